@@ -1,0 +1,95 @@
+// Package dataset is a table as read: ids, and named numeric and text columns, in chunks.
+package dataset
+
+import "context"
+
+// Schema says what the columns of a table are.
+type Schema struct {
+	Columns    []Column // in the file's order, without the id column
+	IDName     string   // the id column's header, if it had one
+	IDPosition int      // where the id column stood, from 1; 0 if it was no column
+	Holds      string   // what the file format says the table holds, if it does
+}
+
+// The values of Schema.Holds.
+const (
+	Observations = "observations"
+	Distances    = "distances"
+	Similarities = "similarities"
+	Counts       = "counts"
+)
+
+// Column is one column of a table.
+type Column struct {
+	Name       string // empty if the table had no header
+	Text       bool
+	Annotation bool // describes the items, and is not a feature by default
+}
+
+// Widths returns how many columns hold numbers and how many hold text.
+func (s *Schema) Widths() (numbers, texts int) {
+	for _, column := range s.Columns {
+		if column.Text {
+			texts++
+		}
+	}
+	return len(s.Columns) - texts, texts
+}
+
+// Chunk is consecutive rows of a table. Its numeric cells lie row by row in one
+// of Float32, Float64 and Sparse, with NaN where a value is missing.
+type Chunk struct {
+	Rows    int
+	IDs     []string // none if the items count from 1
+	Float32 []float32
+	Float64 []float64
+	Sparse  *Sparse
+	Texts   [][]string // by text column, then by row; empty where missing
+}
+
+// Sparse is compressed sparse rows: row i owns entries Starts[i] to Starts[i+1]-1.
+type Sparse struct {
+	Starts  []uint32
+	Columns []uint32 // ascending within a row
+	Values  []float32
+}
+
+// Numbers copies the numeric cells of one row into dst, which has one place for each.
+func (c *Chunk) Numbers(dst []float64, row int) {
+	switch width := len(dst); {
+	case c.Sparse != nil:
+		clear(dst)
+		for e := c.Sparse.Starts[row]; e < c.Sparse.Starts[row+1]; e++ {
+			dst[c.Sparse.Columns[e]] = float64(c.Sparse.Values[e])
+		}
+	case c.Float32 != nil:
+		for j, v := range c.Float32[row*width : (row+1)*width] {
+			dst[j] = float64(v)
+		}
+	default:
+		copy(dst, c.Float64[row*width:(row+1)*width])
+	}
+}
+
+// Reader yields a table once, in order: a file on its way to a server.
+type Reader interface {
+	Schema() *Schema
+	// Next returns io.EOF after the last chunk.
+	Next() (*Chunk, error)
+}
+
+// Source is a stored table, whose chunks can be read in any order and at once.
+type Source struct {
+	Schema *Schema
+	// Starts holds each chunk's first row, counting from 0 in the whole dataset,
+	// and then the row after the last chunk.
+	Starts []int
+	// Chunk loads chunk i, which the caller must not change.
+	Chunk func(ctx context.Context, i int) (*Chunk, error)
+}
+
+// Chunks returns the number of chunks.
+func (s *Source) Chunks() int { return len(s.Starts) - 1 }
+
+// Rows returns the number of rows.
+func (s *Source) Rows() int { return s.Starts[s.Chunks()] - s.Starts[0] }

@@ -1,0 +1,84 @@
+package job
+
+import (
+	"context"
+	"slices"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/packed"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// chunkBytes is the size that result chunks aim for, well inside gRPC's 4 MiB.
+const chunkBytes = 2 << 20
+
+// writeLabels appends labels to an output, in as many chunks as they need.
+func (t *task) writeLabels(ctx context.Context, name string, labels *concordv1.Labels) error {
+	const bytesPerItem = 16 // at most, apart from its id
+	n := len(labels.GetClusters())
+	for lo, hi := 0, 0; lo < n; lo = hi {
+		for size := 0; hi < n && size < chunkBytes; hi++ {
+			size += bytesPerItem
+			if len(labels.GetIds()) > 0 {
+				size += len(labels.GetIds()[hi])
+			}
+		}
+		chunk := &concordv1.Labels{
+			Ids:         span(labels.GetIds(), lo, hi),
+			Clusters:    labels.GetClusters()[lo:hi],
+			Confidences: span(labels.GetConfidences(), lo, hi),
+			Novelties:   span(labels.GetNovelties(), lo, hi),
+		}
+		if err := t.write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Labels{Labels: chunk}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// span slices a column that may be absent.
+func span[T any](column []T, lo, hi int) []T {
+	if len(column) == 0 {
+		return nil
+	}
+	return column[lo:hi]
+}
+
+// writeNumbers appends values to an output whose whole has the given shape.
+func writeNumbers[T float32 | float64](ctx context.Context, t *task, name string, values []T, shape ...int64) error {
+	for part := range slices.Chunk(packed.Bytes(values), chunkBytes) {
+		numbers := &concordv1.Numbers{Shape: shape, Float64S: part}
+		if _, single := any(values).([]float32); single {
+			numbers = &concordv1.Numbers{Shape: shape, Float32S: part}
+		}
+		if err := t.write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeFile appends the bytes of a file to an output.
+func (t *task) writeFile(ctx context.Context, name string, data []byte) error {
+	for part := range slices.Chunk(data, chunkBytes) {
+		if err := t.write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Data{Data: part}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeItemLabels writes the labels of source's rows, with their ids.
+func (t *task) writeItemLabels(ctx context.Context, name string, source *dataset.Source, labels *concordv1.Labels) error {
+	for i := range source.Chunks() {
+		chunk, err := source.Chunk(ctx, i)
+		if err != nil {
+			return err
+		}
+		if len(chunk.IDs) == 0 { // then no chunk has any
+			break
+		}
+		labels.Ids = append(labels.Ids, chunk.IDs...)
+	}
+	return t.writeLabels(ctx, name, labels)
+}

@@ -1,0 +1,44 @@
+package job
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// source opens the task's dataset of the given role.
+func (t *task) source(ctx context.Context, role string) (*dataset.Source, error) {
+	stored := t.GetWork().GetDatasets()[role]
+	if stored == nil {
+		return nil, fmt.Errorf("step %s was given no dataset %q", t.GetStep(), role)
+	}
+	var schema concordv1.Schema
+	if err := t.read(ctx, stored.GetSchema(), &schema); err != nil {
+		return nil, err
+	}
+	starts := []int{int(stored.GetFirstRow())}
+	for i, chunk := range stored.GetChunks() {
+		starts = append(starts, starts[i]+int(chunk.GetRows()))
+	}
+	load := func(ctx context.Context, i int) (*dataset.Chunk, error) {
+		var rows concordv1.Rows
+		if err := t.read(ctx, stored.GetChunks()[i].GetBlob(), &rows); err != nil {
+			return nil, err
+		}
+		return wire.DecodeRows(&rows), nil
+	}
+	return &dataset.Source{Schema: wire.DecodeSchema(&schema), Starts: starts, Chunk: load}, nil
+}
+
+// rowCount returns the number of rows in a stored dataset.
+func rowCount(stored *nodev1.StoredDataset) int {
+	rows := 0
+	for _, chunk := range stored.GetChunks() {
+		rows += int(chunk.GetRows())
+	}
+	return rows
+}

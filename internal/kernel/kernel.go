@@ -1,0 +1,2 @@
+// Package kernel holds the hot loops.
+package kernel

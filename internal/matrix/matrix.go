@@ -1,0 +1,32 @@
+// Package matrix is the dense table of numbers that the mathematics shares.
+package matrix
+
+// Dense lies row by row in Data.
+type Dense[T any] struct {
+	Rows, Cols int
+	Data       []T
+}
+
+// New returns a matrix of zeros.
+func New[T any](rows, cols int) Dense[T] {
+	return Dense[T]{Rows: rows, Cols: cols, Data: make([]T, rows*cols)}
+}
+
+// Row returns row i, in place.
+func (m Dense[T]) Row(i int) []T {
+	return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols]
+}
+
+// Span returns rows lo to hi-1, in place.
+func (m Dense[T]) Span(lo, hi int) Dense[T] {
+	return Dense[T]{Rows: hi - lo, Cols: m.Cols, Data: m.Data[lo*m.Cols : hi*m.Cols]}
+}
+
+// Select returns a copy of the given rows, in the order given.
+func (m Dense[T]) Select(rows []int32) Dense[T] {
+	selected := New[T](len(rows), m.Cols)
+	for i, row := range rows {
+		copy(selected.Row(i), m.Row(int(row)))
+	}
+	return selected
+}
