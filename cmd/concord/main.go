@@ -1,0 +1,4 @@
+// Command concord finds clusters that can be trusted.
+package main
+
+func main() {}

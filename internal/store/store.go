@@ -1,0 +1,55 @@
+// Package store keeps immutable blobs by name, in a directory, in S3 or in memory.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Store maps names to bytes, and is safe for concurrent use. A name is letters,
+// digits, '-', '_' and '.', and does not begin with a dot.
+type Store interface {
+	// Put returns once the blob is durable. Readers see all of it or none.
+	Put(ctx context.Context, name string, data []byte) error
+	// Get returns an error that matches ErrNotFound if there is no such blob.
+	Get(ctx context.Context, name string) ([]byte, error)
+	// Delete succeeds if there is no such blob.
+	Delete(ctx context.Context, name string) error
+	// List returns every blob, in order of name.
+	List(ctx context.Context) ([]Entry, error)
+}
+
+// Entry describes a stored blob.
+type Entry struct {
+	Name    string
+	Size    int64
+	Written time.Time // by the store's clock
+}
+
+var (
+	// ErrNotFound matches the error of reading a blob that does not exist.
+	ErrNotFound = errors.New("no such blob")
+	// ErrFull matches the error of writing to a store that has no room.
+	ErrFull = errors.New("the store is full")
+)
+
+// Open opens the store at a location, which is a directory.
+func Open(_ context.Context, location string) (Store, error) {
+	return OpenDirectory(location)
+}
+
+// checkName keeps a name that came over the network inside the store.
+func checkName(name string) error {
+	foreign := func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("-_.", r)
+	}
+	if name == "" || name[0] == '.' || strings.ContainsFunc(name, foreign) {
+		return fmt.Errorf("%q is not a blob's name", name)
+	}
+	return nil
+}
+
+func notFound(name string) error { return fmt.Errorf("%w: %s", ErrNotFound, name) }
