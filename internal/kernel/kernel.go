@@ -1,2 +1,26 @@
-// Package kernel holds the hot loops.
+// Package kernel holds the hot loops, in AVX-512, AVX2 and plain Go. Items lie
+// in the lanes and features are added in order, so all give the same bits.
+//
+// Assembly cannot be preempted, so each call into it does a small piece of work.
 package kernel
+
+//go:generate go -C ../../tools run ./kernelgen -out ../internal/kernel/kernels_amd64.s -stubs ../internal/kernel/kernels_amd64.go -pkg kernel
+
+// instructionSet names the code that a kernel runs.
+type instructionSet int
+
+const (
+	portable instructionSet = iota
+	avx2
+	avx512
+)
+
+// active is the fastest set that the processor has. Only tests change it.
+var active = supported()[0]
+
+// Name returns the instruction set in use: "avx512", "avx2" or "go".
+func Name() string { return active.String() }
+
+func (s instructionSet) String() string {
+	return [...]string{portable: "go", avx2: "avx2", avx512: "avx512"}[s]
+}
