@@ -9,6 +9,48 @@ func distancesAVX2(dst *float32, stride int, tile *float32, features int, rows *
 func distancesAVX512(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
 
 //go:noescape
+func foldAbsoluteAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldAbsoluteAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldCappedAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldCappedAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldLargestAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldLargestAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldRelativeAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldRelativeAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldSquaredAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func foldSquaredAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+
+//go:noescape
+func leastAVX2(values *float64, runs int) float64
+
+//go:noescape
+func leastAVX512(values *float64, runs int) float64
+
+//go:noescape
+func lowerAVX2(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
+func lowerAVX512(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
 func matchesAVX2(counts *uint16, tile *uint16, labels *uint16, runs int)
 
 //go:noescape
@@ -25,6 +67,12 @@ func productsAVX2(dst *float32, stride int, tile *float32, features int, rows *f
 
 //go:noescape
 func productsAVX512(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
+
+//go:noescape
+func rootsAVX2(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
+func rootsAVX512(dst *float64, src *float64, runs int, scalar float64)
 
 //go:noescape
 func withinAVX2(masks *uint32, values *float32, allowances *float32, limit *float32, words int)

@@ -230,6 +230,1025 @@ done11:
 	VZEROUPPER
 	RET
 
+// func foldAbsoluteAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX2
+TEXT ·foldAbsoluteAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	CMPQ         DI, $0x00000001
+	JL           done14
+
+loop13:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	MOVQ  DX, R9
+	LEAQ  (DX)(BX*2), R10
+	MOVQ  BX, R8
+	CMPQ  R8, $0x00000008
+	JL    done16
+
+loop15:
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VBROADCASTSD (R9), Y11
+	VSUBPD       Y11, Y9, Y12
+	VPAND        Y0, Y12, Y12
+	VADDPD       Y12, Y1, Y1
+	VSUBPD       Y11, Y10, Y11
+	VPAND        Y0, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VBROADCASTSD (R9)(BX*1), Y11
+	VSUBPD       Y11, Y9, Y12
+	VPAND        Y0, Y12, Y12
+	VADDPD       Y12, Y3, Y3
+	VSUBPD       Y11, Y10, Y11
+	VPAND        Y0, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VBROADCASTSD (R10), Y11
+	VSUBPD       Y11, Y9, Y12
+	VPAND        Y0, Y12, Y12
+	VADDPD       Y12, Y5, Y5
+	VSUBPD       Y11, Y10, Y11
+	VPAND        Y0, Y11, Y11
+	VADDPD       Y11, Y6, Y6
+	VBROADCASTSD (R10)(BX*1), Y11
+	VSUBPD       Y11, Y9, Y9
+	VPAND        Y0, Y9, Y9
+	VADDPD       Y9, Y7, Y7
+	VSUBPD       Y11, Y10, Y9
+	VPAND        Y0, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop15
+
+done16:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Y1, (R8)
+	VMOVUPS Y2, 32(R8)
+	VMOVUPS Y3, (R8)(CX*1)
+	VMOVUPS Y4, 32(R8)(CX*1)
+	VMOVUPS Y5, (R9)
+	VMOVUPS Y6, 32(R9)
+	VMOVUPS Y7, (R9)(CX*1)
+	VMOVUPS Y8, 32(R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func foldAbsoluteAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX512F
+TEXT ·foldAbsoluteAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	CMPQ         DI, $0x00000001
+	JL           done18
+
+loop17:
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	MOVQ   DX, R9
+	LEAQ   (DX)(BX*2), R10
+	MOVQ   BX, R8
+	CMPQ   R8, $0x00000008
+	JL     done20
+
+loop19:
+	VMOVUPS      (SI), Z5
+	VBROADCASTSD (R9), Z6
+	VSUBPD       Z6, Z5, Z6
+	VPANDQ       Z0, Z6, Z6
+	VADDPD       Z6, Z1, Z1
+	VBROADCASTSD (R9)(BX*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VPANDQ       Z0, Z6, Z6
+	VADDPD       Z6, Z2, Z2
+	VBROADCASTSD (R10), Z6
+	VSUBPD       Z6, Z5, Z6
+	VPANDQ       Z0, Z6, Z6
+	VADDPD       Z6, Z3, Z3
+	VBROADCASTSD (R10)(BX*1), Z6
+	VSUBPD       Z6, Z5, Z5
+	VPANDQ       Z0, Z5, Z5
+	VADDPD       Z5, Z4, Z4
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop19
+
+done20:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Z1, (R8)
+	VMOVUPS Z2, (R8)(CX*1)
+	VMOVUPS Z3, (R9)
+	VMOVUPS Z4, (R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop17
+
+done18:
+	VZEROUPPER
+	RET
+
+// func foldCappedAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX2
+TEXT ·foldCappedAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	VPXOR        Y1, Y1, Y1
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSD X2, Y2
+	CMPQ         DI, $0x00000001
+	JL           done22
+
+loop21:
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	VPXOR Y10, Y10, Y10
+	MOVQ  DX, R9
+	LEAQ  (DX)(BX*2), R10
+	MOVQ  BX, R8
+	CMPQ  R8, $0x00000008
+	JL    done24
+
+loop23:
+	VMOVUPS      (SI), Y11
+	VMOVUPS      32(SI), Y12
+	VBROADCASTSD (R9), Y13
+	VSUBPD       Y13, Y11, Y14
+	VPAND        Y0, Y14, Y14
+	VMAXPD       Y1, Y14, Y14
+	VMINPD       Y2, Y14, Y14
+	VADDPD       Y14, Y3, Y3
+	VSUBPD       Y13, Y12, Y13
+	VPAND        Y0, Y13, Y13
+	VMAXPD       Y1, Y13, Y13
+	VMINPD       Y2, Y13, Y13
+	VADDPD       Y13, Y4, Y4
+	VBROADCASTSD (R9)(BX*1), Y13
+	VSUBPD       Y13, Y11, Y14
+	VPAND        Y0, Y14, Y14
+	VMAXPD       Y1, Y14, Y14
+	VMINPD       Y2, Y14, Y14
+	VADDPD       Y14, Y5, Y5
+	VSUBPD       Y13, Y12, Y13
+	VPAND        Y0, Y13, Y13
+	VMAXPD       Y1, Y13, Y13
+	VMINPD       Y2, Y13, Y13
+	VADDPD       Y13, Y6, Y6
+	VBROADCASTSD (R10), Y13
+	VSUBPD       Y13, Y11, Y14
+	VPAND        Y0, Y14, Y14
+	VMAXPD       Y1, Y14, Y14
+	VMINPD       Y2, Y14, Y14
+	VADDPD       Y14, Y7, Y7
+	VSUBPD       Y13, Y12, Y13
+	VPAND        Y0, Y13, Y13
+	VMAXPD       Y1, Y13, Y13
+	VMINPD       Y2, Y13, Y13
+	VADDPD       Y13, Y8, Y8
+	VBROADCASTSD (R10)(BX*1), Y13
+	VSUBPD       Y13, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VMINPD       Y2, Y11, Y11
+	VADDPD       Y11, Y9, Y9
+	VSUBPD       Y13, Y12, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VMINPD       Y2, Y11, Y11
+	VADDPD       Y11, Y10, Y10
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop23
+
+done24:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Y3, (R8)
+	VMOVUPS Y4, 32(R8)
+	VMOVUPS Y5, (R8)(CX*1)
+	VMOVUPS Y6, 32(R8)(CX*1)
+	VMOVUPS Y7, (R9)
+	VMOVUPS Y8, 32(R9)
+	VMOVUPS Y9, (R9)(CX*1)
+	VMOVUPS Y10, 32(R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop21
+
+done22:
+	VZEROUPPER
+	RET
+
+// func foldCappedAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX512F
+TEXT ·foldCappedAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	VPXORD       Z1, Z1, Z1
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSD X2, Z2
+	CMPQ         DI, $0x00000001
+	JL           done26
+
+loop25:
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
+	VPXORD Z6, Z6, Z6
+	MOVQ   DX, R9
+	LEAQ   (DX)(BX*2), R10
+	MOVQ   BX, R8
+	CMPQ   R8, $0x00000008
+	JL     done28
+
+loop27:
+	VMOVUPS      (SI), Z7
+	VBROADCASTSD (R9), Z8
+	VSUBPD       Z8, Z7, Z8
+	VPANDQ       Z0, Z8, Z8
+	VMAXPD       Z1, Z8, Z8
+	VMINPD       Z2, Z8, Z8
+	VADDPD       Z8, Z3, Z3
+	VBROADCASTSD (R9)(BX*1), Z8
+	VSUBPD       Z8, Z7, Z8
+	VPANDQ       Z0, Z8, Z8
+	VMAXPD       Z1, Z8, Z8
+	VMINPD       Z2, Z8, Z8
+	VADDPD       Z8, Z4, Z4
+	VBROADCASTSD (R10), Z8
+	VSUBPD       Z8, Z7, Z8
+	VPANDQ       Z0, Z8, Z8
+	VMAXPD       Z1, Z8, Z8
+	VMINPD       Z2, Z8, Z8
+	VADDPD       Z8, Z5, Z5
+	VBROADCASTSD (R10)(BX*1), Z8
+	VSUBPD       Z8, Z7, Z7
+	VPANDQ       Z0, Z7, Z7
+	VMAXPD       Z1, Z7, Z7
+	VMINPD       Z2, Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop27
+
+done28:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Z3, (R8)
+	VMOVUPS Z4, (R8)(CX*1)
+	VMOVUPS Z5, (R9)
+	VMOVUPS Z6, (R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop25
+
+done26:
+	VZEROUPPER
+	RET
+
+// func foldLargestAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX2
+TEXT ·foldLargestAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	CMPQ         DI, $0x00000001
+	JL           done30
+
+loop29:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	MOVQ  DX, R9
+	LEAQ  (DX)(BX*2), R10
+	MOVQ  BX, R8
+	CMPQ  R8, $0x00000008
+	JL    done32
+
+loop31:
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VBROADCASTSD (R9), Y11
+	VSUBPD       Y11, Y9, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y12, Y1, Y1
+	VSUBPD       Y11, Y10, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y11, Y2, Y2
+	VBROADCASTSD (R9)(BX*1), Y11
+	VSUBPD       Y11, Y9, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y12, Y3, Y3
+	VSUBPD       Y11, Y10, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y11, Y4, Y4
+	VBROADCASTSD (R10), Y11
+	VSUBPD       Y11, Y9, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y12, Y5, Y5
+	VSUBPD       Y11, Y10, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y11, Y6, Y6
+	VBROADCASTSD (R10)(BX*1), Y11
+	VSUBPD       Y11, Y9, Y9
+	VPAND        Y0, Y9, Y9
+	VMAXPD       Y9, Y7, Y7
+	VSUBPD       Y11, Y10, Y9
+	VPAND        Y0, Y9, Y9
+	VMAXPD       Y9, Y8, Y8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop31
+
+done32:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Y1, (R8)
+	VMOVUPS Y2, 32(R8)
+	VMOVUPS Y3, (R8)(CX*1)
+	VMOVUPS Y4, 32(R8)(CX*1)
+	VMOVUPS Y5, (R9)
+	VMOVUPS Y6, 32(R9)
+	VMOVUPS Y7, (R9)(CX*1)
+	VMOVUPS Y8, 32(R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop29
+
+done30:
+	VZEROUPPER
+	RET
+
+// func foldLargestAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX512F
+TEXT ·foldLargestAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	CMPQ         DI, $0x00000001
+	JL           done34
+
+loop33:
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	MOVQ   DX, R9
+	LEAQ   (DX)(BX*2), R10
+	MOVQ   BX, R8
+	CMPQ   R8, $0x00000008
+	JL     done36
+
+loop35:
+	VMOVUPS      (SI), Z5
+	VBROADCASTSD (R9), Z6
+	VSUBPD       Z6, Z5, Z6
+	VPANDQ       Z0, Z6, Z6
+	VMAXPD       Z6, Z1, Z1
+	VBROADCASTSD (R9)(BX*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VPANDQ       Z0, Z6, Z6
+	VMAXPD       Z6, Z2, Z2
+	VBROADCASTSD (R10), Z6
+	VSUBPD       Z6, Z5, Z6
+	VPANDQ       Z0, Z6, Z6
+	VMAXPD       Z6, Z3, Z3
+	VBROADCASTSD (R10)(BX*1), Z6
+	VSUBPD       Z6, Z5, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z4, Z4
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop35
+
+done36:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Z1, (R8)
+	VMOVUPS Z2, (R8)(CX*1)
+	VMOVUPS Z3, (R9)
+	VMOVUPS Z4, (R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop33
+
+done34:
+	VZEROUPPER
+	RET
+
+// func foldRelativeAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX2
+TEXT ·foldRelativeAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	VPXOR        Y1, Y1, Y1
+	CMPQ         DI, $0x00000001
+	JL           done38
+
+loop37:
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	MOVQ  DX, R9
+	LEAQ  (DX)(BX*2), R10
+	MOVQ  BX, R8
+	CMPQ  R8, $0x00000008
+	JL    done40
+
+loop39:
+	VMOVUPS      (SI), Y10
+	VMOVUPS      32(SI), Y11
+	VBROADCASTSD (R9), Y12
+	VPAND        Y0, Y10, Y13
+	VPAND        Y0, Y12, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y12, Y10, Y14
+	VPAND        Y0, Y14, Y14
+	VDIVPD       Y13, Y14, Y14
+	VMAXPD       Y1, Y14, Y14
+	VADDPD       Y14, Y2, Y2
+	VPAND        Y0, Y11, Y13
+	VPAND        Y0, Y12, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y12, Y11, Y12
+	VPAND        Y0, Y12, Y12
+	VDIVPD       Y13, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VADDPD       Y12, Y3, Y3
+	VBROADCASTSD (R9)(BX*1), Y12
+	VPAND        Y0, Y10, Y13
+	VPAND        Y0, Y12, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y12, Y10, Y14
+	VPAND        Y0, Y14, Y14
+	VDIVPD       Y13, Y14, Y14
+	VMAXPD       Y1, Y14, Y14
+	VADDPD       Y14, Y4, Y4
+	VPAND        Y0, Y11, Y13
+	VPAND        Y0, Y12, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y12, Y11, Y12
+	VPAND        Y0, Y12, Y12
+	VDIVPD       Y13, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VADDPD       Y12, Y5, Y5
+	VBROADCASTSD (R10), Y12
+	VPAND        Y0, Y10, Y13
+	VPAND        Y0, Y12, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y12, Y10, Y14
+	VPAND        Y0, Y14, Y14
+	VDIVPD       Y13, Y14, Y14
+	VMAXPD       Y1, Y14, Y14
+	VADDPD       Y14, Y6, Y6
+	VPAND        Y0, Y11, Y13
+	VPAND        Y0, Y12, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y12, Y11, Y12
+	VPAND        Y0, Y12, Y12
+	VDIVPD       Y13, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VADDPD       Y12, Y7, Y7
+	VBROADCASTSD (R10)(BX*1), Y12
+	VPAND        Y0, Y10, Y13
+	VPAND        Y0, Y12, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y12, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VDIVPD       Y13, Y10, Y10
+	VMAXPD       Y1, Y10, Y10
+	VADDPD       Y10, Y8, Y8
+	VPAND        Y0, Y11, Y10
+	VPAND        Y0, Y12, Y13
+	VADDPD       Y13, Y10, Y10
+	VSUBPD       Y12, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y10, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y9, Y9
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop39
+
+done40:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	VMOVUPS Y4, (R8)(CX*1)
+	VMOVUPS Y5, 32(R8)(CX*1)
+	VMOVUPS Y6, (R9)
+	VMOVUPS Y7, 32(R9)
+	VMOVUPS Y8, (R9)(CX*1)
+	VMOVUPS Y9, 32(R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop37
+
+done38:
+	VZEROUPPER
+	RET
+
+// func foldRelativeAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX512F
+TEXT ·foldRelativeAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         queries+16(FP), DX
+	MOVQ         features+24(FP), BX
+	MOVQ         items+32(FP), SI
+	MOVQ         groups+40(FP), DI
+	SHLQ         $0x03, BX
+	SHLQ         $0x03, CX
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	VPXORD       Z1, Z1, Z1
+	CMPQ         DI, $0x00000001
+	JL           done42
+
+loop41:
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
+	MOVQ   DX, R9
+	LEAQ   (DX)(BX*2), R10
+	MOVQ   BX, R8
+	CMPQ   R8, $0x00000008
+	JL     done44
+
+loop43:
+	VMOVUPS      (SI), Z6
+	VBROADCASTSD (R9), Z7
+	VPANDQ       Z0, Z6, Z8
+	VPANDQ       Z0, Z7, Z9
+	VADDPD       Z9, Z8, Z8
+	VSUBPD       Z7, Z6, Z7
+	VPANDQ       Z0, Z7, Z7
+	VDIVPD       Z8, Z7, Z7
+	VMAXPD       Z1, Z7, Z7
+	VADDPD       Z7, Z2, Z2
+	VBROADCASTSD (R9)(BX*1), Z7
+	VPANDQ       Z0, Z6, Z8
+	VPANDQ       Z0, Z7, Z9
+	VADDPD       Z9, Z8, Z8
+	VSUBPD       Z7, Z6, Z7
+	VPANDQ       Z0, Z7, Z7
+	VDIVPD       Z8, Z7, Z7
+	VMAXPD       Z1, Z7, Z7
+	VADDPD       Z7, Z3, Z3
+	VBROADCASTSD (R10), Z7
+	VPANDQ       Z0, Z6, Z8
+	VPANDQ       Z0, Z7, Z9
+	VADDPD       Z9, Z8, Z8
+	VSUBPD       Z7, Z6, Z7
+	VPANDQ       Z0, Z7, Z7
+	VDIVPD       Z8, Z7, Z7
+	VMAXPD       Z1, Z7, Z7
+	VADDPD       Z7, Z4, Z4
+	VBROADCASTSD (R10)(BX*1), Z7
+	VPANDQ       Z0, Z6, Z8
+	VPANDQ       Z0, Z7, Z9
+	VADDPD       Z9, Z8, Z8
+	VSUBPD       Z7, Z6, Z6
+	VPANDQ       Z0, Z6, Z6
+	VDIVPD       Z8, Z6, Z6
+	VMAXPD       Z1, Z6, Z6
+	VADDPD       Z6, Z5, Z5
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop43
+
+done44:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, (R8)(CX*1)
+	VMOVUPS Z4, (R9)
+	VMOVUPS Z5, (R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop41
+
+done42:
+	VZEROUPPER
+	RET
+
+// func foldSquaredAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·foldSquaredAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ stride+8(FP), CX
+	MOVQ queries+16(FP), DX
+	MOVQ features+24(FP), BX
+	MOVQ items+32(FP), SI
+	MOVQ groups+40(FP), DI
+	SHLQ $0x03, BX
+	SHLQ $0x03, CX
+	CMPQ DI, $0x00000001
+	JL   done46
+
+loop45:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  DX, R9
+	LEAQ  (DX)(BX*2), R10
+	MOVQ  BX, R8
+	CMPQ  R8, $0x00000008
+	JL    done48
+
+loop47:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSD (R9), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VBROADCASTSD (R9)(BX*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y2
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VBROADCASTSD (R10), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y4
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VBROADCASTSD (R10)(BX*1), Y10
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y6
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop47
+
+done48:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS Y3, 32(R8)(CX*1)
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
+	VMOVUPS Y6, (R9)(CX*1)
+	VMOVUPS Y7, 32(R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop45
+
+done46:
+	VZEROUPPER
+	RET
+
+// func foldSquaredAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// Requires: AVX, AVX512F
+TEXT ·foldSquaredAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ stride+8(FP), CX
+	MOVQ queries+16(FP), DX
+	MOVQ features+24(FP), BX
+	MOVQ items+32(FP), SI
+	MOVQ groups+40(FP), DI
+	SHLQ $0x03, BX
+	SHLQ $0x03, CX
+	CMPQ DI, $0x00000001
+	JL   done50
+
+loop49:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	MOVQ   DX, R9
+	LEAQ   (DX)(BX*2), R10
+	MOVQ   BX, R8
+	CMPQ   R8, $0x00000008
+	JL     done52
+
+loop51:
+	VMOVUPS      (SI), Z4
+	VBROADCASTSD (R9), Z5
+	VSUBPD       Z5, Z4, Z5
+	VFMADD231PD  Z5, Z5, Z0
+	VBROADCASTSD (R9)(BX*1), Z5
+	VSUBPD       Z5, Z4, Z5
+	VFMADD231PD  Z5, Z5, Z1
+	VBROADCASTSD (R10), Z5
+	VSUBPD       Z5, Z4, Z5
+	VFMADD231PD  Z5, Z5, Z2
+	VBROADCASTSD (R10)(BX*1), Z5
+	VSUBPD       Z5, Z4, Z4
+	VFMADD231PD  Z4, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x40, SI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
+	JGE          loop51
+
+done52:
+	MOVQ    AX, R8
+	LEAQ    (AX)(CX*2), R9
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, (R8)(CX*1)
+	VMOVUPS Z2, (R9)
+	VMOVUPS Z3, (R9)(CX*1)
+	ADDQ    $0x40, AX
+	SUBQ    $0x00000001, DI
+	CMPQ    DI, $0x00000001
+	JGE     loop49
+
+done50:
+	VZEROUPPER
+	RET
+
+// func leastAVX2(values *float64, runs int) float64
+// Requires: AVX, AVX2
+TEXT ·leastAVX2(SB), NOSPLIT, $0-24
+	MOVQ         values+0(FP), AX
+	MOVQ         runs+8(FP), CX
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X3
+	VBROADCASTSD X3, Y3
+	CMPQ         CX, $0x00000001
+	JL           done54
+
+loop53:
+	VMOVUPS (AX), Y4
+	VMINPD  Y0, Y4, Y0
+	VMOVUPS 32(AX), Y4
+	VMINPD  Y1, Y4, Y1
+	VMOVUPS 64(AX), Y4
+	VMINPD  Y2, Y4, Y2
+	VMOVUPS 96(AX), Y4
+	VMINPD  Y3, Y4, Y3
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000001, CX
+	CMPQ    CX, $0x00000001
+	JGE     loop53
+
+done54:
+	VMINPD       Y1, Y0, Y0
+	VMINPD       Y2, Y0, Y0
+	VMINPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMINPD       X1, X0, X0
+	VPERMILPD    $0x01, X0, X1
+	VMINPD       X1, X0, X0
+	VMOVSD       X0, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func leastAVX512(values *float64, runs int) float64
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·leastAVX512(SB), NOSPLIT, $0-24
+	MOVQ         values+0(FP), AX
+	MOVQ         runs+8(FP), CX
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Z1
+	CMPQ         CX, $0x00000001
+	JL           done56
+
+loop55:
+	VMOVUPS (AX), Z2
+	VMINPD  Z0, Z2, Z0
+	VMOVUPS 64(AX), Z2
+	VMINPD  Z1, Z2, Z1
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000001, CX
+	CMPQ    CX, $0x00000001
+	JGE     loop55
+
+done56:
+	VMINPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMINPD        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VMINPD        X1, X0, X0
+	VPERMILPD     $0x01, X0, X1
+	VMINPD        X1, X0, X0
+	VMOVSD        X0, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lowerAVX2(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX
+TEXT ·lowerAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Y0
+	CMPQ         DX, $0x00000001
+	JL           done58
+
+loop57:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMINPD  Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(CX), Y1
+	VMINPD  Y0, Y1, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 64(AX), Y0
+	VMOVUPS 64(CX), Y1
+	VMINPD  Y0, Y1, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 96(AX), Y0
+	VMOVUPS 96(CX), Y1
+	VMINPD  Y0, Y1, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop57
+
+done58:
+	VZEROUPPER
+	RET
+
+// func lowerAVX512(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX, AVX512F
+TEXT ·lowerAVX512(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Z0
+	CMPQ         DX, $0x00000001
+	JL           done60
+
+loop59:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VMINPD  Z0, Z1, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(AX), Z0
+	VMOVUPS 64(CX), Z1
+	VMINPD  Z0, Z1, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop59
+
+done60:
+	VZEROUPPER
+	RET
+
 // func matchesAVX2(counts *uint16, tile *uint16, labels *uint16, runs int)
 // Requires: AVX, AVX2
 TEXT ·matchesAVX2(SB), NOSPLIT, $0-32
@@ -246,9 +1265,9 @@ TEXT ·matchesAVX2(SB), NOSPLIT, $0-32
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000001
-	JL    done14
+	JL    done62
 
-loop13:
+loop61:
 	VPBROADCASTW (DX), Y8
 	VPCMPEQW     (CX), Y8, Y9
 	VPSUBW       Y9, Y0, Y0
@@ -270,9 +1289,9 @@ loop13:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop13
+	JGE          loop61
 
-done14:
+done62:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -296,9 +1315,9 @@ TEXT ·matchesAVX512(SB), NOSPLIT, $0-32
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000001
-	JL     done16
+	JL     done64
 
-loop15:
+loop63:
 	VPBROADCASTW (DX), Z4
 	VPCMPEQW     (CX), Z4, K1
 	VPMOVM2W     K1, Z5
@@ -316,9 +1335,9 @@ loop15:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop15
+	JGE          loop63
 
-done16:
+done64:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -339,9 +1358,9 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000002
-	JL   done18
+	JL   done66
 
-loop17:
+loop65:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -359,7 +1378,7 @@ loop17:
 	MOVQ    BX, R12
 	XORQ    R13, R13
 
-feature19:
+feature67:
 	VBROADCASTSS (R10)(R13*1), Y8
 	VBROADCASTSS (R11)(R13*1), Y9
 	VMOVUPS      (R12), Y10
@@ -385,7 +1404,7 @@ feature19:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, SI
-	JL           feature19
+	JL           feature67
 	VBROADCASTSS (R8), Y8
 	VBROADCASTSS 4(R8), Y9
 	VMOVUPS      (AX), Y10
@@ -452,13 +1471,13 @@ feature19:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop17
+	JGE          loop65
 
-done18:
+done66:
 	CMPQ R9, $0x00000001
-	JL   done21
+	JL   done69
 
-loop20:
+loop68:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -469,7 +1488,7 @@ loop20:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature22:
+feature70:
 	VBROADCASTSS (R10)(R12*1), Y4
 	VMOVUPS      (R11), Y5
 	VSUBPS       Y4, Y5, Y5
@@ -486,7 +1505,7 @@ feature22:
 	ADDQ         $0x00000080, R11
 	ADDQ         $0x04, R12
 	CMPQ         R12, SI
-	JL           feature22
+	JL           feature70
 	VBROADCASTSS (R8), Y4
 	VMOVUPS      (AX), Y5
 	VMOVUPS      (CX), Y6
@@ -530,9 +1549,9 @@ feature22:
 	ADDQ         $0x04, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop20
+	JGE          loop68
 
-done21:
+done69:
 	VZEROUPPER
 	RET
 
@@ -549,9 +1568,9 @@ TEXT ·nearestAVX512(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000004
-	JL   done24
+	JL   done72
 
-loop23:
+loop71:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -575,7 +1594,7 @@ loop23:
 	MOVQ    BX, R14
 	XORQ    R15, R15
 
-feature25:
+feature73:
 	VBROADCASTSS  (R10)(R15*1), Z8
 	VBROADCASTSS  (R11)(R15*1), Z9
 	VBROADCASTSS  (R12)(R15*1), Z10
@@ -601,7 +1620,7 @@ feature25:
 	ADDQ          $0x00000080, R14
 	ADDQ          $0x04, R15
 	CMPQ          R15, SI
-	JL            feature25
+	JL            feature73
 	VBROADCASTSS  (R8), Z8
 	VBROADCASTSS  4(R8), Z9
 	VBROADCASTSS  8(R8), Z10
@@ -682,13 +1701,13 @@ feature25:
 	ADDQ          $0x10, DX
 	SUBQ          $0x00000004, R9
 	CMPQ          R9, $0x00000004
-	JGE           loop23
+	JGE           loop71
 
-done24:
+done72:
 	CMPQ R9, $0x00000001
-	JL   done27
+	JL   done75
 
-loop26:
+loop74:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -697,7 +1716,7 @@ loop26:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature28:
+feature76:
 	VBROADCASTSS  (R10)(R12*1), Z0
 	VMOVUPS       (R11), Z1
 	VSUBPS        Z0, Z1, Z1
@@ -708,7 +1727,7 @@ feature28:
 	ADDQ          $0x00000080, R11
 	ADDQ          $0x04, R12
 	CMPQ          R12, SI
-	JL            feature28
+	JL            feature76
 	VBROADCASTSS  (R8), Z0
 	VMOVUPS       (AX), Z1
 	VMOVUPS       (CX), Z2
@@ -738,9 +1757,9 @@ feature28:
 	ADDQ          $0x04, DX
 	SUBQ          $0x00000001, R9
 	CMPQ          R9, $0x00000001
-	JGE           loop26
+	JGE           loop74
 
-done27:
+done75:
 	VZEROUPPER
 	RET
 
@@ -756,9 +1775,9 @@ TEXT ·productsAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000002
-	JL   done30
+	JL   done78
 
-loop29:
+loop77:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	MOVQ  SI, R9
@@ -774,7 +1793,7 @@ loop29:
 	MOVQ  DX, R10
 	XORQ  R11, R11
 
-feature31:
+feature79:
 	VBROADCASTSS (R8)(R11*1), Y8
 	VBROADCASTSS (R9)(R11*1), Y9
 	VMOVUPS      (R10), Y10
@@ -792,7 +1811,7 @@ feature31:
 	ADDQ         $0x00000080, R10
 	ADDQ         $0x04, R11
 	CMPQ         R11, BX
-	JL           feature31
+	JL           feature79
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -805,13 +1824,13 @@ feature31:
 	ADDQ         CX, AX
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
-	JGE          loop29
+	JGE          loop77
 
-done30:
+done78:
 	CMPQ DI, $0x00000001
-	JL   done33
+	JL   done81
 
-loop32:
+loop80:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
@@ -821,7 +1840,7 @@ loop32:
 	MOVQ  DX, R9
 	XORQ  R10, R10
 
-feature34:
+feature82:
 	VBROADCASTSS (R8)(R10*1), Y4
 	VMOVUPS      (R9), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -834,7 +1853,7 @@ feature34:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature34
+	JL           feature82
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -842,9 +1861,9 @@ feature34:
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop32
+	JGE          loop80
 
-done33:
+done81:
 	VZEROUPPER
 	RET
 
@@ -860,9 +1879,9 @@ TEXT ·productsAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000004
-	JL   done36
+	JL   done84
 
-loop35:
+loop83:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	MOVQ   SI, R9
@@ -882,7 +1901,7 @@ loop35:
 	MOVQ   DX, R12
 	XORQ   R13, R13
 
-feature37:
+feature85:
 	VBROADCASTSS (R8)(R13*1), Z8
 	VBROADCASTSS (R9)(R13*1), Z9
 	VBROADCASTSS (R10)(R13*1), Z10
@@ -900,7 +1919,7 @@ feature37:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, BX
-	JL           feature37
+	JL           feature85
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
@@ -915,13 +1934,13 @@ feature37:
 	ADDQ         CX, AX
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop35
+	JGE          loop83
 
-done36:
+done84:
 	CMPQ DI, $0x00000001
-	JL   done39
+	JL   done87
 
-loop38:
+loop86:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	VPXORD Z13, Z13, Z13
@@ -929,7 +1948,7 @@ loop38:
 	MOVQ   DX, R9
 	XORQ   R10, R10
 
-feature40:
+feature88:
 	VBROADCASTSS (R8)(R10*1), Z0
 	VMOVUPS      (R9), Z1
 	VFMADD231PS  Z1, Z0, Z13
@@ -938,15 +1957,81 @@ feature40:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature40
+	JL           feature88
 	VMOVUPS      Z13, (AX)
 	VMOVUPS      Z14, 64(AX)
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop38
+	JGE          loop86
 
-done39:
+done87:
+	VZEROUPPER
+	RET
+
+// func rootsAVX2(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX
+TEXT ·rootsAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Y0
+	CMPQ         DX, $0x00000001
+	JL           done90
+
+loop89:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y0
+	VSQRTPD Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(CX), Y0
+	VSQRTPD Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 64(AX), Y0
+	VMOVUPS 64(CX), Y0
+	VSQRTPD Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 96(AX), Y0
+	VMOVUPS 96(CX), Y0
+	VSQRTPD Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop89
+
+done90:
+	VZEROUPPER
+	RET
+
+// func rootsAVX512(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX, AVX512F
+TEXT ·rootsAVX512(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Z0
+	CMPQ         DX, $0x00000001
+	JL           done92
+
+loop91:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z0
+	VSQRTPD Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(AX), Z0
+	VMOVUPS 64(CX), Z0
+	VSQRTPD Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop91
+
+done92:
 	VZEROUPPER
 	RET
 
@@ -960,9 +2045,9 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Y0
 	CMPQ         BX, $0x00000001
-	JL           done42
+	JL           done94
 
-loop41:
+loop93:
 	XORQ      SI, SI
 	VADDPS    (DX), Y0, Y1
 	VMOVUPS   (CX), Y2
@@ -994,9 +2079,9 @@ loop41:
 	ADDQ      $0x00000080, DX
 	SUBQ      $0x00000001, BX
 	CMPQ      BX, $0x00000001
-	JGE       loop41
+	JGE       loop93
 
-done42:
+done94:
 	VZEROUPPER
 	RET
 
@@ -1010,9 +2095,9 @@ TEXT ·withinAVX512(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Z0
 	CMPQ         BX, $0x00000001
-	JL           done44
+	JL           done96
 
-loop43:
+loop95:
 	XORQ    SI, SI
 	VADDPS  (DX), Z0, Z1
 	VMOVUPS (CX), Z2
@@ -1032,8 +2117,8 @@ loop43:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     loop43
+	JGE     loop95
 
-done44:
+done96:
 	VZEROUPPER
 	RET

@@ -1,0 +1,83 @@
+package distance
+
+import (
+	"math"
+
+	"github.com/concord/concord/internal/matrix"
+)
+
+// Float is the type of a cell.
+type Float interface{ float32 | float64 }
+
+// Matrix is a condensed matrix: the distances of pairs (0,1), (0,2), …, (N-2,N-1).
+type Matrix[T Float] struct {
+	N     int
+	Cells []T
+}
+
+// NewMatrix returns a matrix of zeros for n items.
+func NewMatrix[T Float](n int) Matrix[T] {
+	return Matrix[T]{N: n, Cells: matrix.Large[T](Pairs(n))}
+}
+
+// Pairs returns n(n-1)/2.
+func Pairs(n int) int { return n * (n - 1) / 2 }
+
+// Items returns the largest n with Pairs(n) ≤ pairs, and whether the two are equal.
+func Items(pairs int) (n int, exact bool) {
+	n = int((1 + math.Sqrt(1+8*float64(pairs))) / 2)
+	return n, Pairs(n) == pairs
+}
+
+// Start returns the number of pairs, among n items, whose first item is before i.
+func Start(n, i int) int { return i * (2*n - i - 1) / 2 }
+
+// Len returns the number of items.
+func (m Matrix[T]) Len() int { return m.N }
+
+// Index returns the place in Cells of the pair i < j.
+func (m Matrix[T]) Index(i, j int) int { return Start(m.N, i) + j - i - 1 }
+
+// At returns the distance between any two items.
+func (m Matrix[T]) At(i, j int) T {
+	if i == j {
+		return 0
+	}
+	return m.Cells[m.Index(min(i, j), max(i, j))]
+}
+
+// After returns the distances from item i to items i+1, i+2, …, in place.
+func (m Matrix[T]) After(i int) []T { return m.Cells[Start(m.N, i):Start(m.N, i+1)] }
+
+// Select returns a copy that holds only the given items, in the order given.
+func (m Matrix[T]) Select(items []int32) Matrix[T] {
+	selected := NewMatrix[T](len(items))
+	for a, i := range items {
+		row, base := selected.After(a), Start(m.N, int(i))-int(i)-1
+		for b, j := range items[a+1:] {
+			if j > i {
+				row[b] = m.Cells[base+int(j)]
+			} else {
+				row[b] = m.At(int(j), int(i))
+			}
+		}
+	}
+	return selected
+}
+
+func (m Matrix[T]) fill(tile matrix.Dense[float64], row, col int) {
+	rowEnd, colEnd := min(row+tile.Rows, m.N), min(col+tile.Cols, m.N)
+	for j := col; j < min(colEnd, rowEnd); j++ { // on and below the diagonal
+		for i := max(row, j); i < rowEnd; i++ {
+			tile.Data[(i-row)*tile.Cols+j-col] = float64(m.At(j, i))
+		}
+	}
+	for i := row; i < rowEnd; i++ {
+		if first := max(col, i+1); first < colEnd {
+			dst := tile.Row(i - row)[first-col : colEnd-col]
+			for j, d := range m.Cells[m.Index(i, first):][:len(dst)] {
+				dst[j] = float64(d)
+			}
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package distance
+
+import (
+	"context"
+	"math"
+
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/matrix"
+)
+
+// minkowski is (Σ|u − v|^p)^(1/p). Differences are taken relative to the largest,
+// so that no power overflows or vanishes.
+func minkowski(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+	switch m.P {
+	case 0, 2:
+		return rules()["euclidean"](ctx, x, m)
+	case 1:
+		return rules()["cityblock"](ctx, x, m)
+	case math.Inf(1):
+		return rules()["chebyshev"](ctx, x, m)
+	}
+	const largestGrowth = 500 // bits by which a distance may exceed the largest difference
+	tables, p := logTables(), m.P
+	if tables.log2(float64(x.Cols))/p > largestGrowth {
+		return nil, fault.Invalidf("p = %v is so small that distances over %d features overflow", p, x.Cols)
+	}
+	return newPoints(x, func(rows matrix.Dense[float64]) filler {
+		largest := folder(kernel.LargestDifference, rows, rows)
+		scale := rowwise(rows.Rows, func(d []float64, i, j int) {
+			for b, top := range d {
+				if top >= smallestNormal {
+					sum := tables.sumOfPowers(rows.Row(i), rows.Row(j+b), top, p)
+					d[b] = top * tables.exp2(tables.log2(sum)/p)
+				}
+			}
+		})
+		return func(tile matrix.Dense[float64], row, col int) {
+			largest(tile, row, col)
+			scale(tile, row, col)
+		}
+	}), nil
+}
+
+const smallestNormal = 0x1p-1022
+
+// sumOfPowers returns Σ(|u − v|/top)^p.
+func (t *powerTables) sumOfPowers(u, v []float64, top, p float64) (sum float64) {
+	const negligible = -100
+	v, logTop := v[:len(u)], t.log2(top)
+	for f, value := range u {
+		if gap := math.Abs(value - v[f]); gap != 0 {
+			if y := p * (t.log2(gap) - logTop); y > negligible {
+				sum += t.exp2(y)
+			}
+		}
+	}
+	return sum
+}

@@ -1,0 +1,57 @@
+package distance
+
+import (
+	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/matrix"
+)
+
+// Panel holds items as kernel.Fold reads them: in groups of kernel.FoldItems,
+// and within a group feature by feature.
+type Panel struct {
+	features int
+	cells    []float64
+}
+
+// NewPanel returns a panel with the rows of x.
+func NewPanel(x matrix.Dense[float64]) Panel {
+	p := Panel{x.Cols, matrix.Large[float64](roundUp(x.Rows, kernel.FoldItems) * x.Cols)}
+	for i := range x.Rows {
+		p.Set(i, x.Row(i))
+	}
+	return p
+}
+
+// Set stores the features of item i.
+func (p Panel) Set(i int, row []float64) {
+	cells := p.from(i)
+	for f, v := range row {
+		cells[f*kernel.FoldItems] = v
+	}
+}
+
+// Get copies the features of item i into row.
+func (p Panel) Get(row []float64, i int) {
+	cells := p.from(i)
+	for f := range row {
+		row[f] = cells[f*kernel.FoldItems]
+	}
+}
+
+func (p Panel) from(i int) []float64 {
+	lane := i % kernel.FoldItems
+	return p.cells[(i-lane)*p.features+lane:]
+}
+
+// Fold sets cell (a, b) of tile to the fold of query a with item col+b. The
+// queries lie row by row; tile.Rows is a multiple of kernel.FoldQueries, and
+// tile.Cols and col are multiples of kernel.FoldItems.
+func (p Panel) Fold(term kernel.Term, tile matrix.Dense[float64], queries []float64, col int) {
+	const cachedCells = 16 << 10 // of the panel, while every query passes over them
+	step := roundUp(max(1, cachedCells/p.features), kernel.FoldItems)
+	for lo := 0; lo < tile.Cols; lo += step {
+		items := p.cells[(col+lo)*p.features : (col+min(lo+step, tile.Cols))*p.features]
+		for a := 0; a < tile.Rows; a += kernel.FoldQueries {
+			kernel.Fold(term, tile.Data[a*tile.Cols+lo:], tile.Cols, queries[a*p.features:(a+kernel.FoldQueries)*p.features], items)
+		}
+	}
+}

@@ -1,0 +1,104 @@
+// Package distance measures how far apart items are, and holds the results.
+package distance
+
+import (
+	"context"
+
+	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// Source gives the distance between any two items: a Matrix looks it up, and
+// Points computes it. Read it through a Scanner.
+type Source interface {
+	Len() int
+	// fill sets cell (a, b) of tile to the distance between items row+a and col+b.
+	// The tile's shape and col suit kernel.Fold; cells past the last item mean nothing.
+	fill(tile matrix.Dense[float64], row, col int)
+}
+
+// A tile of this shape stays in the second-level cache.
+const (
+	TileRows = 32
+	TileCols = 1024
+)
+
+// Span is items Lo to Hi-1.
+type Span struct{ Lo, Hi int }
+
+// Scanner reads blocks of distances. Each goroutine needs its own.
+type Scanner struct {
+	source Source
+	cells  []float64
+}
+
+// NewScanner returns a scanner of source.
+func NewScanner(source Source) *Scanner {
+	return &Scanner{source, make([]float64, TileRows*min(TileCols, roundUp(source.Len(), kernel.FoldItems)))}
+}
+
+// Scan calls visit with the distances from each item i of rows to items j, j+1, …
+// of cols, in ascending pieces that end at multiples of TileCols. The visitor may
+// change d but not keep it. An item's distance from itself is 0.
+func (s *Scanner) Scan(rows, cols Span, visit func(i, j int, d []float64)) {
+	for row := rows.Lo; row < rows.Hi; row += TileRows {
+		height := min(TileRows, rows.Hi-row)
+		for lo, hi := cols.Lo, 0; lo < cols.Hi; lo = hi {
+			hi = min(cols.Hi, roundUp(lo+1, TileCols))
+			col := lo - lo%kernel.FoldItems
+			tile := matrix.Dense[float64]{Rows: roundUp(height, kernel.FoldQueries), Cols: roundUp(hi-col, kernel.FoldItems)}
+			tile.Data = s.cells[:tile.Rows*tile.Cols]
+			s.source.fill(tile, row, col)
+			for i := row; i < row+height; i++ {
+				d := tile.Row(i - row)[lo-col : hi-col]
+				if lo <= i && i < hi {
+					d[i-lo] = 0
+				}
+				visit(i, lo, d)
+			}
+		}
+	}
+}
+
+// Condense writes into dst the rows of the condensed matrix that rows names:
+// Start(n, rows.Hi) - Start(n, rows.Lo) cells.
+func (s *Scanner) Condense(dst []float64, rows Span) {
+	n := s.source.Len()
+	for lo := rows.Lo; lo < rows.Hi; lo += TileRows {
+		s.Scan(Span{lo, min(rows.Hi, lo+TileRows)}, Span{lo + 1, n}, func(i, j int, d []float64) {
+			if skip := max(0, i+1-j); skip < len(d) {
+				copy(dst[Start(n, i)-Start(n, rows.Lo)+j+skip-i-1:], d[skip:])
+			}
+		})
+	}
+}
+
+// Sweep covers the items with spans of at most size, and calls do for each, on all cores.
+func Sweep(ctx context.Context, source Source, size int, do func(s *Scanner, rows Span)) error {
+	n := source.Len()
+	return parallel.With(ctx, (n+size-1)/size, func() func(int) error {
+		s := NewScanner(source)
+		return func(piece int) error {
+			do(s, Span{piece * size, min(n, (piece+1)*size)})
+			return nil
+		}
+	})
+}
+
+// Condense returns all the distances of source, in a new matrix.
+func Condense(ctx context.Context, source Source) (Matrix[float64], error) {
+	m := NewMatrix[float64](source.Len())
+	return m, Sweep(ctx, source, TileRows, func(s *Scanner, rows Span) { s.Condense(m.Cells[Start(m.N, rows.Lo):], rows) })
+}
+
+// Condensed returns the distances between the rows of x.
+func Condensed(ctx context.Context, x matrix.Dense[float64], metric Metric) (Matrix[float64], error) {
+	points, err := Measure(ctx, x, metric)
+	if err != nil {
+		return Matrix[float64]{}, err
+	}
+	return Condense(ctx, points)
+}
+
+func roundUp(n, step int) int { return (n + step - 1) / step * step }

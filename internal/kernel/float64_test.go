@@ -1,0 +1,89 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// awkwardFloats has many ties and zeros, and NaN if asked.
+func awkwardFloats(rng *rand.Rand, n int, gaps bool) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = []float64{0, 1, 4*rng.Float64() - 2, rng.Float64() / 3}[rng.IntN(4)]
+		if gaps && rng.IntN(5) == 0 {
+			values[i] = math.NaN()
+		}
+	}
+	return values
+}
+
+func TestFoldMatchesReference(t *testing.T) {
+	onEveryKernel(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 2))
+		for term := SquaredDifference; term <= CappedDifference; term++ {
+			for _, features := range []int{1, 2, 7, 33} {
+				const groups, stride = 3, 3*FoldItems + 5
+				queries := awkwardFloats(rng, FoldQueries*features, term == CappedDifference)
+				items := awkwardFloats(rng, groups*FoldItems*features, term == CappedDifference)
+				got, want := make([]float64, FoldQueries*stride), make([]float64, FoldQueries*stride)
+				Fold(term, got, stride, queries, items)
+				foldGo(term, want, stride, queries, features, items, groups)
+				if !slices.Equal(got, want) {
+					t.Fatalf("term %d, %d features: got %v, want %v", term, features, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestArgMinFindsTheFirstLeast(t *testing.T) {
+	onEveryKernel(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(3, 4))
+		for n := range 600 {
+			values, want := awkwardFloats(rng, n, true), -1
+			for i := range values {
+				if values[i] = math.Round(values[i] * 20); !math.IsNaN(values[i]) && (want < 0 || values[i] < values[want]) {
+					want = i
+				}
+			}
+			if got := ArgMin(values); got != want {
+				t.Fatalf("%d values: got %d, want %d", n, got, want)
+			}
+		}
+		if got := ArgMin(slices.Repeat([]float64{math.NaN(), math.Inf(1)}, 21)); got != -1 {
+			t.Errorf("no finite value: got %d", got)
+		}
+	})
+}
+
+func TestElementwiseKernels(t *testing.T) {
+	cases := map[string]struct {
+		all func(dst, src []float64)
+		one func(dst, src float64) float64
+	}{
+		"Sqrt": {func(dst, _ []float64) { Sqrt(dst) }, func(dst, _ float64) float64 { return math.Sqrt(dst) }},
+		"Lower": {Lower, func(dst, src float64) float64 {
+			if src < dst {
+				return src
+			}
+			return dst
+		}},
+	}
+	onEveryKernel(t, func(t *testing.T) {
+		for name, c := range cases {
+			rng := rand.New(rand.NewPCG(5, 6))
+			for n := range 70 {
+				before, src := awkwardFloats(rng, n, true), awkwardFloats(rng, n, true)
+				dst := slices.Clone(before)
+				c.all(dst, src)
+				for i, got := range dst {
+					if want := c.one(before[i], src[i]); got != want && (!math.IsNaN(got) || !math.IsNaN(want)) {
+						t.Fatalf("%s of %v and %v: got %v, want %v", name, before[i], src[i], got, want)
+					}
+				}
+			}
+		}
+	})
+}
