@@ -75,6 +75,12 @@ func rootsAVX2(dst *float64, src *float64, runs int, scalar float64)
 func rootsAVX512(dst *float64, src *float64, runs int, scalar float64)
 
 //go:noescape
+func sumRowsAVX2(dst *float32, table *float32, rows *int32, count int, scale *float32)
+
+//go:noescape
+func sumRowsAVX512(dst *float32, table *float32, rows *int32, count int, scale *float32)
+
+//go:noescape
 func withinAVX2(masks *uint32, values *float32, allowances *float32, limit *float32, words int)
 
 //go:noescape

@@ -2035,6 +2035,132 @@ done92:
 	VZEROUPPER
 	RET
 
+// func sumRowsAVX2(dst *float32, table *float32, rows *int32, count int, scale *float32)
+// Requires: AVX, AVX2
+TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-40
+	MOVQ  dst+0(FP), AX
+	MOVQ  table+8(FP), CX
+	MOVQ  rows+16(FP), DX
+	MOVQ  count+24(FP), BX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	CMPQ  BX, $0x00000004
+	JL    done94
+
+loop93:
+	MOVL   (DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Y0, Y0
+	VADDPS 32(CX)(SI*1), Y1, Y1
+	MOVL   4(DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Y2, Y2
+	VADDPS 32(CX)(SI*1), Y3, Y3
+	MOVL   8(DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Y4, Y4
+	VADDPS 32(CX)(SI*1), Y5, Y5
+	MOVL   12(DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Y6, Y6
+	VADDPS 32(CX)(SI*1), Y7, Y7
+	ADDQ   $0x10, DX
+	SUBQ   $0x00000004, BX
+	CMPQ   BX, $0x00000004
+	JGE    loop93
+
+done94:
+	CMPQ BX, $0x00000001
+	JL   done96
+
+loop95:
+	MOVL   (DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Y0, Y0
+	VADDPS 32(CX)(SI*1), Y1, Y1
+	ADDQ   $0x04, DX
+	SUBQ   $0x00000001, BX
+	CMPQ   BX, $0x00000001
+	JGE    loop95
+
+done96:
+	MOVQ         scale+32(FP), CX
+	VBROADCASTSS (CX), Y8
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y6, Y0, Y0
+	VMULPS       Y8, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y7, Y1, Y1
+	VMULPS       Y8, Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func sumRowsAVX512(dst *float32, table *float32, rows *int32, count int, scale *float32)
+// Requires: AVX, AVX512F
+TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-40
+	MOVQ   dst+0(FP), AX
+	MOVQ   table+8(FP), CX
+	MOVQ   rows+16(FP), DX
+	MOVQ   count+24(FP), BX
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	CMPQ   BX, $0x00000004
+	JL     done98
+
+loop97:
+	MOVL   (DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Z0, Z0
+	MOVL   4(DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Z1, Z1
+	MOVL   8(DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Z2, Z2
+	MOVL   12(DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Z3, Z3
+	ADDQ   $0x10, DX
+	SUBQ   $0x00000004, BX
+	CMPQ   BX, $0x00000004
+	JGE    loop97
+
+done98:
+	CMPQ BX, $0x00000001
+	JL   done100
+
+loop99:
+	MOVL   (DX), SI
+	SHLQ   $0x06, SI
+	VADDPS (CX)(SI*1), Z0, Z0
+	ADDQ   $0x04, DX
+	SUBQ   $0x00000001, BX
+	CMPQ   BX, $0x00000001
+	JGE    loop99
+
+done100:
+	MOVQ         scale+32(FP), CX
+	VBROADCASTSS (CX), Z4
+	VADDPS       Z1, Z0, Z0
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z3, Z0, Z0
+	VMULPS       Z4, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	VZEROUPPER
+	RET
+
 // func withinAVX2(masks *uint32, values *float32, allowances *float32, limit *float32, words int)
 // Requires: AVX
 TEXT ·withinAVX2(SB), NOSPLIT, $0-40
@@ -2045,9 +2171,9 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Y0
 	CMPQ         BX, $0x00000001
-	JL           done94
+	JL           done102
 
-loop93:
+loop101:
 	XORQ      SI, SI
 	VADDPS    (DX), Y0, Y1
 	VMOVUPS   (CX), Y2
@@ -2079,9 +2205,9 @@ loop93:
 	ADDQ      $0x00000080, DX
 	SUBQ      $0x00000001, BX
 	CMPQ      BX, $0x00000001
-	JGE       loop93
+	JGE       loop101
 
-done94:
+done102:
 	VZEROUPPER
 	RET
 
@@ -2095,9 +2221,9 @@ TEXT ·withinAVX512(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Z0
 	CMPQ         BX, $0x00000001
-	JL           done96
+	JL           done104
 
-loop95:
+loop103:
 	XORQ    SI, SI
 	VADDPS  (DX), Z0, Z1
 	VMOVUPS (CX), Z2
@@ -2117,8 +2243,8 @@ loop95:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     loop95
+	JGE     loop103
 
-done96:
+done104:
 	VZEROUPPER
 	RET

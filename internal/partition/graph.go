@@ -1,5 +1,7 @@
 package partition
 
+import "github.com/concord/concord/internal/numbering"
+
 // Link leads to a vertex or a net. Its weight is positive.
 type Link struct {
 	To     int32
@@ -65,12 +67,12 @@ func (g *Graph) contract(group []int32, weights []float64) Network {
 
 // contractToGraph joins two groups by the sum of the links between their members.
 func contractToGraph(network Network, group []int32, weights []float64) *Graph {
-	members := membersOf(group, len(weights))
+	members := numbering.Group(group, len(weights))
 	coarse, sums := &Graph{Weights: weights}, newSums(len(weights))
 	coarse.Edges.Links = make([]Link, 0, min(network.size()/2, len(weights)*len(weights)))
 	for c := range int32(len(weights)) {
-		for _, member := range members.Of(c) {
-			network.gather(member.To, group, sums)
+		for _, member := range members.Of(int(c)) {
+			network.gather(member, group, sums)
 		}
 		for _, other := range sums.keys {
 			if other != c {
@@ -81,14 +83,6 @@ func contractToGraph(network Network, group []int32, weights []float64) *Graph {
 		sums.clear()
 	}
 	return coarse
-}
-
-func membersOf(group []int32, groups int) Lists {
-	own := Lists{Ends: make([]int, len(group)), Links: make([]Link, len(group))}
-	for v, g := range group {
-		own.Ends[v], own.Links[v].To = v+1, g
-	}
-	return own.Transposed(groups)
 }
 
 // side returns the subgraph of one part, and its vertices.

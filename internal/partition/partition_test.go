@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/concord/concord/internal/numbering"
 )
 
 // voronoiNets scatters points round a few centres, and makes a net of each cell
@@ -35,10 +37,10 @@ func voronoiNets(r *rand.Rand, n, dims, centres, runs, cells int) Lists {
 				}
 			}
 		}
-		members := membersOf(cell, cells)
-		for c := range int32(cells) {
+		members := numbering.Group(cell, cells)
+		for c := range cells {
 			for _, member := range members.Of(c) {
-				nets.Links = append(nets.Links, Link{member.To, 1})
+				nets.Links = append(nets.Links, Link{member, 1})
 			}
 			nets.Close()
 		}

@@ -4,7 +4,7 @@
 // count items as that many copies; nil gives every item the weight 1.
 package score
 
-import "slices"
+import "github.com/concord/concord/internal/numbering"
 
 // Table is the contingency table of two clusterings, over the items that both label.
 type Table struct {
@@ -52,10 +52,10 @@ func (t *Table) fillDense(a, b []int32, weights []float64) {
 }
 
 func (t *Table) fillSparse(a, b []int32, weights []float64) {
-	items, starts := groupByLabel(a, len(t.Rows))
+	byRow := numbering.Group(a, len(t.Rows))
 	counts := make([]float64, len(t.Cols))
 	for row := range t.Rows {
-		members := items[starts[row]:starts[row+1]]
+		members := byRow.Of(row)
 		for _, i := range members {
 			if b[i] >= 0 {
 				counts[b[i]] += weightOf(weights, int(i))
@@ -68,27 +68,6 @@ func (t *Table) fillSparse(a, b []int32, weights []float64) {
 			}
 		}
 	}
-}
-
-// groupByLabel lists the labelled items so that items[starts[c]:starts[c+1]] have label c.
-func groupByLabel(labels []int32, k int) (items []int32, starts []int) {
-	starts = make([]int, k+1)
-	for _, label := range labels {
-		if label >= 0 {
-			starts[label+1]++
-		}
-	}
-	for c := range k {
-		starts[c+1] += starts[c]
-	}
-	items, next := make([]int32, starts[k]), slices.Clone(starts)
-	for i, label := range labels {
-		if label >= 0 {
-			items[next[label]] = int32(i)
-			next[label]++
-		}
-	}
-	return items, starts
 }
 
 // labelCount returns one more than the highest label.
