@@ -1,0 +1,147 @@
+package score
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// Selector returns the distances among the given items, in the order given.
+type Selector func(items []int32) distance.Source
+
+// Silhouettes returns (b − a) / max(a, b) for each item (Rousseeuw 1987), where a
+// is its mean distance to the rest of its cluster and b that to the nearest
+// other cluster. It is 0 for an item that is alone or has no label, and if there
+// is one cluster. Each distance is read once, and memory is linear in the items.
+func Silhouettes(ctx context.Context, among Selector, labels []int32, weights []float64) ([]float64, error) {
+	members, widths := numbering.Group(labels, labelCount(labels)), make([]float64, len(labels))
+	if len(members.Items) == 0 {
+		return widths, nil
+	}
+	s := newPairSums(members, weights)
+	if err := s.sweep(ctx, among(members.Items)); err != nil {
+		return nil, err
+	}
+	for at, item := range members.Items {
+		others, b := s.sizes[s.cluster[at]]-min(1, s.weights[at]), s.nearest[at]
+		if a := s.own[at] / others; others > 0 && a != b && !math.IsInf(b, 1) {
+			widths[item] = (b - a) / max(a, b)
+		}
+	}
+	return widths, nil
+}
+
+// pairSums adds up distances between items that lie in the order of their clusters.
+// Each pair i < j counts along row i, and down column j.
+type pairSums struct {
+	cluster []int // of each item; the empty ones are left out
+	weights []float64
+	ends    []int // of each cluster
+	sizes   []float64
+	own     []float64 // the sum of the distances to the item's own cluster
+	nearest []float64 // the least mean distance to another cluster so far
+	down    []float64 // each column's sum over the rows of the present cluster
+}
+
+func newPairSums(members numbering.Members, weights []float64) *pairSums {
+	n := len(members.Items)
+	s := &pairSums{own: make([]float64, n), nearest: slices.Repeat([]float64{math.Inf(1)}, n), down: make([]float64, n)}
+	for c := range members.Len() {
+		size := 0.0
+		for _, item := range members.Of(c) {
+			s.cluster, s.weights = append(s.cluster, len(s.sizes)), append(s.weights, weightOf(weights, int(item)))
+			size += weightOf(weights, int(item))
+		}
+		if len(members.Of(c)) > 0 {
+			s.ends, s.sizes = append(s.ends, len(s.cluster)), append(s.sizes, size)
+		}
+	}
+	return s
+}
+
+// sweep takes a band of rows at a time, and its tiles of columns in parallel. A
+// row's sum over the part of cluster c in tile t goes to along[row][c+t].
+func (s *pairSums) sweep(ctx context.Context, source distance.Source) error {
+	const band, tile = 256, distance.TileCols / 2
+	n := source.Len()
+	tiles := (n + tile - 1) / tile
+	along := matrix.New[float64](min(n, band), len(s.sizes)+tiles)
+	spare := make(chan *distance.Scanner, tiles)
+	for top := 0; top < n; top += band {
+		rows := distance.Span{Lo: top, Hi: min(n, top+band)}
+		err := parallel.For(ctx, tiles-top/tile, func(piece int) {
+			var scanner *distance.Scanner
+			select {
+			case scanner = <-spare:
+			default:
+				scanner = distance.NewScanner(source)
+			}
+			t := top/tile + piece
+			scanner.Scan(rows, distance.Span{Lo: max(top, t*tile), Hi: min(n, (t+1)*tile)}, func(i, j int, d []float64) {
+				s.add(along.Row(i - top)[t:], i, j, d)
+			})
+			spare <- scanner
+		})
+		if err != nil {
+			return err
+		}
+		for i := rows.Lo; i < rows.Hi; i++ {
+			s.finishRow(i, along.Row(i-top), tile)
+		}
+	}
+	return nil
+}
+
+// add takes the distances from item i to items j, j+1, …
+func (s *pairSums) add(along []float64, i, j int, d []float64) {
+	first, end := max(i, j), j+len(d)
+	for lo := first; lo < end; {
+		c := s.cluster[lo]
+		hi := min(end, s.ends[c])
+		along[c] = addBothWays(s.down[lo:hi], d[lo-j:hi-j], s.weights[lo:hi], s.weights[i])
+		lo = hi
+	}
+	if first == i && i < end {
+		s.own[i] = s.down[i]
+	}
+	if c := s.cluster[i]; i+1 == s.ends[c] {
+		for col := max(i+1, j); col < end; col++ {
+			s.nearest[col], s.down[col] = min(s.nearest[col], s.down[col]/s.sizes[c]), 0
+		}
+	}
+}
+
+// addBothWays adds weight·d to down, and returns the dot product of d and weights.
+func addBothWays(down, d, weights []float64, weight float64) float64 {
+	var even, odd float64
+	down, weights = down[:len(d)], weights[:len(d)]
+	j := 1
+	for ; j < len(d); j += 2 {
+		even, odd = even+float64(d[j-1]*weights[j-1]), odd+float64(d[j]*weights[j])
+		down[j-1], down[j] = down[j-1]+float64(weight*d[j-1]), down[j]+float64(weight*d[j])
+	}
+	if j == len(d) {
+		even, down[j-1] = even+float64(d[j-1]*weights[j-1]), down[j-1]+float64(weight*d[j-1])
+	}
+	return even + odd
+}
+
+// finishRow joins the pieces of row i, cluster by cluster.
+func (s *pairSums) finishRow(i int, along []float64, tile int) {
+	for lo, c := i, s.cluster[i]; c < len(s.sizes); lo, c = s.ends[c], c+1 {
+		sum := 0.0
+		for _, piece := range along[c+lo/tile : c+(s.ends[c]-1)/tile+1] {
+			sum += piece
+		}
+		if lo == i {
+			s.own[i] += sum
+		} else {
+			s.nearest[i] = min(s.nearest[i], sum/s.sizes[c])
+		}
+	}
+}
