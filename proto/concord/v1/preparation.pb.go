@@ -35,12 +35,22 @@ type Preparation struct {
 	Categorical []string `protobuf:"bytes,4,rep,name=categorical,proto3" json:"categorical,omitempty"`
 	// The column that holds each item's weight.
 	Weights string `protobuf:"bytes,5,opt,name=weights,proto3" json:"weights,omitempty"`
-	// "fill", "drop" or "error".
+	// "fill", "drop" or "error". Jobs that build a consensus fill by default; the
+	// others refuse.
 	Missing string `protobuf:"bytes,6,opt,name=missing,proto3" json:"missing,omitempty"`
-	// "auto", "none", "standard" or "robust".
+	// "auto", "none", "standard" or "robust". Jobs that build a consensus default
+	// to auto; the others to none.
 	Scale string `protobuf:"bytes,7,opt,name=scale,proto3" json:"scale,omitempty"`
-	// "auto", "off" or a number of components.
-	Pca           string `protobuf:"bytes,8,opt,name=pca,proto3" json:"pca,omitempty"`
+	// "auto", "off" or a number of components. Jobs that build a consensus default
+	// to auto; the others to off.
+	Pca string `protobuf:"bytes,8,opt,name=pca,proto3" json:"pca,omitempty"`
+	// "counts" scales each row to the median total and takes log(1 + x); "none"
+	// does not; "auto" does so if the schema says that the table holds counts. Jobs
+	// that build a consensus default to auto; the others to none.
+	Normalize string `protobuf:"bytes,9,opt,name=normalize,proto3" json:"normalize,omitempty"`
+	// Keep only this many numeric features, those of largest variance. 0 keeps
+	// all, or 2,000 of normalised counts that are then projected.
+	TopVariable   int32 `protobuf:"varint,10,opt,name=top_variable,json=topVariable,proto3" json:"top_variable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -131,11 +141,31 @@ func (x *Preparation) GetPca() string {
 	return ""
 }
 
+func (x *Preparation) GetNormalize() string {
+	if x != nil {
+		return x.Normalize
+	}
+	return ""
+}
+
+func (x *Preparation) GetTopVariable() int32 {
+	if x != nil {
+		return x.TopVariable
+	}
+	return 0
+}
+
 // What was done to the data.
 type PreparationSummary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Each step, in plain words.
-	Steps         []string `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	Steps []string `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	// Reasons to check how the data was taken.
+	Warnings []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// Feature cells without a value.
+	Missing int32 `protobuf:"varint,3,opt,name=missing,proto3" json:"missing,omitempty"`
+	// Rows that get no cluster, as they have nothing usable.
+	Unusable      int32 `protobuf:"varint,4,opt,name=unusable,proto3" json:"unusable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -177,12 +207,33 @@ func (x *PreparationSummary) GetSteps() []string {
 	return nil
 }
 
+func (x *PreparationSummary) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+func (x *PreparationSummary) GetMissing() int32 {
+	if x != nil {
+		return x.Missing
+	}
+	return 0
+}
+
+func (x *PreparationSummary) GetUnusable() int32 {
+	if x != nil {
+		return x.Unusable
+	}
+	return 0
+}
+
 var File_concord_v1_preparation_proto protoreflect.FileDescriptor
 
 const file_concord_v1_preparation_proto_rawDesc = "" +
 	"\n" +
 	"\x1cconcord/v1/preparation.proto\x12\n" +
-	"concord.v1\"\xcf\x01\n" +
+	"concord.v1\"\x90\x02\n" +
 	"\vPreparation\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\tR\x05input\x12\x18\n" +
 	"\acolumns\x18\x02 \x03(\tR\acolumns\x12\x12\n" +
@@ -191,9 +242,15 @@ const file_concord_v1_preparation_proto_rawDesc = "" +
 	"\aweights\x18\x05 \x01(\tR\aweights\x12\x18\n" +
 	"\amissing\x18\x06 \x01(\tR\amissing\x12\x14\n" +
 	"\x05scale\x18\a \x01(\tR\x05scale\x12\x10\n" +
-	"\x03pca\x18\b \x01(\tR\x03pca\"*\n" +
+	"\x03pca\x18\b \x01(\tR\x03pca\x12\x1c\n" +
+	"\tnormalize\x18\t \x01(\tR\tnormalize\x12!\n" +
+	"\ftop_variable\x18\n" +
+	" \x01(\x05R\vtopVariable\"|\n" +
 	"\x12PreparationSummary\x12\x14\n" +
-	"\x05steps\x18\x01 \x03(\tR\x05stepsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"\x05steps\x18\x01 \x03(\tR\x05steps\x12\x1a\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x12\x18\n" +
+	"\amissing\x18\x03 \x01(\x05R\amissing\x12\x1a\n" +
+	"\bunusable\x18\x04 \x01(\x05R\bunusableB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_preparation_proto_rawDescOnce sync.Once

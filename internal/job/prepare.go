@@ -1,0 +1,175 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// The step that prepares a job's data, and the blobs that it leaves.
+const (
+	stepPrepare = "prepare"
+	blobRecipe  = "recipe"
+	blobPoints  = "points"
+)
+
+// checkPreparation refuses wrong preparation options, and data without rows or columns.
+func checkPreparation(work *nodev1.Work) error {
+	if err := wire.DecodePreparation(work.GetSpec().GetPreparation()).Check(); err != nil {
+		return err
+	}
+	if stored := work.GetDatasets()[Main]; rowCount(stored) == 0 || columnCount(stored) == 0 {
+		return fault.Invalidf("there is nothing to cluster: %s", prepare.Shape(rowCount(stored), columnCount(stored)))
+	}
+	return nil
+}
+
+func columnCount(stored *nodev1.StoredDataset) int {
+	return int(stored.GetNumberColumns() + stored.GetTextColumns())
+}
+
+// tooFewItems is the error for a k above the n items that there are, which noun describes.
+func tooFewItems(k, n int, noun string, rows, columns int) error {
+	hint := ""
+	if columns >= k && columns > rows {
+		hint = "; if the columns are the items, add --transpose"
+	}
+	return fault.Invalidf("k = %d exceeds the number of %s, %d: %s%s", k, noun, n, prepare.Shape(rows, columns), hint)
+}
+
+// checkRowsForK refuses, before any work, a k above the number of rows.
+func checkRowsForK(work *nodev1.Work, k int) error {
+	stored := work.GetDatasets()[Main]
+	if rows := rowCount(stored); k > rows {
+		return tooFewItems(k, rows, "items", rows, columnCount(stored))
+	}
+	return nil
+}
+
+type prepareArguments struct {
+	Limit    int    // the most distinct rows to keep
+	Metric   string // "cosine" and "correlation" give rows unit length
+	Clusters int    // the most clusters sought, or 0 if that is not known
+	// KeepFeatures turns the automatic projection off, for methods that look at single features.
+	KeepFeatures bool
+}
+
+type prepareNote struct {
+	prepare.Report
+	Points int // Distinct, or the limit
+	Width  int // of a point
+}
+
+// checkK refuses a k above the number of distinct items.
+func (n prepareNote) checkK(k int) error {
+	if k > n.Distinct {
+		return tooFewItems(k, n.Distinct, "distinct items", n.Items, n.Columns)
+	}
+	return nil
+}
+
+func (n prepareNote) summary() *concordv1.PreparationSummary { return wire.EncodeReport(n.Report) }
+
+// planPrepare runs stepPrepare on the main dataset.
+func planPrepare(p *planner, arguments prepareArguments) (prepareNote, inputs, error) {
+	stored := p.work.GetDatasets()[Main]
+	return runSerial[prepareNote](p, "prepare", taskPlan{
+		step:      stepPrepare,
+		datasets:  map[string]*nodev1.StoredDataset{Main: stored},
+		arguments: arguments,
+		memory:    prepareMemory(stored, arguments.Limit),
+	})
+}
+
+// prepareMemory counts a key for each row, and three copies of the sample.
+func prepareMemory(stored *nodev1.StoredDataset, limit int) int64 {
+	const bytesPerKey, fixed = 20, 16 << 20
+	rows, size := int64(rowCount(stored)), int64(0)
+	for _, chunk := range stored.GetChunks() {
+		size += chunk.GetBlob().GetSize()
+	}
+	sampled := min(rows, int64(max(limit, prepare.RecipeRows)))
+	return fixed + bytesPerKey*rows + 3*(size/max(rows, 1)+1)*sampled
+}
+
+func prepareStep() step {
+	return stepOf(func(ctx context.Context, t *task, a prepareArguments) (prepareNote, error) {
+		source, err := t.source(ctx, Main)
+		if err != nil {
+			return prepareNote{}, err
+		}
+		options := t.preparation()
+		options.Metric, options.Clusters = a.Metric, a.Clusters
+		if a.KeepFeatures && (options.PCA == "" || options.PCA == prepare.Auto) {
+			options.PCA = prepare.Off
+		}
+		fitted, err := prepare.Fit(ctx, source, options, a.Limit, t.spec().GetSeed())
+		if err != nil {
+			return prepareNote{}, err
+		}
+		if err := t.write(ctx, blobRecipe, wire.EncodeRecipe(fitted.Recipe)); err != nil {
+			return prepareNote{}, err
+		}
+		return prepareNote{fitted.Report, fitted.Points.Rows, fitted.Points.Cols}, t.writePoints(ctx, &fitted.Points)
+	})
+}
+
+func (t *task) preparation() prepare.Options {
+	return wire.DecodePreparation(t.spec().GetPreparation())
+}
+
+// writePoints stores the counts of rows and columns, the keys, the weights and
+// the cells as they lie in memory, so that reading them copies nothing.
+func (t *task) writePoints(ctx context.Context, p *prepare.Points) error {
+	shape := []int64{int64(p.Rows), int64(p.Cols)}
+	return t.writeBytes(ctx, blobPoints, slices.Concat(packed.Bytes(shape), packed.Bytes(p.Keys), packed.Bytes(p.Weights), packed.Bytes(p.Data)))
+}
+
+// points returns the input blobPoints, which the caller must not change.
+func (t *task) points(ctx context.Context) (*prepare.Points, error) {
+	if len(t.input(blobPoints)) != 1 {
+		return nil, fmt.Errorf("step %s was given no points", t.GetStep())
+	}
+	data, err := t.blobs.Get(ctx, t.input(blobPoints)[0])
+	if err != nil {
+		return nil, err
+	}
+	shape, data := packed.Values[int64](data[:16]), data[16:]
+	n := int(shape[0])
+	return &prepare.Points{
+		Keys:    packed.Values[uint64](data[:8*n]),
+		Weights: packed.Values[float64](data[8*n : 16*n]),
+		Dense:   matrix.Dense[float32]{Rows: n, Cols: int(shape[1]), Data: packed.Values[float32](data[16*n:])},
+	}, nil
+}
+
+// recipe returns the input blobRecipe.
+func (t *task) recipe(ctx context.Context) (*prepare.Recipe, error) {
+	if len(t.input(blobRecipe)) != 1 {
+		return nil, fmt.Errorf("step %s was given no recipe", t.GetStep())
+	}
+	var message nodev1.Recipe
+	if err := t.read(ctx, t.input(blobRecipe)[0], &message); err != nil {
+		return nil, err
+	}
+	return wire.DecodeRecipe(&message)
+}
+
+// table loads a whole dataset's features, as prepare.Load does, and returns its source too.
+func (t *task) table(ctx context.Context, role string) (*prepare.Table, *dataset.Source, error) {
+	source, err := t.source(ctx, role)
+	if err != nil {
+		return nil, nil, err
+	}
+	table, err := prepare.Load(ctx, source, t.preparation())
+	return table, source, err
+}

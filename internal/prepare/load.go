@@ -1,0 +1,148 @@
+package prepare
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// Table is the features of a whole dataset, in input order.
+type Table struct {
+	matrix.Dense[float64]
+	Names       []string  // of its columns; nil after projection
+	Categorical []bool    // from LoadMixed: the columns that hold codes 0, 1, …
+	Weights     []float64 // nil unless a column holds them
+	Kept        []int32   // the dataset's row for each row; nil if none was left out
+	Report      Report    // without Distinct
+}
+
+// Load returns a table's features. It fills, scales and projects only if asked
+// to; by default a missing value is an error. A category becomes one 0-or-1
+// column for each of its values.
+func Load(ctx context.Context, source *dataset.Source, o Options) (*Table, error) {
+	asRead := Options{Missing: Refuse, Scale: None, PCA: Off, Normalize: None}
+	o = o.or(asRead)
+	f, err := newFitter(ctx, source, o, false)
+	if err != nil {
+		return nil, err
+	}
+	fitted := o.Missing == Fill || o.Scale != None || o.PCA != Off || o.Metric != "" || o.TopVariable > 0 ||
+		f.recipe.Depth > 0 || len(f.recipe.Categories) > 0
+	if fitted {
+		if err := f.fit(ctx, 0, 0); err != nil {
+			return nil, err
+		}
+	}
+	table, rows, err := f.usableRows(ctx, !fitted)
+	if err != nil {
+		return nil, err
+	}
+	if f.recipe.Basis.Rows > 0 {
+		projected, err := prepareRows(ctx, f.binding, rows)
+		table.Dense = matrix.New[float64](projected.Rows, projected.Cols)
+		for i, v := range projected.Data {
+			table.Data[i] = float64(v) / f.recipe.Unit
+		}
+		return table, err
+	}
+	table.Dense, table.Names = matrix.New[float64](len(rows), f.recipe.expanded()), f.recipe.Names()
+	return table, f.eachRow(ctx, len(rows), func(t *transformer, i int) error { return t.transform(table.Row(i), rows[i]) })
+}
+
+// LoadMixed returns a table's numbers as read and then its categories as codes,
+// with NaN for a missing value of either. Text columns that repeat are categories.
+func LoadMixed(ctx context.Context, source *dataset.Source, o Options) (*Table, error) {
+	o.Normalize = None
+	if o.Missing == Fill {
+		o.Missing = ""
+	}
+	f, err := newFitter(ctx, source, o, true)
+	if err != nil {
+		return nil, err
+	}
+	table, rows, err := f.usableRows(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	numbers := len(f.recipe.Numbers)
+	table.Dense = matrix.New[float64](len(rows), f.report.Features)
+	for j, column := range slices.Concat(f.recipe.Numbers, f.recipe.Categories) {
+		table.Names, table.Categorical = append(table.Names, column.Label()), append(table.Categorical, j >= numbers)
+	}
+	for c := range f.recipe.Categories {
+		codes := map[string]float64{"": math.NaN()}
+		for i, r := range rows {
+			level := f.binding.level(r, c)
+			if _, known := codes[level]; !known {
+				codes[level] = float64(len(codes) - 1)
+			}
+			table.Row(i)[numbers+c] = codes[level]
+		}
+	}
+	return table, f.eachRow(ctx, len(rows), func(t *transformer, i int) error {
+		t.readNumbers(table.Row(i)[:numbers], rows[i])
+		return nil
+	})
+}
+
+// eachRow calls do for rows 0 to n-1, on all cores.
+func (f *fitter) eachRow(ctx context.Context, n int, do func(t *transformer, i int) error) error {
+	const spanRows = 64
+	return parallel.With(ctx, (n+spanRows-1)/spanRows, func() func(int) error {
+		t := f.binding.transformer()
+		return func(span int) error {
+			for i := span * spanRows; i < min(n, (span+1)*spanRows); i++ {
+				if err := do(t, i); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	})
+}
+
+// usableRows returns every usable row, and a table that lacks only their values.
+func (f *fitter) usableRows(ctx context.Context, reportGaps bool) (*Table, []rowRef, error) {
+	table, s := &Table{}, f.binding.screener()
+	rows := make([]rowRef, 0, f.source.Rows())
+	gaps := 0
+	for i := range f.source.Chunks() {
+		chunk, err := f.source.Chunk(ctx, i)
+		if err != nil {
+			return nil, nil, err
+		}
+		weights, err := readWeights(f.source, i, chunk, f.weights)
+		if err != nil {
+			return nil, nil, err
+		}
+		for row := range chunk.Rows {
+			r := rowRef{chunk, row, f.source.Starts[i] + row}
+			_, missing, usable, err := s.screen(r)
+			if err != nil {
+				return nil, nil, err
+			}
+			if gaps += missing; usable {
+				rows = append(rows, r)
+			}
+			if usable && weights != nil {
+				table.Weights = append(table.Weights, weights[row])
+			}
+		}
+	}
+	if reportGaps {
+		if err := f.reportGaps(len(rows), gaps); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(rows) < f.source.Rows() {
+		for _, r := range rows {
+			table.Kept = append(table.Kept, int32(r.item))
+		}
+	}
+	table.Report = f.report
+	return table, rows, nil
+}

@@ -1,0 +1,80 @@
+package prepare
+
+import (
+	"context"
+	"math"
+
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/pca"
+	"github.com/concord/concord/internal/random"
+)
+
+const (
+	// Tables no wider than this are not projected unless asked.
+	narrowTable = 100
+	// So few items are quick to cluster in all of their dimensions.
+	fewItems = 256
+
+	fewestComponents = 10
+	usualComponents  = 50
+	manyComponents   = 128
+)
+
+// fitProjection finds the basis, if one is asked for or the data is wide.
+func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error {
+	width, asked := f.recipe.expanded(), f.options.components()
+	few := len(s.rows) <= fewItems
+	if f.options.PCA == Off || asked == 0 && (width <= narrowTable || few && width <= len(s.rows)) {
+		return nil
+	}
+	s = s.within(32<<20, width, 2*fewItems)
+	rows, err := prepareRows(ctx, f.binding, s.rows)
+	if err != nil {
+		return err
+	}
+	if asked == 0 && few {
+		err = f.rotate(ctx, rows)
+	} else {
+		err = f.reduce(ctx, rows, s.weights, seed)
+	}
+	if err != nil {
+		return err
+	}
+	return f.bind()
+}
+
+func (f *fitter) rotate(ctx context.Context, rows matrix.Dense[float32]) (err error) {
+	if f.recipe.Basis, err = pca.Span(ctx, rows); f.recipe.Basis.Rows > 0 {
+		f.report.stepf("rotated %d features into %s, which changes no distance", rows.Cols, counted(f.recipe.Basis.Rows, "dimension"))
+	}
+	return err
+}
+
+// reduce keeps the components asked for, or else those that stand above the
+// noise, up to a number that grows when there are many clusters to tell apart.
+func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights []float64, seed uint64) error {
+	asked := f.options.components()
+	cloud, err := pca.NewCloud(ctx, rows, weights, asked == 0)
+	if err != nil {
+		return err
+	}
+	most, steps := asked, 7
+	if asked == 0 {
+		most, steps = min(max(f.options.Clusters, usualComponents), manyComponents), 3
+	}
+	found, err := cloud.Components(ctx, most, steps, random.New(seed, "pca", 0))
+	if err == nil && asked == 0 && f.options.Clusters == 0 && found.AboveNoise() >= most && found.Explained(most) < 0.5 {
+		found, err = cloud.Components(ctx, manyComponents, steps, random.New(seed, "pca", 1))
+	}
+	if err != nil || found.Axes.Rows == 0 {
+		return err
+	}
+	keep := found.Axes.Rows
+	if asked == 0 {
+		keep = min(keep, max(found.AboveNoise()+2, fewestComponents))
+	}
+	f.recipe.Basis = found.Axes.Span(0, keep)
+	f.report.stepf("projected %d features on %s, with %.0f%% of the variance; --pca off keeps them all",
+		rows.Cols, counted(keep, "principal component"), math.Min(100, 100*found.Explained(keep)))
+	return nil
+}

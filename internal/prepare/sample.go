@@ -1,0 +1,163 @@
+package prepare
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/parallel"
+	"github.com/concord/concord/internal/random"
+)
+
+// sample is distinct rows in falling order of priority = weight / u, where u in
+// (0, 1] comes from a row's content. Any first n rows, each weighing at least the
+// next row's priority, estimate every sum without bias (Duffield, Lund and
+// Thorup 2007).
+type sample struct {
+	rows       []rowRef
+	weights    []float64
+	priorities []float64
+}
+
+// first returns the sample of at most n rows.
+func (s sample) first(n int) sample {
+	if n >= len(s.rows) {
+		return s
+	}
+	weights := make([]float64, n)
+	for i := range weights {
+		weights[i] = max(s.weights[i], s.priorities[n])
+	}
+	return sample{s.rows[:n], weights, s.priorities[:n]}
+}
+
+// within returns the sample of about so many cells, and of at least least rows.
+func (s sample) within(cells, width, least int) sample {
+	return s.first(max(cells/max(width, 1), least))
+}
+
+// draw returns the n distinct rows of highest priority, and how many distinct rows there are.
+func (c *census) draw(ctx context.Context, n int, seed uint64) ([]distinctRow, int, error) {
+	stir := random.New(seed, "sample", 0).Uint64()
+	boards := make(chan *leaderboard, 1<<c.bucketBits)
+	err := parallel.With(ctx, 1<<c.bucketBits, func() func(int) error {
+		var m merger
+		board := &leaderboard{size: n}
+		boards <- board
+		return func(bucket int) error {
+			for _, r := range m.merge(c, bucket) {
+				r.priority = r.weight * (1 << 53) / float64(int64(random.Mix(r.key^stir)>>11+1))
+				board.offer(r)
+			}
+			return nil
+		}
+	})
+	close(boards)
+	all := <-boards
+	for board := range boards {
+		all.rows, all.offers = append(all.rows, board.rows...), all.offers+board.offers
+	}
+	all.prune()
+	slices.SortFunc(all.rows, func(a, b distinctRow) int {
+		if a.priority != b.priority {
+			return cmp.Compare(b.priority, a.priority)
+		}
+		return cmp.Compare(a.key, b.key)
+	})
+	return all.rows[:min(n, len(all.rows))], all.offers, err
+}
+
+// leaderboard keeps at least the size rows of highest priority among those offered.
+type leaderboard struct {
+	size, offers int
+	floor        float64
+	rows         []distinctRow
+}
+
+func (l *leaderboard) offer(r distinctRow) {
+	l.offers++
+	if r.priority >= l.floor {
+		if l.rows = append(l.rows, r); len(l.rows)/2 > l.size {
+			l.prune()
+		}
+	}
+}
+
+func (l *leaderboard) prune() {
+	if len(l.rows)-2 <= l.size {
+		return
+	}
+	priorities := make([]weighted, len(l.rows))
+	for i, r := range l.rows {
+		priorities[i] = weighted{r.priority, 1}
+	}
+	l.floor = quantile(priorities, float64(len(l.rows)-l.size-1)/float64(len(l.rows)))
+	l.rows = slices.DeleteFunc(l.rows, func(r distinctRow) bool { return r.priority < l.floor })
+}
+
+// gather fetches the drawn rows. It holds on to a chunk only if most of it is drawn.
+func gather(ctx context.Context, source *dataset.Source, drawn []distinctRow) (sample, error) {
+	s := sample{make([]rowRef, len(drawn)), make([]float64, len(drawn)), make([]float64, len(drawn))}
+	byChunk := make([][]int, source.Chunks())
+	for i, r := range drawn {
+		s.weights[i], s.priorities[i] = r.weight, r.priority
+		byChunk[r.chunk] = append(byChunk[r.chunk], i)
+	}
+	width, _ := source.Schema.Widths()
+	return s, parallel.Try(ctx, source.Chunks(), func(c int) error {
+		if len(byChunk[c]) == 0 {
+			return nil
+		}
+		chunk, err := source.Chunk(ctx, c)
+		if err != nil {
+			return err
+		}
+		rows := make([]int, len(byChunk[c]))
+		for n, i := range byChunk[c] {
+			rows[n] = int(drawn[i].row)
+			s.rows[i] = rowRef{chunk, rows[n], source.Starts[c] + rows[n]}
+		}
+		if 2*len(rows) < chunk.Rows {
+			part := selectRows(chunk, width, rows)
+			for n, i := range byChunk[c] {
+				s.rows[i].chunk, s.rows[i].row = part, n
+			}
+		}
+		return nil
+	})
+}
+
+// selectRows copies some rows of a chunk whose rows have width numeric cells.
+func selectRows(chunk *dataset.Chunk, width int, rows []int) *dataset.Chunk {
+	part := &dataset.Chunk{
+		Rows:    len(rows),
+		IDs:     selectCells(chunk.IDs, 1, rows),
+		Float32: selectCells(chunk.Float32, width, rows),
+		Float64: selectCells(chunk.Float64, width, rows),
+	}
+	for _, texts := range chunk.Texts {
+		part.Texts = append(part.Texts, selectCells(texts, 1, rows))
+	}
+	if from := chunk.Sparse; from != nil {
+		to := &dataset.Sparse{Starts: []uint32{0}}
+		for _, row := range rows {
+			to.Columns = append(to.Columns, from.Columns[from.Starts[row]:from.Starts[row+1]]...)
+			to.Values = append(to.Values, from.Values[from.Starts[row]:from.Starts[row+1]]...)
+			to.Starts = append(to.Starts, uint32(len(to.Values)))
+		}
+		part.Sparse = to
+	}
+	return part
+}
+
+func selectCells[T any](cells []T, width int, rows []int) []T {
+	if len(cells) == 0 {
+		return nil
+	}
+	selected := make([]T, 0, len(rows)*width)
+	for _, row := range rows {
+		selected = append(selected, cells[row*width:(row+1)*width]...)
+	}
+	return selected
+}

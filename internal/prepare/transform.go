@@ -1,0 +1,194 @@
+package prepare
+
+import (
+	"math"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/random"
+)
+
+// farthest bounds prepared values, so that float32 holds any sum of their squares.
+const farthest = 1e15
+
+// Block is the prepared rows of a chunk.
+type Block struct {
+	matrix.Dense[float32]
+	Keys   []uint64 // equal for equal prepared rows
+	Usable []bool   // a row that is not has zeros and no key
+}
+
+// Prepare applies the recipe to a chunk whose first row is firstRow of its
+// dataset, counting from 0. No row's result depends on another row.
+func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
+	block := Block{matrix.New[float32](chunk.Rows, b.recipe.Width()), make([]uint64, chunk.Rows), make([]bool, chunk.Rows)}
+	t := b.transformer()
+	err := t.prepare(block.Dense, func(row int) (rowRef, bool, error) {
+		r := rowRef{chunk, row, firstRow + row}
+		_, _, usable, err := t.screen(r)
+		block.Usable[row] = usable
+		return r, usable, err
+	})
+	if err != nil {
+		return Block{}, err
+	}
+	hashPoints(block.Keys, block.Dense)
+	return block, nil
+}
+
+// Original returns a chunk's features, as named by Recipe.Names, in their own
+// units (counts are normalised), with NaN where a number is missing.
+func (b *Binding) Original(chunk *dataset.Chunk) matrix.Dense[float64] {
+	rows := matrix.New[float64](chunk.Rows, b.recipe.expanded())
+	t := b.transformer()
+	for row := range chunk.Rows {
+		t.read(rows.Row(row), rowRef{chunk: chunk, row: row})
+	}
+	return rows
+}
+
+func hashPoints(keys []uint64, points matrix.Dense[float32]) {
+	salts := salts(points.Cols)
+	for i := range keys {
+		sum, _ := hashCells(points.Row(i), salts)
+		keys[i] = random.Mix(sum)
+	}
+}
+
+// transformer takes rows through a recipe's steps. It is for one goroutine.
+type transformer struct {
+	*screener
+	values []float64
+	wide   matrix.Dense[float32] // rows that await projection
+}
+
+func (b *Binding) transformer() *transformer {
+	return &transformer{screener: b.screener(), values: make([]float64, b.recipe.expanded())}
+}
+
+// prepare fills each row of dst whose source, as next gives it, is usable.
+func (t *transformer) prepare(dst matrix.Dense[float32], next func(i int) (rowRef, bool, error)) error {
+	const batchRows = 96
+	recipe := t.recipe
+	projected := recipe.Basis.Rows > 0
+	if projected && t.wide.Rows < min(dst.Rows, batchRows) {
+		t.wide = matrix.New[float32](min(dst.Rows, batchRows), len(t.values))
+	}
+	for lo := 0; lo < dst.Rows; lo += batchRows {
+		batch := dst.Span(lo, min(dst.Rows, lo+batchRows))
+		wide := batch
+		if projected {
+			wide = t.wide.Span(0, batch.Rows)
+		}
+		for i := range batch.Rows {
+			r, usable, err := next(lo + i)
+			if err == nil && usable {
+				err = t.transform(t.values, r)
+			}
+			switch {
+			case err != nil:
+				return err
+			case usable:
+				narrow(wide.Row(i), t.values, recipe.Origin, recipe.Unit)
+			default:
+				clear(wide.Row(i))
+			}
+		}
+		if projected {
+			kernel.Multiply(batch, wide, t.basis)
+		}
+	}
+	return nil
+}
+
+// read puts a row's features into dst: normalised, chosen and expanded, but not filled.
+func (t *transformer) read(dst []float64, r rowRef) {
+	recipe := t.recipe
+	numbers, indicators := dst[:recipe.measured()], dst[recipe.measured():]
+	if recipe.Depth == 0 && recipe.Kept == nil {
+		t.readNumbers(numbers, r)
+	} else {
+		clear(numbers)
+		for _, e := range t.normalised(r) {
+			numbers[e.column] = e.value
+		}
+	}
+	for c, category := range t.categories {
+		clear(indicators[:len(category.levels)])
+		if code, known := category.levels[t.level(r, c)]; known {
+			indicators[code] = 1
+		}
+		indicators = indicators[len(category.levels):]
+	}
+}
+
+// transform is read, followed by filling, scaling and the metric's step.
+func (t *transformer) transform(dst []float64, r rowRef) error {
+	t.read(dst, r)
+	recipe := t.recipe
+	for j, v := range dst[:len(recipe.Fills)] {
+		if math.IsNaN(v) {
+			dst[j] = recipe.Fills[j]
+		}
+	}
+	for j, factor := range recipe.Factors {
+		dst[j] = (dst[j] - recipe.Centers[j]) * factor
+	}
+	switch {
+	case recipe.Metric == Correlation && !(centerRow(dst) && unitLength(dst)):
+		return fault.Invalidf("%v is constant, so it has no correlation with other rows", r)
+	case recipe.Metric == Cosine && !unitLength(dst):
+		return fault.Invalidf("%v is all zeros, so it has no cosine with other rows", r)
+	}
+	return nil
+}
+
+// centerRow subtracts a row's mean, and reports whether its values differ.
+func centerRow(row []float64) bool {
+	first, sum, varies := row[0], 0.0, false
+	for _, v := range row {
+		sum += v - first
+		varies = varies || v != first
+	}
+	mean := sum / float64(len(row))
+	for j := range row {
+		row[j] = row[j] - first - mean
+	}
+	return varies
+}
+
+// unitLength scales a row to length 1, and reports whether it could.
+func unitLength(row []float64) bool {
+	squares := matrix.SumOfSquares(row)
+	if !(squares > 1e-280 && squares < 1e280) {
+		largest := 0.0
+		for _, v := range row {
+			largest = max(largest, math.Abs(v))
+		}
+		if !(largest > 0 && largest <= math.MaxFloat64) {
+			return false
+		}
+		for j := range row {
+			row[j] /= largest
+		}
+		squares = matrix.SumOfSquares(row)
+	}
+	factor := 1 / math.Sqrt(squares)
+	for j := range row {
+		row[j] *= factor
+	}
+	return true
+}
+
+func narrow(dst []float32, values, origin []float64, unit float64) {
+	values, origin = values[:len(dst)], origin[:len(dst)]
+	for j := range dst {
+		v := (values[j]-origin[j])*unit + 0 // -0 + 0 is 0
+		if !(v*v <= farthest*farthest) {
+			v = math.Copysign(farthest, v)
+		}
+		dst[j] = float32(v)
+	}
+}

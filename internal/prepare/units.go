@@ -1,0 +1,115 @@
+package prepare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// mostUnitColumns is the widest table that may be in different units. Wider ones
+// come from one instrument or model: pixels, genes, spectra, embeddings.
+const mostUnitColumns = 100
+
+// differentUnits says why the columns are plainly in different units, or returns
+// "". They are if the widest spreads far more than a quarter of them do, both
+// overall and within clusters, unless their names or values show one unit.
+func differentUnits(recipe *Recipe, spreads []spread) string {
+	const grainShare = 0.4
+	var columns []Column
+	var varying []spread
+	for j, s := range spreads {
+		if recipe.Kept != nil {
+			j = int(recipe.Kept[j])
+		}
+		if s.size > 0 {
+			columns, varying = append(columns, recipe.Numbers[j]), append(varying, s)
+		}
+	}
+	if len(varying) < 2 || namedAlike(columns) || shareCeiling(varying) || likeComponents(varying) {
+		return ""
+	}
+	plain := 10.0
+	if len(columns) <= 3 && !slices.ContainsFunc(columns, isMeaningful) { // most likely coordinates
+		plain = 50
+	}
+	widest, narrow, ratio := contrast(varying, func(s spread) float64 { return s.size })
+	if _, _, fine := contrast(varying, func(s spread) float64 { return s.grain }); ratio < plain || fine < grainShare*plain {
+		return ""
+	}
+	return fmt.Sprintf("%.60s spreads %.0f times as far as %.60s", columns[widest].Label(), ratio, columns[narrow].Label())
+}
+
+// contrast compares the largest column by some measure with the one at the lower quartile.
+func contrast(spreads []spread, measure func(spread) float64) (widest, narrow int, ratio float64) {
+	order := make([]int, len(spreads))
+	for j := range order {
+		order[j] = j
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(measure(spreads[a]), measure(spreads[b])) })
+	widest, narrow = order[len(order)-1], order[(len(order)-1)/4]
+	return widest, narrow, measure(spreads[widest]) / measure(spreads[narrow])
+}
+
+// grainOf returns the highest value, and the median of the gaps between
+// successive twentieths of the distinct values.
+func grainOf(values []weighted) (highest, grain float64) {
+	const parts = 20
+	sorted := make([]float64, len(values))
+	for i, v := range values {
+		sorted[i] = v.value
+	}
+	slices.Sort(sorted)
+	sorted = slices.Compact(sorted)
+	last := len(sorted) - 1
+	steps := min(parts, last)
+	gaps := make([]weighted, steps)
+	for i := range gaps {
+		gaps[i] = weighted{(sorted[(i+1)*last/steps] - sorted[i*last/steps]) * float64(steps) / parts, 1}
+	}
+	return sorted[last], quantile(gaps, 0.5)
+}
+
+// stem returns a header without its numbering: "pixel" for pixel_3_4.
+func stem(name string) string {
+	return strings.ToLower(strings.TrimRight(name, "0123456789_-. "))
+}
+
+// isMeaningful reports whether a header says more than V1 or feature_2 does.
+func isMeaningful(c Column) bool {
+	return !slices.Contains([]string{"", "v", "x", "f", "c", "a", "var", "col", "column", "feature", "feat", "attr", "att"}, stem(c.Name))
+}
+
+// namedAlike reports whether the headers are two or three coordinates, or one series such as PC1, PC2, ….
+func namedAlike(columns []Column) bool {
+	all := func(holds func(Column) bool) bool {
+		return !slices.ContainsFunc(columns, func(c Column) bool { return !holds(c) })
+	}
+	return len(columns) <= 3 && all(func(c Column) bool { return isCoordinate(c.Name) }) ||
+		all(func(c Column) bool { return isMeaningful(c) && stem(c.Name) == stem(columns[0].Name) })
+}
+
+// shareCeiling reports whether half of many columns reach the highest value of all, as pixels do.
+func shareCeiling(spreads []spread) bool {
+	ceiling, reaching := math.Inf(-1), 0
+	for _, s := range spreads {
+		ceiling = max(ceiling, s.highest)
+	}
+	for _, s := range spreads {
+		if s.highest >= ceiling-0.02*math.Abs(ceiling) {
+			reaching++
+		}
+	}
+	return len(spreads) >= 16 && 2*reaching >= len(spreads)
+}
+
+// likeComponents reports whether the columns are centred and spread less and less, as principal components do.
+func likeComponents(spreads []spread) bool {
+	for j, s := range spreads {
+		if math.Abs(s.center) > 0.2*s.size || j > 0 && s.size > 1.2*spreads[j-1].size {
+			return false
+		}
+	}
+	return true
+}
