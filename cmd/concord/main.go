@@ -1,4 +1,94 @@
-// Command concord finds clusters that can be trusted.
+// Command concord finds clusters that can be trusted. It is always a client: of
+// a server, or of a coordinator and a worker that it starts in its own process.
 package main
 
-func main() {}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/concord/concord/internal/fault"
+)
+
+func computingCommands() []*cobra.Command {
+	return []*cobra.Command{
+		clusterCommand(),
+	}
+}
+
+func operatingCommands() []*cobra.Command {
+	return []*cobra.Command{}
+}
+
+func main() { os.Exit(run()) }
+
+// run returns the exit status: 0, 2 for bad input or options, and 1 otherwise.
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := rootCommand()
+	parsed := false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+		parsed = err == nil
+		return err
+	}
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !parsed:
+		fmt.Fprintf(os.Stderr, "concord: %v\nSee '%s --help'.\n", err, command.CommandPath())
+		return 2
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "concord: interrupted")
+		return 1
+	}
+	fmt.Fprintln(os.Stderr, "concord:", printable(err.Error()))
+	if fault.IsInput(err) || status.Code(err) == codes.NotFound {
+		return 2
+	}
+	return 1
+}
+
+func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "concord",
+		Short: "Find clusters that can be trusted",
+		Long: `Concord finds clusters that can be trusted. It runs K-means many times on
+resampled data, counts how often items land together, and builds the final
+clusters from those counts.`,
+		Example:       "  concord cluster examples/plants.csv -k 3",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	addGroup(root, "Computing:", computingCommands())
+	addGroup(root, "Running a server:", operatingCommands())
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+// parent returns a command that only holds others, and refuses a name that is none of theirs.
+func parent(command *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	command.Args = cobra.NoArgs
+	command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+	command.AddCommand(children...)
+	return command
+}

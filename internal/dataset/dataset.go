@@ -71,6 +71,32 @@ func (c *Chunk) Numbers(dst []float64, row int) {
 	}
 }
 
+// Slice returns rows lo to hi-1, which share the chunk's memory.
+func (c *Chunk) Slice(lo, hi int) *Chunk {
+	part := &Chunk{
+		Rows:    hi - lo,
+		IDs:     rowsOf(c.IDs, c.Rows, lo, hi),
+		Float32: rowsOf(c.Float32, c.Rows, lo, hi),
+		Float64: rowsOf(c.Float64, c.Rows, lo, hi),
+	}
+	if s := c.Sparse; s != nil {
+		first, end := s.Starts[lo], s.Starts[hi]
+		part.Sparse = &Sparse{Columns: s.Columns[first:end], Values: s.Values[first:end]}
+		for _, start := range s.Starts[lo : hi+1] {
+			part.Sparse.Starts = append(part.Sparse.Starts, start-first)
+		}
+	}
+	for _, cells := range c.Texts {
+		part.Texts = append(part.Texts, cells[lo:hi])
+	}
+	return part
+}
+
+func rowsOf[T any](cells []T, rows, lo, hi int) []T {
+	width := len(cells) / rows
+	return cells[lo*width : hi*width]
+}
+
 // Reader yields a table once, in order: a file on its way to a server.
 type Reader interface {
 	Schema() *Schema

@@ -1,0 +1,61 @@
+// Package client calls Concord from Go: it uploads tables, runs jobs and reads
+// their results. When a server fails, it moves to another and carries on where
+// it was. Package embedded gives a Client that needs no server.
+package client
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"google.golang.org/grpc"
+
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// Client is safe for concurrent use.
+type Client struct {
+	// The whole API. Unary calls move from server to server until one answers.
+	Datasets concordv1.DatasetServiceClient
+	Jobs     concordv1.JobServiceClient
+	Models   concordv1.ModelServiceClient
+	Admin    concordv1.AdminServiceClient
+
+	servers *failover
+}
+
+// Connect returns a client of the servers in options. It connects at the first call.
+func Connect(options Options) (*Client, error) {
+	connections, err := Dial(options)
+	if err != nil {
+		return nil, err
+	}
+	c := New(connections...)
+	if options.Patience > 0 {
+		c.servers.patience = options.Patience
+	}
+	return c, nil
+}
+
+// New returns a client of one or more connections to the same cluster, and takes them over.
+func New(connections ...grpc.ClientConnInterface) *Client {
+	servers := &failover{connections: connections, patience: 2 * time.Minute}
+	return &Client{
+		Datasets: concordv1.NewDatasetServiceClient(servers),
+		Jobs:     concordv1.NewJobServiceClient(servers),
+		Models:   concordv1.NewModelServiceClient(servers),
+		Admin:    concordv1.NewAdminServiceClient(servers),
+		servers:  servers,
+	}
+}
+
+// Close closes the connections.
+func (c *Client) Close() error {
+	var err error
+	for _, connection := range c.servers.connections {
+		if closer, ok := connection.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+package client
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/concord/concord/internal/fault"
+)
+
+// Options says where a cluster is and who is calling.
+type Options struct {
+	// Servers holds the HOST:PORT of one or more of its coordinators.
+	Servers []string
+	// Token is sent with every call. It may be empty if TLS holds a certificate.
+	Token string
+	// TLS secures the connections. If it is nil, loopback is spoken to in the
+	// clear, and any other host over TLS with the system's authorities.
+	TLS *tls.Config
+	// Patience is how long a call keeps trying while no server can take it.
+	// The default is two minutes, but five seconds until one has first answered.
+	Patience time.Duration
+}
+
+// Dial returns a lazy connection to each server, for programs that use the API directly.
+func Dial(options Options) ([]grpc.ClientConnInterface, error) {
+	if len(options.Servers) == 0 {
+		return nil, fault.Invalidf("no server address is given")
+	}
+	reconnect := grpc.ConnectParams{
+		Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
+		MinConnectTimeout: firstSilence,
+	}
+	var connections []grpc.ClientConnInterface
+	for _, address := range options.Servers {
+		address = strings.TrimSpace(address)
+		host, port, err := net.SplitHostPort(address)
+		if err != nil || port == "" || strings.Contains(address, "/") {
+			return nil, fault.Invalidf("the server address %q is not of the form HOST:PORT", address)
+		}
+		security := insecure.NewCredentials()
+		if options.TLS != nil || !isLoopback(host) {
+			security = credentials.NewTLS(options.TLS)
+		}
+		// passthrough looks the name up at each attempt; gRPC's own resolver waits 30 s.
+		connection, err := grpc.NewClient("passthrough:///"+address, grpc.WithConnectParams(reconnect),
+			grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(bearer(strings.TrimSpace(options.Token))))
+		if err != nil {
+			return nil, err
+		}
+		connections = append(connections, connection)
+	}
+	return connections, nil
+}
+
+func isLoopback(host string) bool {
+	return host == "" || host == "localhost" || net.ParseIP(host).IsLoopback()
+}
+
+// bearer sends a token with each call.
+type bearer string
+
+func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	if b == "" {
+		return map[string]string{}, nil
+	}
+	return map[string]string{"authorization": "Bearer " + string(b)}, nil
+}
+
+func (bearer) RequireTransportSecurity() bool { return false }

@@ -1,0 +1,31 @@
+package client
+
+import (
+	"errors"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/concord/concord/internal/fault"
+)
+
+// ErrInvalid matches the errors that blame the data or the options.
+var ErrInvalid = fault.ErrInvalid
+
+// serverError is a gRPC status whose text is the server's message alone.
+type serverError struct{ status *status.Status }
+
+func (e serverError) Error() string              { return e.status.Message() }
+func (e serverError) GRPCStatus() *status.Status { return e.status }
+func (e serverError) Is(target error) bool {
+	return target == ErrInvalid && e.status.Code() == codes.InvalidArgument
+}
+
+// plain strips gRPC's prefix from the text of a status.
+func plain(err error) error {
+	var carrier interface{ GRPCStatus() *status.Status }
+	if errors.As(err, &carrier) {
+		return serverError{carrier.GRPCStatus()}
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package client
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/packed"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// Result is all that a job made, in memory.
+type Result struct {
+	Summary *concordv1.Summary
+	// Output is the main result, such as the labels.
+	*Output
+	// Outputs holds every result by name: "labels", "tree", "matrix", "model", …
+	Outputs map[string]*Output
+}
+
+// Output is one result of a job. Only the fields of its sort are set.
+type Output struct {
+	Labels *concordv1.Labels
+	Merges *concordv1.Merges
+	Values []float64 // a vector or, row by row, a matrix
+	Shape  []int64   // of Values
+	File   []byte
+}
+
+// Cluster finds k clusters in a table with the default options. With k = 0 it chooses k.
+func (c *Client) Cluster(ctx context.Context, table Table, k int) (*Result, error) {
+	kind := &concordv1.JobSpec_Cluster{Cluster: &concordv1.ClusterOptions{K: int32(k)}}
+	return c.Compute(ctx, Request{Spec: &concordv1.JobSpec{Kind: kind}, Data: table})
+}
+
+// Compute runs a job of any kind and returns all its outputs.
+func (c *Client) Compute(ctx context.Context, request Request) (*Result, error) {
+	result := &Result{Output: &Output{}, Outputs: map[string]*Output{}}
+	err := c.Run(ctx, request, func(job *concordv1.Job) error {
+		result.Summary = job.GetSummary()
+		for i, info := range job.GetOutputs() {
+			output := &Output{}
+			if i == 0 {
+				output = result.Output
+			}
+			result.Outputs[info.GetName()] = output
+			if err := c.Read(ctx, job.GetId(), info.GetName(), output.add); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (o *Output) add(chunk *concordv1.ResultChunk) error {
+	switch content := chunk.GetContent().(type) {
+	case *concordv1.ResultChunk_Labels:
+		o.Labels = extend(o.Labels, content.Labels)
+	case *concordv1.ResultChunk_Merges:
+		o.Merges = extend(o.Merges, content.Merges)
+	case *concordv1.ResultChunk_Numbers:
+		o.Shape = content.Numbers.GetShape()
+		o.Values = append(o.Values, packed.Values[float64](content.Numbers.GetFloat64S())...)
+		for _, value := range packed.Values[float32](content.Numbers.GetFloat32S()) {
+			o.Values = append(o.Values, float64(value))
+		}
+	case *concordv1.ResultChunk_Data:
+		o.File = append(o.File, content.Data...)
+	}
+	return nil
+}
+
+// extend appends the columns of more to those of whole, which may be nil.
+func extend[M proto.Message](whole, more M) M {
+	if !whole.ProtoReflect().IsValid() {
+		return more
+	}
+	proto.Merge(whole, more)
+	return whole
+}

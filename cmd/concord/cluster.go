@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+func clusterCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "cluster DATA...",
+		Short: "Find clusters by the consensus of many K-means runs",
+		Long: `Runs K-means many times on resampled data, counts how often items land together,
+and builds the clusters from those counts. Prints id,cluster,confidence for each
+item, in input order. Rows are items; several files make one table; - is standard input.`,
+		Example: `  concord cluster examples/plants.csv -k 3
+  concord cluster examples/plants.csv -k 3 --runs 200 --out result`,
+	}
+	options := &concordv1.ClusterOptions{}
+	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Cluster{Cluster: options}}
+	return newJobCommand(command, spec, func(j *jobCommand) {
+		flags := j.Flags()
+		flags.VarP(count{&options.K}, "k", "k", "the number of clusters (default: chosen)")
+		flags.Var(count{&options.Runs}, "runs", "the number of runs, or auto (default)")
+		flags.Var(span{&options.BaseK}, "base-k", "each run draws its number of clusters from this range (default: chosen)")
+		flags.Var(count{&options.Iters}, "iters", "the most Lloyd steps of a run (default: 10)")
+		flags.StringVar(&options.Method, "method", "", "the consensus `METHOD`: auto (default), average, single, complete or ward")
+		flags.Var(count{&options.MinSize}, "min-size", "smaller branches are no clusters, and join one by vote (default: chosen)")
+		flags.Var(count{&options.Sample}, "sample", "the most distinct items to fit on (default: chosen)")
+		flags.BoolVar(&options.Exact, "exact", false, "insist on the exact tree of every item")
+		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the co-association of every pair to this `FILE` (CSV or .npy)")
+		options.Resampling = resamplingFlags(flags)
+		j.seedFlag()
+	})
+}

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/concord/concord/client"
+	"github.com/concord/concord/client/embedded"
+	"github.com/concord/concord/internal/fault"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// jobCommand is what every computing command shares: it reads and uploads the
+// files, runs the job here or on a server, and delivers the result. A command
+// binds its own flags to the options in spec.
+type jobCommand struct {
+	*cobra.Command
+	spec *concordv1.JobSpec
+	// before, if set, runs once the flags are parsed. It completes spec, and
+	// changes data, others and model if not every argument is a file of the data.
+	before func(args []string) error
+
+	data   input            // by default, the arguments under the reading flags
+	others map[string]input // further datasets, by role
+	model  string           // the path of a model file
+
+	reading    readingFlags
+	delivery   delivery
+	connection connectionFlags
+	threads    int32
+	detach     bool
+}
+
+// newJobCommand makes command run spec. own adds the flags that the help lists first.
+func newJobCommand(command *cobra.Command, spec *concordv1.JobSpec, own func(*jobCommand)) *cobra.Command {
+	j := &jobCommand{Command: command, spec: spec, others: map[string]input{}}
+	flags := command.Flags()
+	flags.SortFlags = false
+	own(j)
+	j.delivery.register(flags)
+	j.reading.register(flags)
+	flags.Var(count{&j.threads}, "threads", "use at most `N` cores (default: all)")
+	j.connection.register(flags)
+	flags.StringVar(&spec.Dataset, "dataset", "", "use the server's dataset with this `ID` instead of files")
+	flags.BoolVar(&j.detach, "detach", false, "print the job's id and leave it to the server (see 'concord jobs')")
+	for _, name := range []string{"out", "output", "json"} {
+		command.MarkFlagsMutuallyExclusive("detach", name)
+	}
+	command.RunE = func(command *cobra.Command, args []string) error { return j.run(command.Context(), args) }
+	return command
+}
+
+// seedFlag adds --seed, for a job that is random.
+func (j *jobCommand) seedFlag() {
+	j.Flags().Uint64Var(&j.spec.Seed, "seed", 0, "the same data, options and seed `N` give the same result")
+}
+
+func (j *jobCommand) run(ctx context.Context, args []string) error {
+	if j.threads > 0 {
+		runtime.GOMAXPROCS(int(j.threads))
+	}
+	j.data = input{paths: args, reading: &j.reading}
+	j.spec.Preparation = j.reading.preparation()
+	if j.before != nil {
+		if err := j.before(args); err != nil {
+			return err
+		}
+	}
+	if err := j.check(); err != nil {
+		return err
+	}
+	c, err := j.connect()
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+
+	bar := newProgressBar()
+	defer bar.clear()
+	request, err := j.request(ctx, bar)
+	if err != nil {
+		return err
+	}
+	if j.detach {
+		job, err := c.Start(ctx, request)
+		if bar.clear(); err == nil {
+			_, err = fmt.Println(job.GetId())
+		}
+		return err
+	}
+	err = c.Run(ctx, request, func(job *concordv1.Job) error {
+		bar.clear()
+		return j.delivery.deliver(ctx, c, job)
+	})
+	if unread, ok := errors.AsType[*client.Unread](err); ok && j.connection.server != "" {
+		return fmt.Errorf("%w\nThe job is kept: 'concord jobs result %s' fetches its result", err, unread.Job)
+	}
+	return err
+}
+
+// check refuses, before any work, arguments that contradict each other.
+func (j *jobCommand) check() error {
+	stored := j.spec.GetDataset() != ""
+	inputs := append(slices.Clone(j.data.paths), j.model)
+	for _, other := range j.others {
+		inputs = append(inputs, other.paths...)
+	}
+	switch first := slices.Index(inputs, "-"); {
+	case !stored && len(j.data.paths) == 0:
+		return fault.Invalidf("no data is given: the usage is '%s'", j.UseLine())
+	case stored && len(j.data.paths) > 0:
+		return fault.Invalidf("give files or --dataset, not both")
+	case first >= 0 && slices.Contains(inputs[first+1:], "-"):
+		return fault.Invalidf("standard input (-) can be read only once")
+	}
+	return j.delivery.check(inputs)
+}
+
+func (j *jobCommand) connect() (*client.Client, error) {
+	if j.connection.server != "" || j.detach || j.spec.GetDataset() != "" {
+		return j.connection.connect()
+	}
+	return embedded.Start()
+}
+
+// request opens the inputs, so that a file that is missing is found before any is sent.
+func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request client.Request, err error) {
+	request = client.Request{Spec: j.spec, Name: strings.Join(j.data.paths, " "), Others: map[string]client.Table{}, Progress: bar.job}
+	if j.model != "" {
+		if request.Model, err = os.ReadFile(j.model); err != nil {
+			return request, fault.Invalidf("%w", err)
+		}
+	}
+	if len(j.data.paths) > 0 {
+		if request.Data, err = j.data.open(ctx, bar); err != nil {
+			return request, err
+		}
+	}
+	for role, other := range j.others {
+		if request.Others[role], err = other.open(ctx, bar); err != nil {
+			return request, err
+		}
+	}
+	return request, nil
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/certs"
+	"github.com/concord/concord/internal/fault"
+)
+
+// connectionFlags say where the cluster is and who is calling.
+type connectionFlags struct {
+	server, tokenFile, certs string
+}
+
+func (c *connectionFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&c.server, "server", os.Getenv("CONCORD_SERVER"), "the coordinators, as `HOST:PORT,…` (or set CONCORD_SERVER)")
+	flags.StringVar(&c.tokenFile, "token-file", "", "read the token from this `FILE` (or set CONCORD_TOKEN)")
+	registerCerts(flags, &c.certs)
+}
+
+func registerCerts(flags *pflag.FlagSet, dir *string) {
+	flags.StringVar(dir, "certs", os.Getenv("CONCORD_CERTS"), "use TLS, with the certificates in this `DIR` (or set CONCORD_CERTS)")
+}
+
+func (c *connectionFlags) options() (client.Options, error) {
+	options := client.Options{Servers: strings.Split(c.server, ",")}
+	if c.server == "" {
+		return options, fault.Invalidf("this needs a server: give --server HOST:PORT or set CONCORD_SERVER")
+	}
+	if c.tokenFile != "" {
+		token, err := os.ReadFile(c.tokenFile)
+		if err != nil {
+			return options, fault.Invalidf("--token-file: %w", err)
+		}
+		options.Token = string(token)
+	}
+	options.Token = cmp.Or(options.Token, os.Getenv("CONCORD_TOKEN"))
+	var err error
+	if c.certs != "" {
+		options.TLS, err = certs.Load(c.certs)
+	}
+	return options, err
+}
+
+func (c *connectionFlags) connect() (*client.Client, error) {
+	options, err := c.options()
+	if err != nil {
+		return nil, err
+	}
+	return client.Connect(options)
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/output"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// delivery says where the results of a job go.
+type delivery struct {
+	json      bool
+	directory string            // for every output
+	file      string            // for the main output
+	files     map[string]string // for other outputs, by name
+	// show, if set, prints the summary of a job that has no outputs.
+	show func(io.Writer, *concordv1.Summary) error
+}
+
+func (d *delivery) register(flags *pflag.FlagSet) {
+	flags.BoolVar(&d.json, "json", false, "print the summary as JSON instead of the result")
+	flags.StringVarP(&d.file, "output", "o", "", "write the result to this `FILE` (CSV, or NumPy's format if it ends in .npy)")
+	flags.StringVar(&d.directory, "out", "", "write every result and the summary into this `DIR`, in place of an earlier result")
+}
+
+// outputFlag adds a flag, named after one of the job's outputs, that writes it to a
+// file. wanted, unless it is nil, is the option that asks the job for that output.
+func (d *delivery) outputFlag(flags *pflag.FlagSet, name string, wanted *bool, usage string) {
+	if d.files == nil {
+		d.files = map[string]string{}
+	}
+	flags.Func(name, usage, func(path string) error {
+		if d.files[name] = path; wanted != nil {
+			*wanted = true
+		}
+		return nil
+	})
+}
+
+// check refuses, before any work, a place that cannot be written.
+func (d *delivery) check(inputs []string) error {
+	for _, path := range append(slices.Sorted(maps.Values(d.files)), d.file) {
+		if path != "" && path != "-" {
+			if err := output.CheckFile(path, inputs); err != nil {
+				return err
+			}
+		}
+	}
+	if d.directory == "" {
+		return nil
+	}
+	return output.CheckDirectory(d.directory, inputs)
+}
+
+func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1.Job) error {
+	// download writes an output in the format that suits path.
+	download := func(name, path string) func(io.Writer) error {
+		return func(to io.Writer) error {
+			encoder := output.NewEncoder(to, path)
+			if err := c.Read(ctx, job.GetId(), name, func(chunk *concordv1.ResultChunk) error { return encoder.Encode(ctx, chunk) }); err != nil {
+				return err
+			}
+			return encoder.Finish()
+		}
+	}
+	summary := func(to io.Writer) error { return writeJSON(to, kindOf(job.GetSummary())) }
+	var names []string
+	for _, info := range job.GetOutputs() {
+		names = append(names, info.GetName())
+	}
+
+	if d.directory != "" {
+		var files []output.File
+		for _, name := range names {
+			if file := output.FileName(name); d.files[name] == "" {
+				files = append(files, output.File{Name: file, Write: download(name, file)})
+			}
+		}
+		if err := output.WriteDirectory(d.directory, append(files, output.File{Name: output.SummaryFile, Write: summary})); err != nil {
+			return err
+		}
+	}
+	result := func(to io.Writer) error { return d.showSummary(to, job.GetSummary()) }
+	if len(names) > 0 {
+		result = download(names[0], d.file)
+	}
+	if d.file != "" || !d.json && d.directory == "" {
+		if err := writeTo(d.file, result); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		if !slices.Contains(names, name) {
+			return fault.Invalidf("the job made no %s", name)
+		}
+		if err := writeTo(d.files[name], download(name, d.files[name])); err != nil {
+			return err
+		}
+	}
+	if d.json {
+		return summary(os.Stdout)
+	}
+	if len(names) > 0 {
+		describe(os.Stderr, job.GetSummary())
+	}
+	return nil
+}
+
+func (d *delivery) showSummary(to io.Writer, summary *concordv1.Summary) error {
+	if d.show != nil {
+		return d.show(to, summary)
+	}
+	return writeJSON(to, kindOf(summary))
+}
+
+// writeTo writes to a file, or to standard output if path is empty or "-".
+func writeTo(path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(os.Stdout)
+	}
+	return output.WriteFile(path, 0o666, write)
+}

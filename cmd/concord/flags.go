@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// count is a flag for a whole number from 1, in an option where 0 means "choose it".
+type count struct{ value *int32 }
+
+func (c count) Set(text string) (err error) {
+	if text == "auto" {
+		*c.value = 0
+		return nil
+	}
+	*c.value, err = parseCount(text)
+	return err
+}
+
+func (c count) String() string { return strconv.Itoa(int(*c.value)) }
+func (count) Type() string     { return "N" }
+
+func parseCount(text string) (int32, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
+	if err != nil || n < 1 {
+		return 0, errors.New("it must be a whole number from 1 to 2147483647")
+	}
+	return int32(n), nil
+}
+
+// span is a flag for LO:HI, or for N, which means N:N.
+type span struct{ value **concordv1.Range }
+
+func (s span) Set(text string) error {
+	first, last, found := strings.Cut(text, ":")
+	if !found {
+		last = first
+	}
+	low, lowErr := parseCount(first)
+	high, highErr := parseCount(last)
+	if lowErr != nil || highErr != nil || low > high {
+		return errors.New("it must be LO:HI, two whole numbers with 1 ≤ LO ≤ HI")
+	}
+	*s.value = &concordv1.Range{Low: low, High: high}
+	return nil
+}
+
+func (span) String() string { return "" }
+func (span) Type() string   { return "LO:HI" }
+
+// optionalNumber is a flag for a number whose absence means something.
+type optionalNumber struct{ value **float64 }
+
+func (o optionalNumber) Set(text string) error {
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil {
+		return errors.New("it must be a number")
+	}
+	*o.value = &number
+	return nil
+}
+
+func (optionalNumber) String() string { return "" }
+func (optionalNumber) Type() string   { return "F" }
+
+// resamplingFlags adds the flags that say how each run of an ensemble draws its data.
+func resamplingFlags(flags *pflag.FlagSet) *concordv1.Resampling {
+	r := &concordv1.Resampling{}
+	flags.StringVar(&r.Base, "base", "", "the `ALGORITHM` of each run: kmeans (default), hclust or pam")
+	flags.StringVar(&r.Resample, "resample", "", "`HOW` each run draws its items: bootstrap, subsample or none")
+	flags.Var(optionalNumber{&r.Fraction}, "fraction", "the share of the items in a draw (default: 1 for a bootstrap, 0.8 for a subsample)")
+	flags.Var(optionalNumber{&r.FeatureFraction}, "feature-fraction", "the share of the features that each run sees (default: 1)")
+	flags.StringVar(&r.Unsampled, "unsampled", "", "the `RULE` for items that a run did not draw: assign, skip or zero")
+	return r
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/concord/concord/client"
+)
+
+// input is files that make one table. With no reading flags they are read as they are.
+type input struct {
+	paths   []string
+	reading *readingFlags
+}
+
+// open returns the table, which reports to bar and closes itself at its end.
+func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error) {
+	if in.reading == nil {
+		in.reading = &readingFlags{}
+	}
+	table, err := interruptible(ctx, func() (openTable, error) { return in.reading.open(ctx, in.paths) })
+	if err != nil {
+		return nil, err
+	}
+	rows := 0
+	return watchedTable{table, func() (*client.Chunk, error) {
+		chunk, err := interruptible(ctx, table.Next)
+		if err == nil {
+			rows += chunk.Rows
+			bar.reading(rows)
+		} else if errors.Is(err, io.EOF) {
+			bar.note(table.Notes()...)
+			_ = table.Close() // it was only read
+		}
+		return chunk, err
+	}}, nil
+}
+
+type openTable interface {
+	client.Table
+	io.Closer
+	Notes() []string
+}
+
+type watchedTable struct {
+	client.Table
+	next func() (*client.Chunk, error)
+}
+
+func (w watchedTable) Next() (*client.Chunk, error) { return w.next() }
+
+// interruptible lets Ctrl-C end a read that waits on a terminal or a pipe.
+func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// kindOf returns the summary of the job's own kind.
+func kindOf(summary *concordv1.Summary) proto.Message {
+	message := summary.ProtoReflect()
+	if field := message.WhichOneof(message.Descriptor().Oneofs().Get(0)); field != nil {
+		return message.Get(field).Message().Interface()
+	}
+	return summary
+}
+
+// writeJSON writes a message with snake_case names and zeros included.
+func writeJSON(to io.Writer, message proto.Message) error {
+	compact, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(message)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer // protojson's own spacing varies from build to build
+	if err := json.Indent(&text, compact, "", "  "); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(to, text.String())
+	return err
+}
+
+// describe writes a few lines: what was done to the data, the summary's simple
+// facts, and its warnings.
+func describe(to io.Writer, summary *concordv1.Summary) {
+	kind := kindOf(summary)
+	var lines []string
+	if prepared, ok := kind.(interface {
+		GetPreparation() *concordv1.PreparationSummary
+	}); ok {
+		lines = append(lines, prepared.GetPreparation().GetSteps()...)
+	}
+	if facts := facts(kind.ProtoReflect()); len(facts) > 0 {
+		lines = append(lines, strings.Join(facts, ", "))
+	}
+	if doubted, ok := kind.(interface{ GetWarnings() []string }); ok {
+		for _, warning := range doubted.GetWarnings() {
+			lines = append(lines, "warning: "+warning)
+		}
+	}
+	for _, line := range lines {
+		fmt.Fprintln(to, printable(line))
+	}
+}
+
+// facts returns "name value" for each simple field that is set, in the message's order.
+func facts(message protoreflect.Message) []string {
+	const longestList = 12
+	var facts []string
+	fields := message.Descriptor().Fields()
+	for i := range fields.Len() {
+		field := fields.Get(i)
+		value := message.Get(field)
+		switch {
+		case !message.Has(field) || field.Message() != nil:
+		case !field.IsList():
+			facts = append(facts, fmt.Sprint(field.Name(), " ", brief(value)))
+		case field.Kind() == protoreflect.Int32Kind && value.List().Len() <= longestList:
+			fact := []string{string(field.Name())}
+			for j := range value.List().Len() {
+				fact = append(fact, brief(value.List().Get(j)))
+			}
+			facts = append(facts, strings.Join(fact, " "))
+		}
+	}
+	return facts
+}
+
+func brief(value protoreflect.Value) string {
+	switch number := value.Interface().(type) {
+	case float32, float64:
+		return fmt.Sprintf("%.5g", number)
+	default:
+		return value.String()
+	}
+}
+
+// printable keeps text from a file or another user from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

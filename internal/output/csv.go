@@ -1,0 +1,164 @@
+// Package output writes the results of jobs: as CSV or .npy, into files and
+// directories that are never left half written.
+package output
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/parallel"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// Encoder writes one output, chunk by chunk.
+type Encoder interface {
+	Encode(ctx context.Context, chunk *concordv1.ResultChunk) error
+	// Finish writes what had to wait for the last chunk.
+	Finish() error
+}
+
+// CSV writes labels and merges under a header, numbers without one, and a file as it is.
+type CSV struct {
+	To      io.Writer
+	written int      // rows or cells so far
+	buffers [][]byte // one for each span of a chunk
+}
+
+// Encode implements Encoder.
+func (c *CSV) Encode(ctx context.Context, chunk *concordv1.ResultChunk) error {
+	switch content := chunk.GetContent().(type) {
+	case *concordv1.ResultChunk_Labels:
+		return c.labels(ctx, content.Labels)
+	case *concordv1.ResultChunk_Merges:
+		return c.merges(ctx, content.Merges)
+	case *concordv1.ResultChunk_Numbers:
+		return c.numbers(ctx, content.Numbers)
+	case *concordv1.ResultChunk_Data:
+		_, err := c.To.Write(content.Data)
+		return err
+	default:
+		return errors.New("the server sent a sort of result that this version does not know")
+	}
+}
+
+// Finish implements Encoder.
+func (*CSV) Finish() error { return nil }
+
+func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels) error {
+	ids, clusters := labels.GetIds(), labels.GetClusters()
+	header, scores := "id,cluster", [][]float32{}
+	if column := labels.GetConfidences(); len(column) > 0 {
+		header, scores = header+",confidence", append(scores, column)
+	}
+	if column := labels.GetNovelties(); len(column) > 0 {
+		header, scores = header+",novelty", append(scores, column)
+	}
+	return c.write(ctx, header+"\n", len(clusters), func(line []byte, i int) []byte {
+		if len(ids) > 0 {
+			line = AppendText(line, ids[i])
+		} else {
+			line = strconv.AppendInt(line, int64(c.written+i+1), 10)
+		}
+		if clusters[i] == 0 {
+			return append(append(line, ",,,"[:1+len(scores)]...), '\n')
+		}
+		line = strconv.AppendInt(append(line, ','), int64(clusters[i]), 10)
+		for _, column := range scores {
+			line = AppendNumber(append(line, ','), float64(column[i]), 32)
+		}
+		return append(line, '\n')
+	})
+}
+
+func (c *CSV) merges(ctx context.Context, merges *concordv1.Merges) error {
+	return c.write(ctx, "left,right,height,size\n", len(merges.GetLeft()), func(line []byte, i int) []byte {
+		line = strconv.AppendInt(line, int64(merges.GetLeft()[i]), 10)
+		line = strconv.AppendInt(append(line, ','), int64(merges.GetRight()[i]), 10)
+		line = AppendNumber(append(line, ','), merges.GetHeights()[i], 64)
+		line = strconv.AppendInt(append(line, ','), int64(merges.GetSizes()[i]), 10)
+		return append(line, '\n')
+	})
+}
+
+func (c *CSV) numbers(ctx context.Context, numbers *concordv1.Numbers) error {
+	singles, doubles := packed.Values[float32](numbers.GetFloat32S()), packed.Values[float64](numbers.GetFloat64S())
+	columns := 1
+	if shape := numbers.GetShape(); len(shape) == 2 {
+		columns = int(shape[1])
+	}
+	return c.write(ctx, "", len(singles)+len(doubles), func(text []byte, i int) []byte {
+		if singles != nil {
+			text = AppendNumber(text, float64(singles[i]), 32)
+		} else {
+			text = AppendNumber(text, doubles[i], 64)
+		}
+		if columns == 1 || (c.written+i+1)%columns == 0 {
+			return append(text, '\n')
+		}
+		return append(text, ',')
+	})
+}
+
+// write formats n pieces on all cores and writes them in order, the first after the header.
+func (c *CSV) write(ctx context.Context, header string, n int, format func(text []byte, i int) []byte) error {
+	const span = 1 << 14
+	if c.buffers == nil {
+		c.buffers = [][]byte{}
+		if _, err := io.WriteString(c.To, header); err != nil {
+			return err
+		}
+	}
+	spans := (n + span - 1) / span
+	c.buffers = append(c.buffers, make([][]byte, max(0, spans-len(c.buffers)))...)
+	err := parallel.Spans(ctx, n, span, func(lo, hi int) {
+		text := c.buffers[lo/span][:0]
+		for i := lo; i < hi; i++ {
+			text = format(text, i)
+		}
+		c.buffers[lo/span] = text
+	})
+	c.written += n
+	for i := 0; i < spans && err == nil; i++ {
+		_, err = c.To.Write(c.buffers[i])
+	}
+	return err
+}
+
+// AppendNumber appends the shortest text that reads back as the same number of 32 or 64 bits.
+func AppendNumber(text []byte, value float64, bits int) []byte {
+	switch size := math.Abs(value); {
+	case size < 1e6 && value == math.Trunc(value):
+		return strconv.AppendInt(text, int64(value), 10)
+	case size >= 1e-5 && size < 1e16:
+		return strconv.AppendFloat(text, value, 'f', -1, bits)
+	default:
+		return strconv.AppendFloat(text, value, 'g', -1, bits)
+	}
+}
+
+// AppendText appends a user's text as one CSV cell. What a spreadsheet would run
+// as a formula gets a leading apostrophe.
+func AppendText(line []byte, text string) []byte {
+	if isFormula(text) {
+		text = "'" + text
+	}
+	// Spreadsheets in many countries split at semicolons, and some at tabs.
+	if !strings.ContainsAny(text, ",\"\n\r;\t") {
+		return append(line, text...)
+	}
+	return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+func isFormula(text string) bool {
+	text = strings.TrimSpace(text)
+	if len(text) < 2 || !strings.ContainsAny(text[:1], "=@+-") {
+		return false
+	}
+	_, err := strconv.ParseFloat(text, 64)
+	return err != nil || strings.Trim(text, "+-.0123456789eE") != "" // ParseFloat also takes -inf
+}

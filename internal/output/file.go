@@ -1,0 +1,83 @@
+package output
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/concord/concord/internal/fault"
+)
+
+// NewEncoder returns the encoder that suits a file's name.
+func NewEncoder(to io.Writer, path string) Encoder {
+	if strings.EqualFold(filepath.Ext(path), ".npy") {
+		return &NPY{To: to}
+	}
+	return &CSV{To: to}
+}
+
+// CheckFile refuses, before any work, a path that cannot be written or is one of the inputs.
+func CheckFile(path string, inputs []string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return fault.Invalidf("cannot write %s: it is a directory", path)
+	case err == nil && !info.Mode().IsRegular():
+		return nil
+	case isInput(path, inputs):
+		return fault.Invalidf("cannot write %s: it is an input of this command", path)
+	}
+	return checkWritable(filepath.Dir(path), path)
+}
+
+func isInput(path string, inputs []string) bool {
+	info, err := os.Stat(path)
+	for _, input := range inputs {
+		if other, otherErr := os.Stat(input); err == nil && otherErr == nil && os.SameFile(info, other) {
+			return true
+		}
+	}
+	return false
+}
+
+func checkWritable(dir, path string) error {
+	probe, err := os.CreateTemp(dir, partialPrefix)
+	if err != nil {
+		return fault.Invalidf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+const partialPrefix = ".concord-partial-"
+
+// WriteFile replaces a file with what write produces, or leaves it as it was. A new
+// file gets the given permissions. A pipe or a device is simply written to.
+func WriteFile(path string, permissions fs.FileMode, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return fill(path, os.O_WRONLY, 0, write)
+		}
+		permissions &= info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	partial := filepath.Join(filepath.Dir(path), partialPrefix+rand.Text())
+	defer os.Remove(partial)
+	if err := fill(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions, write); err != nil {
+		return err
+	}
+	return os.Rename(partial, path)
+}
+
+func fill(path string, flags int, permissions fs.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, flags, permissions)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
