@@ -1,0 +1,142 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+)
+
+const (
+	// The layout is detected from sampleBytes of text, or from up to
+	// longSampleBytes if rows are long or a column has shown no value yet.
+	sampleBytes     = 256 << 10
+	longSampleBytes = 8 << 20
+	sampleRows      = 16
+	blockBytes      = 1 << 20
+)
+
+// errNoRows is returned for a table that ends before its first row.
+var errNoRows = fault.Invalidf("the file is empty: it has no rows of data")
+
+// readDelimited detects the layout of delimited text and starts reading it.
+func (t *Table) readDelimited(text *lines, options Options) error {
+	for range options.Skip {
+		if _, err := text.line(); err != nil {
+			return orAtEnd(err, errNoRows)
+		}
+	}
+	if err := fillSample(text); err != nil {
+		return err
+	}
+	if options.Vector || options.Labels {
+		if err := loneLineAsColumn(text, options); err != nil {
+			return err
+		}
+	}
+	for {
+		s, err := detect(text, options)
+		switch {
+		case errors.Is(err, errNoRows) && !text.ended:
+			err = text.grow()
+		case err == nil && s.undecided && !text.ended && !text.live && len(text.buffer) < longSampleBytes:
+			err = text.fill(longSampleBytes)
+		case err == nil:
+			t.format, t.remarks = s.describe(), append(t.remarks, s.notes...)
+			text.drop(s.rows[0].start)
+			t.readRows(text, &s.layout)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// orAtEnd replaces io.EOF by what it means to the caller.
+func orAtEnd(err, meaning error) error {
+	if errors.Is(err, io.EOF) {
+		return meaning
+	}
+	return err
+}
+
+func fillSample(text *lines) error {
+	err := text.fill(sampleBytes)
+	for err == nil && !text.ended && !text.live {
+		feeds := strings.Count(text.text(), "\n")
+		if feeds >= 3 && len(text.buffer) >= longSampleBytes || feeds-strings.Count(text.text(), "\n#") >= sampleRows {
+			break
+		}
+		err = text.grow()
+	}
+	return err
+}
+
+// loneLineAsColumn puts each cell of a text of one line on a line of its own.
+func loneLineAsColumn(text *lines, options Options) error {
+	line := strings.TrimSpace(text.text())
+	if !text.ended || strings.Contains(line, "\n") {
+		return nil
+	}
+	d, err := chooseDialect(line[:min(len(line), sampleBytes)], options)
+	var column bytes.Buffer
+	for i, last := 0, false; !last; {
+		var cell string
+		if cell, i, last = d.cell(line, i); cell == "" && last {
+			break
+		} else if cell == "" || strings.ContainsAny(cell, ",;| \t\"") {
+			cell = quoteCell(cell)
+		}
+		column.WriteString(cell)
+		column.WriteByte('\n')
+	}
+	text.buffer = column.Bytes()
+	return err
+}
+
+func quoteCell(cell string) string { return `"` + strings.ReplaceAll(cell, `"`, `""`) + `"` }
+
+// readRows starts parsing the rest of the text, which holds nothing but records.
+func (t *Table) readRows(text *lines, l *layout) {
+	t.schema = l.schema()
+	var spares sync.Pool
+	split := func() (piece, error) {
+		spare, _ := spares.Get().(*[]byte)
+		if spare == nil {
+			spare = new([]byte)
+		}
+		block, number, err := text.block(blockBytes, *spare, l.cut)
+		if l.emptyRows {
+			block = block[:l.withoutEmptyTail(view(block))]
+		}
+		return func() (*dataset.Chunk, error) {
+			defer spares.Put(&block)
+			return l.parse(view(block), number)
+		}, err
+	}
+	next := inTurn(split)
+	if !text.live && !text.ended {
+		next = t.ahead(split)
+	}
+	rows := 0
+	t.next = func() (*dataset.Chunk, error) {
+		for {
+			c, err := next()
+			if c == nil {
+				return nil, err
+			}
+			if rows += c.Rows; err != nil {
+				return nil, fmt.Errorf("%w (read so far: %s × %s)", err, counted(rows, "row"), counted(len(l.roles), "column"))
+			}
+			if c.Rows > 0 {
+				return c, nil
+			}
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package table
+
+import "testing"
+
+func TestSavedAndTypedText(t *testing.T) {
+	const clean = "x y / a: 1.5 2 / b: -3 4000.25"
+	check(t, Options{}, []example{
+		{"commas", "name,x,y\na,1.5,2\nb,-3,4000.25\n", clean},
+		{"tabs", "name\tx\ty\na\t1.5\t2\nb\t-3\t4000.25", clean},
+		{"bars", "name | x | y\na | 1.5 | 2\nb | -3 | 4000.25\n", clean},
+		{"runs of blanks", "name    x \t y\n   a  1.5   2\n   b   -3\t4000.25  \n", clean},
+		{"decimal commas", "name;x;y\na;1,5;2\nb;-3;4.000,25\n", clean},
+		{"decimal commas and blanks", "name x y\na 1,5 2\nb -3 4000,25\n", clean},
+		{"quoted decimal commas", "name,x,y\na,\"1,5\",2\nb,-3,\"4000,25\"\n", clean},
+		{"all quoted", `"name","x","y"` + "\n" + `"a","1.5","2"` + "\n" + `"b", "-3" ,"4,000.25"`, clean},
+		{"spreadsheet formats", "name\tx\ty\na\t150%\t+2e0\nb\t($3)\t4 000.25 €\n", clean},
+		{"byte-order mark and CRLF", "\xef\xbb\xbfname,x,y\r\na,1.5,2\r\nb,−3,4000.25\r\n\x1a", clean},
+		{"carriage returns", "name,x,y\ra,1.5,2\rb,-3,4000.25\r", clean},
+		{"comments", "# made, by, hand\n\nname,x,y\n# a, \"remark\na,1.5,2\nb,-3,4000.25\n# end\n", clean},
+		{"commented header", "# seed = 1\n# name x y\na 1.5 2\nb -3 4000.25\n", clean},
+		{"titles", "Results\nMade on Monday, by hand\n\nname,x,y\na,1.5,2\nb,-3,4000.25\n", clean},
+		{"padded title", "Results,,\n,,\nname,x,y\na,1.5,2\n,,\nb,-3,4000.25\n,,\n", clean},
+		{"separator hint", "sep=;\nname;x;y\na;1.5;2\nb;-3;4000.25\n", clean},
+		{"margins", ",,,,\n,name,x,y,\n,a,1.5,2,\n,b,-3,4000.25,\n", clean},
+		{"delimiter ending rows", "name,x,y\na,1.5,2,\nb,-3,4000.25,\n", clean},
+		{"delimiter ending header", "name,x,y,\na,1.5,2\nb,-3,4000.25\n", clean},
+		{"R's write.csv", `"","x","y"` + "\n" + `"a",1.5,2` + "\n" + `"b",-3,4000.25`, clean},
+		{"R's write.table", `"x" "y"` + "\n" + `"a" 1.5 2` + "\n" + `"b" -3 4000.25`, clean},
+		{"UTF-16", "\xff\xfex\x00\n\x001\x00\n\x002\x00", "x / 1 / 2"},
+		{"Windows-1252", "name,gr\xf6\xdfe\nZo\xeb,1\nRen\xe9,2\n", "größe / Zoë: 1 / René: 2"},
+		{"quotes within", "id,x\n\"a, \"\"b\"\"\nc\",1\n5\" disk,2\n\"Big\" Joe,3\n", "x / a, \"b\"\nc: 1 / 5\" disk: 2 / \"Big\" Joe: 3"},
+		{"missing", "x,y,z\nNA,n/a,none\n#N/A,?,NA\n1,,none\n-,2,NaN\n", "x y z / NaN NaN NaN / NaN NaN NaN / 1 NaN NaN / NaN 2 NaN"},
+		{"none is a category", "x,z\n1,none\n2,NA\n3,full\n4,none\n", "x z / 1 'none' / 2 '' / 3 'full' / 4 'none'"},
+		{"empty row among plain numbers", "x,y\n1,2\n,\n3,4\n,\n\n", "x y / 1 2 / NaN NaN / 3 4"},
+		{"ids that start with a hash", "id,x\n#1,5\n#2,6\n# a remark\n#3,7\n", "x / #1: 5 / #2: 6 / #3: 7"},
+		{"row commented out", "x,y\n1,2\n#3,4\n5,6\n", "x y / 1 2 / 5 6"},
+	})
+}
+
+func TestHeadersAndIDs(t *testing.T) {
+	check(t, Options{}, []example{
+		{"plain numbers", "1,2\n2,4\n3,8\n", "_ _ / 1 2 / 2 4 / 3 8"},
+		{"counting first row", "1,2,3\n0.1,0.1,0.1\n3,2,1\n", "_ _ _ / 1 2 3 / 0.1 0.1 0.1 / 3 2 1"},
+		{"missing first cell", ",1,2\n3,4,5\n6,7,8\n", "_ _ _ / NaN 1 2 / 3 4 5 / 6 7 8"},
+		{"missing first row", "NA,NA\n3,4\n", "_ _ / NaN NaN / 3 4"},
+		{"one row", "1,2,3", "_ _ _ / 1 2 3"},
+		{"one column", "0\n10\n13\n", "_ / 0 / 10 / 13"},
+		{"one named column", "id\n0\n10\n", "id / 0 / 10"},
+		{"one column under a title", "Heights\n\nx\n1\n2\n", "x / 1 / 2"},
+		{"one column of decimal commas", "x\n1,5\n2\n3,25\n", "x / 1.5 / 2 / 3.25"},
+		{"title over plain numbers", "Results\n1,2.5\n1,4\n", "_ _ / 1 2.5 / 1 4"},
+		{"ids and no header", "a,1,2\nb,3,4\n", "_ _ / a: 1 2 / b: 3 4"},
+		{"classes and no header", "1,2,a\n3,4,b\n", "_ _ _ / 1 2 'a' / 3 4 'b'"},
+		{"numeric ids", "CustomerID,x\n17,1\n4,2\n", "x / 17: 1 / 4: 2"},
+		{"ids last", "x,car name\n1,a\n2,b\n", "x / a: 1 / b: 2"},
+		{"no id in a word's end", "acid,x\n17,1\n4,2\n", "acid x / 17 1 / 4 2"},
+		{"codes", "zip,x,code\n01005,1,007\n10115,2,007\n", "x code / 01005: 1 '007' / 10115: 2 '007'"},
+		{"pandas' index", ",x\n0,5\n1,6\n", "x / 0: 5 / 1: 6"},
+		{"pandas' index and count", ",0,1\n0,5,6\n1,7,8\n", "0 1 / 0: 5 6 / 1: 7 8"},
+		{"R's row numbers", "x y\n1 5 6\n2 7 8\n", "x y / 1: 5 6 / 2: 7 8"},
+		{"R's single column", "\"x\"\n\"a\" 5\n\"b\" 7\n", "x / a: 5 / b: 7"},
+		{"years", "Land,2001,2002\na,1,2\nb,3,4\n", "2001 2002 / a: 1 2 / b: 3 4"},
+		{"wavelengths", "sample,400.5,401\na,1,2\nb,3,4\n", "400.5 401 / a: 1 2 / b: 3 4"},
+		{"square with names", "\ta\tb\na\t0\t1\nb\t1\t0\n", "a b / a: 0 1 / b: 1 0"},
+		{"square with numbers for names", ",1,2\n1,0,7\n2,7,0\n", "1 2 / 1: 0 7 / 2: 7 0"},
+		{"square without names", "0 1 2\n1 0 3\n2 3 0\n", "_ _ _ / 0 1 2 / 1 0 3 / 2 3 0"},
+		{"tree", "left,right,height,size\n0,1,0.5,2\n2,3,1,3\n", "left right height size / 0 1 0.5 2 / 2 3 1 3"},
+		{"all text", "colour,size\nred,S\nred,L\n", "colour size / 'red' 'S' / 'red' 'L'"},
+	})
+}
+
+func TestRefusedText(t *testing.T) {
+	check(t, Options{}, []example{
+		{"empty", "", "!the file is empty"},
+		{"blank", "\n \r\n# nothing\n", "!the file is empty"},
+		{"header alone", "x,y\n", "!only a header (read as 0 rows × 2 columns)"},
+		{"short row", "x,y\n1,2\n\n3\n4,5\n", "!row 4 has 1 cell, but the table has 2 columns (read so far: 1 row × 2 columns)"},
+		{"long row", "1,2\n3,4,5\n6,7\n", "!row 2 has 3 cells"},
+		{"short first row", "1,2\n3,4,5\n6,7,8\n", "!row 1 has 2 cells"},
+		{"short header", "x,y\n1.5,2,3\n4,5,6\n", "!the header in row 1 has 2 names, but the rows below it have 3 cells"},
+		{"long header", "x,y,z\n1,2\n4,5\n", "!the header in row 1 has 3 names"},
+		{"stray word", "# c\nx,y\n1,2\n3,oops\n5,6\n", `!row 4, column 2 ("y"): "oops" is not a number`},
+		{"stray word in the first row", "1,oops\n3,4\n5,6\n", `!row 1, column 2: "oops" is not a number`},
+		{"stray word in the first column", "x,y\n1,2\noops,4\n5,6\n", `!row 3, column 1 ("x")`},
+		{"infinite", "x,y\n1,2\n3,-Inf\n", `!row 3, column 2 ("y"): the value is infinite`},
+		{"out of range", "1e999,2\n3,4\n", "!row 1, column 1: the value is infinite"},
+		{"thousands or decimals", "x\ty\n1,234\t2\n5\t6\n", "!--decimal"},
+		{"binary", "ab\x00\x01\x02\n", "!not text"},
+	})
+}
+
+func TestOverrides(t *testing.T) {
+	for _, c := range []struct {
+		options       Options
+		content, want string
+	}{
+		{Options{Header: "yes"}, "1,2\n3,4\n", "1 2 / 3 4"},
+		{Options{Header: "no"}, "a,b\nc,d\nc,e\n", "_ / b: 'a' / d: 'c' / e: 'c'"},
+		{Options{Header: "maybe"}, "1\n", "!--header must be"},
+		{Options{Delimiter: ":"}, "1:2\n3:4\n", "_ _ / 1 2 / 3 4"},
+		{Options{Delimiter: "tab", Decimal: ","}, "1,234\n3,5\n", "_ / 1.234 / 3.5"},
+		{Options{Delimiter: "ab"}, "1\n", "!--delimiter must be"},
+		{Options{Skip: 1}, "7,8\nx,y\n1,2\n3,oops\n4,5\n", "!row 4, column 2"},
+		{Options{ID: "2"}, "5,1\n6,2\n", "_ / 1: 5 / 2: 6"},
+		{Options{ID: "none"}, "id,x\n1,5\n2,6\n", "id x / 1 5 / 2 6"},
+		{Options{ID: "key"}, "x,y\n1,5\n", `!no column "key"`},
+		{Options{Text: []string{"chr"}}, "x,chr\n1,1\n2,X\n3,2\n", "x chr / 1 '1' / 2 'X' / 3 '2'"},
+		{Options{Missing: []string{"-999", "n.d."}}, "x,y\n1,-999\nn.d.,2\n", "x y / 1 NaN / NaN 2"},
+		{Options{Transpose: true}, "gene,about,s1,s2\ng1,u,1,2\ng2,u,3,4\n", "g1 g2 / s1: 1 3 / s2: 2 4"},
+		{Options{Transpose: true}, "1,2,3\n4,5,6\n", "_ _ / 1 4 / 2 5 / 3 6"},
+		{Options{Transpose: true, Labels: true}, "1,1,2\n1,?,2\n", "_ _ / '1' '1' / '1' '' / '2' '2'"},
+		{Options{Vector: true}, "1.5, 2, 3\n", "_ / 1.5 / 2 / 3"},
+		{Options{Vector: true}, "0 1\n1 0\n", "_ _ / 0 1 / 1 0"},
+	} {
+		check(t, c.options, []example{{c.content, c.content, c.want}})
+	}
+}
+
+func TestLabels(t *testing.T) {
+	check(t, Options{Labels: true}, []example{
+		{"numbers", "1\n1\n-5\n", "_ / '1' / '1' / '-5'"},
+		{"words", "a\nb\nb\n", "_ / 'a' / 'b' / 'b'"},
+		{"words among numbers", "noise\n1\n1\nnoise\n2\n", "_ / 'noise' / '1' / '1' / 'noise' / '2'"},
+		{"words with blanks", "T cell\nB cell\nT cell\n", "_ / 'T cell' / 'B cell' / 'T cell'"},
+		{"numbered words", "type 1\ntype 2\ntype 1\n", "_ / 'type 1' / 'type 2' / 'type 1'"},
+		{"named numbers", "x\n1\n2\n", "x / '1' / '2'"},
+		{"named words", "cell_type\na\nb\n", "cell_type / 'a' / 'b'"},
+		{"one line", "a a b ?\n", "_ / 'a' / 'a' / 'b' / ''"},
+		{"our own", "id,cluster,confidence\n1,2,0.5\n2,,\n", "cluster confidence / 1: '2' '0.5' / 2: '' ''"},
+		{"ids and words", "s1,a\ns2,b\ns3,a\n", "_ / s1: 'a' / s2: 'b' / s3: 'a'"},
+		{"clusterings", "1,?\n2,1\n3,2\n,2\n", "_ _ / '1' '' / '2' '1' / '3' '2' / '' '2'"},
+		{"named clusterings", "one,two\n1,x\n,\n2,y\n", "one two / '1' 'x' / '' '' / '2' 'y'"},
+		{"clusterings of words", "a,x\na,y\nb,y\n", "_ _ / 'a' 'x' / 'a' 'y' / 'b' 'y'"},
+	})
+}

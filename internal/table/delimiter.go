@@ -1,0 +1,107 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/concord/concord/internal/fault"
+)
+
+// The delimiters that are detected, the least likely to be part of a cell first.
+const delimiters = "\t;|, "
+
+var delimiterNames = []string{"tab", "semicolon", "bar", "comma", "space"}
+
+func delimiterName(delimiter byte) string {
+	if i := strings.IndexByte(delimiters, delimiter); i >= 0 {
+		return delimiterNames[i]
+	}
+	return quoted(string(delimiter))
+}
+
+// chooseDialect takes the delimiter that gives the most even rows and the most numbers.
+func chooseDialect(text string, options Options) (dialect, error) {
+	if options.Delimiter != "" {
+		return namedDialect(options.Delimiter)
+	}
+	best, bestScore := dialect{delimiter: ','}, 0.0
+	for _, delimiter := range []byte(delimiters) {
+		if strings.IndexByte(text, delimiter) < 0 {
+			continue
+		}
+		d := dialect{delimiter: delimiter}
+		if score := d.score(text, options.Labels); score > bestScore {
+			best, bestScore = d, score
+		}
+	}
+	if best.delimiter == ',' && isColumnOfDecimalCommas(text) {
+		best.delimiter = ';'
+	}
+	return best, nil
+}
+
+func namedDialect(name string) (dialect, error) {
+	if i := slices.Index(delimiterNames, strings.Replace(name, `\t`, "tab", 1)); i >= 0 {
+		return dialect{delimiter: delimiters[i]}, nil
+	}
+	if len(name) != 1 || name[0] >= 0x80 || strings.ContainsAny(name, "\"\r\n.-+eE0123456789") {
+		return dialect{}, fault.Invalidf("--delimiter must be a punctuation mark or one of %s, not %s", strings.Join(delimiterNames, ", "), quoted(name))
+	}
+	return dialect{delimiter: name[0]}, nil
+}
+
+// scoredRows is how many rows a delimiter is tried on, and scoredCells how many cells of each.
+const scoredRows, scoredCells = 200, 64
+
+// score is the share of rows that have the usual width plus the share of cells
+// that are numbers, or 0 if the delimiter does not divide the rows.
+func (d dialect) score(text string, labels bool) float64 {
+	if len(text) > sampleBytes {
+		text = text[:lineEnd(text, lineEnd(text, sampleBytes))]
+	}
+	rows := d.records(text, scoredRows, nil)
+	if len(rows) < 2 {
+		rows = d.records(text, scoredRows, func(int) bool { return true })
+	}
+	width := usualWidth(rows)
+	even, divided, cells, numbers := 0, 0, 0, 0
+	for _, row := range rows {
+		if len(row.cells) == width {
+			even++
+		}
+		if len(row.cells) > 1 {
+			divided++
+		}
+		for _, cell := range row.cells[:min(len(row.cells), scoredCells)] {
+			cells++
+			if (spelling{point: '.'}).kind(cell) == numberCell || (spelling{point: ','}).kind(cell) == numberCell {
+				numbers++
+			}
+		}
+	}
+	if width < 2 || divided < 2 && len(rows) > 2 {
+		return 0
+	}
+	score := float64(even)/float64(len(rows)) + float64(numbers)/float64(cells)
+	if d.delimiter != ' ' {
+		return score
+	}
+	// Blanks are also found in names, and in labels such as "T cell" and "type 2".
+	first := column(rows, 0)
+	if numbers == 0 && (width < 3 || even < len(rows)) ||
+		labels && width == 2 && !allDistinct(first) && (spelling{point: '.'}).kind(first[len(first)-1]) == wordCell {
+		return 0
+	}
+	return score - 0.25
+}
+
+// isColumnOfDecimalCommas recognises one name over numbers such as 1,5.
+func isColumnOfDecimalCommas(text string) bool {
+	rows := dialect{delimiter: ';'}.records(text[:min(len(text), peekBytes)], scoredRows, nil)
+	comma := spelling{point: ','}
+	if len(rows) < 3 || strings.Contains(rows[0].cells[0], ",") || comma.kind(rows[0].cells[0]) != wordCell {
+		return false
+	}
+	return !slices.ContainsFunc(rows[1:], func(r record) bool { return comma.kind(r.cells[0]) == wordCell }) &&
+		slices.ContainsFunc(rows[1:], func(r record) bool { return (spelling{point: '.'}).kind(r.cells[0]) == wordCell })
+}

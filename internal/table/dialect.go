@@ -1,0 +1,138 @@
+package table
+
+import "strings"
+
+// dialect is how lines of text divide into cells. Unlike encoding/csv, it works
+// in place on any block of whole records, so that blocks are parsed at once.
+type dialect struct {
+	delimiter byte // a space stands for any run of blanks
+	arff      bool // single quotes, backslash escapes and % comments
+}
+
+// maxQuotedBytes is how far away a closing quote may be.
+const maxQuotedBytes = 1 << 20
+
+// isPadding reports whether b may surround a cell.
+func (d dialect) isPadding(b byte) bool {
+	return b == ' ' || b == '\r' || b == '\t' && d.delimiter != '\t'
+}
+
+func (d dialect) skipPadding(s string, i int) int {
+	for i < len(s) && d.isPadding(s[i]) {
+		i++
+	}
+	return i
+}
+
+// separator reads what must follow a cell that ends at s[i]. It returns where
+// the next cell starts, and whether that is in another record.
+func (d dialect) separator(s string, i int) (next int, last, ok bool) {
+	j := d.skipPadding(s, i)
+	switch {
+	case j == len(s):
+		return j, true, true
+	case s[j] == '\n':
+		return j + 1, true, true
+	case s[j] == d.delimiter:
+		return j + 1, false, true
+	}
+	return j, false, d.delimiter == ' ' && j > i
+}
+
+// cell reads the cell at s[i:]. A quote that does not enclose a whole cell is part of its text.
+func (d dialect) cell(s string, i int) (text string, next int, last bool) {
+	i = d.skipPadding(s, i)
+	if i < len(s) && (s[i] == '"' || d.arff && s[i] == '\'') {
+		if end := d.closingQuote(s, i); end >= 0 {
+			if next, last, ok := d.separator(s, end+1); ok {
+				return strings.TrimSpace(d.unescape(s[i+1 : end])), next, last
+			}
+		}
+	}
+	end := i
+	for end < len(s) && s[end] != d.delimiter && s[end] != '\n' && (d.delimiter != ' ' || s[end] != '\t') {
+		end++
+	}
+	next, last, _ = d.separator(s, end)
+	return strings.TrimSpace(s[i:end]), next, last
+}
+
+// closingQuote returns the place of the quote that closes s[open], or -1.
+func (d dialect) closingQuote(s string, open int) int {
+	for i := open + 1; i < min(len(s), open+maxQuotedBytes); i++ {
+		switch {
+		case d.arff && s[i] == '\\':
+			i++
+		case s[i] != s[open]:
+		case i+1 < len(s) && s[i+1] == '"' && !d.arff:
+			i++
+		default:
+			return i
+		}
+	}
+	return -1
+}
+
+var arffEscapes = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`, `\%`, `%`, `\n`, "\n", `\t`, "\t")
+
+func (d dialect) unescape(text string) string {
+	if d.arff {
+		return arffEscapes.Replace(text)
+	}
+	return strings.ReplaceAll(text, `""`, `"`)
+}
+
+// record reads the cells of the record at s[i:], up to one more than a table may have.
+func (d dialect) record(s string, i int) (cells []string, next int) {
+	for last := false; !last; {
+		var cell string
+		if cell, i, last = d.cell(s, i); len(cells) <= maxColumns+1 {
+			cells = append(cells, cell)
+		}
+	}
+	return cells, i
+}
+
+// wholeRecords returns the length of the records of s that are known to have ended.
+func (d dialect) wholeRecords(s string) int {
+	s = s[:strings.LastIndexByte(s, '\n')+1]
+	whole := 0 // the start of a record
+	for i := 0; !d.arff; {
+		open := strings.IndexByte(s[i:], '"')
+		if open < 0 {
+			break
+		}
+		open += i
+		if feed := strings.LastIndexByte(s[i:open], '\n'); feed >= 0 {
+			whole = i + feed + 1
+		}
+		i = open + 1
+		if !d.startsCell(s, open) {
+			continue
+		}
+		end := d.closingQuote(s, open)
+		if end < 0 && len(s) < open+maxQuotedBytes {
+			return whole
+		}
+		if _, _, ok := d.separator(s, end+1); end >= 0 && ok {
+			i = end + 1
+		}
+	}
+	return len(s)
+}
+
+func (d dialect) startsCell(s string, i int) bool {
+	j := i
+	for j > 0 && d.isPadding(s[j-1]) {
+		j--
+	}
+	return j == 0 || s[j-1] == '\n' || s[j-1] == d.delimiter || d.delimiter == ' ' && j < i
+}
+
+// lineEnd returns where the line after that of s[i] starts.
+func lineEnd(s string, i int) int {
+	if feed := strings.IndexByte(s[i:], '\n'); feed >= 0 {
+		return i + feed + 1
+	}
+	return len(s)
+}

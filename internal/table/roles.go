@@ -1,0 +1,136 @@
+package table
+
+import (
+	"slices"
+	"strings"
+)
+
+// profile counts the kinds of a column's cells.
+type profile struct {
+	numbers, words int
+	fractions      int // numbers with a decimal mark
+}
+
+func (s *sample) profile(rows []record, j int) profile {
+	var p profile
+	for _, row := range rows {
+		if j >= len(row.cells) {
+			continue
+		}
+		switch cell := row.cells[j]; s.kind(cell) {
+		case numberCell:
+			p.numbers++
+			if strings.IndexByte(cell, s.point) >= 0 {
+				p.fractions++
+			}
+		case wordCell:
+			p.words++
+		case gapCell:
+		}
+	}
+	return p
+}
+
+// assignRoles decides which columns are numbers, which are text, and which holds the ids.
+func (s *sample) assignRoles() error {
+	s.roles = make([]role, s.width)
+	for j := range s.roles {
+		s.roles[j] = s.roleOf(j)
+	}
+	s.findMargins()
+	for _, name := range s.options.Text {
+		if j := findColumn(s.names, name); j >= 0 {
+			s.roles[j] = textRole
+		}
+	}
+	id, err := chooseID(s.names, s.roles, s.header, func(j int) []string { return column(s.rows, j) }, s.options)
+	if err != nil {
+		return err
+	}
+	if id >= 0 {
+		s.roles[id] = idRole
+	}
+	for j, role := range s.roles {
+		if role == numberRole && s.options.Labels {
+			s.roles[j] = textRole
+		}
+	}
+	s.followFirstShard()
+	// Where nothing but its place tells an item, an empty row must keep its place.
+	s.emptyRows = id < 0 && (s.options.Labels || !slices.Contains(s.roles, textRole)) && !slices.Contains(s.roles, unusedRole)
+	return nil
+}
+
+// roleOf tells numbers from text. A few words among numbers leave a column
+// numeric, so that they are reported and the column is not silently lost.
+func (s *sample) roleOf(j int) role {
+	p := s.profile(s.rows, j)
+	switch {
+	case p.numbers+p.words == 0:
+		s.undecided = s.undecided || s.names[j] != ""
+		return numberRole
+	case p.words == 0 && s.header && p.fractions == 0 && areCodes(s.rows, j):
+		return textRole
+	case p.words == 0:
+		return numberRole
+	case p.numbers == 0 || s.options.Labels:
+		return textRole
+	}
+	words := slices.DeleteFunc(column(s.rows, j), func(cell string) bool { return s.kind(cell) != wordCell })
+	varied := len(tally(words)) > 2 && 10*p.words > p.numbers && p.fractions == 0
+	if p.words <= p.numbers && !varied && !isIDName(s.names[j]) {
+		return numberRole
+	}
+	if 4*p.numbers > p.words && !isIDName(s.names[j]) {
+		s.notef("%s mixes numbers with words such as %s, and is read as text", columnName(j, s.names[j]), quoted(words[0]))
+	}
+	return textRole
+}
+
+// areCodes recognises digits of one length, some with a leading zero, such as the postcode 01005.
+func areCodes(rows []record, j int) bool {
+	length, padded := 0, false
+	for _, row := range rows {
+		if j >= len(row.cells) || row.cells[j] == "" || isMissingNumber(row.cells[j]) {
+			continue
+		}
+		cell := row.cells[j]
+		if len(cell) < 3 || length > 0 && len(cell) != length || strings.Trim(cell, "0123456789") != "" {
+			return false
+		}
+		length, padded = len(cell), padded || cell[0] == '0'
+	}
+	return padded
+}
+
+// findMargins sets aside the columns with neither a name nor a cell: all of
+// them under a header, and otherwise those at either side.
+func (s *sample) findMargins() {
+	empty := func(j int) bool { return s.names[j] == "" && s.isEmptyColumn(j) }
+	for s.width > 1 && empty(s.width-1) && (s.header || !s.options.Live) {
+		s.width--
+	}
+	s.roles, s.names = s.roles[:s.width], s.names[:s.width]
+	for j := range s.width - 1 {
+		if empty(j) && (s.header || !s.options.Live && (j == 0 || s.roles[j-1] == unusedRole)) {
+			s.roles[j] = unusedRole
+		}
+	}
+}
+
+// followFirstShard gives the columns the kinds that they had in the first of several files.
+func (s *sample) followFirstShard() {
+	like := s.options.like
+	if like == nil || len(like.Columns) != len(s.schema().Columns) {
+		return
+	}
+	columns := like.Columns
+	for j, role := range s.roles {
+		if role == numberRole || role == textRole {
+			if s.roles[j] = numberRole; columns[0].Text {
+				s.roles[j] = textRole
+			}
+			columns = columns[1:]
+		}
+	}
+}

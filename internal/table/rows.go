@@ -1,0 +1,215 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+)
+
+// role is what becomes of a column's cells.
+type role uint8
+
+const (
+	numberRole role = iota
+	textRole
+	idRole
+	unusedRole // an empty margin
+)
+
+// layout is all that is needed to parse any block of a delimited table's records.
+type layout struct {
+	dialect
+	spelling
+	roles []role
+	names []string // one for each role
+	// hashedRows says that a full row starting with # is data: its id or text starts so.
+	hashedRows bool
+	// emptyRows says that a row of nothing but delimiters is an item.
+	emptyRows bool
+	endMark   string // a line that is no row
+}
+
+func (l *layout) schema() *dataset.Schema {
+	s := &dataset.Schema{}
+	for j, role := range l.roles {
+		switch role {
+		case idRole:
+			s.IDName, s.IDPosition = l.names[j], len(s.Columns)+1
+		case numberRole, textRole:
+			s.Columns = append(s.Columns, dataset.Column{Name: l.names[j], Text: role == textRole})
+		case unusedRole:
+		}
+	}
+	return s
+}
+
+// parse reads a block of whole records, whose first line has the given number.
+// With an error, the chunk counts the rows before it.
+func (l *layout) parse(s string, number int) (*dataset.Chunk, error) {
+	numbers, texts := 0, 0
+	for _, role := range l.roles {
+		if role == numberRole {
+			numbers++
+		} else if role == textRole {
+			texts++
+		}
+	}
+	rows := min(strings.Count(s, "\n"), len(s)/len(l.roles)) + 1 // each cell takes a byte
+	c := &dataset.Chunk{Float64: make([]float64, 0, rows*numbers), Texts: make([][]string, texts)}
+	for i := 0; i < len(s); {
+		if s[i]-'0' >= 10 && s[i] != '-' {
+			if next := l.skipLine(s, i); next > i {
+				i = next
+				continue
+			}
+		}
+		next, problem := l.row(c, s, i)
+		if next < 0 {
+			return c, l.explain(s, i, number+strings.Count(s[:i], "\n"), problem)
+		}
+		c.Rows++
+		i = next
+	}
+	return c, nil
+}
+
+// row appends the record at s[i:] and returns where the next starts, or else -1 and the column at fault.
+func (l *layout) row(c *dataset.Chunk, s string, i int) (next, problem int) {
+	values, text, last := c.Float64, 0, false
+	// The user's missing values may look like numbers, and a delimiter like a decimal point.
+	plain := len(l.missing) == 0 && l.point != l.delimiter
+	for j, role := range l.roles {
+		if last {
+			return -1, j
+		}
+		if role == numberRole && plain {
+			if i < len(s) && s[i] == ' ' {
+				i = l.skipPadding(s, i)
+			}
+			if value, end := scanNumber(s, i, l.point); end > i && end < len(s) && math.Abs(value) <= math.MaxFloat64 {
+				ok := s[end] == l.delimiter && l.delimiter != ' '
+				if next = end + 1; !ok {
+					next, last, ok = l.separator(s, end)
+				}
+				if ok {
+					values, i = append(values, value), next
+					continue
+				}
+			}
+		}
+		var cell string
+		cell, i, last = l.cell(s, i)
+		switch role {
+		case numberRole:
+			value, kind := l.read(cell)
+			if kind == wordCell || math.IsInf(value, 0) {
+				return -1, j
+			}
+			values = append(values, value)
+		case idRole:
+			c.IDs = append(c.IDs, ownText(cell))
+		case textRole:
+			if l.isMissingText(cell) {
+				cell = ""
+			}
+			c.Texts[text] = append(c.Texts[text], ownText(cell))
+			text++
+		case unusedRole:
+			if cell != "" {
+				return -1, j
+			}
+		}
+	}
+	for !last {
+		var extra string
+		if extra, i, last = l.cell(s, i); extra != "" {
+			return -1, len(l.roles)
+		}
+	}
+	c.Float64 = values
+	return i, 0
+}
+
+// skipLine returns the end of the line at s[i] if it holds no row, and otherwise i.
+func (l *layout) skipLine(s string, i int) int {
+	j := l.skipPadding(s, i)
+	for !l.emptyRows && j < len(s) && (s[j] == l.delimiter || l.isPadding(s[j]) || strings.HasPrefix(s[j:], `""`)) {
+		if s[j] == '"' {
+			j++
+		}
+		j++
+	}
+	switch rest := s[j:]; {
+	case rest == "" || rest[0] == '\n' || rest == "\x1a":
+	case l.arff && rest[0] == '%':
+	case l.endMark != "" && strings.HasPrefix(rest, l.endMark):
+	case !l.arff && isHashed(s[l.skipPadding(s, i):]) && !(l.hashedRows && l.isHashedRow(s, i, len(l.roles))):
+	default:
+		return i
+	}
+	return lineEnd(s, j)
+}
+
+// isHashed reports whether text starts with a # that is not that of a spreadsheet's error value.
+func isHashed(text string) bool {
+	return strings.HasPrefix(text, "#") && !slices.ContainsFunc(
+		[]string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"},
+		func(value string) bool { return strings.HasPrefix(text, value) })
+}
+
+// isHashedRow tells a row such as "#12,0.5,3" from a comment.
+func (d dialect) isHashedRow(s string, i, width int) bool {
+	cells, _ := d.record(s[i:lineEnd(s, i)], 0)
+	return len(cells) >= width && (width == 1 || filled(cells) > 1) && !strings.HasPrefix(cells[0], "# ") && cells[0] != "#"
+}
+
+// explain says why the record at s[i:] was refused at column j.
+func (l *layout) explain(s string, i, row, j int) error {
+	cells, _ := l.record(s, i)
+	width := len(l.roles)
+	switch {
+	case l.arff && strings.HasPrefix(cells[0], "{"):
+		return fault.Invalidf("row %d: sparse ARFF rows are not supported; save the file with dense rows", row)
+	case len(cells) < width || filled(cells[width:]) > 0:
+		return fault.Invalidf("row %d has %s, but the table has %s", row, counted(len(cells), "cell"), counted(width, "column"))
+	case l.roles[j] == unusedRole:
+		return fault.Invalidf("row %d, column %d: %s is in a column that has no name and was empty above", row, j+1, quoted(cells[j]))
+	case l.kind(cells[j]) == numberCell:
+		return infiniteError(row, j, l.names[j])
+	}
+	return fault.Invalidf("row %d, %s: %s is not a number, but the column is numeric; mend the cell, call it missing with --na, or read the column as text with --text %d",
+		row, columnName(j, l.names[j]), quoted(cells[j]), j+1)
+}
+
+// cut returns how much of text can be parsed now. Empty rows wait, since those
+// that end a file are not items.
+func (l *layout) cut(text string) int {
+	n := l.wholeRecords(text)
+	if l.emptyRows {
+		return l.withoutEmptyTail(text[:n])
+	}
+	return n
+}
+
+// withoutEmptyTail returns the length of text without the empty rows that end it.
+func (l *layout) withoutEmptyTail(text string) int {
+	n := len(strings.TrimRight(text, " \t\r\n"+string(l.delimiter)))
+	if n == 0 {
+		return 0
+	}
+	return lineEnd(text, n-1)
+}
+
+// filled counts the cells that are not empty.
+func filled(cells []string) int {
+	n := 0
+	for _, cell := range cells {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,174 @@
+// Package table reads files as people have them, and yields them as chunks of a
+// dataset. It decides syntax alone: the format, the header, the id column, and
+// which columns are numbers. What is a feature is decided later, on the server.
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+)
+
+// Options override what would be detected. The zero value detects everything.
+type Options struct {
+	Format      string   // one of Formats
+	Delimiter   string   // one character, or "comma", "tab", "semicolon", "bar" or "space"
+	Decimal     string   // "." or ","
+	Header      string   // "yes" or "no"
+	Skip        int      // lines to pass over at the top
+	ID          string   // the file's id column, by name or by number from 1, or "none"
+	Text        []string // the file's columns to read as text, whatever they hold
+	Missing     []string // more spellings of a missing value
+	Sheet       string   // a workbook's sheet, by name or by number from 1
+	Transpose   bool     // swap the format's usual items and features
+	Annotations string   // a file whose columns are joined to the items by id
+
+	// Labels reads every column as text, and a lone line as a column.
+	Labels bool
+	// Vector reads a lone line of numbers as a column.
+	Vector bool
+	// Live makes Next return the rows that have arrived, without waiting for
+	// more. The layout is then detected from the first rows alone.
+	Live bool
+	// Stdin is read for the path "-". Nil is os.Stdin.
+	Stdin io.Reader
+
+	like *dataset.Schema // the first shard's, which later shards follow
+}
+
+// Table is an open table. It is a dataset.Reader whose chunks are never reused.
+type Table struct {
+	schema  *dataset.Schema
+	next    func() (*dataset.Chunk, error)
+	closers []func() error
+
+	name           string   // for messages
+	format         string   // in words, such as "comma-separated text"
+	remarks        []string // what else was detected
+	featuresInRows bool     // the format's usual items are its columns
+	transposed     bool     // the items are the file's columns
+	// itemNotes are text columns that describe the file's numeric columns.
+	itemNotes []textColumn
+}
+
+// Open reads the start of a table. Several paths, or a folder of shards, are one table.
+func Open(paths []string, options Options) (*Table, error) {
+	t, err := openShards(paths, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.finish(options); err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	return t, nil
+}
+
+// finish applies the options that do not depend on the format.
+func (t *Table) finish(options Options) error {
+	if options.Labels {
+		t.numbersToText()
+	}
+	if options.Annotations != "" {
+		if err := t.annotate(options); err != nil {
+			return err
+		}
+	}
+	t.next = limitChunks(t.schema, t.next)
+	return checkSchemaSize(t.schema)
+}
+
+// Schema says what the columns are.
+func (t *Table) Schema() *dataset.Schema { return t.schema }
+
+// Next returns the next rows, and io.EOF after the last.
+func (t *Table) Next() (*dataset.Chunk, error) { return t.next() }
+
+// Close releases the files.
+func (t *Table) Close() error {
+	var err error
+	for _, closer := range slices.Backward(t.closers) {
+		err = errors.Join(err, closer())
+	}
+	t.closers = nil
+	return err
+}
+
+// Notes says how the table is read, and then the choices that a user may want
+// to overrule. Reading to the end may add some.
+func (t *Table) Notes() []string {
+	layout, items := "read "+t.name+" as "+t.format, "rows"
+	if t.transposed {
+		items = "columns"
+	}
+	if s := t.schema; s.IDPosition > 0 {
+		layout += "; ids in " + columnName(s.IDPosition-1, s.IDName)
+	}
+	return append([]string{layout + "; items are the " + items + " (--transpose switches)"}, t.remarks...)
+}
+
+func (t *Table) notef(format string, args ...any) {
+	t.remarks = append(t.remarks, fmt.Sprintf(format, args...))
+}
+
+// ReadAll returns the rest of a table as one chunk, with its numbers in Float64.
+func ReadAll(r dataset.Reader) (*dataset.Chunk, error) {
+	width, texts := r.Schema().Widths()
+	all := &dataset.Chunk{Texts: make([][]string, texts)}
+	row := make([]float64, width)
+	err := each(r.Next, func(c *dataset.Chunk) error {
+		all.Rows += c.Rows
+		all.IDs = append(all.IDs, c.IDs...)
+		for i := range c.Rows {
+			c.Numbers(row, i)
+			all.Float64 = append(all.Float64, row...)
+		}
+		for j, cells := range c.Texts {
+			all.Texts[j] = append(all.Texts[j], cells...)
+		}
+		return nil
+	})
+	return all, err
+}
+
+// each calls do for every chunk that is left.
+func each(next func() (*dataset.Chunk, error), do func(*dataset.Chunk) error) error {
+	for {
+		c, err := next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = do(c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// columnName names column j, which counts from 0, as a person would.
+func columnName(j int, name string) string {
+	if name == "" {
+		return fmt.Sprintf("column %d", j+1)
+	}
+	return fmt.Sprintf("column %d (%s)", j+1, quoted(name))
+}
+
+// quoted shows the start of a user's text in a message.
+func quoted(text string) string { return fmt.Sprintf("%.60q", text) }
+
+// counted returns "1 row" or "2 rows".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func infiniteError(row, column int, name string) error {
+	return fault.Invalidf("row %d, %s: the value is infinite", row, columnName(column, name))
+}
