@@ -19,7 +19,7 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 	if in.reading == nil {
 		in.reading = &readingFlags{}
 	}
-	table, err := interruptible(ctx, func() (openTable, error) { return in.reading.open(ctx, in.paths) })
+	table, err := interruptible(ctx, func() (openTable, error) { return in.reading.open(in.paths) })
 	if err != nil {
 		return nil, err
 	}

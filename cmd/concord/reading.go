@@ -1,25 +1,63 @@
 package main
 
 import (
-	"context"
-	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/table"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-type readingFlags struct{}
+// readingFlags say how files become a table, which happens here, and how the
+// table becomes features, which happens on the server.
+type readingFlags struct {
+	table.Options
+	prepare concordv1.Preparation
+}
 
-func (*readingFlags) register(*pflag.FlagSet) {}
+// register adds all the reading flags.
+func (r *readingFlags) register(flags *pflag.FlagSet) {
+	p := &r.prepare
+	flags.StringVar(&p.Input, "input", "", "`WHAT` the table holds: observations, distances or similarities")
+	flags.StringSliceVar(&p.Columns, "columns", nil, "use only these `COLUMNS` as features (names, or numbers from 1)")
+	flags.StringSliceVar(&p.Drop, "drop", nil, "leave out these `COLUMNS`")
+	flags.StringSliceVar(&p.Categorical, "categorical", nil, "use these `COLUMNS` as categories")
+	flags.StringVar(&p.Weights, "weights", "", "the `COLUMN` that holds each item's weight")
+	flags.StringVar(&p.Missing, "missing", "", "the `RULE` for missing values: fill, drop or error")
+	flags.StringVar(&p.Normalize, "normalize", "", "`HOW` to normalise each row: auto, counts or none")
+	flags.Var(count{&p.TopVariable}, "top-variable", "keep only the `N` features of largest variance")
+	flags.StringVar(&p.Scale, "scale", "", "`HOW` to scale each column: auto, none, standard or robust")
+	flags.StringVar(&p.Pca, "pca", "", "project on `N` principal components, or auto or off")
+	r.registerSyntax(flags)
+}
 
-func (*readingFlags) preparation() *concordv1.Preparation { return nil }
+// registerSyntax adds the flags that overrule what is detected in a file.
+func (r *readingFlags) registerSyntax(flags *pflag.FlagSet) {
+	flags.BoolVar(&r.Transpose, "transpose", false, "swap items and features: cluster a table's columns")
+	flags.StringVar(&r.ID, "id", "", "the file's `COLUMN` of ids, or none (default: detected)")
+	flags.StringVar(&r.Annotations, "annotations", "", "a `FILE` whose columns describe the items, joined by id")
+	flags.StringSliceVar(&r.Text, "text", nil, "read these `COLUMNS` of the file as text")
+	flags.StringArrayVar(&r.Missing, "na", nil, "one more `SPELLING` of a missing value (may be repeated)")
+	flags.StringVar(&r.Sheet, "sheet", "", "the workbook's `SHEET`, by name or number (default: the first with a table)")
+	flags.StringVar(&r.Format, "format", "", "the `FORMAT`: "+strings.Join(table.Formats, ", ")+" (default: detected)")
+	flags.StringVar(&r.Delimiter, "delimiter", "", "the `MARK` between cells: a character, tab or space (default: detected)")
+	flags.StringVar(&r.Decimal, "decimal", "", "the decimal `MARK`: point or comma (default: detected)")
+	flags.StringVar(&r.Header, "header", "", "`WHETHER` the first row names the columns: yes or no (default: detected)")
+	flags.IntVar(&r.Skip, "skip", 0, "pass over the first `N` lines")
+}
 
-func (*readingFlags) open(context.Context, []string) (interface {
-	dataset.Reader
-	Close() error
-	Notes() []string
-}, error) {
-	return nil, errors.ErrUnsupported
+func (r *readingFlags) preparation() *concordv1.Preparation { return &r.prepare }
+
+// open reads the start of the files, which make one table.
+func (r *readingFlags) open(paths []string) (*table.Table, error) {
+	options, p := r.Options, &r.prepare
+	options.Vector = options.Vector || p.GetInput() == dataset.Distances || p.GetInput() == dataset.Similarities
+	if !options.Transpose {
+		// A word is no fault in a column that is not used as numbers.
+		options.Text = slices.Concat(options.Text, p.GetDrop(), p.GetCategorical())
+	}
+	return table.Open(paths, options)
 }

@@ -95,7 +95,7 @@ func TestOverrides(t *testing.T) {
 		content, want string
 	}{
 		{Options{Header: "yes"}, "1,2\n3,4\n", "1 2 / 3 4"},
-		{Options{Header: "no"}, "a,b\nc,d\nc,e\n", "_ / b: 'a' / d: 'c' / e: 'c'"},
+		{Options{Header: "no"}, "a,b\nc,d\nc,e\n", "_ _ / 'a' 'b' / 'c' 'd' / 'c' 'e'"},
 		{Options{Header: "maybe"}, "1\n", "!--header must be"},
 		{Options{Delimiter: ":"}, "1:2\n3:4\n", "_ _ / 1 2 / 3 4"},
 		{Options{Delimiter: "tab", Decimal: ","}, "1,234\n3,5\n", "_ / 1.234 / 3.5"},

@@ -59,8 +59,7 @@ func textBytes(text string) int {
 func rowsPerChunk(rowBytes int) int { return max(1, chunkBytes/max(1, rowBytes)) }
 
 // limitChunks halves chunks until each fits in a message.
-func limitChunks(schema *dataset.Schema, next func() (*dataset.Chunk, error)) func() (*dataset.Chunk, error) {
-	width, _ := schema.Widths()
+func limitChunks(next func() (*dataset.Chunk, error)) func() (*dataset.Chunk, error) {
 	var waiting []*dataset.Chunk // a stack, with the earliest rows on top
 	rows := 0
 	return func() (*dataset.Chunk, error) {
@@ -75,8 +74,8 @@ func limitChunks(schema *dataset.Schema, next func() (*dataset.Chunk, error)) fu
 		waiting = waiting[:len(waiting)-1]
 		size := encodedBytes(c)
 		for ; size > 2*chunkBytes && c.Rows > 1; size = encodedBytes(c) {
-			waiting = append(waiting, span(c, width, c.Rows/2, c.Rows))
-			c = span(c, width, 0, c.Rows/2)
+			waiting = append(waiting, c.Slice(c.Rows/2, c.Rows))
+			c = c.Slice(0, c.Rows/2)
 		}
 		if size > maxMessageBytes {
 			return nil, fault.TooLargef("item %d takes %d bytes, and the limit is %d", rows+1, size, maxMessageBytes)
@@ -103,28 +102,4 @@ func encodedBytes(c *dataset.Chunk) int {
 		}
 	}
 	return size
-}
-
-// span returns rows lo to hi-1 of a chunk with width numeric columns, in place.
-func span(c *dataset.Chunk, width, lo, hi int) *dataset.Chunk {
-	part := &dataset.Chunk{Rows: hi - lo}
-	if len(c.IDs) > 0 {
-		part.IDs = c.IDs[lo:hi:hi]
-	}
-	switch {
-	case c.Sparse != nil:
-		first, end := c.Sparse.Starts[lo], c.Sparse.Starts[hi]
-		part.Sparse = &dataset.Sparse{Columns: c.Sparse.Columns[first:end], Values: c.Sparse.Values[first:end]}
-		for _, start := range c.Sparse.Starts[lo : hi+1] {
-			part.Sparse.Starts = append(part.Sparse.Starts, start-first)
-		}
-	case c.Float32 != nil:
-		part.Float32 = c.Float32[lo*width : hi*width]
-	default:
-		part.Float64 = c.Float64[lo*width : hi*width]
-	}
-	for _, cells := range c.Texts {
-		part.Texts = append(part.Texts, cells[lo:hi:hi])
-	}
-	return part
 }

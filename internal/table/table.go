@@ -77,7 +77,7 @@ func (t *Table) finish(options Options) error {
 			return err
 		}
 	}
-	t.next = limitChunks(t.schema, t.next)
+	t.next = limitChunks(t.next)
 	return checkSchemaSize(t.schema)
 }
 
