@@ -37,6 +37,8 @@ type JobSpec struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*JobSpec_Cluster
+	//	*JobSpec_Stability
+	//	*JobSpec_Kmeans
 	Kind          isJobSpec_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -123,6 +125,24 @@ func (x *JobSpec) GetCluster() *ClusterOptions {
 	return nil
 }
 
+func (x *JobSpec) GetStability() *StabilityOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Stability); ok {
+			return x.Stability
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetKmeans() *KmeansOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Kmeans); ok {
+			return x.Kmeans
+		}
+	}
+	return nil
+}
+
 type isJobSpec_Kind interface {
 	isJobSpec_Kind()
 }
@@ -131,7 +151,19 @@ type JobSpec_Cluster struct {
 	Cluster *ClusterOptions `protobuf:"bytes,10,opt,name=cluster,proto3,oneof"`
 }
 
+type JobSpec_Stability struct {
+	Stability *StabilityOptions `protobuf:"bytes,11,opt,name=stability,proto3,oneof"`
+}
+
+type JobSpec_Kmeans struct {
+	Kmeans *KmeansOptions `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
+}
+
 func (*JobSpec_Cluster) isJobSpec_Kind() {}
+
+func (*JobSpec_Stability) isJobSpec_Kind() {}
+
+func (*JobSpec_Kmeans) isJobSpec_Kind() {}
 
 // What a job found. The field has the name and number of the job's kind.
 type Summary struct {
@@ -139,6 +171,8 @@ type Summary struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Summary_Cluster
+	//	*Summary_Stability
+	//	*Summary_Kmeans
 	Kind          isSummary_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -190,6 +224,24 @@ func (x *Summary) GetCluster() *ClusterSummary {
 	return nil
 }
 
+func (x *Summary) GetStability() *StabilitySummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Stability); ok {
+			return x.Stability
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetKmeans() *KmeansSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Kmeans); ok {
+			return x.Kmeans
+		}
+	}
+	return nil
+}
+
 type isSummary_Kind interface {
 	isSummary_Kind()
 }
@@ -198,14 +250,26 @@ type Summary_Cluster struct {
 	Cluster *ClusterSummary `protobuf:"bytes,10,opt,name=cluster,proto3,oneof"`
 }
 
+type Summary_Stability struct {
+	Stability *StabilitySummary `protobuf:"bytes,11,opt,name=stability,proto3,oneof"`
+}
+
+type Summary_Kmeans struct {
+	Kmeans *KmeansSummary `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
+}
+
 func (*Summary_Cluster) isSummary_Kind() {}
+
+func (*Summary_Stability) isSummary_Kind() {}
+
+func (*Summary_Kmeans) isSummary_Kind() {}
 
 var File_concord_v1_spec_proto protoreflect.FileDescriptor
 
 const file_concord_v1_spec_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/spec.proto\x12\n" +
-	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x1cconcord/v1/preparation.proto\"\xd9\x02\n" +
+	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1aconcord/v1/stability.proto\"\xcc\x03\n" +
 	"\aJobSpec\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12M\n" +
 	"\x0eother_datasets\x18\x02 \x03(\v2&.concord.v1.JobSpec.OtherDatasetsEntryR\rotherDatasets\x12\x14\n" +
@@ -213,14 +277,18 @@ const file_concord_v1_spec_proto_rawDesc = "" +
 	"\vpreparation\x18\x04 \x01(\v2\x17.concord.v1.PreparationR\vpreparation\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x126\n" +
 	"\acluster\x18\n" +
-	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x1a@\n" +
+	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x12<\n" +
+	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilityOptionsH\x00R\tstability\x123\n" +
+	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansOptionsH\x00R\x06kmeans\x1a@\n" +
 	"\x12OtherDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
-	"\x04kind\"I\n" +
+	"\x04kind\"\xbc\x01\n" +
 	"\aSummary\x126\n" +
 	"\acluster\x18\n" +
-	" \x01(\v2\x1a.concord.v1.ClusterSummaryH\x00R\aclusterB\x06\n" +
+	" \x01(\v2\x1a.concord.v1.ClusterSummaryH\x00R\acluster\x12<\n" +
+	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilitySummaryH\x00R\tstability\x123\n" +
+	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansSummaryH\x00R\x06kmeansB\x06\n" +
 	"\x04kindB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
@@ -237,23 +305,31 @@ func file_concord_v1_spec_proto_rawDescGZIP() []byte {
 
 var file_concord_v1_spec_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_concord_v1_spec_proto_goTypes = []any{
-	(*JobSpec)(nil),        // 0: concord.v1.JobSpec
-	(*Summary)(nil),        // 1: concord.v1.Summary
-	nil,                    // 2: concord.v1.JobSpec.OtherDatasetsEntry
-	(*Preparation)(nil),    // 3: concord.v1.Preparation
-	(*ClusterOptions)(nil), // 4: concord.v1.ClusterOptions
-	(*ClusterSummary)(nil), // 5: concord.v1.ClusterSummary
+	(*JobSpec)(nil),          // 0: concord.v1.JobSpec
+	(*Summary)(nil),          // 1: concord.v1.Summary
+	nil,                      // 2: concord.v1.JobSpec.OtherDatasetsEntry
+	(*Preparation)(nil),      // 3: concord.v1.Preparation
+	(*ClusterOptions)(nil),   // 4: concord.v1.ClusterOptions
+	(*StabilityOptions)(nil), // 5: concord.v1.StabilityOptions
+	(*KmeansOptions)(nil),    // 6: concord.v1.KmeansOptions
+	(*ClusterSummary)(nil),   // 7: concord.v1.ClusterSummary
+	(*StabilitySummary)(nil), // 8: concord.v1.StabilitySummary
+	(*KmeansSummary)(nil),    // 9: concord.v1.KmeansSummary
 }
 var file_concord_v1_spec_proto_depIdxs = []int32{
 	2, // 0: concord.v1.JobSpec.other_datasets:type_name -> concord.v1.JobSpec.OtherDatasetsEntry
 	3, // 1: concord.v1.JobSpec.preparation:type_name -> concord.v1.Preparation
 	4, // 2: concord.v1.JobSpec.cluster:type_name -> concord.v1.ClusterOptions
-	5, // 3: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	5, // 3: concord.v1.JobSpec.stability:type_name -> concord.v1.StabilityOptions
+	6, // 4: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
+	7, // 5: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
+	8, // 6: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
+	9, // 7: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_spec_proto_init() }
@@ -262,12 +338,18 @@ func file_concord_v1_spec_proto_init() {
 		return
 	}
 	file_concord_v1_cluster_proto_init()
+	file_concord_v1_kmeans_proto_init()
 	file_concord_v1_preparation_proto_init()
+	file_concord_v1_stability_proto_init()
 	file_concord_v1_spec_proto_msgTypes[0].OneofWrappers = []any{
 		(*JobSpec_Cluster)(nil),
+		(*JobSpec_Stability)(nil),
+		(*JobSpec_Kmeans)(nil),
 	}
 	file_concord_v1_spec_proto_msgTypes[1].OneofWrappers = []any{
 		(*Summary_Cluster)(nil),
+		(*Summary_Stability)(nil),
+		(*Summary_Kmeans)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
