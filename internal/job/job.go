@@ -45,6 +45,8 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 	switch spec.GetKind().(type) {
 	case *concordv1.JobSpec_Cluster:
 		return clusterKind(), nil
+	case *concordv1.JobSpec_Inspect:
+		return inspectKind(), nil
 	default:
 		return kind{}, fault.Invalidf("the job has no kind that this server knows")
 	}

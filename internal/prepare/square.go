@@ -14,15 +14,21 @@ func requireObservations(ctx context.Context, source *dataset.Source, o Options)
 	if holds := o.Holds(source.Schema); holds != dataset.Observations {
 		return fault.Invalidf("the data holds %s, and this needs observations: one row of features for each item", holds)
 	}
-	if o.Input != "" || source.Schema.Holds != "" {
-		return nil
-	}
-	distances, err := LooksLikeDistances(ctx, source)
-	if distances {
-		return fault.Invalidf("the table is square (%d × %[1]d) and symmetric with a zero diagonal, like a matrix of distances: "+
-			"say which it is with --input distances or --input observations", source.Rows())
+	undeclared, err := undeclaredDistances(ctx, source, o)
+	if undeclared {
+		return fault.Invalidf(apparentDistances, source.Rows())
 	}
 	return err
+}
+
+const apparentDistances = "the table is square (%d × %[1]d) and symmetric with a zero diagonal, like a matrix of distances: " +
+	"say which it is with --input distances or --input observations"
+
+func undeclaredDistances(ctx context.Context, source *dataset.Source, o Options) (bool, error) {
+	if o.Input != "" || source.Schema.Holds != "" {
+		return false, nil
+	}
+	return LooksLikeDistances(ctx, source)
 }
 
 // LooksLikeDistances reports whether the numbers of a table are square and, up to

@@ -39,6 +39,7 @@ type JobSpec struct {
 	//	*JobSpec_Cluster
 	//	*JobSpec_Stability
 	//	*JobSpec_Kmeans
+	//	*JobSpec_Inspect
 	Kind          isJobSpec_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -143,6 +144,15 @@ func (x *JobSpec) GetKmeans() *KmeansOptions {
 	return nil
 }
 
+func (x *JobSpec) GetInspect() *InspectOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Inspect); ok {
+			return x.Inspect
+		}
+	}
+	return nil
+}
+
 type isJobSpec_Kind interface {
 	isJobSpec_Kind()
 }
@@ -159,11 +169,17 @@ type JobSpec_Kmeans struct {
 	Kmeans *KmeansOptions `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
 }
 
+type JobSpec_Inspect struct {
+	Inspect *InspectOptions `protobuf:"bytes,19,opt,name=inspect,proto3,oneof"`
+}
+
 func (*JobSpec_Cluster) isJobSpec_Kind() {}
 
 func (*JobSpec_Stability) isJobSpec_Kind() {}
 
 func (*JobSpec_Kmeans) isJobSpec_Kind() {}
+
+func (*JobSpec_Inspect) isJobSpec_Kind() {}
 
 // What a job found. The field has the name and number of the job's kind.
 type Summary struct {
@@ -173,6 +189,7 @@ type Summary struct {
 	//	*Summary_Cluster
 	//	*Summary_Stability
 	//	*Summary_Kmeans
+	//	*Summary_Inspect
 	Kind          isSummary_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -242,6 +259,15 @@ func (x *Summary) GetKmeans() *KmeansSummary {
 	return nil
 }
 
+func (x *Summary) GetInspect() *InspectSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Inspect); ok {
+			return x.Inspect
+		}
+	}
+	return nil
+}
+
 type isSummary_Kind interface {
 	isSummary_Kind()
 }
@@ -258,18 +284,24 @@ type Summary_Kmeans struct {
 	Kmeans *KmeansSummary `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
 }
 
+type Summary_Inspect struct {
+	Inspect *InspectSummary `protobuf:"bytes,19,opt,name=inspect,proto3,oneof"`
+}
+
 func (*Summary_Cluster) isSummary_Kind() {}
 
 func (*Summary_Stability) isSummary_Kind() {}
 
 func (*Summary_Kmeans) isSummary_Kind() {}
 
+func (*Summary_Inspect) isSummary_Kind() {}
+
 var File_concord_v1_spec_proto protoreflect.FileDescriptor
 
 const file_concord_v1_spec_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/spec.proto\x12\n" +
-	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1aconcord/v1/stability.proto\"\xcc\x03\n" +
+	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1aconcord/v1/stability.proto\"\x84\x04\n" +
 	"\aJobSpec\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12M\n" +
 	"\x0eother_datasets\x18\x02 \x03(\v2&.concord.v1.JobSpec.OtherDatasetsEntryR\rotherDatasets\x12\x14\n" +
@@ -279,16 +311,18 @@ const file_concord_v1_spec_proto_rawDesc = "" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x12<\n" +
 	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilityOptionsH\x00R\tstability\x123\n" +
-	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansOptionsH\x00R\x06kmeans\x1a@\n" +
+	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansOptionsH\x00R\x06kmeans\x126\n" +
+	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectOptionsH\x00R\ainspect\x1a@\n" +
 	"\x12OtherDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
-	"\x04kind\"\xbc\x01\n" +
+	"\x04kind\"\xf4\x01\n" +
 	"\aSummary\x126\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x1a.concord.v1.ClusterSummaryH\x00R\acluster\x12<\n" +
 	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilitySummaryH\x00R\tstability\x123\n" +
-	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansSummaryH\x00R\x06kmeansB\x06\n" +
+	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansSummaryH\x00R\x06kmeans\x126\n" +
+	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectSummaryH\x00R\ainspectB\x06\n" +
 	"\x04kindB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
@@ -312,24 +346,28 @@ var file_concord_v1_spec_proto_goTypes = []any{
 	(*ClusterOptions)(nil),   // 4: concord.v1.ClusterOptions
 	(*StabilityOptions)(nil), // 5: concord.v1.StabilityOptions
 	(*KmeansOptions)(nil),    // 6: concord.v1.KmeansOptions
-	(*ClusterSummary)(nil),   // 7: concord.v1.ClusterSummary
-	(*StabilitySummary)(nil), // 8: concord.v1.StabilitySummary
-	(*KmeansSummary)(nil),    // 9: concord.v1.KmeansSummary
+	(*InspectOptions)(nil),   // 7: concord.v1.InspectOptions
+	(*ClusterSummary)(nil),   // 8: concord.v1.ClusterSummary
+	(*StabilitySummary)(nil), // 9: concord.v1.StabilitySummary
+	(*KmeansSummary)(nil),    // 10: concord.v1.KmeansSummary
+	(*InspectSummary)(nil),   // 11: concord.v1.InspectSummary
 }
 var file_concord_v1_spec_proto_depIdxs = []int32{
-	2, // 0: concord.v1.JobSpec.other_datasets:type_name -> concord.v1.JobSpec.OtherDatasetsEntry
-	3, // 1: concord.v1.JobSpec.preparation:type_name -> concord.v1.Preparation
-	4, // 2: concord.v1.JobSpec.cluster:type_name -> concord.v1.ClusterOptions
-	5, // 3: concord.v1.JobSpec.stability:type_name -> concord.v1.StabilityOptions
-	6, // 4: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
-	7, // 5: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
-	8, // 6: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
-	9, // 7: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	2,  // 0: concord.v1.JobSpec.other_datasets:type_name -> concord.v1.JobSpec.OtherDatasetsEntry
+	3,  // 1: concord.v1.JobSpec.preparation:type_name -> concord.v1.Preparation
+	4,  // 2: concord.v1.JobSpec.cluster:type_name -> concord.v1.ClusterOptions
+	5,  // 3: concord.v1.JobSpec.stability:type_name -> concord.v1.StabilityOptions
+	6,  // 4: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
+	7,  // 5: concord.v1.JobSpec.inspect:type_name -> concord.v1.InspectOptions
+	8,  // 6: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
+	9,  // 7: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
+	10, // 8: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
+	11, // 9: concord.v1.Summary.inspect:type_name -> concord.v1.InspectSummary
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_spec_proto_init() }
@@ -338,6 +376,7 @@ func file_concord_v1_spec_proto_init() {
 		return
 	}
 	file_concord_v1_cluster_proto_init()
+	file_concord_v1_inspect_proto_init()
 	file_concord_v1_kmeans_proto_init()
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_stability_proto_init()
@@ -345,11 +384,13 @@ func file_concord_v1_spec_proto_init() {
 		(*JobSpec_Cluster)(nil),
 		(*JobSpec_Stability)(nil),
 		(*JobSpec_Kmeans)(nil),
+		(*JobSpec_Inspect)(nil),
 	}
 	file_concord_v1_spec_proto_msgTypes[1].OneofWrappers = []any{
 		(*Summary_Cluster)(nil),
 		(*Summary_Stability)(nil),
 		(*Summary_Kmeans)(nil),
+		(*Summary_Inspect)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -1,0 +1,94 @@
+package pca
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/concord/concord/internal/matrix"
+)
+
+func TestComponentsAgreeWithTheFullDecomposition(t *testing.T) {
+	const n, d, wanted = 300, 80, 6
+	for _, decay := range []float64{0.9, 0.4} {
+		r := rand.New(rand.NewPCG(1, 2))
+		rows, plain, weights := matrix.New[float32](n, d), mat.NewDense(n, d, nil), make([]float64, n)
+		for i := range n {
+			weights[i] = float64(1 + r.IntN(4))
+			for j := range d {
+				rows.Row(i)[j] = float32(0.5 + r.NormFloat64()*math.Pow(decay, float64(j)))
+				plain.Set(i, j, float64(rows.Row(i)[j]))
+			}
+		}
+		var exact stat.PC
+		if !exact.PrincipalComponents(plain, weights) {
+			t.Fatal("no decomposition")
+		}
+		var axes mat.Dense
+		exact.VectorsTo(&axes)
+		variances := exact.VarsTo(nil)
+
+		cloud, err := NewCloud(t.Context(), rows, weights, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		found, err := cloud.Components(t.Context(), wanted, 3, r)
+		if err != nil || found.Axes.Rows != wanted {
+			t.Fatal(found.Axes.Rows, err)
+		}
+		for c := range wanted {
+			share, cosine := variances[c]/floats.Sum(variances), dot(widened(found.Axes.Row(c)), mat.Col(nil, c, &axes))
+			if math.Abs(found.Shares[c]/share-1) > 1e-3 || math.Abs(cosine) < 0.9999 {
+				t.Errorf("decay %v, component %d: share %v, want %v; cosine %v", decay, c, found.Shares[c], share, cosine)
+			}
+		}
+	}
+}
+
+func TestSpanOfDependentRows(t *testing.T) {
+	const n, d = 30, 50
+	r := rand.New(rand.NewPCG(3, 4))
+	rows := matrix.New[float32](n, d)
+	for i := 1; i < n; i++ { // the first is zero, and every third repeats the one before
+		for j := range d {
+			if rows.Row(i)[j] = 100 + r.Float32(); i%3 == 2 {
+				rows.Row(i)[j] = rows.Row(i - 1)[j]
+			}
+		}
+	}
+	basis, err := Span(t.Context(), matrix.Dense[float32]{Rows: n, Cols: d, Data: slices.Clone(rows.Data)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for a := range basis.Rows {
+		for b := range a + 1 {
+			want := float64(1 - min(a-b, 1))
+			if got := dot(widened(basis.Row(a)), widened(basis.Row(b))); math.Abs(got-want) > 1e-4 {
+				t.Fatalf("axes %d and %d have the product %v", a, b, got)
+			}
+		}
+	}
+	for i := range n {
+		rest := widened(rows.Row(i))
+		for a := range basis.Rows {
+			axis := widened(basis.Row(a))
+			floats.AddScaled(rest, -dot(rest, axis), axis)
+		}
+		if left := floats.Norm(rest, 2); left > 0.02 {
+			t.Errorf("row %d lies %v outside the span", i, left)
+		}
+	}
+}
+
+func widened(values []float32) []float64 {
+	wide := make([]float64, len(values))
+	for i, v := range values {
+		wide[i] = float64(v)
+	}
+	return wide
+}

@@ -1,0 +1,41 @@
+package prepare
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func TestFewWideItemsKeepEveryDistance(t *testing.T) {
+	s := sheet{numbers: generate(40, 900, func(r *rand.Rand, i, j int) float64 { return r.NormFloat64() + float64(30*(i%2)+j) })}
+	block := apply(t, mustFit(t, s, Options{}).Recipe, s)
+	if block.Cols > 40 {
+		t.Fatalf("40 items have %d dimensions", block.Cols)
+	}
+	for a := range s.numbers {
+		for b := range a {
+			wantNear(t, "the change in a distance", between(block.Dense, a, b)/apart(s.numbers[a], s.numbers[b]), 1, 1e-4)
+		}
+	}
+}
+
+func TestComponentsFollowTheStructure(t *testing.T) {
+	for _, c := range []struct{ groups, hint, least, most int }{{4, 4, 3, fewestComponents}, {30, 0, 29, 35}, {200, 200, 80, manyComponents}} {
+		centres := generate(c.groups, 200, func(r *rand.Rand, _, _ int) float64 { return 4 * r.Float64() })
+		s := sheet{numbers: generate(1000, 200, func(r *rand.Rand, i, j int) float64 { return centres[i%c.groups][j] + r.NormFloat64()/4 })}
+		if got := mustFit(t, s, Options{Clusters: c.hint}).Points.Cols; got < c.least || got > c.most {
+			t.Errorf("%d groups get %d components", c.groups, got)
+		}
+		if got := mustFit(t, s, Options{PCA: Off}).Points.Cols; got != 200 {
+			t.Errorf("--pca off leaves %d features", got)
+		}
+	}
+}
+
+func TestEqualWideRowsAreOnePoint(t *testing.T) {
+	s := sheet{numbers: generate(5, 300, func(_ *rand.Rand, _, j int) float64 { return float64(j) })}
+	for _, pca := range []string{Auto, "3"} {
+		if points := mustFit(t, s, Options{PCA: pca}).Points; points.Rows != 1 || points.Cols == 0 {
+			t.Errorf("--pca %s gives %d × %d", pca, points.Rows, points.Cols)
+		}
+	}
+}
