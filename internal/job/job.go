@@ -47,6 +47,8 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 		return clusterKind(), nil
 	case *concordv1.JobSpec_Inspect:
 		return inspectKind(), nil
+	case *concordv1.JobSpec_Score:
+		return scoreKind(), nil
 	default:
 		return kind{}, fault.Invalidf("the job has no kind that this server knows")
 	}

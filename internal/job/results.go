@@ -69,16 +69,25 @@ func (t *task) writeFile(ctx context.Context, name string, data []byte) error {
 }
 
 // writeItemLabels writes the labels of source's rows, with their ids.
-func (t *task) writeItemLabels(ctx context.Context, name string, source *dataset.Source, labels *concordv1.Labels) error {
+func (t *task) writeItemLabels(ctx context.Context, name string, source *dataset.Source, labels *concordv1.Labels) (err error) {
+	if labels.Ids, err = sourceIDs(ctx, source); err != nil {
+		return err
+	}
+	return t.writeLabels(ctx, name, labels)
+}
+
+// sourceIDs returns the ids of source's rows, or nil if they count from 1.
+func sourceIDs(ctx context.Context, source *dataset.Source) ([]string, error) {
+	var ids []string
 	for i := range source.Chunks() {
 		chunk, err := source.Chunk(ctx, i)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if len(chunk.IDs) == 0 { // then no chunk has any
 			break
 		}
-		labels.Ids = append(labels.Ids, chunk.IDs...)
+		ids = append(ids, chunk.IDs...)
 	}
-	return t.writeLabels(ctx, name, labels)
+	return ids, nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -19,20 +18,14 @@ type Scatter struct {
 }
 
 // NewScatter measures the labelled rows of x.
-func NewScatter[T distance.Float](ctx context.Context, x matrix.Dense[T], labels []int32, weights []float64) (*Scatter, error) {
-	var clusters [][]int32
-	members := numbering.Group(labels, labelCount(labels))
-	for c := range members.Len() {
-		if len(members.Of(c)) > 0 {
-			clusters = append(clusters, members.Of(c))
-		}
-	}
-	k := len(clusters)
+func NewScatter[T distance.Float](ctx context.Context, x matrix.Dense[T], clustering Clustering) (*Scatter, error) {
+	members, weights := clustering.members(), clustering.Weights
+	k := members.Len()
 	s := &Scatter{matrix.New[float64](k, x.Cols), make([]float64, k), make([]float64, k), make([]float64, k)}
 	return s, parallel.For(ctx, k, func(c int) {
 		origin, centroid := x.Row(int(members.Items[0])), make([]float64, x.Cols)
 		var size, squares, lengths float64
-		for _, i := range clusters[c] {
+		for _, i := range members.Of(c) {
 			weight := weightOf(weights, int(i))
 			size += weight
 			for j, value := range x.Row(int(i)) {
@@ -42,7 +35,7 @@ func NewScatter[T distance.Float](ctx context.Context, x matrix.Dense[T], labels
 		for j := range centroid {
 			centroid[j] /= size
 		}
-		for _, i := range clusters[c] {
+		for _, i := range members.Of(c) {
 			square := 0.0
 			for j, value := range x.Row(int(i)) {
 				offset := float64(value) - float64(origin[j]) - centroid[j]

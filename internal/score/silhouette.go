@@ -12,34 +12,36 @@ import (
 )
 
 // Selector returns the distances among the given items, in the order given.
-type Selector func(items []int32) distance.Source
+type Selector func(items []int32) (distance.Source, error)
 
-// Silhouettes returns (b − a) / max(a, b) for each item (Rousseeuw 1987), where a
-// is its mean distance to the rest of its cluster and b that to the nearest
-// other cluster. It is 0 for an item that is alone or has no label, and if there
-// is one cluster. Each distance is read once, and memory is linear in the items.
-func Silhouettes(ctx context.Context, among Selector, labels []int32, weights []float64) ([]float64, error) {
-	members, widths := numbering.Group(labels, labelCount(labels)), make([]float64, len(labels))
-	if len(members.Items) == 0 {
-		return widths, nil
+// Silhouette is the mean of (b − a) / max(a, b) (Rousseeuw 1987), where a is an
+// item's mean distance to the rest of its cluster and b that to the nearest other
+// cluster. An item that is alone scores 0. The clustering must be Comparable.
+// Each distance is read once, and memory is linear in the items.
+func Silhouette(ctx context.Context, among Selector, c Clustering) (float64, error) {
+	members := c.members()
+	source, err := among(members.Items)
+	if err != nil {
+		return 0, err
 	}
-	s := newPairSums(members, weights)
-	if err := s.sweep(ctx, among(members.Items)); err != nil {
-		return nil, err
+	s := newPairSums(members, c.Weights)
+	if err := s.sweep(ctx, source); err != nil {
+		return 0, err
 	}
-	for at, item := range members.Items {
-		others, b := s.sizes[s.cluster[at]]-min(1, s.weights[at]), s.nearest[at]
-		if a := s.own[at] / others; others > 0 && a != b && !math.IsInf(b, 1) {
-			widths[item] = (b - a) / max(a, b)
+	sum := 0.0
+	for i, weight := range s.weights {
+		others, b := s.sizes[s.cluster[i]]-min(1, weight), s.nearest[i]
+		if a := s.own[i] / others; others > 0 && a != b {
+			sum += weight * (b - a) / max(a, b)
 		}
 	}
-	return widths, nil
+	return sum / total(s.sizes), nil
 }
 
 // pairSums adds up distances between items that lie in the order of their clusters.
 // Each pair i < j counts along row i, and down column j.
 type pairSums struct {
-	cluster []int // of each item; the empty ones are left out
+	cluster []int // of each item
 	weights []float64
 	ends    []int // of each cluster
 	sizes   []float64
@@ -50,16 +52,14 @@ type pairSums struct {
 
 func newPairSums(members numbering.Members, weights []float64) *pairSums {
 	n := len(members.Items)
-	s := &pairSums{own: make([]float64, n), nearest: slices.Repeat([]float64{math.Inf(1)}, n), down: make([]float64, n)}
+	s := &pairSums{ends: members.Starts[1:], own: make([]float64, n), nearest: slices.Repeat([]float64{math.Inf(1)}, n), down: make([]float64, n)}
 	for c := range members.Len() {
 		size := 0.0
 		for _, item := range members.Of(c) {
-			s.cluster, s.weights = append(s.cluster, len(s.sizes)), append(s.weights, weightOf(weights, int(item)))
+			s.cluster, s.weights = append(s.cluster, c), append(s.weights, weightOf(weights, int(item)))
 			size += weightOf(weights, int(item))
 		}
-		if len(members.Of(c)) > 0 {
-			s.ends, s.sizes = append(s.ends, len(s.cluster)), append(s.sizes, size)
-		}
+		s.sizes = append(s.sizes, size)
 	}
 	return s
 }

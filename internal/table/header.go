@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 )
 
@@ -131,7 +132,7 @@ func (s *sample) isHeader(cells []string, below []record) bool {
 	case slices.Contains(s.numeric, true):
 		return isIDName(cells[0])
 	case s.width == 1 && s.options.Labels:
-		return isLabelName(cells[0]) || len(below) >= 10 && allRecur(column(below, 0))
+		return dataset.IsLabelName(cells[0]) || len(below) >= 10 && allRecur(column(below, 0))
 	}
 	return true
 }

@@ -77,10 +77,3 @@ func isIDName(name string) bool {
 	last := name[strings.LastIndexAny(name, " _.-")+1:]
 	return last == "id" || last == "name"
 }
-
-// isLabelName reports whether a header is one that people give to a column of labels.
-func isLabelName(name string) bool {
-	name = strings.ToLower(name)
-	return slices.Contains([]string{"label", "labels", "cluster", "clusters", "class", "group", "truth", "target", "species", "type", "category"},
-		name[strings.LastIndexAny(name, " _.-")+1:])
-}

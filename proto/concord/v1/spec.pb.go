@@ -38,8 +38,10 @@ type JobSpec struct {
 	//
 	//	*JobSpec_Cluster
 	//	*JobSpec_Stability
+	//	*JobSpec_Combine
 	//	*JobSpec_Kmeans
 	//	*JobSpec_Inspect
+	//	*JobSpec_Score
 	Kind          isJobSpec_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -135,6 +137,15 @@ func (x *JobSpec) GetStability() *StabilityOptions {
 	return nil
 }
 
+func (x *JobSpec) GetCombine() *CombineOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Combine); ok {
+			return x.Combine
+		}
+	}
+	return nil
+}
+
 func (x *JobSpec) GetKmeans() *KmeansOptions {
 	if x != nil {
 		if x, ok := x.Kind.(*JobSpec_Kmeans); ok {
@@ -153,6 +164,15 @@ func (x *JobSpec) GetInspect() *InspectOptions {
 	return nil
 }
 
+func (x *JobSpec) GetScore() *ScoreOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Score); ok {
+			return x.Score
+		}
+	}
+	return nil
+}
+
 type isJobSpec_Kind interface {
 	isJobSpec_Kind()
 }
@@ -165,6 +185,10 @@ type JobSpec_Stability struct {
 	Stability *StabilityOptions `protobuf:"bytes,11,opt,name=stability,proto3,oneof"`
 }
 
+type JobSpec_Combine struct {
+	Combine *CombineOptions `protobuf:"bytes,12,opt,name=combine,proto3,oneof"`
+}
+
 type JobSpec_Kmeans struct {
 	Kmeans *KmeansOptions `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
 }
@@ -173,13 +197,21 @@ type JobSpec_Inspect struct {
 	Inspect *InspectOptions `protobuf:"bytes,19,opt,name=inspect,proto3,oneof"`
 }
 
+type JobSpec_Score struct {
+	Score *ScoreOptions `protobuf:"bytes,17,opt,name=score,proto3,oneof"`
+}
+
 func (*JobSpec_Cluster) isJobSpec_Kind() {}
 
 func (*JobSpec_Stability) isJobSpec_Kind() {}
 
+func (*JobSpec_Combine) isJobSpec_Kind() {}
+
 func (*JobSpec_Kmeans) isJobSpec_Kind() {}
 
 func (*JobSpec_Inspect) isJobSpec_Kind() {}
+
+func (*JobSpec_Score) isJobSpec_Kind() {}
 
 // What a job found. The field has the name and number of the job's kind.
 type Summary struct {
@@ -188,8 +220,10 @@ type Summary struct {
 	//
 	//	*Summary_Cluster
 	//	*Summary_Stability
+	//	*Summary_Combine
 	//	*Summary_Kmeans
 	//	*Summary_Inspect
+	//	*Summary_Score
 	Kind          isSummary_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -250,6 +284,15 @@ func (x *Summary) GetStability() *StabilitySummary {
 	return nil
 }
 
+func (x *Summary) GetCombine() *CombineSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Combine); ok {
+			return x.Combine
+		}
+	}
+	return nil
+}
+
 func (x *Summary) GetKmeans() *KmeansSummary {
 	if x != nil {
 		if x, ok := x.Kind.(*Summary_Kmeans); ok {
@@ -268,6 +311,15 @@ func (x *Summary) GetInspect() *InspectSummary {
 	return nil
 }
 
+func (x *Summary) GetScore() *ScoreSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Score); ok {
+			return x.Score
+		}
+	}
+	return nil
+}
+
 type isSummary_Kind interface {
 	isSummary_Kind()
 }
@@ -280,6 +332,10 @@ type Summary_Stability struct {
 	Stability *StabilitySummary `protobuf:"bytes,11,opt,name=stability,proto3,oneof"`
 }
 
+type Summary_Combine struct {
+	Combine *CombineSummary `protobuf:"bytes,12,opt,name=combine,proto3,oneof"`
+}
+
 type Summary_Kmeans struct {
 	Kmeans *KmeansSummary `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
 }
@@ -288,20 +344,28 @@ type Summary_Inspect struct {
 	Inspect *InspectSummary `protobuf:"bytes,19,opt,name=inspect,proto3,oneof"`
 }
 
+type Summary_Score struct {
+	Score *ScoreSummary `protobuf:"bytes,17,opt,name=score,proto3,oneof"`
+}
+
 func (*Summary_Cluster) isSummary_Kind() {}
 
 func (*Summary_Stability) isSummary_Kind() {}
 
+func (*Summary_Combine) isSummary_Kind() {}
+
 func (*Summary_Kmeans) isSummary_Kind() {}
 
 func (*Summary_Inspect) isSummary_Kind() {}
+
+func (*Summary_Score) isSummary_Kind() {}
 
 var File_concord_v1_spec_proto protoreflect.FileDescriptor
 
 const file_concord_v1_spec_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/spec.proto\x12\n" +
-	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1aconcord/v1/stability.proto\"\x84\x04\n" +
+	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\"\xee\x04\n" +
 	"\aJobSpec\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12M\n" +
 	"\x0eother_datasets\x18\x02 \x03(\v2&.concord.v1.JobSpec.OtherDatasetsEntryR\rotherDatasets\x12\x14\n" +
@@ -310,19 +374,23 @@ const file_concord_v1_spec_proto_rawDesc = "" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x126\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x12<\n" +
-	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilityOptionsH\x00R\tstability\x123\n" +
+	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilityOptionsH\x00R\tstability\x126\n" +
+	"\acombine\x18\f \x01(\v2\x1a.concord.v1.CombineOptionsH\x00R\acombine\x123\n" +
 	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansOptionsH\x00R\x06kmeans\x126\n" +
-	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectOptionsH\x00R\ainspect\x1a@\n" +
+	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectOptionsH\x00R\ainspect\x120\n" +
+	"\x05score\x18\x11 \x01(\v2\x18.concord.v1.ScoreOptionsH\x00R\x05score\x1a@\n" +
 	"\x12OtherDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
-	"\x04kind\"\xf4\x01\n" +
+	"\x04kind\"\xde\x02\n" +
 	"\aSummary\x126\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x1a.concord.v1.ClusterSummaryH\x00R\acluster\x12<\n" +
-	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilitySummaryH\x00R\tstability\x123\n" +
+	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilitySummaryH\x00R\tstability\x126\n" +
+	"\acombine\x18\f \x01(\v2\x1a.concord.v1.CombineSummaryH\x00R\acombine\x123\n" +
 	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansSummaryH\x00R\x06kmeans\x126\n" +
-	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectSummaryH\x00R\ainspectB\x06\n" +
+	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectSummaryH\x00R\ainspect\x120\n" +
+	"\x05score\x18\x11 \x01(\v2\x18.concord.v1.ScoreSummaryH\x00R\x05scoreB\x06\n" +
 	"\x04kindB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
@@ -345,29 +413,37 @@ var file_concord_v1_spec_proto_goTypes = []any{
 	(*Preparation)(nil),      // 3: concord.v1.Preparation
 	(*ClusterOptions)(nil),   // 4: concord.v1.ClusterOptions
 	(*StabilityOptions)(nil), // 5: concord.v1.StabilityOptions
-	(*KmeansOptions)(nil),    // 6: concord.v1.KmeansOptions
-	(*InspectOptions)(nil),   // 7: concord.v1.InspectOptions
-	(*ClusterSummary)(nil),   // 8: concord.v1.ClusterSummary
-	(*StabilitySummary)(nil), // 9: concord.v1.StabilitySummary
-	(*KmeansSummary)(nil),    // 10: concord.v1.KmeansSummary
-	(*InspectSummary)(nil),   // 11: concord.v1.InspectSummary
+	(*CombineOptions)(nil),   // 6: concord.v1.CombineOptions
+	(*KmeansOptions)(nil),    // 7: concord.v1.KmeansOptions
+	(*InspectOptions)(nil),   // 8: concord.v1.InspectOptions
+	(*ScoreOptions)(nil),     // 9: concord.v1.ScoreOptions
+	(*ClusterSummary)(nil),   // 10: concord.v1.ClusterSummary
+	(*StabilitySummary)(nil), // 11: concord.v1.StabilitySummary
+	(*CombineSummary)(nil),   // 12: concord.v1.CombineSummary
+	(*KmeansSummary)(nil),    // 13: concord.v1.KmeansSummary
+	(*InspectSummary)(nil),   // 14: concord.v1.InspectSummary
+	(*ScoreSummary)(nil),     // 15: concord.v1.ScoreSummary
 }
 var file_concord_v1_spec_proto_depIdxs = []int32{
 	2,  // 0: concord.v1.JobSpec.other_datasets:type_name -> concord.v1.JobSpec.OtherDatasetsEntry
 	3,  // 1: concord.v1.JobSpec.preparation:type_name -> concord.v1.Preparation
 	4,  // 2: concord.v1.JobSpec.cluster:type_name -> concord.v1.ClusterOptions
 	5,  // 3: concord.v1.JobSpec.stability:type_name -> concord.v1.StabilityOptions
-	6,  // 4: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
-	7,  // 5: concord.v1.JobSpec.inspect:type_name -> concord.v1.InspectOptions
-	8,  // 6: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
-	9,  // 7: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
-	10, // 8: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
-	11, // 9: concord.v1.Summary.inspect:type_name -> concord.v1.InspectSummary
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	6,  // 4: concord.v1.JobSpec.combine:type_name -> concord.v1.CombineOptions
+	7,  // 5: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
+	8,  // 6: concord.v1.JobSpec.inspect:type_name -> concord.v1.InspectOptions
+	9,  // 7: concord.v1.JobSpec.score:type_name -> concord.v1.ScoreOptions
+	10, // 8: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
+	11, // 9: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
+	12, // 10: concord.v1.Summary.combine:type_name -> concord.v1.CombineSummary
+	13, // 11: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
+	14, // 12: concord.v1.Summary.inspect:type_name -> concord.v1.InspectSummary
+	15, // 13: concord.v1.Summary.score:type_name -> concord.v1.ScoreSummary
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_spec_proto_init() }
@@ -377,20 +453,26 @@ func file_concord_v1_spec_proto_init() {
 	}
 	file_concord_v1_cluster_proto_init()
 	file_concord_v1_inspect_proto_init()
+	file_concord_v1_combine_proto_init()
 	file_concord_v1_kmeans_proto_init()
 	file_concord_v1_preparation_proto_init()
+	file_concord_v1_score_proto_init()
 	file_concord_v1_stability_proto_init()
 	file_concord_v1_spec_proto_msgTypes[0].OneofWrappers = []any{
 		(*JobSpec_Cluster)(nil),
 		(*JobSpec_Stability)(nil),
+		(*JobSpec_Combine)(nil),
 		(*JobSpec_Kmeans)(nil),
 		(*JobSpec_Inspect)(nil),
+		(*JobSpec_Score)(nil),
 	}
 	file_concord_v1_spec_proto_msgTypes[1].OneofWrappers = []any{
 		(*Summary_Cluster)(nil),
 		(*Summary_Stability)(nil),
+		(*Summary_Combine)(nil),
 		(*Summary_Kmeans)(nil),
 		(*Summary_Inspect)(nil),
+		(*Summary_Score)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -1,0 +1,137 @@
+package job
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/score"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// The roles of the datasets that a score job may have beside its labels.
+const (
+	Truth    = "truth"
+	Features = "features"
+)
+
+const (
+	stepScore        = "score"
+	silhouetteSample = 100_000
+)
+
+func scoreKind() kind {
+	return kind{check: checkScore, plan: planScore, steps: map[string]step{stepScore: stepOf(runScore)}}
+}
+
+func checkScore(work *nodev1.Work) error {
+	o, datasets := work.GetSpec().GetScore(), work.GetDatasets()
+	switch {
+	case datasets[Truth] == nil && datasets[Features] == nil && o.GetTruthColumn() == "":
+		return fault.Invalidf("there is nothing to score the labels against: give the true labels (dataset %q), or the data with --data (dataset %q)", Truth, Features)
+	case o.GetSample() < 0 || o.GetSample() == 1 || o.GetSample() == 2:
+		return fault.Invalidf("--sample must be at least 3, not %d", o.GetSample())
+	case rowCount(datasets[Main]) == 0:
+		return fault.Invalidf("there are no labels to score")
+	}
+	if err := (distance.Metric{Name: o.GetMetric(), P: o.GetP()}).Check(); err != nil {
+		return err
+	}
+	return wire.DecodePreparation(work.GetSpec().GetPreparation()).Check()
+}
+
+func planScore(p *planner) (*nodev1.Outcome, error) {
+	const bytesPerRow, bytesPerCell = 200, 32 // ids in a map; the cells as stored, loaded, sorted and tiled
+	memory := int64(0)
+	for _, stored := range p.work.GetDatasets() {
+		memory += int64(rowCount(stored)) * int64(bytesPerRow+bytesPerCell*columnCount(stored))
+	}
+	summary, _, err := runSerial[*concordv1.ScoreSummary](p, "score", taskPlan{step: stepScore, datasets: p.work.GetDatasets(), memory: memory})
+	if err != nil {
+		return nil, err
+	}
+	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Score{Score: summary}}, nil), nil
+}
+
+// scoring is a score task under way.
+type scoring struct {
+	*task
+	options *concordv1.ScoreOptions
+	items   itemList
+	labels  []int32
+	summary *concordv1.ScoreSummary
+}
+
+func runScore(ctx context.Context, t *task, _ none) (_ *concordv1.ScoreSummary, err error) {
+	s := &scoring{task: t, options: t.spec().GetScore(), summary: &concordv1.ScoreSummary{}}
+	if s.items, s.labels, err = t.labelColumn(ctx, Main, "the labels", "column", s.options.GetColumn()); err != nil {
+		return nil, err
+	}
+	own := score.Cross(s.labels, make([]int32, len(s.labels)), nil)
+	s.summary.Items, s.summary.K = int32(own.Total), int32(len(own.Cells))
+	if gaps := len(s.labels) - int(own.Total); gaps > 0 {
+		s.warn(fmt.Sprintf("%d of the %d items have no label, and are left out", gaps, len(s.labels)))
+	}
+	datasets := t.GetWork().GetDatasets()
+	if datasets[Truth] != nil {
+		err = s.againstTruth(ctx, Truth)
+	} else if s.options.GetTruthColumn() != "" {
+		err = s.againstTruth(ctx, Main)
+	}
+	if err == nil && datasets[Features] != nil {
+		err = s.againstData(ctx)
+	}
+	return s.summary, err
+}
+
+func (s *scoring) warn(warning string) {
+	if warning != "" {
+		s.summary.Warnings = append(s.summary.Warnings, warning)
+	}
+}
+
+// labelColumn reads one clustering from a dataset, which errors call what.
+func (t *task) labelColumn(ctx context.Context, role, what, option, reference string) (itemList, []int32, error) {
+	source, err := t.source(ctx, role)
+	if err != nil {
+		return itemList{}, nil, err
+	}
+	column, err := prepare.LabelColumn(source.Schema, option, reference)
+	if err != nil {
+		return itemList{}, nil, err
+	}
+	labels, err := prepare.LoadLabels[int32](ctx, source, []int{column})
+	if err != nil {
+		return itemList{}, nil, err
+	}
+	if labels.Counts[0] == 0 {
+		return itemList{}, nil, fault.Invalidf("column %s of %s has only gaps", labels.Names[0], what)
+	}
+	items, err := listItems(ctx, what, source)
+	return items, labels.Codes.Data, err
+}
+
+func (s *scoring) againstTruth(ctx context.Context, role string) error {
+	items, truth, err := s.labelColumn(ctx, role, "the truth", "truth-column", s.options.GetTruthColumn())
+	if err != nil {
+		return err
+	}
+	labels, warning, err := s.items.carry(s.labels, items)
+	if err != nil {
+		return err
+	}
+	s.warn(warning)
+	table := score.Cross(labels, truth, nil)
+	if table.Total == 0 {
+		return fault.Invalidf("no item has both a label and a true label")
+	}
+	if int32(table.Total) < s.summary.GetItems() {
+		s.warn(fmt.Sprintf("only the %.0f items that have a true label are compared with the truth", table.Total))
+	}
+	s.summary.Ari, s.summary.Nmi, s.summary.Ami, s.summary.Accuracy = new(table.ARI()), new(table.NMI()), new(table.AMI()), new(table.Accuracy())
+	return nil
+}

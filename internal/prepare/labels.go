@@ -1,0 +1,152 @@
+package prepare
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// Code is a label as a number from 0. With all bits set, it is no label.
+type Code interface{ uint16 | int32 }
+
+// Labels is columns of labels, whose names have become codes in order of appearance.
+type Labels[T Code] struct {
+	Codes  matrix.Dense[T] // a row for each column
+	Counts []int           // of the distinct labels in each
+	Names  []string        // of the columns
+}
+
+// LabelColumns returns the columns that hold clusterings: those that the options
+// name, or else all that are no annotations.
+func LabelColumns(schema *dataset.Schema, o Options) ([]int, error) {
+	uses, err := namedUses(schema, Options{Columns: o.Columns, Drop: o.Drop})
+	var columns []int
+	for i, use := range uses {
+		if use.Role == Feature || use.Role == Category || use.Role == "" && len(o.Columns) == 0 && !schema.Columns[i].Annotation {
+			columns = append(columns, i)
+		}
+	}
+	return columns, err
+}
+
+// LabelColumn returns the one column that holds a clustering: the one that
+// reference, the value of the given option, names; or else the only one; or else
+// the only one with a name such as "cluster".
+func LabelColumn(schema *dataset.Schema, option, reference string) (int, error) {
+	var found []int
+	switch {
+	case reference != "":
+		var err error
+		if found, err = findColumns(schema, option, []string{reference}); err != nil {
+			return 0, err
+		}
+	case len(schema.Columns) == 1:
+		return 0, nil
+	default:
+		for i, column := range schema.Columns {
+			if dataset.IsLabelName(column.Name) {
+				found = append(found, i)
+			}
+		}
+	}
+	if len(found) != 1 {
+		return 0, fault.Invalidf("--%s must say which one of the columns holds the labels: %s", option, listed(labels(schema)))
+	}
+	return found[0], nil
+}
+
+// LoadLabels reads the given columns. Any number or text is a name, except NaN,
+// an empty text and "?", which are gaps.
+func LoadLabels[T Code](ctx context.Context, source *dataset.Source, columns []int) (*Labels[T], error) {
+	l := &Labels[T]{Codes: matrix.New[T](len(columns), source.Rows()), Counts: make([]int, len(columns))}
+	for _, i := range columns {
+		l.Names = append(l.Names, columnOf(source.Schema, i).Label())
+	}
+	coders, places := make([]coder, len(columns)), slots(source.Schema)
+	width, _ := source.Schema.Widths()
+	for c := range source.Chunks() {
+		chunk, err := source.Chunk(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if chunk.Sparse != nil {
+			dense := matrix.New[float64](chunk.Rows, width)
+			for row := range chunk.Rows {
+				chunk.Numbers(dense.Row(row), row)
+			}
+			chunk = &dataset.Chunk{Rows: chunk.Rows, Float64: dense.Data, Texts: chunk.Texts}
+		}
+		err = parallel.Try(ctx, len(columns), func(j int) error {
+			codes, coder, place := l.Codes.Row(j)[source.Starts[c]-source.Starts[0]:][:chunk.Rows], &coders[j], places[columns[j]]
+			for row := range codes {
+				switch {
+				case source.Schema.Columns[columns[j]].Text:
+					codes[row] = T(coder.text(chunk.Texts[place][row]))
+				case chunk.Float32 != nil:
+					codes[row] = T(coder.number(float64(chunk.Float32[row*width+place])))
+				default:
+					codes[row] = T(coder.number(chunk.Float64[row*width+place]))
+				}
+			}
+			if l.Counts[j] = int(coder.count); ^T(0) > 0 && l.Counts[j] > int(^T(0)) {
+				return fault.TooLargef("column %s has over %d different labels; if it is no clustering, leave it out with --id or --drop", l.Names[j], ^T(0))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+// coder numbers the names in one column as they appear, with −1 for a gap.
+type coder struct {
+	count   int32
+	small   []int32 // one more than the code of each small whole number; 0 if unseen
+	numbers map[float64]int32
+	texts   map[string]int32
+}
+
+func (c *coder) number(name float64) int32 {
+	const smallNumbers = 1 << 12
+	if whole := int(name); name >= 0 && name < smallNumbers && float64(whole) == name {
+		if whole >= len(c.small) {
+			c.small = slices.Grow(c.small, whole+1-len(c.small))[:whole+1]
+		}
+		if c.small[whole] == 0 {
+			c.count++
+			c.small[whole] = c.count
+		}
+		return c.small[whole] - 1
+	}
+	if math.IsNaN(name) {
+		return -1
+	}
+	return lookUp(c, &c.numbers, name)
+}
+
+func (c *coder) text(name string) int32 {
+	if name = strings.TrimSpace(name); name == "" || name == "?" {
+		return -1
+	}
+	return lookUp(c, &c.texts, name)
+}
+
+func lookUp[Name comparable](c *coder, codes *map[Name]int32, name Name) int32 {
+	code, seen := (*codes)[name]
+	if !seen {
+		if *codes == nil {
+			*codes = map[Name]int32{}
+		}
+		code, (*codes)[name] = c.count, c.count
+		c.count++
+	}
+	return code
+}
