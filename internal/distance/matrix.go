@@ -65,6 +65,8 @@ func (m Matrix[T]) Select(items []int32) Matrix[T] {
 	return selected
 }
 
+func (m Matrix[T]) selected(items []int32) Source { return m.Select(items) }
+
 func (m Matrix[T]) fill(tile matrix.Dense[float64], row, col int) {
 	rowEnd, colEnd := min(row+tile.Rows, m.N), min(col+tile.Cols, m.N)
 	for j := col; j < min(colEnd, rowEnd); j++ { // on and below the diagonal

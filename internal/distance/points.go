@@ -42,6 +42,8 @@ func (p *Points) Select(items []int32) *Points {
 // Coordinates returns rows whose Euclidean distances are those of p, if the metric has any.
 func (p *Points) Coordinates() (x matrix.Dense[float64], ok bool) { return p.rows, p.straight }
 
+func (p *Points) selected(items []int32) Source { return p.Select(items) }
+
 func (p *Points) fill(tile matrix.Dense[float64], row, col int) { p.compute(tile, row, col) }
 
 // A transform returns new rows, to be compared in place of x.

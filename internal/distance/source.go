@@ -16,6 +16,7 @@ type Source interface {
 	// fill sets cell (a, b) of tile to the distance between items row+a and col+b.
 	// The tile's shape and col suit kernel.Fold; cells past the last item mean nothing.
 	fill(tile matrix.Dense[float64], row, col int)
+	selected(items []int32) Source
 }
 
 // A tile of this shape stays in the second-level cache.
@@ -23,6 +24,15 @@ const (
 	TileRows = 32
 	TileCols = 1024
 )
+
+// Tile lays a tile of at least the given shape over cells.
+func Tile(cells []float64, rows, cols int) matrix.Dense[float64] {
+	rows, cols = roundUp(rows, kernel.FoldQueries), roundUp(cols, kernel.FoldItems)
+	return matrix.Dense[float64]{Rows: rows, Cols: cols, Data: cells[:rows*cols]}
+}
+
+// Select returns a copy of source with only the given items, in the order given.
+func Select(source Source, items []int32) Source { return source.selected(items) }
 
 // Span is items Lo to Hi-1.
 type Span struct{ Lo, Hi int }
@@ -47,8 +57,7 @@ func (s *Scanner) Scan(rows, cols Span, visit func(i, j int, d []float64)) {
 		for lo, hi := cols.Lo, 0; lo < cols.Hi; lo = hi {
 			hi = min(cols.Hi, roundUp(lo+1, TileCols))
 			col := lo - lo%kernel.FoldItems
-			tile := matrix.Dense[float64]{Rows: roundUp(height, kernel.FoldQueries), Cols: roundUp(hi-col, kernel.FoldItems)}
-			tile.Data = s.cells[:tile.Rows*tile.Cols]
+			tile := Tile(s.cells, height, hi-col)
 			s.source.fill(tile, row, col)
 			for i := row; i < row+height; i++ {
 				d := tile.Row(i - row)[lo-col : hi-col]
@@ -90,6 +99,14 @@ func Sweep(ctx context.Context, source Source, size int, do func(s *Scanner, row
 func Condense(ctx context.Context, source Source) (Matrix[float64], error) {
 	m := NewMatrix[float64](source.Len())
 	return m, Sweep(ctx, source, TileRows, func(s *Scanner, rows Span) { s.Condense(m.Cells[Start(m.N, rows.Lo):], rows) })
+}
+
+// AsMatrix returns source itself if it is a matrix, and otherwise condenses it.
+func AsMatrix(ctx context.Context, source Source) (Matrix[float64], error) {
+	if m, ok := source.(Matrix[float64]); ok {
+		return m, nil
+	}
+	return Condense(ctx, source)
 }
 
 // Condensed returns the distances between the rows of x.

@@ -1,6 +1,7 @@
 package hierarchy
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -10,10 +11,15 @@ import (
 
 // clusters is the state of an agglomeration. A cluster is known by its last item.
 type clusters interface {
-	// nearest returns the first of the live clusters that are nearest to i.
-	nearest(i int, laterOnly bool) neighbour
+	// search sets found[q.cluster] to a nearest live cluster, for each query q.
+	search(ctx context.Context, queries []query, found []neighbour) error
 	// join merges i into j, for i < j.
 	join(i, j int, between float64)
+}
+
+type query struct {
+	cluster   int
+	laterOnly bool // earlier clusters may be passed over
 }
 
 type neighbour struct {
@@ -30,34 +36,39 @@ var errOverflow = fault.Invalidf("the distances between clusters overflow")
 // cluster remembers the result of its last search, which is a lower bound for the
 // pairs that it answers for: a leaf for those with later leaves, a merged cluster
 // for those with every older one. So only the lowest bound is ever checked.
-func closestFirst(ctx context.Context, c clusters, n int) ([]Edge, error) {
-	edges := make([]Edge, 0, n)
-	bounds, partners := make([]float64, n), make([]int, n)
+// Up to batch stale bounds are renewed at a time.
+func closestFirst(ctx context.Context, c clusters, n, batch int) ([]Edge, error) {
+	edges, found, bounds := make([]Edge, 0, n), make([]neighbour, n), make([]float64, n)
 	searched, changed := make([]int, n), make([]int, n) // when, counted in merges
-	search := func(i int) {
-		found := c.nearest(i, changed[i] == 0)
-		partners[i], bounds[i], searched[i] = found.cluster, found.distance, len(edges)
-	}
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		search(i)
+	queries := make([]query, n)
+	for i := range queries {
+		queries[i] = query{i, true}
 	}
 	for len(edges) < n-1 {
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(c.search(ctx, queries, found), ctx.Err()); err != nil {
 			return nil, err
 		}
-		first := kernel.ArgMin(bounds)
-		if first < 0 {
-			return nil, errOverflow
+		for _, q := range queries {
+			bounds[q.cluster], searched[q.cluster] = found[q.cluster].distance, len(edges)
 		}
-		if changed[partners[first]] > searched[first] {
-			search(first)
-			continue
+		for queries = queries[:0]; len(queries) < batch; {
+			first := kernel.ArgMin(bounds)
+			if first >= 0 && changed[found[first].cluster] > searched[first] {
+				queries, bounds[first] = append(queries, query{first, changed[first] == 0}), math.Inf(1)
+				continue
+			}
+			if len(queries) > 0 {
+				break
+			}
+			if first < 0 {
+				return nil, errOverflow
+			}
+			i, j := min(first, found[first].cluster), max(first, found[first].cluster)
+			edges = append(edges, Edge{i, j, bounds[first]})
+			c.join(i, j, bounds[first])
+			changed[i], changed[j], bounds[i], bounds[j] = len(edges), len(edges), math.Inf(1), math.Inf(1)
+			queries = append(queries, query{j, false})
 		}
-		i, j := min(first, partners[first]), max(first, partners[first])
-		edges = append(edges, Edge{i, j, bounds[first]})
-		c.join(i, j, bounds[first])
-		changed[i], changed[j], bounds[i] = len(edges), len(edges), math.Inf(1)
-		search(j)
 	}
 	return edges, nil
 }

@@ -3,16 +3,7 @@ package hierarchy_test
 import (
 	"math"
 	"testing"
-
-	"github.com/concord/concord/internal/hierarchy"
 )
-
-func heights(tree hierarchy.Tree) (values []float64) {
-	for _, merge := range tree {
-		values = append(values, merge.Height)
-	}
-	return values
-}
 
 func assertClose(t *testing.T, name string, got, want []float64, tolerance float64) {
 	t.Helper()

@@ -81,6 +81,6 @@ func TestAWeightCountsAsCopies(t *testing.T) {
 	for _, method := range hierarchy.Methods() {
 		weighted := must(hierarchy.Link(t.Context(), must(distance.Condensed(t.Context(), x, distance.Metric{})), method, []float64{3, 1, 2, 1, 4, 1}))
 		copied := must(hierarchy.Link(t.Context(), must(distance.Condensed(t.Context(), copies, distance.Metric{})), method, nil))
-		assertClose(t, method.Name, heights(weighted), heights(copied[6:]), 1e-9)
+		assertClose(t, method.Name, weighted.Heights(), copied[6:].Heights(), 1e-9)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/kernel"
 )
 
 // Coefficients are those of Lance and Williams. When clusters i and j merge,
@@ -73,7 +74,7 @@ func Custom(c Coefficients) *Method { return &Method{Name: "custom", Coefficient
 type joining struct{ weightI, weightJ, between float64 }
 
 // update turns toJ, the distances from some clusters to j, into those to i∪j. NaN stays NaN.
-// Each case is the formula, arranged so that equal distances stay exactly equal.
+// The first cases are the formula in quicker forms, in which equal distances stay exactly equal.
 func update[T distance.Float](m *Method, merge joining, toI, toJ []T, weights []float64) {
 	toI = toI[:len(toJ)]
 	switch c := m.Coefficients(merge.weightI, merge.weightJ, 0); {
@@ -82,19 +83,12 @@ func update[T distance.Float](m *Method, merge joining, toI, toJ []T, weights []
 			w := wardCoefficients(merge.weightI, merge.weightJ, weight)
 			toJ[k] = T(merge.between + w.AlphaI*(float64(toI[k])-merge.between) + w.AlphaJ*(float64(toJ[k])-merge.between))
 		}
-	case c == Coefficients{0.5, 0.5, 0, -0.5}:
-		for k, d := range toI {
-			toJ[k] = min(d, toJ[k])
-		}
-	case c == Coefficients{0.5, 0.5, 0, 0.5}:
-		for k, d := range toI {
-			toJ[k] = max(d, toJ[k])
-		}
-	case m.reducible || m.Squared: // the alphas sum to 1, and gamma is 0
-		alpha, shift := T(c.AlphaI), T(c.Beta*merge.between)
-		for k, d := range toI {
-			toJ[k] += alpha*(d-toJ[k]) + shift
-		}
+	case m == Single:
+		kernel.Relax(toJ, toI, 0)
+	case m == Complete:
+		kernel.Raise(toJ, toI)
+	case m == Average || m == Weighted:
+		kernel.Blend(toJ, toI, T(c.AlphaI))
 	default:
 		for k := range toI {
 			di, dj := float64(toI[k]), float64(toJ[k])

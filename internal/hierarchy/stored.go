@@ -25,7 +25,7 @@ func linkEdges[T distance.Float](ctx context.Context, d distance.Matrix[T], meth
 	if method.reducible {
 		return s.chain(ctx)
 	}
-	return closestFirst(ctx, s, d.N)
+	return closestFirst(ctx, s, d.N, 1)
 }
 
 // tree makes a Tree of the merges that the method found, in the units that it works in.
@@ -90,6 +90,13 @@ func leafWeights(n int, weights []float64) []float64 {
 func (s *stored[T]) rank(i int) int {
 	rank, _ := slices.BinarySearch(s.live, i)
 	return rank
+}
+
+func (s *stored[T]) search(_ context.Context, queries []query, found []neighbour) error {
+	for _, q := range queries {
+		found[q.cluster] = s.nearest(q.cluster, q.laterOnly)
+	}
+	return nil
 }
 
 func (s *stored[T]) nearest(i int, laterOnly bool) neighbour {

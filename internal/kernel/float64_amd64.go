@@ -23,6 +23,18 @@ func least(values []float64, runs int) float64 {
 	return leastAVX2(&values[0], runs)
 }
 
+// skipNotBelow returns a place before which FirstBelow finds nothing.
+func skipNotBelow(values, limits []float64, scale, offset float64) int {
+	switch runs := len(values) / runLength; {
+	case active == portable || runs == 0:
+		return 0
+	case active == avx512:
+		return runLength * belowAVX512(&values[0], &limits[0], runs, scale, offset)
+	default:
+		return runLength * belowAVX2(&values[0], &limits[0], runs, scale, offset)
+	}
+}
+
 // elementwise returns how many values it has done.
 func elementwise(op elementwiseOp, dst, src []float64, scalar float64) int {
 	runs := len(dst) / runLength
@@ -35,5 +47,7 @@ func elementwise(op elementwiseOp, dst, src []float64, scalar float64) int {
 
 var elementwiseKernels = [...][avx512 + 1]func(dst, src *float64, runs int, scalar float64){
 	opRoots: {avx2: rootsAVX2, avx512: rootsAVX512},
-	opLower: {avx2: lowerAVX2, avx512: lowerAVX512},
+	opRaise: {avx2: raiseAVX2, avx512: raiseAVX512},
+	opRelax: {avx2: relaxAVX2, avx512: relaxAVX512},
+	opBlend: {avx2: blendAVX2, avx512: blendAVX512},
 }

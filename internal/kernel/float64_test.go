@@ -58,24 +58,39 @@ func TestArgMinFindsTheFirstLeast(t *testing.T) {
 	})
 }
 
+func TestFirstBelow(t *testing.T) {
+	onEveryKernel(t, func(t *testing.T) {
+		limits := awkwardFloats(rand.New(rand.NewPCG(7, 8)), 70, false)
+		values := make([]float64, len(limits))
+		for i, limit := range limits {
+			values[i] = math.FMA(0.3, limit, 0.7)
+		}
+		for want := len(values); want >= 0; want-- {
+			if got := FirstBelow(values, limits, 0.3, 0.7); got != want && (got != -1 || want != len(values)) {
+				t.Fatalf("got %d, want %d", got, want)
+			}
+			if want > 0 {
+				values[want-1] = math.Nextafter(values[want-1], math.Inf(-1))
+			}
+		}
+	})
+}
+
 func TestElementwiseKernels(t *testing.T) {
 	cases := map[string]struct {
 		all func(dst, src []float64)
 		one func(dst, src float64) float64
 	}{
 		"Sqrt": {func(dst, _ []float64) { Sqrt(dst) }, func(dst, _ float64) float64 { return math.Sqrt(dst) }},
-		"Lower": {Lower, func(dst, src float64) float64 {
-			if src < dst {
-				return src
-			}
-			return dst
-		}},
+		"Raise": {Raise[float64], math.Max},
+		"Relax": {func(dst, src []float64) { Relax(dst, src, 0.1) }, func(dst, src float64) float64 { return min(dst, src+0.1) }},
+		"Blend": {func(dst, src []float64) { Blend(dst, src, 0.3) }, func(dst, src float64) float64 { return dst + float64(0.3*(src-dst)) }},
 	}
 	onEveryKernel(t, func(t *testing.T) {
 		for name, c := range cases {
 			rng := rand.New(rand.NewPCG(5, 6))
 			for n := range 70 {
-				before, src := awkwardFloats(rng, n, true), awkwardFloats(rng, n, true)
+				before, src := awkwardFloats(rng, n, true), awkwardFloats(rng, n, false)
 				dst := slices.Clone(before)
 				c.all(dst, src)
 				for i, got := range dst {

@@ -3,6 +3,18 @@
 package kernel
 
 //go:noescape
+func belowAVX2(values *float64, limits *float64, runs int, scale float64, offset float64) int
+
+//go:noescape
+func belowAVX512(values *float64, limits *float64, runs int, scale float64, offset float64) int
+
+//go:noescape
+func blendAVX2(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
+func blendAVX512(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
 func distancesAVX2(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
 
 //go:noescape
@@ -45,12 +57,6 @@ func leastAVX2(values *float64, runs int) float64
 func leastAVX512(values *float64, runs int) float64
 
 //go:noescape
-func lowerAVX2(dst *float64, src *float64, runs int, scalar float64)
-
-//go:noescape
-func lowerAVX512(dst *float64, src *float64, runs int, scalar float64)
-
-//go:noescape
 func matchesAVX2(counts *uint16, tile *uint16, labels *uint16, runs int)
 
 //go:noescape
@@ -67,6 +73,18 @@ func productsAVX2(dst *float32, stride int, tile *float32, features int, rows *f
 
 //go:noescape
 func productsAVX512(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
+
+//go:noescape
+func raiseAVX2(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
+func raiseAVX512(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
+func relaxAVX2(dst *float64, src *float64, runs int, scalar float64)
+
+//go:noescape
+func relaxAVX512(dst *float64, src *float64, runs int, scalar float64)
 
 //go:noescape
 func rootsAVX2(dst *float64, src *float64, runs int, scalar float64)

@@ -2,6 +2,166 @@
 
 #include "textflag.h"
 
+// func belowAVX2(values *float64, limits *float64, runs int, scale float64, offset float64) int
+// Requires: AVX, FMA3
+TEXT ·belowAVX2(SB), NOSPLIT, $0-48
+	MOVQ         values+0(FP), AX
+	MOVQ         limits+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scale+24(FP), Y0
+	VBROADCASTSD offset+32(FP), Y1
+	XORQ         BX, BX
+	CMPQ         DX, $0x00000001
+	JL           done3
+
+loop2:
+	VMOVUPS     (CX), Y2
+	VFMADD213PD Y1, Y0, Y2
+	VCMPPD      $0x1e, (AX), Y2, Y2
+	VTESTPD     Y2, Y2
+	JNE         found1
+	VMOVUPS     32(CX), Y2
+	VFMADD213PD Y1, Y0, Y2
+	VCMPPD      $0x1e, 32(AX), Y2, Y2
+	VTESTPD     Y2, Y2
+	JNE         found1
+	VMOVUPS     64(CX), Y2
+	VFMADD213PD Y1, Y0, Y2
+	VCMPPD      $0x1e, 64(AX), Y2, Y2
+	VTESTPD     Y2, Y2
+	JNE         found1
+	VMOVUPS     96(CX), Y2
+	VFMADD213PD Y1, Y0, Y2
+	VCMPPD      $0x1e, 96(AX), Y2, Y2
+	VTESTPD     Y2, Y2
+	JNE         found1
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	INCQ        BX
+	SUBQ        $0x00000001, DX
+	CMPQ        DX, $0x00000001
+	JGE         loop2
+
+done3:
+found1:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func belowAVX512(values *float64, limits *float64, runs int, scale float64, offset float64) int
+// Requires: AVX, AVX512F
+TEXT ·belowAVX512(SB), NOSPLIT, $0-48
+	MOVQ         values+0(FP), AX
+	MOVQ         limits+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scale+24(FP), Z0
+	VBROADCASTSD offset+32(FP), Z1
+	XORQ         BX, BX
+	CMPQ         DX, $0x00000001
+	JL           done6
+
+loop5:
+	VMOVUPS     (CX), Z2
+	VFMADD213PD Z1, Z0, Z2
+	VCMPPD      $0x1e, (AX), Z2, K1
+	KORTESTW    K1, K1
+	JNE         found4
+	VMOVUPS     64(CX), Z2
+	VFMADD213PD Z1, Z0, Z2
+	VCMPPD      $0x1e, 64(AX), Z2, K1
+	KORTESTW    K1, K1
+	JNE         found4
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	INCQ        BX
+	SUBQ        $0x00000001, DX
+	CMPQ        DX, $0x00000001
+	JGE         loop5
+
+done6:
+found4:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func blendAVX2(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX
+TEXT ·blendAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Y0
+	CMPQ         DX, $0x00000001
+	JL           done8
+
+loop7:
+	VMOVUPS (AX), Y1
+	VMOVUPS (CX), Y2
+	VSUBPD  Y1, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 32(CX), Y2
+	VSUBPD  Y1, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 64(CX), Y2
+	VSUBPD  Y1, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, 64(AX)
+	VMOVUPS 96(AX), Y1
+	VMOVUPS 96(CX), Y2
+	VSUBPD  Y1, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func blendAVX512(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX, AVX512F
+TEXT ·blendAVX512(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Z0
+	CMPQ         DX, $0x00000001
+	JL           done10
+
+loop9:
+	VMOVUPS (AX), Z1
+	VMOVUPS (CX), Z2
+	VSUBPD  Z1, Z2, Z2
+	VMULPD  Z0, Z2, Z2
+	VADDPD  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 64(CX), Z2
+	VSUBPD  Z1, Z2, Z2
+	VMULPD  Z0, Z2, Z2
+	VADDPD  Z2, Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
 // func distancesAVX2(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·distancesAVX2(SB), NOSPLIT, $0-48
@@ -14,9 +174,9 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000002
-	JL   done2
+	JL   done12
 
-loop1:
+loop11:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	MOVQ  SI, R9
@@ -32,7 +192,7 @@ loop1:
 	MOVQ  DX, R10
 	XORQ  R11, R11
 
-feature3:
+feature13:
 	VBROADCASTSS (R8)(R11*1), Y8
 	VBROADCASTSS (R9)(R11*1), Y9
 	VMOVUPS      (R10), Y10
@@ -58,7 +218,7 @@ feature3:
 	ADDQ         $0x00000080, R10
 	ADDQ         $0x04, R11
 	CMPQ         R11, BX
-	JL           feature3
+	JL           feature13
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -71,13 +231,13 @@ feature3:
 	ADDQ         CX, AX
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
-	JGE          loop1
+	JGE          loop11
 
-done2:
+done12:
 	CMPQ DI, $0x00000001
-	JL   done5
+	JL   done15
 
-loop4:
+loop14:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
@@ -87,7 +247,7 @@ loop4:
 	MOVQ  DX, R9
 	XORQ  R10, R10
 
-feature6:
+feature16:
 	VBROADCASTSS (R8)(R10*1), Y4
 	VMOVUPS      (R9), Y5
 	VSUBPS       Y4, Y5, Y5
@@ -104,7 +264,7 @@ feature6:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature6
+	JL           feature16
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -112,9 +272,9 @@ feature6:
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop4
+	JGE          loop14
 
-done5:
+done15:
 	VZEROUPPER
 	RET
 
@@ -130,9 +290,9 @@ TEXT ·distancesAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000004
-	JL   done8
+	JL   done18
 
-loop7:
+loop17:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	MOVQ   SI, R9
@@ -152,7 +312,7 @@ loop7:
 	MOVQ   DX, R12
 	XORQ   R13, R13
 
-feature9:
+feature19:
 	VBROADCASTSS (R8)(R13*1), Z8
 	VBROADCASTSS (R9)(R13*1), Z9
 	VBROADCASTSS (R10)(R13*1), Z10
@@ -178,7 +338,7 @@ feature9:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, BX
-	JL           feature9
+	JL           feature19
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
@@ -193,13 +353,13 @@ feature9:
 	ADDQ         CX, AX
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop7
+	JGE          loop17
 
-done8:
+done18:
 	CMPQ DI, $0x00000001
-	JL   done11
+	JL   done21
 
-loop10:
+loop20:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	VPXORD Z14, Z14, Z14
@@ -207,7 +367,7 @@ loop10:
 	MOVQ   DX, R9
 	XORQ   R10, R10
 
-feature12:
+feature22:
 	VBROADCASTSS (R8)(R10*1), Z0
 	VMOVUPS      (R9), Z1
 	VSUBPS       Z0, Z1, Z1
@@ -218,15 +378,15 @@ feature12:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature12
+	JL           feature22
 	VMOVUPS      Z14, (AX)
 	VMOVUPS      Z15, 64(AX)
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop10
+	JGE          loop20
 
-done11:
+done21:
 	VZEROUPPER
 	RET
 
@@ -245,9 +405,9 @@ TEXT ·foldAbsoluteAVX2(SB), NOSPLIT, $0-48
 	VMOVQ        R8, X0
 	VBROADCASTSD X0, Y0
 	CMPQ         DI, $0x00000001
-	JL           done14
+	JL           done24
 
-loop13:
+loop23:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -260,9 +420,9 @@ loop13:
 	LEAQ  (DX)(BX*2), R10
 	MOVQ  BX, R8
 	CMPQ  R8, $0x00000008
-	JL    done16
+	JL    done26
 
-loop15:
+loop25:
 	VMOVUPS      (SI), Y9
 	VMOVUPS      32(SI), Y10
 	VBROADCASTSD (R9), Y11
@@ -298,9 +458,9 @@ loop15:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop15
+	JGE          loop25
 
-done16:
+done26:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Y1, (R8)
@@ -314,9 +474,9 @@ done16:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop13
+	JGE     loop23
 
-done14:
+done24:
 	VZEROUPPER
 	RET
 
@@ -335,9 +495,9 @@ TEXT ·foldAbsoluteAVX512(SB), NOSPLIT, $0-48
 	VMOVQ        R8, X0
 	VBROADCASTSD X0, Z0
 	CMPQ         DI, $0x00000001
-	JL           done18
+	JL           done28
 
-loop17:
+loop27:
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
@@ -346,9 +506,9 @@ loop17:
 	LEAQ   (DX)(BX*2), R10
 	MOVQ   BX, R8
 	CMPQ   R8, $0x00000008
-	JL     done20
+	JL     done30
 
-loop19:
+loop29:
 	VMOVUPS      (SI), Z5
 	VBROADCASTSD (R9), Z6
 	VSUBPD       Z6, Z5, Z6
@@ -371,9 +531,9 @@ loop19:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop19
+	JGE          loop29
 
-done20:
+done30:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Z1, (R8)
@@ -383,9 +543,9 @@ done20:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop17
+	JGE     loop27
 
-done18:
+done28:
 	VZEROUPPER
 	RET
 
@@ -408,9 +568,9 @@ TEXT ·foldCappedAVX2(SB), NOSPLIT, $0-48
 	VMOVQ        R8, X2
 	VBROADCASTSD X2, Y2
 	CMPQ         DI, $0x00000001
-	JL           done22
+	JL           done32
 
-loop21:
+loop31:
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	VPXOR Y5, Y5, Y5
@@ -423,9 +583,9 @@ loop21:
 	LEAQ  (DX)(BX*2), R10
 	MOVQ  BX, R8
 	CMPQ  R8, $0x00000008
-	JL    done24
+	JL    done34
 
-loop23:
+loop33:
 	VMOVUPS      (SI), Y11
 	VMOVUPS      32(SI), Y12
 	VBROADCASTSD (R9), Y13
@@ -477,9 +637,9 @@ loop23:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop23
+	JGE          loop33
 
-done24:
+done34:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Y3, (R8)
@@ -493,9 +653,9 @@ done24:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop21
+	JGE     loop31
 
-done22:
+done32:
 	VZEROUPPER
 	RET
 
@@ -518,9 +678,9 @@ TEXT ·foldCappedAVX512(SB), NOSPLIT, $0-48
 	VMOVQ        R8, X2
 	VBROADCASTSD X2, Z2
 	CMPQ         DI, $0x00000001
-	JL           done26
+	JL           done36
 
-loop25:
+loop35:
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
 	VPXORD Z5, Z5, Z5
@@ -529,9 +689,9 @@ loop25:
 	LEAQ   (DX)(BX*2), R10
 	MOVQ   BX, R8
 	CMPQ   R8, $0x00000008
-	JL     done28
+	JL     done38
 
-loop27:
+loop37:
 	VMOVUPS      (SI), Z7
 	VBROADCASTSD (R9), Z8
 	VSUBPD       Z8, Z7, Z8
@@ -562,9 +722,9 @@ loop27:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop27
+	JGE          loop37
 
-done28:
+done38:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Z3, (R8)
@@ -574,9 +734,9 @@ done28:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop25
+	JGE     loop35
 
-done26:
+done36:
 	VZEROUPPER
 	RET
 
@@ -595,9 +755,9 @@ TEXT ·foldLargestAVX2(SB), NOSPLIT, $0-48
 	VMOVQ        R8, X0
 	VBROADCASTSD X0, Y0
 	CMPQ         DI, $0x00000001
-	JL           done30
+	JL           done40
 
-loop29:
+loop39:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -610,9 +770,9 @@ loop29:
 	LEAQ  (DX)(BX*2), R10
 	MOVQ  BX, R8
 	CMPQ  R8, $0x00000008
-	JL    done32
+	JL    done42
 
-loop31:
+loop41:
 	VMOVUPS      (SI), Y9
 	VMOVUPS      32(SI), Y10
 	VBROADCASTSD (R9), Y11
@@ -648,9 +808,9 @@ loop31:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop31
+	JGE          loop41
 
-done32:
+done42:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Y1, (R8)
@@ -664,9 +824,9 @@ done32:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop29
+	JGE     loop39
 
-done30:
+done40:
 	VZEROUPPER
 	RET
 
@@ -685,9 +845,9 @@ TEXT ·foldLargestAVX512(SB), NOSPLIT, $0-48
 	VMOVQ        R8, X0
 	VBROADCASTSD X0, Z0
 	CMPQ         DI, $0x00000001
-	JL           done34
+	JL           done44
 
-loop33:
+loop43:
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
@@ -696,9 +856,9 @@ loop33:
 	LEAQ   (DX)(BX*2), R10
 	MOVQ   BX, R8
 	CMPQ   R8, $0x00000008
-	JL     done36
+	JL     done46
 
-loop35:
+loop45:
 	VMOVUPS      (SI), Z5
 	VBROADCASTSD (R9), Z6
 	VSUBPD       Z6, Z5, Z6
@@ -721,9 +881,9 @@ loop35:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop35
+	JGE          loop45
 
-done36:
+done46:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Z1, (R8)
@@ -733,9 +893,9 @@ done36:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop33
+	JGE     loop43
 
-done34:
+done44:
 	VZEROUPPER
 	RET
 
@@ -755,9 +915,9 @@ TEXT ·foldRelativeAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSD X0, Y0
 	VPXOR        Y1, Y1, Y1
 	CMPQ         DI, $0x00000001
-	JL           done38
+	JL           done48
 
-loop37:
+loop47:
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
@@ -770,9 +930,9 @@ loop37:
 	LEAQ  (DX)(BX*2), R10
 	MOVQ  BX, R8
 	CMPQ  R8, $0x00000008
-	JL    done40
+	JL    done50
 
-loop39:
+loop49:
 	VMOVUPS      (SI), Y10
 	VMOVUPS      32(SI), Y11
 	VBROADCASTSD (R9), Y12
@@ -848,9 +1008,9 @@ loop39:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop39
+	JGE          loop49
 
-done40:
+done50:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Y2, (R8)
@@ -864,9 +1024,9 @@ done40:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop37
+	JGE     loop47
 
-done38:
+done48:
 	VZEROUPPER
 	RET
 
@@ -886,9 +1046,9 @@ TEXT ·foldRelativeAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSD X0, Z0
 	VPXORD       Z1, Z1, Z1
 	CMPQ         DI, $0x00000001
-	JL           done42
+	JL           done52
 
-loop41:
+loop51:
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
@@ -897,9 +1057,9 @@ loop41:
 	LEAQ   (DX)(BX*2), R10
 	MOVQ   BX, R8
 	CMPQ   R8, $0x00000008
-	JL     done44
+	JL     done54
 
-loop43:
+loop53:
 	VMOVUPS      (SI), Z6
 	VBROADCASTSD (R9), Z7
 	VPANDQ       Z0, Z6, Z8
@@ -942,9 +1102,9 @@ loop43:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop43
+	JGE          loop53
 
-done44:
+done54:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Z2, (R8)
@@ -954,9 +1114,9 @@ done44:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop41
+	JGE     loop51
 
-done42:
+done52:
 	VZEROUPPER
 	RET
 
@@ -972,9 +1132,9 @@ TEXT ·foldSquaredAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, BX
 	SHLQ $0x03, CX
 	CMPQ DI, $0x00000001
-	JL   done46
+	JL   done56
 
-loop45:
+loop55:
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -987,9 +1147,9 @@ loop45:
 	LEAQ  (DX)(BX*2), R10
 	MOVQ  BX, R8
 	CMPQ  R8, $0x00000008
-	JL    done48
+	JL    done58
 
-loop47:
+loop57:
 	VMOVUPS      (SI), Y8
 	VMOVUPS      32(SI), Y9
 	VBROADCASTSD (R9), Y10
@@ -1017,9 +1177,9 @@ loop47:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop47
+	JGE          loop57
 
-done48:
+done58:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Y0, (R8)
@@ -1033,9 +1193,9 @@ done48:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop45
+	JGE     loop55
 
-done46:
+done56:
 	VZEROUPPER
 	RET
 
@@ -1051,9 +1211,9 @@ TEXT ·foldSquaredAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, BX
 	SHLQ $0x03, CX
 	CMPQ DI, $0x00000001
-	JL   done50
+	JL   done60
 
-loop49:
+loop59:
 	VPXORD Z0, Z0, Z0
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
@@ -1062,9 +1222,9 @@ loop49:
 	LEAQ   (DX)(BX*2), R10
 	MOVQ   BX, R8
 	CMPQ   R8, $0x00000008
-	JL     done52
+	JL     done62
 
-loop51:
+loop61:
 	VMOVUPS      (SI), Z4
 	VBROADCASTSD (R9), Z5
 	VSUBPD       Z5, Z4, Z5
@@ -1083,9 +1243,9 @@ loop51:
 	ADDQ         $0x40, SI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000008
-	JGE          loop51
+	JGE          loop61
 
-done52:
+done62:
 	MOVQ    AX, R8
 	LEAQ    (AX)(CX*2), R9
 	VMOVUPS Z0, (R8)
@@ -1095,9 +1255,9 @@ done52:
 	ADDQ    $0x40, AX
 	SUBQ    $0x00000001, DI
 	CMPQ    DI, $0x00000001
-	JGE     loop49
+	JGE     loop59
 
-done50:
+done60:
 	VZEROUPPER
 	RET
 
@@ -1119,9 +1279,9 @@ TEXT ·leastAVX2(SB), NOSPLIT, $0-24
 	VMOVQ        DX, X3
 	VBROADCASTSD X3, Y3
 	CMPQ         CX, $0x00000001
-	JL           done54
+	JL           done64
 
-loop53:
+loop63:
 	VMOVUPS (AX), Y4
 	VMINPD  Y0, Y4, Y0
 	VMOVUPS 32(AX), Y4
@@ -1133,9 +1293,9 @@ loop53:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop53
+	JGE     loop63
 
-done54:
+done64:
 	VMINPD       Y1, Y0, Y0
 	VMINPD       Y2, Y0, Y0
 	VMINPD       Y3, Y0, Y0
@@ -1159,9 +1319,9 @@ TEXT ·leastAVX512(SB), NOSPLIT, $0-24
 	VMOVQ        DX, X1
 	VBROADCASTSD X1, Z1
 	CMPQ         CX, $0x00000001
-	JL           done56
+	JL           done66
 
-loop55:
+loop65:
 	VMOVUPS (AX), Z2
 	VMINPD  Z0, Z2, Z0
 	VMOVUPS 64(AX), Z2
@@ -1169,9 +1329,9 @@ loop55:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop55
+	JGE     loop65
 
-done56:
+done66:
 	VMINPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMINPD        Y1, Y0, Y0
@@ -1180,72 +1340,6 @@ done56:
 	VPERMILPD     $0x01, X0, X1
 	VMINPD        X1, X0, X0
 	VMOVSD        X0, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lowerAVX2(dst *float64, src *float64, runs int, scalar float64)
-// Requires: AVX
-TEXT ·lowerAVX2(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVQ         runs+16(FP), DX
-	VBROADCASTSD scalar+24(FP), Y0
-	CMPQ         DX, $0x00000001
-	JL           done58
-
-loop57:
-	VMOVUPS (AX), Y0
-	VMOVUPS (CX), Y1
-	VMINPD  Y0, Y1, Y0
-	VMOVUPS Y0, (AX)
-	VMOVUPS 32(AX), Y0
-	VMOVUPS 32(CX), Y1
-	VMINPD  Y0, Y1, Y0
-	VMOVUPS Y0, 32(AX)
-	VMOVUPS 64(AX), Y0
-	VMOVUPS 64(CX), Y1
-	VMINPD  Y0, Y1, Y0
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS 96(AX), Y0
-	VMOVUPS 96(CX), Y1
-	VMINPD  Y0, Y1, Y0
-	VMOVUPS Y0, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x00000001, DX
-	CMPQ    DX, $0x00000001
-	JGE     loop57
-
-done58:
-	VZEROUPPER
-	RET
-
-// func lowerAVX512(dst *float64, src *float64, runs int, scalar float64)
-// Requires: AVX, AVX512F
-TEXT ·lowerAVX512(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVQ         runs+16(FP), DX
-	VBROADCASTSD scalar+24(FP), Z0
-	CMPQ         DX, $0x00000001
-	JL           done60
-
-loop59:
-	VMOVUPS (AX), Z0
-	VMOVUPS (CX), Z1
-	VMINPD  Z0, Z1, Z0
-	VMOVUPS Z0, (AX)
-	VMOVUPS 64(AX), Z0
-	VMOVUPS 64(CX), Z1
-	VMINPD  Z0, Z1, Z0
-	VMOVUPS Z0, 64(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x00000001, DX
-	CMPQ    DX, $0x00000001
-	JGE     loop59
-
-done60:
 	VZEROUPPER
 	RET
 
@@ -1265,9 +1359,9 @@ TEXT ·matchesAVX2(SB), NOSPLIT, $0-32
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000001
-	JL    done62
+	JL    done68
 
-loop61:
+loop67:
 	VPBROADCASTW (DX), Y8
 	VPCMPEQW     (CX), Y8, Y9
 	VPSUBW       Y9, Y0, Y0
@@ -1289,9 +1383,9 @@ loop61:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop61
+	JGE          loop67
 
-done62:
+done68:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -1315,9 +1409,9 @@ TEXT ·matchesAVX512(SB), NOSPLIT, $0-32
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000001
-	JL     done64
+	JL     done70
 
-loop63:
+loop69:
 	VPBROADCASTW (DX), Z4
 	VPCMPEQW     (CX), Z4, K1
 	VPMOVM2W     K1, Z5
@@ -1335,9 +1429,9 @@ loop63:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop63
+	JGE          loop69
 
-done64:
+done70:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1358,9 +1452,9 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000002
-	JL   done66
+	JL   done72
 
-loop65:
+loop71:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1378,7 +1472,7 @@ loop65:
 	MOVQ    BX, R12
 	XORQ    R13, R13
 
-feature67:
+feature73:
 	VBROADCASTSS (R10)(R13*1), Y8
 	VBROADCASTSS (R11)(R13*1), Y9
 	VMOVUPS      (R12), Y10
@@ -1404,7 +1498,7 @@ feature67:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, SI
-	JL           feature67
+	JL           feature73
 	VBROADCASTSS (R8), Y8
 	VBROADCASTSS 4(R8), Y9
 	VMOVUPS      (AX), Y10
@@ -1471,13 +1565,13 @@ feature67:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop65
+	JGE          loop71
 
-done66:
+done72:
 	CMPQ R9, $0x00000001
-	JL   done69
+	JL   done75
 
-loop68:
+loop74:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1488,7 +1582,7 @@ loop68:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature70:
+feature76:
 	VBROADCASTSS (R10)(R12*1), Y4
 	VMOVUPS      (R11), Y5
 	VSUBPS       Y4, Y5, Y5
@@ -1505,7 +1599,7 @@ feature70:
 	ADDQ         $0x00000080, R11
 	ADDQ         $0x04, R12
 	CMPQ         R12, SI
-	JL           feature70
+	JL           feature76
 	VBROADCASTSS (R8), Y4
 	VMOVUPS      (AX), Y5
 	VMOVUPS      (CX), Y6
@@ -1549,9 +1643,9 @@ feature70:
 	ADDQ         $0x04, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop68
+	JGE          loop74
 
-done69:
+done75:
 	VZEROUPPER
 	RET
 
@@ -1568,9 +1662,9 @@ TEXT ·nearestAVX512(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000004
-	JL   done72
+	JL   done78
 
-loop71:
+loop77:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1594,7 +1688,7 @@ loop71:
 	MOVQ    BX, R14
 	XORQ    R15, R15
 
-feature73:
+feature79:
 	VBROADCASTSS  (R10)(R15*1), Z8
 	VBROADCASTSS  (R11)(R15*1), Z9
 	VBROADCASTSS  (R12)(R15*1), Z10
@@ -1620,7 +1714,7 @@ feature73:
 	ADDQ          $0x00000080, R14
 	ADDQ          $0x04, R15
 	CMPQ          R15, SI
-	JL            feature73
+	JL            feature79
 	VBROADCASTSS  (R8), Z8
 	VBROADCASTSS  4(R8), Z9
 	VBROADCASTSS  8(R8), Z10
@@ -1701,13 +1795,13 @@ feature73:
 	ADDQ          $0x10, DX
 	SUBQ          $0x00000004, R9
 	CMPQ          R9, $0x00000004
-	JGE           loop71
+	JGE           loop77
 
-done72:
+done78:
 	CMPQ R9, $0x00000001
-	JL   done75
+	JL   done81
 
-loop74:
+loop80:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1716,7 +1810,7 @@ loop74:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature76:
+feature82:
 	VBROADCASTSS  (R10)(R12*1), Z0
 	VMOVUPS       (R11), Z1
 	VSUBPS        Z0, Z1, Z1
@@ -1727,7 +1821,7 @@ feature76:
 	ADDQ          $0x00000080, R11
 	ADDQ          $0x04, R12
 	CMPQ          R12, SI
-	JL            feature76
+	JL            feature82
 	VBROADCASTSS  (R8), Z0
 	VMOVUPS       (AX), Z1
 	VMOVUPS       (CX), Z2
@@ -1757,9 +1851,9 @@ feature76:
 	ADDQ          $0x04, DX
 	SUBQ          $0x00000001, R9
 	CMPQ          R9, $0x00000001
-	JGE           loop74
+	JGE           loop80
 
-done75:
+done81:
 	VZEROUPPER
 	RET
 
@@ -1775,9 +1869,9 @@ TEXT ·productsAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000002
-	JL   done78
+	JL   done84
 
-loop77:
+loop83:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	MOVQ  SI, R9
@@ -1793,7 +1887,7 @@ loop77:
 	MOVQ  DX, R10
 	XORQ  R11, R11
 
-feature79:
+feature85:
 	VBROADCASTSS (R8)(R11*1), Y8
 	VBROADCASTSS (R9)(R11*1), Y9
 	VMOVUPS      (R10), Y10
@@ -1811,7 +1905,7 @@ feature79:
 	ADDQ         $0x00000080, R10
 	ADDQ         $0x04, R11
 	CMPQ         R11, BX
-	JL           feature79
+	JL           feature85
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -1824,13 +1918,13 @@ feature79:
 	ADDQ         CX, AX
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
-	JGE          loop77
+	JGE          loop83
 
-done78:
+done84:
 	CMPQ DI, $0x00000001
-	JL   done81
+	JL   done87
 
-loop80:
+loop86:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
@@ -1840,7 +1934,7 @@ loop80:
 	MOVQ  DX, R9
 	XORQ  R10, R10
 
-feature82:
+feature88:
 	VBROADCASTSS (R8)(R10*1), Y4
 	VMOVUPS      (R9), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -1853,7 +1947,7 @@ feature82:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature82
+	JL           feature88
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -1861,9 +1955,9 @@ feature82:
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop80
+	JGE          loop86
 
-done81:
+done87:
 	VZEROUPPER
 	RET
 
@@ -1879,9 +1973,9 @@ TEXT ·productsAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000004
-	JL   done84
+	JL   done90
 
-loop83:
+loop89:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	MOVQ   SI, R9
@@ -1901,7 +1995,7 @@ loop83:
 	MOVQ   DX, R12
 	XORQ   R13, R13
 
-feature85:
+feature91:
 	VBROADCASTSS (R8)(R13*1), Z8
 	VBROADCASTSS (R9)(R13*1), Z9
 	VBROADCASTSS (R10)(R13*1), Z10
@@ -1919,7 +2013,7 @@ feature85:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, BX
-	JL           feature85
+	JL           feature91
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
@@ -1934,13 +2028,13 @@ feature85:
 	ADDQ         CX, AX
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop83
+	JGE          loop89
 
-done84:
+done90:
 	CMPQ DI, $0x00000001
-	JL   done87
+	JL   done93
 
-loop86:
+loop92:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	VPXORD Z13, Z13, Z13
@@ -1948,7 +2042,7 @@ loop86:
 	MOVQ   DX, R9
 	XORQ   R10, R10
 
-feature88:
+feature94:
 	VBROADCASTSS (R8)(R10*1), Z0
 	VMOVUPS      (R9), Z1
 	VFMADD231PS  Z1, Z0, Z13
@@ -1957,15 +2051,153 @@ feature88:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature88
+	JL           feature94
 	VMOVUPS      Z13, (AX)
 	VMOVUPS      Z14, 64(AX)
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop86
+	JGE          loop92
 
-done87:
+done93:
+	VZEROUPPER
+	RET
+
+// func raiseAVX2(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX
+TEXT ·raiseAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Y0
+	CMPQ         DX, $0x00000001
+	JL           done96
+
+loop95:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMAXPD  Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(CX), Y1
+	VMAXPD  Y0, Y1, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 64(AX), Y0
+	VMOVUPS 64(CX), Y1
+	VMAXPD  Y0, Y1, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 96(AX), Y0
+	VMOVUPS 96(CX), Y1
+	VMAXPD  Y0, Y1, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop95
+
+done96:
+	VZEROUPPER
+	RET
+
+// func raiseAVX512(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX, AVX512F
+TEXT ·raiseAVX512(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Z0
+	CMPQ         DX, $0x00000001
+	JL           done98
+
+loop97:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VMAXPD  Z0, Z1, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(AX), Z0
+	VMOVUPS 64(CX), Z1
+	VMAXPD  Z0, Z1, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop97
+
+done98:
+	VZEROUPPER
+	RET
+
+// func relaxAVX2(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX
+TEXT ·relaxAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Y0
+	CMPQ         DX, $0x00000001
+	JL           done100
+
+loop99:
+	VMOVUPS (AX), Y1
+	VMOVUPS (CX), Y2
+	VADDPD  Y0, Y2, Y2
+	VMINPD  Y1, Y2, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 32(CX), Y2
+	VADDPD  Y0, Y2, Y2
+	VMINPD  Y1, Y2, Y1
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 64(CX), Y2
+	VADDPD  Y0, Y2, Y2
+	VMINPD  Y1, Y2, Y1
+	VMOVUPS Y1, 64(AX)
+	VMOVUPS 96(AX), Y1
+	VMOVUPS 96(CX), Y2
+	VADDPD  Y0, Y2, Y2
+	VMINPD  Y1, Y2, Y1
+	VMOVUPS Y1, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop99
+
+done100:
+	VZEROUPPER
+	RET
+
+// func relaxAVX512(dst *float64, src *float64, runs int, scalar float64)
+// Requires: AVX, AVX512F
+TEXT ·relaxAVX512(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         runs+16(FP), DX
+	VBROADCASTSD scalar+24(FP), Z0
+	CMPQ         DX, $0x00000001
+	JL           done102
+
+loop101:
+	VMOVUPS (AX), Z1
+	VMOVUPS (CX), Z2
+	VADDPD  Z0, Z2, Z2
+	VMINPD  Z1, Z2, Z1
+	VMOVUPS Z1, (AX)
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 64(CX), Z2
+	VADDPD  Z0, Z2, Z2
+	VMINPD  Z1, Z2, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop101
+
+done102:
 	VZEROUPPER
 	RET
 
@@ -1977,9 +2209,9 @@ TEXT ·rootsAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done90
+	JL           done104
 
-loop89:
+loop103:
 	VMOVUPS (AX), Y0
 	VMOVUPS (CX), Y0
 	VSQRTPD Y0, Y0
@@ -2000,9 +2232,9 @@ loop89:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop89
+	JGE     loop103
 
-done90:
+done104:
 	VZEROUPPER
 	RET
 
@@ -2014,9 +2246,9 @@ TEXT ·rootsAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done92
+	JL           done106
 
-loop91:
+loop105:
 	VMOVUPS (AX), Z0
 	VMOVUPS (CX), Z0
 	VSQRTPD Z0, Z0
@@ -2029,9 +2261,9 @@ loop91:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop91
+	JGE     loop105
 
-done92:
+done106:
 	VZEROUPPER
 	RET
 
@@ -2051,9 +2283,9 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-40
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000004
-	JL    done94
+	JL    done108
 
-loop93:
+loop107:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -2073,13 +2305,13 @@ loop93:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop93
+	JGE    loop107
 
-done94:
+done108:
 	CMPQ BX, $0x00000001
-	JL   done96
+	JL   done110
 
-loop95:
+loop109:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -2087,9 +2319,9 @@ loop95:
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop95
+	JGE    loop109
 
-done96:
+done110:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Y8
 	VADDPS       Y2, Y0, Y0
@@ -2117,9 +2349,9 @@ TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-40
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000004
-	JL     done98
+	JL     done112
 
-loop97:
+loop111:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
@@ -2135,22 +2367,22 @@ loop97:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop97
+	JGE    loop111
 
-done98:
+done112:
 	CMPQ BX, $0x00000001
-	JL   done100
+	JL   done114
 
-loop99:
+loop113:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop99
+	JGE    loop113
 
-done100:
+done114:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Z4
 	VADDPS       Z1, Z0, Z0
@@ -2171,9 +2403,9 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Y0
 	CMPQ         BX, $0x00000001
-	JL           done102
+	JL           done116
 
-loop101:
+loop115:
 	XORQ      SI, SI
 	VADDPS    (DX), Y0, Y1
 	VMOVUPS   (CX), Y2
@@ -2205,9 +2437,9 @@ loop101:
 	ADDQ      $0x00000080, DX
 	SUBQ      $0x00000001, BX
 	CMPQ      BX, $0x00000001
-	JGE       loop101
+	JGE       loop115
 
-done102:
+done116:
 	VZEROUPPER
 	RET
 
@@ -2221,9 +2453,9 @@ TEXT ·withinAVX512(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Z0
 	CMPQ         BX, $0x00000001
-	JL           done104
+	JL           done118
 
-loop103:
+loop117:
 	XORQ    SI, SI
 	VADDPS  (DX), Z0, Z1
 	VMOVUPS (CX), Z2
@@ -2243,8 +2475,8 @@ loop103:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     loop103
+	JGE     loop117
 
-done104:
+done118:
 	VZEROUPPER
 	RET

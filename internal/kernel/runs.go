@@ -29,12 +29,25 @@ func ArgMin[T float32 | float64](values []T) int {
 	return at
 }
 
+// FirstBelow returns the first i with values[i] < scale·limits[i] + offset, rounded once, or -1.
+func FirstBelow(values, limits []float64, scale, offset float64) int {
+	limits = limits[:len(values)]
+	for i := skipNotBelow(values, limits, scale, offset); i < len(values); i++ {
+		if values[i] < math.FMA(scale, limits[i], offset) {
+			return i
+		}
+	}
+	return -1
+}
+
 // elementwiseOp names a kernel that changes each value by the one in the same place of another slice.
 type elementwiseOp int
 
 const (
 	opRoots elementwiseOp = iota
-	opLower
+	opRaise
+	opRelax
+	opBlend
 )
 
 // Sqrt replaces each value by its square root.
@@ -44,11 +57,32 @@ func Sqrt(values []float64) {
 	}
 }
 
-// Lower sets dst[i] to src[i] where that is less.
-func Lower(dst, src []float64) {
-	for i := elementwise(opLower, dst, src[:len(dst)], 0); i < len(dst); i++ {
-		if src[i] < dst[i] {
-			dst[i] = src[i]
-		}
+// Raise sets dst[i] to src[i] where that is greater. src has NaN only where dst has, and it stays.
+func Raise[T float32 | float64](dst, src []T) {
+	for i := elementwiseIfWide(opRaise, dst, src, 0); i < len(dst); i++ {
+		dst[i] = max(dst[i], src[i])
 	}
+}
+
+// Relax sets dst[i] to src[i] + offset where that is less. NaN is as in Raise.
+func Relax[T float32 | float64](dst, src []T, offset T) {
+	for i := elementwiseIfWide(opRelax, dst, src, offset); i < len(dst); i++ {
+		dst[i] = min(dst[i], src[i]+offset)
+	}
+}
+
+// Blend moves dst[i] a share of the way to src[i].
+func Blend[T float32 | float64](dst, src []T, share T) {
+	for i := elementwiseIfWide(opBlend, dst, src, share); i < len(dst); i++ {
+		dst[i] += T(share * (src[i] - dst[i]))
+	}
+}
+
+func elementwiseIfWide[T float32 | float64](op elementwiseOp, dst, src []T, scalar T) int {
+	wideDst, ok := any(dst).([]float64)
+	if !ok {
+		return 0
+	}
+	wideSrc, _ := any(src).([]float64)
+	return elementwise(op, wideDst, wideSrc[:len(dst)], float64(scalar))
 }

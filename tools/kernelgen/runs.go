@@ -11,16 +11,24 @@ const runBytes = 16 * 8 // the float64s of one step
 func init() {
 	kernels["least"] = least
 	kernels["roots"] = elementwise(func(_ width, dst, src, _ reg.VecVirtual) { VSQRTPD(src, dst) })
-	kernels["lower"] = elementwise(func(_ width, dst, src, _ reg.VecVirtual) { VMINPD(dst, src, dst) })
+	kernels["raise"] = elementwise(func(_ width, dst, src, _ reg.VecVirtual) { VMAXPD(dst, src, dst) })
+	kernels["relax"] = elementwise(func(_ width, dst, src, offset reg.VecVirtual) {
+		VADDPD(offset, src, src)
+		VMINPD(dst, src, dst)
+	})
+	kernels["blend"] = elementwise(func(w width, dst, src, share reg.VecVirtual) {
+		gap := w.difference64(src, dst)
+		VMULPD(share, gap, gap)
+		VADDPD(gap, dst, dst)
+	})
+	kernels["below"] = below
 }
 
 // elementwise describes a kernel that changes each dst by the src in the same place.
 func elementwise(change func(w width, dst, src, scalar reg.VecVirtual)) func(width, string) {
 	return func(w width, name string) {
 		begin(name, "func(dst, src *float64, runs int, scalar float64)")
-		dst, src, runs, scalar := argument("dst"), argument("src"), argument("runs"), w.vector()
-		given, _ := Param("scalar").Resolve()
-		VBROADCASTSD(given.Addr, scalar)
+		dst, src, runs, scalar := argument("dst"), argument("src"), argument("runs"), w.argument64("scalar")
 		whileAtLeast(runs, 1, func() {
 			for v := range runBytes / w.bytes {
 				value := w.load(w.at(dst, v))
@@ -32,6 +40,28 @@ func elementwise(change func(w width, dst, src, scalar reg.VecVirtual)) func(wid
 		})
 		end()
 	}
+}
+
+// below returns the first run in which a value is under scale·limit + offset, or runs.
+func below(w width, name string) {
+	begin(name, "func(values, limits *float64, runs int, scale, offset float64) int")
+	values, limits, runs := argument("values"), argument("limits"), argument("runs")
+	scale, offset, run, found := w.argument64("scale"), w.argument64("offset"), GP64(), newLabel("found")
+	XORQ(run, run)
+	whileAtLeast(runs, 1, func() {
+		for v := range runBytes / w.bytes {
+			limit := w.load(w.at(limits, v))
+			VFMADD213PD(offset, scale, limit)
+			w.testGreater64(limit, w.at(values, v))
+			JNE(LabelRef(found))
+		}
+		ADDQ(U32(runBytes), values)
+		ADDQ(U32(runBytes), limits)
+		INCQ(run)
+	})
+	Label(found)
+	Store(run, ReturnIndex(0))
+	end()
 }
 
 // least returns the least value, passing over NaN, or +Inf.

@@ -15,6 +15,27 @@ func (w width) constant64(bits uint64) reg.VecVirtual {
 	return v
 }
 
+// argument64 returns a vector with a float64 argument in every lane.
+func (w width) argument64(name string) reg.VecVirtual {
+	given, _ := Param(name).Resolve()
+	v := w.vector()
+	VBROADCASTSD(given.Addr, v)
+	return v
+}
+
+// testGreater64 clears the zero flag if a > b in any float64 lane. It may change a.
+func (w width) testGreater64(a reg.VecVirtual, b Mem) {
+	const greater = U8(0x1e)
+	if w.masked() {
+		mask := K()
+		VCMPPD(greater, b, a, mask)
+		KORTESTW(mask, mask)
+		return
+	}
+	VCMPPD(greater, b, a, a)
+	VTESTPD(a, a)
+}
+
 // difference64 returns a − b.
 func (w width) difference64(a, b reg.VecVirtual) reg.VecVirtual {
 	v := w.vector()
