@@ -21,6 +21,7 @@ func computingCommands() []*cobra.Command {
 	return []*cobra.Command{
 		clusterCommand(),
 		scoreCommand(),
+		inspectCommand(),
 	}
 }
 
