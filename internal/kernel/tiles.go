@@ -1,9 +1,8 @@
 package kernel
 
 import (
-	"slices"
-
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 )
 
 // Lanes is the number of rows in a tile.
@@ -30,8 +29,7 @@ func (t *Tiles) Gather(m matrix.Dense[float32], rows []int32) {
 
 func (t *Tiles) fill(rows, features int, row func(i int) []float32) {
 	t.Rows, t.Features = rows, features
-	size := t.Len() * Lanes * features
-	t.data = slices.Grow(t.data[:0], size)[:size]
+	t.data = memory.Resize(t.data, t.Len()*Lanes*features)
 	for i := 0; i < t.Len()*Lanes; i += 4 {
 		tile := t.tile(i / Lanes)[i%Lanes:]
 		a, b := row(min(i, rows-1)), row(min(i+1, rows-1))[:features]

@@ -1,6 +1,8 @@
 // Package matrix is the dense table of numbers that the mathematics shares.
 package matrix
 
+import "github.com/concord/concord/internal/memory"
+
 // Dense lies row by row in Data.
 type Dense[T any] struct {
 	Rows, Cols int
@@ -9,7 +11,7 @@ type Dense[T any] struct {
 
 // New returns a matrix of zeros.
 func New[T any](rows, cols int) Dense[T] {
-	return Dense[T]{Rows: rows, Cols: cols, Data: make([]T, rows*cols)}
+	return Dense[T]{Rows: rows, Cols: cols, Data: memory.Make[T](rows * cols)}
 }
 
 // Row returns row i, in place.
