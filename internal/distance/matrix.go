@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 )
 
 // Float is the type of a cell.
@@ -17,7 +18,7 @@ type Matrix[T Float] struct {
 
 // NewMatrix returns a matrix of zeros for n items.
 func NewMatrix[T Float](n int) Matrix[T] {
-	return Matrix[T]{N: n, Cells: matrix.Large[T](Pairs(n))}
+	return Matrix[T]{N: n, Cells: memory.Make[T](Pairs(n))}
 }
 
 // Pairs returns n(n-1)/2.

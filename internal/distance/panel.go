@@ -3,6 +3,7 @@ package distance
 import (
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 )
 
 // Panel holds items as kernel.Fold reads them: in groups of kernel.FoldItems,
@@ -14,7 +15,7 @@ type Panel struct {
 
 // NewPanel returns a panel with the rows of x.
 func NewPanel(x matrix.Dense[float64]) Panel {
-	p := Panel{x.Cols, matrix.Large[float64](roundUp(x.Rows, kernel.FoldItems) * x.Cols)}
+	p := Panel{x.Cols, memory.Make[float64](roundUp(x.Rows, kernel.FoldItems) * x.Cols)}
 	for i := range x.Rows {
 		p.Set(i, x.Row(i))
 	}

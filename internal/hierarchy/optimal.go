@@ -8,6 +8,7 @@ import (
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -20,7 +21,7 @@ func (t Tree) OptimalOrder(ctx context.Context, source distance.Source) (Tree, e
 		return t, nil
 	}
 	n := t.Leaves()
-	o := orderer{Tree: t, starts: t.Starts(), paths: matrix.Dense[float64]{Rows: n, Cols: n, Data: matrix.Large[float64](n * n)}}
+	o := orderer{Tree: t, starts: t.Starts(), paths: matrix.Dense[float64]{Rows: n, Cols: n, Data: memory.Make[float64](n * n)}}
 	var err error
 	if o.gaps, err = distance.AsMatrix(ctx, distance.Select(source, t.Order())); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -25,7 +26,7 @@ func spanningTree(ctx context.Context, source distance.Source) ([]Edge, error) {
 	for first := 0; first < n; first += spanningWave * spanningBlock {
 		yields := make([][]Edge, min(spanningWave, (n-first+spanningBlock-1)/spanningBlock))
 		err := parallel.With(ctx, len(yields), func() func(int) error {
-			s := spanner{distance.NewScanner(source), matrix.Large[float64](min(n, spanningBlock) * min(n, spanningBlock))}
+			s := spanner{distance.NewScanner(source), memory.Make[float64](min(n, spanningBlock) * min(n, spanningBlock))}
 			return func(piece int) error {
 				b := len(yields) - 1 - piece // the longest first
 				lo := first + b*spanningBlock
