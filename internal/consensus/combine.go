@@ -1,0 +1,132 @@
+package consensus
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/matrix"
+)
+
+// Problem is an ensemble to combine.
+type Problem struct {
+	*Ensemble
+	// Points, which may be empty, holds the items' coordinates.
+	Points matrix.Dense[float32]
+	// K is the number of clusters, at most the items.
+	K int
+	// MinSize is the size floor, in weight. 0 chooses it.
+	MinSize float64
+	Seed    uint64
+}
+
+// Partition is what a method returns.
+type Partition struct {
+	// Labels count from 0 and are below K. A method may leave items Aside, and clusters empty.
+	Labels []int32
+	// Confidences is nil unless the method has its own.
+	Confidences []float32
+	// Tree is nil unless the method cuts one.
+	Tree hierarchy.Tree
+}
+
+// Method is a way to combine an ensemble.
+type Method struct {
+	Name string
+	// Linkage is nil unless the method is a plain linkage.
+	Linkage *hierarchy.Method
+	// Coarse says that the method needs base clusters not much smaller than the final ones.
+	Coarse    bool
+	partition func(ctx context.Context, p Problem) (Partition, error)
+}
+
+// Methods returns every method.
+func Methods() []Method {
+	return []Method{
+		linkageMethod(hierarchy.Average, false),
+		linkageMethod(hierarchy.Single, false),
+		linkageMethod(hierarchy.Complete, true),
+		linkageMethod(hierarchy.Ward, true),
+	}
+}
+
+// MethodNamed finds a method.
+func MethodNamed(name string) (Method, error) {
+	names := []string{"auto"}
+	for _, m := range Methods() {
+		if m.Name == name {
+			return m, nil
+		}
+		names = append(names, m.Name)
+	}
+	return Method{}, fault.Invalidf("method %q is not one of %s", name, strings.Join(names, ", "))
+}
+
+func linkageMethod(linkage *hierarchy.Method, coarse bool) Method {
+	partition := func(ctx context.Context, p Problem) (Partition, error) {
+		tree, err := Link(ctx, p.Ensemble, p.Points, linkage)
+		if err != nil {
+			return Partition{}, err
+		}
+		return p.cut(tree), nil
+	}
+	return Method{Name: linkage.Name, Linkage: linkage, Coarse: coarse, partition: partition}
+}
+
+// cut applies the size floor. Only the default floor spares small branches that stand apart.
+func (p Problem) cut(tree hierarchy.Tree) Partition {
+	floor, exempt := p.MinSize, []bool(nil)
+	if floor == 0 {
+		floor = floorShare * sum(p.Weights) / float64(p.K)
+	}
+	return Partition{Labels: Cut(tree, p.Weights, p.K, floor, exempt), Tree: tree}
+}
+
+// Result is a consensus: every item has a cluster and a confidence. The tree's
+// leaves are the groups.
+type Result struct {
+	Partition
+	Groups Groups
+	Votes  *Votes
+}
+
+// Combine runs a method on at most limit groups of the items. Voters is the
+// problem's ensemble, or the same with its gaps filled.
+func Combine(ctx context.Context, p Problem, method Method, limit int, voters *Ensemble) (*Result, error) {
+	groups := p.Group(limit)
+	if groups.Items() < p.K { // then the items must be parted where no run parts them
+		groups = p.ungrouped()
+	}
+	partition, err := method.partition(ctx, p.on(groups))
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Partition: Partition{Labels: Spread(partition.Labels, groups.Of), Tree: partition.Tree}, Groups: groups}
+	electorate := newElectorate(voters, p.Points)
+	electorate.settle(r.Labels, p.K)
+	if !groups.Exact {
+		electorate.revote(r.Labels, p.K)
+	}
+	r.Votes = electorate.votes(r.Labels, p.K)
+	if partition.Confidences != nil && groups.Exact && !slices.Contains(partition.Labels, Aside) {
+		r.Confidences = Spread(partition.Confidences, groups.Of)
+	} else {
+		r.Confidences = electorate.confidences(r.Votes, r.Labels)
+	}
+	return r, nil
+}
+
+// on returns the same problem for groups of the items, each at its centroid.
+func (p Problem) on(groups Groups) Problem {
+	if p.Points.Rows > groups.Items() {
+		centroids := means(p.Points, p.Weights, groups.Of, groups.Items())
+		p.Points = matrix.New[float32](centroids.Rows, centroids.Cols)
+		for i, x := range centroids.Data {
+			p.Points.Data[i] = float32(x)
+		}
+	}
+	p.Ensemble = groups.Ensemble
+	return p
+}

@@ -1,0 +1,60 @@
+package consensus
+
+import "github.com/concord/concord/internal/hierarchy"
+
+// Aside is the label of an item that is in no cluster yet.
+const Aside = -1
+
+// floorShare of the mean cluster's weight is the default size floor.
+const floorShare = 0.15
+
+// Cut returns exactly k clusters, for k up to the leaves. Branches lighter than
+// the floor are not clusters unless exempt holds for them or for a node inside;
+// those that hang above the cut are set Aside. Exempt may be nil. The floor is
+// halved until the tree has k branches that count.
+func Cut(tree hierarchy.Tree, weights []float64, k int, floor float64, exempt []bool) []int32 {
+	totals := nodeWeights(tree, weights)
+	for ; ; floor /= 2 {
+		counts := make([]bool, len(totals))
+		for node, total := range totals {
+			counts[node] = total >= floor || (exempt != nil && exempt[node])
+			if merge := node - tree.Leaves(); merge >= 0 && !counts[node] {
+				counts[node] = counts[tree[merge].Left] || counts[tree[merge].Right]
+			}
+		}
+		if labels, ok := cutCounting(tree, k, counts); ok {
+			return labels
+		}
+	}
+}
+
+// cutCounting undoes merges from the top until k branches that count are apart.
+func cutCounting(tree hierarchy.Tree, k int, counts []bool) (labels []int32, ok bool) {
+	n := tree.Leaves()
+	labels = make([]int32, len(counts))
+	clusters := int32(1)
+	for i := len(tree) - 1; i >= 0; i-- {
+		left, right, label := tree[i].Left, tree[i].Right, labels[n+i]
+		labels[left], labels[right] = label, label
+		switch {
+		case int(clusters) == k || label == Aside:
+		case counts[left] && counts[right]:
+			labels[right] = clusters
+			clusters++
+		case counts[left]:
+			labels[right] = Aside
+		case counts[right]:
+			labels[left] = Aside
+		}
+	}
+	return labels[:n], int(clusters) == k
+}
+
+// nodeWeights returns the total weight under each node.
+func nodeWeights(tree hierarchy.Tree, weights []float64) []float64 {
+	totals := append(make([]float64, 0, tree.Root()+1), weights...)
+	for _, merge := range tree {
+		totals = append(totals, totals[merge.Left]+totals[merge.Right])
+	}
+	return totals
+}

@@ -1,0 +1,124 @@
+package consensus
+
+import (
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/random"
+)
+
+// Groups is an ensemble of fewer items, each standing for a group of the original ones.
+type Groups struct {
+	*Ensemble
+	Of []int32 // each original item's group, numbered by first item
+	// Exact says that the items of a group are alike in every run, so that
+	// nothing was lost.
+	Exact bool
+}
+
+// Group joins the items that every run labels alike. If more than limit groups
+// would remain, it asks that only of as many of the first runs as keep within
+// the limit, and gives each group its most common label in the others.
+func (e *Ensemble) Group(limit int) Groups {
+	of, count := e.groupByFirst(e.Runs())
+	exact := count <= limit
+	if !exact {
+		within, over := 1, e.Runs()
+		for within+1 < over {
+			if _, count = e.groupByFirst((within + over) / 2); count <= limit {
+				within = (within + over) / 2
+			} else {
+				over = (within + over) / 2
+			}
+		}
+		of, count = e.groupByFirst(within)
+	}
+	if count == e.Items() {
+		return Groups{e, of, true}
+	}
+	return Groups{e.represent(of, count), of, exact}
+}
+
+// groupByFirst groups the items whose first labels have the same 64-bit hash.
+func (e *Ensemble) groupByFirst(runs int) (of []int32, count int) {
+	of = make([]int32, e.Items())
+	numbers := make(map[uint64]int32, min(e.Items(), 1<<16))
+	for i := range of {
+		var hash, word uint64
+		lonely := false
+		for run, label := range e.Labels.Row(i)[:runs] {
+			lonely = lonely || label == Missing
+			if word = word<<16 | uint64(label); run%4 == 3 {
+				hash, word = random.Mix(hash^word), 0
+			}
+		}
+		// Two items with the same gap are not at distance 0, unless pairs have
+		// their own divisors.
+		if hash = random.Mix(hash ^ word); lonely && !e.Pairwise && runs == e.Runs() {
+			hash += random.Mix(uint64(i))
+		}
+		number, seen := numbers[hash]
+		if !seen {
+			number = int32(len(numbers))
+			numbers[hash] = number
+		}
+		of[i] = number
+	}
+	return of, len(numbers)
+}
+
+// represent finds each group's majority labels by Boyer and Moore's vote.
+func (e *Ensemble) represent(of []int32, count int) *Ensemble {
+	r := &Ensemble{Labels: matrix.New[uint16](count, e.Runs()), Clusters: e.Clusters, Weights: make([]float64, count), Pairwise: e.Pairwise}
+	leads := matrix.New[int32](count, e.Runs())
+	for i := range r.Labels.Data {
+		r.Labels.Data[i] = Missing
+	}
+	for i, g := range of {
+		r.Weights[g] += e.Weights[i]
+		labels, lead := r.Labels.Row(int(g)), leads.Row(int(g))
+		for run, label := range e.Labels.Row(i) {
+			switch {
+			case label == Missing:
+			case lead[run] == 0:
+				labels[run], lead[run] = label, 1
+			case label == labels[run]:
+				lead[run]++
+			default:
+				lead[run]--
+			}
+		}
+	}
+	return r
+}
+
+// Spread gives each item the value of its group.
+func Spread[T any](values []T, of []int32) []T {
+	spread := make([]T, len(of))
+	for i, g := range of {
+		spread[i] = values[g]
+	}
+	return spread
+}
+
+// means returns the weighted mean of each group's points, or nothing if there are no points.
+func means(points matrix.Dense[float32], weights []float64, of []int32, count int) matrix.Dense[float64] {
+	sums, totals := matrix.New[float64](count, points.Cols), make([]float64, count)
+	for i := range points.Rows {
+		row := sums.Row(int(of[i]))
+		for j, x := range points.Row(i) {
+			row[j] += float64(weights[i] * float64(x))
+		}
+		totals[of[i]] += weights[i]
+	}
+	for i := range sums.Data {
+		sums.Data[i] /= totals[i/sums.Cols]
+	}
+	return sums
+}
+
+func (e *Ensemble) ungrouped() Groups {
+	of := make([]int32, e.Items())
+	for i := range of {
+		of[i] = int32(i)
+	}
+	return Groups{e, of, true}
+}
