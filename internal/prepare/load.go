@@ -7,6 +7,7 @@ import (
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -18,6 +19,7 @@ type Table struct {
 	Weights     []float64 // nil unless a column holds them
 	Kept        []int32   // the dataset's row for each row; nil if none was left out
 	Report      Report    // without Distinct
+	keys        []uint64  // by row: a hash of its features as read
 }
 
 // Load returns a table's features. It fills, scales and projects only if asked
@@ -107,32 +109,47 @@ func (f *fitter) eachRow(ctx context.Context, n int, do func(t *transformer, i i
 
 // usableRows returns every usable row, and a table that lacks only their values.
 func (f *fitter) usableRows(ctx context.Context, reportGaps bool) (*Table, []rowRef, error) {
-	table, s := &Table{}, f.binding.screener()
-	rows := make([]rowRef, 0, f.source.Rows())
-	gaps := 0
-	for i := range f.source.Chunks() {
+	n, first := f.source.Rows(), f.source.Starts[0]
+	table, rows := &Table{keys: memory.Make[uint64](n)}, make([]rowRef, n)
+	if f.weights != nil {
+		table.Weights = make([]float64, n)
+	}
+	chunkGaps := make([]int, f.source.Chunks())
+	err := parallel.Try(ctx, f.source.Chunks(), func(i int) error {
 		chunk, err := f.source.Chunk(ctx, i)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
 		weights, err := readWeights(f.source, i, chunk, f.weights)
 		if err != nil {
-			return nil, nil, err
+			return err
+		}
+		s, start, gaps := f.binding.screener(), f.source.Starts[i]-first, 0
+		if weights != nil {
+			copy(table.Weights[start:], weights)
 		}
 		for row := range chunk.Rows {
 			r := rowRef{chunk, row, f.source.Starts[i] + row}
-			_, missing, usable, err := s.screen(r)
+			key, missing, usable, err := s.screen(r)
 			if err != nil {
-				return nil, nil, err
+				return err
 			}
 			if gaps += missing; usable {
-				rows = append(rows, r)
-			}
-			if usable && weights != nil {
-				table.Weights = append(table.Weights, weights[row])
+				rows[start+row], table.keys[start+row] = r, key
 			}
 		}
+		chunkGaps[i] = gaps
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
 	}
+	gaps := 0
+	for _, missing := range chunkGaps {
+		gaps += missing
+	}
+	table.keys, table.Weights = whereUsable(table.keys, rows), whereUsable(table.Weights, rows)
+	rows = slices.DeleteFunc(rows, func(r rowRef) bool { return r.chunk == nil })
 	if reportGaps {
 		if err := f.reportGaps(len(rows), gaps); err != nil {
 			return nil, nil, err
@@ -145,4 +162,15 @@ func (f *fitter) usableRows(ctx context.Context, reportGaps bool) (*Table, []row
 	}
 	table.Report = f.report
 	return table, rows, nil
+}
+
+// whereUsable keeps, in place, the values of the rows that are set.
+func whereUsable[T any](values []T, rows []rowRef) []T {
+	kept := values[:0]
+	for i, value := range values {
+		if rows[i].chunk != nil {
+			kept = append(kept, value)
+		}
+	}
+	return kept
 }
