@@ -40,7 +40,7 @@ func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
 	}
 	b := &Binding{recipe: r}
 	b.width, _ = schema.Widths()
-	places := slots(schema)
+	places := schema.Slots()
 	for _, column := range r.Numbers {
 		i := matches[column.Index]
 		if schema.Columns[i].Text {
@@ -133,28 +133,13 @@ func describe(c Column) string {
 	return fmt.Sprintf("column %d (%.60q)", c.Number, c.Name)
 }
 
-// cell returns one numeric cell of a chunk whose rows have width of them.
-func cell(chunk *dataset.Chunk, width, row, slot int) float64 {
-	switch s := chunk.Sparse; {
-	case s != nil:
-		if e, found := slices.BinarySearch(s.Columns[s.Starts[row]:s.Starts[row+1]], uint32(slot)); found {
-			return float64(s.Values[int(s.Starts[row])+e])
-		}
-		return 0
-	case chunk.Float32 != nil:
-		return float64(chunk.Float32[row*width+slot])
-	default:
-		return chunk.Float64[row*width+slot]
-	}
-}
-
 // level returns the value of category c in a row, empty if it is missing.
 func (b *Binding) level(r rowRef, c int) string {
 	category := b.categories[c]
 	if category.text {
 		return r.chunk.Texts[category.slot][r.row]
 	}
-	return formatLevel(cell(r.chunk, b.width, r.row, category.slot))
+	return formatLevel(r.chunk.Number(b.width, r.row, category.slot))
 }
 
 func formatLevel(v float64) string {

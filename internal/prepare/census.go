@@ -78,10 +78,10 @@ func readWeights(source *dataset.Source, i int, chunk *dataset.Chunk, column *Co
 		return nil, nil
 	}
 	width, _ := source.Schema.Widths()
-	slot := slots(source.Schema)[column.Index]
+	slot := source.Schema.Slots()[column.Index]
 	weights := make([]float64, chunk.Rows)
 	for row := range weights {
-		weights[row] = cell(chunk, width, row, slot)
+		weights[row] = chunk.Number(width, row, slot)
 		r := rowRef{chunk, row, source.Starts[i] + row}
 		if w := weights[row]; math.IsNaN(w) {
 			return nil, fault.Invalidf("%v, %s has no value, and every row needs a weight", r, describe(*column))

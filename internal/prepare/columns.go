@@ -27,8 +27,8 @@ type Use struct {
 	Reason string
 }
 
-// columnOf describes column i of a schema.
-func columnOf(schema *dataset.Schema, i int) Column {
+// ColumnOf describes column i of a schema.
+func ColumnOf(schema *dataset.Schema, i int) Column {
 	number := i + 1
 	if schema.IDPosition > 0 && number >= schema.IDPosition {
 		number++
@@ -146,7 +146,7 @@ func findColumns(schema *dataset.Schema, option string, references []string) ([]
 			return nil, fault.Invalidf("--%s: there is no column %d; the data has %s", option, high, counted(last, "column"))
 		default:
 			for i := range schema.Columns {
-				if number := columnOf(schema, i).Number; low <= number && number <= high {
+				if number := ColumnOf(schema, i).Number; low <= number && number <= high {
 					found = append(found, i)
 				}
 			}
@@ -168,23 +168,7 @@ func parseRange(text string) (low, high int, ok bool) {
 func labels(schema *dataset.Schema) []string {
 	names := make([]string, len(schema.Columns))
 	for i := range names {
-		names[i] = columnOf(schema, i).Label()
+		names[i] = ColumnOf(schema, i).Label()
 	}
 	return names
-}
-
-// slots returns each column's place among the numeric or the text columns of a chunk.
-func slots(schema *dataset.Schema) []int {
-	places := make([]int, len(schema.Columns))
-	numbers, texts := 0, 0
-	for i, column := range schema.Columns {
-		if column.Text {
-			places[i] = texts
-			texts++
-		} else {
-			places[i] = numbers
-			numbers++
-		}
-	}
-	return places
 }

@@ -148,7 +148,7 @@ func tallyWholeNumbers(ctx context.Context, source *dataset.Source, columns []in
 	if len(columns) == 0 {
 		return tallies, nil
 	}
-	places := slots(source.Schema)
+	places := source.Schema.Slots()
 	width, _ := source.Schema.Widths()
 	var mu sync.Mutex
 	return tallies, parallel.Try(ctx, source.Chunks(), func(i int) error {
@@ -160,7 +160,7 @@ func tallyWholeNumbers(ctx context.Context, source *dataset.Source, columns []in
 			dated := reasonByName(words(source.Schema.Columns[column].Name), wholeTally{count: 1, low: 1e9, fractional: true}) != ""
 			var tally wholeTally
 			for row := 0; row < chunk.Rows && (dated || !tally.fractional); row++ {
-				if v := cell(chunk, width, row, places[column]) + 0; !math.IsNaN(v) {
+				if v := chunk.Number(width, row, places[column]) + 0; !math.IsNaN(v) {
 					tally.add(wholeTally{1, v, v, v != math.Trunc(v), random.Mix(math.Float64bits(v))})
 				}
 			}
@@ -179,7 +179,7 @@ func repeating(ctx context.Context, source *dataset.Source, columns []int) ([]in
 	if len(columns) == 0 {
 		return nil, nil
 	}
-	places := slots(source.Schema)
+	places := source.Schema.Slots()
 	seen := make([]map[string]bool, len(columns))
 	for c := range seen {
 		seen[c] = map[string]bool{}

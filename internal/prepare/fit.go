@@ -76,7 +76,7 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 	f.recipe = &Recipe{TableColumns: len(schema.Columns), Missing: o.Missing, Unit: 1}
 	var annotations []string
 	for i, use := range f.uses {
-		switch column := columnOf(schema, i); {
+		switch column := ColumnOf(schema, i); {
 		case use.Role == Feature:
 			f.recipe.Numbers = append(f.recipe.Numbers, column)
 		case use.Role == Category:

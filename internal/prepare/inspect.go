@@ -87,7 +87,7 @@ func profileColumns(ctx context.Context, source *dataset.Source) ([]ColumnProfil
 	profiles := make([]ColumnProfile, len(source.Schema.Columns))
 	var numbers, texts []*ColumnProfile
 	for i, column := range source.Schema.Columns {
-		profiles[i] = ColumnProfile{Column: columnOf(source.Schema, i), Text: column.Text, Low: math.Inf(1), High: math.Inf(-1)}
+		profiles[i] = ColumnProfile{Column: ColumnOf(source.Schema, i), Text: column.Text, Low: math.Inf(1), High: math.Inf(-1)}
 		if column.Text {
 			texts = append(texts, &profiles[i])
 		} else {

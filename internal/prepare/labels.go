@@ -66,9 +66,9 @@ func LabelColumn(schema *dataset.Schema, option, reference string) (int, error) 
 func LoadLabels[T Code](ctx context.Context, source *dataset.Source, columns []int) (*Labels[T], error) {
 	l := &Labels[T]{Codes: matrix.New[T](len(columns), source.Rows()), Counts: make([]int, len(columns))}
 	for _, i := range columns {
-		l.Names = append(l.Names, columnOf(source.Schema, i).Label())
+		l.Names = append(l.Names, ColumnOf(source.Schema, i).Label())
 	}
-	coders, places := make([]coder, len(columns)), slots(source.Schema)
+	coders, places := make([]coder, len(columns)), source.Schema.Slots()
 	width, _ := source.Schema.Widths()
 	for c := range source.Chunks() {
 		chunk, err := source.Chunk(ctx, c)

@@ -119,45 +119,11 @@ func gather(ctx context.Context, source *dataset.Source, drawn []distinctRow) (s
 			s.rows[i] = rowRef{chunk, rows[n], source.Starts[c] + rows[n]}
 		}
 		if 2*len(rows) < chunk.Rows {
-			part := selectRows(chunk, width, rows)
+			part := chunk.Select(width, rows)
 			for n, i := range byChunk[c] {
 				s.rows[i].chunk, s.rows[i].row = part, n
 			}
 		}
 		return nil
 	})
-}
-
-// selectRows copies some rows of a chunk whose rows have width numeric cells.
-func selectRows(chunk *dataset.Chunk, width int, rows []int) *dataset.Chunk {
-	part := &dataset.Chunk{
-		Rows:    len(rows),
-		IDs:     selectCells(chunk.IDs, 1, rows),
-		Float32: selectCells(chunk.Float32, width, rows),
-		Float64: selectCells(chunk.Float64, width, rows),
-	}
-	for _, texts := range chunk.Texts {
-		part.Texts = append(part.Texts, selectCells(texts, 1, rows))
-	}
-	if from := chunk.Sparse; from != nil {
-		to := &dataset.Sparse{Starts: []uint32{0}}
-		for _, row := range rows {
-			to.Columns = append(to.Columns, from.Columns[from.Starts[row]:from.Starts[row+1]]...)
-			to.Values = append(to.Values, from.Values[from.Starts[row]:from.Starts[row+1]]...)
-			to.Starts = append(to.Starts, uint32(len(to.Values)))
-		}
-		part.Sparse = to
-	}
-	return part
-}
-
-func selectCells[T any](cells []T, width int, rows []int) []T {
-	if len(cells) == 0 {
-		return nil
-	}
-	selected := make([]T, 0, len(rows)*width)
-	for _, row := range rows {
-		selected = append(selected, cells[row*width:(row+1)*width]...)
-	}
-	return selected
 }

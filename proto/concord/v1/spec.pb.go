@@ -34,6 +34,9 @@ type JobSpec struct {
 	Preparation *Preparation `protobuf:"bytes,4,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	// The same data, options, seed and version give the same bytes.
 	Seed uint64 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
+	// Also produce the output "view", a file that holds a View, from which a report
+	// is drawn. For cluster, stability and combine jobs.
+	View bool `protobuf:"varint,6,opt,name=view,proto3" json:"view,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*JobSpec_Cluster
@@ -110,6 +113,13 @@ func (x *JobSpec) GetSeed() uint64 {
 		return x.Seed
 	}
 	return 0
+}
+
+func (x *JobSpec) GetView() bool {
+	if x != nil {
+		return x.View
+	}
+	return false
 }
 
 func (x *JobSpec) GetKind() isJobSpec_Kind {
@@ -365,13 +375,14 @@ var File_concord_v1_spec_proto protoreflect.FileDescriptor
 const file_concord_v1_spec_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/spec.proto\x12\n" +
-	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\"\xee\x04\n" +
+	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\"\x82\x05\n" +
 	"\aJobSpec\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12M\n" +
 	"\x0eother_datasets\x18\x02 \x03(\v2&.concord.v1.JobSpec.OtherDatasetsEntryR\rotherDatasets\x12\x14\n" +
 	"\x05model\x18\x03 \x01(\tR\x05model\x129\n" +
 	"\vpreparation\x18\x04 \x01(\v2\x17.concord.v1.PreparationR\vpreparation\x12\x12\n" +
-	"\x04seed\x18\x05 \x01(\x04R\x04seed\x126\n" +
+	"\x04seed\x18\x05 \x01(\x04R\x04seed\x12\x12\n" +
+	"\x04view\x18\x06 \x01(\bR\x04view\x126\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x12<\n" +
 	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilityOptionsH\x00R\tstability\x126\n" +

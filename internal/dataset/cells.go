@@ -1,0 +1,68 @@
+package dataset
+
+import "slices"
+
+// Slots returns each column's place among the numeric or the text columns of a chunk.
+func (s *Schema) Slots() []int {
+	places := make([]int, len(s.Columns))
+	numbers, texts := 0, 0
+	for i, column := range s.Columns {
+		if column.Text {
+			places[i] = texts
+			texts++
+		} else {
+			places[i] = numbers
+			numbers++
+		}
+	}
+	return places
+}
+
+// Number returns one numeric cell of a chunk whose rows have width of them.
+func (c *Chunk) Number(width, row, slot int) float64 {
+	switch s := c.Sparse; {
+	case s != nil:
+		if e, found := slices.BinarySearch(s.Columns[s.Starts[row]:s.Starts[row+1]], uint32(slot)); found {
+			return float64(s.Values[int(s.Starts[row])+e])
+		}
+		return 0
+	case c.Float32 != nil:
+		return float64(c.Float32[row*width+slot])
+	default:
+		return c.Float64[row*width+slot]
+	}
+}
+
+// Select copies some rows of a chunk whose rows have width numeric cells.
+func (c *Chunk) Select(width int, rows []int) *Chunk {
+	part := &Chunk{
+		Rows:    len(rows),
+		IDs:     selectCells(c.IDs, 1, rows),
+		Float32: selectCells(c.Float32, width, rows),
+		Float64: selectCells(c.Float64, width, rows),
+	}
+	for _, texts := range c.Texts {
+		part.Texts = append(part.Texts, selectCells(texts, 1, rows))
+	}
+	if from := c.Sparse; from != nil {
+		to := &Sparse{Starts: []uint32{0}}
+		for _, row := range rows {
+			to.Columns = append(to.Columns, from.Columns[from.Starts[row]:from.Starts[row+1]]...)
+			to.Values = append(to.Values, from.Values[from.Starts[row]:from.Starts[row+1]]...)
+			to.Starts = append(to.Starts, uint32(len(to.Values)))
+		}
+		part.Sparse = to
+	}
+	return part
+}
+
+func selectCells[T any](cells []T, width int, rows []int) []T {
+	if len(cells) == 0 {
+		return nil
+	}
+	selected := make([]T, 0, len(rows)*width)
+	for _, row := range rows {
+		selected = append(selected, cells[row*width:(row+1)*width]...)
+	}
+	return selected
+}
