@@ -18,7 +18,7 @@ type connectionFlags struct {
 }
 
 func (c *connectionFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&c.server, "server", os.Getenv("CONCORD_SERVER"), "the coordinators, as `HOST:PORT,…` (or set CONCORD_SERVER)")
+	flags.StringVar(&c.server, "server", os.Getenv("CONCORD_SERVER"), "the coordinators, as `HOST:PORT,...` (or set CONCORD_SERVER)")
 	flags.StringVar(&c.tokenFile, "token-file", "", "read the token from this `FILE` (or set CONCORD_TOKEN)")
 	registerCerts(flags, &c.certs)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/table"
 )
 
 // input is files that make one table. With no reading flags they are read as they are.
@@ -19,28 +20,22 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 	if in.reading == nil {
 		in.reading = &readingFlags{}
 	}
-	table, err := interruptible(ctx, func() (openTable, error) { return in.reading.open(in.paths) })
+	file, err := interruptible(ctx, func() (*table.Table, error) { return in.reading.open(in.paths) })
 	if err != nil {
 		return nil, err
 	}
 	rows := 0
-	return watchedTable{table, func() (*client.Chunk, error) {
-		chunk, err := interruptible(ctx, table.Next)
+	return watchedTable{file, func() (*client.Chunk, error) {
+		chunk, err := interruptible(ctx, file.Next)
 		if err == nil {
 			rows += chunk.Rows
 			bar.reading(rows)
 		} else if errors.Is(err, io.EOF) {
-			bar.note(table.Notes()...)
-			_ = table.Close() // it was only read
+			bar.note(file.Notes()...)
+			_ = file.Close() // it was only read
 		}
 		return chunk, err
 	}}, nil
-}
-
-type openTable interface {
-	client.Table
-	io.Closer
-	Notes() []string
 }
 
 type watchedTable struct {

@@ -26,7 +26,10 @@ func computingCommands() []*cobra.Command {
 }
 
 func operatingCommands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		jobsCommand(), datasetsCommand(), membersCommand(),
+		tokensCommand(), certsCommand(), backupCommand(), restoreCommand(),
+	}
 }
 
 func main() { os.Exit(run()) }
@@ -71,11 +74,13 @@ func rootCommand() *cobra.Command {
 resampled data, counts how often items land together, and builds the final
 clusters from those counts.`,
 		Example:       "  concord cluster examples/plants.csv -k 3",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	addGroup(root, "Computing:", computingCommands())
 	addGroup(root, "Running a server:", operatingCommands())
+	root.AddCommand(versionCommand())
 	return root
 }
 

@@ -42,19 +42,21 @@ func writeJSON(to io.Writer, message proto.Message) error {
 // facts, and its warnings.
 func describe(to io.Writer, summary *concordv1.Summary) {
 	kind := kindOf(summary)
-	var lines []string
+	var lines, warnings []string
 	if prepared, ok := kind.(interface {
 		GetPreparation() *concordv1.PreparationSummary
 	}); ok {
 		lines = append(lines, prepared.GetPreparation().GetSteps()...)
+		warnings = append(warnings, prepared.GetPreparation().GetWarnings()...)
 	}
 	if facts := facts(kind.ProtoReflect()); len(facts) > 0 {
 		lines = append(lines, strings.Join(facts, ", "))
 	}
 	if doubted, ok := kind.(interface{ GetWarnings() []string }); ok {
-		for _, warning := range doubted.GetWarnings() {
-			lines = append(lines, "warning: "+warning)
-		}
+		warnings = append(warnings, doubted.GetWarnings()...)
+	}
+	for _, warning := range warnings {
+		lines = append(lines, "warning: "+warning)
 	}
 	for _, line := range lines {
 		fmt.Fprintln(to, printable(line))

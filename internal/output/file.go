@@ -81,3 +81,13 @@ func fill(path string, flags int, permissions fs.FileMode, write func(io.Writer)
 	}
 	return errors.Join(write(file), file.Close())
 }
+
+// Sync makes durable what has been written to a regular file.
+func Sync(to io.Writer) error {
+	if file, ok := to.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return file.Sync()
+		}
+	}
+	return nil
+}

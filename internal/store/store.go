@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/concord/concord/internal/fault"
 )
 
 // Store maps names to bytes, and is safe for concurrent use. A name is letters,
@@ -36,8 +38,15 @@ var (
 	ErrFull = errors.New("the store is full")
 )
 
-// Open opens the store at a location, which is a directory.
-func Open(_ context.Context, location string) (Store, error) {
+// Open opens the store at a location: a directory, or s3://BUCKET/PREFIX.
+func Open(ctx context.Context, location string) (Store, error) {
+	if path, ok := strings.CutPrefix(location, "s3://"); ok {
+		bucket, prefix, _ := strings.Cut(path, "/")
+		return OpenS3(ctx, bucket, prefix)
+	}
+	if strings.Contains(location, "://") {
+		return nil, fault.Invalidf("the store %q is neither a directory nor s3://BUCKET/PREFIX", location)
+	}
 	return OpenDirectory(location)
 }
 
