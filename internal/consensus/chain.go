@@ -27,7 +27,7 @@ type group struct {
 	parent int32
 	place  int32 // in the row being brought up to date
 	weight float32
-	height float32
+	height float64 // in float32, faint similarities would all tie at 1
 }
 
 // step is a group on the chain, and its similarity to the one before.
@@ -141,11 +141,11 @@ func (c *chain) merge(into int32, from step, whole float64) hierarchy.Edge {
 	if !c.single {
 		a.weight += b.weight
 	}
-	a.height = max(a.height, b.height, float32(1-float64(from.similarity)/whole))
+	a.height = max(a.height, b.height, 1-float64(from.similarity)/whole)
 	kept, freed := c.rows[into], c.rows[from.group]
 	if cap(freed) > cap(kept) {
 		kept, freed = freed, kept
 	}
 	c.rows[into], c.rows[from.group], c.spare = append(kept, freed...), nil, append(c.spare, freed)
-	return hierarchy.Edge{A: int(into), B: int(from.group), Height: float64(a.height)}
+	return hierarchy.Edge{A: int(into), B: int(from.group), Height: a.height}
 }

@@ -19,6 +19,8 @@ type Problem struct {
 	K int
 	// MinSize is the size floor, in weight. 0 chooses it.
 	MinSize float64
+	// Balance lets a part of CSPA, HGPA and MCLA be 1 + Balance times the mean. Nil means 0.05.
+	Balance *float64
 	Seed    uint64
 }
 
@@ -49,6 +51,11 @@ func Methods() []Method {
 		linkageMethod(hierarchy.Single, false),
 		linkageMethod(hierarchy.Complete, true),
 		linkageMethod(hierarchy.Ward, true),
+		{Name: "lwea", partition: lwea},
+		{Name: "spectral", partition: spectralCut},
+		{Name: "cspa", partition: cspa},
+		{Name: "hgpa", partition: hgpa},
+		{Name: "mcla", partition: mcla},
 	}
 }
 

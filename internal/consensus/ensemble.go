@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/numbering"
 )
 
 const (
@@ -73,17 +74,8 @@ func Transpose(runs [][]uint16) matrix.Dense[uint16] {
 	return labels
 }
 
-// Members lists the items of each base cluster, ascending.
-type Members struct {
-	starts []int
-	items  []int32
-}
-
-// Of returns the items of a base cluster, numbered as by Offsets.
-func (m Members) Of(base int) []int32 { return m.items[m.starts[base]:m.starts[base+1]] }
-
-// Len returns the number of base clusters.
-func (m Members) Len() int { return len(m.starts) - 1 }
+// Members lists the items of each base cluster, numbered as by Offsets.
+type Members = numbering.Members
 
 // Members turns the labels inside out.
 func (e *Ensemble) Members() Members {
@@ -98,7 +90,7 @@ func (e *Ensemble) Members() Members {
 		items[next[base+1]] = int32(item)
 		next[base+1]++
 	})
-	return Members{starts: next[:len(next)-1], items: items}
+	return Members{Starts: next[:len(next)-1], Items: items}
 }
 
 // each visits every label that is not missing, item by item.

@@ -3,6 +3,7 @@ package consensus
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/concord/concord/internal/distance"
@@ -60,7 +61,7 @@ func Edges(tree hierarchy.Tree) []hierarchy.Edge {
 // joinParts completes a forest with merges at height 1, in the order of average
 // linkage on the parts' centroids or, without points, of the parts' weights.
 func joinParts(ctx context.Context, edges []hierarchy.Edge, points matrix.Dense[float32], weights []float64) (hierarchy.Tree, error) {
-	of, firsts := parts(len(weights), edges)
+	of, firsts := parts(len(weights), slices.Values(edges))
 	if points.Rows == 0 {
 		totals := make([]float64, len(firsts))
 		for i, part := range of {
@@ -87,7 +88,7 @@ func joinParts(ctx context.Context, edges []hierarchy.Edge, points matrix.Dense[
 }
 
 // parts returns each item's connected part, and each part's first item.
-func parts(n int, edges []hierarchy.Edge) (of []int32, firsts []int) {
+func parts(n int, edges iter.Seq[hierarchy.Edge]) (of []int32, firsts []int) {
 	parents := make([]int, n)
 	for i := range parents {
 		parents[i] = i
@@ -98,7 +99,7 @@ func parts(n int, edges []hierarchy.Edge) (of []int32, firsts []int) {
 		}
 		return i
 	}
-	for _, edge := range edges {
+	for edge := range edges {
 		a, b := root(edge.A), root(edge.B)
 		parents[max(a, b)] = min(a, b)
 	}
