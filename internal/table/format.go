@@ -4,13 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
 )
 
 // Formats lists the values of Options.Format.
-var Formats = []string{"csv", "npy"}
+var Formats = []string{"csv", "xlsx", "parquet", "npy", "jsonl", "arff", "gct", "geo", "mtx", "phylip", "cls"}
 
 // openFile opens one file, with its items as rows. Its errors start with its name.
 func openFile(path string, options Options) (*Table, error) {
@@ -19,7 +21,7 @@ func openFile(path string, options Options) (*Table, error) {
 		t.name = "standard input"
 	}
 	err := t.start(path, options)
-	if err == nil && options.Transpose != t.featuresInRows {
+	if err == nil && options.Transpose != t.featuresInRows && !t.oriented {
 		err = t.transpose()
 	}
 	if err != nil {
@@ -42,9 +44,85 @@ func (t *Table) start(path string, options Options) error {
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(in.head(options.Live), npyMagic) {
-		return t.readNPY(in, options)
+	format := strings.ToLower(options.Format)
+	if format == "" || format == "auto" {
+		if format, err = binaryFormat(in.head(options.Live)); err != nil {
+			return err
+		}
+	}
+	switch format {
+	case "npy":
+		return t.readNPY(in)
+	case "parquet":
+		return t.readParquet(in, options)
+	case "xlsx":
+		return t.readWorkbook(in, options)
 	}
 	in.decodeText(options.Live)
-	return t.readDelimited(newLines(in, options.Live), options)
+	if format == "" {
+		format = textFormat(in.head(options.Live), extension(path), options)
+	}
+	text := newLines(in, options.Live)
+	switch format {
+	case "csv", "tsv":
+		return t.readDelimited(text, options)
+	case "jsonl":
+		return t.readJSON(in, options)
+	case "arff":
+		return t.readARFF(text, options)
+	case "gct":
+		return t.readGCT(text, options)
+	case "geo":
+		return t.readSeriesMatrix(text, options)
+	case "mtx":
+		return t.readMatrixMarket(text, path, options)
+	case "phylip":
+		return t.readPHYLIP(text)
+	case "cls":
+		return t.readClasses(text)
+	}
+	return fault.Invalidf("--format must be one of %s, not %s", strings.Join(Formats, ", "), quoted(options.Format))
+}
+
+// binaryFormat tells a format by its first bytes; for text it gives none.
+func binaryFormat(head string) (string, error) {
+	starts := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(head, prefix) })
+	}
+	switch {
+	case starts(npyMagic):
+		return "npy", nil
+	case starts("PAR1\x15", "PAR1\x19"): // PAR1 is also a gene
+		return "parquet", nil
+	case starts("PK\x03\x04"):
+		return "xlsx", nil
+	case starts("\x89HDF"):
+		return "", fault.Invalidf("this is an HDF5 file, such as .h5ad, which the command does not read; open it with anndata and pass it to Concord's Python client (client/python)")
+	case starts("\xd0\xcf\x11\xe0"):
+		return "", fault.Invalidf("this is an old .xls workbook, or one with a password; save it as .xlsx or CSV, without a password")
+	}
+	return "", nil
+}
+
+// textFormat tells a format by its first lines, and failing that by the file's extension.
+func textFormat(head, extension string, options Options) string {
+	head = strings.TrimLeft(head, " \t\r\n")
+	first, _, _ := strings.Cut(head, "\n")
+	switch first = strings.TrimSpace(first); {
+	case strings.HasPrefix(strings.ToLower(first), "%%matrixmarket"):
+		return "mtx"
+	case first == "#1.2" || first == "#1.3" || extension == ".gct":
+		return "gct"
+	case strings.HasPrefix(first, "!Series_"):
+		return "geo"
+	case extension == ".arff" || strings.Contains("\n"+strings.ToLower(head), "\n@relation"):
+		return "arff"
+	case extension == ".cls":
+		return "cls"
+	case looksLikeJSON(head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) && strings.IndexAny(head, "[{") == 0:
+		return "jsonl"
+	case !options.Labels && options.Skip == 0 && looksLikePHYLIP(head):
+		return "phylip"
+	}
+	return "csv"
 }

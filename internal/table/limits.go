@@ -8,9 +8,12 @@ import (
 )
 
 const (
-	maxRows      = math.MaxInt32
-	maxColumns   = 500_000 // so that one row of doubles fits in a message
-	maxLineBytes = 256 << 20
+	maxRows          = math.MaxInt32
+	maxColumns       = 500_000 // so that one row of doubles fits in a message
+	maxSparseItems   = 50_000_000
+	maxItemNotes     = 1000
+	maxWorkbookBytes = 4 << 30
+	maxLineBytes     = 256 << 20
 	// maxMessageBytes leaves room, under gRPC's 4 MiB, for what wraps a chunk or a schema.
 	maxMessageBytes = 4<<20 - 64<<10
 	// chunkBytes is what readers aim at; a chunk of over twice that is split.

@@ -27,7 +27,7 @@ type array struct {
 	rows, cols int
 }
 
-func (t *Table) readNPY(in *input, _ Options) error {
+func (t *Table) readNPY(in *input) error {
 	a, err := readArrayHeader(in)
 	if err != nil {
 		return err

@@ -38,27 +38,32 @@ func (s *sample) assignRoles() error {
 		s.roles[j] = s.roleOf(j)
 	}
 	s.findMargins()
-	for _, name := range s.options.Text {
-		if j := findColumn(s.names, name); j >= 0 {
-			s.roles[j] = textRole
-		}
-	}
-	id, err := chooseID(s.names, s.roles, s.header, func(j int) []string { return column(s.rows, j) }, s.options)
+	id, err := s.applyOptions(s.rows, s.header, s.options)
 	if err != nil {
 		return err
-	}
-	if id >= 0 {
-		s.roles[id] = idRole
-	}
-	for j, role := range s.roles {
-		if role == numberRole && s.options.Labels {
-			s.roles[j] = textRole
-		}
 	}
 	s.followFirstShard()
 	// Where nothing but its place tells an item, an empty row must keep its place.
 	s.emptyRows = id < 0 && (s.options.Labels || !slices.Contains(s.roles, textRole)) && !slices.Contains(s.roles, unusedRole)
 	return nil
+}
+
+// applyOptions marks the id column, which it returns, and the columns that are wanted as text.
+func (l *layout) applyOptions(rows []record, header bool, options Options) (int, error) {
+	id, err := chooseID(l.names, l.roles, header, func(j int) []string { return column(rows, j) }, options)
+	for _, name := range options.Text {
+		if j := findColumn(l.names, name); j >= 0 {
+			l.roles[j] = textRole
+		}
+	}
+	for j, role := range l.roles {
+		if j == id {
+			l.roles[j] = idRole
+		} else if role == numberRole && options.Labels {
+			l.roles[j] = textRole
+		}
+	}
+	return id, err
 }
 
 // roleOf tells numbers from text. A few words among numbers leave a column

@@ -51,6 +51,7 @@ type Table struct {
 	remarks        []string // what else was detected
 	featuresInRows bool     // the format's usual items are its columns
 	transposed     bool     // the items are the file's columns
+	oriented       bool     // the reader has applied Options.Transpose itself
 	// itemNotes are text columns that describe the file's numeric columns.
 	itemNotes []textColumn
 }
@@ -147,6 +148,20 @@ func each(next func() (*dataset.Chunk, error), do func(*dataset.Chunk) error) er
 		if err != nil {
 			return err
 		}
+	}
+}
+
+// inSpans yields chunks of at most size rows, out of a table of so many rows that is in memory.
+func inSpans(rows, size int, build func(lo, hi int) *dataset.Chunk) func() (*dataset.Chunk, error) {
+	done := 0
+	return func() (*dataset.Chunk, error) {
+		lo, hi := done, min(rows, done+size)
+		if done = hi; lo == hi {
+			return nil, io.EOF
+		}
+		c := build(lo, hi)
+		c.Rows = hi - lo
+		return c, nil
 	}
 }
 

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"io"
 	"slices"
 	"strconv"
 
@@ -18,7 +17,7 @@ type textColumn struct {
 // of its text columns if it has no others.
 func (t *Table) transpose() error {
 	old := t.schema
-	width, texts := old.Widths()
+	width, _ := old.Widths()
 	var chunks []*dataset.Chunk
 	schema := &dataset.Schema{Holds: old.Holds}
 	if err := each(t.next, func(c *dataset.Chunk) error {
@@ -35,31 +34,30 @@ func (t *Table) transpose() error {
 		return err
 	}
 	var ids, left []string
-	for j, column := range old.Columns {
+	for _, column := range old.Columns {
 		if column.Text == (width == 0) {
 			ids = append(ids, column.Name)
 		} else if !t.featuresInRows {
-			left = append(left, columnName(j+min(1, old.IDPosition), column.Name))
+			left = append(left, quoted(column.Name))
 		}
 	}
 	if len(left) > 0 {
 		t.notef("left out the text in %s, which describes features", listed(left))
 	}
-	features, items, done := len(schema.Columns), max(width, len(ids)), 0
+	features, items := len(schema.Columns), len(ids)
+	if features == 0 || items == 0 {
+		return errNoRows
+	}
 	for _, note := range t.itemNotes {
 		schema.Columns = append(schema.Columns, dataset.Column{Name: note.name, Text: true, Annotation: true})
 	}
 	t.schema, t.transposed = schema, true
-	t.next = func() (*dataset.Chunk, error) {
-		// Eight items at least, so that each cache line of the source is used whole.
-		lo, hi := done, min(items, done+max(8, rowsPerChunk(8*features)))
-		if done = hi; lo == hi {
-			return nil, io.EOF
-		}
-		c := &dataset.Chunk{Rows: hi - lo}
+	// Eight items at least, so that each cache line of the source is used whole.
+	t.next = inSpans(items, max(8, rowsPerChunk(8*features)), func(lo, hi int) *dataset.Chunk {
+		c := &dataset.Chunk{}
 		switch {
 		case width == 0:
-			c.Texts = textsOfColumns(chunks, lo, min(hi, texts))
+			c.Texts = textsOfColumns(chunks, lo, hi)
 		case !slices.ContainsFunc(chunks, func(c *dataset.Chunk) bool { return c.Float32 == nil }):
 			c.Float32 = numbersOfColumns[float32](chunks, width, features, lo, hi)
 		default:
@@ -71,8 +69,8 @@ func (t *Table) transpose() error {
 		for _, note := range t.itemNotes {
 			c.Texts = append(c.Texts, note.cells[lo:hi:hi])
 		}
-		return c, nil
-	}
+		return c
+	})
 	return nil
 }
 

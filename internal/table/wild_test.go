@@ -2,8 +2,10 @@ package table
 
 import (
 	"math"
+	"slices"
 	"testing"
 
+	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/testenv"
 )
 
@@ -22,6 +24,18 @@ func TestPublicFiles(t *testing.T) {
 		{"pbmc_raw_write_table.txt", Options{Transpose: true}, 80, 230, 0, 0, 19633, "ATGCCAGAACGACT", ""},
 		{"leukemia_genes_by_samples.tsv", Options{}, 500, 48, 1, 0, 36305643.4, "1000_at", ""},
 		{"leukemia_genes_by_samples.tsv", Options{Transpose: true}, 48, 500, 0, 0, 36305643.4, "ALL_1", ""},
+		{"leukemia.gct", Options{}, 48, 500, 0, 0, 39310711.7, "ALL_1", ""},
+		{"leukemia.gct", Options{Transpose: true}, 500, 48, 1, 0, 39310711.7, "AFFX-MurIL2_at", ""},
+		{"leukemia.cls", Options{}, 48, 0, 1, 0, 0, "", ""},
+		{"GSE42872_series_matrix.txt", Options{}, 6, 1000, 4, 0, 49177.8282, "GSM1052615", ""},
+		{"tenx_v3", Options{}, 1107, 507, 0, 0, 41549, "AAACCCAAGGAGAGTA-1", "counts"},
+		{"penguins.parquet", Options{}, 342, 4, 3, 9, 1526600, "", ""},
+		{"iris.arff", Options{}, 150, 4, 1, 0, 2078.2, "", ""},
+		{"labor.arff", Options{}, 57, 8, 9, 326, 3321.4, "", ""},
+		{"primates_lower.dist", Options{}, 14, 14, 0, 0, 2 * 103.5723, "Mouse", "distances"},
+		{"datasets.xlsx", Options{}, 32, 11, 0, 0, 13942.202, "", ""},
+		{"datasets.xlsx", Options{Sheet: "chickwts"}, 71, 1, 1, 0, 18553, "", ""},
+		{"datasets.xlsx", Options{Sheet: "3"}, 1000, 5, 0, 0, 508228.67, "", ""},
 		{"protein_semicolon.csv", Options{}, 25, 9, 0, 0, 2144.7, "Albania", ""},
 		{"penguins.csv", Options{}, 344, 5, 3, 19, 2217362, "", ""},
 		{"penguins_raw.csv", Options{}, 344, 7, 10, 336, 1542703.8535, "", ""},
@@ -54,5 +68,34 @@ func TestPublicFiles(t *testing.T) {
 				t.Errorf("the first id is %q", id)
 			}
 		})
+	}
+}
+
+func TestPublicFilesThatAreRefused(t *testing.T) {
+	for name, want := range map[string]string{
+		"GSE99709_series_matrix.txt.gz": "!12 samples but no values",
+		"tcells.h5ad":                   "!Python client",
+		"pbmc3k_100_legacy.h5ad":        "!Python client",
+	} {
+		expect(t, want, Options{}, testenv.Shared(t, "data", "wild", name))
+	}
+}
+
+func TestPublicAnnotations(t *testing.T) {
+	for _, c := range []struct {
+		file, sheet, column string
+		classes             int
+		first               string
+	}{
+		{"moving_pictures_dm.tsv", "moving_pictures_metadata.tsv", "BodySite", 4, "gut"},
+		{"leukemia.gct", "leukemia.cls", "class", 2, "ALL"},
+	} {
+		sheet := testenv.Shared(t, "data", "wild", c.sheet)
+		schema, all := mustRead(t, Options{Annotations: sheet}, testenv.Shared(t, "data", "wild", c.file))
+		numbers, _ := schema.Widths()
+		cells := all.Texts[slices.Index(schema.Columns, dataset.Column{Name: c.column, Text: true, Annotation: true})-numbers]
+		if counts := tally(cells); cells[0] != c.first || len(counts) != c.classes || counts[""] > 0 {
+			t.Errorf("%s: %s is %q", c.sheet, c.column, cells)
+		}
 	}
 }

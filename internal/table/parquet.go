@@ -1,0 +1,183 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+)
+
+// parquetTable reads the leaves of a Parquet file side by side, a column at a time.
+type parquetTable struct {
+	leaves []*leaf
+	width  int // of the numbers in a row
+	single bool
+	rows   int
+	done   int
+}
+
+// parquetSampleRows is how many rows tell the length of a vector and whether a column can hold the ids.
+const parquetSampleRows = 1000
+
+func (t *Table) readParquet(in *input, options Options) (err error) {
+	defer recoverDamage(&err)
+	file, err := openParquet(in)
+	if err != nil {
+		return err
+	}
+	p := &parquetTable{rows: int(file.NumRows()), single: true}
+	var names, unread []string
+	var roles []role
+	for i, path := range file.Schema().Columns() {
+		column, _ := file.Schema().Lookup(path...)
+		l := newLeaf(file, i, column)
+		if err := l.probe(min(p.rows, parquetSampleRows)); err != nil {
+			return err
+		}
+		if l.role == unusedRole {
+			unread = append(unread, quoted(l.name))
+			continue
+		}
+		p.leaves, names, roles = append(p.leaves, l), append(names, l.name), append(roles, l.role)
+	}
+	if len(unread) > 0 {
+		t.notef("left out %s, which holds neither numbers, vectors nor text", listed(unread))
+	}
+	if len(p.leaves) == 0 || p.rows <= 0 {
+		return errNoRows
+	}
+	if options.ID == "" && len(names) > 1 && slices.Contains(names, pandasIndex) {
+		options.ID = pandasIndex
+	}
+	if options.like != nil && options.like.IDName != "" { // a vector makes places differ from leaves
+		options.ID, options.like = options.like.IDName, nil
+	}
+	id, err := chooseID(names, roles, true, func(j int) []string { return p.leaves[j].sample }, options)
+	if err != nil {
+		return err
+	}
+	for _, name := range options.Text {
+		if j := slices.Index(names, name); j >= 0 && p.leaves[j].length == 0 {
+			p.leaves[j].role = textRole
+		}
+	}
+	t.format, t.next = "Parquet", p.next
+	t.schema, err = p.schema(id)
+	return err
+}
+
+const pandasIndex = "__index_level_0__"
+
+// openParquet refuses a file whose footer declares far more than its size can hold.
+func openParquet(in *input) (*parquet.File, error) {
+	source, size, err := in.whole()
+	if err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(source, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, damagedError(err)
+	}
+	declared := float64(file.NumRows())
+	for _, group := range file.Metadata().RowGroups {
+		for _, column := range group.Columns {
+			declared += float64(max(column.MetaData.NumValues, column.MetaData.TotalUncompressedSize, 0))
+		}
+	}
+	return file, checkExpansion(size, int64(min(declared, 1<<62)))
+}
+
+// recoverDamage turns the panics that the library raises at a damaged file into an error.
+func recoverDamage(err *error) {
+	if p := recover(); p != nil {
+		*err = damagedError(fmt.Errorf("%v", p))
+	}
+}
+
+func (p *parquetTable) schema(id int) (*dataset.Schema, error) {
+	s := &dataset.Schema{}
+	for j, l := range p.leaves {
+		if j == id {
+			if l.length > 0 {
+				return nil, fault.Invalidf("--id: the column %s holds vectors", quoted(l.name))
+			}
+			l.role, s.IDName, s.IDPosition = idRole, l.name, len(s.Columns)+1
+			continue
+		}
+		if err := checkColumns(len(s.Columns) + l.length); err != nil {
+			return nil, err
+		}
+		l.position = len(s.Columns)
+		for _, name := range elementNames(l.name, l.length) {
+			s.Columns = append(s.Columns, dataset.Column{Name: name, Text: l.role == textRole})
+		}
+		if l.role == numberRole {
+			l.offset, p.width, p.single = p.width, p.width+max(1, l.length), p.single && l.single
+		}
+	}
+	return s, nil
+}
+
+func (p *parquetTable) next() (c *dataset.Chunk, err error) {
+	defer recoverDamage(&err)
+	c = &dataset.Chunk{Rows: min(p.rows-p.done, rowsPerChunk(6*p.width+16*len(p.leaves)))}
+	if c.Rows == 0 {
+		return nil, io.EOF
+	}
+	if p.single {
+		c.Float32 = make([]float32, c.Rows*p.width)
+	} else {
+		c.Float64 = make([]float64, c.Rows*p.width)
+	}
+	for _, l := range p.leaves {
+		var cells []string
+		switch {
+		case l.role != numberRole:
+			cells, err = l.texts(c.Rows)
+		case p.single:
+			err = readNumbers(l, c.Float32, p.width, p.done)
+		default:
+			err = readNumbers(l, c.Float64, p.width, p.done)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if l.role == idRole {
+			c.IDs = cells
+		} else if l.role == textRole {
+			c.Texts = append(c.Texts, cells)
+		}
+	}
+	p.done += c.Rows
+	return c, nil
+}
+
+// readNumbers fills a leaf's columns in rows of the given width, which follow so many earlier rows.
+func readNumbers[T float32 | float64](l *leaf, rows []T, width, earlier int) error {
+	for i := range len(rows) / width {
+		values, err := l.row()
+		if err != nil {
+			return err
+		}
+		cells := rows[i*width+l.offset:][:max(1, l.length)]
+		if len(values) != len(cells) && (len(values) > 1 || !values[0].IsNull()) {
+			return fault.Invalidf("row %d has %s in %s, but earlier rows have %d", earlier+i+1, counted(len(values), "value"), quoted(l.name), l.length)
+		}
+		for j := range cells {
+			value := math.NaN()
+			if j < len(values) && !values[j].IsNull() {
+				value = l.number(&values[j])
+			}
+			if math.IsInf(value, 0) {
+				return infiniteError(earlier+i+1, l.position+j, l.name)
+			}
+			cells[j] = T(value)
+		}
+	}
+	return nil
+}
