@@ -20,6 +20,9 @@ import (
 func computingCommands() []*cobra.Command {
 	return []*cobra.Command{
 		clusterCommand(),
+		pdistCommand(),
+		linkageCommand(),
+		treeCommand(),
 		scoreCommand(),
 		inspectCommand(),
 	}

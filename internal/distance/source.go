@@ -83,6 +83,12 @@ func (s *Scanner) Condense(dst []float64, rows Span) {
 	}
 }
 
+// Square writes into dst the given rows of the square matrix.
+func (s *Scanner) Square(dst []float64, rows Span) {
+	n := s.source.Len()
+	s.Scan(rows, Span{0, n}, func(i, j int, d []float64) { copy(dst[(i-rows.Lo)*n+j:], d) })
+}
+
 // Sweep covers the items with spans of at most size, and calls do for each, on all cores.
 func Sweep(ctx context.Context, source Source, size int, do func(s *Scanner, rows Span)) error {
 	n := source.Len()

@@ -13,19 +13,32 @@ import (
 // fewItems have a matrix that fits in the cache.
 const fewItems = 1024
 
-// Build makes the tree of a source by the quickest algorithm for the method. A
-// source that is a matrix is destroyed, unless the method is Single.
-func Build(ctx context.Context, source distance.Source, method *Method) (Tree, error) {
-	switch source := source.(type) {
-	case *distance.Points:
-		return buildFromPoints(ctx, source, method)
-	case distance.Matrix[float64]:
-		if method != Single {
-			return Link(ctx, source, method, nil)
-		}
+// Build makes the tree of a source by the quickest algorithm for the method. A source
+// that is a matrix is destroyed, unless the method is Single. Weights are as in Link.
+func Build(ctx context.Context, source distance.Source, method *Method, weights []float64) (Tree, error) {
+	var (
+		edges []Edge
+		err   error
+	)
+	if points, computed := source.(*distance.Points); method == Single {
+		edges, err = spanningTree(ctx, source)
+	} else if computed {
+		edges, err = pointEdges(ctx, points, method, weights)
+	} else {
+		edges, err = matrixEdges(ctx, source, method, weights)
 	}
-	edges, err := spanningTree(ctx, source)
-	return FromEdges(edges), err
+	if err != nil {
+		return nil, err
+	}
+	return method.tree(edges), nil
+}
+
+func matrixEdges(ctx context.Context, source distance.Source, method *Method, weights []float64) ([]Edge, error) {
+	d, err := distance.AsMatrix(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	return linkEdges(ctx, d, method, weights)
 }
 
 // NeedsMatrix reports whether Build holds every distance between n points.
@@ -45,29 +58,19 @@ func NeedsMatrix(method *Method, n, features int) bool {
 	}
 }
 
-func buildFromPoints(ctx context.Context, points *distance.Points, method *Method) (Tree, error) {
-	var (
-		edges        []Edge
-		err          error
-		n            = points.Len()
-		x, euclidean = points.Coordinates()
-	)
-	switch {
+func pointEdges(ctx context.Context, points *distance.Points, method *Method, weights []float64) ([]Edge, error) {
+	switch x, euclidean := points.Coordinates(); {
 	case method.Squared && !euclidean:
 		return nil, fault.Invalidf("%s linkage needs Euclidean distances: use the metric euclidean, seuclidean or mahalanobis, or another linkage", method.Name)
-	case method == Single:
-		edges, err = spanningTree(ctx, points)
-	case NeedsMatrix(method, n, points.Features()):
-		edges, err = linkPoints(ctx, points, method)
+	case weights != nil && NeedsMatrix(method, x.Rows, x.Cols):
+		return matrixEdges(ctx, points, method, weights)
+	case NeedsMatrix(method, x.Rows, x.Cols):
+		return linkPoints(ctx, points, method)
 	case method == Ward:
-		edges, err = reciprocalRounds(ctx, newCentroids(x, method), n)
+		return reciprocalRounds(ctx, newCentroids(x, method, weights), x.Rows)
 	default:
-		edges, err = closestFirst(ctx, newCentroids(x, method), n, kernel.FoldQueries)
+		return closestFirst(ctx, newCentroids(x, method, weights), x.Rows, kernel.FoldQueries)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return method.tree(edges), nil
 }
 
 // linkPoints links the matrix of the points. A chain works from the first items
@@ -103,7 +106,7 @@ func neighbourlyOrder(ctx context.Context, points *distance.Points) ([]int32, er
 	for i := range order {
 		order[i] = int32(i)
 	}
-	tree, err := Build(ctx, points.Select(landmarks), Average)
+	tree, err := Build(ctx, points.Select(landmarks), Average, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -30,11 +30,11 @@ type centroids struct {
 	spare     matrix.Dense[float64]
 }
 
-func newCentroids(x matrix.Dense[float64], method *Method) *centroids {
+func newCentroids(x matrix.Dense[float64], method *Method, weights []float64) *centroids {
 	c := &centroids{
 		method: method, features: x.Cols, panel: distance.NewPanel(x),
-		clusters: make([]int, x.Rows), inverses: leafWeights(x.Rows, nil),
-		lanes: make([]int, x.Rows), weights: leafWeights(x.Rows, nil),
+		clusters: make([]int, x.Rows), inverses: make([]float64, x.Rows),
+		lanes: make([]int, x.Rows), weights: leafWeights(x.Rows, weights),
 		spare: matrix.New[float64](2, x.Cols),
 	}
 	c.searchers.New = func() any {
@@ -47,7 +47,7 @@ func newCentroids(x matrix.Dense[float64], method *Method) *centroids {
 			row[f] = v - origin[f]
 		}
 		c.panel.Set(i, row)
-		c.clusters[i], c.lanes[i] = i, i
+		c.clusters[i], c.lanes[i], c.inverses[i] = i, i, 1/c.weights[i]
 	}
 	return c
 }

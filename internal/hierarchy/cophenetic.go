@@ -57,6 +57,13 @@ func (c *Cophenetic) Condense(dst []float64, rows distance.Span) {
 	}
 }
 
+// Square writes the given rows of the square matrix of distances into dst.
+func (c *Cophenetic) Square(dst []float64, rows distance.Span) {
+	for i, n := rows.Lo, len(c.places); i < rows.Hi; i++ {
+		c.Row(dst[(i-rows.Lo)*n:][:n], i, 0)
+	}
+}
+
 // CopheneticCorrelation returns Pearson's correlation, over all pairs, between the
 // tree's distances and the source's. It is NaN if either kind is constant.
 func (t Tree) CopheneticCorrelation(ctx context.Context, source distance.Source) (float64, error) {

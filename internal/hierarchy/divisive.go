@@ -9,7 +9,11 @@ import (
 
 // Divide builds a tree from the top by DIANA (Kaufman and Rousseeuw 1990,
 // chapter 6). A node's height is its diameter. Ties go to the lowest index.
-func Divide(ctx context.Context, d distance.Matrix[float64]) (Tree, error) {
+func Divide(ctx context.Context, source distance.Source) (Tree, error) {
+	d, err := distance.AsMatrix(ctx, source)
+	if err != nil {
+		return nil, err
+	}
 	all, edges := make([]int, d.N), make([]Edge, 0, d.N)
 	for i := range all {
 		all[i] = i

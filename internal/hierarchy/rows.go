@@ -3,10 +3,12 @@ package hierarchy
 import (
 	"math"
 
-	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
 )
+
+// Tallest bounds the height of a merge.
+const Tallest = 1e300
 
 // FromRows reads SciPy's linkage matrix: left, right, height and size for each merge.
 func FromRows(z matrix.Dense[float64]) (Tree, error) {
@@ -28,8 +30,8 @@ func FromRows(z matrix.Dense[float64]) (Tree, error) {
 		}
 		left, right := int(row[0]), int(row[1])
 		tree[i] = Merge{Left: left, Right: right, Height: row[2], Size: tree.Size(left) + tree.Size(right)}
-		if !(row[2] >= 0 && row[2] <= distance.Largest) {
-			return nil, fault.Invalidf("merge %d of the tree has height %v, which is not from 0 to %v", i+1, row[2], distance.Largest)
+		if !(row[2] >= 0 && row[2] <= Tallest) {
+			return nil, fault.Invalidf("merge %d of the tree has height %v, which is not from 0 to %v", i+1, row[2], Tallest)
 		}
 		if row[3] != float64(tree[i].Size) {
 			return nil, fault.Invalidf("merge %d of the tree has size %v, but joins %d leaves", i+1, row[3], tree[i].Size)

@@ -45,6 +45,12 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 	switch spec.GetKind().(type) {
 	case *concordv1.JobSpec_Cluster:
 		return clusterKind(), nil
+	case *concordv1.JobSpec_Pdist:
+		return pdistKind(), nil
+	case *concordv1.JobSpec_Linkage:
+		return linkageKind(), nil
+	case *concordv1.JobSpec_Tree:
+		return treeKind(), nil
 	case *concordv1.JobSpec_Inspect:
 		return inspectKind(), nil
 	case *concordv1.JobSpec_Score:

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -52,6 +55,29 @@ func writeNumbers[T float32 | float64](ctx context.Context, t *task, name string
 			numbers = &concordv1.Numbers{Shape: shape, Float32S: part}
 		}
 		if err := t.write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeColumns writes a table of numbers with named columns. A single column is a vector.
+func (t *task) writeColumns(ctx context.Context, name string, table matrix.Dense[float64], columns ...string) error {
+	shape := []int64{int64(table.Rows), int64(table.Cols)}[:min(2, table.Cols)]
+	for part := range slices.Chunk(packed.Bytes(table.Data), chunkBytes) {
+		numbers := &concordv1.Numbers{Shape: shape, Float64S: part, Columns: columns}
+		if err := t.write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeTree writes a tree as an output.
+func (t *task) writeTree(ctx context.Context, name string, tree hierarchy.Tree) error {
+	const bytesPerMerge = 24 // at most
+	for part := range slices.Chunk(tree, chunkBytes/bytesPerMerge) {
+		if err := t.write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Merges{Merges: wire.EncodeMerges(part)}}); err != nil {
 			return err
 		}
 	}

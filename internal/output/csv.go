@@ -22,7 +22,7 @@ type Encoder interface {
 	Finish() error
 }
 
-// CSV writes labels and merges under a header, numbers without one, and a file as it is.
+// CSV writes labels and merges under a header, numbers under one if their columns have names, and a file as it is.
 type CSV struct {
 	To      io.Writer
 	written int      // rows or cells so far
@@ -91,7 +91,11 @@ func (c *CSV) numbers(ctx context.Context, numbers *concordv1.Numbers) error {
 	if shape := numbers.GetShape(); len(shape) == 2 {
 		columns = int(shape[1])
 	}
-	return c.write(ctx, "", len(singles)+len(doubles), func(text []byte, i int) []byte {
+	header := ""
+	if names := numbers.GetColumns(); len(names) > 0 {
+		header = strings.Join(names, ",") + "\n"
+	}
+	return c.write(ctx, header, len(singles)+len(doubles), func(text []byte, i int) []byte {
 		if singles != nil {
 			text = AppendNumber(text, float64(singles[i]), 32)
 		} else {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/concord/concord/internal/dataset"
@@ -20,6 +21,24 @@ type Labels[T Code] struct {
 	Codes  matrix.Dense[T] // a row for each column
 	Counts []int           // of the distinct labels in each
 	Names  []string        // of the columns
+	coders []coder
+}
+
+// Spellings returns the label that each code of a column stands for.
+func (l *Labels[T]) Spellings(column int) []string {
+	c, names := &l.coders[column], make([]string, l.Counts[column])
+	for number, code := range c.small {
+		if code > 0 {
+			names[code-1] = strconv.Itoa(number)
+		}
+	}
+	for number, code := range c.numbers {
+		names[code] = strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	for text, code := range c.texts {
+		names[code] = text
+	}
+	return names
 }
 
 // LabelColumns returns the columns that hold clusterings: those that the options
@@ -69,6 +88,7 @@ func LoadLabels[T Code](ctx context.Context, source *dataset.Source, columns []i
 		l.Names = append(l.Names, ColumnOf(source.Schema, i).Label())
 	}
 	coders, places := make([]coder, len(columns)), source.Schema.Slots()
+	l.coders = coders
 	width, _ := source.Schema.Widths()
 	for c := range source.Chunks() {
 		chunk, err := source.Chunk(ctx, c)

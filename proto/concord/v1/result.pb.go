@@ -286,8 +286,10 @@ type Numbers struct {
 	// The shape of the whole output: its length, or its rows and columns.
 	Shape []int64 `protobuf:"varint,1,rep,packed,name=shape,proto3" json:"shape,omitempty"`
 	// Packed little-endian numbers, in exactly one of these two fields.
-	Float32S      []byte `protobuf:"bytes,2,opt,name=float32s,proto3" json:"float32s,omitempty"`
-	Float64S      []byte `protobuf:"bytes,3,opt,name=float64s,proto3" json:"float64s,omitempty"`
+	Float32S []byte `protobuf:"bytes,2,opt,name=float32s,proto3" json:"float32s,omitempty"`
+	Float64S []byte `protobuf:"bytes,3,opt,name=float64s,proto3" json:"float64s,omitempty"`
+	// The names of the columns, where they have any.
+	Columns       []string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -343,6 +345,13 @@ func (x *Numbers) GetFloat64S() []byte {
 	return nil
 }
 
+func (x *Numbers) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
 var File_concord_v1_result_proto protoreflect.FileDescriptor
 
 const file_concord_v1_result_proto_rawDesc = "" +
@@ -364,11 +373,12 @@ const file_concord_v1_result_proto_rawDesc = "" +
 	"\x04left\x18\x01 \x03(\x05R\x04left\x12\x14\n" +
 	"\x05right\x18\x02 \x03(\x05R\x05right\x12\x18\n" +
 	"\aheights\x18\x03 \x03(\x01R\aheights\x12\x14\n" +
-	"\x05sizes\x18\x04 \x03(\x05R\x05sizes\"W\n" +
+	"\x05sizes\x18\x04 \x03(\x05R\x05sizes\"q\n" +
 	"\aNumbers\x12\x14\n" +
 	"\x05shape\x18\x01 \x03(\x03R\x05shape\x12\x1a\n" +
 	"\bfloat32s\x18\x02 \x01(\fR\bfloat32s\x12\x1a\n" +
-	"\bfloat64s\x18\x03 \x01(\fR\bfloat64sB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"\bfloat64s\x18\x03 \x01(\fR\bfloat64s\x12\x18\n" +
+	"\acolumns\x18\x04 \x03(\tR\acolumnsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_result_proto_rawDescOnce sync.Once

@@ -43,6 +43,9 @@ type JobSpec struct {
 	//	*JobSpec_Stability
 	//	*JobSpec_Combine
 	//	*JobSpec_Kmeans
+	//	*JobSpec_Pdist
+	//	*JobSpec_Linkage
+	//	*JobSpec_Tree
 	//	*JobSpec_Inspect
 	//	*JobSpec_Score
 	Kind          isJobSpec_Kind `protobuf_oneof:"kind"`
@@ -165,6 +168,33 @@ func (x *JobSpec) GetKmeans() *KmeansOptions {
 	return nil
 }
 
+func (x *JobSpec) GetPdist() *PdistOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Pdist); ok {
+			return x.Pdist
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetLinkage() *LinkageOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Linkage); ok {
+			return x.Linkage
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetTree() *TreeOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Tree); ok {
+			return x.Tree
+		}
+	}
+	return nil
+}
+
 func (x *JobSpec) GetInspect() *InspectOptions {
 	if x != nil {
 		if x, ok := x.Kind.(*JobSpec_Inspect); ok {
@@ -203,6 +233,18 @@ type JobSpec_Kmeans struct {
 	Kmeans *KmeansOptions `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
 }
 
+type JobSpec_Pdist struct {
+	Pdist *PdistOptions `protobuf:"bytes,14,opt,name=pdist,proto3,oneof"`
+}
+
+type JobSpec_Linkage struct {
+	Linkage *LinkageOptions `protobuf:"bytes,15,opt,name=linkage,proto3,oneof"`
+}
+
+type JobSpec_Tree struct {
+	Tree *TreeOptions `protobuf:"bytes,16,opt,name=tree,proto3,oneof"`
+}
+
 type JobSpec_Inspect struct {
 	Inspect *InspectOptions `protobuf:"bytes,19,opt,name=inspect,proto3,oneof"`
 }
@@ -219,6 +261,12 @@ func (*JobSpec_Combine) isJobSpec_Kind() {}
 
 func (*JobSpec_Kmeans) isJobSpec_Kind() {}
 
+func (*JobSpec_Pdist) isJobSpec_Kind() {}
+
+func (*JobSpec_Linkage) isJobSpec_Kind() {}
+
+func (*JobSpec_Tree) isJobSpec_Kind() {}
+
 func (*JobSpec_Inspect) isJobSpec_Kind() {}
 
 func (*JobSpec_Score) isJobSpec_Kind() {}
@@ -232,6 +280,9 @@ type Summary struct {
 	//	*Summary_Stability
 	//	*Summary_Combine
 	//	*Summary_Kmeans
+	//	*Summary_Pdist
+	//	*Summary_Linkage
+	//	*Summary_Tree
 	//	*Summary_Inspect
 	//	*Summary_Score
 	Kind          isSummary_Kind `protobuf_oneof:"kind"`
@@ -312,6 +363,33 @@ func (x *Summary) GetKmeans() *KmeansSummary {
 	return nil
 }
 
+func (x *Summary) GetPdist() *PdistSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Pdist); ok {
+			return x.Pdist
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetLinkage() *LinkageSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Linkage); ok {
+			return x.Linkage
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetTree() *TreeSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Tree); ok {
+			return x.Tree
+		}
+	}
+	return nil
+}
+
 func (x *Summary) GetInspect() *InspectSummary {
 	if x != nil {
 		if x, ok := x.Kind.(*Summary_Inspect); ok {
@@ -350,6 +428,18 @@ type Summary_Kmeans struct {
 	Kmeans *KmeansSummary `protobuf:"bytes,13,opt,name=kmeans,proto3,oneof"`
 }
 
+type Summary_Pdist struct {
+	Pdist *PdistSummary `protobuf:"bytes,14,opt,name=pdist,proto3,oneof"`
+}
+
+type Summary_Linkage struct {
+	Linkage *LinkageSummary `protobuf:"bytes,15,opt,name=linkage,proto3,oneof"`
+}
+
+type Summary_Tree struct {
+	Tree *TreeSummary `protobuf:"bytes,16,opt,name=tree,proto3,oneof"`
+}
+
 type Summary_Inspect struct {
 	Inspect *InspectSummary `protobuf:"bytes,19,opt,name=inspect,proto3,oneof"`
 }
@@ -366,6 +456,12 @@ func (*Summary_Combine) isSummary_Kind() {}
 
 func (*Summary_Kmeans) isSummary_Kind() {}
 
+func (*Summary_Pdist) isSummary_Kind() {}
+
+func (*Summary_Linkage) isSummary_Kind() {}
+
+func (*Summary_Tree) isSummary_Kind() {}
+
 func (*Summary_Inspect) isSummary_Kind() {}
 
 func (*Summary_Score) isSummary_Kind() {}
@@ -375,7 +471,7 @@ var File_concord_v1_spec_proto protoreflect.FileDescriptor
 const file_concord_v1_spec_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/spec.proto\x12\n" +
-	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\"\x82\x05\n" +
+	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x18concord/v1/linkage.proto\x1a\x16concord/v1/pdist.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\x1a\x15concord/v1/tree.proto\"\x9b\x06\n" +
 	"\aJobSpec\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12M\n" +
 	"\x0eother_datasets\x18\x02 \x03(\v2&.concord.v1.JobSpec.OtherDatasetsEntryR\rotherDatasets\x12\x14\n" +
@@ -387,19 +483,25 @@ const file_concord_v1_spec_proto_rawDesc = "" +
 	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x12<\n" +
 	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilityOptionsH\x00R\tstability\x126\n" +
 	"\acombine\x18\f \x01(\v2\x1a.concord.v1.CombineOptionsH\x00R\acombine\x123\n" +
-	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansOptionsH\x00R\x06kmeans\x126\n" +
+	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansOptionsH\x00R\x06kmeans\x120\n" +
+	"\x05pdist\x18\x0e \x01(\v2\x18.concord.v1.PdistOptionsH\x00R\x05pdist\x126\n" +
+	"\alinkage\x18\x0f \x01(\v2\x1a.concord.v1.LinkageOptionsH\x00R\alinkage\x12-\n" +
+	"\x04tree\x18\x10 \x01(\v2\x17.concord.v1.TreeOptionsH\x00R\x04tree\x126\n" +
 	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectOptionsH\x00R\ainspect\x120\n" +
 	"\x05score\x18\x11 \x01(\v2\x18.concord.v1.ScoreOptionsH\x00R\x05score\x1a@\n" +
 	"\x12OtherDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
-	"\x04kind\"\xde\x02\n" +
+	"\x04kind\"\xf7\x03\n" +
 	"\aSummary\x126\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x1a.concord.v1.ClusterSummaryH\x00R\acluster\x12<\n" +
 	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilitySummaryH\x00R\tstability\x126\n" +
 	"\acombine\x18\f \x01(\v2\x1a.concord.v1.CombineSummaryH\x00R\acombine\x123\n" +
-	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansSummaryH\x00R\x06kmeans\x126\n" +
+	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansSummaryH\x00R\x06kmeans\x120\n" +
+	"\x05pdist\x18\x0e \x01(\v2\x18.concord.v1.PdistSummaryH\x00R\x05pdist\x126\n" +
+	"\alinkage\x18\x0f \x01(\v2\x1a.concord.v1.LinkageSummaryH\x00R\alinkage\x12-\n" +
+	"\x04tree\x18\x10 \x01(\v2\x17.concord.v1.TreeSummaryH\x00R\x04tree\x126\n" +
 	"\ainspect\x18\x13 \x01(\v2\x1a.concord.v1.InspectSummaryH\x00R\ainspect\x120\n" +
 	"\x05score\x18\x11 \x01(\v2\x18.concord.v1.ScoreSummaryH\x00R\x05scoreB\x06\n" +
 	"\x04kindB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
@@ -426,14 +528,20 @@ var file_concord_v1_spec_proto_goTypes = []any{
 	(*StabilityOptions)(nil), // 5: concord.v1.StabilityOptions
 	(*CombineOptions)(nil),   // 6: concord.v1.CombineOptions
 	(*KmeansOptions)(nil),    // 7: concord.v1.KmeansOptions
-	(*InspectOptions)(nil),   // 8: concord.v1.InspectOptions
-	(*ScoreOptions)(nil),     // 9: concord.v1.ScoreOptions
-	(*ClusterSummary)(nil),   // 10: concord.v1.ClusterSummary
-	(*StabilitySummary)(nil), // 11: concord.v1.StabilitySummary
-	(*CombineSummary)(nil),   // 12: concord.v1.CombineSummary
-	(*KmeansSummary)(nil),    // 13: concord.v1.KmeansSummary
-	(*InspectSummary)(nil),   // 14: concord.v1.InspectSummary
-	(*ScoreSummary)(nil),     // 15: concord.v1.ScoreSummary
+	(*PdistOptions)(nil),     // 8: concord.v1.PdistOptions
+	(*LinkageOptions)(nil),   // 9: concord.v1.LinkageOptions
+	(*TreeOptions)(nil),      // 10: concord.v1.TreeOptions
+	(*InspectOptions)(nil),   // 11: concord.v1.InspectOptions
+	(*ScoreOptions)(nil),     // 12: concord.v1.ScoreOptions
+	(*ClusterSummary)(nil),   // 13: concord.v1.ClusterSummary
+	(*StabilitySummary)(nil), // 14: concord.v1.StabilitySummary
+	(*CombineSummary)(nil),   // 15: concord.v1.CombineSummary
+	(*KmeansSummary)(nil),    // 16: concord.v1.KmeansSummary
+	(*PdistSummary)(nil),     // 17: concord.v1.PdistSummary
+	(*LinkageSummary)(nil),   // 18: concord.v1.LinkageSummary
+	(*TreeSummary)(nil),      // 19: concord.v1.TreeSummary
+	(*InspectSummary)(nil),   // 20: concord.v1.InspectSummary
+	(*ScoreSummary)(nil),     // 21: concord.v1.ScoreSummary
 }
 var file_concord_v1_spec_proto_depIdxs = []int32{
 	2,  // 0: concord.v1.JobSpec.other_datasets:type_name -> concord.v1.JobSpec.OtherDatasetsEntry
@@ -442,19 +550,25 @@ var file_concord_v1_spec_proto_depIdxs = []int32{
 	5,  // 3: concord.v1.JobSpec.stability:type_name -> concord.v1.StabilityOptions
 	6,  // 4: concord.v1.JobSpec.combine:type_name -> concord.v1.CombineOptions
 	7,  // 5: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
-	8,  // 6: concord.v1.JobSpec.inspect:type_name -> concord.v1.InspectOptions
-	9,  // 7: concord.v1.JobSpec.score:type_name -> concord.v1.ScoreOptions
-	10, // 8: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
-	11, // 9: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
-	12, // 10: concord.v1.Summary.combine:type_name -> concord.v1.CombineSummary
-	13, // 11: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
-	14, // 12: concord.v1.Summary.inspect:type_name -> concord.v1.InspectSummary
-	15, // 13: concord.v1.Summary.score:type_name -> concord.v1.ScoreSummary
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	8,  // 6: concord.v1.JobSpec.pdist:type_name -> concord.v1.PdistOptions
+	9,  // 7: concord.v1.JobSpec.linkage:type_name -> concord.v1.LinkageOptions
+	10, // 8: concord.v1.JobSpec.tree:type_name -> concord.v1.TreeOptions
+	11, // 9: concord.v1.JobSpec.inspect:type_name -> concord.v1.InspectOptions
+	12, // 10: concord.v1.JobSpec.score:type_name -> concord.v1.ScoreOptions
+	13, // 11: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
+	14, // 12: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
+	15, // 13: concord.v1.Summary.combine:type_name -> concord.v1.CombineSummary
+	16, // 14: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
+	17, // 15: concord.v1.Summary.pdist:type_name -> concord.v1.PdistSummary
+	18, // 16: concord.v1.Summary.linkage:type_name -> concord.v1.LinkageSummary
+	19, // 17: concord.v1.Summary.tree:type_name -> concord.v1.TreeSummary
+	20, // 18: concord.v1.Summary.inspect:type_name -> concord.v1.InspectSummary
+	21, // 19: concord.v1.Summary.score:type_name -> concord.v1.ScoreSummary
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_spec_proto_init() }
@@ -466,14 +580,20 @@ func file_concord_v1_spec_proto_init() {
 	file_concord_v1_inspect_proto_init()
 	file_concord_v1_combine_proto_init()
 	file_concord_v1_kmeans_proto_init()
+	file_concord_v1_linkage_proto_init()
+	file_concord_v1_pdist_proto_init()
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_score_proto_init()
 	file_concord_v1_stability_proto_init()
+	file_concord_v1_tree_proto_init()
 	file_concord_v1_spec_proto_msgTypes[0].OneofWrappers = []any{
 		(*JobSpec_Cluster)(nil),
 		(*JobSpec_Stability)(nil),
 		(*JobSpec_Combine)(nil),
 		(*JobSpec_Kmeans)(nil),
+		(*JobSpec_Pdist)(nil),
+		(*JobSpec_Linkage)(nil),
+		(*JobSpec_Tree)(nil),
 		(*JobSpec_Inspect)(nil),
 		(*JobSpec_Score)(nil),
 	}
@@ -482,6 +602,9 @@ func file_concord_v1_spec_proto_init() {
 		(*Summary_Stability)(nil),
 		(*Summary_Combine)(nil),
 		(*Summary_Kmeans)(nil),
+		(*Summary_Pdist)(nil),
+		(*Summary_Linkage)(nil),
+		(*Summary_Tree)(nil),
 		(*Summary_Inspect)(nil),
 		(*Summary_Score)(nil),
 	}

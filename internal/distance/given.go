@@ -1,0 +1,187 @@
+package distance
+
+import (
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/matrix"
+)
+
+// Given is a table of distances or similarities: square, or condensed in one row or column.
+type Given struct {
+	Rows, Cols   int
+	Similarities bool
+	// Read fills dst with the next dst.Rows rows. NaN is an empty cell.
+	Read func(dst matrix.Dense[float64]) error
+}
+
+// IsCondensed reports whether a table of this shape is a condensed matrix.
+func IsCondensed(rows, cols int) bool { return rows == 1 || cols == 1 }
+
+// ItemsOfShape returns the number of items whose proximities make a table of this shape.
+func ItemsOfShape(rows, cols int) (int, error) {
+	if !IsCondensed(rows, cols) {
+		if rows != cols {
+			return 0, fault.Invalidf("a matrix of distances or similarities must be square, or condensed into one row or column, but this has %d rows and %d columns of numbers", rows, cols)
+		}
+		return rows, nil
+	}
+	n, exact := Items(rows * cols)
+	if !exact {
+		return 0, fault.Invalidf("a condensed matrix has n(n-1)/2 values, but this has %d: %d items would have %d, and %d would have %d", rows*cols, n, Pairs(n), n+1, Pairs(n+1))
+	}
+	return n, nil
+}
+
+// Matrix checks the table and returns its distances. A similarity s becomes the
+// diagonal's value minus s, or 1 − s where there is no diagonal. One triangle of a
+// square may be empty, and faults as small as rounding leaves are mended.
+func (g Given) Matrix() (Matrix[float64], error) {
+	n, err := ItemsOfShape(g.Rows, g.Cols)
+	if err != nil {
+		return Matrix[float64]{}, err
+	}
+	r := reading{Given: g, m: NewMatrix[float64](n), diagonal: math.NaN()}
+	if IsCondensed(g.Rows, g.Cols) {
+		err = g.Read(matrix.Dense[float64]{Rows: g.Rows, Cols: g.Cols, Data: r.m.Cells})
+		r.slack = roundingSlack(r.m.Cells)
+	} else {
+		err = r.readSquare()
+	}
+	if err != nil {
+		return r.m, err
+	}
+	return r.m, r.finish()
+}
+
+type reading struct {
+	Given
+	m        Matrix[float64]
+	diagonal float64 // NaN until one is seen
+	slack    float64
+	lower    bool // whether the upper triangle is empty
+}
+
+// rounding is the relative error of a number that was written with six digits, or computed in float32.
+const rounding = 1e-5
+
+// roundingSlack scales rounding to the typical size of the first cells.
+func roundingSlack(cells []float64) float64 {
+	var sizes []float64
+	for _, v := range cells[:min(len(cells), 1<<14)] {
+		if size := math.Abs(v); size > 0 && size <= Largest {
+			sizes = append(sizes, size)
+		}
+	}
+	if len(sizes) == 0 {
+		return 0
+	}
+	slices.Sort(sizes)
+	return rounding * sizes[(len(sizes)-1)/2]
+}
+
+func (r *reading) alike(a, b float64) bool {
+	return a == b || math.Abs(a-b) <= r.slack+rounding*min(math.Abs(a), math.Abs(b))
+}
+
+func (r *reading) readSquare() error {
+	n := r.m.N
+	buffer := matrix.New[float64](min(n, TileRows), n)
+	for lo := 0; lo < n; lo += TileRows {
+		band := buffer.Span(0, min(TileRows, n-lo))
+		if err := r.Read(band); err != nil {
+			return err
+		}
+		if lo == 0 {
+			r.slack, r.lower = roundingSlack(band.Data), math.IsNaN(band.Data[1])
+		}
+		for i := lo; i < lo+band.Rows; i++ {
+			copy(r.m.After(i), band.Row(i - lo)[i+1:])
+			if err := r.checkDiagonal(i, band.Row(i - lo)[i]); err != nil {
+				return err
+			}
+		}
+		if err := r.mirror(band, lo); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reading) checkDiagonal(i int, v float64) error {
+	switch {
+	case math.IsNaN(v):
+	case !r.Similarities && !r.alike(v, 0):
+		return refuse(i, i, "is %v, but an item's distance from itself is 0; for similarities, give --input similarities", v)
+	case math.IsNaN(r.diagonal):
+		r.diagonal = v
+	case !r.alike(v, r.diagonal) && r.Similarities:
+		return refuse(i, i, "is %v, but the diagonal starts with %v, and every item must be equally similar to itself", v, r.diagonal)
+	}
+	return nil
+}
+
+// mirror joins the lower triangle's cells in rows lo, lo+1, … with the upper triangle's.
+func (r *reading) mirror(band matrix.Dense[float64], lo int) error {
+	for j := range lo + band.Rows {
+		base := r.m.Index(j, 0)
+		for i := max(lo, j+1); i < lo+band.Rows; i++ {
+			switch above, below := &r.m.Cells[base+i], band.Data[(i-lo)*band.Cols+j]; {
+			case *above == below || math.IsNaN(below):
+			case math.IsNaN(*above):
+				*above = below
+			case r.alike(*above, below):
+				*above = (*above + below) / 2
+			default:
+				return refuse(i, j, "is %v, but its mirror image in row %d is %v: the matrix must be symmetric, or have one triangle empty", below, j+1, *above)
+			}
+		}
+	}
+	return nil
+}
+
+// finish turns the cells into distances.
+func (r *reading) finish() error {
+	top := r.diagonal
+	if math.IsNaN(top) {
+		top = 1
+	}
+	for i := range r.m.N {
+		row := r.m.After(i)
+		for b, v := range row {
+			d := v
+			if r.Similarities {
+				d = top - v
+			}
+			if d > 0 && d <= Largest {
+				row[b] = d
+			} else if row[b] = 0; !(d >= -r.slack && d <= 0) {
+				return r.refuseCell(i, i+1+b, v, top)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reading) refuseCell(i, j int, v, top float64) error {
+	row, column := i, j
+	switch {
+	case r.Cols == 1:
+		row, column = r.m.Index(i, j), Whole
+	case r.Rows == 1:
+		row, column = 0, r.m.Index(i, j)
+	case r.lower:
+		row, column = j, i
+	}
+	switch {
+	case math.IsNaN(v):
+		return refuse(row, column, "(items %d and %d) has no value, or is NaN", i+1, j+1)
+	case math.Abs(v) > Largest:
+		return refuse(row, column, "is %v, and values must lie within ±%v", v, Largest)
+	case !r.Similarities:
+		return refuse(row, column, "is %v, and a distance cannot be negative", v)
+	default:
+		return refuse(row, column, "is %v, above the similarity of an item to itself, %v (the diagonal of a square matrix, or else 1)", v, top)
+	}
+}

@@ -1,0 +1,190 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// proximities is how far apart the items of a dataset are.
+type proximities struct {
+	distance.Source // *distance.Points for observations, and else a distance.Matrix[float64]
+	// table has the features, weights and report. For a matrix it has only a report.
+	table  *prepare.Table
+	items  itemList // every item of the dataset, with those that table.Kept leaves out
+	metric string   // empty for a matrix
+}
+
+// proximities loads a dataset as observations under a metric, or as the distances
+// or similarities that it holds.
+func (t *task) proximities(ctx context.Context, role string, metric distance.Metric) (*proximities, error) {
+	source, err := t.source(ctx, role)
+	if err != nil {
+		return nil, err
+	}
+	options := t.preparation()
+	if holds := options.Holds(source.Schema); holds != dataset.Observations {
+		if err := checkMatrixOptions(options, metric, holds); err != nil {
+			return nil, err
+		}
+		return givenProximities(ctx, source, holds)
+	}
+	p, load := &proximities{metric: metric.Canonical()}, prepare.Load
+	numbers, _ := source.Schema.Widths()
+	if p.metric == "gower" || p.metric == "hamming" && (numbers == 0 || len(options.Categorical) > 0) {
+		load = prepare.LoadMixed
+	}
+	if p.table, err = load(ctx, source, options); err != nil {
+		return nil, err
+	}
+	if p.items, err = listItems(ctx, "the data", source); err != nil {
+		return nil, err
+	}
+	metric.Categorical = p.table.Categorical
+	p.Source, err = distance.Measure(ctx, p.table.Dense, metric)
+	return p, namePlace(err, p.table.Kept, p.items.ids, p.table.Names)
+}
+
+func checkMatrixOptions(o prepare.Options, metric distance.Metric, holds string) error {
+	asked := func(value string) bool {
+		return !slices.Contains([]string{"", prepare.Auto, prepare.None, prepare.Off, prepare.Refuse}, value)
+	}
+	for _, option := range []struct {
+		name  string
+		given bool
+	}{
+		{"metric", metric.Canonical() != "euclidean"}, {"columns", len(o.Columns) > 0}, {"drop", len(o.Drop) > 0},
+		{"categorical", len(o.Categorical) > 0}, {"weights", o.Weights != ""}, {"top-variable", o.TopVariable > 0},
+		{"missing", asked(o.Missing)}, {"scale", asked(o.Scale)}, {"pca", asked(o.PCA)}, {"normalize", asked(o.Normalize)},
+	} {
+		if option.given {
+			return fault.Invalidf("--%s is for observations, but the data holds %s", option.name, holds)
+		}
+	}
+	return nil
+}
+
+func givenProximities(ctx context.Context, source *dataset.Source, holds string) (*proximities, error) {
+	cells := newNumberReader(source)
+	given := distance.Given{
+		Rows: source.Rows(), Cols: len(cells.names), Similarities: holds == dataset.Similarities,
+		Read: func(dst matrix.Dense[float64]) error { return cells.read(ctx, dst) },
+	}
+	var ids []string
+	if !distance.IsCondensed(given.Rows, given.Cols) {
+		var err error
+		if ids, err = sourceIDs(ctx, source); err != nil {
+			return nil, err
+		}
+		if ids == nil && !slices.Contains(cells.names, "") {
+			ids = cells.names
+		}
+	}
+	m, err := given.Matrix()
+	if err != nil {
+		return nil, namePlace(err, nil, ids, cells.names)
+	}
+	report := prepare.Report{Items: m.N, Usable: m.N, Columns: given.Cols}
+	if given.Similarities {
+		report.Steps = []string{"took each distance as the similarity of an item to itself minus the similarity given"}
+	}
+	return &proximities{Source: m, table: &prepare.Table{Report: report}, items: itemList{"the data", m.N, ids}}, nil
+}
+
+// namePlace rewrites the place in a distance.PlaceError as the user knows it.
+func namePlace(err error, kept []int32, ids, columns []string) error {
+	place, ok := errors.AsType[*distance.PlaceError](err)
+	if !ok {
+		return err
+	}
+	var row, column string
+	if i := place.Row; i != distance.Whole {
+		if kept != nil {
+			i = int(kept[i])
+		}
+		if row = fmt.Sprintf("row %d", i+1); i < len(ids) {
+			row += fmt.Sprintf(" (%.60q)", ids[i])
+		}
+	}
+	if j := place.Column; j != distance.Whole {
+		if column = fmt.Sprintf("column %d", j+1); j < len(columns) && columns[j] != "" {
+			column = fmt.Sprintf("column %.60q", columns[j])
+		}
+	}
+	if row != "" && column != "" {
+		row += ", "
+	}
+	return fault.Invalidf("%s%s %s", row, column, place.Problem)
+}
+
+// summary says what was done to the data.
+func (p *proximities) summary() *concordv1.PreparationSummary {
+	return wire.EncodeReport(p.table.Report)
+}
+
+// spread returns a cluster for every item of the dataset, with 0 for those left out.
+func (p *proximities) spread(clusters []int32) []int32 {
+	if p.table.Kept == nil {
+		return clusters
+	}
+	all := make([]int32, p.items.rows)
+	for i, row := range p.table.Kept {
+		all[row] = clusters[i]
+	}
+	return all
+}
+
+// proximityShape is what a plan knows of a dataset's proximities before they are loaded.
+type proximityShape struct {
+	items    int
+	features int   // 0 for a matrix
+	memory   int64 // that task.proximities needs
+}
+
+const stepHolds = "holds"
+
+// holdsStep tells what the task's one dataset holds.
+func holdsStep() step {
+	return stepOf(func(ctx context.Context, t *task, role string) (string, error) {
+		source, err := t.source(ctx, role)
+		if err != nil {
+			return "", err
+		}
+		return t.preparation().Holds(source.Schema), nil
+	})
+}
+
+// planProximities finds the shape, by stepHolds if only the schema can tell it.
+func planProximities(p *planner, role string) (proximityShape, error) {
+	stored := p.work.GetDatasets()[role]
+	rows, numbers, holds := rowCount(stored), int(stored.GetNumberColumns()), p.work.GetSpec().GetPreparation().GetInput()
+	if _, err := distance.ItemsOfShape(rows, numbers); holds == "" && err == nil {
+		plan := taskPlan{step: stepHolds, datasets: map[string]*nodev1.StoredDataset{role: {Schema: stored.GetSchema()}}, arguments: role}
+		if holds, _, err = runSerial[string](p, "prepare", plan); err != nil {
+			return proximityShape{}, err
+		}
+	}
+	const fixed, bytesPerItem, bytesPerCell = 32 << 20, 1000, 40 // cells as stored, loaded, transformed and tiled
+	if cmp.Or(holds, dataset.Observations) == dataset.Observations {
+		return proximityShape{rows, columnCount(stored), fixed + int64(rows)*int64(bytesPerItem+bytesPerCell*columnCount(stored))}, nil
+	}
+	n := rows
+	if distance.IsCondensed(rows, numbers) {
+		n, _ = distance.Items(rows * numbers)
+	}
+	return proximityShape{items: n, memory: fixed + bytesPerItem*int64(n) + min(matrixBytes(n), 8*int64(rows)*int64(numbers))}, nil
+}
+
+// matrixBytes returns the size of the condensed matrix of n items.
+func matrixBytes(n int) int64 { return 8 * int64(distance.Pairs(n)) }
