@@ -34,7 +34,8 @@ type jsonTable struct {
 func looksLikeJSON(head string) bool {
 	rest := strings.TrimLeft(head, "[ \t\r\n")
 	if object, ok := strings.CutPrefix(rest, "{"); ok {
-		return strings.HasPrefix(strings.TrimSpace(object), `"`)
+		object = strings.TrimSpace(object)
+		return object == "" || object[0] == '"'
 	}
 	line, _, _ := strings.Cut(head, "\n")
 	return len(rest) < len(head) && rest != "" && strings.ContainsAny(rest[:1], "-0123456789n") &&
@@ -95,12 +96,17 @@ func jsonRecords(in *input, live bool) func() (string, error) {
 	}
 	decoder := json.NewDecoder(in)
 	_, _ = decoder.Token() // the bracket seen above
+	ended := false
 	return func() (string, error) {
 		var record json.RawMessage
 		var err error
 		if decoder.More() {
 			err = decoder.Decode(&record)
-		} else if _, err = decoder.Token(); err == nil && !decoder.More() {
+		} else if !ended {
+			_, err = decoder.Token()
+			ended = err == nil && !decoder.More()
+		}
+		if ended {
 			return "", io.EOF
 		}
 		if err != nil || record == nil {

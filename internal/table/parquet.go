@@ -35,7 +35,7 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 	var roles []role
 	for i, path := range file.Schema().Columns() {
 		column, _ := file.Schema().Lookup(path...)
-		l := newLeaf(file, i, column)
+		l := newLeaf(file, i, path, column)
 		if err := l.probe(min(p.rows, parquetSampleRows)); err != nil {
 			return err
 		}
@@ -112,7 +112,6 @@ func (p *parquetTable) schema(id int) (*dataset.Schema, error) {
 		if err := checkColumns(len(s.Columns) + l.length); err != nil {
 			return nil, err
 		}
-		l.position = len(s.Columns)
 		for _, name := range elementNames(l.name, l.length) {
 			s.Columns = append(s.Columns, dataset.Column{Name: name, Text: l.role == textRole})
 		}
@@ -174,7 +173,7 @@ func readNumbers[T float32 | float64](l *leaf, rows []T, width, earlier int) err
 				value = l.number(&values[j])
 			}
 			if math.IsInf(value, 0) {
-				return infiniteError(earlier+i+1, l.position+j, l.name)
+				return infiniteError(earlier+i+1, l.position, l.name)
 			}
 			cells[j] = T(value)
 		}

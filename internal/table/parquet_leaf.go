@@ -16,7 +16,7 @@ type leaf struct {
 	role             role
 	repeated         bool
 	length           int // of a vector, and otherwise 0
-	offset, position int // among the numeric columns, and among all
+	offset, position int // among the numeric columns, and among the file's
 	sample           []string
 
 	chunks []parquet.ColumnChunk // one for each row group
@@ -30,12 +30,11 @@ type cursor struct {
 	unread []parquet.Value
 }
 
-func newLeaf(file *parquet.File, index int, column parquet.LeafColumn) *leaf {
-	path := column.Path
+func newLeaf(file *parquet.File, index int, path []string, column parquet.LeafColumn) *leaf {
 	if column.MaxRepetitionLevel > 0 && len(path) > 2 {
 		path = path[:len(path)-2] // "list" and "element"
 	}
-	l := &leaf{parquetType: typeOf(column.Node.Type()), name: ownText(strings.Join(path, ".")), repeated: column.MaxRepetitionLevel > 0}
+	l := &leaf{position: index, parquetType: typeOf(column.Node.Type()), name: ownText(strings.Join(path, ".")), repeated: column.MaxRepetitionLevel > 0}
 	switch {
 	case l.text == nil || column.MaxRepetitionLevel > 1 || l.repeated && l.number == nil:
 		l.role = unusedRole

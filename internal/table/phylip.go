@@ -31,6 +31,9 @@ func looksLikePHYLIP(head string) bool {
 	}
 	n, err := strconv.Atoi(rows[0].cells[0])
 	last := rows[len(rows)-1].cells
+	if len(rows[1].cells) > len(last) {
+		last = rows[1].cells
+	}
 	plain := spelling{point: '.'}
 	return err == nil && n > 1 && len(last) > 1 && plain.kind(last[1+(len(last)-1)/2]) == numberCell &&
 		(plain.kind(last[0]) == wordCell || len(last) != len(rows[1].cells) || len(last) == n+1)

@@ -1,0 +1,78 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+)
+
+// FuzzOpen checks that any bytes give an input error or a well-formed table.
+func FuzzOpen(f *testing.F) {
+	for _, seed := range []string{
+		"id,x,y\na,1.5,2\n\"b,\"\"\",NA,3e2\n", "Title\n\n# a b\n;x;y;\n;1,5;2;\n", "\"x\" \"y\"\n\"a\" 1 2\n", ",0,1\n0,5,6\n1,7,8\n", "a\nb\n",
+		arffText, gctText, gct13Text, seriesText, marketText, phylipText, jsonText, "[[1,2],[3,4]]",
+		npy("<f4", "True", "(2, 1)", []float32{1, 2}),
+	} {
+		f.Add(seed, uint8(0))
+	}
+	f.Add("2 2 1\n# a b\n0 1\n", uint8(11<<4))
+	f.Fuzz(func(t *testing.T, content string, flags uint8) {
+		options := Options{Stdin: strings.NewReader(content), Transpose: flags&1 > 0, Labels: flags&2 > 0, Vector: flags&4 > 0, Live: flags&8 > 0}
+		if i := int(flags >> 4); 0 < i && i <= len(Formats) {
+			options.Format = Formats[i-1]
+		}
+		table, err := Open([]string{"-"}, options)
+		if err == nil {
+			defer func() { _ = table.Close() }()
+			err = each(table.Next, func(c *dataset.Chunk) error { checkChunk(t, table.Schema(), c); return nil })
+		}
+		if err != nil && !fault.IsInput(err) {
+			t.Fatal(err)
+		}
+	})
+}
+
+func checkChunk(t *testing.T, schema *dataset.Schema, c *dataset.Chunk) {
+	t.Helper()
+	numbers, texts := schema.Widths()
+	if c.Rows < 1 || len(c.Texts) != texts || len(c.IDs) != 0 && len(c.IDs) != c.Rows ||
+		c.Sparse == nil && len(c.Float32)+len(c.Float64) != c.Rows*numbers ||
+		slices.ContainsFunc(c.Texts, func(cells []string) bool { return len(cells) != c.Rows }) {
+		t.Fatalf("the chunk %+v does not fit the schema %+v", c, schema)
+	}
+	row := make([]float64, numbers)
+	c.Numbers(row, c.Rows-1)
+	if slices.ContainsFunc(row, func(value float64) bool { return math.IsInf(value, 0) }) {
+		t.Fatalf("%v is infinite", row)
+	}
+	all := append(slices.Concat(c.Texts...), c.IDs...)
+	for _, column := range schema.Columns {
+		all = append(all, column.Name)
+	}
+	if !utf8.ValidString(strings.Join(append(all, schema.IDName), " ")) {
+		t.Fatalf("%q is not UTF-8", all)
+	}
+}
+
+// FuzzCut checks that text is cut only where the parser ends a record.
+func FuzzCut(f *testing.F) {
+	f.Add("a,\"b\n\"\"c\",d\n5\" x, \"y\n\" z\n\"open\n", uint8(20), false)
+	f.Fuzz(func(t *testing.T, text string, arrived uint8, blanks bool) {
+		d := dialect{delimiter: ','}
+		if blanks {
+			d.delimiter = ' '
+		}
+		cut, end := d.wholeRecords(text[:min(len(text), int(arrived))]), 0
+		for end < cut {
+			_, end = d.record(text, end)
+		}
+		if end != cut {
+			t.Fatalf("cut at %d, inside a record that ends at %d", cut, end)
+		}
+	})
+}

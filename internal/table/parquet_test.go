@@ -1,0 +1,67 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+func parquetFile[T any](t *testing.T, rows []T, options ...parquet.WriterOption) string {
+	t.Helper()
+	var buffer bytes.Buffer
+	if err := parquet.Write(&buffer, rows, options...); err != nil {
+		t.Fatal(err)
+	}
+	return buffer.String()
+}
+
+func TestParquetTypes(t *testing.T) {
+	type row struct {
+		ID    int64    `parquet:"id"`
+		Price int64    `parquet:"price,decimal(2:10)"`
+		Day   int32    `parquet:"day,date"`
+		X     *float64 `parquet:"x,optional"`
+		Big   uint32   `parquet:"big"`
+		Image []byte   `parquet:"image"`
+		OK    bool     `parquet:"ok"`
+	}
+	rows := []row{{1<<62 + 1, -1999, 19791, new(0.1), math.MaxUint32, []byte{0xff}, true}, {ID: 2}}
+	expect(t, "price day x big ok / 4611686018427387905: -19.99 '2024-03-09' 0.1 4.294967295e+09 'true' / 2: 0 '1970-01-01' NaN 0 'false'",
+		Options{}, file(t, "a.parquet", parquetFile(t, rows)))
+	rows[1].X = new(math.Inf(1))
+	expect(t, `!row 2, column 4 ("x"): the value is infinite`, Options{}, file(t, "a.parquet", parquetFile(t, rows)))
+}
+
+type embedding struct {
+	Name   string    `parquet:"name"`
+	Vector []float32 `parquet:"v,list"`
+}
+
+func TestParquetVectors(t *testing.T) {
+	first, second := parquetFile(t, []embedding{{"a", nil}, {"b", []float32{1, 2}}}), parquetFile(t, []embedding{{"c", []float32{3, 4}}})
+	expect(t, "v_1 v_2 / a: NaN NaN / b: 1 2 / c: 3 4", Options{}, folder(t, "0.parquet", first, "1.parquet", second))
+	check(t, Options{}, []example{
+		{"ragged", parquetFile(t, []embedding{{"a", []float32{1, 2}}, {"b", []float32{3}}}), `!row 2 has 1 value in "v", but earlier rows have 2`},
+		{"cut short", first[:len(first)-20], "!damaged or cut short"},
+	})
+}
+
+func TestParquetAcrossPagesAndGroups(t *testing.T) {
+	const length = 301
+	var rows []embedding
+	var want []float64
+	for range 1500 {
+		vector := make([]float32, length)
+		for j := range vector {
+			vector[j], want = float32(len(want)), append(want, float64(len(want)))
+		}
+		rows = append(rows, embedding{"same", vector})
+	}
+	_, all := mustRead(t, Options{}, file(t, "a.parquet", parquetFile(t, rows, parquet.MaxRowsPerRowGroup(700), parquet.PageBufferSize(50_000))))
+	if !slices.Equal(all.Float64, want) || len(all.Texts[0]) != len(rows) {
+		t.Errorf("read %d rows that differ from those written", all.Rows)
+	}
+}
