@@ -1,0 +1,86 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/concord/concord/coordinator/schedule"
+	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/store"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const (
+	// callKind begins the space of a call's blobs.
+	callKind state.Kind = "call"
+	// callMemory is how many bytes of a call's blobs are kept out of a temporary file.
+	callMemory = 16 << 20
+)
+
+// Call is a job that lasts only as long as a client waits for it. It shares the
+// workers with the others, but has a state and a store of its own, so that it
+// never waits for a disk or a peer.
+type Call struct {
+	// Inputs stores the job's inline data.
+	Inputs *blob.Writer
+
+	term     *Term
+	director director
+	record   *nodev1.Record
+	ended    signal
+}
+
+// NewCall returns a call that is forgotten when ctx ends.
+func (t *Term) NewCall(ctx context.Context) *Call {
+	space, temporary := callKind.NewID(), store.NewTemporary(callMemory)
+	t.callStores.Store(space, temporary)
+	c := &Call{Inputs: &blob.Writer{Keeper: t.Blobs(), Scope: space + ".u"}, term: t, ended: make(signal, 1)}
+	c.record = &nodev1.Record{Id: state.Job.NewID()}
+	config := t.coordinator.config
+	c.director = director{
+		state: state.New(), scheduler: &t.reign.scheduler, plan: config.Plan, build: config.Build,
+		terms: schedule.Terms{Space: space, Attempts: min(2, config.Terms.Attempts)}, propose: c.apply, rounds: map[string]*openRound{},
+	}
+	context.AfterFunc(ctx, func() {
+		t.Peek(func(View) {
+			c.apply(&nodev1.Command{Record: c.record.GetId(), Change: &nodev1.Command_Delete{Delete: &nodev1.Delete{Kind: string(state.Job)}}})
+			c.director.state = nil
+		})
+		t.callStores.Delete(space)
+		_ = temporary.Close() // nobody is left to tell
+	})
+	return c
+}
+
+func (c *Call) apply(command *nodev1.Command) {
+	if c.director.state == nil {
+		return
+	}
+	c.director.state.Apply(&nodev1.Entry{Commands: []*nodev1.Command{command}})
+	c.director.sync(c.record.GetId())
+	if !state.Running(c.record) {
+		c.ended.raise()
+	}
+}
+
+// Start starts a job whose work is resolved. The channel is signalled when it has ended.
+func (c *Call) Start(job *nodev1.JobRecord) <-chan struct{} {
+	c.term.Peek(func(View) {
+		c.record.Body = &nodev1.Record_Job{Job: job}
+		c.apply(&nodev1.Command{Change: &nodev1.Command_Import{Import: &nodev1.Import{Records: []*nodev1.Record{c.record}}}})
+	})
+	return c.ended
+}
+
+// Status returns the progress of a job that is running, or else its outcome or why it failed.
+func (c *Call) Status() (progress *concordv1.Progress, outcome *nodev1.Outcome, err error) {
+	c.term.Peek(func(View) {
+		progress, outcome = c.director.progress(c.record.GetId()), c.record.GetJob().GetOutcome()
+		if cause := c.record.GetJob().GetFailure(); cause != nil {
+			err = failure.Decode(cause)
+		}
+	})
+	return progress, outcome, err
+}

@@ -1,0 +1,188 @@
+// Package coordinator keeps the replicated state and, on the leader, turns jobs
+// into tasks for the workers and deletes the blobs that nothing names.
+//
+// The deciding is done by reign, director and package schedule, which have no
+// clock, lock or socket. Term adds those.
+package coordinator
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/coordinator/replica"
+	"github.com/concord/concord/coordinator/schedule"
+	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/store"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// Config describes a coordinator.
+type Config struct {
+	Replica replica.Config
+	Store   store.Store
+	Plan    Plan
+	Build   string         // the fingerprint of this program
+	Terms   schedule.Terms // for stored jobs; the space is filled in
+	// Lead is called at the start of each term, before any call reaches it.
+	Lead   func(*Term)
+	Logger *slog.Logger
+}
+
+// Coordinator is one member of a cluster.
+type Coordinator struct {
+	config  Config
+	replica *replica.Replica
+
+	mutex   sync.Mutex // guards the state, and everything in the term
+	state   *state.State
+	term    *Term
+	begun   chan struct{} // closed, and replaced, when a term begins
+	broken  chan struct{} // closed when the state can follow the log no further
+	problem error
+}
+
+// Open loads a coordinator's state. It leads only while Run runs.
+func Open(config Config) (*Coordinator, error) {
+	c := &Coordinator{config: config, state: state.New(), begun: make(chan struct{}), broken: make(chan struct{})}
+	var err error
+	c.replica, err = replica.Open(config.Replica, machine{c})
+	return c, err
+}
+
+// Replica returns the coordinator's copy of the log.
+func (c *Coordinator) Replica() *replica.Replica { return c.replica }
+
+// Run leads whenever this coordinator is elected, until ctx ends or the log
+// holds something that this build cannot read.
+func (c *Coordinator) Run(ctx context.Context) error {
+	for {
+		view := c.replica.View()
+		var again <-chan time.Time
+		if view.Leader.ID == c.replica.Self().ID {
+			c.lead(ctx, view)
+			again = time.After(100 * time.Millisecond)
+		}
+		select {
+		case <-view.Lasts.Done():
+		case <-again:
+		case <-c.broken:
+			return c.problem
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// lead begins an epoch, which also brings the state up to date, and serves its term.
+func (c *Coordinator) lead(ctx context.Context, view replica.View) {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	defer context.AfterFunc(view.Lasts, end)()
+	begun, err := c.append(&nodev1.Entry{Begin: "c" + strings.ToLower(rand.Text()[:11])})
+	if err != nil {
+		c.config.Logger.Warn("could not take the lead", "error", err)
+		return
+	}
+	c.config.Logger.Info("leading", "epoch", begun.epoch)
+	term := newTerm(ctx, c, begun.epoch)
+	c.config.Lead(term)
+	c.mutex.Lock()
+	c.term = term
+	close(c.begun)
+	c.begun = make(chan struct{})
+	c.mutex.Unlock()
+
+	var chores sync.WaitGroup
+	chores.Go(term.keepTime)
+	chores.Go(term.keepSweeping)
+	err = term.keepCommitting()
+	end()
+	chores.Wait()
+	c.config.Logger.Info("no longer leading", "epoch", begun.epoch, "cause", err)
+}
+
+// Term returns the current term, or nil if this coordinator does not lead, and
+// a channel that is closed when the next one begins.
+func (c *Coordinator) Term() (*Term, <-chan struct{}) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.term != nil && c.term.ctx.Err() != nil {
+		c.term = nil
+	}
+	return c.term, c.begun
+}
+
+// applied is what the machine made of an entry.
+type applied struct {
+	epoch   uint64
+	replies []state.Reply
+}
+
+func (c *Coordinator) append(entry *nodev1.Entry) (applied, error) {
+	entry.Format = state.Format
+	data, err := proto.Marshal(entry)
+	if err != nil {
+		return applied{}, err
+	}
+	response, err := c.replica.Append(data)
+	if err != nil {
+		return applied{}, err
+	}
+	if result, ok := response.(applied); ok {
+		return result, nil
+	}
+	return applied{}, c.problem
+}
+
+// machine is the coordinator as the log sees it.
+type machine struct{ *Coordinator }
+
+func (m machine) Apply(data []byte) any {
+	var entry nodev1.Entry
+	err := proto.Unmarshal(data, &entry)
+	if err == nil {
+		err = state.CheckFormat("the log", entry.GetFormat())
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.breakOn(err) != nil {
+		return nil
+	}
+	replies := m.state.Apply(&entry)
+	return applied{m.state.Epoch(), replies}
+}
+
+func (m machine) Snapshot() ([]byte, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.problem != nil {
+		return nil, m.problem
+	}
+	return m.state.Encode()
+}
+
+func (m machine) Restore(snapshot []byte) error {
+	restored, err := state.Decode(snapshot)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.breakOn(err) == nil {
+		m.state = restored
+	}
+	return err
+}
+
+// breakOn stops the machine for good at its first error: skipping an entry would part it from its peers.
+func (m machine) breakOn(err error) error {
+	if err != nil && m.problem == nil {
+		m.problem = fmt.Errorf("follow the log: %w", err)
+		close(m.broken)
+	}
+	return m.problem
+}

@@ -1,0 +1,125 @@
+package coordinator
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/concord/concord/coordinator/schedule"
+	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/blob"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// entryBytes is where an entry stops taking commands; raft's heartbeats suffer from larger ones.
+const entryBytes = 256 << 10
+
+// reign is all that the leader of one epoch knows beyond the replicated state.
+type reign struct {
+	epoch     uint64
+	state     *state.State
+	scheduler schedule.Scheduler
+	jobs      director
+	outbox    []proposal // oldest first; one stays here until it has been applied
+	proposed  func()     // says that the outbox is not empty
+
+	uploads uint64
+	scopes  map[string]bool // of the uploads that are open
+	held    map[string]int  // the blobs that calls are reading, by name
+}
+
+type proposal struct {
+	command *nodev1.Command
+	reply   chan<- state.Reply // has room for it, or is nil
+}
+
+// newReign takes over the running jobs of a state in which the epoch has begun.
+func newReign(s *state.State, epoch uint64, config Config, proposed func()) *reign {
+	r := &reign{epoch: epoch, state: s, proposed: proposed, scopes: map[string]bool{}, held: map[string]int{}}
+	config.Terms.Space = s.Cluster() + "-" + strconv.FormatUint(epoch, 10)
+	r.jobs = director{
+		state: s, scheduler: &r.scheduler, plan: config.Plan, build: config.Build, terms: config.Terms,
+		propose: func(command *nodev1.Command) { r.propose(command, nil) }, rounds: map[string]*openRound{},
+	}
+	for _, record := range s.List(state.Anybody, state.Job) {
+		r.jobs.sync(record.GetId())
+	}
+	return r
+}
+
+func (r *reign) propose(command *nodev1.Command, reply chan<- state.Reply) {
+	r.outbox = append(r.outbox, proposal{command, reply})
+	r.proposed()
+}
+
+// nextEntry returns the oldest proposals as one entry, or nil if there are none.
+func (r *reign) nextEntry(now time.Time) *nodev1.Entry {
+	if len(r.outbox) == 0 {
+		return nil
+	}
+	entry := &nodev1.Entry{Epoch: r.epoch, Time: timestamppb.New(now)}
+	for i, size := 0, 0; i < len(r.outbox) && size < entryBytes; i++ {
+		entry.Commands = append(entry.Commands, r.outbox[i].command)
+		size += proto.Size(r.outbox[i].command)
+	}
+	return entry
+}
+
+// settle takes the replies to the entry that nextEntry returned.
+func (r *reign) settle(replies []state.Reply) {
+	settled := slices.Clone(r.outbox[:len(replies)])
+	r.outbox = slices.Delete(r.outbox, 0, len(replies))
+	for i, p := range settled {
+		if record := replies[i].Record; record != nil {
+			r.jobs.sync(record.GetId())
+		}
+		for _, record := range p.command.GetImport().GetRecords() {
+			r.jobs.sync(record.GetId())
+		}
+		if p.reply != nil {
+			p.reply <- replies[i]
+		}
+	}
+}
+
+// openScope returns a scope whose blobs are kept until it is taken out of r.scopes.
+func (r *reign) openScope() string {
+	r.uploads++
+	scope := r.jobs.terms.Space + ".u" + strconv.FormatUint(r.uploads, 10)
+	r.scopes[scope] = true
+	return scope
+}
+
+// garbage returns those of the names, listed before the call, that nothing can
+// ever name again. That holds even if this leader has been deposed: a blob enters
+// the state only by a command of the epoch in its name, the state refuses
+// commands of earlier epochs, later epochs are left alone, and for this epoch
+// everything that is on its way in is known here.
+func (r *reign) garbage(names []string) []string {
+	named := maps.Clone(r.held)
+	keep := func(message proto.Message) {
+		for _, b := range blob.In(message) {
+			named[b.GetName()]++
+		}
+	}
+	for record := range r.state.Records() {
+		keep(record)
+	}
+	for _, p := range r.outbox {
+		keep(p.command)
+	}
+	open := maps.Clone(r.scopes)
+	for scope := range r.scheduler.Scopes {
+		open[scope] = true
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		number, ours := strings.CutPrefix(blob.Space(name), r.state.Cluster()+"-")
+		epoch, err := strconv.ParseUint(number, 10, 64)
+		return !ours || err != nil || epoch > r.epoch || named[name] > 0 || open[blob.Scope(name)]
+	})
+}

@@ -1,0 +1,91 @@
+package replica
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/concord/concord/internal/failure"
+)
+
+// Member is a coordinator. Its id is made with its data directory.
+type Member struct{ ID, Address string }
+
+// raftAddress includes the id, so that a wiped coordinator is never taken for
+// the member that had its address, whose promises it has forgotten.
+func (m Member) raftAddress() raft.ServerAddress { return raft.ServerAddress(m.ID + "@" + m.Address) }
+
+func parseMember(address raft.ServerAddress) Member {
+	id, rest, _ := strings.Cut(string(address), "@")
+	return Member{ID: id, Address: rest}
+}
+
+// Members returns the cluster as this replica knows it; none before it has joined one.
+func (r *Replica) Members() []Member {
+	var members []Member
+	for _, server := range r.raft.GetConfiguration().Configuration().Servers {
+		members = append(members, parseMember(server.Address))
+	}
+	return members
+}
+
+// Alone reports whether this replica is the only member.
+func (r *Replica) Alone() bool {
+	members := r.Members()
+	return len(members) == 1 && members[0].ID == r.self.ID
+}
+
+// Reachable reports, on the leader, whether a member answers its heartbeats.
+func (r *Replica) Reachable(m Member) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return !r.unreachable[m.ID]
+}
+
+// Found starts a new cluster of the given members. Only one of them may call it.
+func (r *Replica) Found(members []Member) error {
+	var configuration raft.Configuration
+	for _, m := range members {
+		configuration.Servers = append(configuration.Servers, raft.Server{ID: raft.ServerID(m.ID), Address: m.raftAddress()})
+	}
+	if err := r.raft.BootstrapCluster(configuration).Error(); err != nil {
+		return err
+	}
+	r.campaign()
+	return nil
+}
+
+// Add makes a member a voter, in place of any other that had its address.
+func (r *Replica) Add(m Member) error {
+	for _, old := range r.Members() {
+		if old == m {
+			return nil
+		}
+		if old.Address == m.Address {
+			if err := r.Remove(old.Address); err != nil {
+				return err
+			}
+		}
+	}
+	return r.wait(r.raft.AddVoter(raft.ServerID(m.ID), m.raftAddress(), 0, 0))
+}
+
+// Remove takes out the member at an address, unless that would cost the majority.
+func (r *Replica) Remove(address string) error {
+	members := r.Members()
+	i := slices.IndexFunc(members, func(m Member) bool { return m.Address == address })
+	if i < 0 {
+		return failure.NotFound.Errorf("no member has the address %q", address)
+	}
+	answering := 0
+	for j, m := range members {
+		if j != i && r.Reachable(m) {
+			answering++
+		}
+	}
+	if left := len(members) - 1; 2*answering <= left {
+		return failure.WrongState.Errorf("without %s, %d of %d members would answer, which is no majority", address, answering, left)
+	}
+	return r.wait(r.raft.RemoveServer(raft.ServerID(members[i].ID), 0, 0))
+}

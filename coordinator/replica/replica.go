@@ -1,0 +1,166 @@
+// Package replica is the one door to raft: a replicated log, its members and its leader.
+package replica
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/concord/concord/internal/failure"
+)
+
+// patience is how long a follower waits for its leader, and a leader for its
+// followers. A busy processor looks like a dead peer, so it is no shorter.
+const patience = time.Second
+
+// Config describes a replica. With no Directory it lives in memory and has no peers.
+type Config struct {
+	Directory string
+	Address   string // where the others reach it
+	// Dial opens a connection that the member's Accept will take.
+	Dial   func(ctx context.Context, to Member) (net.Conn, error)
+	Logger *slog.Logger
+}
+
+// Machine is the state that the log drives.
+type Machine interface {
+	Apply(entry []byte) any
+	Snapshot() ([]byte, error)
+	Restore(snapshot []byte) error
+}
+
+// Replica is one member's copy of the log.
+type Replica struct {
+	self    Member
+	raft    *raft.Raft
+	storage *storage
+	network *network
+
+	mutex       sync.Mutex
+	view        View
+	endView     context.CancelFunc
+	unreachable map[string]bool // by id, as the leader sees them
+}
+
+// View is who leads, for as long as that lasts.
+type View struct {
+	Leader Member // zero if none is known
+	Lasts  context.Context
+}
+
+// Open starts a replica, which feeds the machine with what it has stored.
+func Open(config Config, machine Machine) (*Replica, error) {
+	logger := newLogger(config.Logger)
+	stored, err := openStorage(config.Directory, logger)
+	if err != nil {
+		return nil, err
+	}
+	r := &Replica{self: Member{ID: stored.id, Address: config.Address}, storage: stored}
+	r.network = newNetwork(r.self, config.Dial)
+	transport := raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream: r.network, Logger: logger, MaxPool: 3, MaxRPCsInFlight: 1, Timeout: 5 * time.Second,
+	})
+	settings := raft.DefaultConfig()
+	settings.LocalID, settings.Logger, settings.NoLegacyTelemetry = raft.ServerID(stored.id), logger, true
+	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = patience+1, patience+1, patience // see campaign
+	settings.SnapshotInterval, settings.SnapshotThreshold, settings.TrailingLogs = 5*time.Second, 1024, 1024
+	r.raft, err = raft.NewRaft(settings, adapter{machine}, stored.log, stored.stable, stored.snapshots, transport)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open the log in %s: %w", config.Directory, err), transport.Close(), stored.close())
+	}
+	r.raft.RegisterObserver(raft.NewObserver(nil, false, r.observe))
+	r.renewView()
+	if r.Alone() {
+		r.campaign()
+	}
+	return r, nil
+}
+
+// campaign starts an election now rather than in a second or two: raft checks
+// on its leader as soon as its heartbeat timeout is lowered.
+func (r *Replica) campaign() {
+	settings := r.raft.ReloadableConfig()
+	settings.HeartbeatTimeout = patience
+	_ = r.raft.ReloadConfig(settings) // at worst the election comes in its own time
+}
+
+// observe is called by raft's own goroutines, so it misses nothing and must be quick.
+func (r *Replica) observe(o *raft.Observation) bool {
+	switch event := o.Data.(type) {
+	case raft.LeaderObservation:
+		r.renewView()
+	case raft.FailedHeartbeatObservation:
+		r.setUnreachable(event.PeerID, true)
+	case raft.ResumedHeartbeatObservation:
+		r.setUnreachable(event.PeerID, false)
+	}
+	return false
+}
+
+func (r *Replica) renewView() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.endView != nil {
+		r.endView()
+	}
+	address, _ := r.raft.LeaderWithID()
+	r.view.Leader, r.unreachable = parseMember(address), map[string]bool{}
+	r.view.Lasts, r.endView = context.WithCancel(context.Background())
+}
+
+func (r *Replica) setUnreachable(id raft.ServerID, unreachable bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.unreachable[string(id)] = unreachable
+}
+
+// Self returns this replica.
+func (r *Replica) Self() Member { return r.self }
+
+// View returns who leads now.
+func (r *Replica) View() View {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.view
+}
+
+// Append returns what the machine made of an entry, once a majority has stored
+// it. After an error the entry may still take effect.
+func (r *Replica) Append(entry []byte) (any, error) {
+	future := r.raft.Apply(entry, 0)
+	if err := r.wait(future); err != nil {
+		return nil, err
+	}
+	return future.Response(), nil
+}
+
+// wait is future.Error, which a shutdown can leave waiting for ever.
+func (r *Replica) wait(future raft.Future) error {
+	done := make(chan error, 1)
+	go func() { done <- future.Error() }()
+	var err error
+	select {
+	case err = <-done:
+	case <-r.network.closed:
+		err = raft.ErrRaftShutdown
+	}
+	if err == nil {
+		return nil
+	}
+	return failure.NoLeader.Errorf("the leader could not commit: %v", err)
+}
+
+// Close hands over the leadership, if it has it, and stops.
+func (r *Replica) Close() error {
+	if r.View().Leader.ID == r.self.ID && !r.Alone() {
+		_ = r.raft.LeadershipTransfer().Error() // otherwise the others hold an election
+	}
+	stopped := r.raft.Shutdown()
+	return errors.Join(r.network.Close(), stopped.Error(), r.storage.close())
+}

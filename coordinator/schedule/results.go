@@ -1,0 +1,123 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/failure"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+const (
+	// firstBackoff doubles with each failure of a task.
+	firstBackoff = 250 * time.Millisecond
+	// maxLosses is how many workers may vanish under a task before it is taken for the cause.
+	maxLosses = 16
+)
+
+// Report ends a lease with the worker's result.
+func (s *Scheduler) Report(w *Worker, result *nodev1.Result) {
+	i := slices.IndexFunc(w.leases, func(l *lease) bool { return l.id == result.GetLease() })
+	if i < 0 {
+		return
+	}
+	switch l := w.release(i); {
+	case l.cancelled:
+	case result.GetFailure() != nil:
+		s.fail(l.task, w, result)
+	case !l.covers(result.GetOutput()):
+		s.fail(l.task, w, resultOf(failure.Internal.Errorf("the output is missing, or names a blob of another task")))
+	default:
+		s.finish(l, result.GetOutput())
+	}
+	w.dismissIfDrained()
+	s.dispatch()
+}
+
+// covers reports whether an output names only blobs that the lease has kept from being deleted.
+func (l *lease) covers(output *nodev1.TaskOutput) bool {
+	for _, list := range output.GetBlobs() {
+		for _, b := range list.GetBlobs() {
+			if blob.Scope(b.GetName()) != l.scope {
+				return false
+			}
+		}
+	}
+	return output != nil
+}
+
+func (s *Scheduler) finish(l *lease, output *nodev1.TaskOutput) {
+	t, q := l.task, l.task.queue
+	s.Finished++
+	q.finished++
+	q.spent += s.now - l.start
+	if t.leases > 0 {
+		s.cancel(func(other *task) bool { return other == t })
+	}
+	if q.left--; q.left == 0 {
+		s.Withdraw(q)
+	}
+	q.owner.Finished(t.index, output)
+}
+
+func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
+	s.Failed++
+	t.failedOn = append(t.failedOn, w)
+	cause := result.GetFailure()
+	switch {
+	case result.GetDamaged() != "" || codes.Code(cause.GetCode()) == codes.InvalidArgument:
+		s.abandon(t.queue, result)
+	case t.leases > 0: // the other copy is the next attempt
+	case len(t.failedOn) < t.queue.terms.Attempts:
+		t.retryAt = s.now + firstBackoff<<(len(t.failedOn)-1)
+		t.queue.resting = append(t.queue.resting, t)
+	case cause.GetReason() == failure.StoreFull.Name:
+		s.abandon(t.queue, result)
+	default:
+		s.abandon(t.queue, resultOf(failure.TaskFailed.Errorf("step %q failed on attempt %d, on %s: %s",
+			t.GetStep(), len(t.failedOn), w.capacity.Name, cause.GetMessage())))
+	}
+}
+
+func (s *Scheduler) lose(t *task, w *Worker) {
+	s.Lost++
+	t.losses++
+	switch {
+	case t.leases > 0:
+	case t.losses < maxLosses:
+		t.queue.ready = slices.Insert(t.queue.ready, 0, t)
+	default:
+		s.abandon(t.queue, resultOf(failure.TaskFailed.Errorf("%d workers vanished while they ran step %q, the last being %s: they may be running out of memory",
+			t.losses, t.GetStep(), w.capacity.Name)))
+	}
+}
+
+// refuseOversized fails a queue whose next task needs more memory than there is.
+func (s *Scheduler) refuseOversized(q *Queue) {
+	if q.withdrawn || len(q.ready) == 0 {
+		return
+	}
+	t, place, most := q.ready[0], "the largest worker", s.largest
+	if t.GetSerial() {
+		place, most = "the coordinator", 0
+		if i := slices.IndexFunc(s.workers, func(w *Worker) bool { return w.capacity.SerialSlots > 0 }); i >= 0 {
+			most = s.workers[i].capacity.Memory
+		}
+	} else if s.now-q.submitted < q.terms.Patience {
+		return
+	}
+	if most > 0 && t.GetMemory() > most {
+		s.abandon(q, resultOf(failure.InputTooLarge.Errorf("step %q needs about %d MiB of memory, and %s has %d MiB for tasks",
+			t.GetStep(), t.GetMemory()>>20, place, most>>20)))
+	}
+}
+
+func (s *Scheduler) abandon(q *Queue, result *nodev1.Result) {
+	s.Withdraw(q)
+	q.owner.Failed(result)
+}
+
+func resultOf(err error) *nodev1.Result { return &nodev1.Result{Failure: failure.Encode(err)} }

@@ -1,0 +1,133 @@
+// Package schedule decides which worker runs which task. It does not know what
+// the tasks are for, and has no clock, lock, socket or goroutine: time arrives
+// through Tick, and effects leave through functions that must not block.
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// Scheduler holds the queues, the workers and the leases of one leader. Its zero value is empty.
+type Scheduler struct {
+	Counts
+	now     time.Duration
+	queues  []*Queue
+	workers []*Worker
+	leases  uint64 // how many have been granted
+	largest int64  // the memory of the largest worker that ever had slots
+}
+
+// Counts says how leases have ended.
+type Counts struct {
+	Finished, Failed, Lost int64
+	Copies                 int64 // second copies given out for stragglers
+}
+
+// Owner hears how the tasks of a queue end. It may call the scheduler.
+type Owner interface {
+	// Finished is called once for each task.
+	Finished(index int, output *nodev1.TaskOutput)
+	// Failed is called at most once, after the queue has been withdrawn.
+	Failed(result *nodev1.Result)
+}
+
+// Terms says how the tasks of a queue are treated.
+type Terms struct {
+	Space    string        // begins the names of the blobs that they write
+	Attempts int           // how often one may fail
+	Patience time.Duration // how long one waits for a worker with enough memory
+}
+
+// Queue is tasks that get one fair share of the workers between them.
+type Queue struct {
+	terms     Terms
+	owner     Owner
+	submitted time.Duration
+	ready     []*task
+	resting   []*task // waiting to be tried again
+	running   int
+	served    uint64 // its latest lease
+	left      int
+	finished  int
+	spent     time.Duration // by the finished tasks
+	withdrawn bool
+}
+
+type task struct {
+	*nodev1.Task
+	queue    *Queue
+	index    int
+	leases   int // that are not cancelled
+	failedOn []*Worker
+	losses   int
+	retryAt  time.Duration
+}
+
+// Submit queues those of tasks that are not nil.
+func (s *Scheduler) Submit(owner Owner, terms Terms, tasks []*nodev1.Task) *Queue {
+	q := &Queue{terms: terms, owner: owner, submitted: s.now}
+	for i, t := range tasks {
+		if t != nil {
+			q.ready = append(q.ready, &task{Task: t, queue: q, index: i})
+		}
+	}
+	q.left = len(q.ready)
+	s.queues = append(s.queues, q)
+	s.dispatch()
+	return q
+}
+
+// Withdraw forgets a queue and cancels its leases.
+func (s *Scheduler) Withdraw(q *Queue) {
+	if q.withdrawn {
+		return
+	}
+	q.withdrawn = true
+	s.queues = slices.DeleteFunc(s.queues, func(other *Queue) bool { return other == q })
+	if q.running > 0 {
+		s.cancel(func(t *task) bool { return t.queue == q })
+	}
+}
+
+// Tick tells the time, as a span since any fixed moment, and does what has become due.
+func (s *Scheduler) Tick(now time.Duration) {
+	s.now = now
+	for _, q := range slices.Clone(s.queues) {
+		q.resting = slices.DeleteFunc(q.resting, func(t *task) bool {
+			if t.retryAt <= now {
+				q.ready = slices.Insert(q.ready, 0, t)
+			}
+			return t.retryAt <= now
+		})
+		s.refuseOversized(q)
+	}
+	s.dispatch()
+	s.copyStragglers()
+}
+
+// Queued returns how many tasks wait for a worker.
+func (s *Scheduler) Queued() (tasks int) {
+	for _, q := range s.queues {
+		tasks += len(q.ready) + len(q.resting)
+	}
+	return tasks
+}
+
+// Waiting says why none of a queue's tasks is running, or nothing if one is.
+func (s *Scheduler) Waiting(q *Queue) string {
+	switch {
+	case q.withdrawn || q.running > 0:
+		return ""
+	case len(q.ready) == 0:
+		return "a task failed and will be tried again"
+	case !q.ready[0].GetSerial() && !slices.ContainsFunc(s.workers, (*Worker).takesTasks):
+		return "no worker is connected"
+	case !slices.ContainsFunc(s.workers, q.ready[0].suits):
+		return "no worker has enough memory"
+	default:
+		return "the workers are busy with other jobs"
+	}
+}

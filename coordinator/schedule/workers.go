@@ -1,0 +1,143 @@
+package schedule
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// Capacity is what a worker offers.
+type Capacity struct {
+	Name        string
+	Slots       int
+	SerialSlots int   // only the leader's own worker has any
+	Memory      int64 // bytes, for both sorts of slot together
+}
+
+// Worker is one connection of a worker.
+type Worker struct {
+	capacity Capacity
+	send     func(*nodev1.AttendResponse)
+	leases   []*lease
+	serial   int   // how many of the leases are for serial tasks
+	used     int64 // the memory of the leases
+	draining bool
+}
+
+// lease is one attempt at a task. It holds its slot and memory until the worker
+// reports, even when it is cancelled.
+type lease struct {
+	id        uint64
+	task      *task
+	scope     string
+	start     time.Duration
+	cancelled bool
+}
+
+// Join adds a worker, whose orders go to send.
+func (s *Scheduler) Join(capacity Capacity, send func(*nodev1.AttendResponse)) *Worker {
+	w := &Worker{capacity: capacity, send: send}
+	s.workers = append(s.workers, w)
+	if capacity.Slots > 0 {
+		s.largest = max(s.largest, capacity.Memory)
+	}
+	s.dispatch()
+	return w
+}
+
+// Drain gives a worker no more tasks, and dismisses it when it has none.
+func (s *Scheduler) Drain(w *Worker) {
+	w.draining = true
+	w.dismissIfDrained()
+	s.dispatch()
+}
+
+// Leave removes a worker and queues its tasks again.
+func (s *Scheduler) Leave(w *Worker) {
+	s.workers = slices.DeleteFunc(s.workers, func(other *Worker) bool { return other == w })
+	for len(w.leases) > 0 {
+		if l := w.release(len(w.leases) - 1); !l.cancelled && !l.task.queue.withdrawn {
+			s.lose(l.task, w)
+		}
+	}
+	s.dispatch()
+}
+
+// Workers describes the workers that have slots.
+func (s *Scheduler) Workers() []*concordv1.Worker {
+	var workers []*concordv1.Worker
+	for _, w := range s.workers {
+		if c := w.capacity; c.Slots > 0 {
+			workers = append(workers, &concordv1.Worker{
+				Name: c.Name, Slots: int32(c.Slots), Running: int32(len(w.leases)), MemoryBytes: c.Memory, Draining: w.draining,
+			})
+		}
+	}
+	return workers
+}
+
+// Scopes yields the scope of each lease: where blobs may be on their way in.
+func (s *Scheduler) Scopes(yield func(string) bool) {
+	for _, w := range s.workers {
+		for _, l := range w.leases {
+			if !yield(l.scope) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Scheduler) grant(w *Worker, t *task) {
+	s.leases++
+	l := &lease{id: s.leases, task: t, scope: t.queue.terms.Space + ".t" + strconv.FormatUint(s.leases, 10), start: s.now}
+	w.leases = append(w.leases, l)
+	w.used += t.GetMemory()
+	if t.GetSerial() {
+		w.serial++
+	}
+	t.leases++
+	t.queue.running++
+	t.queue.served = l.id
+	w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Assignment{
+		Assignment: &nodev1.Assignment{Lease: l.id, Task: t.Task, Scope: l.scope},
+	}})
+}
+
+// release ends a worker's i-th lease.
+func (w *Worker) release(i int) *lease {
+	l := w.leases[i]
+	w.leases = slices.Delete(w.leases, i, i+1)
+	w.used -= l.task.GetMemory()
+	if l.task.GetSerial() {
+		w.serial--
+	}
+	if !l.cancelled {
+		l.task.leases--
+		l.task.queue.running--
+	}
+	return l
+}
+
+func (s *Scheduler) cancel(unwanted func(*task) bool) {
+	for _, w := range s.workers {
+		for _, l := range w.leases {
+			if !l.cancelled && unwanted(l.task) {
+				l.cancelled = true
+				l.task.leases--
+				l.task.queue.running--
+				w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Cancel{Cancel: l.id}})
+			}
+		}
+	}
+}
+
+func (w *Worker) takesTasks() bool { return w.capacity.Slots > 0 && !w.draining }
+
+func (w *Worker) dismissIfDrained() {
+	if w.draining && len(w.leases) == 0 {
+		w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Dismiss{Dismiss: true}})
+	}
+}

@@ -1,0 +1,96 @@
+package blob
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// cacheLifetime is how long a blob stays cached after its last use.
+const cacheLifetime = 30 * time.Second
+
+// Cache keeps the blobs that were read last. Those who want one at once share one read.
+type Cache struct {
+	mutex   sync.Mutex
+	room    int64 // bytes
+	entries map[string]*cached
+}
+
+type cached struct {
+	loaded chan struct{}
+	data   []byte
+	used   time.Time
+	expiry *time.Timer // set once it is loaded
+}
+
+// NewCache returns a cache of at most the given number of bytes.
+func NewCache(size int64) *Cache { return &Cache{room: size, entries: map[string]*cached{}} }
+
+// Read returns a blob, from the keeper if need be.
+func (c *Cache) Read(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byte, error) {
+	for {
+		entry, first := c.enter(blob.GetName())
+		if first {
+			data, err := from.Read(ctx, blob)
+			c.fill(blob.GetName(), entry, data, err)
+			return data, err
+		}
+		select {
+		case <-entry.loaded:
+			if entry.expiry != nil {
+				return entry.data, nil
+			} // else that reader failed, perhaps only for being cancelled
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (c *Cache) enter(name string) (entry *cached, first bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	entry, found := c.entries[name]
+	if !found {
+		entry = &cached{loaded: make(chan struct{})}
+		c.entries[name] = entry
+	} else if entry.expiry != nil {
+		entry.expiry.Reset(cacheLifetime)
+	}
+	entry.used = time.Now()
+	return entry, !found
+}
+
+func (c *Cache) fill(name string, entry *cached, data []byte, err error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	defer close(entry.loaded)
+	if err != nil {
+		delete(c.entries, name)
+		return
+	}
+	entry.data = data
+	entry.expiry = time.AfterFunc(cacheLifetime, func() {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		if c.entries[name] == entry {
+			c.evict(name)
+		}
+	})
+	for c.room -= int64(len(data)); c.room < 0; {
+		oldest := name
+		for other, e := range c.entries {
+			if e.expiry != nil && (oldest == name || other != name && e.used.Before(c.entries[oldest].used)) {
+				oldest = other
+			}
+		}
+		c.evict(oldest)
+	}
+}
+
+func (c *Cache) evict(name string) {
+	c.entries[name].expiry.Stop()
+	c.room += int64(len(c.entries[name].data))
+	delete(c.entries, name)
+}

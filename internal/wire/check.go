@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/packed"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// CheckRows refuses a message that DecodeRows may not trust, or that has an
+// infinite value. The table has the given numbers of numeric and text columns,
+// and first rows before these. schema is called only to name a column.
+func CheckRows(m *concordv1.Rows, first, numbers, texts int, schema func() *concordv1.Schema) error {
+	count := int(m.GetCount())
+	switch {
+	case count <= 0:
+		return fault.Invalidf("the count of rows is %d, and must be at least 1", count)
+	case first < 0:
+		return fault.Invalidf("the first row is %d, and must be at least 0", first)
+	case first+count > math.MaxInt32:
+		return fault.TooLargef("a dataset has at most %d rows", math.MaxInt32)
+	}
+	if err := checkShape(m, numbers, texts); err != nil {
+		return fault.Invalidf("rows %d to %d: %w", first+1, first+count, err)
+	}
+	chunk := DecodeRows(m)
+	row, column := findInfinite(chunk, numbers)
+	if row < 0 {
+		return nil
+	}
+	item := fmt.Sprintf("item %d", first+row+1)
+	if len(chunk.IDs) > 0 {
+		item += fmt.Sprintf(" (%q)", chunk.IDs[row])
+	}
+	return fault.Invalidf("%s has an infinite value in %s", item, describeNumberColumn(schema(), column))
+}
+
+func checkShape(m *concordv1.Rows, numbers, texts int) error {
+	count := int(m.GetCount())
+	if ids := len(m.GetIds()); ids != 0 && ids != count {
+		return fmt.Errorf("there are %d ids for %d rows", ids, count)
+	}
+	if len(m.GetTexts()) != texts {
+		return fmt.Errorf("there are %d text columns, and the schema has %d", len(m.GetTexts()), texts)
+	}
+	for i, text := range m.GetTexts() {
+		if len(text.GetCells()) != count {
+			return fmt.Errorf("text column %d has %d cells for %d rows", i+1, len(text.GetCells()), count)
+		}
+	}
+	cells, fields := DenseCells(m)
+	switch {
+	case fields > 1 || fields == 1 && m.GetSparse() != nil:
+		return fmt.Errorf("the numbers must be in only one of values, float32s, float64s and sparse")
+	case m.GetSparse() != nil:
+		return checkSparse(m.GetSparse(), count, numbers)
+	case len(m.GetFloat32S())%4 != 0 || len(m.GetFloat64S())%8 != 0:
+		return fmt.Errorf("the packed bytes end in the middle of a number")
+	case cells != count*numbers:
+		return fmt.Errorf("there are %d numbers, and %d rows of %d columns need %d", cells, count, numbers, count*numbers)
+	}
+	return nil
+}
+
+// DenseCells returns how many numbers the dense fields of a message hold, and in how many fields.
+func DenseCells(m *concordv1.Rows) (cells, fields int) {
+	for _, n := range []int{len(m.GetValues()), (len(m.GetFloat32S()) + 3) / 4, (len(m.GetFloat64S()) + 7) / 8} {
+		cells += n
+		fields += min(n, 1)
+	}
+	return cells, fields
+}
+
+func checkSparse(m *concordv1.SparseRows, count, width int) error {
+	if len(m.GetStarts()) != 4*(count+1) {
+		return fmt.Errorf("the sparse starts take %d bytes, and %d rows need %d", len(m.GetStarts()), count, 4*(count+1))
+	}
+	starts, columns := packed.Values[uint32](m.GetStarts()), packed.Values[uint32](m.GetColumns())
+	if size := 4 * int(starts[count]); starts[0] != 0 || len(m.GetColumns()) != size || len(m.GetValues()) != size {
+		return fmt.Errorf("the sparse starts must go from 0 to the number of columns and of values")
+	}
+	for row := range count {
+		if starts[row] > starts[row+1] || starts[row+1] > starts[count] {
+			return fmt.Errorf("the sparse starts do not ascend at row %d of the chunk", row+1)
+		}
+		previous := -1
+		for _, column := range columns[starts[row]:starts[row+1]] {
+			if int(column) <= previous || int(column) >= width {
+				return fmt.Errorf("the sparse columns of row %d of the chunk must ascend and stay under %d", row+1, width)
+			}
+			previous = int(column)
+		}
+	}
+	return nil
+}
+
+// findInfinite returns the row and numeric column of the first infinite cell; the row is -1 if there is none.
+func findInfinite(c *dataset.Chunk, width int) (row, column int) {
+	if s := c.Sparse; s != nil {
+		entry := indexInfinite(s.Values)
+		if entry < 0 {
+			return -1, 0
+		}
+		for int(s.Starts[row+1]) <= entry {
+			row++
+		}
+		return row, int(s.Columns[entry])
+	}
+	cell := max(indexInfinite(c.Float32), indexInfinite(c.Float64))
+	if cell < 0 {
+		return -1, 0
+	}
+	return cell / width, cell % width
+}
+
+func indexInfinite[T float32 | float64](values []T) int {
+	for i, v := range values {
+		if v-v != 0 && !math.IsNaN(float64(v)) { // the first test is the quick one
+			return i
+		}
+	}
+	return -1
+}
+
+// describeNumberColumn names a numeric column as a person who reads the file would.
+func describeNumberColumn(schema *concordv1.Schema, number int) string {
+	for i, column := range schema.GetColumns() {
+		if column.GetText() {
+			continue
+		}
+		if number--; number >= 0 {
+			continue
+		}
+		position := i + 1
+		if id := int(schema.GetIdPosition()); id > 0 && id <= position {
+			position++
+		}
+		if column.GetName() == "" {
+			return fmt.Sprintf("column %d", position)
+		}
+		return fmt.Sprintf("column %d (%q)", position, column.GetName())
+	}
+	return "a numeric column"
+}

@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/job"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// Execute is job.Execute.
+type Execute func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error)
+
+// Pool runs the tasks that one leader assigns.
+type Pool struct {
+	Execute Execute
+	Blobs   blob.Keeper
+	Cache   *blob.Cache
+	// Report is called once for each assignment, from the task's goroutine.
+	Report func(*nodev1.Result)
+
+	cancels sync.Map // of the running tasks, by lease
+}
+
+// Obey starts or cancels a task, without blocking. Tasks also end with ctx.
+func (p *Pool) Obey(ctx context.Context, order *nodev1.AttendResponse) {
+	if a := order.GetAssignment(); a != nil {
+		ctx, cancel := context.WithCancel(ctx)
+		p.cancels.Store(a.GetLease(), cancel)
+		go func() {
+			result := p.run(ctx, a)
+			p.cancels.Delete(a.GetLease())
+			cancel()
+			p.Report(result)
+		}()
+	}
+	found, _ := p.cancels.Load(order.GetCancel())
+	if cancel, ok := found.(context.CancelFunc); ok {
+		cancel()
+	}
+}
+
+func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
+	blobs := &taskBlobs{Writer: blob.Writer{Keeper: p.Blobs, Scope: a.GetScope()}, task: a.GetTask(), cache: p.Cache}
+	output, err := p.Execute(ctx, blobs, a.GetTask())
+	if err == nil {
+		return &nodev1.Result{Lease: a.GetLease(), Output: output}
+	}
+	return &nodev1.Result{Lease: a.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged.Load().GetName()}
+}
+
+// taskBlobs is the job.Blobs of one task.
+type taskBlobs struct {
+	blob.Writer
+	task    *nodev1.Task
+	cache   *blob.Cache
+	damaged atomic.Pointer[nodev1.Blob]
+}
+
+func (t *taskBlobs) Get(ctx context.Context, b *nodev1.Blob) (data []byte, err error) {
+	if t.shared(b) {
+		data, err = t.cache.Read(ctx, t.Keeper, b)
+	} else {
+		data, err = t.Keeper.Read(ctx, b)
+	}
+	if failure.Damaged.Is(err) {
+		t.damaged.Store(b)
+	}
+	return data, err
+}
+
+// shared reports whether other tasks are likely to read a blob too. A dataset's
+// chunks pass once, and would only push those out of the cache.
+func (t *taskBlobs) shared(b *nodev1.Blob) bool {
+	if t.task.GetSerial() {
+		return false
+	}
+	for _, stored := range t.task.GetWork().GetDatasets() {
+		if slices.ContainsFunc(stored.GetChunks(), func(c *nodev1.StoredChunk) bool { return c.GetBlob().GetName() == b.GetName() }) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,139 @@
+// Package worker pulls tasks from the leader, caches their blobs and runs them.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/job"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+const (
+	// Heartbeat is how often each end of a worker's stream speaks.
+	Heartbeat = time.Second
+	// leaderSilence is how long a worker listens to nothing before it looks for another leader.
+	leaderSilence = 3 * Heartbeat
+)
+
+// Config describes a worker. Only Servers is required.
+type Config struct {
+	Servers []grpc.ClientConnInterface // one for each coordinator
+	Name    string                     // default: the host's name and the process's id
+	Slots   int                        // tasks at once; default: GOMAXPROCS
+	Memory  int64                      // bytes; default: the machine's or container's
+	Execute Execute                    // default: job.Execute
+	Logger  *slog.Logger
+}
+
+type worker struct {
+	Config
+	hello *nodev1.Hello
+	cache *blob.Cache
+	slots chan struct{} // shared with the tasks of an earlier leader, which may be slow to stop
+}
+
+// Run works for whichever coordinator leads. When ctx ends it finishes the tasks
+// that it holds and returns. It fails only if the cluster refuses it.
+func Run(ctx context.Context, config Config) error {
+	if len(config.Servers) == 0 {
+		return errors.New("a worker needs the address of a coordinator")
+	}
+	w := newWorker(config)
+	for ctx.Err() == nil {
+		l, err := w.connect(ctx)
+		if err == nil {
+			w.Logger.Info("working", "name", w.hello.GetName(), "slots", w.hello.GetSlots(), "memory", w.hello.GetMemory())
+			err = w.attend(ctx, l)
+		}
+		if refused(err) {
+			return fmt.Errorf("the cluster refused this worker: %w", err)
+		}
+		if ctx.Err() == nil {
+			w.Logger.Warn("lost the leader", "error", err)
+		}
+	}
+	return nil
+}
+
+func newWorker(config Config) *worker {
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	if config.Execute == nil {
+		config.Execute = job.Execute
+	}
+	host, _ := os.Hostname() // the name is only for people
+	slots := cmp.Or(config.Slots, runtime.GOMAXPROCS(0))
+	tasks, cache := Budget(config.Memory)
+	return &worker{
+		Config: config,
+		hello:  &nodev1.Hello{Name: cmp.Or(config.Name, fmt.Sprintf("%s/%d", host, os.Getpid())), Build: Build(), Slots: int32(slots), Memory: tasks},
+		cache:  blob.NewCache(cache),
+		slots:  make(chan struct{}, slots),
+	}
+}
+
+// attend serves one leader, until it goes silent or, once stop has ended, dismisses the worker.
+func (w *worker) attend(stop context.Context, l *link) error {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
+	defer cancel()
+	defer l.close()
+	results := make(chan *nodev1.Result)
+	pool := &Pool{Execute: w.execute, Blobs: remoteBlobs{l.client}, Cache: w.cache, Report: func(result *nodev1.Result) {
+		select {
+		case results <- result:
+		case <-ctx.Done():
+		}
+	}}
+	go w.speak(ctx, l, results, stop.Done())
+
+	silence := time.AfterFunc(leaderSilence, l.close)
+	defer silence.Stop()
+	for {
+		order, err := l.Recv()
+		if !silence.Reset(leaderSilence) {
+			return fmt.Errorf("it was silent for %v", leaderSilence)
+		}
+		if err != nil || order.GetDismiss() {
+			return err
+		}
+		pool.Obey(ctx, order)
+	}
+}
+
+// speak is the only sender on a link. Recv reports why a Send failed.
+func (w *worker) speak(ctx context.Context, l *link, results <-chan *nodev1.Result, drain <-chan struct{}) {
+	heartbeat := time.NewTicker(Heartbeat)
+	defer heartbeat.Stop()
+	for message := (&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Hello{Hello: w.hello}}); l.Send(message) == nil; {
+		message = &nodev1.AttendRequest{}
+		select {
+		case result := <-results:
+			message.Event = &nodev1.AttendRequest_Result{Result: result}
+		case <-drain:
+			w.Logger.Info("draining: finishing the tasks in hand")
+			message.Event, drain = &nodev1.AttendRequest_Drain{Drain: true}, nil
+		case <-heartbeat.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (w *worker) execute(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+	select {
+	case w.slots <- struct{}{}:
+		defer func() { <-w.slots }()
+		return w.Execute(ctx, blobs, task)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
