@@ -113,13 +113,10 @@ func (r *reign) garbage(names []string) []string {
 	for _, p := range r.outbox {
 		keep(p.command)
 	}
-	open := maps.Clone(r.scopes)
-	for scope := range r.scheduler.Scopes {
-		open[scope] = true
-	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		number, ours := strings.CutPrefix(blob.Space(name), r.state.Cluster()+"-")
 		epoch, err := strconv.ParseUint(number, 10, 64)
-		return !ours || err != nil || epoch > r.epoch || named[name] > 0 || open[blob.Scope(name)]
+		arriving := r.scopes[blob.Scope(name)] || r.scheduler.Leased(blob.Scope(name))
+		return !ours || err != nil || epoch > r.epoch || named[name] > 0 || arriving
 	})
 }

@@ -2,10 +2,15 @@
 package embedded
 
 import (
-	"errors"
-
 	"github.com/concord/concord/client"
+	"github.com/concord/concord/server"
 )
 
-// Start returns a client of a private coordinator and worker.
-func Start() (*client.Client, error) { return nil, errors.ErrUnsupported }
+// Start returns a client of a private coordinator and worker, which end when it is closed.
+func Start() (*client.Client, error) {
+	node, err := server.Embed()
+	if err != nil {
+		return nil, err
+	}
+	return client.New(node), nil
+}

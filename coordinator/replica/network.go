@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"net"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -15,13 +14,10 @@ type network struct {
 	dial     func(context.Context, Member) (net.Conn, error)
 	incoming chan net.Conn
 	closed   chan struct{}
-	close    func()
 }
 
 func newNetwork(self Member, dial func(context.Context, Member) (net.Conn, error)) *network {
-	n := &network{self: self, dial: dial, incoming: make(chan net.Conn), closed: make(chan struct{})}
-	n.close = sync.OnceFunc(func() { close(n.closed) })
-	return n
+	return &network{self: self, dial: dial, incoming: make(chan net.Conn), closed: make(chan struct{})}
 }
 
 // Accept takes a connection that a peer has dialled.
@@ -39,8 +35,6 @@ func (n *network) Accept() (net.Conn, error) {
 	case conn := <-n.incoming:
 		return conn, nil
 	case <-n.closed:
-		// Raft's listener retries, and logs, any error until its transport has shut down.
-		time.Sleep(time.Millisecond)
 		return nil, net.ErrClosed
 	}
 }
@@ -52,7 +46,7 @@ func (n *network) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, e
 }
 
 func (n *network) Close() error {
-	n.close()
+	close(n.closed)
 	return nil
 }
 

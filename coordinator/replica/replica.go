@@ -161,6 +161,5 @@ func (r *Replica) Close() error {
 	if r.View().Leader.ID == r.self.ID && !r.Alone() {
 		_ = r.raft.LeadershipTransfer().Error() // otherwise the others hold an election
 	}
-	stopped := r.raft.Shutdown()
-	return errors.Join(r.network.Close(), stopped.Error(), r.storage.close())
+	return errors.Join(r.raft.Shutdown().Error(), r.storage.close())
 }

@@ -24,7 +24,7 @@ func (s *Scheduler) Report(w *Worker, result *nodev1.Result) {
 	if i < 0 {
 		return
 	}
-	switch l := w.release(i); {
+	switch l := s.release(w, i); {
 	case l.cancelled:
 	case result.GetFailure() != nil:
 		s.fail(l.task, w, result)

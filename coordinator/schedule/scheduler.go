@@ -16,8 +16,9 @@ type Scheduler struct {
 	now     time.Duration
 	queues  []*Queue
 	workers []*Worker
-	leases  uint64 // how many have been granted
-	largest int64  // the memory of the largest worker that ever had slots
+	leases  uint64          // how many have been granted
+	scopes  map[string]bool // of the leases that have not ended
+	largest int64           // the memory of the largest worker that ever had slots
 }
 
 // Counts says how leases have ended.

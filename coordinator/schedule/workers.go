@@ -59,7 +59,7 @@ func (s *Scheduler) Drain(w *Worker) {
 func (s *Scheduler) Leave(w *Worker) {
 	s.workers = slices.DeleteFunc(s.workers, func(other *Worker) bool { return other == w })
 	for len(w.leases) > 0 {
-		if l := w.release(len(w.leases) - 1); !l.cancelled && !l.task.queue.withdrawn {
+		if l := s.release(w, len(w.leases)-1); !l.cancelled && !l.task.queue.withdrawn {
 			s.lose(l.task, w)
 		}
 	}
@@ -79,20 +79,16 @@ func (s *Scheduler) Workers() []*concordv1.Worker {
 	return workers
 }
 
-// Scopes yields the scope of each lease: where blobs may be on their way in.
-func (s *Scheduler) Scopes(yield func(string) bool) {
-	for _, w := range s.workers {
-		for _, l := range w.leases {
-			if !yield(l.scope) {
-				return
-			}
-		}
-	}
-}
+// Leased reports whether a scope is that of a lease, whose blobs may be on their way in.
+func (s *Scheduler) Leased(scope string) bool { return s.scopes[scope] }
 
 func (s *Scheduler) grant(w *Worker, t *task) {
 	s.leases++
 	l := &lease{id: s.leases, task: t, scope: t.queue.terms.Space + ".t" + strconv.FormatUint(s.leases, 10), start: s.now}
+	if s.scopes == nil {
+		s.scopes = map[string]bool{}
+	}
+	s.scopes[l.scope] = true
 	w.leases = append(w.leases, l)
 	w.used += t.GetMemory()
 	if t.GetSerial() {
@@ -107,8 +103,9 @@ func (s *Scheduler) grant(w *Worker, t *task) {
 }
 
 // release ends a worker's i-th lease.
-func (w *Worker) release(i int) *lease {
+func (s *Scheduler) release(w *Worker, i int) *lease {
 	l := w.leases[i]
+	delete(s.scopes, l.scope)
 	w.leases = slices.Delete(w.leases, i, i+1)
 	w.used -= l.task.GetMemory()
 	if l.task.GetSerial() {

@@ -1,0 +1,63 @@
+package server
+
+import (
+	"cmp"
+	"crypto/tls"
+	"log/slog"
+
+	"github.com/concord/concord/internal/store"
+)
+
+// Config describes a coordinator. Only Data and Listen are required.
+type Config struct {
+	Data      string   // the directory of its log
+	Listen    string   // the one port for clients, workers and peers
+	Advertise string   // where the others reach it; default: Listen, with the host's name for a wildcard
+	Peers     []string // the cluster's coordinators, itself included
+	Join      bool     // never found a cluster, only join the one that Peers are in
+	// Store is shared by all coordinators. Default: the directory "store" in Data.
+	Store    store.Store
+	NoWorker bool   // run serial tasks only
+	Memory   int64  // bytes; default: the machine's or container's
+	Metrics  string // where to serve /metrics and /healthz over HTTP; default: nowhere
+	// Token is the admin token. Default: the one in, or a new one put in, the file admin.token in Data.
+	Token string
+	// TLS holds its certificate and, as RootCAs, the cluster's authority. Without it only loopback is allowed.
+	TLS    *tls.Config
+	Limits Limits
+	Logger *slog.Logger
+	// Listening, if set, is told the address once the port is open.
+	Listening func(address string)
+	Engine    Engine
+}
+
+// Limits keep one caller from taking a cluster. 0 means the default.
+type Limits struct {
+	DatasetBytes int64 // of one dataset; default 256 GiB
+	ModelBytes   int64 // of one uploaded model; default 2 GiB
+	QueuedJobs   int   // unfinished jobs of one owner; default 1,000
+	Records      int   // datasets, jobs and models of one owner; default 20,000
+	OpenStreams  int   // streaming calls of one client; default 1,024
+	Runs         int   // Run calls of one client at once; default 64
+}
+
+// The limits that are fixed.
+const (
+	maxMessageBytes = 32 << 20
+	maxSpecBytes    = 1 << 20
+	maxRequestID    = 128
+	maxDisplayName  = 256
+	maxInlineTables = 8
+	maxColumns      = 2_000_000
+)
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		DatasetBytes: cmp.Or(l.DatasetBytes, 256<<30),
+		ModelBytes:   cmp.Or(l.ModelBytes, 2<<30),
+		QueuedJobs:   cmp.Or(l.QueuedJobs, 1000),
+		Records:      cmp.Or(l.Records, 20_000),
+		OpenStreams:  cmp.Or(l.OpenStreams, 1024),
+		Runs:         cmp.Or(l.Runs, 64),
+	}
+}

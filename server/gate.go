@@ -1,0 +1,188 @@
+package server
+
+import (
+	"context"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/coordinator/replica"
+	"github.com/concord/concord/internal/failure"
+)
+
+// leaderWait is how long a call waits for an election. It is well under the
+// three seconds after which clients give up on a silent server.
+const leaderWait = time.Second
+
+// gated is one call, unary or streaming, at the gate.
+type gated struct {
+	method    string
+	streaming bool
+	handle    func(context.Context) error
+	forward   func(context.Context, grpc.ClientConnInterface) error
+}
+
+func (n *node) gateUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
+	err = n.gate(ctx, gated{
+		method: info.FullMethod,
+		handle: func(ctx context.Context) (err error) {
+			response, err = handler(ctx, request)
+			return err
+		},
+		forward: func(ctx context.Context, leader grpc.ClientConnInterface) error {
+			response = new(opaque)
+			return leader.Invoke(ctx, info.FullMethod, request, response)
+		},
+	})
+	return response, err
+}
+
+func (n *node) gateStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	return n.gate(stream.Context(), gated{
+		method:    info.FullMethod,
+		streaming: true,
+		handle:    func(ctx context.Context) error { return handler(server, streamWithContext{stream, ctx}) },
+		forward: func(ctx context.Context, leader grpc.ClientConnInterface) error {
+			return forwardStream(ctx, leader, info.FullMethod, stream)
+		},
+	})
+}
+
+type streamWithContext struct {
+	grpc.ServerStream
+	ctx context.Context
+}
+
+func (s streamWithContext) Context() context.Context { return s.ctx }
+
+// gate is the way in for every call from the network.
+func (n *node) gate(ctx context.Context, g gated) error {
+	if strings.HasPrefix(g.method, "/grpc.") { // health and reflection tell nothing private
+		return g.handle(ctx)
+	}
+	who, relayed, err := n.identify(ctx)
+	if err != nil {
+		return err
+	}
+	if serviceOf(g.method) == peerServiceName {
+		if err := who.authorize(g.method); err != nil {
+			return err
+		}
+		return failure.Status(g.handle(ctx))
+	}
+	term, view, err := n.findLeader(ctx, !relayed)
+	if err != nil {
+		return err
+	}
+	if term == nil {
+		return n.relay(ctx, view, who, g.forward)
+	}
+	if err := term.Find(ctx, who.lookUp); err != nil {
+		return failure.Status(err)
+	}
+	if err := who.authorize(g.method); err != nil {
+		return err
+	}
+	if g.streaming && strings.HasPrefix(g.method, "/concord.v1.") {
+		if !n.streams.enter(who.name, n.config.Limits.OpenStreams) {
+			return failure.LimitReached.Errorf("%s has %d streaming calls open, which is the limit", who.name, n.config.Limits.OpenStreams)
+		}
+		defer n.streams.leave(who.name)
+	}
+	return n.serve(ctx, call{Term: term, caller: who, relayed: relayed}, g.handle)
+}
+
+// findLeader returns this node's term or, if it may, the view in which another node leads.
+func (n *node) findLeader(ctx context.Context, other bool) (*coordinator.Term, replica.View, error) {
+	var timeout <-chan time.Time
+	for log := n.coordinator.Replica(); ; {
+		view := log.View()
+		term, begun := n.coordinator.Term()
+		elsewhere := view.Leader.ID != "" && view.Leader.ID != log.Self().ID
+		if term != nil || elsewhere && other {
+			return term, view, nil
+		}
+		if elsewhere {
+			return nil, view, failure.NoLeader.Errorf("the leader has changed")
+		}
+		if timeout == nil {
+			timeout = time.After(leaderWait)
+		}
+		select {
+		case <-begun:
+		case <-view.Lasts.Done():
+		case <-timeout:
+			return nil, view, failure.NoLeader.Errorf("the cluster has no leader: a majority of its coordinators must be up, in touch and able to write to their disks")
+		case <-ctx.Done():
+			return nil, view, failure.Status(ctx.Err())
+		}
+	}
+}
+
+// serve runs a handler whose context ends with the call, the term or the caller's token.
+func (n *node) serve(ctx context.Context, c call, handle func(context.Context) error) (err error) {
+	ctx, end := context.WithCancelCause(context.WithValue(ctx, callKey{}, c))
+	defer end(nil)
+	defer context.AfterFunc(c.Context(), func() { end(failure.NoLeader.Errorf("the leader has changed")) })()
+	if c.caller.tokenHash != "" {
+		go c.watchToken(ctx, end)
+	}
+	defer func() {
+		if p := recover(); p != nil {
+			n.config.Logger.Error("a call panicked", "panic", p, "stack", string(debug.Stack()))
+			err = failure.Internal.Errorf("the server failed: %v", p)
+		}
+	}()
+	if err = failure.Status(handle(ctx)); status.Code(err) == codes.Canceled && ctx.Err() != nil {
+		return failure.Status(context.Cause(ctx))
+	}
+	return err
+}
+
+func (c call) watchToken(ctx context.Context, end context.CancelCauseFunc) {
+	for {
+		select {
+		case <-time.After(time.Second):
+			c.Peek(func(v coordinator.View) {
+				if err := c.caller.lookUp(v); err != nil {
+					end(err)
+				}
+			})
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// counter counts what each caller has open. Its zero value is empty.
+type counter struct {
+	mutex sync.Mutex
+	open  map[string]int
+}
+
+func (c *counter) enter(name string, limit int) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.open[name] >= limit {
+		return false
+	}
+	if c.open == nil {
+		c.open = map[string]int{}
+	}
+	c.open[name]++
+	return true
+}
+
+func (c *counter) leave(name string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.open[name]--; c.open[name] == 0 {
+		delete(c.open, name)
+	}
+}

@@ -1,0 +1,104 @@
+// Package server assembles a node, embedded or listening, and offers its gRPC
+// services. Each call is authenticated, forwarded to the leader if need be, and
+// served by the leader's term.
+package server
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"runtime"
+
+	"google.golang.org/grpc"
+
+	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/coordinator/schedule"
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/job"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+	"github.com/concord/concord/worker"
+)
+
+// minSerialSlots lets short jobs pass long serial tasks even on a small machine.
+const minSerialSlots = 4
+
+// Engine is what jobs mean. Its zero value is package job; tests and benchmarks
+// of the cluster itself put in jobs that cost nothing.
+type Engine struct {
+	Check   func(*nodev1.Work) error
+	Plan    coordinator.Plan
+	Execute worker.Execute
+}
+
+// node is a coordinator with its own worker.
+type node struct {
+	config      Config
+	build       string
+	coordinator *coordinator.Coordinator
+	capacity    schedule.Capacity // of its own worker
+	cache       *blob.Cache
+	peers       *peers // nil in an embedded node
+	streams     counter
+	runs        counter
+}
+
+// newNode fills in the defaults. The node has no coordinator until open.
+func newNode(config Config) *node {
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	config.Limits = config.Limits.orDefaults()
+	if config.Engine.Plan == nil {
+		config.Engine = Engine{job.Check, job.Advance, job.Execute}
+	}
+	memory, cache := worker.Budget(config.Memory)
+	threads := runtime.GOMAXPROCS(0)
+	n := &node{config: config, build: worker.Build(), cache: blob.NewCache(cache)}
+	n.capacity = schedule.Capacity{Name: "the coordinator", Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}
+	if config.NoWorker {
+		n.capacity.Slots = 0
+	}
+	return n
+}
+
+func (n *node) open(config coordinator.Config) (err error) {
+	config.Store, config.Plan, config.Build, config.Lead = n.config.Store, n.config.Engine.Plan, n.build, n.joinOwnWorker
+	config.Logger, config.Replica.Logger = n.config.Logger, n.config.Logger
+	n.coordinator, err = coordinator.Open(config)
+	return err
+}
+
+// joinOwnWorker gives a term the worker in this process, which is handed tasks
+// and blobs as they lie in memory.
+func (n *node) joinOwnWorker(term *coordinator.Term) {
+	var own *schedule.Worker
+	pool := &worker.Pool{Execute: n.config.Engine.Execute, Blobs: term.Blobs(), Cache: n.cache, Report: func(result *nodev1.Result) {
+		if term.Context().Err() == nil {
+			term.Peek(func(v coordinator.View) { v.Scheduler().Report(own, result) })
+		}
+	}}
+	term.Peek(func(v coordinator.View) {
+		own = v.Scheduler().Join(n.capacity, func(order *nodev1.AttendResponse) { pool.Obey(term.Context(), order) })
+	})
+}
+
+// register offers the public services.
+func (n *node) register(registrar grpc.ServiceRegistrar) {
+	concordv1.RegisterDatasetServiceServer(registrar, datasetService{node: n})
+	concordv1.RegisterJobServiceServer(registrar, jobService{node: n})
+	concordv1.RegisterModelServiceServer(registrar, modelService{node: n})
+}
+
+// call is what a handler knows of the call that it serves.
+type call struct {
+	*coordinator.Term
+	caller  caller
+	relayed bool // by another coordinator
+}
+
+type callKey struct{}
+
+// callOf returns the call that the gate has put into a handler's context.
+func callOf(ctx context.Context) call {
+	c, _ := ctx.Value(callKey{}).(call)
+	return c
+}

@@ -1,0 +1,122 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/binary"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/fault"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+const (
+	defaultPageSize = 100
+	maxPageSize     = 1000
+)
+
+// creation and listing are what the requests for every kind of record share.
+type (
+	creation interface {
+		GetRequestId() string
+		GetDisplayName() string
+	}
+	listing interface {
+		GetPageSize() int32
+		GetPageToken() string
+	}
+)
+
+// presenter makes the API's message for a record.
+type presenter[T any] func(coordinator.View, *nodev1.Record) T
+
+func checkText(field, text string, limit int) error {
+	if len(text) > limit || !utf8.ValidString(text) {
+		return fault.Invalidf("%s must be UTF-8 of at most %d bytes", field, limit)
+	}
+	return nil
+}
+
+// requestKey keeps apart the request ids of different callers and actions.
+func (c call) requestKey(action, requestID string) (string, error) {
+	if requestID == "" {
+		return "", nil
+	}
+	return strconv.Quote(c.caller.name) + action + " " + requestID, checkText("request_id", requestID, maxRequestID)
+}
+
+// newCreate returns the command that makes a record, to which the body must be added.
+func (n *node) newCreate(c call, kind state.Kind, request creation) (*nodev1.Command, *nodev1.Record, error) {
+	key, err := c.requestKey("create "+string(kind), request.GetRequestId())
+	record := &nodev1.Record{Id: kind.NewID(), Owner: c.caller.name, DisplayName: request.GetDisplayName()}
+	create := &nodev1.Create{Record: record, MaxRecords: int32(n.config.Limits.Records), MaxRunning: int32(n.config.Limits.QueuedJobs)}
+	command := &nodev1.Command{RequestKey: key, Change: &nodev1.Command_Create{Create: create}}
+	return command, record, cmp.Or(err, checkText("display_name", request.GetDisplayName(), maxDisplayName))
+}
+
+// change commits a command in the caller's name.
+func change(ctx context.Context, command *nodev1.Command) (*nodev1.Record, error) {
+	c := callOf(ctx)
+	command.Viewer = c.caller.viewer()
+	return c.Commit(ctx, command)
+}
+
+// commit is change for a call that answers with the record.
+func commit[T any](ctx context.Context, command *nodev1.Command, present presenter[T]) (message T, err error) {
+	record, err := change(ctx, command)
+	if err == nil {
+		callOf(ctx).Peek(func(v coordinator.View) { message = present(v, record) })
+	}
+	return message, err
+}
+
+func get[T any](ctx context.Context, kind state.Kind, id string, present presenter[T]) (message T, err error) {
+	c := callOf(ctx)
+	err = c.Read(ctx, func(v coordinator.View) error {
+		record, err := v.Find(c.caller.viewer(), kind, id)
+		if err == nil {
+			message = present(v, record)
+		}
+		return err
+	})
+	return message, err
+}
+
+// list returns a page and the token of the next, which is the sequence number of its last record.
+func list[T any](ctx context.Context, kind state.Kind, request listing, present presenter[T]) (page []T, next string, err error) {
+	token, err := base64.RawURLEncoding.DecodeString(request.GetPageToken())
+	after, length := binary.Uvarint(token)
+	if err != nil || length != len(token) {
+		return nil, "", fault.Invalidf("page_token is not one that a list has returned")
+	}
+	if request.GetPageSize() < 0 {
+		return nil, "", fault.Invalidf("page_size is %d, and must not be negative", request.GetPageSize())
+	}
+	size, c := min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize), callOf(ctx)
+	err = c.Read(ctx, func(v coordinator.View) error {
+		for _, record := range v.List(c.caller.viewer(), kind) {
+			if record.GetSequence() <= after {
+				continue
+			}
+			if len(page) == size {
+				next = base64.RawURLEncoding.EncodeToString(binary.AppendUvarint(nil, after))
+				break
+			}
+			page, after = append(page, present(v, record)), record.GetSequence()
+		}
+		return nil
+	})
+	return page, next, err
+}
+
+func remove(ctx context.Context, kind state.Kind, id, requestID string) error {
+	key, err := callOf(ctx).requestKey("delete "+strconv.Quote(id), requestID)
+	if err == nil {
+		_, err = change(ctx, &nodev1.Command{RequestKey: key, Record: id, Change: &nodev1.Command_Delete{Delete: &nodev1.Delete{Kind: string(kind)}}})
+	}
+	return err
+}

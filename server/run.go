@@ -1,0 +1,123 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/job"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+func (s jobService) Run(request *concordv1.RunRequest, stream concordv1.JobService_RunServer) error {
+	return s.run(stream.Context(), request, stream.Send)
+}
+
+// run computes a job that lasts as long as ctx.
+func (n *node) run(ctx context.Context, request *concordv1.RunRequest, send func(*concordv1.RunResponse) error) error {
+	c := callOf(ctx)
+	if !n.runs.enter(c.caller.name, n.config.Limits.Runs) {
+		return failure.LimitReached.Errorf("%s has %d calls computing at once, which is the limit", c.caller.name, n.config.Limits.Runs)
+	}
+	defer n.runs.leave(c.caller.name)
+	running := c.NewCall(ctx)
+	record, err := n.resolveInline(ctx, running.Inputs, request)
+	if err != nil {
+		return err
+	}
+	ended := running.Start(record)
+	var outcome *nodev1.Outcome
+	err = follow(ctx, send, func() (*concordv1.RunResponse, <-chan struct{}, error) {
+		progress, found, err := running.Status()
+		if progress != nil {
+			return &concordv1.RunResponse{Event: &concordv1.RunResponse_Progress{Progress: progress}}, ended, nil
+		}
+		outcome = found
+		return &concordv1.RunResponse{Event: &concordv1.RunResponse_Summary{Summary: outcome.GetSummary()}}, nil, err
+	})
+	if err != nil {
+		return err
+	}
+	for _, output := range chooseOutputs(outcome.GetOutputs(), request.GetOutputs()) {
+		err := sendChunks(ctx, output.GetChunks(), func(chunk *concordv1.ResultChunk) error {
+			return send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Chunk{Chunk: chunk}, Output: output.GetName()})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func chooseOutputs(outputs []*nodev1.Output, names []string) (chosen []*nodev1.Output) {
+	if len(names) == 0 {
+		return outputs[:min(len(outputs), 1)]
+	}
+	for _, name := range names {
+		if i := slices.IndexFunc(outputs, func(o *nodev1.Output) bool { return o.GetName() == name }); i >= 0 {
+			chosen = append(chosen, outputs[i])
+		}
+	}
+	return chosen
+}
+
+// resolveInline returns a checked job with the stored data that a request names and the data that it holds.
+func (n *node) resolveInline(ctx context.Context, writer *blob.Writer, request *concordv1.RunRequest) (*nodev1.JobRecord, error) {
+	if err := checkSpec(request.GetSpec()); err != nil {
+		return nil, err
+	}
+	c, record := callOf(ctx), state.NewJob(proto.CloneOf(request.GetSpec()), n.build)
+	work := record.GetWork()
+	err := c.Find(ctx, func(v coordinator.View) error {
+		err := v.Resolve(c.caller.viewer(), record)
+		v.Hold(ctx, blob.In(work))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := storeInlineTables(ctx, writer, request, work); err != nil {
+		return nil, err
+	}
+	if len(request.GetModel()) > 0 {
+		if work.GetSpec().GetModel() != "" {
+			return nil, fault.Invalidf("the model is both named and given inline")
+		}
+		if work.Model, err = storeFile(ctx, writer, request.GetModel()); err != nil {
+			return nil, err
+		}
+	}
+	return record, n.config.Engine.Check(work)
+}
+
+func storeInlineTables(ctx context.Context, writer *blob.Writer, request *concordv1.RunRequest, work *nodev1.Work) (err error) {
+	tables := map[string]*concordv1.Table{}
+	maps.Copy(tables, request.GetOtherTables())
+	if request.GetTable() != nil {
+		tables[job.Main] = request.GetTable()
+	}
+	if len(tables) > maxInlineTables {
+		return fault.TooLargef("the request holds %d tables, and the limit is %d", len(tables), maxInlineTables)
+	}
+	for _, role := range slices.Sorted(maps.Keys(tables)) {
+		if work.Datasets[role] != nil {
+			return fault.Invalidf("the table %q is both named and given inline", role)
+		}
+		if work.Datasets[role], err = storeTable(ctx, writer, tables[role]); err != nil && role != job.Main {
+			err = fmt.Errorf("%s: %w", role, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

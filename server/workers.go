@@ -1,0 +1,151 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/coordinator/schedule"
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/fault"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	"github.com/concord/concord/worker"
+)
+
+const (
+	// workerSilence is how long a worker keeps its leases without a word.
+	workerSilence = 5 * worker.Heartbeat
+	maxSlots      = 4096
+)
+
+type workerService struct {
+	nodev1.UnimplementedWorkerServiceServer
+	*node
+}
+
+func (s workerService) Attend(stream nodev1.WorkerService_AttendServer) error {
+	ctx, end := context.WithCancelCause(stream.Context())
+	defer end(nil)
+	// A Send or a Recv that is stuck on a dead worker returns when this handler does.
+	silence := time.AfterFunc(workerSilence, func() { end(failure.Unreachable.Errorf("the worker was silent for %v", workerSilence)) })
+	defer silence.Stop()
+	go func() { end(s.listen(ctx, end, stream, silence)) }()
+	<-ctx.Done()
+	if err := context.Cause(ctx); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+// listen takes a worker from its welcome to its leaving.
+func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, stream nodev1.WorkerService_AttendServer, silence *time.Timer) error {
+	c := callOf(ctx)
+	if err := stream.Send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Welcome{Welcome: &nodev1.Welcome{Relayed: c.relayed}}}); err != nil {
+		return err
+	}
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	hello := first.GetHello()
+	if err := s.checkHello(hello); err != nil {
+		return err
+	}
+	orders := make(chan *nodev1.AttendResponse, 4*hello.GetSlots()+4) // an assignment and a cancel for each slot, twice over
+	go func() { end(sendOrders(ctx, stream, orders)) }()
+	var w *schedule.Worker
+	c.Peek(func(v coordinator.View) {
+		capacity := schedule.Capacity{Name: hello.GetName(), Slots: int(hello.GetSlots()), Memory: hello.GetMemory()}
+		w = v.Scheduler().Join(capacity, func(order *nodev1.AttendResponse) {
+			select {
+			case orders <- order:
+			default:
+				end(failure.Unreachable.Errorf("the worker does not read its orders"))
+			}
+		})
+	})
+	s.config.Logger.Info("a worker joined", "worker", hello.GetName(), "slots", hello.GetSlots(), "memory", hello.GetMemory())
+	for {
+		message, err := stream.Recv()
+		if err != nil {
+			c.Peek(func(v coordinator.View) { v.Scheduler().Leave(w) })
+			s.config.Logger.Info("a worker left", "worker", hello.GetName(), "cause", cmp.Or(context.Cause(ctx), err))
+			return err
+		}
+		silence.Reset(workerSilence)
+		if result := message.GetResult(); result != nil {
+			c.Peek(func(v coordinator.View) { v.Scheduler().Report(w, result) })
+		} else if message.GetDrain() {
+			c.Peek(func(v coordinator.View) { v.Scheduler().Drain(w) })
+		}
+	}
+}
+
+func (s workerService) checkHello(hello *nodev1.Hello) error {
+	if hello.GetBuild() != s.build {
+		s.config.Logger.Warn("refused a worker of another build", "worker", hello.GetName(), "build", hello.GetBuild())
+		return failure.WrongBuild.Errorf("the worker is built as %q and the leader as %q, which may compute different bytes", hello.GetBuild(), s.build)
+	}
+	if hello.GetSlots() < 1 || hello.GetSlots() > maxSlots || hello.GetMemory() < 1 {
+		return fault.Invalidf("a worker needs some memory and 1 to %d slots", maxSlots)
+	}
+	return checkText("the worker's name", hello.GetName(), maxDisplayName)
+}
+
+func sendOrders(ctx context.Context, stream nodev1.WorkerService_AttendServer, orders <-chan *nodev1.AttendResponse) error {
+	heartbeat := time.NewTicker(worker.Heartbeat)
+	defer heartbeat.Stop()
+	for {
+		order := &nodev1.AttendResponse{}
+		select {
+		case order = <-orders:
+		case <-heartbeat.C:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if err := stream.Send(order); err != nil {
+			return err
+		}
+	}
+}
+
+// ReadBlob goes through the cache, so that many workers who want one blob cost one copy of it.
+func (s workerService) ReadBlob(request *nodev1.ReadBlobRequest, stream nodev1.WorkerService_ReadBlobServer) error {
+	ctx := stream.Context()
+	data, err := s.cache.Read(ctx, callOf(ctx).Blobs(), request.GetBlob())
+	if err != nil {
+		return err
+	}
+	for piece := range slices.Chunk(data, blob.PieceBytes) {
+		if err := stream.Send(&nodev1.ReadBlobResponse{Data: piece}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (workerService) WriteBlob(stream nodev1.WorkerService_WriteBlobServer) error {
+	ctx := stream.Context()
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	b, c, leased := first.GetBlob(), callOf(ctx), false
+	c.Peek(func(v coordinator.View) { leased = v.Scheduler().Leased(blob.Scope(b.GetName())) })
+	if !leased {
+		return failure.WrongState.Errorf("blob %s belongs to no running task", b.GetName())
+	}
+	data, err := blob.Assemble(b, stream.Recv)
+	if err != nil {
+		return err
+	}
+	if err := c.Blobs().Write(ctx, b, data); err != nil {
+		return err
+	}
+	return stream.SendAndClose(&nodev1.WriteBlobResponse{})
+}
