@@ -23,6 +23,7 @@ func computingCommands() []*cobra.Command {
 		pdistCommand(),
 		linkageCommand(),
 		treeCommand(),
+		kmeansCommand(),
 		scoreCommand(),
 		inspectCommand(),
 	}

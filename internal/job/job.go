@@ -55,6 +55,8 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 		return inspectKind(), nil
 	case *concordv1.JobSpec_Score:
 		return scoreKind(), nil
+	case *concordv1.JobSpec_Kmeans:
+		return kmeansKind(), nil
 	default:
 		return kind{}, fault.Invalidf("the job has no kind that this server knows")
 	}

@@ -114,7 +114,7 @@ func count(n int) []int32 {
 }
 
 // squaredDistance is in float64, and never fuses, so that it is the same everywhere.
-func squaredDistance(a, b []float32) (sum float64) {
+func squaredDistance[T float32 | float64](a, b []T) (sum float64) {
 	for j, x := range a {
 		difference := float64(x) - float64(b[j])
 		sum += float64(difference * difference)

@@ -55,7 +55,9 @@ type KmeansOptions struct {
 	// Leave out, with label 0, an item that is farther than this from every centroid. 0 never does.
 	OutlierDistance float64 `protobuf:"fixed64,12,opt,name=outlier_distance,json=outlierDistance,proto3" json:"outlier_distance,omitempty"`
 	// For PAM, as in a pdist job.
-	Metric        string `protobuf:"bytes,13,opt,name=metric,proto3" json:"metric,omitempty"`
+	Metric string `protobuf:"bytes,13,opt,name=metric,proto3" json:"metric,omitempty"`
+	// The column of "start" that holds the labels, if it has several.
+	StartColumn   string `protobuf:"bytes,14,opt,name=start_column,json=startColumn,proto3" json:"start_column,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -177,6 +179,13 @@ func (x *KmeansOptions) GetOutlierDistance() float64 {
 func (x *KmeansOptions) GetMetric() string {
 	if x != nil {
 		return x.Metric
+	}
+	return ""
+}
+
+func (x *KmeansOptions) GetStartColumn() string {
+	if x != nil {
+		return x.StartColumn
 	}
 	return ""
 }
@@ -353,7 +362,7 @@ var File_concord_v1_kmeans_proto protoreflect.FileDescriptor
 const file_concord_v1_kmeans_proto_rawDesc = "" +
 	"\n" +
 	"\x17concord/v1/kmeans.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x85\x03\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xa8\x03\n" +
 	"\rKmeansOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04init\x18\x02 \x01(\tR\x04init\x12\x16\n" +
@@ -371,7 +380,8 @@ const file_concord_v1_kmeans_proto_rawDesc = "" +
 	"mergeBelow\x12\x19\n" +
 	"\bmin_size\x18\v \x01(\x01R\aminSize\x12)\n" +
 	"\x10outlier_distance\x18\f \x01(\x01R\x0foutlierDistance\x12\x16\n" +
-	"\x06metric\x18\r \x01(\tR\x06metricB\f\n" +
+	"\x06metric\x18\r \x01(\tR\x06metric\x12!\n" +
+	"\fstart_column\x18\x0e \x01(\tR\vstartColumnB\f\n" +
 	"\n" +
 	"_tolerance\"\xf1\x03\n" +
 	"\rKmeansSummary\x12\x14\n" +

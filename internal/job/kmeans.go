@@ -1,0 +1,203 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// The roles of the datasets that a kmeans job may start from.
+const (
+	roleStart     = "start"
+	roleCentroids = "centroids"
+)
+
+const (
+	updateMacQueen = "macqueen"
+	updatePAM      = "pam"
+
+	defaultSteps = 300
+	mostRestarts = 10_000
+	// summaryCells is the most values of centroids that a summary holds.
+	summaryCells = 10_000
+)
+
+func kmeansKind() kind {
+	return kind{check: checkKmeans, plan: planKmeans, steps: map[string]step{"kmeans": stepOf(fitKmeans), updatePAM: stepOf(fitMedoids)}}
+}
+
+func checkKmeans(work *nodev1.Work) error {
+	o := work.GetSpec().GetKmeans()
+	labels, centroids := work.GetDatasets()[roleStart] != nil, work.GetDatasets()[roleCentroids] != nil
+	updates := []string{"batch", "lloyd", "forgy", updateMacQueen, updatePAM}
+	for _, limit := range []struct {
+		name  string
+		value float64
+	}{
+		{"k", float64(o.GetK())}, {"restarts", float64(o.GetRestarts())}, {"iters", float64(o.GetIters())},
+		{"tolerance", o.GetTolerance()}, {"target-sse", o.GetTargetSse()}, {"spacing", o.GetSpacing()},
+		{"split-above", o.GetSplitAbove()}, {"merge-below", o.GetMergeBelow()}, {"min-size", o.GetMinSize()},
+		{"outlier-distance", o.GetOutlierDistance()},
+	} {
+		if !(limit.value >= 0) || math.IsInf(limit.value, 1) {
+			return fault.Invalidf("%s must be a finite number from 0, not %v", limit.name, limit.value)
+		}
+	}
+	switch {
+	case o.GetInit() != "" && !slices.Contains(kmeans.Inits(), o.GetInit()):
+		return fault.Invalidf("--init must be one of %s, not %q", strings.Join(kmeans.Inits(), ", "), o.GetInit())
+	case o.GetUpdate() != "" && !slices.Contains(updates, o.GetUpdate()):
+		return fault.Invalidf("--update must be one of %s, not %q", strings.Join(updates, ", "), o.GetUpdate())
+	case labels && centroids || (labels || centroids) && o.GetInit() != "":
+		return fault.Invalidf("give only one of --init, --start and --start-centroids")
+	case o.GetK() == 0 && !labels && !centroids:
+		return fault.Invalidf("give the number of clusters with -k; 'concord cluster' and 'concord stability' can choose it")
+	case o.GetK() > kmeans.MostClusters:
+		return fault.TooLargef("k = %d is over the limit of %d", o.GetK(), kmeans.MostClusters)
+	case o.GetRestarts() > mostRestarts:
+		return fault.TooLargef("%d restarts are over the limit of %d", o.GetRestarts(), mostRestarts)
+	case o.GetSpacing() > 0 && o.GetInit() != kmeans.InitSpaced:
+		return fault.Invalidf("--spacing belongs to --init spaced")
+	case o.GetUpdate() != updatePAM && metricOf(o.GetMetric()).Canonical() != prepare.Euclidean:
+		return fault.Invalidf("K-means has means only for the euclidean metric; --update pam takes %s", o.GetMetric())
+	}
+	if err := checkPreparation(work); err != nil {
+		return err
+	}
+	if o.GetUpdate() == updatePAM {
+		return checkMedoids(work)
+	}
+	return checkRowsForK(work, int(o.GetK()))
+}
+
+func planKmeans(p *planner) (*nodev1.Outcome, error) {
+	const bytesPerCell, bytesPerRow, fixed = 24, 160, 64 << 20
+	stored, o := p.work.GetDatasets()[Main], p.work.GetSpec().GetKmeans()
+	rows := int64(rowCount(stored))
+	plan := taskPlan{step: "kmeans", datasets: p.work.GetDatasets()}
+	plan.memory = fixed + rows*(bytesPerRow+bytesPerCell*int64(columnCount(stored))) + min(256<<20, rows*int64(o.GetK())/8)
+	if o.GetUpdate() == updatePAM {
+		plan.step, plan.memory = updatePAM, medoidsMemory(p.work)
+	}
+	note, blobs, err := runSerial[summaryNote](p, plan.step, plan)
+	if err != nil {
+		return nil, err
+	}
+	return note.outcome(blobs, "labels", "centroids")
+}
+
+func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
+	table, source, err := t.table(ctx, Main)
+	if err != nil {
+		return nil, err
+	}
+	distinct, err := table.Distinct(ctx)
+	if err != nil {
+		return nil, err
+	}
+	summary := &concordv1.KmeansSummary{Items: int32(source.Rows()), Features: int32(table.Report.Features), Preparation: wire.EncodeReport(table.Report)}
+	o := t.spec().GetKmeans()
+	options := kmeans.Options{
+		K: int(o.GetK()), Init: cmp.Or(o.GetInit(), kmeans.InitMerge), Spacing: o.GetSpacing(), ByItem: o.GetUpdate() == updateMacQueen,
+		Isodata: kmeans.Isodata{SplitAbove: o.GetSplitAbove(), MergeBelow: o.GetMergeBelow(), MinWeight: o.GetMinSize(), OutlierDistance: o.GetOutlierDistance()},
+		Seed:    t.spec().GetSeed(),
+	}
+	if err := t.readStart(ctx, table, source, &options, summary); err != nil {
+		return nil, err
+	}
+	if options.K > len(distinct.Rows) {
+		return nil, tooFewItems(options.K, len(distinct.Rows), "distinct items", source.Rows(), table.Report.Columns)
+	}
+	options.Restarts, options.Stop = kmeansEffort(o, len(distinct.Rows), table.Cols, options.K)
+	data := kmeans.Data{X: table.Dense, Weights: table.Weights, Distinct: distinct.Rows, DistinctWeights: distinct.Weights, Of: distinct.Of}
+	result, err := kmeans.Fit(ctx, data, options)
+	if err != nil {
+		return nil, err
+	}
+	if found := result.Centroids.Rows; found < options.K && options.Isodata == (kmeans.Isodata{}) {
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("only %d of the %d clusters have items", found, options.K))
+	}
+	summary.Steps, summary.Stopped, summary.Restarts = int32(result.Steps), result.Stopped, int32(result.Restarts)
+	order, err := t.writePartition(ctx, source, table.Kept, result.Labels, result.Errors, summary)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.writeCentroids(ctx, result.Centroids.Select(order), summary); err != nil {
+		return nil, err
+	}
+	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Kmeans{Kmeans: summary}})
+}
+
+// kmeansEffort fills in the defaults: what costs little is done thoroughly.
+func kmeansEffort(o *concordv1.KmeansOptions, items, features, k int) (restarts int, stop kmeans.Stop) {
+	const fewItems, tolerance, restartWork = 10_000, 1e-5, 1 << 24
+	stop = kmeans.Stop{Steps: int(cmp.Or(o.GetIters(), defaultSteps)), Tolerance: o.GetTolerance(), Target: o.GetTargetSse()}
+	if o.Tolerance == nil && items > fewItems {
+		stop.Tolerance = tolerance
+	}
+	return cmp.Or(int(o.GetRestarts()), max(1, min(10, restartWork/(items*(features+8)*k)))), stop
+}
+
+// writePartition numbers the clusters of the kept rows, writes their labels and
+// puts their sizes and errors in the summary. It returns the clusters in their new order.
+func (t *task) writePartition(ctx context.Context, source *dataset.Source, kept, labels []int32, errors []float64, summary *concordv1.KmeansSummary) ([]int32, error) {
+	summary.Outliers = int32(len(labels))
+	labels = ofAllRows(labels, kept, source.Rows())
+	tally := numbering.Count(labels, 0)
+	numbers, sizes := tally.Numbers()
+	order := make([]int32, len(numbers))
+	for cluster, number := range numbers {
+		order[number-1] = int32(cluster)
+	}
+	summary.K, summary.Sizes = int32(len(sizes)), sizes
+	for i, size := range sizes {
+		summary.ClusterSse = append(summary.ClusterSse, errors[order[i]])
+		summary.Sse += errors[order[i]]
+		summary.Outliers -= size
+	}
+	if math.IsInf(summary.GetSse(), 0) {
+		return nil, fault.Invalidf("the squared error is too large to hold: scale the values or the weights down")
+	}
+	if summary.GetStopped() == kmeans.BySteps {
+		summary.Warnings = append(summary.Warnings, "labels were still changing at the last step; --iters allows more")
+	}
+	return order, t.writeItemLabels(ctx, "labels", source, &concordv1.Labels{Clusters: numbering.Apply(numbers, labels)})
+}
+
+// ofAllRows gives -1 to the rows that were not kept. Nil keeps all.
+func ofAllRows(labels, kept []int32, rows int) []int32 {
+	if kept == nil {
+		return labels
+	}
+	all := slices.Repeat([]int32{-1}, rows)
+	for i, row := range kept {
+		all[row] = labels[i]
+	}
+	return all
+}
+
+func (t *task) writeCentroids(ctx context.Context, centroids matrix.Dense[float64], summary *concordv1.KmeansSummary) error {
+	for c := 0; c < centroids.Rows && len(centroids.Data) <= summaryCells; c++ {
+		list := &structpb.ListValue{}
+		for _, value := range centroids.Row(c) {
+			list.Values = append(list.Values, structpb.NewNumberValue(value))
+		}
+		summary.Centroids = append(summary.Centroids, list)
+	}
+	return writeNumbers(ctx, t, "centroids", centroids.Data, int64(centroids.Rows), int64(centroids.Cols))
+}

@@ -1,0 +1,102 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/prepare"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// readStart puts the labels or centroids that the job was given, and their k, in options.
+func (t *task) readStart(ctx context.Context, table *prepare.Table, source *dataset.Source, options *kmeans.Options, summary *concordv1.KmeansSummary) (err error) {
+	var k int
+	switch datasets := t.GetWork().GetDatasets(); {
+	case datasets[roleStart] != nil:
+		options.Labels, k, err = t.startLabels(ctx, source, table.Kept, summary)
+	case datasets[roleCentroids] != nil:
+		options.Centroids, err = t.startCentroids(ctx, table)
+		k = options.Centroids.Rows
+	default:
+		return nil
+	}
+	switch {
+	case err != nil:
+		return err
+	case options.K != 0 && options.K != k:
+		return fault.Invalidf("k is %d, but the start has %d clusters", options.K, k)
+	case k > kmeans.MostClusters:
+		return fault.TooLargef("the start has %d clusters, over the limit of %d", k, kmeans.MostClusters)
+	}
+	options.K = k
+	return nil
+}
+
+// startLabels returns a label under k, or -1, for each kept row of source.
+func (t *task) startLabels(ctx context.Context, source *dataset.Source, kept []int32, summary *concordv1.KmeansSummary) (labels []int32, k int, err error) {
+	given, labels, err := t.labelColumn(ctx, roleStart, "the start", "start-column", t.spec().GetKmeans().GetStartColumn())
+	if err != nil {
+		return nil, 0, err
+	}
+	items, err := listItems(ctx, "the data", source)
+	if err != nil {
+		return nil, 0, err
+	}
+	labels, warning, err := given.carry(labels, items)
+	if err != nil {
+		return nil, 0, err
+	}
+	if warning != "" {
+		summary.Warnings = append(summary.Warnings, warning)
+	}
+	if kept != nil {
+		labels = matrix.Dense[int32]{Rows: len(labels), Cols: 1, Data: labels}.Select(kept).Data
+	}
+	numbers := slices.Repeat([]int32{-1}, int(slices.Max(labels))+1)
+	for i, label := range labels {
+		if label >= 0 {
+			if numbers[label] < 0 {
+				numbers[label] = int32(k)
+				k++
+			}
+			labels[i] = numbers[label]
+		}
+	}
+	if k == 0 {
+		return nil, 0, fault.Invalidf("the start labels none of the items")
+	}
+	return labels, k, nil
+}
+
+// startCentroids takes the columns that are named as the features are, or else all, in order.
+func (t *task) startCentroids(ctx context.Context, table *prepare.Table) (centroids matrix.Dense[float64], err error) {
+	source, err := t.source(ctx, roleCentroids)
+	if err != nil {
+		return centroids, err
+	}
+	given, err := prepare.Load(ctx, source, prepare.Options{Input: dataset.Observations})
+	if err != nil {
+		return centroids, fmt.Errorf("the centroids: %w", err)
+	}
+	places := map[string]int{}
+	for place, name := range given.Names {
+		places[name] = place
+	}
+	absent := func(name string) bool { _, found := places[name]; return !found }
+	if table.Names != nil && len(places) == given.Cols && !slices.ContainsFunc(table.Names, absent) {
+		centroids = matrix.New[float64](given.Rows, table.Cols)
+		for i := range centroids.Data {
+			centroids.Data[i] = given.Row(i / table.Cols)[places[table.Names[i%table.Cols]]]
+		}
+		return centroids, nil
+	}
+	if given.Cols != table.Cols {
+		return centroids, fault.Invalidf("the centroids have %d features and the data has %d", given.Cols, table.Cols)
+	}
+	return given.Dense, nil
+}

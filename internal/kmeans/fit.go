@@ -1,0 +1,251 @@
+package kmeans
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/random"
+)
+
+// The values of Options.Init.
+const (
+	InitMerge    = "merge"
+	InitPlusPlus = "kmeans++"
+	InitRandom   = "random"
+	InitFirst    = "first"
+	InitFarthest = "farthest"
+	InitSpaced   = "spaced"
+	InitWard     = "ward"
+)
+
+// Inits returns the values of Options.Init, the default first.
+func Inits() []string {
+	return []string{InitMerge, InitPlusPlus, InitRandom, InitFirst, InitFarthest, InitSpaced, InitWard}
+}
+
+// wardLeaves is the most points whose own tree InitWard cuts.
+const wardLeaves = 2000
+
+// Data is rows to cluster, with copies merged.
+type Data struct {
+	X       matrix.Dense[float64]
+	Weights []float64 // by row of X; nil if all are 1
+
+	Distinct        []int32   // rows of X that differ and weigh something
+	DistinctWeights []float64 // theirs, with their copies'
+	Of              []int32   // by row of X: its place in Distinct, or -1
+}
+
+// Options says how Fit works. Distances and errors are in the units of the data.
+type Options struct {
+	K    int // at most the number of distinct rows
+	Init string
+	// Either of these replaces Init. Labels has a cluster under K, or -1, for each row.
+	Labels    []int32
+	Centroids matrix.Dense[float64]
+	Spacing   float64 // of InitSpaced
+	ByItem    bool    // MacQueen's updates
+	Restarts  int     // of a start that is random
+	Stop      Stop
+	Isodata   Isodata
+	Seed      uint64
+}
+
+// Result is a partition. Its centroids and errors are computed from its labels in float64.
+type Result struct {
+	Labels    []int32 // by row; -1 for an outlier
+	Centroids matrix.Dense[float64]
+	Errors    []float64 // by cluster
+	Steps     int
+	Stopped   string
+	Restarts  int
+}
+
+// fitter works in a frame, on the distinct rows in an order that suits the options.
+type fitter struct {
+	Options
+	frame   frame
+	points  matrix.Dense[float32] // as in Data.Distinct
+	rows    []int32
+	weights []float64 // in the order of rows
+	solver  Solver
+}
+
+// attempt is where one start led.
+type attempt struct {
+	labels       []int32 // in the order of rows
+	centroids    matrix.Dense[float32]
+	squaredError float64
+	steps        int
+	why          string
+}
+
+// Fit partitions data.
+func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
+	f, err := newFitter(ctx, data, o)
+	if err != nil {
+		return nil, err
+	}
+	if !f.startsAtRandom() {
+		f.Restarts = 1
+	}
+	best, restarts := attempt{squaredError: math.Inf(1)}, 0
+	for ; restarts < f.Restarts && (restarts == 0 || best.why != ByTarget); restarts++ {
+		if err := f.start(ctx, data, restarts); err != nil {
+			return nil, err
+		}
+		fit, err := f.converge(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if restarts == 0 || fit.squaredError < best.squaredError {
+			best = fit
+		}
+	}
+	if rules, unit := o.Isodata, f.frame.unit; rules != (Isodata{}) {
+		err = f.adjust(ctx, Isodata{rules.SplitAbove * unit, rules.MergeBelow * unit, rules.MinWeight, rules.OutlierDistance * unit}, &best)
+		if err != nil {
+			return nil, err
+		}
+	}
+	result := &Result{Steps: best.steps, Stopped: best.why, Restarts: restarts}
+	return result, f.finish(ctx, data, best, result)
+}
+
+func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error) {
+	f := &fitter{Options: o, solver: Solver{Parallel: true}}
+	if f.frame, f.points, err = framed(ctx, data.X, data.Distinct); err != nil {
+		return nil, err
+	}
+	f.Stop.Target *= f.frame.unit * f.frame.unit
+	f.rows = count(f.points.Rows)
+	switch {
+	case o.ByItem || o.Init == InitFirst || o.Init == InitSpaced:
+		slices.SortFunc(f.rows, func(a, b int32) int { return cmp.Compare(data.Distinct[a], data.Distinct[b]) })
+	case o.K >= arrangedFrom:
+		if f.rows, err = Arrange(ctx, f.points); err != nil {
+			return nil, err
+		}
+	}
+	f.weights = pick(data.DistinctWeights, f.rows)
+	f.solver.Load(f.points, f.rows, f.weights)
+	return f, nil
+}
+
+// arrangedFrom is the k from which pruning repays the arranging of the points.
+const arrangedFrom = 32
+
+func (f *fitter) startsAtRandom() bool {
+	switch {
+	case f.Labels != nil || f.Centroids.Rows > 0:
+		return false
+	case f.Init == InitMerge || f.Init == InitWard:
+		return len(f.rows) > f.groups()
+	default:
+		return f.Init == InitPlusPlus || f.Init == InitRandom
+	}
+}
+
+// groups returns the most leaves of the tree that a merging start cuts.
+func (f *fitter) groups() int {
+	const most = 6000
+	groups := 2*f.K + 12
+	if f.Init == InitWard {
+		groups = max(groups, wardLeaves)
+	}
+	return min(groups, most)
+}
+
+func (f *fitter) start(ctx context.Context, data Data, restart int) error {
+	s, r := &f.solver, random.New(f.Seed, "start", restart)
+	switch {
+	case f.Labels != nil:
+		return f.startFromLabels(ctx, data)
+	case f.Centroids.Rows > 0:
+		s.Start(f.frame.apply(f.Centroids))
+	case f.Init == InitPlusPlus:
+		s.Seed(f.K, r)
+	case f.Init == InitRandom:
+		s.SeedRandom(f.K, r)
+	case f.Init == InitFirst:
+		s.SeedFirst(f.K)
+	case f.Init == InitFarthest:
+		s.SeedFarthest(f.K)
+	case f.Init == InitSpaced:
+		if s.SeedSpaced(f.K, f.Spacing*f.frame.unit); f.Spacing > 0 && s.centroids.Rows < f.K {
+			return fault.Invalidf("--spacing %v leaves room for only %d of the %d centroids", f.Spacing, s.centroids.Rows, f.K)
+		}
+	default:
+		return s.SeedMerged(ctx, f.K, f.groups(), r)
+	}
+	return nil
+}
+
+func (f *fitter) startFromLabels(ctx context.Context, data Data) error {
+	means, masses, err := centres(ctx, data.X, data.Weights, f.Labels, f.K)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(masses, 0) {
+		return fault.Invalidf("a cluster of the start has no item that weighs anything")
+	}
+	f.solver.Start(f.frame.apply(means))
+	if f.ByItem { // the first pass begins from the labels themselves
+		for i, row := range f.rows {
+			if label := f.Labels[data.Distinct[row]]; label >= 0 {
+				f.solver.labels[i] = label
+			}
+		}
+	}
+	return nil
+}
+
+func (f *fitter) converge(ctx context.Context) (fit attempt, err error) {
+	s, step := &f.solver, (*Solver).Step
+	if f.ByItem {
+		step = (*Solver).StepByItem
+	}
+	fit.steps, fit.why, err = s.converge(ctx, step, f.Stop)
+	fit.labels, fit.centroids, fit.squaredError = slices.Clone(s.Labels()), s.Centroids(), s.squaredError()
+	return fit, err
+}
+
+// finish labels every row and measures the clusters that have any weight.
+func (f *fitter) finish(ctx context.Context, data Data, fit attempt, result *Result) (err error) {
+	numbers, k := slices.Repeat([]int32{-1}, fit.centroids.Rows), 0
+	ofDistinct := make([]int32, len(f.rows))
+	for i, label := range fit.labels {
+		if label >= 0 {
+			if numbers[label] < 0 {
+				numbers[label] = int32(k)
+				k++
+			}
+			label = numbers[label]
+		}
+		ofDistinct[f.rows[i]] = label
+	}
+	result.Labels = slices.Repeat([]int32{-1}, data.X.Rows)
+	for row, place := range data.Of {
+		if place >= 0 {
+			result.Labels[row] = ofDistinct[place]
+		}
+	}
+	if result.Centroids, _, err = centres(ctx, data.X, data.Weights, result.Labels, k); err != nil {
+		return err
+	}
+	for row, place := range data.Of {
+		if place >= 0 {
+			continue
+		}
+		label, square := nearestRow(result.Centroids, data.X.Row(row))
+		if limit := f.Isodata.OutlierDistance; limit == 0 || square <= limit*limit {
+			result.Labels[row] = label
+		}
+	}
+	result.Errors, err = squaredErrors(ctx, data.X, result.Centroids, data.Weights, result.Labels)
+	return err
+}

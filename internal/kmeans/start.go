@@ -1,0 +1,135 @@
+package kmeans
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/matrix"
+)
+
+// The ways to start, besides Seed and Start. Each needs k ≤ the number of points.
+
+// SeedRandom starts from k points, all equally likely (Floyd's sampling).
+func (s *Solver) SeedRandom(k int, r *rand.Rand) {
+	s.reset(k)
+	taken := make(map[int]bool, k)
+	for last := len(s.rows) - k; last < len(s.rows); last++ {
+		i := r.IntN(last + 1)
+		if taken[i] {
+			i = last
+		}
+		taken[i] = true
+		s.place(i)
+	}
+	s.offer(0)
+}
+
+// SeedFirst starts from the first k points.
+func (s *Solver) SeedFirst(k int) { s.Start(s.points.Select(s.rows[:k])) }
+
+// SeedFarthest starts from the point farthest from the mean, and then again and
+// again from the point farthest from those taken.
+func (s *Solver) SeedFarthest(k int) {
+	s.Start(s.mean())
+	next := s.farthest()
+	for s.reset(k); s.centroids.Rows < k && s.errors[next] > 0; next = s.farthest() {
+		s.place(next)
+		s.offer(s.centroids.Rows - 1)
+	}
+}
+
+// SeedSpaced starts from the mean, and then from each point, in order, that is at
+// least spacing from all taken, until there are k or the points run out. With a
+// spacing of 0, it is half the farthest point's distance, anew for each pass.
+func (s *Solver) SeedSpaced(k int, spacing float64) {
+	mean := s.mean()
+	s.reset(k)
+	s.centroids.Data, s.centroids.Rows = append(s.centroids.Data, mean.Data...), 1
+	s.offer(0)
+	pass := func(leastSquare float64) {
+		for i := 0; i < len(s.rows) && s.centroids.Rows < k; i++ {
+			if square := float64(s.errors[i]); square > 0 && square >= leastSquare {
+				s.place(i)
+				s.offer(s.centroids.Rows - 1)
+			}
+		}
+	}
+	if spacing > 0 {
+		pass(spacing * spacing)
+		return
+	}
+	for s.centroids.Rows < k && s.errors[s.farthest()] > 0 {
+		pass(float64(s.errors[s.farthest()]) / 4)
+	}
+}
+
+// SeedMerged starts from the k clusters of Ward's tree. Its leaves are the
+// points or, if there are more of them than groups, that many small clusters.
+func (s *Solver) SeedMerged(ctx context.Context, k, groups int, r *rand.Rand) error {
+	if groups <= k {
+		s.Seed(k, r)
+		return nil
+	}
+	leaves, weights := s.leaves(groups, r)
+	d, err := distance.Condensed(ctx, leaves, distance.Metric{})
+	if err != nil {
+		return err
+	}
+	tree, err := hierarchy.Link(ctx, d, hierarchy.Ward, weights)
+	if err != nil {
+		return err
+	}
+	k = min(k, leaves.Rows)
+	means, _, err := centres(ctx, leaves, weights, tree.Cut(k), k)
+	s.Start(convert[float32](means))
+	return err
+}
+
+func (s *Solver) leaves(groups int, r *rand.Rand) (leaves matrix.Dense[float64], weights []float64) {
+	if len(s.rows) <= groups {
+		return convert[float64](s.points.Select(s.rows)), s.weights
+	}
+	s.Seed(groups, r)
+	s.Step()
+	s.means.update(s)
+	s.means.place(s.centroids, &s.bounds)
+	var filled []int32
+	for c, weight := range s.means.weights[:s.centroids.Rows] {
+		if weight > 0 {
+			filled, weights = append(filled, int32(c)), append(weights, weight)
+		}
+	}
+	return convert[float64](s.centroids.Select(filled)), weights
+}
+
+// mean returns the weighted mean of the points, as one row.
+func (s *Solver) mean() matrix.Dense[float32] {
+	s.SeedFirst(1)
+	s.means.update(s)
+	s.means.place(s.centroids, &s.bounds)
+	return s.centroids
+}
+
+// farthest returns the first of the points that are farthest from their centroids.
+func (s *Solver) farthest() int {
+	var at int
+	var most uint32 // floats from 0 up order as their bits do
+	for i, square := range s.Errors() {
+		if bits := math.Float32bits(square); bits > most {
+			at, most = i, bits
+		}
+	}
+	return at
+}
+
+func convert[To, From float32 | float64](m matrix.Dense[From]) matrix.Dense[To] {
+	converted := matrix.Dense[To]{Rows: m.Rows, Cols: m.Cols, Data: slices.Grow([]To(nil), len(m.Data))}
+	for _, v := range m.Data {
+		converted.Data = append(converted.Data, To(v))
+	}
+	return converted
+}
