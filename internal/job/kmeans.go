@@ -10,7 +10,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kmeans"
 	"github.com/concord/concord/internal/matrix"
@@ -38,7 +38,9 @@ const (
 )
 
 func kmeansKind() kind {
-	return kind{check: checkKmeans, plan: planKmeans, steps: map[string]step{"kmeans": stepOf(fitKmeans), updatePAM: stepOf(fitMedoids)}}
+	return kind{check: checkKmeans, plan: planKmeans, steps: map[string]step{
+		"kmeans": stepOf(fitKmeans), updatePAM: stepOf(fitMedoids), stepHolds: holdsStep(),
+	}}
 }
 
 func checkKmeans(work *nodev1.Work) error {
@@ -73,7 +75,7 @@ func checkKmeans(work *nodev1.Work) error {
 		return fault.TooLargef("%d restarts are over the limit of %d", o.GetRestarts(), mostRestarts)
 	case o.GetSpacing() > 0 && o.GetInit() != kmeans.InitSpaced:
 		return fault.Invalidf("--spacing belongs to --init spaced")
-	case o.GetUpdate() != updatePAM && metricOf(o.GetMetric()).Canonical() != prepare.Euclidean:
+	case o.GetUpdate() != updatePAM && (distance.Metric{Name: o.GetMetric()}).Canonical() != prepare.Euclidean:
 		return fault.Invalidf("K-means has means only for the euclidean metric; --update pam takes %s", o.GetMetric())
 	}
 	if err := checkPreparation(work); err != nil {
@@ -88,12 +90,12 @@ func checkKmeans(work *nodev1.Work) error {
 func planKmeans(p *planner) (*nodev1.Outcome, error) {
 	const bytesPerCell, bytesPerRow, fixed = 24, 160, 64 << 20
 	stored, o := p.work.GetDatasets()[Main], p.work.GetSpec().GetKmeans()
+	if o.GetUpdate() == updatePAM {
+		return planMedoids(p)
+	}
 	rows := int64(rowCount(stored))
 	plan := taskPlan{step: "kmeans", datasets: p.work.GetDatasets()}
 	plan.memory = fixed + rows*(bytesPerRow+bytesPerCell*int64(columnCount(stored))) + min(256<<20, rows*int64(o.GetK())/8)
-	if o.GetUpdate() == updatePAM {
-		plan.step, plan.memory = updatePAM, medoidsMemory(p.work)
-	}
 	note, blobs, err := runSerial[summaryNote](p, plan.step, plan)
 	if err != nil {
 		return nil, err
@@ -103,6 +105,10 @@ func planKmeans(p *planner) (*nodev1.Outcome, error) {
 
 func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	table, source, err := t.table(ctx, Main)
+	if err != nil {
+		return nil, err
+	}
+	items, err := listItems(ctx, "the data", source)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +123,7 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 		Isodata: kmeans.Isodata{SplitAbove: o.GetSplitAbove(), MergeBelow: o.GetMergeBelow(), MinWeight: o.GetMinSize(), OutlierDistance: o.GetOutlierDistance()},
 		Seed:    t.spec().GetSeed(),
 	}
-	if err := t.readStart(ctx, table, source, &options, summary); err != nil {
+	if err := t.readStart(ctx, table, items, &options, summary); err != nil {
 		return nil, err
 	}
 	if options.K > len(distinct.Rows) {
@@ -133,7 +139,7 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("only %d of the %d clusters have items", found, options.K))
 	}
 	summary.Steps, summary.Stopped, summary.Restarts = int32(result.Steps), result.Stopped, int32(result.Restarts)
-	order, err := t.writePartition(ctx, source, table.Kept, result.Labels, result.Errors, summary)
+	order, err := t.writePartition(ctx, items, table.Kept, result.Labels, result.Errors, summary)
 	if err != nil {
 		return nil, err
 	}
@@ -155,9 +161,9 @@ func kmeansEffort(o *concordv1.KmeansOptions, items, features, k int) (restarts 
 
 // writePartition numbers the clusters of the kept rows, writes their labels and
 // puts their sizes and errors in the summary. It returns the clusters in their new order.
-func (t *task) writePartition(ctx context.Context, source *dataset.Source, kept, labels []int32, errors []float64, summary *concordv1.KmeansSummary) ([]int32, error) {
+func (t *task) writePartition(ctx context.Context, items itemList, kept, labels []int32, errors []float64, summary *concordv1.KmeansSummary) ([]int32, error) {
 	summary.Outliers = int32(len(labels))
-	labels = ofAllRows(labels, kept, source.Rows())
+	labels = ofAllRows(labels, kept, items.rows)
 	tally := numbering.Count(labels, 0)
 	numbers, sizes := tally.Numbers()
 	order := make([]int32, len(numbers))
@@ -176,7 +182,7 @@ func (t *task) writePartition(ctx context.Context, source *dataset.Source, kept,
 	if summary.GetStopped() == kmeans.BySteps {
 		summary.Warnings = append(summary.Warnings, "labels were still changing at the last step; --iters allows more")
 	}
-	return order, t.writeItemLabels(ctx, "labels", source, &concordv1.Labels{Clusters: numbering.Apply(numbers, labels)})
+	return order, t.writeLabels(ctx, "labels", &concordv1.Labels{Ids: items.ids, Clusters: numbering.Apply(numbers, labels)})
 }
 
 // ofAllRows gives -1 to the rows that were not kept. Nil keeps all.

@@ -14,11 +14,11 @@ import (
 )
 
 // readStart puts the labels or centroids that the job was given, and their k, in options.
-func (t *task) readStart(ctx context.Context, table *prepare.Table, source *dataset.Source, options *kmeans.Options, summary *concordv1.KmeansSummary) (err error) {
+func (t *task) readStart(ctx context.Context, table *prepare.Table, items itemList, options *kmeans.Options, summary *concordv1.KmeansSummary) (err error) {
 	var k int
 	switch datasets := t.GetWork().GetDatasets(); {
 	case datasets[roleStart] != nil:
-		options.Labels, k, err = t.startLabels(ctx, source, table.Kept, summary)
+		options.Labels, k, err = t.startLabels(ctx, items, table.Kept, summary)
 	case datasets[roleCentroids] != nil:
 		options.Centroids, err = t.startCentroids(ctx, table)
 		k = options.Centroids.Rows
@@ -37,13 +37,9 @@ func (t *task) readStart(ctx context.Context, table *prepare.Table, source *data
 	return nil
 }
 
-// startLabels returns a label under k, or -1, for each kept row of source.
-func (t *task) startLabels(ctx context.Context, source *dataset.Source, kept []int32, summary *concordv1.KmeansSummary) (labels []int32, k int, err error) {
+// startLabels returns a label under k, or -1, for each kept item.
+func (t *task) startLabels(ctx context.Context, items itemList, kept []int32, summary *concordv1.KmeansSummary) (labels []int32, k int, err error) {
 	given, labels, err := t.labelColumn(ctx, roleStart, "the start", "start-column", t.spec().GetKmeans().GetStartColumn())
-	if err != nil {
-		return nil, 0, err
-	}
-	items, err := listItems(ctx, "the data", source)
 	if err != nil {
 		return nil, 0, err
 	}

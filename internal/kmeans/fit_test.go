@@ -151,7 +151,7 @@ func TestStoppingRulesAndRestarts(t *testing.T) {
 		data.X.Data[i] = r.Float64()
 	}
 	run := func(restarts int, stop Stop) *Result {
-		result, _ := mustFit(t, data, Options{K: 25, Init: InitRandom, Restarts: restarts, Stop: stop})
+		result, _ := mustFit(t, data, Options{K: 25, Init: InitRandom, Restarts: restarts, Stop: stop, Seed: 1})
 		return result
 	}
 	whole := run(1, toTheEnd)
