@@ -47,7 +47,8 @@ func S3(tb testing.TB) string {
 		"-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0",
 		"-filer.localSocket=" + filepath.Join(dir, "filer"), "-s3.localSocket=" + filepath.Join(dir, "s3"),
 	}
-	for i, part := range []string{"s3", "master", "volume", "filer"} {
+	parts := []string{"s3", "master", "volume", "filer"}
+	for i, part := range parts {
 		args = append(args, fmt.Sprintf("-%s.port=%d", part, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", part, ports[2*i+1]))
 	}
 	log, err := os.Create(filepath.Join(dir, "log"))
@@ -60,7 +61,12 @@ func S3(tb testing.TB) string {
 	if err := server.Start(); err != nil {
 		tb.Fatal(err)
 	}
-	tb.Cleanup(func() { _ = server.Wait() }) // killed as the test's context ends
+	tb.Cleanup(func() {
+		_ = server.Wait() // killed as the test's context ends
+		for i, part := range parts {
+			_ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, ports[2*i+1]))
+		}
+	})
 
 	client, err := minio.New(endpoint, &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Region: "us-east-1", MaxRetries: 1})
 	if err != nil {
