@@ -157,6 +157,22 @@ func TestMissingValues(t *testing.T) {
 	wantRefusal(t, err, `row 2 ("q"), column 2 ("b") has no value`)
 }
 
+func TestNewRowsAreCheckedInAnyStorage(t *testing.T) {
+	fitted := sheet{numbers: [][]float64{{1, 5}, {2, 6}, {3, 9}}}
+	binding, err := mustFit(t, fitted, Options{}).Recipe.Bind(fitted.source().Schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := sheet{numbers: [][]float64{{3, gap}, {math.Inf(1), 1}}}
+	for _, form := range []storage{double, single, sparse} {
+		if block, err := binding.Prepare(s.chunk(form, 0, 1), 0); err != nil || !slices.Equal(block.Data, []float32{1, 0}) {
+			t.Errorf("storage %d: got %v, %v", form, block.Data, err)
+		}
+		_, err = binding.Prepare(s.chunk(form, 1, 2), 41)
+		wantRefusal(t, err, "row 42, column 1 is infinite")
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	plain := sheet{names: "a,b,kind", numbers: [][]float64{{2, 1}, {0, 0}, {1, -3}}, texts: [][]string{{"x", "y", "x"}}}
 	square := sheet{numbers: [][]float64{{0, 1, 2}, {1, 0, 3}, {2, 3.0000001, 0}}}

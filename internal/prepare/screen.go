@@ -5,7 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/packed"
 	"github.com/concord/concord/internal/random"
 )
 
@@ -44,6 +46,24 @@ func hashCells[T float32 | float64](cells []T, salts []uint64) (sum uint64, spec
 		sum += fold(word, salt)
 	}
 	return sum, special
+}
+
+// allFinite reports whether a chunk has no missing or infinite number. An
+// exponent of all ones carries into the sign when one is added to it.
+func allFinite(chunk *dataset.Chunk) bool {
+	singles := chunk.Float32
+	if chunk.Sparse != nil {
+		singles = chunk.Sparse.Values
+	}
+	var narrow uint32
+	for _, word := range packed.Values[uint32](packed.Bytes(singles)) {
+		narrow |= word&(0xff<<23) + 1<<23
+	}
+	var wide uint64
+	for _, word := range packed.Values[uint64](packed.Bytes(chunk.Float64)) {
+		wide |= word&exponentBits + 1<<52
+	}
+	return narrow>>31 == 0 && wide>>63 == 0
 }
 
 func hashText(text string) uint64 {

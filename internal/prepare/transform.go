@@ -25,9 +25,11 @@ type Block struct {
 func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
 	block := Block{matrix.New[float32](chunk.Rows, b.recipe.Width()), make([]uint64, chunk.Rows), make([]bool, chunk.Rows)}
 	t := b.transformer()
-	err := t.prepare(block.Dense, func(row int) (rowRef, bool, error) {
-		r := rowRef{chunk, row, firstRow + row}
-		_, _, usable, err := t.screen(r)
+	t.complete = len(b.categories) == 0 && b.recipe.Depth == 0 && allFinite(chunk)
+	err := t.prepare(block.Dense, func(row int) (r rowRef, usable bool, err error) {
+		if r, usable = (rowRef{chunk, row, firstRow + row}), true; !t.complete {
+			_, _, usable, err = t.screen(r)
+		}
 		block.Usable[row] = usable
 		return r, usable, err
 	})
@@ -60,8 +62,9 @@ func hashPoints(keys []uint64, points matrix.Dense[float32]) {
 // transformer takes rows through a recipe's steps. It is for one goroutine.
 type transformer struct {
 	*screener
-	values []float64
-	wide   matrix.Dense[float32] // rows that await projection
+	complete bool // every row is known to be usable, and to have every value
+	values   []float64
+	wide     matrix.Dense[float32] // rows that await projection
 }
 
 func (b *Binding) transformer() *transformer {
@@ -128,9 +131,11 @@ func (t *transformer) read(dst []float64, r rowRef) {
 func (t *transformer) transform(dst []float64, r rowRef) error {
 	t.read(dst, r)
 	recipe := t.recipe
-	for j, v := range dst[:len(recipe.Fills)] {
-		if math.IsNaN(v) {
-			dst[j] = recipe.Fills[j]
+	if !t.complete {
+		for j, fill := range recipe.Fills {
+			if math.IsNaN(dst[j]) {
+				dst[j] = fill
+			}
 		}
 	}
 	for j, factor := range recipe.Factors {
