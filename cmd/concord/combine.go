@@ -1,0 +1,36 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+func combineCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "combine LABELS...",
+		Short: "Combine clusterings made elsewhere into one",
+		Long: `Finds the consensus of several clusterings of the same items. Each row is an item and
+each column a clustering. Labels are any names; an empty cell or ? is a gap. Prints
+id,cluster,confidence for each item, in input order.`,
+		Example: `  concord combine examples/clusterings.csv -k 3
+  concord combine examples/clusterings.csv -k 3 --method mcla --json`,
+	}
+	options := &concordv1.CombineOptions{}
+	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Combine{Combine: options}}
+	newJobCommand(command, spec, func(j *jobCommand) {
+		flags := j.Flags()
+		flags.VarP(count{&options.K}, "k", "k", "the number of clusters (default: the median of the clusterings' own)")
+		flags.StringVar(&options.Method, "method", "", "the `METHOD`: auto (default: the highest average NMI), average, single, complete, ward, lwea, spectral, cspa, hgpa or mcla")
+		flags.Var(optionalNumber{&options.Balance}, "balance", "with cspa, hgpa and mcla, a part may be 1 + F times the mean size (default: 0.05)")
+		flags.Var(count{&options.MinSize}, "min-size", "smaller branches of a tree are no clusters, and join one by vote (default: chosen)")
+		flags.Var(count{&options.Sample}, "sample", "the most distinct rows to fit on (default: 20000)")
+		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the consensus of every pair to this `FILE` (CSV or .npy)")
+		j.seedFlag()
+		j.reading.Labels = true
+	})
+	for _, name := range []string{"input", "categorical", "weights", "missing", "normalize", "top-variable", "scale", "pca", "text", "annotations"} {
+		command.Flag(name).Hidden = true // they mean nothing for labels
+	}
+	return command
+}

@@ -1,0 +1,157 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/prepare"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const (
+	stepCombine   = "combine"
+	combineSample = 20_000
+	// mostCombined bounds k, since the summary lists every cluster.
+	mostCombined = 10_000
+)
+
+func combineKind() kind {
+	return kind{check: checkCombine, plan: planCombine, steps: map[string]step{stepCombine: stepOf(runCombine)}}
+}
+
+func checkCombine(work *nodev1.Work) error {
+	o, stored := work.GetSpec().GetCombine(), work.GetDatasets()[Main]
+	p := cmp.Or(work.GetSpec().GetPreparation(), &concordv1.Preparation{})
+	switch {
+	case rowCount(stored) == 0 || columnCount(stored) == 0:
+		return fault.Invalidf("there is nothing to combine: %s", prepare.Shape(rowCount(stored), columnCount(stored)))
+	case min(o.GetK(), o.GetMinSize(), o.GetSample()) < 0:
+		return fault.Invalidf("k, min_size and sample cannot be negative")
+	case o.GetK() > mostCombined:
+		return fault.TooLargef("k = %d is over the limit of %d", o.GetK(), mostCombined)
+	case int(o.GetK()) > sampleOf(o):
+		return fault.Invalidf("k = %d exceeds --sample %d", o.GetK(), sampleOf(o))
+	case !(o.GetBalance() >= 0):
+		return fault.Invalidf("--balance must be 0 or more, not %v", o.GetBalance())
+	case !proto.Equal(p, &concordv1.Preparation{Columns: p.GetColumns(), Drop: p.GetDrop()}):
+		return fault.Invalidf("labels are names, so of the options that prepare data only --columns and --drop apply to them")
+	}
+	if _, err := combineMethods(o, 0); err != nil {
+		return err
+	}
+	return checkRowsForK(work, int(o.GetK()))
+}
+
+func sampleOf(o *concordv1.CombineOptions) int { return int(cmp.Or(o.GetSample(), combineSample)) }
+
+// combineMethods returns the methods to try on so many rows.
+func combineMethods(o *concordv1.CombineOptions, rows int) ([]consensus.Method, error) {
+	if o.GetMethod() == "" || o.GetMethod() == "auto" {
+		return consensus.AutoMethods(rows), nil
+	}
+	method, err := consensus.MethodNamed(o.GetMethod())
+	return []consensus.Method{method}, err
+}
+
+func planCombine(p *planner) (*nodev1.Outcome, error) {
+	summary, blobs, err := runSerial[*concordv1.CombineSummary](p, "combine", taskPlan{
+		step:     stepCombine,
+		datasets: map[string]*nodev1.StoredDataset{Main: p.work.GetDatasets()[Main]},
+		memory:   combineMemory(p.work),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Combine{Combine: summary}}, blobs, "labels", "matrix"), nil
+}
+
+// combineMemory counts three copies of the labels, the methods' lists for the
+// sample, and the condensed matrix that a linkage needs if there are gaps.
+func combineMemory(work *nodev1.Work) int64 {
+	const perItem, perLabel, perSampledLabel = 100, 6, 120
+	o, stored := work.GetSpec().GetCombine(), work.GetDatasets()[Main]
+	rows, columns, sampled := int64(rowCount(stored)), int64(columnCount(stored)), int64(min(rowCount(stored), sampleOf(o)))
+	memory := rows*(perItem+perLabel*columns) + perSampledLabel*sampled*columns
+	if methods, _ := combineMethods(o, 0); methods[0].Linkage != nil { // the name has been checked
+		memory += 2 * sampled * sampled
+	}
+	return memory
+}
+
+func runCombine(ctx context.Context, t *task, _ none) (*concordv1.CombineSummary, error) {
+	o, summary := t.spec().GetCombine(), &concordv1.CombineSummary{}
+	source, err := t.source(ctx, Main)
+	if err != nil {
+		return nil, err
+	}
+	given, err := t.readClusterings(ctx, source, summary)
+	if err != nil {
+		return nil, err
+	}
+	k, rows := int(o.GetK()), min(given.Items(), sampleOf(o))
+	if k == 0 {
+		k = min(given.TypicalK(), rows, mostCombined)
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("k = %d follows the median of the clusterings' own; -k sets another", k))
+	}
+	if k > given.Items() {
+		return nil, tooFewItems(k, given.Items(), "items that the clusterings tell apart", source.Rows(), len(source.Schema.Columns))
+	}
+	methods, err := combineMethods(o, rows)
+	if err != nil {
+		return nil, err
+	}
+	problem := consensus.Problem{K: k, MinSize: float64(o.GetMinSize()), Balance: o.Balance, Seed: t.spec().GetSeed()}
+	combined, err := given.Combine(ctx, problem, methods, rows)
+	if err != nil {
+		return nil, err
+	}
+	labels, err := describeCombined(ctx, summary, given, combined, k)
+	if err != nil {
+		return nil, err
+	}
+	return summary, t.writeItemLabels(ctx, "labels", source, labels)
+}
+
+// readClusterings loads the columns that have labels, and warns of odd ones.
+func (t *task) readClusterings(ctx context.Context, source *dataset.Source, summary *concordv1.CombineSummary) (*consensus.Given, error) {
+	columns, err := prepare.LabelColumns(source.Schema, t.preparation())
+	if err != nil {
+		return nil, err
+	}
+	if len(columns) > consensus.MostRuns {
+		return nil, fault.TooLargef("%d clusterings are over the limit of %d; if the rows are the clusterings, add --transpose", len(columns), consensus.MostRuns)
+	}
+	labels, err := prepare.LoadLabels[uint16](ctx, source, columns)
+	if err != nil {
+		return nil, err
+	}
+	var filled []int32
+	var empty, distinct []string
+	for j, count := range labels.Counts {
+		if count == 0 {
+			empty = append(empty, labels.Names[j])
+			continue
+		}
+		if filled = append(filled, int32(j)); count == source.Rows() && count > 2 {
+			distinct = append(distinct, labels.Names[j])
+		}
+	}
+	if len(filled) == 0 {
+		return nil, fault.Invalidf("there is nothing to combine: no column has any label")
+	}
+	if len(empty) > 0 {
+		labels.Codes, labels.Counts = labels.Codes.Select(filled), consensus.Spread(labels.Counts, filled)
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("columns without a label are left out: %s", prepare.Listed(empty)))
+	}
+	if len(distinct) > 0 {
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("every item has a label of its own in column %s; --id or --drop leaves out a column that is no clustering", prepare.Listed(distinct)))
+	}
+	return consensus.NewGiven(ctx, labels.Codes, labels.Counts)
+}
