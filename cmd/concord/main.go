@@ -24,6 +24,7 @@ func computingCommands() []*cobra.Command {
 		linkageCommand(),
 		treeCommand(),
 		kmeansCommand(),
+		combineCommand(),
 		scoreCommand(),
 		inspectCommand(),
 	}

@@ -53,6 +53,8 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 		return treeKind(), nil
 	case *concordv1.JobSpec_Inspect:
 		return inspectKind(), nil
+	case *concordv1.JobSpec_Combine:
+		return combineKind(), nil
 	case *concordv1.JobSpec_Score:
 		return scoreKind(), nil
 	case *concordv1.JobSpec_Kmeans:

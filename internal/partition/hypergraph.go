@@ -12,7 +12,9 @@ const (
 	// Pairs charges the product of the weights of every two pins that are apart.
 	// That is the cut of the graph in which each net is a clique, without its edges.
 	Pairs Cost = iota
-	// Spans charges 1 for each part after the first, and breaks ties as Pairs would.
+	// Spans charges 1 for each part after the first. A few stray pins in every net
+	// would make all splits cost the same, so it adds Pairs over four times the
+	// net's weight: about a quarter for a stray pin of weight 1.
 	Spans
 )
 
@@ -31,7 +33,6 @@ type Hypergraph struct {
 // A net names a vertex at most once.
 func NewHypergraph(weights []float64, pins Lists, cost Cost) *Hypergraph {
 	h := &Hypergraph{perPair: make([]float64, len(pins.Ends))}
-	total := sum(weights)
 	for net := range h.perPair {
 		h.perPair[net] = 1
 		if cost == Spans {
@@ -39,7 +40,7 @@ func NewHypergraph(weights []float64, pins Lists, cost Cost) *Hypergraph {
 			for _, pin := range pins.Of(int32(net)) {
 				mass += float64(pin.Weight)
 			}
-			h.perSpan, h.perPair[net] = 1, 1/(mass*total) // never as much as a span
+			h.perSpan, h.perPair[net] = 1, 1/(4*mass)
 		}
 	}
 	h.pins = pins

@@ -86,7 +86,7 @@ func TestTrackersAgreeWithTheDefinitions(t *testing.T) {
 				for _, b := range pins[:i] {
 					if parts[a.To] != parts[b.To] {
 						pairs++
-						spans += 1 / float64(n*len(pins))
+						spans += 1 / float64(4*len(pins))
 					}
 				}
 			}

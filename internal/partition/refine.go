@@ -31,7 +31,8 @@ type proposal struct {
 
 // refine returns the best split that it meets, starting from parts.
 func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, error) {
-	const patience, mostRounds, worthwhile = 6, 48, 0.999
+	const worthwhile = 0.998
+	patience := 1 + triesFor(l.size()/2, 5)
 	r := &refiner{
 		splitter: s, tracker: l.track(parts, s.k), weights: l.weights, parts: parts,
 		loads: make([]float64, s.k), counts: make([]int, s.k), sums: newSums(s.k),
@@ -45,7 +46,7 @@ func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, er
 	r.rebalance()
 	best := split{r.quality(), slices.Clone(parts)}
 	resting := make([]bool, len(parts))
-	for round, idle := 0, 0; round < mostRounds && idle < patience && best.quality != (quality{}); round++ {
+	for round, idle := 0, 0; round < 6*patience && idle < patience && best.quality != (quality{}); round++ {
 		proposals, err := r.propose(ctx, resting)
 		if err != nil {
 			return split{}, err

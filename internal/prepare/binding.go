@@ -98,7 +98,7 @@ func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
 		}
 	}
 	if len(absent) > 0 {
-		return nil, fault.Invalidf("the data lacks %s that the model needs: %s", counted(len(absent), "column"), listed(absent))
+		return nil, fault.Invalidf("the data lacks %s that the model needs: %s", counted(len(absent), "column"), Listed(absent))
 	}
 	return matches, nil
 }

@@ -141,7 +141,7 @@ func findColumns(schema *dataset.Schema, option string, references []string) ([]
 		case isID:
 			return nil, fault.Invalidf("--%s: column %q holds the items' ids; --id chooses another column for them", option, reference)
 		case !numeric:
-			return nil, fault.Invalidf("--%s: there is no column %q; the columns are %s", option, reference, listed(labels(schema)))
+			return nil, fault.Invalidf("--%s: there is no column %q; the columns are %s", option, reference, Listed(labels(schema)))
 		case high > last:
 			return nil, fault.Invalidf("--%s: there is no column %d; the data has %s", option, high, counted(last, "column"))
 		default:

@@ -92,7 +92,7 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 		return nil, fault.Invalidf("no column can be a feature, as none holds measurements or categories: %s", f.shape())
 	}
 	if len(annotations) > 0 {
-		f.report.stepf("not used as features: %s; --columns chooses others", listed(annotations))
+		f.report.stepf("not used as features: %s; --columns chooses others", Listed(annotations))
 	}
 	if o.Normalize == dataset.Counts || o.Normalize == Auto && schema.Holds == dataset.Counts {
 		f.recipe.Depth = 1 // until the sample gives the median
@@ -188,7 +188,7 @@ func (f *fitter) fitLevels(s sample) {
 		names = append(names, category.Label())
 	}
 	if len(names) > 0 {
-		f.report.stepf("used as categories: %s", listed(names))
+		f.report.stepf("used as categories: %s", Listed(names))
 	}
 }
 

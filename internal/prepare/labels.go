@@ -75,7 +75,7 @@ func LabelColumn(schema *dataset.Schema, option, reference string) (int, error) 
 		}
 	}
 	if len(found) != 1 {
-		return 0, fault.Invalidf("--%s must say which one of the columns holds the labels: %s", option, listed(labels(schema)))
+		return 0, fault.Invalidf("--%s must say which one of the columns holds the labels: %s", option, Listed(labels(schema)))
 	}
 	return found[0], nil
 }

@@ -37,8 +37,8 @@ func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// listed joins the first few names, each cut to a length that fits in a summary.
-func listed(names []string) string {
+// Listed joins the first few names, each cut to a length that fits in a summary.
+func Listed(names []string) string {
 	const most = 8
 	shown := make([]string, min(len(names), most))
 	for i := range shown {
