@@ -20,6 +20,7 @@ import (
 func computingCommands() []*cobra.Command {
 	return []*cobra.Command{
 		clusterCommand(),
+		predictCommand(),
 		pdistCommand(),
 		linkageCommand(),
 		treeCommand(),

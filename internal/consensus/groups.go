@@ -1,6 +1,9 @@
 package consensus
 
 import (
+	"slices"
+
+	"github.com/concord/concord/internal/hierarchy"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/random"
 )
@@ -121,4 +124,27 @@ func (e *Ensemble) ungrouped() Groups {
 		of[i] = int32(i)
 	}
 	return Groups{e, of, true}
+}
+
+// SpreadTree turns the merges of groups into a tree of their items. Those of one
+// group join at height 0, and those of none, marked -1, join last.
+func SpreadTree(merges []hierarchy.Edge, of []int32) hierarchy.Tree {
+	firsts := slices.Repeat([]int{-1}, len(merges)+1)
+	edges, top := make([]hierarchy.Edge, 0, len(of)-1), 1.0
+	for item, g := range of {
+		if g >= 0 && firsts[g] < 0 {
+			firsts[g] = item
+		} else if g >= 0 {
+			edges = append(edges, hierarchy.Edge{A: firsts[g], B: item})
+		}
+	}
+	for _, merge := range merges {
+		edges, top = append(edges, hierarchy.Edge{A: firsts[merge.A], B: firsts[merge.B], Height: merge.Height}), max(top, merge.Height)
+	}
+	for item, g := range of {
+		if g < 0 {
+			edges = append(edges, hierarchy.Edge{A: firsts[0], B: item, Height: top})
+		}
+	}
+	return hierarchy.FromEdges(edges)
 }

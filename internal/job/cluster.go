@@ -1,11 +1,141 @@
 package job
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 func clusterKind() kind {
-	return kind{check: func(*nodev1.Work) error { return errors.ErrUnsupported }}
+	return kind{check: checkCluster, plan: planCluster, steps: map[string]step{
+		stepPrepare:   prepareStep(),
+		stepRuns:      stepOf(trainRuns),
+		stepConsensus: stepOf(buildConsensus),
+		stepLabel:     stepOf(labelBlock),
+		stepNumber:    stepOf(numberBlock),
+		stepItemize:   stepOf(itemize),
+		stepMatrix:    stepOf(writeMatrixRows),
+	}}
+}
+
+// clusterPlan is prepare → runs → consensus → label blocks. Each stage adds to
+// the blobs and to the summary.
+type clusterPlan struct {
+	*planner
+	options  *concordv1.ClusterOptions
+	prepared prepareNote
+	fitted   consensusNote
+	blobs    inputs
+	summary  *concordv1.ClusterSummary
+}
+
+func planCluster(p *planner) (*nodev1.Outcome, error) {
+	c := &clusterPlan{planner: p, options: p.work.GetSpec().GetCluster(), summary: &concordv1.ClusterSummary{}}
+	for _, stage := range []func() error{c.prepare, c.fit, c.label, c.export} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
+	}
+	summary := &concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}
+	return outcome(summary, c.blobs, outputLabels, outputTree, outputModel, outputOutliers, outputMatrix), nil
+}
+
+func (c *clusterPlan) prepare() (err error) {
+	metric := c.options.GetMetric()
+	if metric == "euclidean" {
+		metric = ""
+	}
+	c.prepared, c.blobs, err = planPrepare(c.planner, prepareArguments{
+		Limit: sampleLimit(c.options), Metric: metric, Clusters: int(c.options.GetK()), Arrange: true,
+		KeepFeatures: clusterResampling(c.options).featureFraction < 1,
+	})
+	if err != nil {
+		return err
+	}
+	c.summary.Items, c.summary.Features, c.summary.Preparation = int32(c.prepared.Items), int32(c.prepared.Features), c.prepared.summary()
+	return c.prepared.checkK(int(c.options.GetK()))
+}
+
+func (c *clusterPlan) fit() error {
+	method, err := clusterMethod(c.options)
+	if err != nil {
+		return err
+	}
+	baseK, err := baseRangeOf(c.options, method, c.prepared)
+	if err != nil {
+		return err
+	}
+	runs := cmp.Or(int(c.options.GetRuns()), defaultRuns)
+	leaves, memory, err := treeLeaves(c.options, method, c.prepared, runs)
+	if err != nil {
+		return err
+	}
+	trained, err := runRound[runsNote](c.planner, "runs", runTasks(c.prepared, c.blobs, runsArguments{Count: runs, BaseK: baseK, Population: c.prepared.population()})...)
+	if err != nil {
+		return err
+	}
+	c.blobs.add(trained.blobs)
+	c.describeRuns(trained.notes, baseK)
+	fitted, blobs, err := runSerial[consensusNote](c.planner, "consensus", taskPlan{
+		step: stepConsensus, inputs: c.blobs.only(blobPoints, blobRecipe, blobPartitions), memory: memory,
+		arguments: consensusArguments{Method: method.Name, K: int(c.options.GetK()), Leaves: leaves},
+	})
+	c.fitted = fitted
+	c.blobs.add(blobs)
+	c.summary.Method, c.summary.Approximate = method.Name, !fitted.Exact || c.prepared.Points < c.prepared.Distinct
+	return err
+}
+
+func (c *clusterPlan) describeRuns(notes []runsNote, baseK baseRange) {
+	var kernels []string
+	var errorSum float64
+	for _, note := range notes {
+		kernels = append(kernels, note.Kernel)
+		for _, meanError := range note.Errors {
+			errorSum += meanError
+			c.summary.Runs++
+		}
+	}
+	slices.Sort(kernels)
+	c.summary.Kernel = strings.Join(slices.Compact(kernels), ",")
+	c.summary.MeanSqError = finite(errorSum / float64(c.summary.GetRuns()))
+	c.summary.BaseK = &concordv1.Range{Low: int32(baseK.Low), High: int32(baseK.High)}
+}
+
+func (c *clusterPlan) label() error {
+	blocks := blockTasks(c.planner, stepLabel, c.blobs.only(blobRecipe, blobFit, outputModel))
+	labelled, err := runRound[labelNote](c.planner, "label", blocks...)
+	if err != nil {
+		return err
+	}
+	all := total(labelled.notes)
+	numbers, sizes := all.Numbers()
+	c.summary.K, c.summary.Sizes, c.summary.Outliers = int32(len(sizes)), sizes, int32(all.Outliers)
+	if asked := int(c.options.GetK()); len(sizes) < asked {
+		c.warnf("%s ended with %d clusters, fewer than the %d asked for", c.summary.GetMethod(), len(sizes), asked)
+	}
+	for len(numbers) < c.fitted.K {
+		numbers = append(numbers, int32(len(numbers)+1))
+	}
+	tasks := numberTasks(blocks, labelled.blobs[blobBlock], numbers)
+	numbered, err := runRound[none](c.planner, "label", append(tasks, c.itemizeTasks()...)...)
+	c.blobs.add(numbered.blobs)
+	return err
+}
+
+func (c *clusterPlan) export() error {
+	if !c.options.GetMatrix() {
+		return nil
+	}
+	written, err := runRound[none](c.planner, "matrix", matrixTasks(c.blobs[blobEnsemble], c.prepared.Items)...)
+	c.blobs.add(written.blobs)
+	return err
+}
+
+func (c *clusterPlan) warnf(format string, args ...any) {
+	c.summary.Warnings = append(c.summary.Warnings, fmt.Sprintf(format, args...))
 }

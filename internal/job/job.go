@@ -51,6 +51,8 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 		return linkageKind(), nil
 	case *concordv1.JobSpec_Tree:
 		return treeKind(), nil
+	case *concordv1.JobSpec_Predict:
+		return predictKind(), nil
 	case *concordv1.JobSpec_Inspect:
 		return inspectKind(), nil
 	case *concordv1.JobSpec_Combine:

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -105,4 +106,22 @@ func outcome(summary *concordv1.Summary, blobs inputs, names ...string) *nodev1.
 		}
 	}
 	return o
+}
+
+// add appends more blobs to those of the same name.
+func (in inputs) add(more inputs) {
+	for name, blobs := range more {
+		in[name] = append(slices.Clip(in[name]), blobs...)
+	}
+}
+
+// only returns those of the named blobs that there are.
+func (in inputs) only(names ...string) inputs {
+	some := inputs{}
+	for _, name := range names {
+		if blobs, ok := in[name]; ok {
+			some[name] = blobs
+		}
+	}
+	return some
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/kmeans"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/packed"
 	"github.com/concord/concord/internal/prepare"
@@ -61,6 +62,8 @@ type prepareArguments struct {
 	Clusters int    // the most clusters sought, or 0 if that is not known
 	// KeepFeatures turns the automatic projection off, for methods that look at single features.
 	KeepFeatures bool
+	// Arrange puts the points in the order of kmeans.Arrange, not of their keys.
+	Arrange bool
 }
 
 type prepareNote struct {
@@ -115,6 +118,13 @@ func prepareStep() step {
 		fitted, err := prepare.Fit(ctx, source, options, a.Limit, t.spec().GetSeed())
 		if err != nil {
 			return prepareNote{}, err
+		}
+		if a.Arrange {
+			order, err := kmeans.Arrange(ctx, fitted.Points.Dense)
+			if err != nil {
+				return prepareNote{}, err
+			}
+			fitted.Points = fitted.Points.Reorder(order)
 		}
 		if err := t.write(ctx, blobRecipe, wire.EncodeRecipe(fitted.Recipe)); err != nil {
 			return prepareNote{}, err

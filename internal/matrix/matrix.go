@@ -32,3 +32,15 @@ func (m Dense[T]) Select(rows []int32) Dense[T] {
 	}
 	return selected
 }
+
+// SelectColumns returns a copy of the given columns, in the order given.
+func (m Dense[T]) SelectColumns(columns []int32) Dense[T] {
+	selected := New[T](m.Rows, len(columns))
+	for i := range m.Rows {
+		from, to := m.Row(i), selected.Row(i)
+		for j, column := range columns {
+			to[j] = from[column]
+		}
+	}
+	return selected
+}

@@ -19,6 +19,15 @@ type Points struct {
 // Find returns the point that has a key of Block.Keys, if one does.
 func (p *Points) Find(key uint64) (int, bool) { return slices.BinarySearch(p.Keys, key) }
 
+// Reorder returns a copy in another order, in which Find does not work.
+func (p *Points) Reorder(order []int32) Points {
+	reordered := Points{p.Select(order), make([]float64, len(order)), make([]uint64, len(order))}
+	for i, from := range order {
+		reordered.Weights[i], reordered.Keys[i] = p.Weights[from], p.Keys[from]
+	}
+	return reordered
+}
+
 // prepareRows takes usable rows through the whole recipe, on all cores.
 func prepareRows(ctx context.Context, b *Binding, rows []rowRef) (matrix.Dense[float32], error) {
 	const spanRows = 96

@@ -42,8 +42,10 @@ type ClusterOptions struct {
 	// Insist on the exact tree of every item.
 	Exact bool `protobuf:"varint,8,opt,name=exact,proto3" json:"exact,omitempty"`
 	// Also produce the output "matrix": the co-association of every pair.
-	Matrix        bool        `protobuf:"varint,9,opt,name=matrix,proto3" json:"matrix,omitempty"`
-	Resampling    *Resampling `protobuf:"bytes,10,opt,name=resampling,proto3" json:"resampling,omitempty"`
+	Matrix     bool        `protobuf:"varint,9,opt,name=matrix,proto3" json:"matrix,omitempty"`
+	Resampling *Resampling `protobuf:"bytes,10,opt,name=resampling,proto3" json:"resampling,omitempty"`
+	// "euclidean" (the default), "cosine" or "correlation".
+	Metric        string `protobuf:"bytes,11,opt,name=metric,proto3" json:"metric,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -148,6 +150,13 @@ func (x *ClusterOptions) GetResampling() *Resampling {
 	return nil
 }
 
+func (x *ClusterOptions) GetMetric() string {
+	if x != nil {
+		return x.Metric
+	}
+	return ""
+}
+
 type ClusterSummary struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Items    int32                  `protobuf:"varint,1,opt,name=items,proto3" json:"items,omitempty"`
@@ -166,7 +175,11 @@ type ClusterSummary struct {
 	Sizes       []int32             `protobuf:"varint,9,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
 	Preparation *PreparationSummary `protobuf:"bytes,10,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	// Reasons to doubt the result, in plain words.
-	Warnings      []string `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// The range from which the runs drew their number of clusters.
+	BaseK *Range `protobuf:"bytes,12,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
+	// How many items lie far from all others. The output "outliers" lists them.
+	Outliers      int32 `protobuf:"varint,13,opt,name=outliers,proto3" json:"outliers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -278,12 +291,134 @@ func (x *ClusterSummary) GetWarnings() []string {
 	return nil
 }
 
+func (x *ClusterSummary) GetBaseK() *Range {
+	if x != nil {
+		return x.BaseK
+	}
+	return nil
+}
+
+func (x *ClusterSummary) GetOutliers() int32 {
+	if x != nil {
+		return x.Outliers
+	}
+	return 0
+}
+
+// Labels new items with the spec's model, and says how novel each is.
+type PredictOptions struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PredictOptions) Reset() {
+	*x = PredictOptions{}
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PredictOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PredictOptions) ProtoMessage() {}
+
+func (x *PredictOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PredictOptions.ProtoReflect.Descriptor instead.
+func (*PredictOptions) Descriptor() ([]byte, []int) {
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+}
+
+type PredictSummary struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Items int32                  `protobuf:"varint,1,opt,name=items,proto3" json:"items,omitempty"`
+	// The number of the model's clusters.
+	K int32 `protobuf:"varint,2,opt,name=k,proto3" json:"k,omitempty"`
+	// The number of items in cluster 1, 2, …
+	Sizes []int32 `protobuf:"varint,3,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	// How many items have a novelty above 1.
+	Outliers      int32 `protobuf:"varint,4,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PredictSummary) Reset() {
+	*x = PredictSummary{}
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PredictSummary) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PredictSummary) ProtoMessage() {}
+
+func (x *PredictSummary) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PredictSummary.ProtoReflect.Descriptor instead.
+func (*PredictSummary) Descriptor() ([]byte, []int) {
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *PredictSummary) GetItems() int32 {
+	if x != nil {
+		return x.Items
+	}
+	return 0
+}
+
+func (x *PredictSummary) GetK() int32 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+func (x *PredictSummary) GetSizes() []int32 {
+	if x != nil {
+		return x.Sizes
+	}
+	return nil
+}
+
+func (x *PredictSummary) GetOutliers() int32 {
+	if x != nil {
+		return x.Outliers
+	}
+	return 0
+}
+
 var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xa3\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xbb\x02\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -297,7 +432,8 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"resampling\x18\n" +
 	" \x01(\v2\x16.concord.v1.ResamplingR\n" +
-	"resampling\"\xce\x02\n" +
+	"resampling\x12\x16\n" +
+	"\x06metric\x18\v \x01(\tR\x06metric\"\x94\x03\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -310,7 +446,15 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x05sizes\x18\t \x03(\x05R\x05sizes\x12@\n" +
 	"\vpreparation\x18\n" +
 	" \x01(\v2\x1e.concord.v1.PreparationSummaryR\vpreparation\x12\x1a\n" +
-	"\bwarnings\x18\v \x03(\tR\bwarningsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"\bwarnings\x18\v \x03(\tR\bwarnings\x12(\n" +
+	"\x06base_k\x18\f \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x1a\n" +
+	"\boutliers\x18\r \x01(\x05R\boutliers\"\x10\n" +
+	"\x0ePredictOptions\"f\n" +
+	"\x0ePredictSummary\x12\x14\n" +
+	"\x05items\x18\x01 \x01(\x05R\x05items\x12\f\n" +
+	"\x01k\x18\x02 \x01(\x05R\x01k\x12\x14\n" +
+	"\x05sizes\x18\x03 \x03(\x05R\x05sizes\x12\x1a\n" +
+	"\boutliers\x18\x04 \x01(\x05R\boutliersB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_cluster_proto_rawDescOnce sync.Once
@@ -324,23 +468,26 @@ func file_concord_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_concord_v1_cluster_proto_rawDescData
 }
 
-var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_concord_v1_cluster_proto_goTypes = []any{
 	(*ClusterOptions)(nil),     // 0: concord.v1.ClusterOptions
 	(*ClusterSummary)(nil),     // 1: concord.v1.ClusterSummary
-	(*Range)(nil),              // 2: concord.v1.Range
-	(*Resampling)(nil),         // 3: concord.v1.Resampling
-	(*PreparationSummary)(nil), // 4: concord.v1.PreparationSummary
+	(*PredictOptions)(nil),     // 2: concord.v1.PredictOptions
+	(*PredictSummary)(nil),     // 3: concord.v1.PredictSummary
+	(*Range)(nil),              // 4: concord.v1.Range
+	(*Resampling)(nil),         // 5: concord.v1.Resampling
+	(*PreparationSummary)(nil), // 6: concord.v1.PreparationSummary
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
-	2, // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
-	3, // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
-	4, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	4, // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
+	5, // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
+	6, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
+	4, // 3: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -356,7 +503,7 @@ func file_concord_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_cluster_proto_rawDesc), len(file_concord_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -40,6 +40,7 @@ type JobSpec struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*JobSpec_Cluster
+	//	*JobSpec_Predict
 	//	*JobSpec_Stability
 	//	*JobSpec_Combine
 	//	*JobSpec_Kmeans
@@ -141,6 +142,15 @@ func (x *JobSpec) GetCluster() *ClusterOptions {
 	return nil
 }
 
+func (x *JobSpec) GetPredict() *PredictOptions {
+	if x != nil {
+		if x, ok := x.Kind.(*JobSpec_Predict); ok {
+			return x.Predict
+		}
+	}
+	return nil
+}
+
 func (x *JobSpec) GetStability() *StabilityOptions {
 	if x != nil {
 		if x, ok := x.Kind.(*JobSpec_Stability); ok {
@@ -221,6 +231,10 @@ type JobSpec_Cluster struct {
 	Cluster *ClusterOptions `protobuf:"bytes,10,opt,name=cluster,proto3,oneof"`
 }
 
+type JobSpec_Predict struct {
+	Predict *PredictOptions `protobuf:"bytes,18,opt,name=predict,proto3,oneof"`
+}
+
 type JobSpec_Stability struct {
 	Stability *StabilityOptions `protobuf:"bytes,11,opt,name=stability,proto3,oneof"`
 }
@@ -255,6 +269,8 @@ type JobSpec_Score struct {
 
 func (*JobSpec_Cluster) isJobSpec_Kind() {}
 
+func (*JobSpec_Predict) isJobSpec_Kind() {}
+
 func (*JobSpec_Stability) isJobSpec_Kind() {}
 
 func (*JobSpec_Combine) isJobSpec_Kind() {}
@@ -277,6 +293,7 @@ type Summary struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Summary_Cluster
+	//	*Summary_Predict
 	//	*Summary_Stability
 	//	*Summary_Combine
 	//	*Summary_Kmeans
@@ -331,6 +348,15 @@ func (x *Summary) GetCluster() *ClusterSummary {
 	if x != nil {
 		if x, ok := x.Kind.(*Summary_Cluster); ok {
 			return x.Cluster
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetPredict() *PredictSummary {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_Predict); ok {
+			return x.Predict
 		}
 	}
 	return nil
@@ -416,6 +442,10 @@ type Summary_Cluster struct {
 	Cluster *ClusterSummary `protobuf:"bytes,10,opt,name=cluster,proto3,oneof"`
 }
 
+type Summary_Predict struct {
+	Predict *PredictSummary `protobuf:"bytes,18,opt,name=predict,proto3,oneof"`
+}
+
 type Summary_Stability struct {
 	Stability *StabilitySummary `protobuf:"bytes,11,opt,name=stability,proto3,oneof"`
 }
@@ -450,6 +480,8 @@ type Summary_Score struct {
 
 func (*Summary_Cluster) isSummary_Kind() {}
 
+func (*Summary_Predict) isSummary_Kind() {}
+
 func (*Summary_Stability) isSummary_Kind() {}
 
 func (*Summary_Combine) isSummary_Kind() {}
@@ -471,7 +503,7 @@ var File_concord_v1_spec_proto protoreflect.FileDescriptor
 const file_concord_v1_spec_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/spec.proto\x12\n" +
-	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x18concord/v1/linkage.proto\x1a\x16concord/v1/pdist.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\x1a\x15concord/v1/tree.proto\"\x9b\x06\n" +
+	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x18concord/v1/linkage.proto\x1a\x16concord/v1/pdist.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\x1a\x15concord/v1/tree.proto\"\xd3\x06\n" +
 	"\aJobSpec\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12M\n" +
 	"\x0eother_datasets\x18\x02 \x03(\v2&.concord.v1.JobSpec.OtherDatasetsEntryR\rotherDatasets\x12\x14\n" +
@@ -480,7 +512,8 @@ const file_concord_v1_spec_proto_rawDesc = "" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x12\x12\n" +
 	"\x04view\x18\x06 \x01(\bR\x04view\x126\n" +
 	"\acluster\x18\n" +
-	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x12<\n" +
+	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x126\n" +
+	"\apredict\x18\x12 \x01(\v2\x1a.concord.v1.PredictOptionsH\x00R\apredict\x12<\n" +
 	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilityOptionsH\x00R\tstability\x126\n" +
 	"\acombine\x18\f \x01(\v2\x1a.concord.v1.CombineOptionsH\x00R\acombine\x123\n" +
 	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansOptionsH\x00R\x06kmeans\x120\n" +
@@ -492,10 +525,11 @@ const file_concord_v1_spec_proto_rawDesc = "" +
 	"\x12OtherDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
-	"\x04kind\"\xf7\x03\n" +
+	"\x04kind\"\xaf\x04\n" +
 	"\aSummary\x126\n" +
 	"\acluster\x18\n" +
-	" \x01(\v2\x1a.concord.v1.ClusterSummaryH\x00R\acluster\x12<\n" +
+	" \x01(\v2\x1a.concord.v1.ClusterSummaryH\x00R\acluster\x126\n" +
+	"\apredict\x18\x12 \x01(\v2\x1a.concord.v1.PredictSummaryH\x00R\apredict\x12<\n" +
 	"\tstability\x18\v \x01(\v2\x1c.concord.v1.StabilitySummaryH\x00R\tstability\x126\n" +
 	"\acombine\x18\f \x01(\v2\x1a.concord.v1.CombineSummaryH\x00R\acombine\x123\n" +
 	"\x06kmeans\x18\r \x01(\v2\x19.concord.v1.KmeansSummaryH\x00R\x06kmeans\x120\n" +
@@ -525,50 +559,54 @@ var file_concord_v1_spec_proto_goTypes = []any{
 	nil,                      // 2: concord.v1.JobSpec.OtherDatasetsEntry
 	(*Preparation)(nil),      // 3: concord.v1.Preparation
 	(*ClusterOptions)(nil),   // 4: concord.v1.ClusterOptions
-	(*StabilityOptions)(nil), // 5: concord.v1.StabilityOptions
-	(*CombineOptions)(nil),   // 6: concord.v1.CombineOptions
-	(*KmeansOptions)(nil),    // 7: concord.v1.KmeansOptions
-	(*PdistOptions)(nil),     // 8: concord.v1.PdistOptions
-	(*LinkageOptions)(nil),   // 9: concord.v1.LinkageOptions
-	(*TreeOptions)(nil),      // 10: concord.v1.TreeOptions
-	(*InspectOptions)(nil),   // 11: concord.v1.InspectOptions
-	(*ScoreOptions)(nil),     // 12: concord.v1.ScoreOptions
-	(*ClusterSummary)(nil),   // 13: concord.v1.ClusterSummary
-	(*StabilitySummary)(nil), // 14: concord.v1.StabilitySummary
-	(*CombineSummary)(nil),   // 15: concord.v1.CombineSummary
-	(*KmeansSummary)(nil),    // 16: concord.v1.KmeansSummary
-	(*PdistSummary)(nil),     // 17: concord.v1.PdistSummary
-	(*LinkageSummary)(nil),   // 18: concord.v1.LinkageSummary
-	(*TreeSummary)(nil),      // 19: concord.v1.TreeSummary
-	(*InspectSummary)(nil),   // 20: concord.v1.InspectSummary
-	(*ScoreSummary)(nil),     // 21: concord.v1.ScoreSummary
+	(*PredictOptions)(nil),   // 5: concord.v1.PredictOptions
+	(*StabilityOptions)(nil), // 6: concord.v1.StabilityOptions
+	(*CombineOptions)(nil),   // 7: concord.v1.CombineOptions
+	(*KmeansOptions)(nil),    // 8: concord.v1.KmeansOptions
+	(*PdistOptions)(nil),     // 9: concord.v1.PdistOptions
+	(*LinkageOptions)(nil),   // 10: concord.v1.LinkageOptions
+	(*TreeOptions)(nil),      // 11: concord.v1.TreeOptions
+	(*InspectOptions)(nil),   // 12: concord.v1.InspectOptions
+	(*ScoreOptions)(nil),     // 13: concord.v1.ScoreOptions
+	(*ClusterSummary)(nil),   // 14: concord.v1.ClusterSummary
+	(*PredictSummary)(nil),   // 15: concord.v1.PredictSummary
+	(*StabilitySummary)(nil), // 16: concord.v1.StabilitySummary
+	(*CombineSummary)(nil),   // 17: concord.v1.CombineSummary
+	(*KmeansSummary)(nil),    // 18: concord.v1.KmeansSummary
+	(*PdistSummary)(nil),     // 19: concord.v1.PdistSummary
+	(*LinkageSummary)(nil),   // 20: concord.v1.LinkageSummary
+	(*TreeSummary)(nil),      // 21: concord.v1.TreeSummary
+	(*InspectSummary)(nil),   // 22: concord.v1.InspectSummary
+	(*ScoreSummary)(nil),     // 23: concord.v1.ScoreSummary
 }
 var file_concord_v1_spec_proto_depIdxs = []int32{
 	2,  // 0: concord.v1.JobSpec.other_datasets:type_name -> concord.v1.JobSpec.OtherDatasetsEntry
 	3,  // 1: concord.v1.JobSpec.preparation:type_name -> concord.v1.Preparation
 	4,  // 2: concord.v1.JobSpec.cluster:type_name -> concord.v1.ClusterOptions
-	5,  // 3: concord.v1.JobSpec.stability:type_name -> concord.v1.StabilityOptions
-	6,  // 4: concord.v1.JobSpec.combine:type_name -> concord.v1.CombineOptions
-	7,  // 5: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
-	8,  // 6: concord.v1.JobSpec.pdist:type_name -> concord.v1.PdistOptions
-	9,  // 7: concord.v1.JobSpec.linkage:type_name -> concord.v1.LinkageOptions
-	10, // 8: concord.v1.JobSpec.tree:type_name -> concord.v1.TreeOptions
-	11, // 9: concord.v1.JobSpec.inspect:type_name -> concord.v1.InspectOptions
-	12, // 10: concord.v1.JobSpec.score:type_name -> concord.v1.ScoreOptions
-	13, // 11: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
-	14, // 12: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
-	15, // 13: concord.v1.Summary.combine:type_name -> concord.v1.CombineSummary
-	16, // 14: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
-	17, // 15: concord.v1.Summary.pdist:type_name -> concord.v1.PdistSummary
-	18, // 16: concord.v1.Summary.linkage:type_name -> concord.v1.LinkageSummary
-	19, // 17: concord.v1.Summary.tree:type_name -> concord.v1.TreeSummary
-	20, // 18: concord.v1.Summary.inspect:type_name -> concord.v1.InspectSummary
-	21, // 19: concord.v1.Summary.score:type_name -> concord.v1.ScoreSummary
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	5,  // 3: concord.v1.JobSpec.predict:type_name -> concord.v1.PredictOptions
+	6,  // 4: concord.v1.JobSpec.stability:type_name -> concord.v1.StabilityOptions
+	7,  // 5: concord.v1.JobSpec.combine:type_name -> concord.v1.CombineOptions
+	8,  // 6: concord.v1.JobSpec.kmeans:type_name -> concord.v1.KmeansOptions
+	9,  // 7: concord.v1.JobSpec.pdist:type_name -> concord.v1.PdistOptions
+	10, // 8: concord.v1.JobSpec.linkage:type_name -> concord.v1.LinkageOptions
+	11, // 9: concord.v1.JobSpec.tree:type_name -> concord.v1.TreeOptions
+	12, // 10: concord.v1.JobSpec.inspect:type_name -> concord.v1.InspectOptions
+	13, // 11: concord.v1.JobSpec.score:type_name -> concord.v1.ScoreOptions
+	14, // 12: concord.v1.Summary.cluster:type_name -> concord.v1.ClusterSummary
+	15, // 13: concord.v1.Summary.predict:type_name -> concord.v1.PredictSummary
+	16, // 14: concord.v1.Summary.stability:type_name -> concord.v1.StabilitySummary
+	17, // 15: concord.v1.Summary.combine:type_name -> concord.v1.CombineSummary
+	18, // 16: concord.v1.Summary.kmeans:type_name -> concord.v1.KmeansSummary
+	19, // 17: concord.v1.Summary.pdist:type_name -> concord.v1.PdistSummary
+	20, // 18: concord.v1.Summary.linkage:type_name -> concord.v1.LinkageSummary
+	21, // 19: concord.v1.Summary.tree:type_name -> concord.v1.TreeSummary
+	22, // 20: concord.v1.Summary.inspect:type_name -> concord.v1.InspectSummary
+	23, // 21: concord.v1.Summary.score:type_name -> concord.v1.ScoreSummary
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_spec_proto_init() }
@@ -588,6 +626,7 @@ func file_concord_v1_spec_proto_init() {
 	file_concord_v1_tree_proto_init()
 	file_concord_v1_spec_proto_msgTypes[0].OneofWrappers = []any{
 		(*JobSpec_Cluster)(nil),
+		(*JobSpec_Predict)(nil),
 		(*JobSpec_Stability)(nil),
 		(*JobSpec_Combine)(nil),
 		(*JobSpec_Kmeans)(nil),
@@ -599,6 +638,7 @@ func file_concord_v1_spec_proto_init() {
 	}
 	file_concord_v1_spec_proto_msgTypes[1].OneofWrappers = []any{
 		(*Summary_Cluster)(nil),
+		(*Summary_Predict)(nil),
 		(*Summary_Stability)(nil),
 		(*Summary_Combine)(nil),
 		(*Summary_Kmeans)(nil),

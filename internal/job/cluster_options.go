@@ -1,0 +1,122 @@
+package job
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/resample"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const (
+	defaultRuns  = 100
+	defaultIters = 10
+	// exactItems is the most distinct items that get the exact tree unasked.
+	exactItems = 20_000
+	// samplePerCluster makes the sample grow with k.
+	samplePerCluster = 50
+	// matrixGroups is where a tree that needs every pair starts, past exactItems.
+	matrixGroups = 4_000
+
+	mostRuns        = 10_000
+	mostK           = 20_000
+	mostIters       = 10_000
+	mostSample      = 2_000_000
+	mostMatrixItems = 100_000
+	// mostTreeBytes is what an exact tree may need.
+	mostTreeBytes = 16 << 30
+)
+
+func clusterResampling(o *concordv1.ClusterOptions) resampling {
+	return resamplingOf(o.GetResampling(), resample.Bootstrap, unsampledAssign)
+}
+
+func clusterMethod(o *concordv1.ClusterOptions) (consensus.Method, error) {
+	if name := o.GetMethod(); name != "" && name != "auto" {
+		return consensus.MethodNamed(name)
+	}
+	return consensus.MethodNamed("average")
+}
+
+func checkCluster(work *nodev1.Work) error {
+	o := work.GetSpec().GetCluster()
+	_, err := clusterMethod(o)
+	if err := cmp.Or(
+		err, checkPreparation(work), clusterResampling(o).check(),
+		checkChoice("base", cmp.Or(o.GetResampling().GetBase(), "kmeans"), "kmeans"),
+		checkChoice("metric", cmp.Or(o.GetMetric(), "euclidean"), "euclidean", "cosine", "correlation"),
+		checkRowsForK(work, int(o.GetK())), checkCount("k", o.GetK(), mostK),
+		checkCount("runs", o.GetRuns(), mostRuns), checkCount("iters", o.GetIters(), mostIters),
+		checkCount("min-size", o.GetMinSize(), math.MaxInt32), checkCount("sample", o.GetSample(), mostSample),
+		checkCount("base-k", o.GetBaseK().GetHigh(), consensus.MostClusters),
+	); err != nil {
+		return err
+	}
+	rows := rowCount(work.GetDatasets()[Main])
+	switch baseK := o.GetBaseK(); {
+	case o.GetK() == 0:
+		return fault.Invalidf("k is needed")
+	case baseK != nil && (baseK.GetLow() < 1 || baseK.GetLow() > baseK.GetHigh()):
+		return fault.Invalidf("base-k is %d:%d, but must be LO:HI with 1 ≤ LO ≤ HI", baseK.GetLow(), baseK.GetHigh())
+	case o.GetExact() && o.GetSample() > 0:
+		return fault.Invalidf("exact fits every item, so it cannot go with sample")
+	case o.GetSample() > 0 && o.GetSample() < o.GetK():
+		return fault.Invalidf("k = %d exceeds the sample of %d items", o.GetK(), o.GetSample())
+	case int(o.GetMinSize())*int(o.GetK()) > rows && work.GetSpec().GetPreparation().GetWeights() == "":
+		return fault.Invalidf("%d clusters of min-size %d need more than the %d items that there are", o.GetK(), o.GetMinSize(), rows)
+	case o.GetMatrix() && rows > mostMatrixItems:
+		return fault.TooLargef("the matrix of %d items would take %.0f GB; the limit is %d items", rows, 4e-9*float64(rows)*float64(rows), mostMatrixItems)
+	}
+	return nil
+}
+
+// sampleLimit returns the most distinct items to fit on.
+func sampleLimit(o *concordv1.ClusterOptions) int {
+	if o.GetExact() {
+		return mostSample
+	}
+	return cmp.Or(int(o.GetSample()), max(exactItems, samplePerCluster*int(o.GetK())))
+}
+
+// baseRangeOf gives many small base clusters, √m to 4√m for m points, or to a method
+// that collapses on those, k to √m. Either way there are more than k, of several points each.
+func baseRangeOf(o *concordv1.ClusterOptions, method consensus.Method, prepared prepareNote) (baseRange, error) {
+	if given := o.GetBaseK(); given != nil {
+		if high := int(given.GetHigh()); high > prepared.Points {
+			return baseRange{}, fault.Invalidf("base-k goes up to %d, but only %d distinct items are fitted", high, prepared.Points)
+		}
+		return baseRange{int(given.GetLow()), int(given.GetHigh())}, nil
+	}
+	k, root := int(o.GetK()), int(math.Sqrt(float64(prepared.Points)))
+	b := baseRange{max(root, 3*k/2), max(4*root, 3*k)}
+	if method.Coarse {
+		b = baseRange{k, max(root, 2*k)}
+	}
+	most := max(k, prepared.Points/4)
+	return baseRange{min(b.Low, most), min(b.High, most)}, nil
+}
+
+// treeLeaves returns the most groups that the tree starts from, and the bytes it needs.
+func treeLeaves(o *concordv1.ClusterOptions, method consensus.Method, prepared prepareNote, runs int) (leaves int, memory int64, err error) {
+	everyPair := method.Linkage != nil && consensus.NeedsMatrix(method.Linkage, clusterResampling(o).unsampled == unsampledSkip)
+	leaves = min(prepared.Points, max(exactItems, samplePerCluster*int(o.GetK())))
+	if o.GetExact() {
+		leaves = prepared.Distinct
+	} else if everyPair && prepared.Distinct > exactItems {
+		leaves = min(leaves, max(matrixGroups, 4*int(o.GetK())))
+	}
+	// A sparse tree's rows have a few hundred entries for each leaf, at most.
+	memory = int64(max(leaves, prepared.Points))*int64(16*runs+8*prepared.Width) + 8<<10*int64(leaves)
+	if everyPair {
+		memory += 4 * int64(distance.Pairs(leaves))
+	}
+	if o.GetExact() && (memory > mostTreeBytes || leaves > prepared.Points) {
+		return 0, 0, fault.TooLargef("the exact %s tree of %d distinct items needs %.0f GiB, and the limit is %d GiB; leave out --exact to fit on a sample",
+			method.Name, leaves, float64(memory)/(1<<30), mostTreeBytes>>30)
+	}
+	return leaves, memory, nil
+}

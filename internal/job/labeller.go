@@ -1,0 +1,136 @@
+package job
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// labeller labels a dataset's chunks: a fitted point as the consensus did, and
+// any other by the model, which is loaded only then.
+type labeller struct {
+	source  *dataset.Source
+	binding *prepare.Binding
+	model   func() (*wire.StoredModel, error)
+	fit     *nodev1.Fit
+	fitted  map[uint64]int32 // by key
+}
+
+func (t *task) labeller(ctx context.Context) (l *labeller, err error) {
+	l = &labeller{fit: &nodev1.Fit{}, model: sync.OnceValues(func() (*wire.StoredModel, error) { return t.model(ctx) })}
+	if l.source, err = t.source(ctx, Main); err != nil {
+		return nil, err
+	}
+	recipe, err := l.load(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	l.binding, err = recipe.Bind(l.source.Schema)
+	return l, err
+}
+
+// load reads the task's fit, if it has one, and returns the recipe.
+func (l *labeller) load(ctx context.Context, t *task) (*prepare.Recipe, error) {
+	if len(t.input(blobFit)) == 0 {
+		m, err := l.model()
+		if err != nil {
+			return nil, err
+		}
+		return m.Recipe, nil
+	}
+	if err := t.read(ctx, t.input(blobFit)[0], l.fit); err != nil {
+		return nil, err
+	}
+	keys := packed.Values[uint64](l.fit.GetKeys())
+	l.fitted = make(map[uint64]int32, len(keys))
+	for point, key := range keys {
+		l.fitted[key] = int32(point)
+	}
+	return t.recipe(ctx)
+}
+
+// matchedChunk is a chunk, prepared.
+type matchedChunk struct {
+	prepare.Block
+	ids    []string
+	points []int32 // each row's fitted point, or -1
+	others []int32 // the usable rows that are no fitted point
+}
+
+func (l *labeller) match(ctx context.Context, i int) (matchedChunk, error) {
+	chunk, err := l.source.Chunk(ctx, i)
+	if err != nil {
+		return matchedChunk{}, err
+	}
+	return l.matchRows(chunk, l.source.Starts[i])
+}
+
+func (l *labeller) matchRows(chunk *dataset.Chunk, firstRow int) (m matchedChunk, err error) {
+	if m.Block, err = l.binding.Prepare(chunk, firstRow); err != nil {
+		return m, err
+	}
+	m.ids, m.points = chunk.IDs, slices.Repeat([]int32{-1}, chunk.Rows)
+	for row, key := range m.Keys {
+		if !m.Usable[row] {
+			continue
+		}
+		if point, ok := l.fitted[key]; ok {
+			m.points[row] = point
+		} else {
+			m.others = append(m.others, int32(row))
+		}
+	}
+	return m, nil
+}
+
+// label gives a row that is not usable the cluster -1.
+func (l *labeller) label(ctx context.Context, chunk matchedChunk) (model.Labels, error) {
+	labels := model.NewLabels(chunk.Rows)
+	clusters, confidences := packed.Values[int32](l.fit.GetClusters()), packed.Values[float32](l.fit.GetConfidences())
+	novelties := packed.Values[float32](l.fit.GetNovelties())
+	for row, point := range chunk.points {
+		if labels.Clusters[row] = -1; point >= 0 {
+			labels.Clusters[row], labels.Confidences[row], labels.Novelties[row] = clusters[point], confidences[point], novelties[point]
+		}
+	}
+	if len(chunk.others) == 0 {
+		return labels, nil
+	}
+	m, err := l.model()
+	if err != nil {
+		return labels, err
+	}
+	return labels, m.Label(ctx, chunk.Dense, chunk.others, labels)
+}
+
+// labelChunks labels the task's block, chunk by chunk.
+func (l *labeller) labelChunks(ctx context.Context, visit func(ids []string, labels model.Labels) error) (note labelNote, err error) {
+	for i := range l.source.Chunks() {
+		chunk, err := l.match(ctx, i)
+		if err != nil {
+			return note, err
+		}
+		labels, err := l.label(ctx, chunk)
+		if err != nil {
+			return note, err
+		}
+		note.Append(numbering.Count(labels.Clusters, l.source.Starts[i]))
+		for _, novelty := range labels.Novelties {
+			if novelty > 1 {
+				note.Outliers++
+			}
+		}
+		if err := visit(chunk.ids, labels); err != nil {
+			return note, err
+		}
+	}
+	return note, nil
+}

@@ -1,0 +1,41 @@
+package job
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// writeModelPart appends some of a model's fields to an output. The parts, one
+// after another, are a model file.
+func (t *task) writeModelPart(ctx context.Context, name string, part *nodev1.Model) error {
+	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(part)
+	if err != nil {
+		return err
+	}
+	return t.writeFile(ctx, name, data)
+}
+
+// model decodes the input outputModel.
+func (t *task) model(ctx context.Context) (*wire.StoredModel, error) {
+	file := make([]byte, 0, totalSize(t.input(outputModel)))
+	for _, blob := range t.input(outputModel) {
+		var chunk concordv1.ResultChunk
+		if err := t.read(ctx, blob, &chunk); err != nil {
+			return nil, err
+		}
+		file = append(file, chunk.GetData()...)
+	}
+	return wire.DecodeModel(file)
+}
+
+func totalSize(blobs []*nodev1.Blob) (size int64) {
+	for _, blob := range blobs {
+		size += blob.GetSize()
+	}
+	return size
+}
