@@ -44,13 +44,15 @@ func (t *Table) readDelimited(text *lines, options Options) error {
 		switch {
 		case errors.Is(err, errNoRows) && !text.ended:
 			err = text.grow()
-		case err == nil && s.undecided && !text.ended && !text.live && len(text.buffer) < longSampleBytes:
-			err = text.fill(longSampleBytes)
 		case err == nil:
 			t.format, t.remarks = s.describe(), append(t.remarks, s.notes...)
 			text.drop(s.rows[0].start)
+			err = s.settleLateColumns(text)
 			t.readRows(text, &s.layout)
-			return nil
+			if !text.live {
+				t.dropTotals()
+			}
+			return err
 		}
 		if err != nil {
 			return err

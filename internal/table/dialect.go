@@ -59,18 +59,20 @@ func (d dialect) cell(s string, i int) (text string, next int, last bool) {
 
 // closingQuote returns the place of the quote that closes s[open], or -1.
 func (d dialect) closingQuote(s string, open int) int {
-	for i := open + 1; i < min(len(s), open+maxQuotedBytes); i++ {
-		switch {
-		case d.arff && s[i] == '\\':
-			i++
-		case s[i] != s[open]:
-		case i+1 < len(s) && s[i+1] == '"' && !d.arff:
+	s = s[:min(len(s), open+maxQuotedBytes)]
+	for i := open + 1; ; i++ {
+		gap := strings.IndexByte(s[i:], s[open])
+		if gap < 0 {
+			return -1
+		}
+		switch i += gap; {
+		case d.arff && (i-len(strings.TrimRight(s[:i], `\`)))%2 == 1:
+		case !d.arff && i+1 < len(s) && s[i+1] == '"':
 			i++
 		default:
 			return i
 		}
 	}
-	return -1
 }
 
 var arffEscapes = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`, `\%`, `%`, `\n`, "\n", `\t`, "\t")
@@ -79,11 +81,15 @@ func (d dialect) unescape(text string) string {
 	if d.arff {
 		return arffEscapes.Replace(text)
 	}
+	if strings.IndexByte(text, '"') < 0 {
+		return text
+	}
 	return strings.ReplaceAll(text, `""`, `"`)
 }
 
 // record reads the cells of the record at s[i:], up to one more than a table may have.
 func (d dialect) record(s string, i int) (cells []string, next int) {
+	cells = make([]string, 0, min(strings.Count(s[i:lineEnd(s, i)], string(rune(d.delimiter))), maxColumns)+1)
 	for last := false; !last; {
 		var cell string
 		if cell, i, last = d.cell(s, i); len(cells) <= maxColumns+1 {
@@ -96,15 +102,15 @@ func (d dialect) record(s string, i int) (cells []string, next int) {
 // wholeRecords returns the length of the records of s that are known to have ended.
 func (d dialect) wholeRecords(s string) int {
 	s = s[:strings.LastIndexByte(s, '\n')+1]
-	whole := 0 // the start of a record
+	lineEnded := 0 // the last line feed before this place ends a record
 	for i := 0; !d.arff; {
 		open := strings.IndexByte(s[i:], '"')
 		if open < 0 {
 			break
 		}
 		open += i
-		if feed := strings.LastIndexByte(s[i:open], '\n'); feed >= 0 {
-			whole = i + feed + 1
+		if strings.IndexByte(s[i:open], '\n') >= 0 {
+			lineEnded = open
 		}
 		i = open + 1
 		if !d.startsCell(s, open) {
@@ -112,7 +118,7 @@ func (d dialect) wholeRecords(s string) int {
 		}
 		end := d.closingQuote(s, open)
 		if end < 0 && len(s) < open+maxQuotedBytes {
-			return whole
+			return strings.LastIndexByte(s[:lineEnded], '\n') + 1
 		}
 		if _, _, ok := d.separator(s, end+1); end >= 0 && ok {
 			i = end + 1

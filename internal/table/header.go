@@ -33,6 +33,10 @@ func (s *sample) findHeader(line int, arriving bool) error {
 	case first.comment >= 0:
 		names = s.commentedHeader(first.comment)
 	}
+	if names != nil && len(s.rows) > 1 && s.isUnitsRow(s.rows[0].cells) {
+		s.notef("passed over the units in row %d", line+strings.Count(s.text[:s.rows[0].start], "\n"))
+		s.rows = s.rows[1:]
+	}
 	if len(s.rows) == 0 {
 		if arriving {
 			return errNoRows
@@ -155,6 +159,27 @@ func (s *sample) isHeaderOfNumbers(cells []string, below []record) bool {
 	}
 	whole := func(r record) bool { return !slices.ContainsFunc(r.cells, isFractional) }
 	return len(cells) >= 8 && !isCount(below[0].cells) || !slices.ContainsFunc(below[:8], whole)
+}
+
+// isUnitsRow recognises, under the header, a row such as ",mm,g,-": it has no number, and a unit
+// or a dash for most numeric columns. Dashes alone under a name of its own are an item's missing values.
+func (s *sample) isUnitsRow(cells []string) bool {
+	numeric, words, dashes, named := 0, 0, 0, false
+	for j, cell := range cells[:min(len(cells), s.width)] {
+		switch kind := s.kind(cell); {
+		case kind == numberCell:
+			return false
+		case !s.numeric[j]:
+			named = named || kind == wordCell
+			continue
+		case kind == wordCell:
+			words++
+		case strings.Contains(cell, "-"):
+			dashes++
+		}
+		numeric++
+	}
+	return !s.options.Labels && numeric > 1 && 2*(words+dashes) > numeric && (words > 1 || !named)
 }
 
 // commentedHeader returns the names in the comment at start, if it has one for each column.

@@ -99,16 +99,18 @@ func (in *input) decodeText(live bool) {
 	}
 }
 
-// ownText returns a copy of a cell as valid UTF-8, which a message requires, and
+func ownText(cell string) string { return strings.Clone(cleanText(cell)) }
+
+// cleanText returns a cell as valid UTF-8, which a message requires, and
 // without the apostrophe that keeps a spreadsheet from running it as a formula.
-func ownText(cell string) string {
+func cleanText(cell string) string {
 	if len(cell) > 2 && cell[0] == '\'' && strings.ContainsAny(cell[1:2], "=@+-") {
 		cell = cell[1:]
 	}
 	if !utf8.ValidString(cell) {
 		cell, _ = charmap.Windows1252.NewDecoder().String(cell) // every byte decodes
 	}
-	return strings.Clone(cell)
+	return cell
 }
 
 // whole returns the input for formats that are read out of order.

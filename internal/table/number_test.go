@@ -46,6 +46,37 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 	}
 }
 
+// checkRun compares scanNumbers with scanNumber.
+func checkRun(t *testing.T, text string) (count int) {
+	t.Helper()
+	values := make([]float64, 8)
+	count, end := scanNumbers(values, text+strings.Repeat(" ", shortNumberBytes), 0, ',', '.')
+	at := -1
+	for _, got := range values[:count] {
+		var want float64
+		if want, at = scanNumber(text, at+1, '.'); math.Float64bits(got) != math.Float64bits(want) || !strings.ContainsAny(text[at:at+1], ",\r\n") {
+			t.Fatalf("%q gave %v, want %v", text, got, want)
+		}
+	}
+	if at != end {
+		t.Fatalf("%q ended at %d, want %d", text, end, at)
+	}
+	return count
+}
+
+func TestRunsOfNumbers(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 10_000 {
+		cells := make([]string, 1+random.IntN(8))
+		for j := range cells {
+			cells[j] = strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(10)), 'f', random.IntN(11), 64)
+		}
+		if text := strings.Join(cells, ",") + "\r\n"[random.IntN(2):] + "1,"; checkRun(t, text) != len(cells) {
+			t.Fatalf("%q was not read to its line's end", text)
+		}
+	}
+}
+
 func FuzzNumber(f *testing.F) {
 	for _, seed := range []string{
 		"0", "-0.0", "1e", "1e+", ".5", "5.", ".", "1e400", "4.9e-324", "0e999999999999", "9007199254740993",
@@ -53,5 +84,8 @@ func FuzzNumber(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) { checkNumber(t, text) })
+	f.Fuzz(func(t *testing.T, text string) {
+		checkNumber(t, text)
+		checkRun(t, text+",")
+	})
 }

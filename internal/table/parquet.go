@@ -62,8 +62,8 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 		return err
 	}
 	for _, name := range options.Text {
-		if j := slices.Index(names, name); j >= 0 && p.leaves[j].length == 0 {
-			p.leaves[j].role = textRole
+		if j := slices.Index(names, name); j >= 0 {
+			p.leaves[j].role, p.leaves[j].length = textRole, 0
 		}
 	}
 	t.format, t.next = "Parquet", p.next
@@ -165,7 +165,7 @@ func readNumbers[T float32 | float64](l *leaf, rows []T, width, earlier int) err
 		}
 		cells := rows[i*width+l.offset:][:max(1, l.length)]
 		if len(values) != len(cells) && (len(values) > 1 || !values[0].IsNull()) {
-			return fault.Invalidf("row %d has %s in %s, but earlier rows have %d", earlier+i+1, counted(len(values), "value"), quoted(l.name), l.length)
+			return fault.Invalidf("row %d has %s in %s, but earlier rows have %d; if these are no vectors, read the column as text with --text", earlier+i+1, counted(len(values), "value"), quoted(l.name), l.length)
 		}
 		for j := range cells {
 			value := math.NaN()

@@ -36,7 +36,7 @@ func newLeaf(file *parquet.File, index int, path []string, column parquet.LeafCo
 	}
 	l := &leaf{position: index, parquetType: typeOf(column.Node.Type()), name: ownText(strings.Join(path, ".")), repeated: column.MaxRepetitionLevel > 0}
 	switch {
-	case l.text == nil || column.MaxRepetitionLevel > 1 || l.repeated && l.number == nil:
+	case l.text == nil || column.MaxRepetitionLevel > 1:
 		l.role = unusedRole
 	case l.number == nil:
 		l.role = textRole
@@ -52,7 +52,7 @@ func (l *leaf) probe(rows int) (err error) {
 	defer func() { l.cursor = cursor{} }()
 	switch {
 	case l.role == unusedRole:
-	case l.repeated:
+	case l.repeated && l.role == numberRole:
 		l.sample = []string{""}
 		for ; rows > 0 && l.length == 0; rows-- {
 			values, err := l.row()
@@ -81,9 +81,17 @@ func (l *leaf) texts(rows int) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !values[0].IsNull() {
+		if len(values) == 1 && !values[0].IsNull() {
 			cells[i] = l.text(&values[0])
+			continue
 		}
+		var list []string
+		for j := range values {
+			if !values[j].IsNull() {
+				list = append(list, l.text(&values[j]))
+			}
+		}
+		cells[i] = strings.Join(list, " ")
 	}
 	return cells, nil
 }
@@ -118,7 +126,9 @@ func (l *leaf) refill() error {
 	if size := max(128, 4*kept, 4*l.length); len(l.buffer) < size {
 		l.buffer = make([]parquet.Value, size)
 	}
-	copy(l.buffer, l.unread)
+	for i, value := range l.unread {
+		l.buffer[i] = value.Clone() // its page may be used again
+	}
 	l.unread = l.buffer[:kept]
 	for ; l.group < len(l.chunks); l.group++ {
 		if l.reader == nil {

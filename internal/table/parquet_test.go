@@ -43,6 +43,7 @@ type embedding struct {
 func TestParquetVectors(t *testing.T) {
 	first, second := parquetFile(t, []embedding{{"a", nil}, {"b", []float32{1, 2}}}), parquetFile(t, []embedding{{"c", []float32{3, 4}}})
 	expect(t, "v_1 v_2 / a: NaN NaN / b: 1 2 / c: 3 4", Options{}, folder(t, "0.parquet", first, "1.parquet", second))
+	check(t, Options{Text: []string{"v"}}, []example{{"as text", first, "v / a: '' / b: '1 2'"}})
 	check(t, Options{}, []example{
 		{"ragged", parquetFile(t, []embedding{{"a", []float32{1, 2}}, {"b", []float32{3}}}), `!row 2 has 1 value in "v", but earlier rows have 2`},
 		{"cut short", first[:len(first)-20], "!damaged or cut short"},

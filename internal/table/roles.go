@@ -72,7 +72,7 @@ func (s *sample) roleOf(j int) role {
 	p := s.profile(s.rows, j)
 	switch {
 	case p.numbers+p.words == 0:
-		s.undecided = s.undecided || s.names[j] != ""
+		s.undecided = append(s.undecided, j)
 		return numberRole
 	case p.words == 0 && s.header && p.fractions == 0 && areCodes(s.rows, j):
 		return textRole
@@ -90,6 +90,39 @@ func (s *sample) roleOf(j int) role {
 		s.notef("%s mixes numbers with words such as %s, and is read as text", columnName(j, s.names[j]), quoted(words[0]))
 	}
 	return textRole
+}
+
+// settleLateColumns looks further for the first value of each column that the sample left empty.
+func (s *sample) settleLateColumns(text *lines) error {
+	late, left := make([]bool, len(s.roles)), 0
+	for _, j := range s.undecided {
+		if j < len(late) && s.roles[j] == numberRole {
+			late[j], left = true, left+1
+		}
+	}
+	if left == 0 || text.live || s.options.like != nil {
+		return nil
+	}
+	err := text.fill(longSampleBytes)
+	rest := text.text()[:strings.LastIndexByte(text.text(), '\n')+1]
+	if text.ended {
+		rest = text.text()
+	}
+	for i := 0; i < len(rest) && left > 0; {
+		if next := s.skipLine(rest, i); next > i {
+			i = next
+			continue
+		}
+		for j, last := 0, false; !last; j++ {
+			var cell string
+			if cell, i, last = s.cell(rest, i); j < len(late) && late[j] && s.kind(cell) != gapCell {
+				if late[j], left = false, left-1; s.kind(cell) == wordCell {
+					s.roles[j], s.emptyRows = textRole, false
+				}
+			}
+		}
+	}
+	return err
 }
 
 // areCodes recognises digits of one length, some with a leading zero, such as the postcode 01005.

@@ -46,19 +46,18 @@ func (l *layout) schema() *dataset.Schema {
 	return s
 }
 
+// block is a chunk being parsed.
+type block struct {
+	*layout
+	dataset.Chunk
+	runs  []int           // by column, how many numeric columns follow, itself included
+	arena strings.Builder // holds the text cells
+}
+
 // parse reads a block of whole records, whose first line has the given number.
 // With an error, the chunk counts the rows before it.
 func (l *layout) parse(s string, number int) (*dataset.Chunk, error) {
-	numbers, texts := 0, 0
-	for _, role := range l.roles {
-		if role == numberRole {
-			numbers++
-		} else if role == textRole {
-			texts++
-		}
-	}
-	rows := min(strings.Count(s, "\n"), len(s)/len(l.roles)) + 1 // each cell takes a byte
-	c := &dataset.Chunk{Float64: make([]float64, 0, rows*numbers), Texts: make([][]string, texts)}
+	b := l.newBlock(min(strings.Count(s, "\n"), len(s)/len(l.roles)) + 1) // each cell takes a byte
 	for i := 0; i < len(s); {
 		if s[i]-'0' >= 10 && s[i] != '-' {
 			if next := l.skipLine(s, i); next > i {
@@ -66,56 +65,68 @@ func (l *layout) parse(s string, number int) (*dataset.Chunk, error) {
 				continue
 			}
 		}
-		next, problem := l.row(c, s, i)
+		next, problem := b.row(s, i)
 		if next < 0 {
-			return c, l.explain(s, i, number+strings.Count(s[:i], "\n"), problem)
+			return &b.Chunk, l.explain(s, i, number+strings.Count(s[:i], "\n"), problem)
 		}
-		c.Rows++
+		b.Rows++
 		i = next
 	}
-	return c, nil
+	return &b.Chunk, nil
+}
+
+func (l *layout) newBlock(rows int) *block {
+	b := &block{layout: l, runs: make([]int, len(l.roles)+1)}
+	numbers := 0
+	for j, role := range slices.Backward(l.roles) {
+		switch role {
+		case numberRole:
+			numbers++
+			// The user's missing values may look like numbers, and a delimiter like a decimal point.
+			if len(l.missing) == 0 && l.point != l.delimiter {
+				b.runs[j] = b.runs[j+1] + 1
+			}
+		case textRole:
+			b.Texts = append(b.Texts, make([]string, 0, rows))
+		case idRole:
+			b.IDs = make([]string, 0, rows)
+		case unusedRole:
+		}
+	}
+	b.Float64 = make([]float64, 0, rows*numbers)
+	return b
 }
 
 // row appends the record at s[i:] and returns where the next starts, or else -1 and the column at fault.
-func (l *layout) row(c *dataset.Chunk, s string, i int) (next, problem int) {
-	values, text, last := c.Float64, 0, false
-	// The user's missing values may look like numbers, and a delimiter like a decimal point.
-	plain := len(l.missing) == 0 && l.point != l.delimiter
-	for j, role := range l.roles {
+func (b *block) row(s string, i int) (next, problem int) {
+	text, last := 0, false
+	for j := 0; j < len(b.roles); j++ {
 		if last {
 			return -1, j
 		}
-		if role == numberRole && plain {
-			if i < len(s) && s[i] == ' ' {
-				i = l.skipPadding(s, i)
-			}
-			if value, end := scanNumber(s, i, l.point); end > i && end < len(s) && math.Abs(value) <= math.MaxFloat64 {
-				ok := s[end] == l.delimiter && l.delimiter != ' '
-				if next = end + 1; !ok {
-					next, last, ok = l.separator(s, end)
-				}
-				if ok {
-					values, i = append(values, value), next
-					continue
-				}
+		if run, have := b.runs[j], len(b.Float64); run > 0 && have+run <= cap(b.Float64) {
+			if n, end := scanNumbers(b.Float64[have:have+run], s, b.skipPadding(s, i), b.delimiter, b.point); n > 0 {
+				b.Float64, j = b.Float64[:have+n], j+n-1
+				i, last, _ = b.separator(s, end)
+				continue
 			}
 		}
 		var cell string
-		cell, i, last = l.cell(s, i)
-		switch role {
+		cell, i, last = b.cell(s, i)
+		switch b.roles[j] {
 		case numberRole:
-			value, kind := l.read(cell)
+			value, kind := b.read(cell)
 			if kind == wordCell || math.IsInf(value, 0) {
 				return -1, j
 			}
-			values = append(values, value)
+			b.Float64 = append(b.Float64, value)
 		case idRole:
-			c.IDs = append(c.IDs, ownText(cell))
+			b.IDs = append(b.IDs, b.keep(cell))
 		case textRole:
-			if l.isMissingText(cell) {
+			if b.isMissingText(cell) {
 				cell = ""
 			}
-			c.Texts[text] = append(c.Texts[text], ownText(cell))
+			b.Texts[text] = append(b.Texts[text], b.keep(cell))
 			text++
 		case unusedRole:
 			if cell != "" {
@@ -125,12 +136,23 @@ func (l *layout) row(c *dataset.Chunk, s string, i int) (next, problem int) {
 	}
 	for !last {
 		var extra string
-		if extra, i, last = l.cell(s, i); extra != "" {
-			return -1, len(l.roles)
+		if extra, i, last = b.cell(s, i); extra != "" {
+			return -1, len(b.roles)
 		}
 	}
-	c.Float64 = values
 	return i, 0
+}
+
+// keep copies a cell out of the text, whose memory is used again.
+func (b *block) keep(cell string) string {
+	cell = cleanText(cell)
+	if b.arena.Cap()-b.arena.Len() < len(cell) {
+		size := max(len(cell), min(2*b.arena.Cap()+256, 64<<10))
+		b.arena.Reset()
+		b.arena.Grow(size)
+	}
+	b.arena.WriteString(cell)
+	return b.arena.String()[b.arena.Len()-len(cell):]
 }
 
 // skipLine returns the end of the line at s[i] if it holds no row, and otherwise i.
@@ -143,7 +165,7 @@ func (l *layout) skipLine(s string, i int) int {
 		j++
 	}
 	switch rest := s[j:]; {
-	case rest == "" || rest[0] == '\n' || rest == "\x1a":
+	case rest == "" || rest[0] == '\n' || rest == "\x1a" || strings.HasPrefix(rest, codeFence):
 	case l.arff && rest[0] == '%':
 	case l.endMark != "" && strings.HasPrefix(rest, l.endMark):
 	case !l.arff && isHashed(s[l.skipPadding(s, i):]) && !(l.hashedRows && l.isHashedRow(s, i, len(l.roles))):
@@ -152,6 +174,9 @@ func (l *layout) skipLine(s string, i int) int {
 	}
 	return lineEnd(s, j)
 }
+
+// codeFence surrounds a table that was copied from a README or a chat.
+const codeFence = "```"
 
 // isHashed reports whether text starts with a # that is not that of a spreadsheet's error value.
 func isHashed(text string) bool {

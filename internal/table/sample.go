@@ -17,7 +17,7 @@ type sample struct {
 	width     int
 	numeric   []bool // by column: whether most cells under the first row are numbers
 	header    bool
-	undecided bool // a column has shown no value
+	undecided []int // the columns that have shown no value
 	notes     []string
 }
 
@@ -34,8 +34,9 @@ func detect(text *lines, options Options) (*sample, error) {
 	if !text.ended {
 		s.text = s.text[:strings.LastIndexByte(s.text, '\n')+1]
 	}
-	if strings.Contains(s.text, "\x00") {
-		return nil, fault.Invalidf("the file is not text, nor in another format that Concord reads (%s)", strings.Join(Formats, ", "))
+	if zero := strings.IndexByte(s.text, 0); zero >= 0 {
+		return nil, fault.Invalidf("row %d holds a zero byte, so the file is not text in UTF-8, nor in another format that Concord reads (%s)",
+			text.number+strings.Count(s.text[:zero], "\n"), strings.Join(Formats, ", "))
 	}
 	var err error
 	if s.dialect, err = chooseDialect(s.text, options); err != nil {
@@ -67,7 +68,7 @@ func (d dialect) records(text string, limit int, keep func(start int) bool) []re
 			continue
 		}
 		cells, next := d.record(text, i)
-		if filled(cells) > 0 {
+		if filled(cells) > 0 && !strings.HasPrefix(cells[0], codeFence) {
 			rows = append(rows, record{cells, i, comment})
 			comment = -1
 		}

@@ -30,7 +30,7 @@ func (s spelling) read(cell string) (float64, cellKind) {
 	if value, end := scanNumber(cell, 0, s.point); end == len(cell) {
 		return value, numberCell
 	}
-	if len(cell) <= len("#div/0!!") && isMissingNumber(cell) {
+	if cell == "NA" || len(cell) <= len("missing") && isMissingNumber(cell) {
 		return math.NaN(), gapCell
 	}
 	if value, ok := s.formatted(cell); ok {
@@ -63,13 +63,16 @@ func isMissingNumber(cell string) bool {
 }
 
 // formatted reads a number as a spreadsheet shows it: with a currency sign, a
-// per cent sign, thousands separators, or brackets for a minus.
+// per cent sign, thousands separators, brackets for a minus or a minus at its end.
 func (s spelling) formatted(cell string) (float64, bool) {
 	sign := 1.0
 	if inner, ok := strings.CutPrefix(cell, "("); ok && strings.HasSuffix(inner, ")") {
 		cell, sign = inner[:len(inner)-1], -1
 	}
 	cell = strings.TrimFunc(cell, isUnitSign)
+	if number, ok := strings.CutSuffix(cell, "-"); ok {
+		cell = "-" + number
+	}
 	for _, prefix := range []string{"+", "-", "−", "–"} {
 		if rest, ok := strings.CutPrefix(cell, prefix); ok {
 			cell = strings.TrimFunc(rest, isUnitSign)
