@@ -38,7 +38,7 @@ func (w sameWork) run(b *bench) {
 	data, truth := b.workload(w.workload+".npy"), b.workload(w.workload+".labels")
 	options := []string{data, "-k", strconv.Itoa(w.k), "--runs", strconv.Itoa(w.runs), "--base-k", w.baseK, "--iters", "10"}
 	labels := filepath.Join(b.scratch, "labels.csv")
-	ours := b.concord(append([]string{"cluster", "--method", "average", "--scale", "none", "--pca", "off", "--json", "-o", labels}, options...)...)
+	ours := b.concord(append([]string{"cluster", "--method", "average", "--pca", "off", "--json", "-o", labels}, options...)...)
 	var summary struct {
 		Runs        int
 		Approximate bool
