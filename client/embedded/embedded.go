@@ -6,7 +6,8 @@ import (
 	"github.com/concord/concord/server"
 )
 
-// Start returns a client of a private coordinator and worker, which end when it is closed.
+// Start returns a client of a private coordinator and worker, which use
+// GOMAXPROCS cores. Closing the client ends them and leaves nothing behind.
 func Start() (*client.Client, error) {
 	node, err := server.Embed()
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -63,9 +62,7 @@ func (j *jobCommand) seedFlag() {
 }
 
 func (j *jobCommand) run(ctx context.Context, args []string) error {
-	if j.threads > 0 {
-		runtime.GOMAXPROCS(int(j.threads))
-	}
+	limitThreads(j.threads)
 	j.data = input{paths: args, reading: &j.reading}
 	j.spec.Preparation = j.reading.preparation()
 	if j.before != nil {

@@ -33,7 +33,7 @@ func computingCommands() []*cobra.Command {
 
 func operatingCommands() []*cobra.Command {
 	return []*cobra.Command{
-		jobsCommand(), datasetsCommand(), membersCommand(),
+		serveCommand(), workerCommand(), jobsCommand(), datasetsCommand(), membersCommand(),
 		tokensCommand(), certsCommand(), backupCommand(), restoreCommand(),
 	}
 }
