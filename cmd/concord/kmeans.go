@@ -44,6 +44,7 @@ is not scaled, filled or projected unless you ask.`,
 		flags.Float64Var(&o.MinSize, "min-size", 0, "dissolve a cluster of fewer than `N` items")
 		flags.Float64Var(&o.OutlierDistance, "outlier-distance", 0, "give label 0 to items farther than this `DISTANCE` from every centroid")
 		j.delivery.outputFlag(flags, "centroids", nil, "write the centroids to this `FILE` (CSV or .npy)")
+		validateFlag(flags, &o.Validate)
 		j.seedFlag()
 	})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/internal/job"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -15,8 +16,8 @@ func scoreCommand() *cobra.Command {
 silhouette, the Calinski-Harabasz and Davies-Bouldin indices and the squared error.
 Rows are paired by id where both files have ids, and else in order. The reading
 options apply to --data if it is given, and else to the files of labels.`,
-		Example: `  concord cluster examples/plants.csv -k 3 | concord score - examples/plants.csv
-  concord score examples/plants.csv --data examples/plants.csv`,
+		Example: `  concord combine examples/clusterings.csv -k 3 | concord score - examples/plant_species.csv
+  concord score examples/plant_species.csv --data examples/plants.csv`,
 		Args: cobra.MaximumNArgs(2),
 	}
 	options := &concordv1.ScoreOptions{}
@@ -26,8 +27,7 @@ options apply to --data if it is given, and else to the files of labels.`,
 		data := flags.StringArray("data", nil, "a `FILE` of the observations or distances that were clustered (may be repeated)")
 		flags.StringVar(&options.Column, "column", "", "the `COLUMN` of LABELS to score (default: the only one, or one named like cluster)")
 		flags.StringVar(&options.TruthColumn, "truth-column", "", "the same `COLUMN` for TRUTH; with no TRUTH, it is one of LABELS")
-		flags.StringVar(&options.Metric, "metric", "", "the silhouette's `METRIC`, as in pdist (default: euclidean)")
-		flags.Float64VarP(&options.P, "p", "p", 0, "the exponent `P` of the minkowski metric (default: 2)")
+		metricFlags(flags, &options.Metric, &options.P)
 		flags.Var(count{&options.Sample}, "sample", "the most items in the silhouette (default: 100000)")
 		j.seedFlag()
 		j.before = func(args []string) error {
@@ -48,4 +48,9 @@ options apply to --data if it is given, and else to the files of labels.`,
 			return nil
 		}
 	})
+}
+
+// validateFlag adds --validate, for a job that can score its own result.
+func validateFlag(flags *pflag.FlagSet, validate *bool) {
+	flags.BoolVar(validate, "validate", false, "add the silhouette, Calinski-Harabasz, Davies-Bouldin and the squared error to the summary")
 }

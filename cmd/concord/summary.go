@@ -52,6 +52,9 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	if facts := facts(kind.ProtoReflect()); len(facts) > 0 {
 		lines = append(lines, strings.Join(facts, ", "))
 	}
+	if scored, ok := kind.(interface{ GetValidation() *concordv1.Validation }); ok && scored.GetValidation() != nil {
+		lines = append(lines, strings.Join(facts(scored.GetValidation().ProtoReflect()), ", "))
+	}
 	if doubted, ok := kind.(interface{ GetWarnings() []string }); ok {
 		warnings = append(warnings, doubted.GetWarnings()...)
 	}

@@ -61,7 +61,7 @@ func combineMethods(o *concordv1.CombineOptions, rows int) ([]consensus.Method, 
 }
 
 func planCombine(p *planner) (*nodev1.Outcome, error) {
-	summary, blobs, err := runSerial[*concordv1.CombineSummary](p, "combine", taskPlan{
+	note, blobs, err := runSerial[summaryNote](p, "combine", taskPlan{
 		step:     stepCombine,
 		datasets: map[string]*nodev1.StoredDataset{Main: p.work.GetDatasets()[Main]},
 		memory:   combineMemory(p.work),
@@ -69,7 +69,7 @@ func planCombine(p *planner) (*nodev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Combine{Combine: summary}}, blobs, "labels", "matrix"), nil
+	return note.outcome(blobs, "labels", "matrix")
 }
 
 // combineMemory counts three copies of the labels, the methods' lists for the
@@ -85,7 +85,7 @@ func combineMemory(work *nodev1.Work) int64 {
 	return memory
 }
 
-func runCombine(ctx context.Context, t *task, _ none) (*concordv1.CombineSummary, error) {
+func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	o, summary := t.spec().GetCombine(), &concordv1.CombineSummary{}
 	source, err := t.source(ctx, Main)
 	if err != nil {
@@ -116,7 +116,10 @@ func runCombine(ctx context.Context, t *task, _ none) (*concordv1.CombineSummary
 	if err != nil {
 		return nil, err
 	}
-	return summary, t.writeItemLabels(ctx, "labels", source, labels)
+	if err := t.writeItemLabels(ctx, "labels", source, labels); err != nil {
+		return nil, err
+	}
+	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Combine{Combine: summary}})
 }
 
 // readClusterings loads the columns that have labels, and warns of odd ones.

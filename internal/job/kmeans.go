@@ -16,6 +16,7 @@ import (
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/score"
 	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -139,6 +140,11 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("only %d of the %d clusters have items", found, options.K))
 	}
 	summary.Steps, summary.Stopped, summary.Restarts = int32(result.Steps), result.Stopped, int32(result.Restarts)
+	if o.GetValidate() {
+		if summary.Validation, err = validate(ctx, table.Dense, score.Clustering{Labels: result.Labels, Weights: table.Weights}, options.Seed); err != nil {
+			return nil, err
+		}
+	}
 	order, err := t.writePartition(ctx, items, table.Kept, result.Labels, result.Errors, summary)
 	if err != nil {
 		return nil, err
@@ -179,6 +185,7 @@ func (t *task) writePartition(ctx context.Context, items itemList, kept, labels 
 	if math.IsInf(summary.GetSse(), 0) {
 		return nil, fault.Invalidf("the squared error is too large to hold: scale the values or the weights down")
 	}
+	summary.Warnings = append(summary.Warnings, validationWarnings(summary.GetValidation())...)
 	if summary.GetStopped() == kmeans.BySteps {
 		summary.Warnings = append(summary.Warnings, "labels were still changing at the last step; --iters allows more")
 	}

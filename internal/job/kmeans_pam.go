@@ -85,6 +85,11 @@ func fitMedoids(ctx context.Context, t *task, _ none) (summaryNote, error) {
 		medoids[c] = distinct.Rows[medoid]
 	}
 	labels, errors := p.nearestOf(medoids)
+	if o.GetValidate() {
+		if summary.Validation, err = p.validate(ctx, labels, validationSample, t.spec().GetSeed()); err != nil {
+			return nil, err
+		}
+	}
 	order, err := t.writePartition(ctx, p.items, p.table.Kept, labels, errors, summary)
 	if err != nil {
 		return nil, err

@@ -1,9 +1,11 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/prepare"
@@ -25,7 +27,7 @@ const (
 )
 
 func scoreKind() kind {
-	return kind{check: checkScore, plan: planScore, steps: map[string]step{stepScore: stepOf(runScore)}}
+	return kind{check: checkScore, plan: planScore, steps: map[string]step{stepScore: stepOf(runScore), stepHolds: holdsStep()}}
 }
 
 func checkScore(work *nodev1.Work) error {
@@ -45,16 +47,23 @@ func checkScore(work *nodev1.Work) error {
 }
 
 func planScore(p *planner) (*nodev1.Outcome, error) {
-	const bytesPerRow, bytesPerCell = 200, 32 // ids in a map; the cells as stored, loaded, sorted and tiled
-	memory := int64(0)
-	for _, stored := range p.work.GetDatasets() {
-		memory += int64(rowCount(stored)) * int64(bytesPerRow+bytesPerCell*columnCount(stored))
+	const bytesPerRow, bytesPerCell = 200, 24 // ids in a map; labels as text
+	plan := taskPlan{step: stepScore, datasets: p.work.GetDatasets()}
+	for _, role := range []string{Main, Truth} {
+		plan.memory += int64(rowCount(plan.datasets[role])) * int64(bytesPerRow+bytesPerCell*columnCount(plan.datasets[role]))
 	}
-	summary, _, err := runSerial[*concordv1.ScoreSummary](p, "score", taskPlan{step: stepScore, datasets: p.work.GetDatasets(), memory: memory})
+	if plan.datasets[Features] != nil {
+		shape, err := planProximities(p, Features)
+		if err != nil {
+			return nil, err
+		}
+		plan.memory += 2 * shape.memory // with a copy in the order of the clusters
+	}
+	note, _, err := runSerial[summaryNote](p, "score", plan)
 	if err != nil {
 		return nil, err
 	}
-	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Score{Score: summary}}, nil), nil
+	return note.outcome(nil)
 }
 
 // scoring is a score task under way.
@@ -66,7 +75,7 @@ type scoring struct {
 	summary *concordv1.ScoreSummary
 }
 
-func runScore(ctx context.Context, t *task, _ none) (_ *concordv1.ScoreSummary, err error) {
+func runScore(ctx context.Context, t *task, _ none) (_ summaryNote, err error) {
 	s := &scoring{task: t, options: t.spec().GetScore(), summary: &concordv1.ScoreSummary{}}
 	if s.items, s.labels, err = t.labelColumn(ctx, Main, "the labels", "column", s.options.GetColumn()); err != nil {
 		return nil, err
@@ -85,7 +94,10 @@ func runScore(ctx context.Context, t *task, _ none) (_ *concordv1.ScoreSummary, 
 	if err == nil && datasets[Features] != nil {
 		err = s.againstData(ctx)
 	}
-	return s.summary, err
+	if err != nil {
+		return nil, err
+	}
+	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Score{Score: s.summary}})
 }
 
 func (s *scoring) warn(warning string) {
@@ -133,5 +145,27 @@ func (s *scoring) againstTruth(ctx context.Context, role string) error {
 		s.warn(fmt.Sprintf("only the %.0f items that have a true label are compared with the truth", table.Total))
 	}
 	s.summary.Ari, s.summary.Nmi, s.summary.Ami, s.summary.Accuracy = new(table.ARI()), new(table.NMI()), new(table.AMI()), new(table.Accuracy())
+	return nil
+}
+
+func (s *scoring) againstData(ctx context.Context) error {
+	data, err := s.proximities(ctx, Features, distance.Metric{Name: s.options.GetMetric(), P: s.options.GetP()})
+	if err != nil {
+		return err
+	}
+	labels, warning, err := s.items.carry(s.labels, data.items)
+	if err != nil {
+		return err
+	}
+	if s.warn(warning); data.table.Kept != nil {
+		labels = consensus.Spread(labels, data.table.Kept)
+	}
+	v, err := data.validate(ctx, labels, int(cmp.Or(s.options.GetSample(), silhouetteSample)), s.spec().GetSeed())
+	if err != nil {
+		return err
+	}
+	m := s.summary
+	m.Silhouette, m.CalinskiHarabasz, m.DaviesBouldin, m.Sse, m.SilhouetteItems = v.Silhouette, v.CalinskiHarabasz, v.DaviesBouldin, v.Sse, v.SilhouetteItems
+	m.Preparation, m.Warnings = data.summary(), append(m.Warnings, validationWarnings(v)...)
 	return nil
 }

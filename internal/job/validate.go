@@ -2,9 +2,12 @@ package job
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/score"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -13,9 +16,8 @@ import (
 // validationSample is the most items in the silhouette that a job adds to its summary.
 const validationSample = 10_000
 
-// validate scores the labels, from 0, of a job's prepared points.
-func validate[T distance.Float](ctx context.Context, x matrix.Dense[T], labels []int32, weights []float64, seed uint64) (*concordv1.Validation, error) {
-	c := score.Clustering{Labels: labels, Weights: weights}
+// validate scores a clustering of a job's prepared points.
+func validate[T distance.Float](ctx context.Context, x matrix.Dense[T], c score.Clustering, seed uint64) (*concordv1.Validation, error) {
 	v, err := validateDistances(ctx, c, validationSample, seed, func(items []int32) (distance.Source, error) {
 		rows := matrix.New[float64](len(items), x.Cols)
 		for i, value := range x.Select(items).Data {
@@ -27,6 +29,29 @@ func validate[T distance.Float](ctx context.Context, x matrix.Dense[T], labels [
 		return nil, err
 	}
 	return v, addScatter(ctx, v, x, c)
+}
+
+// validate scores the labels of the kept rows. A matrix has only a silhouette, as
+// have columns with categories or gaps.
+func (p *proximities) validate(ctx context.Context, labels []int32, limit int, seed uint64) (*concordv1.Validation, error) {
+	c := score.Clustering{Labels: labels, Weights: p.table.Weights}
+	v, err := validateDistances(ctx, c, limit, seed, func(items []int32) (distance.Source, error) { return distance.Select(p.Source, items), nil })
+	if err != nil || p.table.Cols == 0 || slices.Contains(p.table.Categorical, true) || slices.ContainsFunc(p.table.Data, math.IsNaN) {
+		return v, err
+	}
+	return v, addScatter(ctx, v, p.table.Dense, c)
+}
+
+// validationWarnings says what a validation, which may be nil, lacks.
+func validationWarnings(v *concordv1.Validation) []string {
+	switch {
+	case v != nil && v.Silhouette == nil:
+		return []string{"there is no silhouette: it needs at least two clusters, and fewer clusters than items"}
+	case v.GetSilhouetteItems() > 0:
+		return []string{fmt.Sprintf("the silhouette is that of a sample of %d items; 'concord score --sample' sets the size", v.GetSilhouetteItems())}
+	default:
+		return nil
+	}
 }
 
 // validateDistances finds the silhouette, of at most limit items.
@@ -48,6 +73,9 @@ func addScatter[T distance.Float](ctx context.Context, v *concordv1.Validation, 
 	scatter, err := score.NewScatter(ctx, x, c)
 	if err != nil {
 		return err
+	}
+	if math.IsInf(scatter.SquaredError(), 0) {
+		return fault.Invalidf("the squared error is too large to hold: scale the values or the weights down")
 	}
 	if v.Sse = new(scatter.SquaredError()); !c.Comparable() {
 		return nil

@@ -57,7 +57,9 @@ type KmeansOptions struct {
 	// For PAM, as in a pdist job.
 	Metric string `protobuf:"bytes,13,opt,name=metric,proto3" json:"metric,omitempty"`
 	// The column of "start" that holds the labels, if it has several.
-	StartColumn   string `protobuf:"bytes,14,opt,name=start_column,json=startColumn,proto3" json:"start_column,omitempty"`
+	StartColumn string `protobuf:"bytes,14,opt,name=start_column,json=startColumn,proto3" json:"start_column,omitempty"`
+	// Also score the result against the data.
+	Validate      bool `protobuf:"varint,20,opt,name=validate,proto3" json:"validate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -190,6 +192,13 @@ func (x *KmeansOptions) GetStartColumn() string {
 	return ""
 }
 
+func (x *KmeansOptions) GetValidate() bool {
+	if x != nil {
+		return x.Validate
+	}
+	return false
+}
+
 type KmeansSummary struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Items    int32                  `protobuf:"varint,1,opt,name=items,proto3" json:"items,omitempty"`
@@ -217,7 +226,8 @@ type KmeansSummary struct {
 	TotalDistance *float64            `protobuf:"fixed64,13,opt,name=total_distance,json=totalDistance,proto3,oneof" json:"total_distance,omitempty"`
 	Preparation   *PreparationSummary `protobuf:"bytes,14,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	// Reasons to doubt the result, in plain words.
-	Warnings      []string `protobuf:"bytes,15,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings      []string    `protobuf:"bytes,15,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Validation    *Validation `protobuf:"bytes,20,opt,name=validation,proto3" json:"validation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -357,12 +367,19 @@ func (x *KmeansSummary) GetWarnings() []string {
 	return nil
 }
 
+func (x *KmeansSummary) GetValidation() *Validation {
+	if x != nil {
+		return x.Validation
+	}
+	return nil
+}
+
 var File_concord_v1_kmeans_proto protoreflect.FileDescriptor
 
 const file_concord_v1_kmeans_proto_rawDesc = "" +
 	"\n" +
 	"\x17concord/v1/kmeans.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xa8\x03\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xc4\x03\n" +
 	"\rKmeansOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04init\x18\x02 \x01(\tR\x04init\x12\x16\n" +
@@ -381,9 +398,10 @@ const file_concord_v1_kmeans_proto_rawDesc = "" +
 	"\bmin_size\x18\v \x01(\x01R\aminSize\x12)\n" +
 	"\x10outlier_distance\x18\f \x01(\x01R\x0foutlierDistance\x12\x16\n" +
 	"\x06metric\x18\r \x01(\tR\x06metric\x12!\n" +
-	"\fstart_column\x18\x0e \x01(\tR\vstartColumnB\f\n" +
+	"\fstart_column\x18\x0e \x01(\tR\vstartColumn\x12\x1a\n" +
+	"\bvalidate\x18\x14 \x01(\bR\bvalidateB\f\n" +
 	"\n" +
-	"_tolerance\"\xf1\x03\n" +
+	"_tolerance\"\xa9\x04\n" +
 	"\rKmeansSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -401,7 +419,10 @@ const file_concord_v1_kmeans_proto_rawDesc = "" +
 	"\amedoids\x18\f \x03(\x05R\amedoids\x12*\n" +
 	"\x0etotal_distance\x18\r \x01(\x01H\x00R\rtotalDistance\x88\x01\x01\x12@\n" +
 	"\vpreparation\x18\x0e \x01(\v2\x1e.concord.v1.PreparationSummaryR\vpreparation\x12\x1a\n" +
-	"\bwarnings\x18\x0f \x03(\tR\bwarningsB\x11\n" +
+	"\bwarnings\x18\x0f \x03(\tR\bwarnings\x126\n" +
+	"\n" +
+	"validation\x18\x14 \x01(\v2\x16.concord.v1.ValidationR\n" +
+	"validationB\x11\n" +
 	"\x0f_total_distanceB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
@@ -422,15 +443,17 @@ var file_concord_v1_kmeans_proto_goTypes = []any{
 	(*KmeansSummary)(nil),      // 1: concord.v1.KmeansSummary
 	(*structpb.ListValue)(nil), // 2: google.protobuf.ListValue
 	(*PreparationSummary)(nil), // 3: concord.v1.PreparationSummary
+	(*Validation)(nil),         // 4: concord.v1.Validation
 }
 var file_concord_v1_kmeans_proto_depIdxs = []int32{
 	2, // 0: concord.v1.KmeansSummary.centroids:type_name -> google.protobuf.ListValue
 	3, // 1: concord.v1.KmeansSummary.preparation:type_name -> concord.v1.PreparationSummary
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 2: concord.v1.KmeansSummary.validation:type_name -> concord.v1.Validation
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_kmeans_proto_init() }
@@ -439,6 +462,7 @@ func file_concord_v1_kmeans_proto_init() {
 		return
 	}
 	file_concord_v1_preparation_proto_init()
+	file_concord_v1_score_proto_init()
 	file_concord_v1_kmeans_proto_msgTypes[0].OneofWrappers = []any{}
 	file_concord_v1_kmeans_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
