@@ -17,6 +17,7 @@ type Points struct {
 	compute filler
 	// straight says that the distances are the Euclidean ones between rows.
 	straight bool
+	quick    bool
 }
 
 // filler is Source.fill.
@@ -29,18 +30,29 @@ func newPoints(rows matrix.Dense[float64], over func(matrix.Dense[float64]) fill
 // Len returns the number of items.
 func (p *Points) Len() int { return p.rows.Rows }
 
-// Features returns the number of values that a comparison reads from each item.
-func (p *Points) Features() int { return p.rows.Cols }
+// Quick reports whether computing a distance again costs less than storing it.
+func (p *Points) Quick() bool { return p.quick }
 
 // Select returns the given items, in the order given, with their distances unchanged.
 func (p *Points) Select(items []int32) *Points {
 	selected := newPoints(p.rows.Select(items), p.over)
-	selected.straight = p.straight
+	selected.straight, selected.quick = p.straight, p.quick
 	return selected
 }
 
 // Coordinates returns rows whose Euclidean distances are those of p, if the metric has any.
 func (p *Points) Coordinates() (x matrix.Dense[float64], ok bool) { return p.rows, p.straight }
+
+// Squares returns a source of the squared distances if that is quicker, and else source itself.
+func Squares(source Source) (squares Source, squared bool) {
+	p, ok := source.(*Points)
+	if !ok || !p.straight {
+		return source, false
+	}
+	quicker := newPoints(p.rows, func(rows matrix.Dense[float64]) filler { return folder(kernel.SquaredDifference, rows, rows) })
+	quicker.quick = p.quick
+	return quicker, true
+}
 
 func (p *Points) selected(items []int32) Source { return p.Select(items) }
 
@@ -83,6 +95,7 @@ func folded(term kernel.Term, before transform, after *finish) rule {
 				after.apply(tile.Data, rows.Cols)
 			}
 		})
+		p.quick = x.Cols <= 48 && term != kernel.RelativeDifference
 		p.straight = after != nil && after.straight
 		return p, nil
 	}

@@ -74,13 +74,35 @@ func (s *Scanner) Scan(rows, cols Span, visit func(i, j int, d []float64)) {
 // Start(n, rows.Hi) - Start(n, rows.Lo) cells.
 func (s *Scanner) Condense(dst []float64, rows Span) {
 	n := s.source.Len()
+	s.ScanUpper(rows, func(i, j int, d []float64) { copy(dst[Start(n, i)-Start(n, rows.Lo)+j-i-1:], d) })
+}
+
+// ScanUpper is Scan for the distances from each item to the later ones. The visitor must not change d.
+func (s *Scanner) ScanUpper(rows Span, visit func(i, j int, d []float64)) {
+	if m, stored := s.source.(Matrix[float64]); stored {
+		for i := rows.Lo; i < min(rows.Hi, m.N-1); i++ {
+			for j, row := i+1, m.After(i); len(row) > 0; j, row = j+TileCols, row[min(TileCols, len(row)):] {
+				visit(i, j, row[:min(TileCols, len(row))])
+			}
+		}
+		return
+	}
 	for lo := rows.Lo; lo < rows.Hi; lo += TileRows {
-		s.Scan(Span{lo, min(rows.Hi, lo+TileRows)}, Span{lo + 1, n}, func(i, j int, d []float64) {
+		s.Scan(Span{lo, min(rows.Hi, lo+TileRows)}, Span{lo + 1, s.source.Len()}, func(i, j int, d []float64) {
 			if skip := max(0, i+1-j); skip < len(d) {
-				copy(dst[Start(n, i)-Start(n, rows.Lo)+j+skip-i-1:], d[skip:])
+				visit(i, j+skip, d[skip:])
 			}
 		})
 	}
+}
+
+// At returns the distance between two different items.
+func (s *Scanner) At(i, j int) float64 {
+	if m, stored := s.source.(Matrix[float64]); stored {
+		return m.At(i, j)
+	}
+	s.source.fill(Tile(s.cells, 1, 1), i, j-j%kernel.FoldItems)
+	return s.cells[j%kernel.FoldItems]
 }
 
 // Square writes into dst the given rows of the square matrix.

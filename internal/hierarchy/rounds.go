@@ -10,6 +10,7 @@ import (
 // reciprocalRounds follows many nearest-neighbour chains at once, so that their
 // searches share each pass over the clusters. Like one chain, it is right for
 // reducible methods, where a nearest neighbour stays nearest until it merges.
+// If searches find nobody, it ends with the merges that it could make.
 func reciprocalRounds(ctx context.Context, c clusters, n int) ([]Edge, error) {
 	type state uint8
 	const (
@@ -18,7 +19,7 @@ func reciprocalRounds(ctx context.Context, c clusters, n int) ([]Edge, error) {
 		fresh
 		dead
 	)
-	edges, found, heights := make([]Edge, 0, n), make([]neighbour, n), make([]float64, n)
+	edges, found := make([]Edge, 0, n), make([]neighbour, n)
 	states, live := make([]state, n), make([]int, n)
 	for i := range live {
 		live[i] = i
@@ -34,28 +35,30 @@ func reciprocalRounds(ctx context.Context, c clusters, n int) ([]Edge, error) {
 				queries, states[i] = append(queries, query{cluster: i}), fresh
 			}
 		}
+		if len(queries) == 0 {
+			break
+		}
 		if err := c.search(ctx, queries, found); err != nil {
 			return nil, err
 		}
 		merged = 0
 		for _, a := range live {
-			if b, d := found[a].cluster, found[a].distance; states[a] == fresh && states[b] == fresh && found[b].distance >= d {
+			if b, d := found[a].cluster, found[a].distance; states[a] == fresh && b != nobody && states[b] == fresh && found[b].distance >= d {
 				i, j := min(a, b), max(a, b)
 				c.join(i, j, d)
-				heights[j] = max(d, heights[i], heights[j]) // despite rounding
-				edges = append(edges, Edge{i, j, heights[j]})
+				edges = append(edges, Edge{i, j, d})
 				states[i], states[j] = dead, wanted
 				merged++
 			}
 		}
 		live = slices.DeleteFunc(live, func(i int) bool { return states[i] == dead })
 		for _, i := range live {
-			if partner := found[i].cluster; states[i] == fresh && (states[partner] == dead || states[partner] == wanted) {
+			if partner := found[i].cluster; states[i] == fresh && partner != nobody && (states[partner] == dead || states[partner] == wanted) {
 				states[i] = stale
 			}
 		}
 		for _, i := range live {
-			if partner := found[i].cluster; states[i] == fresh && states[partner] == stale {
+			if partner := found[i].cluster; states[i] == fresh && partner != nobody && states[partner] == stale {
 				states[partner] = wanted
 			}
 		}

@@ -68,12 +68,8 @@ func (s spanner) yield(block distance.Span) []Edge {
 		// Item i needs its edge to the nearest, p. Any other must beat the way through p.
 		p := kernel.ArgMin(d)
 		edges = append(edges, Edge{i, block.Lo + p, d[p]})
-		for q, known := 0, square.Row(p); ; q++ {
-			skip := kernel.FirstBelow(d[q:], known[q:], 1, 0)
-			if skip < 0 {
-				break
-			}
-			q += skip
+		known := square.Row(p)
+		for q := range kernel.Below(d, known, 1, 0) {
 			edges, known[q] = append(edges, Edge{i, block.Lo + q, d[q]}), d[q]
 		}
 		if len(edges) > 8*block.Hi {

@@ -17,7 +17,7 @@ func Link[T distance.Float](ctx context.Context, d distance.Matrix[T], method *M
 	if err != nil {
 		return nil, err
 	}
-	return method.tree(edges), nil
+	return method.tree(edges, method.Squared), nil
 }
 
 func linkEdges[T distance.Float](ctx context.Context, d distance.Matrix[T], method *Method, weights []float64) ([]Edge, error) {
@@ -28,17 +28,22 @@ func linkEdges[T distance.Float](ctx context.Context, d distance.Matrix[T], meth
 	return closestFirst(ctx, s, d.N, 1)
 }
 
-// tree makes a Tree of the merges that the method found, in the units that it works in.
-func (m *Method) tree(edges []Edge) Tree {
-	if m.Squared {
+// tree makes a Tree of the merges that the method found, whose heights may be squared.
+func (m *Method) tree(edges []Edge, squared bool) Tree {
+	if squared {
 		for i := range edges {
 			edges[i].Height = math.Sqrt(max(0, edges[i].Height))
 		}
 	}
-	if m.reducible {
-		return FromEdges(edges)
+	if !m.reducible {
+		return fromOrderedEdges(edges)
 	}
-	return fromOrderedEdges(edges)
+	// Rounding must not sort a merge before one inside it.
+	found := fromOrderedEdges(edges)
+	for i, height := range found.Monotone(found.Heights()) {
+		edges[i].Height = height
+	}
+	return FromEdges(edges)
 }
 
 // stored is clusters whose distances lie in a condensed matrix. A cluster has the
@@ -148,7 +153,6 @@ func (s *stored[T]) join(i, j int, between float64) {
 // It is right for reducible methods (Müllner 2011, arXiv:1109.2378).
 func (s *stored[T]) chain(ctx context.Context) ([]Edge, error) {
 	edges, chain := make([]Edge, 0, s.N), []int(nil)
-	heights := make([]float64, s.N)
 	for len(s.live) > 1 {
 		if len(chain) == 0 {
 			chain = append(chain, s.live[0])
@@ -169,8 +173,7 @@ func (s *stored[T]) chain(ctx context.Context) ([]Edge, error) {
 		i, j := min(tip, chain[len(chain)-2]), max(tip, chain[len(chain)-2])
 		chain = chain[:len(chain)-2]
 		s.join(i, j, next.distance)
-		heights[j] = max(next.distance, heights[i], heights[j]) // nor may it sort a merge before its parts
-		edges = append(edges, Edge{i, j, heights[j]})
+		edges = append(edges, Edge{i, j, next.distance})
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"iter"
+	"math"
+)
 
 // runLength is the number of float64s that the assembly takes at a time. Go does the rest.
 const runLength = 16
@@ -38,6 +41,18 @@ func FirstBelow(values, limits []float64, scale, offset float64) int {
 		}
 	}
 	return -1
+}
+
+// Below yields every i at which FirstBelow could stop.
+func Below(values, limits []float64, scale, offset float64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; at++ {
+			skip := FirstBelow(values[at:], limits[at:], scale, offset)
+			if at += skip; skip < 0 || !yield(at) {
+				return
+			}
+		}
+	}
 }
 
 // elementwiseOp names a kernel that changes each value by the one in the same place of another slice.

@@ -10,7 +10,7 @@ import (
 	"github.com/concord/concord/internal/hierarchy"
 )
 
-// Replay makes the merges of tree one by one, in O(n³), and reports the first that
+// Replay makes the merges of tree one by one on a square matrix, and reports the first that
 // does not join a closest pair at its height, within tolerance·max(1, height).
 // A leaf of weight w counts as w items in one place; nil means all 1.
 func Replay[T distance.Float](tree hierarchy.Tree, d distance.Matrix[T], method *hierarchy.Method, weights []float64, tolerance float64) error {
@@ -45,6 +45,7 @@ type replay struct {
 	cells   [][]float64
 	weights []float64
 	nodes   []int // the node in each place, or gone
+	nearest []int // to each place, among the later ones; gone if unknown
 }
 
 const gone = math.MinInt
@@ -64,6 +65,7 @@ func newReplay[T distance.Float](d distance.Matrix[T], method *hierarchy.Method,
 			}
 		}
 		r.cells, r.nodes = append(r.cells, row), append(r.nodes, i)
+		r.nearest = append(r.nearest, gone)
 	}
 	return r
 }
@@ -78,10 +80,18 @@ func (r *replay) height(cell float64) float64 {
 func (r *replay) lowest() float64 {
 	lowest := math.Inf(1)
 	for i, row := range r.cells {
-		for j := i + 1; j < len(row) && r.nodes[i] != gone; j++ {
-			if row[j] < lowest && r.nodes[j] != gone {
-				lowest = row[j]
+		if r.nodes[i] == gone {
+			continue
+		}
+		if r.nearest[i] == gone {
+			for j := i + 1; j < len(row); j++ {
+				if r.nodes[j] != gone && (r.nearest[i] == gone || row[j] <= row[r.nearest[i]]) {
+					r.nearest[i] = j
+				}
 			}
+		}
+		if r.nearest[i] != gone {
+			lowest = min(lowest, row[r.nearest[i]])
 		}
 	}
 	return lowest
@@ -90,12 +100,17 @@ func (r *replay) lowest() float64 {
 func (r *replay) join(i, j, node int) {
 	between := r.cells[i][j]
 	for k, row := range r.cells {
-		c := r.method.Coefficients(r.weights[i], r.weights[j], r.weights[k])
-		if k != i && k != j {
-			row[j] = c.AlphaI*row[i] + c.AlphaJ*row[j] + c.Beta*between + c.Gamma*math.Abs(row[i]-row[j])
-			r.cells[j][k] = row[j]
+		if k == i || k == j || r.nodes[k] == gone {
+			continue
+		}
+		c, toI, toJ := r.method.Coefficients(r.weights[i], r.weights[j], r.weights[k]), r.cells[i][k], r.cells[j][k]
+		row[j] = c.AlphaI*toI + c.AlphaJ*toJ + c.Beta*between + c.Gamma*math.Abs(toI-toJ)
+		r.cells[j][k] = row[j]
+		if near := r.nearest[k]; near == i || near == j || near != gone && k < j && row[j] < row[near] {
+			r.nearest[k] = gone
 		}
 	}
+	r.nearest[j] = gone
 	r.weights[j] += r.weights[i]
 	r.nodes[i], r.nodes[j] = gone, node
 }

@@ -1,0 +1,139 @@
+package hierarchy
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// groups is clusters as lists of items, for the methods whose distance is the
+// largest or a mean of those between items: d(A,C) = Σ share(a)·share(c)·d(a,c).
+// It finds a nearest neighbour only where the items' nearby lists prove it.
+type groups struct {
+	source distance.Source
+	method *Method
+	near   *nearby
+	// By item.
+	owners []int32
+	shares []float64
+	// By cluster.
+	members [][]int32
+	weights []float64
+
+	provers sync.Pool
+}
+
+func newGroups(source distance.Source, method *Method, near *nearby, weights []float64) *groups {
+	n := source.Len()
+	g := &groups{
+		source: source, method: method, near: near, owners: newForest(n), shares: leafWeights(n, nil),
+		members: make([][]int32, n), weights: leafWeights(n, weights),
+	}
+	items := newForest(n)
+	for i := range items {
+		g.members[i] = items[i : i+1 : i+1]
+	}
+	g.provers.New = func() any { return &prover{groups: g, scanner: distance.NewScanner(source), places: make([]int32, n)} }
+	return g
+}
+
+func (g *groups) join(i, j int, _ float64) {
+	c := g.method.Coefficients(g.weights[i], g.weights[j], 0)
+	for _, item := range g.members[j] {
+		g.shares[item] *= c.AlphaJ
+	}
+	for _, item := range g.members[i] {
+		g.owners[item], g.shares[item] = int32(j), g.shares[item]*c.AlphaI
+	}
+	g.members[i], g.members[j] = nil, append(g.members[j], g.members[i]...)
+	g.weights[j] += g.weights[i]
+}
+
+func (g *groups) search(ctx context.Context, queries []query, found []neighbour) error {
+	return parallel.Spans(ctx, len(queries), 64, func(lo, hi int) {
+		p := g.provers.Get().(*prover)
+		defer g.provers.Put(p)
+		for _, q := range queries[lo:hi] {
+			found[q.cluster] = p.nearest(q.cluster)
+		}
+	})
+}
+
+// prover is the scratch space of a search.
+type prover struct {
+	*groups
+	scanner    *distance.Scanner
+	candidates []int32
+	bounds     []float64
+	listed     []int32 // pairs of items
+	places     []int32 // of each cluster among the candidates, from 1
+}
+
+// largestGroup keeps searches cheap: the matrix does better for larger clusters.
+const largestGroup = 24
+
+// nearest returns nobody, with a lower bound, unless it can prove a neighbour the nearest.
+func (p *prover) nearest(a int) neighbour {
+	if len(p.members[a]) > largestGroup {
+		return neighbour{nobody, -1}
+	}
+	// A cluster that no list names is at least as far as the radii say. Each listed
+	// item lowers that bound for its cluster, by as much as it is inside the radius.
+	var mean, largest float64
+	for _, item := range p.members[a] {
+		mean, largest = mean+p.shares[item]*p.near.radii[item], max(largest, p.near.radii[item])
+	}
+	p.candidates, p.bounds, p.listed = p.candidates[:0], p.bounds[:0], p.listed[:0]
+	for _, item := range p.members[a] {
+		share, radius := p.shares[item], p.near.radii[item]
+		for e := p.near.starts[item]; e < p.near.starts[item+1]; e++ {
+			other := p.near.items[e]
+			c := p.owners[other]
+			if int(c) == a {
+				continue
+			}
+			if p.places[c] == 0 {
+				p.candidates, p.bounds, p.listed = append(p.candidates, c), append(p.bounds, mean), append(p.listed, 0)
+				p.places[c] = int32(len(p.candidates))
+			}
+			p.bounds[p.places[c]-1] -= share * p.shares[other] * (radius - p.near.gaps[e])
+		}
+	}
+	for _, c := range p.candidates {
+		p.places[c] = 0
+	}
+	limit := mean
+	if p.method == Complete {
+		limit = largest
+	}
+	best := neighbour{nobody, math.Nextafter(limit, math.Inf(1))}
+	for at := kernel.ArgMin(p.bounds); at >= 0 && p.bounds[at] < best.distance; at = kernel.ArgMin(p.bounds) {
+		if d := p.between(a, int(p.candidates[at]), best.distance); d < best.distance {
+			best = neighbour{int(p.candidates[at]), d}
+		}
+		p.bounds[at] = math.Inf(1)
+	}
+	best.distance = min(best.distance, limit)
+	return best
+}
+
+// between returns the distance between two clusters, or anything from enough up to it.
+func (p *prover) between(a, c int, enough float64) (d float64) {
+	for _, j := range p.members[c] {
+		for _, i := range p.members[a] {
+			if gap := p.scanner.At(int(i), int(j)); p.method == Complete {
+				d = max(d, gap)
+			} else {
+				d += p.shares[i] * p.shares[j] * gap
+			}
+			if d >= enough {
+				return d
+			}
+		}
+	}
+	return d
+}
