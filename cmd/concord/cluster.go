@@ -31,6 +31,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		flags.BoolVar(&options.Exact, "exact", false, "insist on the exact tree of every item")
 		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the co-association of every pair to this `FILE` (CSV or .npy)")
 		options.Resampling = resamplingFlags(flags)
+		validateFlag(flags, &options.Validate)
 		j.seedFlag()
 	})
 }

@@ -163,5 +163,16 @@ func (e *Ensemble) breadthFirst() []int32 {
 	return order
 }
 
+// ByItem returns the labels of every item, in input order, with no weights.
+func (g *Given) ByItem() *Ensemble {
+	labels := matrix.Dense[uint16]{Rows: len(g.Of), Cols: g.Runs(), Data: slices.Repeat([]uint16{Missing}, len(g.Of)*g.Runs())}
+	for i, row := range g.Of {
+		if row != Aside {
+			copy(labels.Row(i), g.Labels.Row(int(row)))
+		}
+	}
+	return &Ensemble{Labels: labels, Clusters: g.Clusters, Pairwise: true}
+}
+
 // TypicalK is the median of the clusterings' numbers of clusters.
 func (g *Given) TypicalK() int { return slices.Sorted(slices.Values(g.Clusters))[(g.Runs()-1)/2] }

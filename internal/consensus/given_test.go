@@ -97,6 +97,22 @@ func TestEveryMethodOnSmallCases(t *testing.T) {
 	}
 }
 
+func TestBalanceDoesNotMixClustersOfRepeatedRows(t *testing.T) {
+	repeated := func(digits string) string {
+		var text string
+		for i, copies := range []int{12, 12, 14, 6, 16} {
+			text += strings.Repeat(digits[i:i+1], copies)
+		}
+		return text + " "
+	}
+	g := givenOf(t, spelled(repeated("11223")+repeated("11223")+repeated("12345")))
+	for _, method := range Methods() {
+		if got, _ := combineItems(t, g, 3, 100, method); got[0] != got[23] || got[24] != got[43] {
+			t.Errorf("%s: %v", method.Name, got)
+		}
+	}
+}
+
 func TestMCLAConfidenceIsTheWinnersShare(t *testing.T) {
 	g := givenOf(t, spelled("1112233 2223311 1122333 12?12??"))
 	_, c := combineItems(t, g, 3, 100, Method{Name: "mcla", partition: mcla})

@@ -2,8 +2,11 @@ package consensus
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/concord/concord/internal/partition"
+	"github.com/concord/concord/internal/score"
 )
 
 // cspa splits the co-association graph into parts of equal weight, cutting as
@@ -19,19 +22,46 @@ func hgpa(ctx context.Context, p Problem) (Partition, error) {
 	return p.splitItems(ctx, partition.Spans)
 }
 
+// splitItems lets an item that stands for many enter in pieces, or else the balance
+// could be met only by mixing clusters. It then goes where most of its pieces went.
 func (p Problem) splitItems(ctx context.Context, cost partition.Cost) (Partition, error) {
-	members := p.Members()
-	nets := partition.Lists{Ends: members.Starts[1:], Links: make([]partition.Link, len(members.Items))}
-	mean := sum(p.Weights) / float64(p.Items())
-	weights := make([]float64, p.Items())
-	for i, weight := range p.Weights {
-		weights[i] = max(weight/mean, 1e-12) // so that products of two are within float32
+	const piecesPerPart = 32
+	weights := partition.Capped(p.Weights, p.K)
+	lightest := slices.Min(weights)
+	labels, err := p.splitPieces(ctx, cost, weights, max(lightest, sum(weights)/float64(piecesPerPart*p.K)))
+	if err == nil && len(slices.Compact(slices.Sorted(slices.Values(labels)))) < p.K {
+		labels, err = p.splitPieces(ctx, cost, weights, math.Inf(1))
 	}
-	for at, item := range members.Items {
-		nets.Links[at] = partition.Link{To: item, Weight: float32(weights[item])}
-	}
-	labels, err := p.split(ctx, partition.NewHypergraph(weights, nets, cost), p.K)
 	return Partition{Labels: labels}, err
+}
+
+// splitPieces cuts each item into pieces that weigh at least size, if it can.
+func (p Problem) splitPieces(ctx context.Context, cost partition.Cost, weights []float64, size float64) ([]int32, error) {
+	var owners []int32
+	var shares []float64
+	unit := sum(weights) / float64(p.Items())
+	for i, weight := range weights {
+		pieces := max(1, int(weight/size))
+		for range pieces {
+			owners, shares = append(owners, int32(i)), append(shares, weight/float64(pieces)/unit)
+		}
+	}
+	members := p.rows(owners).Members()
+	nets := partition.Lists{Ends: members.Starts[1:], Links: make([]partition.Link, len(members.Items))}
+	for at, piece := range members.Items {
+		nets.Links[at] = partition.Link{To: piece, Weight: float32(max(shares[piece], 1e-12))} // products stay within float32
+	}
+	parts, err := p.split(ctx, partition.NewHypergraph(shares, nets, cost), p.K)
+	if err != nil {
+		return nil, err
+	}
+	labels, most := make([]int32, p.Items()), make([]float64, p.Items())
+	for _, cell := range score.Cross(owners, parts, nil).Cells {
+		if cell.Count > most[cell.Row] {
+			labels[cell.Row], most[cell.Row] = cell.Col, cell.Count
+		}
+	}
+	return labels, nil
 }
 
 func (p Problem) split(ctx context.Context, network partition.Network, k int) ([]int32, error) {

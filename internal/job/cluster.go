@@ -18,6 +18,7 @@ func clusterKind() kind {
 		stepLabel:     stepOf(labelBlock),
 		stepNumber:    stepOf(numberBlock),
 		stepItemize:   stepOf(itemize),
+		stepValidate:  stepOf(validateFit),
 		stepMatrix:    stepOf(writeMatrixRows),
 	}}
 }
@@ -35,7 +36,7 @@ type clusterPlan struct {
 
 func planCluster(p *planner) (*nodev1.Outcome, error) {
 	c := &clusterPlan{planner: p, options: p.work.GetSpec().GetCluster(), summary: &concordv1.ClusterSummary{}}
-	for _, stage := range []func() error{c.prepare, c.fit, c.label, c.export} {
+	for _, stage := range []func() error{c.prepare, c.fit, c.label, c.validate, c.export} {
 		if err := stage(); err != nil {
 			return nil, err
 		}

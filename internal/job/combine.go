@@ -11,6 +11,7 @@ import (
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -23,7 +24,7 @@ const (
 )
 
 func combineKind() kind {
-	return kind{check: checkCombine, plan: planCombine, steps: map[string]step{stepCombine: stepOf(runCombine)}}
+	return kind{check: checkCombine, plan: planCombine, steps: map[string]step{stepCombine: stepOf(runCombine), stepMatrix: stepOf(writeMatrixRows)}}
 }
 
 func checkCombine(work *nodev1.Work) error {
@@ -69,7 +70,14 @@ func planCombine(p *planner) (*nodev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return note.outcome(blobs, "labels", "matrix")
+	if p.work.GetSpec().GetCombine().GetMatrix() {
+		written, err := runRound[none](p, "matrix", matrixTasks(blobs[blobEnsemble], rowCount(p.work.GetDatasets()[Main]))...)
+		if err != nil {
+			return nil, err
+		}
+		blobs.add(written.blobs)
+	}
+	return note.outcome(blobs, outputLabels, outputMatrix)
 }
 
 // combineMemory counts three copies of the labels, the methods' lists for the
@@ -116,7 +124,12 @@ func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.writeItemLabels(ctx, "labels", source, labels); err != nil {
+	if o.GetMatrix() {
+		if err := t.write(ctx, blobEnsemble, wire.EncodeEnsemble(given.ByItem())); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.writeItemLabels(ctx, outputLabels, source, labels); err != nil {
 		return nil, err
 	}
 	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Combine{Combine: summary}})

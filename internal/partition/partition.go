@@ -52,7 +52,7 @@ type tracker interface {
 
 // Split returns each vertex's part, from 0.
 func Split(ctx context.Context, network Network, o Options) ([]int32, error) {
-	weights := capped(network.vertexWeights(), o.K)
+	weights := Capped(network.vertexWeights(), o.K)
 	if o.K == 1 {
 		return make([]int32, len(weights)), nil
 	}
@@ -120,9 +120,9 @@ func bestOf(ctx context.Context, tries int, try func(i int) (split, error)) ([]i
 	return slices.MinFunc(splits, func(a, b split) int { return a.compare(b.quality) }).parts, err
 }
 
-// capped lowers the weights of vertices that outweigh a whole part to the mean
+// Capped lowers the weights of vertices that outweigh a whole part to the mean
 // of the remaining parts, so that each fills one part and the rest stay balanced.
-func capped(weights []float64, k int) []float64 {
+func Capped(weights []float64, k int) []float64 {
 	sorted, rest := slices.Sorted(slices.Values(weights)), sum(weights)
 	for ; k > 1 && sorted[len(sorted)-1] > rest/float64(k); k-- {
 		rest -= sorted[len(sorted)-1]

@@ -45,7 +45,9 @@ type ClusterOptions struct {
 	Matrix     bool        `protobuf:"varint,9,opt,name=matrix,proto3" json:"matrix,omitempty"`
 	Resampling *Resampling `protobuf:"bytes,10,opt,name=resampling,proto3" json:"resampling,omitempty"`
 	// "euclidean" (the default), "cosine" or "correlation".
-	Metric        string `protobuf:"bytes,11,opt,name=metric,proto3" json:"metric,omitempty"`
+	Metric string `protobuf:"bytes,11,opt,name=metric,proto3" json:"metric,omitempty"`
+	// Also score the result against the data.
+	Validate      bool `protobuf:"varint,35,opt,name=validate,proto3" json:"validate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +159,13 @@ func (x *ClusterOptions) GetMetric() string {
 	return ""
 }
 
+func (x *ClusterOptions) GetValidate() bool {
+	if x != nil {
+		return x.Validate
+	}
+	return false
+}
+
 type ClusterSummary struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Items    int32                  `protobuf:"varint,1,opt,name=items,proto3" json:"items,omitempty"`
@@ -175,7 +184,8 @@ type ClusterSummary struct {
 	Sizes       []int32             `protobuf:"varint,9,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
 	Preparation *PreparationSummary `protobuf:"bytes,10,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	// Reasons to doubt the result, in plain words.
-	Warnings []string `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings   []string    `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Validation *Validation `protobuf:"bytes,35,opt,name=validation,proto3" json:"validation,omitempty"`
 	// The range from which the runs drew their number of clusters.
 	BaseK *Range `protobuf:"bytes,12,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// How many items lie far from all others. The output "outliers" lists them.
@@ -287,6 +297,13 @@ func (x *ClusterSummary) GetPreparation() *PreparationSummary {
 func (x *ClusterSummary) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *ClusterSummary) GetValidation() *Validation {
+	if x != nil {
+		return x.Validation
 	}
 	return nil
 }
@@ -418,7 +435,7 @@ var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xbb\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xd7\x02\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -433,7 +450,8 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"resampling\x18\n" +
 	" \x01(\v2\x16.concord.v1.ResamplingR\n" +
 	"resampling\x12\x16\n" +
-	"\x06metric\x18\v \x01(\tR\x06metric\"\x94\x03\n" +
+	"\x06metric\x18\v \x01(\tR\x06metric\x12\x1a\n" +
+	"\bvalidate\x18# \x01(\bR\bvalidate\"\xcc\x03\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -446,7 +464,10 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x05sizes\x18\t \x03(\x05R\x05sizes\x12@\n" +
 	"\vpreparation\x18\n" +
 	" \x01(\v2\x1e.concord.v1.PreparationSummaryR\vpreparation\x12\x1a\n" +
-	"\bwarnings\x18\v \x03(\tR\bwarnings\x12(\n" +
+	"\bwarnings\x18\v \x03(\tR\bwarnings\x126\n" +
+	"\n" +
+	"validation\x18# \x01(\v2\x16.concord.v1.ValidationR\n" +
+	"validation\x12(\n" +
 	"\x06base_k\x18\f \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x1a\n" +
 	"\boutliers\x18\r \x01(\x05R\boutliers\"\x10\n" +
 	"\x0ePredictOptions\"f\n" +
@@ -477,17 +498,19 @@ var file_concord_v1_cluster_proto_goTypes = []any{
 	(*Range)(nil),              // 4: concord.v1.Range
 	(*Resampling)(nil),         // 5: concord.v1.Resampling
 	(*PreparationSummary)(nil), // 6: concord.v1.PreparationSummary
+	(*Validation)(nil),         // 7: concord.v1.Validation
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
 	4, // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
 	5, // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
 	6, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
-	4, // 3: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	7, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
+	4, // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -497,6 +520,7 @@ func file_concord_v1_cluster_proto_init() {
 	}
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_resampling_proto_init()
+	file_concord_v1_score_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
