@@ -22,11 +22,10 @@ const (
 	// matrixGroups is where a tree that needs every pair starts, past exactItems.
 	matrixGroups = 4_000
 
-	mostRuns        = 10_000
-	mostK           = 20_000
-	mostIters       = 10_000
-	mostSample      = 2_000_000
-	mostMatrixItems = 100_000
+	mostRuns   = 10_000
+	mostK      = 20_000
+	mostIters  = 10_000
+	mostSample = 2_000_000
 	// mostTreeBytes is what an exact tree may need.
 	mostTreeBytes = 16 << 30
 )
@@ -68,8 +67,8 @@ func checkCluster(work *nodev1.Work) error {
 		return fault.Invalidf("k = %d exceeds the sample of %d items", o.GetK(), o.GetSample())
 	case int(o.GetMinSize())*int(o.GetK()) > rows && work.GetSpec().GetPreparation().GetWeights() == "":
 		return fault.Invalidf("%d clusters of min-size %d need more than the %d items that there are", o.GetK(), o.GetMinSize(), rows)
-	case o.GetMatrix() && rows > mostMatrixItems:
-		return fault.TooLargef("the matrix of %d items would take %.0f GB; the limit is %d items", rows, 4e-9*float64(rows)*float64(rows), mostMatrixItems)
+	case o.GetMatrix():
+		return checkMatrixItems(rows)
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ func (c *clusterPlan) validate() error {
 		return nil
 	}
 	scored, err := runRound[*concordv1.Validation](c.planner, "validate", taskPlan{
-		step: stepValidate, inputs: c.blobs.only(blobPoints, blobFit), memory: 32<<20 + 6*totalSize(c.blobs[blobPoints]),
+		step: stepValidate, inputs: c.blobs.only(blobPoints, blobFit, blobRecipe), memory: 32<<20 + 6*totalSize(c.blobs[blobPoints]),
 	})
 	if err != nil {
 		return err
@@ -39,5 +39,14 @@ func validateFit(ctx context.Context, t *task, _ none) (*concordv1.Validation, e
 	if err := t.read(ctx, t.input(blobFit)[0], &fit); err != nil {
 		return nil, err
 	}
-	return validate(ctx, points.Dense, score.Clustering{Labels: packed.Values[int32](fit.GetClusters()), Weights: points.Weights}, t.spec().GetSeed())
+	recipe, err := t.recipe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v, err := validate(ctx, points.Dense, score.Clustering{Labels: packed.Values[int32](fit.GetClusters()), Weights: points.Weights}, t.spec().GetSeed())
+	if err != nil {
+		return nil, err
+	}
+	v.Sse = new(finite(v.GetSse() / recipe.Unit / recipe.Unit))
+	return v, nil
 }

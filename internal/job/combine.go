@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"google.golang.org/protobuf/proto"
 
@@ -19,8 +20,6 @@ import (
 const (
 	stepCombine   = "combine"
 	combineSample = 20_000
-	// mostCombined bounds k, since the summary lists every cluster.
-	mostCombined = 10_000
 )
 
 func combineKind() kind {
@@ -30,13 +29,12 @@ func combineKind() kind {
 func checkCombine(work *nodev1.Work) error {
 	o, stored := work.GetSpec().GetCombine(), work.GetDatasets()[Main]
 	p := cmp.Or(work.GetSpec().GetPreparation(), &concordv1.Preparation{})
+	err := cmp.Or(checkCount("k", o.GetK(), mostK), checkCount("min-size", o.GetMinSize(), math.MaxInt32), checkCount("sample", o.GetSample(), mostSample))
 	switch {
+	case err != nil:
+		return err
 	case rowCount(stored) == 0 || columnCount(stored) == 0:
 		return fault.Invalidf("there is nothing to combine: %s", prepare.Shape(rowCount(stored), columnCount(stored)))
-	case min(o.GetK(), o.GetMinSize(), o.GetSample()) < 0:
-		return fault.Invalidf("k, min_size and sample cannot be negative")
-	case o.GetK() > mostCombined:
-		return fault.TooLargef("k = %d is over the limit of %d", o.GetK(), mostCombined)
 	case int(o.GetK()) > sampleOf(o):
 		return fault.Invalidf("k = %d exceeds --sample %d", o.GetK(), sampleOf(o))
 	case !(o.GetBalance() >= 0):
@@ -44,10 +42,13 @@ func checkCombine(work *nodev1.Work) error {
 	case !proto.Equal(p, &concordv1.Preparation{Columns: p.GetColumns(), Drop: p.GetDrop()}):
 		return fault.Invalidf("labels are names, so of the options that prepare data only --columns and --drop apply to them")
 	}
-	if _, err := combineMethods(o, 0); err != nil {
-		return err
+	if o.GetMatrix() {
+		if err := checkMatrixItems(rowCount(stored)); err != nil {
+			return err
+		}
 	}
-	return checkRowsForK(work, int(o.GetK()))
+	_, err = combineMethods(o, 0)
+	return cmp.Or(err, checkRowsForK(work, int(o.GetK())))
 }
 
 func sampleOf(o *concordv1.CombineOptions) int { return int(cmp.Or(o.GetSample(), combineSample)) }
@@ -105,7 +106,7 @@ func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	}
 	k, rows := int(o.GetK()), min(given.Items(), sampleOf(o))
 	if k == 0 {
-		k = min(given.TypicalK(), rows, mostCombined)
+		k = min(given.TypicalK(), rows, mostK)
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("k = %d follows the median of the clusterings' own; -k sets another", k))
 	}
 	if k > given.Items() {

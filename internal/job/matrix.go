@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -15,6 +16,14 @@ const (
 	blobEnsemble = "ensemble"
 	outputMatrix = "matrix"
 )
+
+func checkMatrixItems(items int) error {
+	const most = 100_000
+	if items > most {
+		return fault.TooLargef("the matrix of %d items would take %.0f GB; the limit is %d items", items, 4e-9*float64(items)*float64(items), most)
+	}
+	return nil
+}
 
 type matrixArguments struct{ First, Count int }
 
