@@ -29,7 +29,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{certs,job,memory,output,report,store,table,testenv,wire}/**"
+            - "!**/internal/{blob,certs,failure,job,memory,output,report,store,table,testenv,wire}/**"
           deny:
             - { pkg: github.com/concord/concord/proto, desc: the mathematics knows no protos }
             - { pkg: google.golang.org, desc: the mathematics knows no protos }
@@ -56,9 +56,9 @@ linters:
             - { pkg: github.com/concord/concord/coordinator, desc: only client/embedded links the server }
             - { pkg: github.com/concord/concord/internal/job, desc: only client/embedded links the mathematics }
         raft-behind-one-door:
-          files: ["$all", "!**/coordinator/**", "!$test"]
+          files: ["$all", "!**/coordinator/replica/**", "!$test"]
           deny:
-            - { pkg: github.com/hashicorp/raft, desc: only the coordinator knows raft }
+            - { pkg: github.com/hashicorp/raft, desc: only coordinator/replica knows raft }
   exclusions:
     presets: [std-error-handling]
 

@@ -8,7 +8,6 @@ package coordinator
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -39,18 +38,19 @@ type Config struct {
 type Coordinator struct {
 	config  Config
 	replica *replica.Replica
+	whole   context.Context // ends, with the cause, when the state can follow the log no further
+	fail    context.CancelCauseFunc
 
-	mutex   sync.Mutex // guards the state, and everything in the term
-	state   *state.State
-	term    *Term
-	begun   chan struct{} // closed, and replaced, when a term begins
-	broken  chan struct{} // closed when the state can follow the log no further
-	problem error
+	mutex sync.Mutex // guards the state, and everything in the term
+	state *state.State
+	term  *Term
+	begun chan struct{} // closed, and replaced, when a term begins
 }
 
 // Open loads a coordinator's state. It leads only while Run runs.
 func Open(config Config) (*Coordinator, error) {
-	c := &Coordinator{config: config, state: state.New(), begun: make(chan struct{}), broken: make(chan struct{})}
+	c := &Coordinator{config: config, state: state.New(), begun: make(chan struct{})}
+	c.whole, c.fail = context.WithCancelCause(context.Background())
 	var err error
 	c.replica, err = replica.Open(config.Replica, machine{c})
 	return c, err
@@ -62,7 +62,10 @@ func (c *Coordinator) Replica() *replica.Replica { return c.replica }
 // Run leads whenever this coordinator is elected, until ctx ends or the log
 // holds something that this build cannot read.
 func (c *Coordinator) Run(ctx context.Context) error {
-	for {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(c.whole, stop)()
+	for ctx.Err() == nil {
 		view := c.replica.View()
 		var again <-chan time.Time
 		if view.Leader.ID == c.replica.Self().ID {
@@ -72,12 +75,10 @@ func (c *Coordinator) Run(ctx context.Context) error {
 		select {
 		case <-view.Lasts.Done():
 		case <-again:
-		case <-c.broken:
-			return c.problem
 		case <-ctx.Done():
-			return nil
 		}
 	}
+	return context.Cause(c.whole)
 }
 
 // lead begins an epoch, which also brings the state up to date, and serves its term.
@@ -138,7 +139,7 @@ func (c *Coordinator) append(entry *nodev1.Entry) (applied, error) {
 	if result, ok := response.(applied); ok {
 		return result, nil
 	}
-	return applied{}, c.problem
+	return applied{}, context.Cause(c.whole)
 }
 
 // machine is the coordinator as the log sees it.
@@ -162,8 +163,8 @@ func (m machine) Apply(data []byte) any {
 func (m machine) Snapshot() ([]byte, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.problem != nil {
-		return nil, m.problem
+	if err := context.Cause(m.whole); err != nil {
+		return nil, err
 	}
 	return m.state.Encode()
 }
@@ -180,9 +181,8 @@ func (m machine) Restore(snapshot []byte) error {
 
 // breakOn stops the machine for good at its first error: skipping an entry would part it from its peers.
 func (m machine) breakOn(err error) error {
-	if err != nil && m.problem == nil {
-		m.problem = fmt.Errorf("follow the log: %w", err)
-		close(m.broken)
+	if err != nil {
+		m.fail(err)
 	}
-	return m.problem
+	return context.Cause(m.whole)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/concord/concord/coordinator/replica"
@@ -102,7 +101,7 @@ func (n *node) takePlace(ctx context.Context) error {
 			others := slices.Delete(members, i, i+1)
 			err = n.askToJoin(ctx, others[tries%len(others)].Address)
 		}
-		if failure.WrongStore.Is(err) || failure.WrongBuild.Is(err) || status.Code(err) == codes.PermissionDenied {
+		if failure.WrongStore.Is(err) || failure.WrongBuild.Is(err) || failure.WrongRole.Is(err) {
 			return err
 		}
 		if err != nil && tries%300 == 20 {
@@ -129,8 +128,8 @@ func (n *node) foundOrJoin(ctx context.Context) error {
 	for _, address := range slices.Compact(slices.Sorted(slices.Values(n.config.Peers))) {
 		peer, err := n.describe(ctx, address)
 		switch {
-		case status.Code(err) == codes.PermissionDenied:
-			obstacle = fmt.Errorf("%s: %s", address, status.Convert(err).Message())
+		case failure.WrongRole.Is(err):
+			return failure.WrongRole.Errorf("%s refuses this coordinator: %s", address, status.Convert(err).Message())
 		case err != nil:
 			obstacle = fmt.Errorf("%s does not answer: %s", address, status.Convert(err).Message())
 		case peer.GetMember():

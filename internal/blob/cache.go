@@ -13,9 +13,9 @@ const cacheLifetime = 30 * time.Second
 
 // Cache keeps the blobs that were read last. Those who want one at once share one read.
 type Cache struct {
-	mutex   sync.Mutex
-	room    int64 // bytes
-	entries map[string]*cached
+	mutex      sync.Mutex
+	size, room int64 // bytes
+	entries    map[string]*cached
 }
 
 type cached struct {
@@ -26,7 +26,9 @@ type cached struct {
 }
 
 // NewCache returns a cache of at most the given number of bytes.
-func NewCache(size int64) *Cache { return &Cache{room: size, entries: map[string]*cached{}} }
+func NewCache(size int64) *Cache {
+	return &Cache{size: size, room: size, entries: map[string]*cached{}}
+}
 
 // Read returns a blob, from the keeper if need be.
 func (c *Cache) Read(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byte, error) {
@@ -78,10 +80,11 @@ func (c *Cache) fill(name string, entry *cached, data []byte, err error) {
 			c.evict(name)
 		}
 	})
+	fits := int64(len(data)) <= c.size // or else it leaves at once, and pushes nothing out
 	for c.room -= int64(len(data)); c.room < 0; {
 		oldest := name
 		for other, e := range c.entries {
-			if e.expiry != nil && (oldest == name || other != name && e.used.Before(c.entries[oldest].used)) {
+			if fits && e.expiry != nil && other != name && (oldest == name || e.used.Before(c.entries[oldest].used)) {
 				oldest = other
 			}
 		}

@@ -66,14 +66,14 @@ func Status(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.As(err, &known):
+		return known.GRPCStatus().Err()
 	case errors.Is(err, fault.ErrTooLarge):
 		return InputTooLarge.Errorf("%v", err)
 	case errors.Is(err, fault.ErrInvalid):
 		return InvalidInput.Errorf("%v", err)
 	case errors.Is(err, store.ErrFull):
 		return StoreFull.Errorf("%v", err)
-	case errors.As(err, &known):
-		return known.GRPCStatus().Err()
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return status.FromContextError(err).Err()
 	default:

@@ -1,0 +1,108 @@
+package replica
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/concord/concord/coordinator/state"
+)
+
+// text is a machine that joins its entries.
+type text struct {
+	mutex sync.Mutex
+	all   string
+}
+
+func (m *text) set(change func(string) string) string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.all = change(m.all)
+	return m.all
+}
+
+func (m *text) Apply(entry []byte) any {
+	return m.set(func(all string) string { return all + string(entry) })
+}
+func (m *text) Snapshot() ([]byte, error) { return []byte(m.set(strings.Clone)), nil }
+
+func (m *text) Restore(snapshot []byte) error {
+	m.set(func(string) string { return string(snapshot) })
+	return nil
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func config(directory string) Config {
+	return Config{Directory: directory, Address: directory, Logger: slog.New(slog.DiscardHandler)}
+}
+
+func appendEntry(t *testing.T, r *Replica, entry string) any {
+	t.Helper()
+	for view := r.View(); view.Leader != r.Self(); view = r.View() {
+		<-view.Lasts.Done()
+	}
+	all, err := r.Append([]byte(entry))
+	check(t, err)
+	return all
+}
+
+func TestTruncatedLogReachesARestartAndANewMember(t *testing.T) {
+	joined := &text{}
+	newcomer, err := Open(config(t.TempDir()), joined)
+	check(t, err)
+	defer newcomer.Close()
+	founder := config(t.TempDir())
+	founder.Dial = func(context.Context, Member) (net.Conn, error) {
+		near, far := net.Pipe()
+		return near, newcomer.Accept(far)
+	}
+	r, err := Open(founder, &text{})
+	check(t, err)
+	check(t, r.Found([]Member{r.Self()}))
+	appendEntry(t, r, "in the snapshot")
+	settings := r.raft.ReloadableConfig()
+	settings.TrailingLogs = 0
+	check(t, r.raft.ReloadConfig(settings))
+	check(t, r.raft.Snapshot().Error())
+	appendEntry(t, r, ", in the log")
+	if first, _ := r.storage.log.FirstIndex(); first <= 3 {
+		t.Errorf("the log still begins at %d", first)
+	}
+	self := r.Self()
+	check(t, r.Close())
+
+	r, err = Open(founder, &text{})
+	check(t, err)
+	defer func() { check(t, r.raft.Shutdown().Error()); check(t, r.storage.close()) }()
+	const want = "in the snapshot, in the log, after"
+	if got := appendEntry(t, r, ", after"); got != want || r.Self() != self {
+		t.Errorf("%v has %q", r.Self(), got)
+	}
+	check(t, r.Add(newcomer.Self()))
+	for deadline := time.Now().Add(10 * time.Second); joined.set(strings.Clone) != want; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("the new member has %q", joined.set(strings.Clone))
+		}
+	}
+}
+
+func TestNewerDirectoryIsRefused(t *testing.T) {
+	directory := config(t.TempDir())
+	r, err := Open(directory, &text{})
+	check(t, err)
+	check(t, r.storage.stable.SetUint64([]byte(formatKey), state.Format+1))
+	check(t, r.Close())
+	if _, err := Open(directory, &text{}); err == nil || !strings.Contains(err.Error(), "use a newer one") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,71 @@
+package server
+
+import (
+	"math"
+	"testing"
+
+	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/job/jobtest"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+func TestUploadTakesChunksInAnyOrderAndTwice(t *testing.T) {
+	eachKindOfNode(t, Config{}, func(t *testing.T, c *client.Client) {
+		ctx := t.Context()
+		schema := &concordv1.Schema{Columns: []*concordv1.Column{{Name: "height"}}}
+		id := must(c.Datasets.CreateDataset(ctx, &concordv1.CreateDatasetRequest{Schema: schema}))(t).GetDataset().GetId()
+		put := func(first int32, ids []string, values ...float64) error {
+			rows := &concordv1.Rows{Count: int32(len(values)), Values: values, Ids: ids}
+			return second(c.Datasets.AppendRows(ctx, &concordv1.AppendRowsRequest{Dataset: id, FirstRow: first, Rows: rows}))
+		}
+		finish := func(rows int32) error {
+			return second(c.Datasets.FinishDataset(ctx, &concordv1.FinishDatasetRequest{Dataset: id, Rows: rows}))
+		}
+		createJob := func() error {
+			return second(c.Jobs.CreateJob(ctx, &concordv1.CreateJobRequest{Spec: jobtest.Options{Dataset: id, Runs: 1}.Spec()}))
+		}
+
+		wantFailure(t, finish(0), failure.InvalidInput, "no rows")
+		check(t, put(3, nil, 4, 5))
+		check(t, put(0, nil, 1, 2))
+		if rows := must(c.Datasets.GetDataset(ctx, &concordv1.GetDatasetRequest{Dataset: id}))(t).GetDataset().GetRows(); rows != 2 {
+			t.Errorf("the upload would resume after %d rows, not 2", rows)
+		}
+		wantFailure(t, finish(5), failure.WrongState, "row 3 of 5")
+		wantFailure(t, createJob(), failure.WrongState, "not finished")
+		wantFailure(t, put(2, nil, math.Inf(-1)), failure.InvalidInput, `item 3 has an infinite value in column 1 ("height")`)
+		wantFailure(t, put(2, []string{"c"}, 3), failure.InvalidInput, "every chunk has ids")
+		wantFailure(t, put(0, nil, 7, 8), failure.InvalidInput, "already has row 1")
+		wantFailure(t, put(1, nil, 2), failure.InvalidInput, "already has row 2")
+		check(t, put(2, nil, 3))
+		wantFailure(t, finish(4), failure.InvalidInput, "past row 4")
+		for range 2 {
+			check(t, put(3, nil, 4, 5))
+			check(t, finish(5))
+		}
+		wantFailure(t, put(5, nil, 6), failure.WrongState, "finished")
+		check(t, createJob())
+		wantFailure(t, c.DeleteJob(ctx, id), failure.NotFound, "no job")
+	})
+}
+
+func TestRunRefusesMalformedRequests(t *testing.T) {
+	eachKindOfNode(t, Config{}, func(t *testing.T, c *client.Client) {
+		spec := jobtest.Options{Runs: 1}.Spec()
+		table := func(count int32, values ...float64) *concordv1.Table {
+			return &concordv1.Table{Rows: &concordv1.Rows{Count: count, Values: values}}
+		}
+		for text, request := range map[string]*concordv1.RunRequest{
+			"no spec":                 {Table: table(1, 1)},
+			"needs data":              {Spec: spec},
+			"set rows.count":          {Spec: spec, Table: table(0, 1, 2)},
+			"do not make 2 equal":     {Spec: spec, Table: table(2, 1, 2, 3)},
+			"no columns":              {Spec: spec, Table: table(2)},
+			"item 2 has an infinite":  {Spec: spec, Table: table(2, 1, math.Inf(1))},
+			"truth: the table has no": {Spec: spec, Table: table(1, 1), OtherTables: map[string]*concordv1.Table{"truth": table(1)}},
+		} {
+			wantFailure(t, second(drain(c.Jobs.Run(t.Context(), request))), failure.InvalidInput, text)
+		}
+	})
+}
