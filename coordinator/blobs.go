@@ -111,13 +111,9 @@ func (t *Term) wait(span time.Duration, early signal) bool {
 }
 
 func (t *Term) sweep() error {
-	entries, err := t.store().List(t.ctx)
+	names, err := t.store().List(t.ctx)
 	if err != nil {
 		return err
-	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name
 	}
 	t.Peek(func(View) {
 		names = t.reign.garbage(names)

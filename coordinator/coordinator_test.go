@@ -16,7 +16,7 @@ import (
 
 func TestNewerEntryStopsTheCoordinator(t *testing.T) {
 	silent, leading := slog.New(slog.DiscardHandler), make(chan struct{})
-	c := must(Open(Config{Replica: replica.Config{Logger: silent}, Store: &store.Memory{}, Logger: silent, Lead: func(*Term) { close(leading) }}))
+	c := must(Open(Config{Replica: replica.Config{Logger: silent}, Store: store.NewTemporary(0), Logger: silent, Lead: func(*Term) { close(leading) }}))
 	defer c.Replica().Close()
 	if err := c.Replica().Found([]replica.Member{c.Replica().Self()}); err != nil {
 		t.Fatal(err)

@@ -14,7 +14,6 @@ import (
 	"github.com/concord/concord/internal/certs"
 	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job/jobtest"
-	"github.com/concord/concord/internal/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/worker"
@@ -176,7 +175,7 @@ func TestCertificatesAloneSecureACluster(t *testing.T) {
 
 func TestCoordinatorWithAnotherTokenIsRefused(t *testing.T) {
 	t.Parallel()
-	first := start(t, Config{Store: &store.Memory{}})
+	first := start(t, Config{Store: newStore()})
 	stranger := start(t, Config{Store: first.Store, Peers: []string{first.Listen}, Token: "another"})
 	wantError(t, stranger.refusal(t), "CONCORD_TOKEN")
 }

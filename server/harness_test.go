@@ -84,7 +84,7 @@ func start(t *testing.T, config Config) *testNode {
 		config.Engine = hashEngine
 	}
 	if config.Store == nil {
-		config.Store = &store.Memory{}
+		config.Store = newStore()
 	}
 	listening := make(chan string, 1)
 	config.Listening = func(address string) { listening <- address }
@@ -96,6 +96,8 @@ func start(t *testing.T, config Config) *testNode {
 	return n
 }
 
+func newStore() store.Store { return store.NewTemporary(1 << 30) }
+
 func freeAddresses(t *testing.T, n int) (addresses []string) {
 	for _, port := range testenv.FreePorts(t, n) {
 		addresses = append(addresses, fmt.Sprint("127.0.0.1:", port))
@@ -106,7 +108,7 @@ func freeAddresses(t *testing.T, n int) (addresses []string) {
 // startCluster starts three coordinators, and returns them with the leader first.
 func startCluster(t *testing.T, config Config) []*testNode {
 	t.Helper()
-	config.Peers, config.Store = freeAddresses(t, 3), &store.Memory{}
+	config.Peers, config.Store = freeAddresses(t, 3), newStore()
 	var nodes []*testNode
 	for _, config.Listen = range config.Peers {
 		nodes = append(nodes, start(t, config))

@@ -12,7 +12,6 @@ import (
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job/jobtest"
-	"github.com/concord/concord/internal/store"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -67,7 +66,7 @@ func TestClusterGrowsAndShrinks(t *testing.T) {
 		return second(c.Admin.RemoveMember(ctx, &concordv1.RemoveMemberRequest{Address: n.Listen}))
 	}
 	wantFailure(t, remove(first), failure.WrongState, "no majority")
-	wantError(t, start(t, Config{Peers: []string{first.Listen}, Join: true, Store: &store.Memory{}}).refusal(t), "do not have the same store")
+	wantError(t, start(t, Config{Peers: []string{first.Listen}, Join: true, Store: newStore()}).refusal(t), "do not have the same store")
 
 	joining := Config{Peers: []string{first.Listen}, Join: true, Store: first.Store}
 	heir, last := start(t, joining), start(t, joining)
@@ -86,7 +85,7 @@ func TestClusterGrowsAndShrinks(t *testing.T) {
 
 func TestOddStoreOutCannotFound(t *testing.T) {
 	t.Parallel()
-	peers, shared := freeAddresses(t, 3), &store.Memory{}
+	peers, shared := freeAddresses(t, 3), newStore()
 	start(t, Config{Listen: peers[0], Peers: peers, Store: shared})
 	start(t, Config{Listen: peers[1], Peers: peers, Store: shared})
 	wantError(t, start(t, Config{Listen: peers[2], Peers: peers}).refusal(t), "do not have the same store")
@@ -98,7 +97,7 @@ func TestOddStoreOutCannotFound(t *testing.T) {
 func TestHealthAndMetricsReflectTheQuorum(t *testing.T) {
 	t.Parallel()
 	addresses := freeAddresses(t, 3)
-	config := Config{Peers: addresses[:2], Store: &store.Memory{}, Listen: addresses[1]}
+	config := Config{Peers: addresses[:2], Store: newStore(), Listen: addresses[1]}
 	other := start(t, config)
 	config.Listen, config.Metrics = addresses[0], addresses[2]
 	n := start(t, config)

@@ -20,13 +20,8 @@ import (
 )
 
 // blobNames lists a store, without its marks.
-func blobNames(t *testing.T, s store.Store) (names []string) {
-	for _, entry := range must(s.List(t.Context()))(t) {
-		if strings.Contains(entry.Name, ".") {
-			names = append(names, entry.Name)
-		}
-	}
-	return names
+func blobNames(t *testing.T, s store.Store) []string {
+	return slices.DeleteFunc(must(s.List(t.Context()))(t), func(name string) bool { return !strings.Contains(name, ".") })
 }
 
 func damageAll(t *testing.T, s store.Store) {
@@ -39,7 +34,7 @@ func damageAll(t *testing.T, s store.Store) {
 
 func TestDamagedPartitionsAreComputedAgain(t *testing.T) {
 	t.Parallel()
-	s, options := &store.Memory{}, jobtest.Options{Runs: 6}
+	s, options := newStore(), jobtest.Options{Runs: 6}
 	var combines, runs atomic.Int32
 	engine := hashEngine
 	engine.Execute = func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
@@ -87,7 +82,7 @@ func TestDamagedDataIsReportedByName(t *testing.T) {
 
 // faultyStore calls before ahead of each Put of a blob.
 type faultyStore struct {
-	store.Memory
+	store.Store
 	before func(ctx context.Context) error
 }
 
@@ -97,13 +92,13 @@ func (s *faultyStore) Put(ctx context.Context, name string, data []byte) error {
 			return err
 		}
 	}
-	return s.Memory.Put(ctx, name, data)
+	return s.Store.Put(ctx, name, data)
 }
 
 func TestFullStoreIsAClearError(t *testing.T) {
 	t.Parallel()
 	var full atomic.Bool
-	c := start(t, Config{Store: &faultyStore{before: func(context.Context) error {
+	c := start(t, Config{Store: &faultyStore{Store: newStore(), before: func(context.Context) error {
 		if full.Load() {
 			return fmt.Errorf("%w: no space is left on the disk", store.ErrFull)
 		}

@@ -98,23 +98,20 @@ func (d *Directory) Delete(_ context.Context, name string) error {
 }
 
 // List implements Store. It also removes the partial files that crashes left.
-func (d *Directory) List(context.Context) ([]Entry, error) {
+func (d *Directory) List(context.Context) ([]string, error) {
 	files, err := os.ReadDir(d.path)
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
+	var names []string
 	for _, file := range files {
-		info, err := file.Info()
-		switch {
-		case errors.Is(err, fs.ErrNotExist): // deleted meanwhile
-		case err != nil:
-			return nil, err
-		case strings.HasPrefix(file.Name(), partialPrefix) && time.Since(info.ModTime()) > abandonedAfter:
-			_ = os.Remove(filepath.Join(d.path, file.Name())) // tried again next time
-		case info.Mode().IsRegular() && checkName(file.Name()) == nil:
-			entries = append(entries, Entry{Name: file.Name(), Size: info.Size(), Written: info.ModTime()})
+		if file.Type().IsRegular() && checkName(file.Name()) == nil {
+			names = append(names, file.Name())
+		} else if strings.HasPrefix(file.Name(), partialPrefix) {
+			if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+				_ = os.Remove(filepath.Join(d.path, file.Name())) // tried again next time
+			}
 		}
 	}
-	return entries, nil
+	return names, nil
 }

@@ -91,17 +91,17 @@ func (s *S3) Delete(ctx context.Context, name string) error {
 }
 
 // List implements Store.
-func (s *S3) List(ctx context.Context) ([]Entry, error) {
-	var entries []Entry
+func (s *S3) List(ctx context.Context) ([]string, error) {
+	var names []string
 	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: s.prefix}) {
 		if object.Err != nil {
 			return nil, s.explain("", object.Err)
 		}
 		if name := strings.TrimPrefix(object.Key, s.prefix); checkName(name) == nil {
-			entries = append(entries, Entry{Name: name, Size: object.Size, Written: object.LastModified})
+			names = append(names, name)
 		}
 	}
-	return entries, ctx.Err() // the listing just stops when ctx ends
+	return names, ctx.Err() // the listing just stops when ctx ends
 }
 
 func (s *S3) explain(name string, err error) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/concord/concord/internal/fault"
 )
@@ -20,15 +19,8 @@ type Store interface {
 	Get(ctx context.Context, name string) ([]byte, error)
 	// Delete succeeds if there is no such blob.
 	Delete(ctx context.Context, name string) error
-	// List returns every blob, in order of name.
-	List(ctx context.Context) ([]Entry, error)
-}
-
-// Entry describes a stored blob.
-type Entry struct {
-	Name    string
-	Size    int64
-	Written time.Time // by the store's clock
+	// List returns the name of every blob, in order.
+	List(ctx context.Context) ([]string, error)
 }
 
 var (

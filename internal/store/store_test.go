@@ -37,14 +37,11 @@ func checkContract(t *testing.T, s Store) {
 	for name, data := range blobs {
 		must(t, s.Put(ctx, name, data))
 	}
-	entries, err := s.List(ctx)
+	names, err := s.List(ctx)
 	must(t, err)
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name)
-		data, err := s.Get(ctx, entry.Name)
-		if err != nil || !bytes.Equal(data, blobs[entry.Name]) || entry.Size != int64(len(data)) || time.Since(entry.Written).Abs() > time.Minute {
-			t.Errorf("%+v: read %d bytes, error %v", entry, len(data), err)
+	for _, name := range names {
+		if data, err := s.Get(ctx, name); err != nil || !bytes.Equal(data, blobs[name]) {
+			t.Errorf("%s: read %d bytes, error %v", name, len(data), err)
 		}
 	}
 	if got := strings.Join(names, " "); got != "a.2 b-1 c_3" {
@@ -61,8 +58,6 @@ func checkContract(t *testing.T, s Store) {
 		}
 	}
 }
-
-func TestMemory(t *testing.T) { checkContract(t, &Memory{}) }
 
 func TestDirectory(t *testing.T) {
 	checkContract(t, open(t, filepath.Join(t.TempDir(), "new", "store")))

@@ -37,6 +37,9 @@ func NewTemporary(budget int64) *Temporary {
 
 // Put implements Store.
 func (t *Temporary) Put(_ context.Context, name string, data []byte) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
 	blob, err := t.place(data)
 	if err == nil && blob.spilled {
 		_, err = t.file.WriteAt(data, blob.offset)
@@ -111,15 +114,11 @@ func (t *Temporary) Delete(_ context.Context, name string) error {
 	return nil
 }
 
-// List implements Store, without the times.
-func (t *Temporary) List(context.Context) ([]Entry, error) {
+// List implements Store.
+func (t *Temporary) List(context.Context) ([]string, error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	var entries []Entry
-	for _, name := range slices.Sorted(maps.Keys(t.blobs)) {
-		entries = append(entries, Entry{Name: name, Size: t.blobs[name].size})
-	}
-	return entries, nil
+	return slices.Sorted(maps.Keys(t.blobs)), nil
 }
 
 // Close frees the file.
