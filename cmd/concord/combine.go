@@ -27,7 +27,7 @@ id,cluster,confidence for each item, in input order.`,
 		flags.Var(count{&options.Sample}, "sample", "the most distinct rows to fit on (default: 20000)")
 		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the consensus of every pair to this `FILE` (CSV or .npy)")
 		j.seedFlag()
-		j.reading.Labels = true
+		j.reading.Labels, j.reading.KeepNumbers, j.reading.coded = true, true, true
 	})
 	for _, name := range []string{"input", "categorical", "weights", "missing", "normalize", "top-variable", "scale", "pca", "text", "annotations"} {
 		command.Flag(name).Hidden = true // they mean nothing for labels

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/table"
 )
 
@@ -24,9 +25,12 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 	if err != nil {
 		return nil, err
 	}
-	rows := 0
-	return watchedTable{file, func() (*client.Chunk, error) {
-		chunk, err := interruptible(ctx, file.Next)
+	rows, sent := 0, client.Table(file)
+	if in.reading.coded {
+		sent = prepare.Coded(ctx, file)
+	}
+	return watchedTable{sent, func() (*client.Chunk, error) {
+		chunk, err := interruptible(ctx, sent.Next)
 		if err == nil {
 			rows += chunk.Rows
 			bar.reading(rows)

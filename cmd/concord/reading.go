@@ -16,6 +16,7 @@ import (
 type readingFlags struct {
 	table.Options
 	prepare concordv1.Preparation
+	coded   bool // the cells are labels, and numbers are sent in place of their names
 }
 
 // register adds all the reading flags.

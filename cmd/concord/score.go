@@ -37,7 +37,7 @@ options apply to --data if it is given, and else to the files of labels.`,
 			} else {
 				labels.Options = j.reading.Options
 			}
-			labels.Labels = true
+			labels.Labels, labels.KeepNumbers = true, true
 			files := min(len(args), 1)
 			if spec.GetDataset() != "" {
 				files = 0

@@ -3,6 +3,7 @@ package consensus
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
@@ -23,51 +24,76 @@ type Combined struct {
 	Candidates  []Candidate
 }
 
-// AutoMethods returns the methods worth trying on so many distinct rows. Complete
-// and Ward linkage cost the square of that, and seldom win on large inputs.
-func AutoMethods(rows int) []Method {
-	const mostForMatrix = 4000
-	return slices.DeleteFunc(Methods(), func(m Method) bool {
-		return rows > mostForMatrix && m.Linkage != nil && NeedsMatrix(m.Linkage, false)
-	})
-}
-
-// Combine runs each method on at most limit rows, keeps the result with the highest
-// average NMI, the first among equals, and lets the other rows join it by vote. It
-// takes the options from p, whose K is at most the rows and the limit.
-func (g *Given) Combine(ctx context.Context, p Problem, methods []Method, limit int) (*Combined, error) {
-	rows, weights := g.sample(limit, p.Seed)
-	p.Ensemble = g.rows(rows)
-	p.Weights = weights
-	if p.MinSize == 0 && g.TypicalK() <= 2*p.K {
-		p.MinSize = 1 // clusterings this coarse mean their small clusters
+// Auto finds the method with the highest average NMI, the first among equals, and
+// returns its result. On a large input the methods compete on a smaller sample.
+func (g *Given) Auto(ctx context.Context, p Problem, limit int) (*Combined, error) {
+	const allTried, trialRows = 5000, 3000
+	methods, trial := Methods(), min(limit, g.Items())
+	if trial > allTried {
+		trial = min(trial, max(trialRows, 10*g.TypicalK(), 20*p.K))
+		// Spectral wins ties, as the quickest. Complete and Ward hold every pair, and seldom win.
+		methods = slices.DeleteFunc(methods, func(m Method) bool { return m.Coarse && m.Linkage != nil })
+		at := slices.IndexFunc(methods, func(m Method) bool { return m.Name == "spectral" })
+		methods[0], methods[at] = methods[at], methods[0]
 	}
-	results := make([]*Result, len(methods))
-	c := &Combined{Sample: rows, Candidates: make([]Candidate, len(methods))}
-	turn := make(chan struct{}, 1) // one matrix at a time
+	tried, rows := g.problem(p, trial)
+	results, candidates := make([]*Result, len(methods)), make([]Candidate, len(methods))
+	var oneMatrix sync.Mutex
 	err := parallel.Try(ctx, len(methods), func(m int) (err error) {
-		if linkage := methods[m].Linkage; linkage != nil && NeedsMatrix(linkage, p.dividesByPair()) {
-			turn <- struct{}{}
-			defer func() { <-turn }()
+		if linkage := methods[m].Linkage; linkage != nil && NeedsMatrix(linkage, tried.dividesByPair()) {
+			oneMatrix.Lock()
+			defer oneMatrix.Unlock()
 		}
-		if results[m], err = Combine(ctx, p, methods[m], limit, p.Ensemble); err != nil {
+		if results[m], err = Combine(ctx, tried, methods[m], trial, tried.Ensemble); err != nil {
 			return err
 		}
-		agreement, err := p.Agree(ctx, results[m].Labels)
-		c.Candidates[m] = Candidate{methods[m].Name, agreement.ANMI}
+		agreement, err := tried.Agree(ctx, results[m].Labels)
+		candidates[m] = Candidate{methods[m].Name, agreement.ANMI}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	best := 0
-	for m, candidate := range c.Candidates {
-		if candidate.ANMI > c.Candidates[best].ANMI+1e-12 {
+	for m, candidate := range candidates {
+		if candidate.ANMI > candidates[best].ANMI+1e-12 {
 			best = m
 		}
 	}
-	c.Method = methods[best].Name
-	return c, g.extend(ctx, c, results[best])
+	c := &Combined{Method: methods[best].Name, Sample: rows}
+	if trial == min(limit, g.Items()) {
+		err = g.extend(ctx, c, results[best])
+	} else {
+		c, err = g.Combine(ctx, p, methods[best], limit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.Candidates = candidates
+	return c, nil
+}
+
+// Combine runs a method on at most limit rows, and lets the others join by vote.
+// It takes the options from p, whose K is at most the rows and the limit.
+func (g *Given) Combine(ctx context.Context, p Problem, method Method, limit int) (*Combined, error) {
+	p, rows := g.problem(p, limit)
+	result, err := Combine(ctx, p, method, limit, p.Ensemble)
+	if err != nil {
+		return nil, err
+	}
+	c := &Combined{Method: method.Name, Sample: rows}
+	return c, g.extend(ctx, c, result)
+}
+
+// problem gives p a sample of the rows as its ensemble.
+func (g *Given) problem(p Problem, limit int) (Problem, []int32) {
+	rows, weights := g.sample(limit, p.Seed)
+	p.Ensemble = g.rows(rows)
+	p.Weights = weights
+	if p.MinSize == 0 && g.TypicalK() <= 2*p.K {
+		p.MinSize = 1 // clusterings this coarse mean their small clusters
+	}
+	return p, rows
 }
 
 // extend carries the sample's result to every row.

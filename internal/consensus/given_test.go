@@ -60,9 +60,9 @@ func noisyCopies(r *rand.Rand, n, runs, k, pieces int, noise, gaps float64) (lab
 }
 
 // combineItems returns each item's cluster, numbered as users see it.
-func combineItems(t *testing.T, g *Given, k, limit int, methods ...Method) ([]int32, *Combined) {
+func combineItems(t *testing.T, g *Given, k, limit int, method Method) ([]int32, *Combined) {
 	t.Helper()
-	c, err := g.Combine(t.Context(), Problem{K: k}, methods, limit)
+	c, err := g.Combine(t.Context(), Problem{K: k}, method, limit)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -186,7 +186,10 @@ func TestEveryMethodSurvivesAnyEnsemble(t *testing.T) {
 func TestAutoKeepsTheHighestAverageNMI(t *testing.T) {
 	runs, _ := noisyCopies(rand.New(rand.NewPCG(4, 4)), 90, 5, 3, 1, 0.6, 0.2)
 	g := givenOf(t, runs)
-	_, auto := combineItems(t, g, 3, 90, AutoMethods(90)...)
+	auto, err := g.Auto(t.Context(), Problem{K: 3}, 90)
+	if err != nil {
+		t.Fatal(err)
+	}
 	best, highest := "", 0.0
 	for m, method := range Methods() {
 		labels, _ := combineItems(t, g, 3, 90, method)

@@ -47,19 +47,19 @@ func checkCombine(work *nodev1.Work) error {
 			return err
 		}
 	}
-	_, err = combineMethods(o, 0)
+	_, err = combineMethod(o)
 	return cmp.Or(err, checkRowsForK(work, int(o.GetK())))
 }
 
 func sampleOf(o *concordv1.CombineOptions) int { return int(cmp.Or(o.GetSample(), combineSample)) }
 
-// combineMethods returns the methods to try on so many rows.
-func combineMethods(o *concordv1.CombineOptions, rows int) ([]consensus.Method, error) {
+// combineMethod returns the method that the options name, or nil for auto.
+func combineMethod(o *concordv1.CombineOptions) (*consensus.Method, error) {
 	if o.GetMethod() == "" || o.GetMethod() == "auto" {
-		return consensus.AutoMethods(rows), nil
+		return nil, nil
 	}
 	method, err := consensus.MethodNamed(o.GetMethod())
-	return []consensus.Method{method}, err
+	return &method, err
 }
 
 func planCombine(p *planner) (*nodev1.Outcome, error) {
@@ -88,7 +88,7 @@ func combineMemory(work *nodev1.Work) int64 {
 	o, stored := work.GetSpec().GetCombine(), work.GetDatasets()[Main]
 	rows, columns, sampled := int64(rowCount(stored)), int64(columnCount(stored)), int64(min(rowCount(stored), sampleOf(o)))
 	memory := rows*(perItem+perLabel*columns) + perSampledLabel*sampled*columns
-	if methods, _ := combineMethods(o, 0); methods[0].Linkage != nil { // the name has been checked
+	if method, _ := combineMethod(o); method == nil || method.Linkage != nil { // the name has been checked
 		memory += 2 * sampled * sampled
 	}
 	return memory
@@ -112,12 +112,17 @@ func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	if k > given.Items() {
 		return nil, tooFewItems(k, given.Items(), "items that the clusterings tell apart", source.Rows(), len(source.Schema.Columns))
 	}
-	methods, err := combineMethods(o, rows)
+	method, err := combineMethod(o)
 	if err != nil {
 		return nil, err
 	}
 	problem := consensus.Problem{K: k, MinSize: float64(o.GetMinSize()), Balance: o.Balance, Seed: t.spec().GetSeed()}
-	combined, err := given.Combine(ctx, problem, methods, rows)
+	var combined *consensus.Combined
+	if method == nil {
+		combined, err = given.Auto(ctx, problem, rows)
+	} else {
+		combined, err = given.Combine(ctx, problem, *method, rows)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -34,10 +34,8 @@ func describeCombined(ctx context.Context, s *concordv1.CombineSummary, given *c
 			s.Clusters[number-1] = &concordv1.CombinedCluster{Cluster: number, Consensus: unlessNaN(cohesion.Consensus[cluster])}
 		}
 	}
-	if len(combined.Candidates) > 1 {
-		for _, candidate := range combined.Candidates {
-			s.Candidates = append(s.Candidates, &concordv1.CombineCandidate{Method: candidate.Method, Anmi: candidate.ANMI})
-		}
+	for _, candidate := range combined.Candidates {
+		s.Candidates = append(s.Candidates, &concordv1.CombineCandidate{Method: candidate.Method, Anmi: candidate.ANMI})
 	}
 	warnIf := func(applies bool, format string, args ...any) {
 		if applies {

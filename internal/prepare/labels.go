@@ -2,15 +2,11 @@ package prepare
 
 import (
 	"context"
-	"math"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/parallel"
 )
 
 // Code is a label as a number from 0. With all bits set, it is no label.
@@ -83,90 +79,29 @@ func LabelColumn(schema *dataset.Schema, option, reference string) (int, error) 
 // LoadLabels reads the given columns. Any number or text is a name, except NaN,
 // an empty text and "?", which are gaps.
 func LoadLabels[T Code](ctx context.Context, source *dataset.Source, columns []int) (*Labels[T], error) {
-	l := &Labels[T]{Codes: matrix.New[T](len(columns), source.Rows()), Counts: make([]int, len(columns))}
+	table := newTableCoder(source.Schema, columns)
+	l := &Labels[T]{Codes: matrix.New[T](len(columns), source.Rows()), Counts: make([]int, len(columns)), coders: table.coders}
 	for _, i := range columns {
 		l.Names = append(l.Names, ColumnOf(source.Schema, i).Label())
 	}
-	coders, places := make([]coder, len(columns)), source.Schema.Slots()
-	l.coders = coders
-	width, _ := source.Schema.Widths()
 	for c := range source.Chunks() {
 		chunk, err := source.Chunk(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		if chunk.Sparse != nil {
-			dense := matrix.New[float64](chunk.Rows, width)
-			for row := range chunk.Rows {
-				chunk.Numbers(dense.Row(row), row)
-			}
-			chunk = &dataset.Chunk{Rows: chunk.Rows, Float64: dense.Data, Texts: chunk.Texts}
-		}
-		err = parallel.Try(ctx, len(columns), func(j int) error {
-			codes, coder, place := l.Codes.Row(j)[source.Starts[c]-source.Starts[0]:][:chunk.Rows], &coders[j], places[columns[j]]
-			for row := range codes {
-				switch {
-				case source.Schema.Columns[columns[j]].Text:
-					codes[row] = T(coder.text(chunk.Texts[place][row]))
-				case chunk.Float32 != nil:
-					codes[row] = T(coder.number(float64(chunk.Float32[row*width+place])))
-				default:
-					codes[row] = T(coder.number(chunk.Float64[row*width+place]))
-				}
-			}
-			if l.Counts[j] = int(coder.count); ^T(0) > 0 && l.Counts[j] > int(^T(0)) {
-				return fault.TooLargef("column %s has over %d different labels; if it is no clustering, leave it out with --id or --drop", l.Names[j], ^T(0))
-			}
-			return nil
-		})
+		codes, err := table.code(ctx, chunk)
 		if err != nil {
 			return nil, err
 		}
+		for j := range columns {
+			if l.Counts[j] = int(l.coders[j].count); ^T(0) > 0 && l.Counts[j] > int(^T(0)) {
+				return nil, fault.TooLargef("column %s has over %d different labels; if it is no clustering, leave it out with --id or --drop", l.Names[j], ^T(0))
+			}
+			stored := l.Codes.Row(j)[source.Starts[c]-source.Starts[0]:]
+			for row, code := range codes.Row(j) {
+				stored[row] = T(code)
+			}
+		}
 	}
 	return l, nil
-}
-
-// coder numbers the names in one column as they appear, with −1 for a gap.
-type coder struct {
-	count   int32
-	small   []int32 // one more than the code of each small whole number; 0 if unseen
-	numbers map[float64]int32
-	texts   map[string]int32
-}
-
-func (c *coder) number(name float64) int32 {
-	const smallNumbers = 1 << 12
-	if whole := int(name); name >= 0 && name < smallNumbers && float64(whole) == name {
-		if whole >= len(c.small) {
-			c.small = slices.Grow(c.small, whole+1-len(c.small))[:whole+1]
-		}
-		if c.small[whole] == 0 {
-			c.count++
-			c.small[whole] = c.count
-		}
-		return c.small[whole] - 1
-	}
-	if math.IsNaN(name) {
-		return -1
-	}
-	return lookUp(c, &c.numbers, name)
-}
-
-func (c *coder) text(name string) int32 {
-	if name = strings.TrimSpace(name); name == "" || name == "?" {
-		return -1
-	}
-	return lookUp(c, &c.texts, name)
-}
-
-func lookUp[Name comparable](c *coder, codes *map[Name]int32, name Name) int32 {
-	code, seen := (*codes)[name]
-	if !seen {
-		if *codes == nil {
-			*codes = map[Name]int32{}
-		}
-		code, (*codes)[name] = c.count, c.count
-		c.count++
-	}
-	return code
 }

@@ -29,6 +29,8 @@ type Options struct {
 
 	// Labels reads every column as text, and a lone line as a column.
 	Labels bool
+	// KeepNumbers exempts from Labels the columns that a format stores as numbers.
+	KeepNumbers bool
 	// Vector reads a lone line of numbers as a column.
 	Vector bool
 	// Live makes Next return the rows that have arrived, without waiting for
@@ -70,7 +72,7 @@ func Open(paths []string, options Options) (*Table, error) {
 
 // finish applies the options that do not depend on the format.
 func (t *Table) finish(options Options) error {
-	if options.Labels {
+	if options.Labels && !options.KeepNumbers {
 		t.numbersToText()
 	}
 	if options.Annotations != "" {

@@ -134,7 +134,7 @@ type CombineSummary struct {
 	// The number of items in cluster 1, 2, …
 	Sizes    []int32            `protobuf:"varint,8,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
 	Clusters []*CombinedCluster `protobuf:"bytes,9,rep,name=clusters,proto3" json:"clusters,omitempty"`
-	// What "auto" chose among.
+	// What "auto" chose among. On a large input, their scores are those on a small sample.
 	Candidates []*CombineCandidate `protobuf:"bytes,10,rep,name=candidates,proto3" json:"candidates,omitempty"`
 	// Reasons to doubt the result, in plain words.
 	Warnings      []string `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`

@@ -1,0 +1,141 @@
+package prepare
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// tableCoder turns columns of labels into codes, chunk after chunk.
+type tableCoder struct {
+	schema         *dataset.Schema
+	columns, slots []int
+	coders         []coder
+}
+
+func newTableCoder(schema *dataset.Schema, columns []int) *tableCoder {
+	return &tableCoder{schema, columns, schema.Slots(), make([]coder, len(columns))}
+}
+
+// code returns a row of codes for each column.
+func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Dense[int32], error) {
+	width, _ := t.schema.Widths()
+	numbers, all := chunk.Float64, matrix.New[int32](len(t.columns), chunk.Rows)
+	if numbers == nil {
+		numbers = make([]float64, chunk.Rows*width)
+		for row := range chunk.Rows {
+			chunk.Numbers(numbers[row*width:][:width], row)
+		}
+	}
+	return all, parallel.For(ctx, len(t.columns), func(j int) {
+		codes, coder, slot := all.Row(j), &t.coders[j], t.slots[t.columns[j]]
+		if t.schema.Columns[t.columns[j]].Text {
+			for row, name := range chunk.Texts[slot] {
+				codes[row] = coder.text(name)
+			}
+			return
+		}
+		for row := range codes {
+			codes[row] = coder.number(numbers[row*width+slot])
+		}
+	})
+}
+
+// Coded returns a table of labels with numbers in place of their names, which is
+// several times cheaper to send and store.
+func Coded(ctx context.Context, labels dataset.Reader) dataset.Reader {
+	schema, columns := *labels.Schema(), make([]int, len(labels.Schema().Columns))
+	schema.Columns = slices.Clone(schema.Columns)
+	for j := range columns {
+		columns[j], schema.Columns[j].Text = j, false
+	}
+	table := newTableCoder(labels.Schema(), columns)
+	return codedReader{&schema, func() (*dataset.Chunk, error) {
+		chunk, err := labels.Next()
+		if err != nil {
+			return nil, err
+		}
+		codes, err := table.code(ctx, chunk)
+		cells := make([]float32, len(codes.Data))
+		for j := range columns {
+			for row, code := range codes.Row(j) {
+				if cells[row*len(columns)+j] = float32(code); code < 0 {
+					cells[row*len(columns)+j] = float32(math.NaN())
+				}
+			}
+		}
+		return &dataset.Chunk{Rows: chunk.Rows, IDs: chunk.IDs, Float32: cells}, err
+	}}
+}
+
+type codedReader struct {
+	schema *dataset.Schema
+	next   func() (*dataset.Chunk, error)
+}
+
+func (r codedReader) Schema() *dataset.Schema       { return r.schema }
+func (r codedReader) Next() (*dataset.Chunk, error) { return r.next() }
+
+// coder numbers the names in one column as they appear, with −1 for a gap.
+type coder struct {
+	count   int32
+	small   []int32 // one more than the code of each small whole number; 0 if unseen
+	numbers map[float64]int32
+	texts   map[string]int32
+}
+
+func (c *coder) number(name float64) int32 {
+	const smallNumbers = 1 << 12
+	if whole := int(name); name >= 0 && name < smallNumbers && float64(whole) == name {
+		if whole >= len(c.small) {
+			c.small = slices.Grow(c.small, whole+1-len(c.small))[:whole+1]
+		}
+		if c.small[whole] == 0 {
+			c.count++
+			c.small[whole] = c.count
+		}
+		return c.small[whole] - 1
+	}
+	if math.IsNaN(name) {
+		return -1
+	}
+	return lookUp(c, &c.numbers, name)
+}
+
+func (c *coder) text(name string) int32 {
+	if name = strings.TrimSpace(name); name == "" || name == "?" {
+		return -1
+	}
+	if whole, plain := plainDigits(name); plain {
+		return c.number(float64(whole))
+	}
+	return lookUp(c, &c.texts, name)
+}
+
+// plainDigits reads a short number in its one usual spelling, to spare the map.
+func plainDigits(text string) (whole int, ok bool) {
+	for _, digit := range []byte(text) {
+		if digit < '0' || digit > '9' {
+			return 0, false
+		}
+		whole = 10*whole + int(digit-'0')
+	}
+	return whole, len(text) == 1 || len(text) <= 4 && text[0] != '0'
+}
+
+func lookUp[Name comparable](c *coder, codes *map[Name]int32, name Name) int32 {
+	code, seen := (*codes)[name]
+	if !seen {
+		if *codes == nil {
+			*codes = map[Name]int32{}
+		}
+		code, (*codes)[name] = c.count, c.count
+		c.count++
+	}
+	return code
+}
