@@ -71,7 +71,7 @@ func TestEveryVariantEndsAtAFixedPoint(t *testing.T) {
 	for trial := range 28 {
 		r := rand.New(rand.NewPCG(uint64(trial), 5))
 		points := clumps(r, 50+r.IntN(400), 1+r.IntN(5), false)
-		data := dataOf(points.Cols, convert[float64](points).Data...)
+		data := dataOf(points.Cols, matrix.Convert[float64](points).Data...)
 		for i := range data.DistinctWeights {
 			data.DistinctWeights[i] = 0.5 + 3*r.Float64()
 		}
@@ -100,7 +100,7 @@ func TestEveryVariantEndsAtAFixedPoint(t *testing.T) {
 
 func TestStepByItemIsPlainMacQueen(t *testing.T) {
 	points := clumps(rand.New(rand.NewPCG(8, 9)), 300, 3, false)
-	x := convert[float64](points)
+	x := matrix.Convert[float64](points)
 	var s Solver
 	s.Load(points, nil, nil)
 	s.SeedFirst(9)

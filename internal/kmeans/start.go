@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/hierarchy"
@@ -85,13 +84,13 @@ func (s *Solver) SeedMerged(ctx context.Context, k, groups int, r *rand.Rand) er
 	}
 	k = min(k, leaves.Rows)
 	means, _, err := centres(ctx, leaves, weights, tree.Cut(k), k)
-	s.Start(convert[float32](means))
+	s.Start(matrix.Convert[float32](means))
 	return err
 }
 
 func (s *Solver) leaves(groups int, r *rand.Rand) (leaves matrix.Dense[float64], weights []float64) {
 	if len(s.rows) <= groups {
-		return convert[float64](s.points.Select(s.rows)), s.weights
+		return matrix.Convert[float64](s.points.Select(s.rows)), s.weights
 	}
 	s.Seed(groups, r)
 	s.Step()
@@ -103,7 +102,7 @@ func (s *Solver) leaves(groups int, r *rand.Rand) (leaves matrix.Dense[float64],
 			filled, weights = append(filled, int32(c)), append(weights, weight)
 		}
 	}
-	return convert[float64](s.centroids.Select(filled)), weights
+	return matrix.Convert[float64](s.centroids.Select(filled)), weights
 }
 
 // mean returns the weighted mean of the points, as one row.
@@ -124,12 +123,4 @@ func (s *Solver) farthest() int {
 		}
 	}
 	return at
-}
-
-func convert[To, From float32 | float64](m matrix.Dense[From]) matrix.Dense[To] {
-	converted := matrix.Dense[To]{Rows: m.Rows, Cols: m.Cols, Data: slices.Grow([]To(nil), len(m.Data))}
-	for _, v := range m.Data {
-		converted.Data = append(converted.Data, To(v))
-	}
-	return converted
 }

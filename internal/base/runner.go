@@ -1,0 +1,129 @@
+package base
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/pam"
+	"github.com/concord/concord/internal/resample"
+)
+
+// The names of the bases.
+const (
+	KMeans = "kmeans"
+	Hclust = "hclust"
+	PAM    = "pam"
+)
+
+// Algorithm is how a run clusters its draw.
+type Algorithm struct {
+	Name    string
+	Linkage *hierarchy.Method // of Hclust
+	Steps   int               // the most Lloyd steps, or passes of PAM
+}
+
+// Runner makes one run after another in the same memory.
+type Runner struct {
+	Space
+	Algorithm
+
+	trainer model.Trainer
+	medoids pam.Solver
+}
+
+// Run clusters a draw once for each k, into at most so many clusters, and returns
+// each time the label of every item. One that was not drawn has that of its
+// nearest centroid, medoid or, in a hierarchy, drawn item.
+func (r *Runner) Run(ctx context.Context, draw resample.Draw, features []int32, ks []int, rng *rand.Rand) ([][]uint16, error) {
+	if r.Name == KMeans {
+		return r.byKMeans(ctx, draw, features, ks, rng)
+	}
+	d, err := r.Measure(ctx, features)
+	if place, ok := errors.AsType[*distance.PlaceError](err); ok {
+		return nil, fault.Invalidf("on the %d features that one run drew, a row or column %s; raise --feature-fraction", len(features), place.Problem)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.Name == Hclust {
+		return r.byHierarchy(ctx, d, draw, ks)
+	}
+	return r.byMedoids(ctx, d, draw, ks, rng)
+}
+
+func (r *Runner) byKMeans(ctx context.Context, draw resample.Draw, features []int32, ks []int, rng *rand.Rand) (labels [][]uint16, err error) {
+	r.trainer.Points, r.trainer.Steps = r.Points, r.Steps
+	if features != nil {
+		r.trainer.Points = r.Points.SelectColumns(features)
+	}
+	for _, k := range ks {
+		trained, err := r.trainer.Train(ctx, draw, nil, k, rng)
+		if err != nil {
+			return nil, err
+		}
+		labels = append(labels, trained.Labels)
+	}
+	return labels, nil
+}
+
+func (r *Runner) byHierarchy(ctx context.Context, d distance.Matrix[float64], draw resample.Draw, ks []int) (labels [][]uint16, err error) {
+	tree, err := hierarchy.Link(ctx, d.Select(draw.Rows), r.Linkage, draw.Weights)
+	if err != nil {
+		return nil, err
+	}
+	neighbours := nearest(d, draw.Others, draw.Rows)
+	for _, k := range ks {
+		cut := tree.Cut(min(k, tree.Leaves()))
+		labels = append(labels, merged(draw, cut, func(other int) int32 { return cut[neighbours[other]] }))
+	}
+	return labels, nil
+}
+
+func (r *Runner) byMedoids(ctx context.Context, d distance.Matrix[float64], draw resample.Draw, ks []int, rng *rand.Rand) (labels [][]uint16, err error) {
+	r.medoids.Load(d.Select(draw.Rows), draw.Weights)
+	for _, k := range ks {
+		r.medoids.Seed(min(k, len(draw.Rows)), rng)
+		if _, _, err := r.medoids.Refine(ctx, r.Steps); err != nil {
+			return nil, err
+		}
+		medoids := slices.Clone(r.medoids.Medoids())
+		for c, place := range medoids {
+			medoids[c] = draw.Rows[place]
+		}
+		others := nearest(d, draw.Others, medoids)
+		labels = append(labels, merged(draw, r.medoids.Labels(), func(other int) int32 { return others[other] }))
+	}
+	return labels, nil
+}
+
+// nearest returns, for each item, the place of the first candidate that is nearest to it.
+func nearest(d distance.Matrix[float64], items, candidates []int32) []int32 {
+	places := make([]int32, len(items))
+	for i, item := range items {
+		least := d.At(int(item), int(candidates[0]))
+		for place, candidate := range candidates {
+			if gap := d.At(int(item), int(candidate)); gap < least {
+				places[i], least = int32(place), gap
+			}
+		}
+	}
+	return places
+}
+
+// merged puts the labels of a draw's rows and of its others in the items' order.
+func merged(draw resample.Draw, drawn []int32, ofOther func(i int) int32) []uint16 {
+	labels := make([]uint16, len(draw.Rows)+len(draw.Others))
+	for i, row := range draw.Rows {
+		labels[row] = uint16(drawn[i])
+	}
+	for i, row := range draw.Others {
+		labels[row] = uint16(ofOther(i))
+	}
+	return labels
+}

@@ -1,0 +1,79 @@
+// Package stability is Monti's consensus clustering (Monti et al. 2003): it
+// clusters many draws for each k of a range, and asks for which k pairs of items
+// are most plainly together or apart, and whether more so than without clusters.
+package stability
+
+import (
+	"context"
+
+	"github.com/concord/concord/internal/base"
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/random"
+	"github.com/concord/concord/internal/resample"
+)
+
+// Study says how runs draw and cluster.
+type Study struct {
+	base.Algorithm
+	Ks              []int // ascending, from 2
+	Scheme          resample.Scheme
+	Fraction        float64
+	FeatureFraction float64
+	Assign          bool // label the items that a run did not draw
+	Pairwise        bool // as in consensus.Ensemble
+	Seed            uint64
+}
+
+// Items is distinct items.
+type Items struct {
+	base.Space
+	Weights []float64 // with those of their copies
+	Copies  []float64 // how many rows each stands for
+}
+
+// Run makes runs lo to hi-1. One draw serves every k. It returns, for each k, the labels of run after run.
+func (s Study) Run(ctx context.Context, items Items, lo, hi int) ([][]uint16, error) {
+	n := len(items.Weights)
+	population := resample.NewPopulation(items.Weights, int(sum(items.Copies)))
+	runner, labels := base.Runner{Space: items.Space, Algorithm: s.Algorithm}, make([][]uint16, len(s.Ks))
+	for i := range labels {
+		labels[i] = make([]uint16, 0, n*(hi-lo))
+	}
+	for run := lo; run < hi; run++ {
+		r := random.New(s.Seed, "run", run)
+		draw := population.Draw(s.Scheme, s.Fraction, r)
+		byK, err := runner.Run(ctx, draw, resample.Features(items.Features(), s.FeatureFraction, r), s.Ks, r)
+		if err != nil {
+			return nil, err
+		}
+		for i, column := range byK {
+			if !s.Assign {
+				for _, item := range draw.Others {
+					column[item] = consensus.Missing
+				}
+			}
+			labels[i] = append(labels[i], column...)
+		}
+	}
+	return labels, nil
+}
+
+// Ensemble gathers what calls of Run returned for one k.
+func (s Study) Ensemble(k int, weights []float64, batches ...[]uint16) *consensus.Ensemble {
+	e := &consensus.Ensemble{Weights: weights, Pairwise: s.Pairwise}
+	var runs [][]uint16
+	for _, batch := range batches {
+		for ; len(batch) > 0; batch = batch[len(weights):] {
+			runs, e.Clusters = append(runs, batch[:len(weights)]), append(e.Clusters, k)
+		}
+	}
+	e.Labels = consensus.Transpose(runs)
+	return e
+}
+
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
