@@ -149,7 +149,7 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.writeCentroids(ctx, result.Centroids.Select(order), summary); err != nil {
+	if err := t.writeCentroids(ctx, result.Centroids.Select(order), table.Names, summary); err != nil {
 		return nil, err
 	}
 	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Kmeans{Kmeans: summary}})
@@ -204,7 +204,7 @@ func ofAllRows(labels, kept []int32, rows int) []int32 {
 	return all
 }
 
-func (t *task) writeCentroids(ctx context.Context, centroids matrix.Dense[float64], summary *concordv1.KmeansSummary) error {
+func (t *task) writeCentroids(ctx context.Context, centroids matrix.Dense[float64], names []string, summary *concordv1.KmeansSummary) error {
 	for c := 0; c < centroids.Rows && len(centroids.Data) <= summaryCells; c++ {
 		list := &structpb.ListValue{}
 		for _, value := range centroids.Row(c) {
@@ -212,5 +212,8 @@ func (t *task) writeCentroids(ctx context.Context, centroids matrix.Dense[float6
 		}
 		summary.Centroids = append(summary.Centroids, list)
 	}
-	return writeNumbers(ctx, t, "centroids", centroids.Data, int64(centroids.Rows), int64(centroids.Cols))
+	if len(names) > summaryCells { // every chunk would repeat them
+		names = nil
+	}
+	return t.writeColumns(ctx, "centroids", centroids, names...)
 }
