@@ -25,7 +25,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		flags.Var(span{&options.BaseK}, "base-k", "each run draws its number of clusters from this range (default: chosen)")
 		flags.Var(count{&options.Iters}, "iters", "the most Lloyd steps of a run (default: 10)")
 		flags.StringVar(&options.Method, "method", "", "the consensus `METHOD`: auto (default), average, single, complete, ward, lwea, spectral, cspa, hgpa or mcla")
-		flags.StringVar(&options.Metric, "metric", "", "the `METRIC`: euclidean (default), cosine or correlation")
+		baseFlags(flags, &options.Metric, &options.P, &options.Linkage)
 		flags.Var(count{&options.MinSize}, "min-size", "smaller branches are no clusters, and join one by vote (default: chosen)")
 		flags.Var(count{&options.Sample}, "sample", "the most distinct items to fit on (default: chosen)")
 		flags.BoolVar(&options.Exact, "exact", false, "insist on the exact tree of every item")

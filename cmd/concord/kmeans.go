@@ -34,7 +34,7 @@ is not scaled, filled or projected unless you ask.`,
 			return nil
 		})
 		flags.StringVar(&o.Update, "update", "", "`HOW` centres move: batch (default), macqueen or pam")
-		flags.StringVar(&o.Metric, "metric", "", "the `METRIC` of --update pam, as in 'concord pdist' (default: euclidean)")
+		metricFlags(flags, &o.Metric, &o.P)
 		flags.Var(count{&o.Restarts}, "restarts", "keep the best of so many random starts (default: up to 10, fewer for large data)")
 		flags.Var(count{&o.Iters}, "iters", "the most steps from one start (default: 300)")
 		flags.Var(optionalNumber{&o.Tolerance}, "tolerance", "stop when a step lowers the squared error by less than this share (default: 0, and 1e-5 above 10,000 items)")

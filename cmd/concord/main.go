@@ -24,6 +24,7 @@ func computingCommands() []*cobra.Command {
 		pdistCommand(),
 		linkageCommand(),
 		treeCommand(),
+		stabilityCommand(),
 		kmeansCommand(),
 		combineCommand(),
 		scoreCommand(),

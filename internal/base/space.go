@@ -20,6 +20,21 @@ type Space struct {
 	Distances    distance.Matrix[float64]
 }
 
+// Items is distinct items.
+type Items struct {
+	Space
+	Weights []float64 // with those of their copies
+	Copies  []float64 // how many rows each stands for
+}
+
+// Rows returns how many rows they stand for.
+func (it Items) Rows() (rows int) {
+	for _, copies := range it.Copies {
+		rows += int(copies)
+	}
+	return rows
+}
+
 // Features returns how many features there are to draw from.
 func (s Space) Features() int { return max(s.Points.Cols, s.Observations.Cols) }
 

@@ -21,6 +21,11 @@ func Link(ctx context.Context, e *Ensemble, points matrix.Dense[float32], method
 		}
 		return joinParts(ctx, edges, points, e.Weights)
 	}
+	return LinkDense(ctx, e, points, method)
+}
+
+// LinkDense is Link on the matrix of every pair, which is quicker when base clusters are large.
+func LinkDense(ctx context.Context, e *Ensemble, points matrix.Dense[float32], method *hierarchy.Method) (hierarchy.Tree, error) {
 	distances, err := NewCoassociation(e).Distances(ctx)
 	if err != nil {
 		return nil, err

@@ -46,9 +46,8 @@ func checkCluster(work *nodev1.Work) error {
 	_, err := clusterMethod(o)
 	if err := cmp.Or(
 		err, checkPreparation(work), clusterResampling(o).check(),
-		checkChoice("base", cmp.Or(o.GetResampling().GetBase(), "kmeans"), "kmeans"),
-		checkChoice("metric", cmp.Or(o.GetMetric(), "euclidean"), "euclidean", "cosine", "correlation"),
-		checkRowsForK(work, int(o.GetK())), checkCount("k", o.GetK(), mostK),
+		baseOf(o).check(work, int(o.GetK())),
+		checkCount("k", o.GetK(), mostK),
 		checkCount("runs", o.GetRuns(), mostRuns), checkCount("iters", o.GetIters(), mostIters),
 		checkCount("min-size", o.GetMinSize(), math.MaxInt32), checkCount("sample", o.GetSample(), mostSample),
 		checkCount("base-k", o.GetBaseK().GetHigh(), consensus.MostClusters),

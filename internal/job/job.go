@@ -44,6 +44,9 @@ type step func(ctx context.Context, t *task) error
 func kindOf(spec *concordv1.JobSpec) (kind, error) {
 	switch spec.GetKind().(type) {
 	case *concordv1.JobSpec_Cluster:
+		if baseOf(spec.GetCluster()).byPairs() {
+			return clusterOnPairsKind(), nil
+		}
 		return clusterKind(), nil
 	case *concordv1.JobSpec_Pdist:
 		return pdistKind(), nil
@@ -61,6 +64,8 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 		return scoreKind(), nil
 	case *concordv1.JobSpec_Kmeans:
 		return kmeansKind(), nil
+	case *concordv1.JobSpec_Stability:
+		return stabilityKind(), nil
 	default:
 		return kind{}, fault.Invalidf("the job has no kind that this server knows")
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -47,12 +46,18 @@ func kmeansKind() kind {
 func checkKmeans(work *nodev1.Work) error {
 	o := work.GetSpec().GetKmeans()
 	labels, centroids := work.GetDatasets()[roleStart] != nil, work.GetDatasets()[roleCentroids] != nil
-	updates := []string{"batch", "lloyd", "forgy", updateMacQueen, updatePAM}
+	if err := cmp.Or(
+		checkPreparation(work), distance.Metric{Name: o.GetMetric(), P: o.GetP()}.Check(),
+		checkChoice("init", cmp.Or(o.GetInit(), kmeans.InitMerge), kmeans.Inits()...),
+		checkChoice("update", cmp.Or(o.GetUpdate(), "batch"), "batch", "lloyd", "forgy", updateMacQueen, updatePAM),
+		checkCount("k", o.GetK(), kmeans.MostClusters), checkCount("restarts", o.GetRestarts(), mostRestarts), checkCount("iters", o.GetIters(), math.MaxInt32),
+	); err != nil {
+		return err
+	}
 	for _, limit := range []struct {
 		name  string
 		value float64
 	}{
-		{"k", float64(o.GetK())}, {"restarts", float64(o.GetRestarts())}, {"iters", float64(o.GetIters())},
 		{"tolerance", o.GetTolerance()}, {"target-sse", o.GetTargetSse()}, {"spacing", o.GetSpacing()},
 		{"split-above", o.GetSplitAbove()}, {"merge-below", o.GetMergeBelow()}, {"min-size", o.GetMinSize()},
 		{"outlier-distance", o.GetOutlierDistance()},
@@ -62,25 +67,14 @@ func checkKmeans(work *nodev1.Work) error {
 		}
 	}
 	switch {
-	case o.GetInit() != "" && !slices.Contains(kmeans.Inits(), o.GetInit()):
-		return fault.Invalidf("--init must be one of %s, not %q", strings.Join(kmeans.Inits(), ", "), o.GetInit())
-	case o.GetUpdate() != "" && !slices.Contains(updates, o.GetUpdate()):
-		return fault.Invalidf("--update must be one of %s, not %q", strings.Join(updates, ", "), o.GetUpdate())
 	case labels && centroids || (labels || centroids) && o.GetInit() != "":
 		return fault.Invalidf("give only one of --init, --start and --start-centroids")
 	case o.GetK() == 0 && !labels && !centroids:
 		return fault.Invalidf("give the number of clusters with -k; 'concord cluster' and 'concord stability' can choose it")
-	case o.GetK() > kmeans.MostClusters:
-		return fault.TooLargef("k = %d is over the limit of %d", o.GetK(), kmeans.MostClusters)
-	case o.GetRestarts() > mostRestarts:
-		return fault.TooLargef("%d restarts are over the limit of %d", o.GetRestarts(), mostRestarts)
 	case o.GetSpacing() > 0 && o.GetInit() != kmeans.InitSpaced:
 		return fault.Invalidf("--spacing belongs to --init spaced")
 	case o.GetUpdate() != updatePAM && (distance.Metric{Name: o.GetMetric()}).Canonical() != prepare.Euclidean:
 		return fault.Invalidf("K-means has means only for the euclidean metric; --update pam takes %s", o.GetMetric())
-	}
-	if err := checkPreparation(work); err != nil {
-		return err
 	}
 	if o.GetUpdate() == updatePAM {
 		return checkMedoids(work)

@@ -25,7 +25,7 @@ func checkMedoids(work *nodev1.Work) error {
 	if rules > 0 || o.GetInit() != "" || len(work.GetDatasets()) > 1 {
 		return fault.Invalidf("--update pam takes only -k, --metric, --restarts and --iters; the other starts and rules belong to K-means")
 	}
-	return distance.Metric{Name: o.GetMetric()}.Check()
+	return nil
 }
 
 func planMedoids(p *planner) (*nodev1.Outcome, error) {
@@ -46,7 +46,7 @@ func planMedoids(p *planner) (*nodev1.Outcome, error) {
 
 func fitMedoids(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	o := t.spec().GetKmeans()
-	p, err := t.proximities(ctx, Main, distance.Metric{Name: o.GetMetric()})
+	p, err := t.proximities(ctx, Main, distance.Metric{Name: o.GetMetric(), P: o.GetP()})
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +106,7 @@ func fitMedoids(ctx context.Context, t *task, _ none) (summaryNote, error) {
 
 // distinct merges the copies among observations, and returns the distances of those that remain.
 func (p *proximities) distinct(ctx context.Context) (prepare.Distinct, distance.Source, error) {
-	points, observed := p.Source.(*distance.Points)
-	if !observed {
+	if p.metric == "" {
 		all := make([]int32, p.Len())
 		for i := range all {
 			all[i] = int32(i)
@@ -118,7 +117,7 @@ func (p *proximities) distinct(ctx context.Context) (prepare.Distinct, distance.
 	if err != nil {
 		return distinct, nil, err
 	}
-	return distinct, points.Select(distinct.Rows), nil
+	return distinct, distance.Select(p.Source, distinct.Rows), nil
 }
 
 // nearestOf gives each item the nearest of some centres, and sums the weighted squared distances by centre.

@@ -44,7 +44,10 @@ func writeMatrixRows(ctx context.Context, t *task, a matrixArguments) (none, err
 	if err := t.read(ctx, t.input(blobEnsemble)[0], &message); err != nil {
 		return none{}, err
 	}
-	ensemble := wire.DecodeEnsemble(&message)
+	return none{}, t.writeCoassociation(ctx, outputMatrix, wire.DecodeEnsemble(&message), a)
+}
+
+func (t *task) writeCoassociation(ctx context.Context, name string, ensemble *consensus.Ensemble, a matrixArguments) error {
 	coassociation, n := consensus.NewCoassociation(ensemble), ensemble.Items()
 	tile := matrix.New[float32](min(a.Count, max(1, chunkBytes/4/n)), n)
 	for done := 0; done < a.Count; done += tile.Rows {
@@ -52,9 +55,9 @@ func writeMatrixRows(ctx context.Context, t *task, a matrixArguments) (none, err
 		for i := range rows.Rows {
 			coassociation.Row(rows.Row(i), a.First+done+i)
 		}
-		if err := writeNumbers(ctx, t, outputMatrix, rows.Data, int64(n), int64(n)); err != nil {
-			return none{}, err
+		if err := writeNumbers(ctx, t, name, rows.Data, int64(n), int64(n)); err != nil {
+			return err
 		}
 	}
-	return none{}, nil
+	return nil
 }

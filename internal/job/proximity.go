@@ -29,6 +29,11 @@ type proximities struct {
 // proximities loads a dataset as observations under a metric, or as the distances
 // or similarities that it holds.
 func (t *task) proximities(ctx context.Context, role string, metric distance.Metric) (*proximities, error) {
+	return t.proximitiesUnder(ctx, role, metric, prepare.Options{})
+}
+
+// proximitiesUnder is proximities with other defaults for preparing observations.
+func (t *task) proximitiesUnder(ctx context.Context, role string, metric distance.Metric, defaults prepare.Options) (*proximities, error) {
 	source, err := t.source(ctx, role)
 	if err != nil {
 		return nil, err
@@ -45,7 +50,7 @@ func (t *task) proximities(ctx context.Context, role string, metric distance.Met
 	if p.metric == "gower" || p.metric == "hamming" && (numbers == 0 || len(options.Categorical) > 0) {
 		load = prepare.LoadMixed
 	}
-	if p.table, err = load(ctx, source, options); err != nil {
+	if p.table, err = load(ctx, source, options.Or(defaults)); err != nil {
 		return nil, err
 	}
 	if p.items, err = listItems(ctx, "the data", source); err != nil {

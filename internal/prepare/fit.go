@@ -25,7 +25,7 @@ type Fitted struct {
 // the rows nor how they are stored. By default missing values are filled, and
 // normalising, scaling and projection are decided from the data.
 func Fit(ctx context.Context, source *dataset.Source, o Options, limit int, seed uint64) (*Fitted, error) {
-	f, err := newFitter(ctx, source, o.or(clusteringDefaults), false)
+	f, err := newFitter(ctx, source, o.Or(clusteringDefaults), false)
 	if err != nil {
 		return nil, err
 	}

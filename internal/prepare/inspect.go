@@ -69,7 +69,7 @@ func (in *Inspection) describeMatrix(source *dataset.Source, undeclared bool) {
 }
 
 func (in *Inspection) describeFit(ctx context.Context, source *dataset.Source, o Options, seed uint64) error {
-	f, err := newFitter(ctx, source, o.or(clusteringDefaults), false)
+	f, err := newFitter(ctx, source, o.Or(clusteringDefaults), false)
 	if err != nil {
 		return err
 	}

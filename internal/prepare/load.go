@@ -27,7 +27,7 @@ type Table struct {
 // column for each of its values.
 func Load(ctx context.Context, source *dataset.Source, o Options) (*Table, error) {
 	asRead := Options{Missing: Refuse, Scale: None, PCA: Off, Normalize: None}
-	o = o.or(asRead)
+	o = o.Or(asRead)
 	f, err := newFitter(ctx, source, o, false)
 	if err != nil {
 		return nil, err

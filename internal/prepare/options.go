@@ -86,8 +86,8 @@ func (o Options) components() int {
 	return n
 }
 
-// or gives the empty options the values that they have in defaults.
-func (o Options) or(defaults Options) Options {
+// Or gives the empty options the values that they have in defaults.
+func (o Options) Or(defaults Options) Options {
 	o.Missing = cmp.Or(o.Missing, defaults.Missing)
 	o.Scale = cmp.Or(o.Scale, defaults.Scale)
 	o.PCA = cmp.Or(o.PCA, defaults.PCA)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/concord/concord/internal/base"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/hierarchy"
 	"github.com/concord/concord/internal/matrix"
@@ -25,18 +26,18 @@ type Analysis struct {
 }
 
 // Analyse works on every pair of at most limit items. Others join the cluster
-// with which they have most consensus. Points, which may be empty, order the merges that tie at 1.
-func Analyse(ctx context.Context, e *consensus.Ensemble, items Items, k, limit int, seed uint64) (*Analysis, error) {
+// with which they have most consensus.
+func Analyse(ctx context.Context, e *consensus.Ensemble, items base.Items, k, limit int, seed uint64) (*Analysis, error) {
+	points, err := items.Sketch(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if e.Items() <= limit {
-		return analyseAll(ctx, e, items.Points, items.Copies, k)
+		return analyseAll(ctx, e, points, items.Copies, k)
 	}
 	sample := resample.Features(e.Items(), float64(limit)/float64(e.Items()), random.New(seed, "pairs", 0))
 	part := &consensus.Ensemble{Labels: e.Labels.Select(sample), Clusters: e.Clusters, Weights: pick(e.Weights, sample), Pairwise: e.Pairwise}
-	points := items.Points
-	if points.Rows > 0 {
-		points = points.Select(sample)
-	}
-	a, err := analyseAll(ctx, part, points, pick(items.Copies, sample), k)
+	a, err := analyseAll(ctx, part, points.Select(sample), pick(items.Copies, sample), k)
 	if err != nil {
 		return nil, err
 	}

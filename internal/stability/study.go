@@ -24,17 +24,10 @@ type Study struct {
 	Seed            uint64
 }
 
-// Items is distinct items.
-type Items struct {
-	base.Space
-	Weights []float64 // with those of their copies
-	Copies  []float64 // how many rows each stands for
-}
-
 // Run makes runs lo to hi-1. One draw serves every k. It returns, for each k, the labels of run after run.
-func (s Study) Run(ctx context.Context, items Items, lo, hi int) ([][]uint16, error) {
+func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint16, error) {
 	n := len(items.Weights)
-	population := resample.NewPopulation(items.Weights, int(sum(items.Copies)))
+	population := resample.NewPopulation(items.Weights, items.Rows())
 	runner, labels := base.Runner{Space: items.Space, Algorithm: s.Algorithm}, make([][]uint16, len(s.Ks))
 	for i := range labels {
 		labels[i] = make([]uint16, 0, n*(hi-lo))

@@ -32,7 +32,7 @@ func (s Study) TrialItems() int {
 
 // Trial studies a sample of the rows for index 0, and else a reference made from
 // that sample. All are treated alike, so without clusters any may come out best.
-func (s Study) Trial(ctx context.Context, items Items, runs, index int) (trial Trial, err error) {
+func (s Study) Trial(ctx context.Context, items base.Items, runs, index int) (trial Trial, err error) {
 	sample := s.sample(items)
 	if index > 0 {
 		sample.Space = Reference(sample.Space, random.New(s.Seed, "reference", index))
@@ -76,10 +76,10 @@ func (s Study) Trial(ctx context.Context, items Items, runs, index int) (trial T
 }
 
 // sample draws rows, and makes each an item of its own.
-func (s Study) sample(items Items) Items {
-	var sample Items
+func (s Study) sample(items base.Items) base.Items {
+	var sample base.Items
 	var drawn []int32
-	r, left := random.New(s.Seed, "trial rows", 0), int(sum(items.Copies))
+	r, left := random.New(s.Seed, "trial rows", 0), items.Rows()
 	for item, copies := range items.Copies {
 		for range int(copies) {
 			if r.IntN(left) < s.TrialItems()-len(drawn) {

@@ -44,10 +44,14 @@ type ClusterOptions struct {
 	// Also produce the output "matrix": the co-association of every pair.
 	Matrix     bool        `protobuf:"varint,9,opt,name=matrix,proto3" json:"matrix,omitempty"`
 	Resampling *Resampling `protobuf:"bytes,10,opt,name=resampling,proto3" json:"resampling,omitempty"`
-	// "euclidean" (the default), "cosine" or "correlation".
+	// As in a pdist job. The kmeans base takes "euclidean" (the default), "cosine" and "correlation".
 	Metric string `protobuf:"bytes,11,opt,name=metric,proto3" json:"metric,omitempty"`
 	// Also score the result against the data.
-	Validate      bool `protobuf:"varint,35,opt,name=validate,proto3" json:"validate,omitempty"`
+	Validate bool `protobuf:"varint,35,opt,name=validate,proto3" json:"validate,omitempty"`
+	// The linkage of the hclust base. Default: "average".
+	Linkage string `protobuf:"bytes,40,opt,name=linkage,proto3" json:"linkage,omitempty"`
+	// The exponent of the minkowski metric. 0 means 2.
+	P             float64 `protobuf:"fixed64,41,opt,name=p,proto3" json:"p,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,6 +168,20 @@ func (x *ClusterOptions) GetValidate() bool {
 		return x.Validate
 	}
 	return false
+}
+
+func (x *ClusterOptions) GetLinkage() string {
+	if x != nil {
+		return x.Linkage
+	}
+	return ""
+}
+
+func (x *ClusterOptions) GetP() float64 {
+	if x != nil {
+		return x.P
+	}
+	return 0
 }
 
 type ClusterSummary struct {
@@ -435,7 +453,7 @@ var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xd7\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xff\x02\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -451,7 +469,9 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	" \x01(\v2\x16.concord.v1.ResamplingR\n" +
 	"resampling\x12\x16\n" +
 	"\x06metric\x18\v \x01(\tR\x06metric\x12\x1a\n" +
-	"\bvalidate\x18# \x01(\bR\bvalidate\"\xcc\x03\n" +
+	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
+	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
+	"\x01p\x18) \x01(\x01R\x01p\"\xcc\x03\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +

@@ -59,7 +59,9 @@ type KmeansOptions struct {
 	// The column of "start" that holds the labels, if it has several.
 	StartColumn string `protobuf:"bytes,14,opt,name=start_column,json=startColumn,proto3" json:"start_column,omitempty"`
 	// Also score the result against the data.
-	Validate      bool `protobuf:"varint,20,opt,name=validate,proto3" json:"validate,omitempty"`
+	Validate bool `protobuf:"varint,20,opt,name=validate,proto3" json:"validate,omitempty"`
+	// The exponent of the minkowski metric. 0 means 2.
+	P             float64 `protobuf:"fixed64,15,opt,name=p,proto3" json:"p,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -197,6 +199,13 @@ func (x *KmeansOptions) GetValidate() bool {
 		return x.Validate
 	}
 	return false
+}
+
+func (x *KmeansOptions) GetP() float64 {
+	if x != nil {
+		return x.P
+	}
+	return 0
 }
 
 type KmeansSummary struct {
@@ -379,7 +388,7 @@ var File_concord_v1_kmeans_proto protoreflect.FileDescriptor
 const file_concord_v1_kmeans_proto_rawDesc = "" +
 	"\n" +
 	"\x17concord/v1/kmeans.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xc4\x03\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xd2\x03\n" +
 	"\rKmeansOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04init\x18\x02 \x01(\tR\x04init\x12\x16\n" +
@@ -399,7 +408,8 @@ const file_concord_v1_kmeans_proto_rawDesc = "" +
 	"\x10outlier_distance\x18\f \x01(\x01R\x0foutlierDistance\x12\x16\n" +
 	"\x06metric\x18\r \x01(\tR\x06metric\x12!\n" +
 	"\fstart_column\x18\x0e \x01(\tR\vstartColumn\x12\x1a\n" +
-	"\bvalidate\x18\x14 \x01(\bR\bvalidateB\f\n" +
+	"\bvalidate\x18\x14 \x01(\bR\bvalidate\x12\f\n" +
+	"\x01p\x18\x0f \x01(\x01R\x01pB\f\n" +
 	"\n" +
 	"_tolerance\"\xa9\x04\n" +
 	"\rKmeansSummary\x12\x14\n" +

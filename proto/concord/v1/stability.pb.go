@@ -27,9 +27,8 @@ const (
 //
 //	"labels_k3": its labels; the confidence is the item's consensus with its cluster,
 //	"item_consensus_k3": items × clusters, each item's mean consensus with the members,
-//	"heatmap_k3": the consensus of up to 256 items, evenly spaced in the tree's order,
 //	"tree_k3": the consensus tree, if it holds every item,
-//	"matrix_k3": items × items, if asked for.
+//	"matrix_k3": items × items, if asked for; above 500 items it is "matrix_k3.npy".
 type StabilityOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The numbers of clusters to try. Unset means 2 to 10, or as many as the data allows.
@@ -37,16 +36,18 @@ type StabilityOptions struct {
 	// The number of draws; each is clustered for every k. 0 means 100.
 	Runs int32 `protobuf:"varint,2,opt,name=runs,proto3" json:"runs,omitempty"`
 	// As in a pdist job. The kmeans base takes "euclidean" (the default),
-	// "cosine", "correlation" and "spearman".
+	// "cosine" and "correlation".
 	Metric string `protobuf:"bytes,3,opt,name=metric,proto3" json:"metric,omitempty"`
 	// The linkage of the hclust base. Default: "average".
 	Linkage    string      `protobuf:"bytes,4,opt,name=linkage,proto3" json:"linkage,omitempty"`
 	Resampling *Resampling `protobuf:"bytes,5,opt,name=resampling,proto3" json:"resampling,omitempty"`
 	// The number of structureless references. Default: 25. With 0 there is no
-	// test, and the k with the lowest PAC is chosen.
+	// test, and the least ambiguous k is chosen.
 	Nulls *int32 `protobuf:"varint,6,opt,name=nulls,proto3,oneof" json:"nulls,omitempty"`
-	// Also produce each k's consensus matrix.
-	Matrices      bool `protobuf:"varint,7,opt,name=matrices,proto3" json:"matrices,omitempty"`
+	// Also produce each k's consensus matrix, unless there are over 5,000 items.
+	Matrices bool `protobuf:"varint,7,opt,name=matrices,proto3" json:"matrices,omitempty"`
+	// The exponent of the minkowski metric. 0 means 2.
+	P             float64 `protobuf:"fixed64,8,opt,name=p,proto3" json:"p,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -128,6 +129,13 @@ func (x *StabilityOptions) GetMatrices() bool {
 		return x.Matrices
 	}
 	return false
+}
+
+func (x *StabilityOptions) GetP() float64 {
+	if x != nil {
+		return x.P
+	}
+	return 0
 }
 
 type StabilitySummary struct {
@@ -298,7 +306,7 @@ type StabilityOfK struct {
 	Cdf []float64 `protobuf:"fixed64,5,rep,packed,name=cdf,proto3" json:"cdf,omitempty"`
 	// Cluster 1, 2, …
 	Clusters []*ClusterConsensus `protobuf:"bytes,6,rep,name=clusters,proto3" json:"clusters,omitempty"`
-	// The PAC of each reference.
+	// The PAC of each reference, from at most 50 runs.
 	ReferencePac []float64 `protobuf:"fixed64,7,rep,packed,name=reference_pac,json=referencePac,proto3" json:"reference_pac,omitempty"`
 	// How much more stable the data is than the references. Unset without them.
 	Score *float64 `protobuf:"fixed64,8,opt,name=score,proto3,oneof" json:"score,omitempty"`
@@ -459,7 +467,7 @@ var File_concord_v1_stability_proto protoreflect.FileDescriptor
 const file_concord_v1_stability_proto_rawDesc = "" +
 	"\n" +
 	"\x1aconcord/v1/stability.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xf2\x01\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\x80\x02\n" +
 	"\x10StabilityOptions\x12\x1f\n" +
 	"\x01k\x18\x01 \x01(\v2\x11.concord.v1.RangeR\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12\x16\n" +
@@ -469,7 +477,8 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"resampling\x18\x05 \x01(\v2\x16.concord.v1.ResamplingR\n" +
 	"resampling\x12\x19\n" +
 	"\x05nulls\x18\x06 \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x1a\n" +
-	"\bmatrices\x18\a \x01(\bR\bmatricesB\b\n" +
+	"\bmatrices\x18\a \x01(\bR\bmatrices\x12\f\n" +
+	"\x01p\x18\b \x01(\x01R\x01pB\b\n" +
 	"\x06_nulls\"\xc7\x03\n" +
 	"\x10StabilitySummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +

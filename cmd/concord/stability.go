@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+func stabilityCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "stability DATA...",
+		Short: "Choose k by how stable its clusters are (Monti's consensus clustering)",
+		Long: `Clusters many subsamples for each k of a range, and compares how plainly pairs of
+items stay together or apart with the same for data that has no clusters. Prints
+id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
+--json has PAC, CDF area and p-value by k; --out adds each k's labels and matrix.`,
+		Example: `  concord stability examples/plants.csv -k 2:6
+  concord stability examples/plants.csv -k 2:6 --base hclust --linkage ward --out result`,
+	}
+	o := &concordv1.StabilityOptions{}
+	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Stability{Stability: o}}
+	return newJobCommand(command, spec, func(j *jobCommand) {
+		flags := j.Flags()
+		flags.VarP(span{&o.K}, "k", "k", "the numbers of clusters to try (default: 2:10, or as many as the data allows)")
+		flags.Var(count{&o.Runs}, "runs", "the number of draws; each is clustered for every k (default: 100)")
+		flags.Func("nulls", "compare with `N` references that have no clusters; 0 turns the test off (default: 25)", func(text string) error {
+			nulls, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
+			if err != nil {
+				return errors.New("it must be a whole number from 0")
+			}
+			o.Nulls = new(int32(nulls))
+			return nil
+		})
+		o.Resampling = resamplingFlags(flags)
+		baseFlags(flags, &o.Metric, &o.P, &o.Linkage)
+		j.seedFlag()
+		j.before = func([]string) error {
+			o.Matrices = j.delivery.directory != ""
+			return nil
+		}
+	})
+}
+
+// baseFlags adds the flags that the algorithm of each run reads.
+func baseFlags(flags *pflag.FlagSet, metric *string, p *float64, linkage *string) {
+	metricFlags(flags, metric, p)
+	flags.Lookup("metric").Usage += "; --base kmeans takes euclidean, cosine and correlation"
+	flags.StringVar(linkage, "linkage", "", "the `METHOD` of --base hclust: average (default), single, complete, weighted, ward, centroid or median")
+}

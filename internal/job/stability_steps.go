@@ -1,0 +1,141 @@
+package job
+
+import (
+	"context"
+
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/stability"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const outputItemConsensus = "item_consensus"
+
+// studyArguments names runs First to End-1, or trial First.
+type studyArguments struct {
+	Ks         []int
+	First, End int
+}
+
+func runForEveryK(ctx context.Context, t *task, a studyArguments) (none, error) {
+	items, err := t.items(ctx)
+	if err != nil {
+		return none{}, err
+	}
+	study, err := studyOf(t.spec(), a.Ks)
+	if err != nil {
+		return none{}, err
+	}
+	labels, err := study.Run(ctx, items, a.First, a.End)
+	for i := 0; i < len(labels) && err == nil; i++ {
+		err = t.writeBytes(ctx, ofK(stepRuns, a.Ks[i]), packed.Bytes(labels[i]))
+	}
+	return none{}, err
+}
+
+func runTrial(ctx context.Context, t *task, a studyArguments) (stability.Trial, error) {
+	items, err := t.items(ctx)
+	if err != nil {
+		return stability.Trial{}, err
+	}
+	study, err := studyOf(t.spec(), a.Ks)
+	if err != nil {
+		return stability.Trial{}, err
+	}
+	return study.Trial(ctx, items, stabilityRuns(t.spec().GetStability()), a.First)
+}
+
+type analysisNote struct {
+	stability.Distribution
+	Ambiguity float64
+	Sizes     []int32   // by cluster number
+	Consensus []float64 // likewise
+}
+
+func analyseK(ctx context.Context, t *task, k int) (note analysisNote, err error) {
+	items, err := t.items(ctx)
+	if err != nil {
+		return note, err
+	}
+	study, err := studyOf(t.spec(), nil)
+	if err != nil {
+		return note, err
+	}
+	var batches [][]uint16
+	for _, blob := range t.input(ofK(stepRuns, k)) {
+		data, err := t.blobs.Get(ctx, blob)
+		if err != nil {
+			return note, err
+		}
+		batches = append(batches, packed.Values[uint16](data))
+	}
+	ensemble := study.Ensemble(k, items.Weights, batches...)
+	a, err := stability.Analyse(ctx, ensemble, items, k, mostPairedItems, t.spec().GetSeed())
+	if err != nil {
+		return note, err
+	}
+	return t.writeAnalysis(ctx, a, ensemble, k)
+}
+
+func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, ensemble *consensus.Ensemble, k int) (analysisNote, error) {
+	note := analysisNote{Distribution: a.Distribution, Ambiguity: a.Ambiguity, Consensus: make([]float64, k)}
+	rows, err := t.itemRows(ctx)
+	if err != nil {
+		return note, err
+	}
+	labels, n := byRow(rows, a.Labels, 1, -1).Data, len(rows.of)
+	tally := numbering.Count(labels, 0)
+	numbers, sizes := tally.Numbers()
+	order, confidences := make([]int32, k), make([]float32, len(a.Labels))
+	for cluster, number := range numbers {
+		order[number-1], note.Consensus[number-1] = int32(cluster), a.ClusterConsensus[cluster]
+	}
+	for item, label := range a.Labels {
+		confidences[item] = a.ItemConsensus.Row(item)[label]
+	}
+	note.Sizes = sizes
+	numbered := &concordv1.Labels{Ids: rows.ids, Clusters: numbering.Apply(numbers, labels), Confidences: byRow(rows, confidences, 1, 0).Data}
+	if err := t.writeLabels(ctx, ofK(outputLabels, k), numbered); err != nil {
+		return note, err
+	}
+	itemConsensus := byRow(rows, a.ItemConsensus.SelectColumns(order).Data, k, 0)
+	if err := writeNumbers(ctx, t, ofK(outputItemConsensus, k), itemConsensus.Data, int64(n), int64(k)); err != nil {
+		return note, err
+	}
+	if a.Tree != nil && n <= mostTreeItems {
+		if err := t.writeTree(ctx, ofK(outputTree, k), consensus.SpreadTree(consensus.Edges(a.Tree), rows.of)); err != nil {
+			return note, err
+		}
+	}
+	if !t.spec().GetStability().GetMatrices() || n > mostPairedItems {
+		return note, nil
+	}
+	return note, t.writeCoassociation(ctx, matrixOfK(k, n), ensembleByRow(rows, ensemble), matrixArguments{Count: n})
+}
+
+// writeChosenLabels copies the labels that it is given or, without any, puts every usable row in cluster 1.
+func writeChosenLabels(ctx context.Context, t *task, _ none) (none, error) {
+	for _, blob := range t.input(outputLabels) {
+		data, err := t.blobs.Get(ctx, blob)
+		if err == nil {
+			err = t.writeBytes(ctx, outputLabels, data)
+		}
+		if err != nil {
+			return none{}, err
+		}
+	}
+	if len(t.input(outputLabels)) > 0 {
+		return none{}, nil
+	}
+	rows, err := t.itemRows(ctx)
+	if err != nil {
+		return none{}, err
+	}
+	labels := &concordv1.Labels{Ids: rows.ids}
+	for _, item := range rows.of {
+		cluster := min(item+1, 1)
+		labels.Clusters, labels.Confidences = append(labels.Clusters, cluster), append(labels.Confidences, float32(cluster))
+	}
+	return none{}, t.writeLabels(ctx, outputLabels, labels)
+}
