@@ -123,6 +123,7 @@ type Command struct {
 	//	*Command_RedoTask
 	//	*Command_RestartJob
 	//	*Command_EndJob
+	//	*Command_Stream
 	Change        isCommand_Change `protobuf_oneof:"change"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -267,6 +268,15 @@ func (x *Command) GetEndJob() *EndJob {
 	return nil
 }
 
+func (x *Command) GetStream() *StreamChange {
+	if x != nil {
+		if x, ok := x.Change.(*Command_Stream); ok {
+			return x.Stream
+		}
+	}
+	return nil
+}
+
 type isCommand_Change interface {
 	isCommand_Change()
 }
@@ -307,6 +317,10 @@ type Command_EndJob struct {
 	EndJob *EndJob `protobuf:"bytes,18,opt,name=end_job,json=endJob,proto3,oneof"`
 }
 
+type Command_Stream struct {
+	Stream *StreamChange `protobuf:"bytes,30,opt,name=stream,proto3,oneof"`
+}
+
 func (*Command_Create) isCommand_Change() {}
 
 func (*Command_Delete) isCommand_Change() {}
@@ -324,6 +338,8 @@ func (*Command_RedoTask) isCommand_Change() {}
 func (*Command_RestartJob) isCommand_Change() {}
 
 func (*Command_EndJob) isCommand_Change() {}
+
+func (*Command_Stream) isCommand_Change() {}
 
 type Create struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -819,13 +835,13 @@ var File_concord_node_v1_command_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_command_proto_rawDesc = "" +
 	"\n" +
-	"\x1dconcord/node/v1/command.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1bconcord/node/v1/state.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb1\x01\n" +
+	"\x1dconcord/node/v1/command.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1bconcord/node/v1/state.proto\x1a\x1cconcord/node/v1/stream.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb1\x01\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\x05R\x06format\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12.\n" +
 	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
 	"\x05begin\x18\x04 \x01(\tR\x05begin\x124\n" +
-	"\bcommands\x18\x05 \x03(\v2\x18.concord.node.v1.CommandR\bcommands\"\xf7\x04\n" +
+	"\bcommands\x18\x05 \x03(\v2\x18.concord.node.v1.CommandR\bcommands\"\xb0\x05\n" +
 	"\aCommand\x12\x16\n" +
 	"\x06viewer\x18\x01 \x01(\tR\x06viewer\x12\x1f\n" +
 	"\vrequest_key\x18\x02 \x01(\tR\n" +
@@ -842,7 +858,8 @@ const file_concord_node_v1_command_proto_rawDesc = "" +
 	"\tredo_task\x18\x10 \x01(\v2\x19.concord.node.v1.RedoTaskH\x00R\bredoTask\x12>\n" +
 	"\vrestart_job\x18\x11 \x01(\v2\x1b.concord.node.v1.RestartJobH\x00R\n" +
 	"restartJob\x122\n" +
-	"\aend_job\x18\x12 \x01(\v2\x17.concord.node.v1.EndJobH\x00R\x06endJobB\b\n" +
+	"\aend_job\x18\x12 \x01(\v2\x17.concord.node.v1.EndJobH\x00R\x06endJob\x127\n" +
+	"\x06stream\x18\x1e \x01(\v2\x1d.concord.node.v1.StreamChangeH\x00R\x06streamB\b\n" +
 	"\x06change\"{\n" +
 	"\x06Create\x12/\n" +
 	"\x06record\x18\x01 \x01(\v2\x17.concord.node.v1.RecordR\x06record\x12\x1f\n" +
@@ -904,12 +921,13 @@ var file_concord_node_v1_command_proto_goTypes = []any{
 	(*RestartJob)(nil),            // 9: concord.node.v1.RestartJob
 	(*EndJob)(nil),                // 10: concord.node.v1.EndJob
 	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*Record)(nil),                // 12: concord.node.v1.Record
-	(*StoredChunk)(nil),           // 13: concord.node.v1.StoredChunk
-	(*TaskOutput)(nil),            // 14: concord.node.v1.TaskOutput
-	(v1.JobState)(0),              // 15: concord.v1.JobState
-	(*Outcome)(nil),               // 16: concord.node.v1.Outcome
-	(*v1.Failure)(nil),            // 17: concord.v1.Failure
+	(*StreamChange)(nil),          // 12: concord.node.v1.StreamChange
+	(*Record)(nil),                // 13: concord.node.v1.Record
+	(*StoredChunk)(nil),           // 14: concord.node.v1.StoredChunk
+	(*TaskOutput)(nil),            // 15: concord.node.v1.TaskOutput
+	(v1.JobState)(0),              // 16: concord.v1.JobState
+	(*Outcome)(nil),               // 17: concord.node.v1.Outcome
+	(*v1.Failure)(nil),            // 18: concord.v1.Failure
 }
 var file_concord_node_v1_command_proto_depIdxs = []int32{
 	11, // 0: concord.node.v1.Entry.time:type_name -> google.protobuf.Timestamp
@@ -923,18 +941,19 @@ var file_concord_node_v1_command_proto_depIdxs = []int32{
 	8,  // 8: concord.node.v1.Command.redo_task:type_name -> concord.node.v1.RedoTask
 	9,  // 9: concord.node.v1.Command.restart_job:type_name -> concord.node.v1.RestartJob
 	10, // 10: concord.node.v1.Command.end_job:type_name -> concord.node.v1.EndJob
-	12, // 11: concord.node.v1.Create.record:type_name -> concord.node.v1.Record
-	12, // 12: concord.node.v1.Import.records:type_name -> concord.node.v1.Record
-	13, // 13: concord.node.v1.AppendChunk.chunk:type_name -> concord.node.v1.StoredChunk
-	14, // 14: concord.node.v1.FinishTask.output:type_name -> concord.node.v1.TaskOutput
-	15, // 15: concord.node.v1.EndJob.state:type_name -> concord.v1.JobState
-	16, // 16: concord.node.v1.EndJob.outcome:type_name -> concord.node.v1.Outcome
-	17, // 17: concord.node.v1.EndJob.failure:type_name -> concord.v1.Failure
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	12, // 11: concord.node.v1.Command.stream:type_name -> concord.node.v1.StreamChange
+	13, // 12: concord.node.v1.Create.record:type_name -> concord.node.v1.Record
+	13, // 13: concord.node.v1.Import.records:type_name -> concord.node.v1.Record
+	14, // 14: concord.node.v1.AppendChunk.chunk:type_name -> concord.node.v1.StoredChunk
+	15, // 15: concord.node.v1.FinishTask.output:type_name -> concord.node.v1.TaskOutput
+	16, // 16: concord.node.v1.EndJob.state:type_name -> concord.v1.JobState
+	17, // 17: concord.node.v1.EndJob.outcome:type_name -> concord.node.v1.Outcome
+	18, // 18: concord.node.v1.EndJob.failure:type_name -> concord.v1.Failure
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_command_proto_init() }
@@ -944,6 +963,7 @@ func file_concord_node_v1_command_proto_init() {
 	}
 	file_concord_node_v1_blob_proto_init()
 	file_concord_node_v1_state_proto_init()
+	file_concord_node_v1_stream_proto_init()
 	file_concord_node_v1_task_proto_init()
 	file_concord_node_v1_command_proto_msgTypes[1].OneofWrappers = []any{
 		(*Command_Create)(nil),
@@ -955,6 +975,7 @@ func file_concord_node_v1_command_proto_init() {
 		(*Command_RedoTask)(nil),
 		(*Command_RestartJob)(nil),
 		(*Command_EndJob)(nil),
+		(*Command_Stream)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

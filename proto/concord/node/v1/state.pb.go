@@ -189,6 +189,7 @@ type Record struct {
 	//	*Record_Job
 	//	*Record_Model
 	//	*Record_Token
+	//	*Record_Stream
 	Body          isRecord_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -302,6 +303,15 @@ func (x *Record) GetToken() *TokenRecord {
 	return nil
 }
 
+func (x *Record) GetStream() *StreamRecord {
+	if x != nil {
+		if x, ok := x.Body.(*Record_Stream); ok {
+			return x.Stream
+		}
+	}
+	return nil
+}
+
 type isRecord_Body interface {
 	isRecord_Body()
 }
@@ -322,6 +332,10 @@ type Record_Token struct {
 	Token *TokenRecord `protobuf:"bytes,13,opt,name=token,proto3,oneof"`
 }
 
+type Record_Stream struct {
+	Stream *StreamRecord `protobuf:"bytes,14,opt,name=stream,proto3,oneof"`
+}
+
 func (*Record_Dataset) isRecord_Body() {}
 
 func (*Record_Job) isRecord_Body() {}
@@ -329,6 +343,8 @@ func (*Record_Job) isRecord_Body() {}
 func (*Record_Model) isRecord_Body() {}
 
 func (*Record_Token) isRecord_Body() {}
+
+func (*Record_Stream) isRecord_Body() {}
 
 type DatasetRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -701,7 +717,7 @@ var File_concord_node_v1_state_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"\x1bconcord/node/v1/state.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb5\x02\n" +
+	"\x1bconcord/node/v1/state.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1cconcord/node/v1/stream.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb5\x02\n" +
 	"\x05State\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\x05R\x06format\x12\x18\n" +
 	"\acluster\x18\x02 \x01(\tR\acluster\x12\x14\n" +
@@ -715,7 +731,7 @@ const file_concord_node_v1_state_proto_rawDesc = "" +
 	"\aRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x16\n" +
 	"\x06record\x18\x02 \x01(\tR\x06record\x12.\n" +
-	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\x8a\x03\n" +
+	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\xc3\x03\n" +
 	"\x06Record\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05owner\x18\x02 \x01(\tR\x05owner\x12!\n" +
@@ -727,7 +743,8 @@ const file_concord_node_v1_state_proto_rawDesc = "" +
 	" \x01(\v2\x1e.concord.node.v1.DatasetRecordH\x00R\adataset\x12.\n" +
 	"\x03job\x18\v \x01(\v2\x1a.concord.node.v1.JobRecordH\x00R\x03job\x124\n" +
 	"\x05model\x18\f \x01(\v2\x1c.concord.node.v1.ModelRecordH\x00R\x05model\x124\n" +
-	"\x05token\x18\r \x01(\v2\x1c.concord.node.v1.TokenRecordH\x00R\x05tokenB\x06\n" +
+	"\x05token\x18\r \x01(\v2\x1c.concord.node.v1.TokenRecordH\x00R\x05token\x127\n" +
+	"\x06stream\x18\x0e \x01(\v2\x1d.concord.node.v1.StreamRecordH\x00R\x06streamB\x06\n" +
 	"\x04body\"\x8b\x03\n" +
 	"\rDatasetRecord\x126\n" +
 	"\x06stored\x18\x01 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x06stored\x12\x12\n" +
@@ -797,14 +814,15 @@ var file_concord_node_v1_state_proto_goTypes = []any{
 	nil,                           // 10: concord.node.v1.JobRecord.DatasetNamesEntry
 	nil,                           // 11: concord.node.v1.RoundRecord.OutputsEntry
 	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*StoredDataset)(nil),         // 13: concord.node.v1.StoredDataset
-	(*Work)(nil),                  // 14: concord.node.v1.Work
-	(v1.JobState)(0),              // 15: concord.v1.JobState
-	(*Outcome)(nil),               // 16: concord.node.v1.Outcome
-	(*v1.Failure)(nil),            // 17: concord.v1.Failure
-	(*Blob)(nil),                  // 18: concord.node.v1.Blob
-	(*StoredChunk)(nil),           // 19: concord.node.v1.StoredChunk
-	(*TaskOutput)(nil),            // 20: concord.node.v1.TaskOutput
+	(*StreamRecord)(nil),          // 13: concord.node.v1.StreamRecord
+	(*StoredDataset)(nil),         // 14: concord.node.v1.StoredDataset
+	(*Work)(nil),                  // 15: concord.node.v1.Work
+	(v1.JobState)(0),              // 16: concord.v1.JobState
+	(*Outcome)(nil),               // 17: concord.node.v1.Outcome
+	(*v1.Failure)(nil),            // 18: concord.v1.Failure
+	(*Blob)(nil),                  // 19: concord.node.v1.Blob
+	(*StoredChunk)(nil),           // 20: concord.node.v1.StoredChunk
+	(*TaskOutput)(nil),            // 21: concord.node.v1.TaskOutput
 }
 var file_concord_node_v1_state_proto_depIdxs = []int32{
 	8,  // 0: concord.node.v1.State.records:type_name -> concord.node.v1.State.RecordsEntry
@@ -815,26 +833,27 @@ var file_concord_node_v1_state_proto_depIdxs = []int32{
 	4,  // 5: concord.node.v1.Record.job:type_name -> concord.node.v1.JobRecord
 	6,  // 6: concord.node.v1.Record.model:type_name -> concord.node.v1.ModelRecord
 	7,  // 7: concord.node.v1.Record.token:type_name -> concord.node.v1.TokenRecord
-	13, // 8: concord.node.v1.DatasetRecord.stored:type_name -> concord.node.v1.StoredDataset
-	9,  // 9: concord.node.v1.DatasetRecord.early:type_name -> concord.node.v1.DatasetRecord.EarlyEntry
-	12, // 10: concord.node.v1.DatasetRecord.append_time:type_name -> google.protobuf.Timestamp
-	14, // 11: concord.node.v1.JobRecord.work:type_name -> concord.node.v1.Work
-	10, // 12: concord.node.v1.JobRecord.dataset_names:type_name -> concord.node.v1.JobRecord.DatasetNamesEntry
-	15, // 13: concord.node.v1.JobRecord.state:type_name -> concord.v1.JobState
-	5,  // 14: concord.node.v1.JobRecord.rounds:type_name -> concord.node.v1.RoundRecord
-	16, // 15: concord.node.v1.JobRecord.outcome:type_name -> concord.node.v1.Outcome
-	17, // 16: concord.node.v1.JobRecord.failure:type_name -> concord.v1.Failure
-	12, // 17: concord.node.v1.JobRecord.end_time:type_name -> google.protobuf.Timestamp
-	11, // 18: concord.node.v1.RoundRecord.outputs:type_name -> concord.node.v1.RoundRecord.OutputsEntry
-	18, // 19: concord.node.v1.ModelRecord.chunks:type_name -> concord.node.v1.Blob
-	2,  // 20: concord.node.v1.State.RecordsEntry.value:type_name -> concord.node.v1.Record
-	19, // 21: concord.node.v1.DatasetRecord.EarlyEntry.value:type_name -> concord.node.v1.StoredChunk
-	20, // 22: concord.node.v1.RoundRecord.OutputsEntry.value:type_name -> concord.node.v1.TaskOutput
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	13, // 8: concord.node.v1.Record.stream:type_name -> concord.node.v1.StreamRecord
+	14, // 9: concord.node.v1.DatasetRecord.stored:type_name -> concord.node.v1.StoredDataset
+	9,  // 10: concord.node.v1.DatasetRecord.early:type_name -> concord.node.v1.DatasetRecord.EarlyEntry
+	12, // 11: concord.node.v1.DatasetRecord.append_time:type_name -> google.protobuf.Timestamp
+	15, // 12: concord.node.v1.JobRecord.work:type_name -> concord.node.v1.Work
+	10, // 13: concord.node.v1.JobRecord.dataset_names:type_name -> concord.node.v1.JobRecord.DatasetNamesEntry
+	16, // 14: concord.node.v1.JobRecord.state:type_name -> concord.v1.JobState
+	5,  // 15: concord.node.v1.JobRecord.rounds:type_name -> concord.node.v1.RoundRecord
+	17, // 16: concord.node.v1.JobRecord.outcome:type_name -> concord.node.v1.Outcome
+	18, // 17: concord.node.v1.JobRecord.failure:type_name -> concord.v1.Failure
+	12, // 18: concord.node.v1.JobRecord.end_time:type_name -> google.protobuf.Timestamp
+	11, // 19: concord.node.v1.RoundRecord.outputs:type_name -> concord.node.v1.RoundRecord.OutputsEntry
+	19, // 20: concord.node.v1.ModelRecord.chunks:type_name -> concord.node.v1.Blob
+	2,  // 21: concord.node.v1.State.RecordsEntry.value:type_name -> concord.node.v1.Record
+	20, // 22: concord.node.v1.DatasetRecord.EarlyEntry.value:type_name -> concord.node.v1.StoredChunk
+	21, // 23: concord.node.v1.RoundRecord.OutputsEntry.value:type_name -> concord.node.v1.TaskOutput
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_state_proto_init() }
@@ -843,12 +862,14 @@ func file_concord_node_v1_state_proto_init() {
 		return
 	}
 	file_concord_node_v1_blob_proto_init()
+	file_concord_node_v1_stream_proto_init()
 	file_concord_node_v1_task_proto_init()
 	file_concord_node_v1_state_proto_msgTypes[2].OneofWrappers = []any{
 		(*Record_Dataset)(nil),
 		(*Record_Job)(nil),
 		(*Record_Model)(nil),
 		(*Record_Token)(nil),
+		(*Record_Stream)(nil),
 	}
 	file_concord_node_v1_state_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}

@@ -29,7 +29,9 @@ type Work struct {
 	// By role; the spec's main dataset is "data".
 	Datasets map[string]*StoredDataset `protobuf:"bytes,2,rep,name=datasets,proto3" json:"datasets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The spec's model: each blob holds a concord.v1.ResultChunk of data.
-	Model         []*Blob `protobuf:"bytes,3,rep,name=model,proto3" json:"model,omitempty"`
+	Model []*Blob `protobuf:"bytes,3,rep,name=model,proto3" json:"model,omitempty"`
+	// Set if the job is a stream's refit. Then the spec is a cluster job's, with no data.
+	Refit         *Refit `protobuf:"bytes,4,opt,name=refit,proto3" json:"refit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -81,6 +83,13 @@ func (x *Work) GetDatasets() map[string]*StoredDataset {
 func (x *Work) GetModel() []*Blob {
 	if x != nil {
 		return x.Model
+	}
+	return nil
+}
+
+func (x *Work) GetRefit() *Refit {
+	if x != nil {
+		return x.Refit
 	}
 	return nil
 }
@@ -342,11 +351,12 @@ var File_concord_node_v1_task_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_task_proto_rawDesc = "" +
 	"\n" +
-	"\x1aconcord/node/v1/task.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x15concord/v1/spec.proto\"\xfa\x01\n" +
+	"\x1aconcord/node/v1/task.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1cconcord/node/v1/stream.proto\x1a\x15concord/v1/spec.proto\"\xa8\x02\n" +
 	"\x04Work\x12'\n" +
 	"\x04spec\x18\x01 \x01(\v2\x13.concord.v1.JobSpecR\x04spec\x12?\n" +
 	"\bdatasets\x18\x02 \x03(\v2#.concord.node.v1.Work.DatasetsEntryR\bdatasets\x12+\n" +
-	"\x05model\x18\x03 \x03(\v2\x15.concord.node.v1.BlobR\x05model\x1a[\n" +
+	"\x05model\x18\x03 \x03(\v2\x15.concord.node.v1.BlobR\x05model\x12,\n" +
+	"\x05refit\x18\x04 \x01(\v2\x16.concord.node.v1.RefitR\x05refit\x1a[\n" +
 	"\rDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
 	"\x05value\x18\x02 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x05value:\x028\x01\"\xa1\x02\n" +
@@ -399,28 +409,30 @@ var file_concord_node_v1_task_proto_goTypes = []any{
 	nil,                   // 7: concord.node.v1.TaskOutput.BlobsEntry
 	(*v1.JobSpec)(nil),    // 8: concord.v1.JobSpec
 	(*Blob)(nil),          // 9: concord.node.v1.Blob
-	(*v1.Summary)(nil),    // 10: concord.v1.Summary
-	(*StoredDataset)(nil), // 11: concord.node.v1.StoredDataset
-	(*Blobs)(nil),         // 12: concord.node.v1.Blobs
+	(*Refit)(nil),         // 10: concord.node.v1.Refit
+	(*v1.Summary)(nil),    // 11: concord.v1.Summary
+	(*StoredDataset)(nil), // 12: concord.node.v1.StoredDataset
+	(*Blobs)(nil),         // 13: concord.node.v1.Blobs
 }
 var file_concord_node_v1_task_proto_depIdxs = []int32{
 	8,  // 0: concord.node.v1.Work.spec:type_name -> concord.v1.JobSpec
 	5,  // 1: concord.node.v1.Work.datasets:type_name -> concord.node.v1.Work.DatasetsEntry
 	9,  // 2: concord.node.v1.Work.model:type_name -> concord.node.v1.Blob
-	0,  // 3: concord.node.v1.Task.work:type_name -> concord.node.v1.Work
-	6,  // 4: concord.node.v1.Task.inputs:type_name -> concord.node.v1.Task.InputsEntry
-	7,  // 5: concord.node.v1.TaskOutput.blobs:type_name -> concord.node.v1.TaskOutput.BlobsEntry
-	10, // 6: concord.node.v1.Outcome.summary:type_name -> concord.v1.Summary
-	4,  // 7: concord.node.v1.Outcome.outputs:type_name -> concord.node.v1.Output
-	9,  // 8: concord.node.v1.Output.chunks:type_name -> concord.node.v1.Blob
-	11, // 9: concord.node.v1.Work.DatasetsEntry.value:type_name -> concord.node.v1.StoredDataset
-	12, // 10: concord.node.v1.Task.InputsEntry.value:type_name -> concord.node.v1.Blobs
-	12, // 11: concord.node.v1.TaskOutput.BlobsEntry.value:type_name -> concord.node.v1.Blobs
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	10, // 3: concord.node.v1.Work.refit:type_name -> concord.node.v1.Refit
+	0,  // 4: concord.node.v1.Task.work:type_name -> concord.node.v1.Work
+	6,  // 5: concord.node.v1.Task.inputs:type_name -> concord.node.v1.Task.InputsEntry
+	7,  // 6: concord.node.v1.TaskOutput.blobs:type_name -> concord.node.v1.TaskOutput.BlobsEntry
+	11, // 7: concord.node.v1.Outcome.summary:type_name -> concord.v1.Summary
+	4,  // 8: concord.node.v1.Outcome.outputs:type_name -> concord.node.v1.Output
+	9,  // 9: concord.node.v1.Output.chunks:type_name -> concord.node.v1.Blob
+	12, // 10: concord.node.v1.Work.DatasetsEntry.value:type_name -> concord.node.v1.StoredDataset
+	13, // 11: concord.node.v1.Task.InputsEntry.value:type_name -> concord.node.v1.Blobs
+	13, // 12: concord.node.v1.TaskOutput.BlobsEntry.value:type_name -> concord.node.v1.Blobs
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_task_proto_init() }
@@ -429,6 +441,7 @@ func file_concord_node_v1_task_proto_init() {
 		return
 	}
 	file_concord_node_v1_blob_proto_init()
+	file_concord_node_v1_stream_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
