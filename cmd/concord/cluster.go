@@ -32,6 +32,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the co-association of every pair to this `FILE` (CSV or .npy)")
 		options.Resampling = resamplingFlags(flags)
 		validateFlag(flags, &options.Validate)
+		j.delivery.report.register(flags)
 		j.seedFlag()
 	})
 }

@@ -73,6 +73,7 @@ func (j *jobCommand) run(ctx context.Context, args []string) error {
 	if err := j.check(); err != nil {
 		return err
 	}
+	j.askForReport(args)
 	c, err := j.connect()
 	if err != nil {
 		return err

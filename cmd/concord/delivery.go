@@ -21,6 +21,7 @@ type delivery struct {
 	directory string            // for every output
 	file      string            // for the main output
 	files     map[string]string // for other outputs, by name
+	report    reporting
 	// show, if set, prints the summary of a job that has no outputs.
 	show func(io.Writer, *concordv1.Summary) error
 }
@@ -54,8 +55,8 @@ func (d *delivery) check(inputs []string) error {
 			}
 		}
 	}
-	if d.directory == "" {
-		return nil
+	if err := d.report.check(d.directory); err != nil || d.directory == "" {
+		return err
 	}
 	return output.CheckDirectory(d.directory, inputs)
 }
@@ -80,7 +81,13 @@ func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1
 	if d.directory != "" {
 		var files []output.File
 		for _, name := range names {
-			if file := output.FileName(name); d.files[name] == "" {
+			if name == viewOutput {
+				drawn, err := d.report.files(ctx, c, job)
+				if err != nil {
+					return err
+				}
+				files = append(files, drawn...)
+			} else if file := output.FileName(name); d.files[name] == "" {
 				files = append(files, output.File{Name: file, Write: download(name, file)})
 			}
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -50,8 +51,14 @@ func (s span) Set(text string) error {
 	return nil
 }
 
-func (span) String() string { return "" }
-func (span) Type() string   { return "LO:HI" }
+func (s span) String() string {
+	if *s.value == nil {
+		return ""
+	}
+	return fmt.Sprintf("%d:%d", (*s.value).GetLow(), (*s.value).GetHigh())
+}
+
+func (span) Type() string { return "LO:HI" }
 
 // optionalNumber is a flag for a number whose absence means something.
 type optionalNumber struct{ value **float64 }
@@ -65,8 +72,14 @@ func (o optionalNumber) Set(text string) error {
 	return nil
 }
 
-func (optionalNumber) String() string { return "" }
-func (optionalNumber) Type() string   { return "F" }
+func (o optionalNumber) String() string {
+	if *o.value == nil {
+		return ""
+	}
+	return fmt.Sprint(**o.value)
+}
+
+func (optionalNumber) Type() string { return "F" }
 
 // resamplingFlags adds the flags that say how each run of an ensemble draws its data.
 func resamplingFlags(flags *pflag.FlagSet) *concordv1.Resampling {

@@ -52,6 +52,7 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	if facts := facts(kind.ProtoReflect()); len(facts) > 0 {
 		lines = append(lines, strings.Join(facts, ", "))
 	}
+	lines = append(lines, traitLines(summary.GetCluster().GetTraits())...)
 	if scored, ok := kind.(interface{ GetValidation() *concordv1.Validation }); ok && scored.GetValidation() != nil {
 		lines = append(lines, strings.Join(facts(scored.GetValidation().ProtoReflect()), ", "))
 	}
@@ -64,6 +65,27 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	for _, line := range lines {
 		fmt.Fprintln(to, printable(line))
 	}
+}
+
+// traitLines names what sets each of the first few clusters apart.
+func traitLines(traits []*concordv1.Trait) []string {
+	const mostClusters = 10
+	var lines []string
+	for i, trait := range traits {
+		if trait.GetCluster() > mostClusters {
+			break
+		}
+		words := "high " + trait.GetFeature()
+		if trait.GetScore() < 0 {
+			words = "low " + trait.GetFeature()
+		}
+		if i > 0 && traits[i-1].GetCluster() == trait.GetCluster() {
+			lines[len(lines)-1] += ", " + words
+		} else {
+			lines = append(lines, fmt.Sprintf("cluster %d: %s", trait.GetCluster(), words))
+		}
+	}
+	return lines
 }
 
 // facts returns "name value" for each simple field that is set, in the message's order.

@@ -10,13 +10,16 @@ import (
 	"github.com/concord/concord/internal/kernel"
 )
 
-// version is what the Go toolchain stamped: the module's tag, or its commit.
-func version() string {
-	release := "(devel)"
+// release is what the Go toolchain stamped: the module's tag, or its commit.
+func release() string {
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		release = build.Main.Version
+		return build.Main.Version
 	}
-	return fmt.Sprintf("%s %s/%s %s, kernel %s", release, runtime.GOOS, runtime.GOARCH, runtime.Version(), kernel.Name())
+	return "(devel)"
+}
+
+func version() string {
+	return fmt.Sprintf("%s %s/%s %s, kernel %s", release(), runtime.GOOS, runtime.GOARCH, runtime.Version(), kernel.Name())
 }
 
 func versionCommand() *cobra.Command {

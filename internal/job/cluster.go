@@ -19,6 +19,8 @@ func clusterKind() kind {
 		stepNumber:    stepOf(numberBlock),
 		stepItemize:   stepOf(itemize),
 		stepValidate:  stepOf(validateFit),
+		stepTraits:    stepOf(findTraits),
+		stepView:      stepOf(viewCluster),
 		stepMatrix:    stepOf(writeMatrixRows),
 	}}
 }
@@ -30,19 +32,20 @@ type clusterPlan struct {
 	options  *concordv1.ClusterOptions
 	prepared prepareNote
 	fitted   consensusNote
+	numbers  []int32 // that users see, for each of the fit's clusters
 	blobs    inputs
 	summary  *concordv1.ClusterSummary
 }
 
 func planCluster(p *planner) (*nodev1.Outcome, error) {
 	c := &clusterPlan{planner: p, options: p.work.GetSpec().GetCluster(), summary: &concordv1.ClusterSummary{}}
-	for _, stage := range []func() error{c.prepare, c.fit, c.label, c.validate, c.export} {
+	for _, stage := range []func() error{c.prepare, c.fit, c.label, c.traits, c.validate, c.view, c.export} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
 	}
 	summary := &concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}
-	return outcome(summary, c.blobs, outputLabels, outputTree, outputModel, outputOutliers, outputMatrix), nil
+	return outcome(summary, c.blobs, outputLabels, outputTree, outputModel, outputOutliers, outputMatrix, outputView), nil
 }
 
 func (c *clusterPlan) prepare() (err error) {
@@ -51,7 +54,7 @@ func (c *clusterPlan) prepare() (err error) {
 		metric = ""
 	}
 	c.prepared, c.blobs, err = planPrepare(c.planner, prepareArguments{
-		Limit: sampleLimit(c.options), Metric: metric, Clusters: int(c.options.GetK()), Arrange: true,
+		Limit: sampleLimit(c.options), Metric: metric, Clusters: int(c.options.GetK()), Arrange: true, Specimens: true,
 		KeepFeatures: clusterResampling(c.options).featureFraction < 1,
 	})
 	if err != nil {
@@ -122,6 +125,7 @@ func (c *clusterPlan) label() error {
 	for len(numbers) < c.fitted.K {
 		numbers = append(numbers, int32(len(numbers)+1))
 	}
+	c.numbers = numbers
 	tasks := numberTasks(blocks, labelled.blobs[blobBlock], numbers)
 	numbered, err := runRound[none](c.planner, "label", append(tasks, c.itemizeTasks()...)...)
 	c.blobs.add(numbered.blobs)

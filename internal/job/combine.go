@@ -78,7 +78,7 @@ func planCombine(p *planner) (*nodev1.Outcome, error) {
 		}
 		blobs.add(written.blobs)
 	}
-	return note.outcome(blobs, outputLabels, outputMatrix)
+	return note.outcome(blobs, outputLabels, outputMatrix, outputView)
 }
 
 // combineMemory counts three copies of the labels, the methods' lists for the
@@ -132,6 +132,11 @@ func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	}
 	if o.GetMatrix() {
 		if err := t.write(ctx, blobEnsemble, wire.EncodeEnsemble(given.ByItem())); err != nil {
+			return nil, err
+		}
+	}
+	if t.spec().GetView() {
+		if err := t.viewCombined(ctx, source, given, labels); err != nil {
 			return nil, err
 		}
 	}

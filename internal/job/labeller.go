@@ -49,12 +49,18 @@ func (l *labeller) load(ctx context.Context, t *task) (*prepare.Recipe, error) {
 	if err := t.read(ctx, t.input(blobFit)[0], l.fit); err != nil {
 		return nil, err
 	}
-	keys := packed.Values[uint64](l.fit.GetKeys())
-	l.fitted = make(map[uint64]int32, len(keys))
-	for point, key := range keys {
-		l.fitted[key] = int32(point)
-	}
+	l.fitted = fittedPoints(l.fit)
 	return t.recipe(ctx)
+}
+
+// fittedPoints returns the point of each key.
+func fittedPoints(fit *nodev1.Fit) map[uint64]int32 {
+	keys := packed.Values[uint64](fit.GetKeys())
+	points := make(map[uint64]int32, len(keys))
+	for point, key := range keys {
+		points[key] = int32(point)
+	}
+	return points
 }
 
 // matchedChunk is a chunk, prepared.

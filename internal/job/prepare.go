@@ -18,9 +18,10 @@ import (
 
 // The step that prepares a job's data, and the blobs that it leaves.
 const (
-	stepPrepare = "prepare"
-	blobRecipe  = "recipe"
-	blobPoints  = "points"
+	stepPrepare   = "prepare"
+	blobRecipe    = "recipe"
+	blobPoints    = "points"
+	blobSpecimens = "specimens"
 )
 
 // checkPreparation refuses wrong preparation options, and data without rows or columns.
@@ -64,6 +65,8 @@ type prepareArguments struct {
 	KeepFeatures bool
 	// Arrange puts the points in the order of kmeans.Arrange, not of their keys.
 	Arrange bool
+	// Specimens also leaves some of the points in their original units.
+	Specimens bool
 }
 
 type prepareNote struct {
@@ -129,7 +132,17 @@ func prepareStep() step {
 		if err := t.write(ctx, blobRecipe, wire.EncodeRecipe(fitted.Recipe)); err != nil {
 			return prepareNote{}, err
 		}
-		return prepareNote{fitted.Report, fitted.Points.Rows, fitted.Points.Cols}, t.writePoints(ctx, &fitted.Points)
+		if a.Specimens {
+			s, err := fitted.Specimens(ctx)
+			if err == nil {
+				err = writeRows(ctx, t, blobSpecimens, s.Keys, s.Weights, s.Dense)
+			}
+			if err != nil {
+				return prepareNote{}, err
+			}
+		}
+		p := fitted.Points
+		return prepareNote{fitted.Report, p.Rows, p.Cols}, writeRows(ctx, t, blobPoints, p.Keys, p.Weights, p.Dense)
 	})
 }
 
@@ -137,29 +150,32 @@ func (t *task) preparation() prepare.Options {
 	return wire.DecodePreparation(t.spec().GetPreparation())
 }
 
-// writePoints stores the counts of rows and columns, the keys, the weights and
-// the cells as they lie in memory, so that reading them copies nothing.
-func (t *task) writePoints(ctx context.Context, p *prepare.Points) error {
-	shape := []int64{int64(p.Rows), int64(p.Cols)}
-	return t.writeBytes(ctx, blobPoints, slices.Concat(packed.Bytes(shape), packed.Bytes(p.Keys), packed.Bytes(p.Weights), packed.Bytes(p.Data)))
+// writeRows stores the counts of rows and columns, the keys, the weights and the
+// cells as they lie in memory, so that reading them copies nothing.
+func writeRows[T float32 | float64](ctx context.Context, t *task, name string, keys []uint64, weights []float64, rows matrix.Dense[T]) error {
+	shape := []int64{int64(rows.Rows), int64(rows.Cols)}
+	return t.writeBytes(ctx, name, slices.Concat(packed.Bytes(shape), packed.Bytes(keys), packed.Bytes(weights), packed.Bytes(rows.Data)))
+}
+
+// readRows is the inverse of writeRows. The caller must not change what it returns.
+func readRows[T float32 | float64](ctx context.Context, t *task, name string) (keys []uint64, weights []float64, rows matrix.Dense[T], err error) {
+	if len(t.input(name)) != 1 {
+		return nil, nil, rows, fmt.Errorf("step %s was given no %s", t.GetStep(), name)
+	}
+	data, err := t.blobs.Get(ctx, t.input(name)[0])
+	if err != nil {
+		return nil, nil, rows, err
+	}
+	shape, data := packed.Values[int64](data[:16]), data[16:]
+	n := int(shape[0])
+	rows = matrix.Dense[T]{Rows: n, Cols: int(shape[1]), Data: packed.Values[T](data[16*n:])}
+	return packed.Values[uint64](data[:8*n]), packed.Values[float64](data[8*n : 16*n]), rows, nil
 }
 
 // points returns the input blobPoints, which the caller must not change.
 func (t *task) points(ctx context.Context) (*prepare.Points, error) {
-	if len(t.input(blobPoints)) != 1 {
-		return nil, fmt.Errorf("step %s was given no points", t.GetStep())
-	}
-	data, err := t.blobs.Get(ctx, t.input(blobPoints)[0])
-	if err != nil {
-		return nil, err
-	}
-	shape, data := packed.Values[int64](data[:16]), data[16:]
-	n := int(shape[0])
-	return &prepare.Points{
-		Keys:    packed.Values[uint64](data[:8*n]),
-		Weights: packed.Values[float64](data[8*n : 16*n]),
-		Dense:   matrix.Dense[float32]{Rows: n, Cols: int(shape[1]), Data: packed.Values[float32](data[16*n:])},
-	}, nil
+	keys, weights, rows, err := readRows[float32](ctx, t, blobPoints)
+	return &prepare.Points{Keys: keys, Weights: weights, Dense: rows}, err
 }
 
 // recipe returns the input blobRecipe.

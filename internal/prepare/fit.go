@@ -18,6 +18,10 @@ type Fitted struct {
 	Recipe *Recipe
 	Points Points
 	Report Report
+
+	binding   *Binding
+	drawn     sample
+	drawnKeys []uint64
 }
 
 // Fit finds a recipe for a table, and prepares its distinct usable rows, or a
@@ -34,12 +38,12 @@ func Fit(ctx context.Context, source *dataset.Source, o Options, limit int, seed
 		return nil, err
 	}
 	drawn := f.sample.first(limit)
-	points, err := pointsOf(ctx, f.binding, drawn)
+	points, keys, err := pointsOf(ctx, f.binding, drawn)
 	if err != nil {
 		return nil, err
 	}
 	f.report.Distinct -= len(drawn.rows) - points.Rows
-	return &Fitted{f.recipe, points, f.report}, nil
+	return &Fitted{f.recipe, points, f.report, f.binding, drawn, keys}, nil
 }
 
 var clusteringDefaults = Options{Missing: Fill, Scale: Auto, PCA: Auto, Normalize: Auto}

@@ -46,7 +46,7 @@ func TestFitDependsOnContentAlone(t *testing.T) {
 				threads := runtime.GOMAXPROCS(1 + int(form))
 				got, err := Fit(t.Context(), sheet{numbers: c.numbers}.stored(form, 17+200*int(form)), c.options, c.limit, 7)
 				runtime.GOMAXPROCS(threads)
-				if err != nil || !reflect.DeepEqual(got, want) {
+				if err != nil || !reflect.DeepEqual([]any{got.Recipe, got.Points, got.Report}, []any{want.Recipe, want.Points, want.Report}) {
 					t.Errorf("storage %d gives another result (error %v)", form, err)
 				}
 			}

@@ -52,7 +52,7 @@ func Load(ctx context.Context, source *dataset.Source, o Options) (*Table, error
 		return table, err
 	}
 	table.Dense, table.Names = matrix.New[float64](len(rows), f.recipe.expanded()), f.recipe.Names()
-	return table, f.eachRow(ctx, len(rows), func(t *transformer, i int) error { return t.transform(table.Row(i), rows[i]) })
+	return table, eachRow(ctx, f.binding, len(rows), func(t *transformer, i int) error { return t.transform(table.Row(i), rows[i]) })
 }
 
 // LoadMixed returns a table's numbers as read and then its categories as codes,
@@ -85,17 +85,17 @@ func LoadMixed(ctx context.Context, source *dataset.Source, o Options) (*Table, 
 			table.Row(i)[numbers+c] = codes[level]
 		}
 	}
-	return table, f.eachRow(ctx, len(rows), func(t *transformer, i int) error {
+	return table, eachRow(ctx, f.binding, len(rows), func(t *transformer, i int) error {
 		t.readNumbers(table.Row(i)[:numbers], rows[i])
 		return nil
 	})
 }
 
 // eachRow calls do for rows 0 to n-1, on all cores.
-func (f *fitter) eachRow(ctx context.Context, n int, do func(t *transformer, i int) error) error {
+func eachRow(ctx context.Context, b *Binding, n int, do func(t *transformer, i int) error) error {
 	const spanRows = 64
 	return parallel.With(ctx, (n+spanRows-1)/spanRows, func() func(int) error {
-		t := f.binding.transformer()
+		t := b.transformer()
 		return func(span int) error {
 			for i := span * spanRows; i < min(n, (span+1)*spanRows); i++ {
 				if err := do(t, i); err != nil {

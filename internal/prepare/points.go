@@ -41,15 +41,15 @@ func prepareRows(ctx context.Context, b *Binding, rows []rowRef) (matrix.Dense[f
 	})
 }
 
-// pointsOf prepares a sample, and merges the rows that come out equal.
-func pointsOf(ctx context.Context, b *Binding, s sample) (Points, error) {
+// pointsOf prepares a sample, and merges the rows that come out equal. It also returns the key of each row.
+func pointsOf(ctx context.Context, b *Binding, s sample) (Points, []uint64, error) {
 	prepared, err := prepareRows(ctx, b, s.rows)
 	if err != nil {
-		return Points{}, err
+		return Points{}, nil, err
 	}
 	keys := make([]uint64, prepared.Rows)
 	if err := parallel.Spans(ctx, len(keys), 2048, func(lo, hi int) { hashPoints(keys[lo:hi], prepared.Span(lo, hi)) }); err != nil {
-		return Points{}, err
+		return Points{}, nil, err
 	}
 	order := make([]int32, len(keys))
 	for i := range order {
@@ -66,5 +66,5 @@ func pointsOf(ctx context.Context, b *Binding, s sample) (Points, error) {
 		distinct, points.Keys, points.Weights = append(distinct, i), append(points.Keys, keys[i]), append(points.Weights, s.weights[i])
 	}
 	points.Dense = prepared.Select(distinct)
-	return points, nil
+	return points, keys, nil
 }

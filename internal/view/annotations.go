@@ -22,9 +22,10 @@ const (
 	mostLevels        = 12
 )
 
-// Annotations returns the columns that describe the items: text first, then the
-// numbers that a recipe, which may be nil, does not use.
-func Annotations(schema *dataset.Schema, recipe *prepare.Recipe) []int {
+// annotations returns the columns that describe the items: text first, then the
+// numbers that are not features.
+func (c Clustering) annotations() []int {
+	schema, recipe := c.Source.Schema, c.Recipe
 	used := make([]bool, len(schema.Columns))
 	if recipe != nil {
 		for _, column := range recipe.Numbers {
@@ -35,7 +36,7 @@ func Annotations(schema *dataset.Schema, recipe *prepare.Recipe) []int {
 	for i, column := range schema.Columns {
 		if column.Text {
 			texts = append(texts, i)
-		} else if column.Annotation || recipe != nil && !used[i] {
+		} else if column.Annotation || c.OfLabels || recipe != nil && !used[i] {
 			numbers = append(numbers, i)
 		}
 	}
@@ -44,7 +45,8 @@ func Annotations(schema *dataset.Schema, recipe *prepare.Recipe) []int {
 
 // annotate scores the annotations against the clusters, and describes the first k clusters by the best.
 func (c Clustering) annotate(ctx context.Context, heat []int32, k int) ([]*concordv1.AnnotationView, error) {
-	columns := c.Annotations[:min(len(c.Annotations), annotationsScored)]
+	columns := c.annotations()
+	columns = columns[:min(len(columns), annotationsScored)]
 	if len(columns) == 0 {
 		return nil, nil
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
-	"github.com/concord/concord/internal/prepare"
 )
 
 // study is what was read from the table about a sample of the items.
@@ -48,33 +47,14 @@ func (c Clustering) study(ctx context.Context, items, named []int32) (*study, er
 	}
 	s.names = c.Recipe.Names()
 	s.original, s.prepared = matrix.New[float64](len(items), len(s.names)), matrix.New[float32](len(items), c.Recipe.Width())
-	return s, visitPrepared(ctx, c.Source, c.Recipe, items, func(binding *prepare.Binding, part *dataset.Chunk, block prepare.Block, first int) {
-		copy(s.original.Data[first*s.original.Cols:], binding.Original(part).Data)
-		copy(s.prepared.Data[first*block.Cols:], block.Data)
-	})
-}
-
-// Prepared returns some usable items, which ascend, as a recipe prepares them.
-func Prepared(ctx context.Context, source *dataset.Source, recipe *prepare.Recipe, items []int32) (prepare.Block, error) {
-	all := prepare.Block{Dense: matrix.New[float32](len(items), recipe.Width()), Keys: make([]uint64, len(items))}
-	return all, visitPrepared(ctx, source, recipe, items, func(_ *prepare.Binding, _ *dataset.Chunk, block prepare.Block, first int) {
-		copy(all.Data[first*all.Cols:], block.Data)
-		copy(all.Keys[first:], block.Keys)
-	})
-}
-
-func visitPrepared(ctx context.Context, source *dataset.Source, recipe *prepare.Recipe, items []int32,
-	do func(binding *prepare.Binding, part *dataset.Chunk, block prepare.Block, first int),
-) error {
-	binding, err := recipe.Bind(source.Schema)
+	binding, err := c.Recipe.Bind(c.Source.Schema)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return Visit(ctx, source, items, func(part *dataset.Chunk, first int) error {
+	return s, Visit(ctx, c.Source, items, func(part *dataset.Chunk, first int) error {
 		block, err := binding.Prepare(part, 0)
-		if err == nil {
-			do(binding, part, block, first)
-		}
+		copy(s.prepared.Data[first*s.prepared.Cols:], block.Data)
+		copy(s.original.Data[first*s.original.Cols:], binding.Original(part).Data)
 		return err
 	})
 }

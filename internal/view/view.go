@@ -28,7 +28,7 @@ const (
 type Clustering struct {
 	Source      *dataset.Source
 	Recipe      *prepare.Recipe // nil if the table holds no observations
-	Annotations []int           // the columns to show beside the clusters
+	OfLabels    bool            // its columns are clusterings
 	Clusters    []int32         // from 1, largest first; 0 for none
 	Confidences []float32       // nil if there are none
 	// Consensus returns, for each pair of the given items, the share of runs that put them together.

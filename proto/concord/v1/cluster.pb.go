@@ -207,7 +207,10 @@ type ClusterSummary struct {
 	// The range from which the runs drew their number of clusters.
 	BaseK *Range `protobuf:"bytes,12,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// How many items lie far from all others. The output "outliers" lists them.
-	Outliers      int32 `protobuf:"varint,13,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	Outliers int32 `protobuf:"varint,13,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	// Up to three features that set each of the first 30 clusters apart, strongest
+	// first. A large table's are measured on a sample.
+	Traits        []*Trait `protobuf:"bytes,36,rep,name=traits,proto3" json:"traits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,6 +343,83 @@ func (x *ClusterSummary) GetOutliers() int32 {
 	return 0
 }
 
+func (x *ClusterSummary) GetTraits() []*Trait {
+	if x != nil {
+		return x.Traits
+	}
+	return nil
+}
+
+type Trait struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Cluster int32                  `protobuf:"varint,1,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	Feature string                 `protobuf:"bytes,2,opt,name=feature,proto3" json:"feature,omitempty"`
+	// In the cluster, in the feature's own units.
+	Mean float64 `protobuf:"fixed64,3,opt,name=mean,proto3" json:"mean,omitempty"`
+	// How far that is from the mean of all items, in their standard deviations.
+	Score         float64 `protobuf:"fixed64,4,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trait) Reset() {
+	*x = Trait{}
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trait) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trait) ProtoMessage() {}
+
+func (x *Trait) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trait.ProtoReflect.Descriptor instead.
+func (*Trait) Descriptor() ([]byte, []int) {
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Trait) GetCluster() int32 {
+	if x != nil {
+		return x.Cluster
+	}
+	return 0
+}
+
+func (x *Trait) GetFeature() string {
+	if x != nil {
+		return x.Feature
+	}
+	return ""
+}
+
+func (x *Trait) GetMean() float64 {
+	if x != nil {
+		return x.Mean
+	}
+	return 0
+}
+
+func (x *Trait) GetScore() float64 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
 // Labels new items with the spec's model, and says how novel each is.
 type PredictOptions struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -349,7 +429,7 @@ type PredictOptions struct {
 
 func (x *PredictOptions) Reset() {
 	*x = PredictOptions{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -361,7 +441,7 @@ func (x *PredictOptions) String() string {
 func (*PredictOptions) ProtoMessage() {}
 
 func (x *PredictOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -374,7 +454,7 @@ func (x *PredictOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictOptions.ProtoReflect.Descriptor instead.
 func (*PredictOptions) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
 }
 
 type PredictSummary struct {
@@ -392,7 +472,7 @@ type PredictSummary struct {
 
 func (x *PredictSummary) Reset() {
 	*x = PredictSummary{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +484,7 @@ func (x *PredictSummary) String() string {
 func (*PredictSummary) ProtoMessage() {}
 
 func (x *PredictSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +497,7 @@ func (x *PredictSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictSummary.ProtoReflect.Descriptor instead.
 func (*PredictSummary) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *PredictSummary) GetItems() int32 {
@@ -471,7 +551,7 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x06metric\x18\v \x01(\tR\x06metric\x12\x1a\n" +
 	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
 	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
-	"\x01p\x18) \x01(\x01R\x01p\"\xcc\x03\n" +
+	"\x01p\x18) \x01(\x01R\x01p\"\xf7\x03\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -489,7 +569,13 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"validation\x18# \x01(\v2\x16.concord.v1.ValidationR\n" +
 	"validation\x12(\n" +
 	"\x06base_k\x18\f \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x1a\n" +
-	"\boutliers\x18\r \x01(\x05R\boutliers\"\x10\n" +
+	"\boutliers\x18\r \x01(\x05R\boutliers\x12)\n" +
+	"\x06traits\x18$ \x03(\v2\x11.concord.v1.TraitR\x06traits\"e\n" +
+	"\x05Trait\x12\x18\n" +
+	"\acluster\x18\x01 \x01(\x05R\acluster\x12\x18\n" +
+	"\afeature\x18\x02 \x01(\tR\afeature\x12\x12\n" +
+	"\x04mean\x18\x03 \x01(\x01R\x04mean\x12\x14\n" +
+	"\x05score\x18\x04 \x01(\x01R\x05score\"\x10\n" +
 	"\x0ePredictOptions\"f\n" +
 	"\x0ePredictSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\f\n" +
@@ -509,28 +595,30 @@ func file_concord_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_concord_v1_cluster_proto_rawDescData
 }
 
-var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_concord_v1_cluster_proto_goTypes = []any{
 	(*ClusterOptions)(nil),     // 0: concord.v1.ClusterOptions
 	(*ClusterSummary)(nil),     // 1: concord.v1.ClusterSummary
-	(*PredictOptions)(nil),     // 2: concord.v1.PredictOptions
-	(*PredictSummary)(nil),     // 3: concord.v1.PredictSummary
-	(*Range)(nil),              // 4: concord.v1.Range
-	(*Resampling)(nil),         // 5: concord.v1.Resampling
-	(*PreparationSummary)(nil), // 6: concord.v1.PreparationSummary
-	(*Validation)(nil),         // 7: concord.v1.Validation
+	(*Trait)(nil),              // 2: concord.v1.Trait
+	(*PredictOptions)(nil),     // 3: concord.v1.PredictOptions
+	(*PredictSummary)(nil),     // 4: concord.v1.PredictSummary
+	(*Range)(nil),              // 5: concord.v1.Range
+	(*Resampling)(nil),         // 6: concord.v1.Resampling
+	(*PreparationSummary)(nil), // 7: concord.v1.PreparationSummary
+	(*Validation)(nil),         // 8: concord.v1.Validation
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
-	4, // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
-	5, // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
-	6, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
-	7, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
-	4, // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	5, // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
+	6, // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
+	7, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
+	8, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
+	5, // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
+	2, // 5: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -547,7 +635,7 @@ func file_concord_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_cluster_proto_rawDesc), len(file_concord_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/figure"
+	"github.com/concord/concord/internal/output"
+	"github.com/concord/concord/internal/report"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// viewOutput is the output from which a report is drawn.
+const viewOutput = "view"
+
+// reporting says how --out writes the report of a job that has one.
+type reporting struct {
+	offered bool     // by the command
+	figures []string // formats
+	command string   // that repeats the job
+}
+
+func (r *reporting) register(flags *pflag.FlagSet) {
+	r.offered = true
+	flags.StringSliceVar(&r.figures, "figures", nil, "with --out, also save each figure of the report in these `FORMATS`: "+strings.Join(figure.Formats, ", "))
+}
+
+func (r *reporting) check(directory string) error {
+	if len(r.figures) > 0 && directory == "" {
+		return fault.Invalidf("--figures needs --out, the directory to save them in")
+	}
+	for _, format := range r.figures {
+		if err := figure.CheckFormat(format); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// files fetches a job's view, and returns the report and its figures.
+func (r *reporting) files(ctx context.Context, c *client.Client, job *concordv1.Job) ([]output.File, error) {
+	var data []byte
+	if err := c.Read(ctx, job.GetId(), viewOutput, func(chunk *concordv1.ResultChunk) error {
+		data = append(data, chunk.GetData()...)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	view := &concordv1.View{}
+	if err := proto.Unmarshal(data, view); err != nil {
+		return nil, err
+	}
+	drawn := report.New(report.Job{
+		Name: job.GetDisplayName(), Command: r.command, Version: release(), Spec: job.GetSpec(), Summary: kindOf(job.GetSummary()), View: view,
+	})
+	files := []output.File{{Name: output.FileName("report"), Write: drawn.WriteHTML}}
+	for _, format := range slices.Compact(slices.Sorted(slices.Values(r.figures))) {
+		for _, f := range drawn.Figures() {
+			files = append(files, output.File{Name: f.Name + "." + format, Write: func(to io.Writer) error { return f.Write(to, format) }})
+		}
+	}
+	return files, nil
+}
+
+// askForReport has the job make a view if --out will need it, now or in 'jobs result'.
+func (j *jobCommand) askForReport(args []string) {
+	r := &j.delivery.report
+	j.spec.View = r.offered && (j.delivery.directory != "" || j.detach)
+	words := append(strings.Fields(j.CommandPath()), args...)
+	unrelated := strings.Fields("out output json figures matrix threads server token-file certs")
+	j.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains(unrelated, flag.Name) {
+			return
+		}
+		name, values := "--"+flag.Name, []string{flag.Value.String()}
+		if len(flag.Name) == 1 {
+			name = name[1:]
+		}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		_, isCount := flag.Value.(count)
+		for _, value := range values {
+			switch kind := flag.Value.Type(); {
+			case kind == "bool" && value == "true":
+				words = append(words, name)
+			case kind == "bool", isCount && value == "0": // the defaults
+			case kind == "stringSlice" && strings.ContainsAny(value, `,"`): // read as a CSV row
+				words = append(words, name, `"`+strings.ReplaceAll(value, `"`, `""`)+`"`)
+			default:
+				words = append(words, name, value)
+			}
+		}
+	})
+	for i, word := range words {
+		words[i] = shellQuoted(word)
+	}
+	r.command = strings.Join(words, " ")
+}
+
+func shellQuoted(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,"
+	if word != "" && strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
