@@ -91,11 +91,14 @@ func (c *CSV) numbers(ctx context.Context, numbers *concordv1.Numbers) error {
 	if shape := numbers.GetShape(); len(shape) == 2 {
 		columns = int(shape[1])
 	}
-	header := ""
-	if names := numbers.GetColumns(); len(names) > 0 {
-		header = strings.Join(names, ",") + "\n"
+	var header []byte
+	for _, name := range numbers.GetColumns() {
+		header = append(AppendText(header, name), ',')
 	}
-	return c.write(ctx, header, len(singles)+len(doubles), func(text []byte, i int) []byte {
+	if len(header) > 0 {
+		header[len(header)-1] = '\n'
+	}
+	return c.write(ctx, string(header), len(singles)+len(doubles), func(text []byte, i int) []byte {
 		if singles != nil {
 			text = AppendNumber(text, float64(singles[i]), 32)
 		} else {
