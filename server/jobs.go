@@ -39,9 +39,7 @@ func presentListedJob(v coordinator.View, record *nodev1.Record) *concordv1.Job 
 		job.Kind = string(kind.Name())
 	}
 	for _, output := range j.GetOutcome().GetOutputs() {
-		job.Outputs = append(job.Outputs, &concordv1.OutputInfo{
-			Name: output.GetName(), Chunks: int32(len(output.GetChunks())), SizeBytes: blob.Size(output.GetChunks()),
-		})
+		job.Outputs = append(job.Outputs, describeOutput(output))
 	}
 	return job
 }
@@ -164,17 +162,17 @@ func (jobService) ReadResult(request *concordv1.ReadResultRequest, stream concor
 			return err
 		}
 		output, err = state.FindOutput(record, request.GetOutput())
-		v.Hold(ctx, output.GetChunks())
+		v.Hold(ctx, blob.In(output))
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	first, chunks := int(request.GetFirstChunk()), output.GetChunks()
-	if first < 0 || first > len(chunks) {
-		return fault.Invalidf("first_chunk is %d, and the output has %d chunks", first, len(chunks))
+	first, chunks := request.GetFirstChunk(), describeOutput(output).GetChunks()
+	if first < 0 || first > chunks {
+		return fault.Invalidf("first_chunk is %d, and the output has %d chunks", first, chunks)
 	}
-	err = sendChunks(ctx, chunks[first:], func(chunk *concordv1.ResultChunk) error {
+	err = sendChunks(ctx, output, int(first), func(chunk *concordv1.ResultChunk) error {
 		return stream.Send(&concordv1.ReadResultResponse{Chunk: chunk})
 	})
 	if failure.Damaged.Is(err) {
@@ -182,17 +180,4 @@ func (jobService) ReadResult(request *concordv1.ReadResultRequest, stream concor
 			output.GetName(), request.GetJob(), status.Convert(err).Message())
 	}
 	return err
-}
-
-func sendChunks(ctx context.Context, chunks []*nodev1.Blob, send func(*concordv1.ResultChunk) error) error {
-	for _, b := range chunks {
-		chunk := new(concordv1.ResultChunk)
-		if err := loadMessage(ctx, callOf(ctx).Blobs(), b, chunk); err != nil {
-			return err
-		}
-		if err := send(chunk); err != nil {
-			return err
-		}
-	}
-	return nil
 }

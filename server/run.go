@@ -48,7 +48,7 @@ func (n *node) run(ctx context.Context, request *concordv1.RunRequest, send func
 		return err
 	}
 	for _, output := range chooseOutputs(outcome.GetOutputs(), request.GetOutputs()) {
-		err := sendChunks(ctx, output.GetChunks(), func(chunk *concordv1.ResultChunk) error {
+		err := sendChunks(ctx, output, 0, func(chunk *concordv1.ResultChunk) error {
 			return send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Chunk{Chunk: chunk}, Output: output.GetName()})
 		})
 		if err != nil {

@@ -79,10 +79,6 @@ func cutFlags(j *jobCommand) *concordv1.TreeCut {
 func cophenetFlags(j *jobCommand, o *concordv1.TreeOptions) {
 	j.Flags().BoolVar(&o.Square, "square", false, "print the square matrix")
 	metricFlags(j.Flags(), &o.Metric, &o.P)
-	j.before = func([]string) error {
-		o.SummaryOnly = j.delivery.json && j.delivery.file == "" && j.delivery.directory == ""
-		return nil
-	}
 }
 
 func orderFlags(j *jobCommand, o *concordv1.TreeOptions) {

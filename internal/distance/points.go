@@ -14,7 +14,7 @@ type Points struct {
 	rows matrix.Dense[float64]
 	// over returns the fill function for any rows of that kind.
 	over    func(rows matrix.Dense[float64]) filler
-	compute filler
+	compute func() filler // made at its first use
 	// straight says that the distances are the Euclidean ones between rows.
 	straight bool
 	quick    bool
@@ -24,7 +24,7 @@ type Points struct {
 type filler func(tile matrix.Dense[float64], row, col int)
 
 func newPoints(rows matrix.Dense[float64], over func(matrix.Dense[float64]) filler) *Points {
-	return &Points{rows: rows, over: over, compute: over(rows)}
+	return &Points{rows: rows, over: over, compute: sync.OnceValue(func() filler { return over(rows) })}
 }
 
 // Len returns the number of items.
@@ -56,7 +56,7 @@ func Squares(source Source) (squares Source, squared bool) {
 
 func (p *Points) selected(items []int32) Source { return p.Select(items) }
 
-func (p *Points) fill(tile matrix.Dense[float64], row, col int) { p.compute(tile, row, col) }
+func (p *Points) fill(tile matrix.Dense[float64], row, col int) { p.compute()(tile, row, col) }
 
 // A transform returns new rows, to be compared in place of x.
 type transform func(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/concord/concord/internal/memory"
 )
 
 // Edge is a merge, known by any one leaf on each side.
@@ -16,18 +18,18 @@ type Edge struct {
 // nearest-neighbour chain, or as a spanning tree. It sorts edges by height, and
 // keeps the order of equal ones. No merge may be lower than one inside it.
 func FromEdges(edges []Edge) Tree {
-	sortEdges(edges)
+	sortEdges(edges, nil)
 	return fromOrderedEdges(edges)
 }
 
-// sortEdges is a stable sort by height. Long lists go by radix, ten times faster.
-func sortEdges(edges []Edge) {
+// sortEdges is a stable sort by height. Long lists go by radix, ten times faster, through spare.
+func sortEdges(edges, spare []Edge) {
 	const digitBits, digits = 11, 6
 	if len(edges) < 1<<digitBits/4 {
 		slices.SortStableFunc(edges, func(a, b Edge) int { return cmp.Compare(a.Height, b.Height) })
 		return
 	}
-	from, to := edges, make([]Edge, len(edges))
+	from, to := edges, memory.Resize(spare, len(edges))
 	for shift := 0; shift < digits*digitBits; shift += digitBits { // an even number of passes
 		digit := func(e Edge) uint64 {
 			bits := math.Float64bits(e.Height + 0) // never −0

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	spanningBlock = distance.TileCols
-	spanningWave  = 32 // blocks whose edges are held at once
+	spanningBlock = distance.TileCols / 2
+	spanningWave  = 8 // blocks whose edges are held at once
 )
 
 // spanningTree returns a minimum spanning tree, in O(n) memory and from one look
@@ -22,11 +22,11 @@ const (
 // those inside it and from earlier items, and Kruskal's method joins the yields.
 func spanningTree(ctx context.Context, source distance.Source) ([]Edge, error) {
 	n := source.Len()
-	var edges []Edge
+	edges, spare := make([]Edge, 0, 2*n), make([]Edge, 2*n)
 	for first := 0; first < n; first += spanningWave * spanningBlock {
 		yields := make([][]Edge, min(spanningWave, (n-first+spanningBlock-1)/spanningBlock))
 		err := parallel.With(ctx, len(yields), func() func(int) error {
-			s := spanner{distance.NewScanner(source), memory.Make[float64](min(n, spanningBlock) * min(n, spanningBlock))}
+			s := &spanner{scanner: distance.NewScanner(source), cells: memory.Make[float64](min(n, spanningBlock) * min(n, spanningBlock))}
 			return func(piece int) error {
 				b := len(yields) - 1 - piece // the longest first
 				lo := first + b*spanningBlock
@@ -37,32 +37,39 @@ func spanningTree(ctx context.Context, source distance.Source) ([]Edge, error) {
 		if err != nil {
 			return nil, err
 		}
-		edges = kruskal(append(slices.Concat(yields...), edges...), n)
+		for _, yield := range yields {
+			edges = kruskal(append(edges, yield...), spare, n)
+		}
 	}
 	return edges, nil
 }
 
 type spanner struct {
-	scanner *distance.Scanner
-	cells   []float64
+	scanner      *distance.Scanner
+	cells        []float64
+	edges, spare []Edge
 }
 
 // yield returns a minimum spanning tree of the edges that end in block and start in or before it.
-func (s spanner) yield(block distance.Span) []Edge {
+func (s *spanner) yield(block distance.Span) []Edge {
 	size := block.Hi - block.Lo
 	square := matrix.Dense[float64]{Rows: size, Cols: size, Data: s.cells}
 	s.scanner.Scan(block, block, func(i, _ int, d []float64) { copy(square.Row(i-block.Lo), d) })
-	edges := prim(square)
+	inner := prim(square)
 	if block.Lo == 0 {
-		return edges
+		return inner
 	}
 	// From here on, cell (p, q) is the longest step on a known path from p to q.
-	paths := NewCophenetic(FromEdges(edges))
+	paths := NewCophenetic(FromEdges(inner))
 	for p := range size {
 		paths.Row(square.Row(p), p, 0)
 	}
-	for i := range edges {
-		edges[i].A, edges[i].B = edges[i].A+block.Lo, edges[i].B+block.Lo
+	if room := 2 * (block.Hi + size); cap(s.edges) < room {
+		s.edges, s.spare = make([]Edge, 0, room), make([]Edge, room)
+	}
+	edges := s.edges[:0]
+	for _, e := range inner {
+		edges = append(edges, Edge{block.Lo + e.A, block.Lo + e.B, e.Height})
 	}
 	s.scanner.Scan(distance.Span{Hi: block.Lo}, block, func(i, _ int, d []float64) {
 		// Item i needs its edge to the nearest, p. Any other must beat the way through p.
@@ -72,11 +79,11 @@ func (s spanner) yield(block distance.Span) []Edge {
 		for q := range kernel.Below(d, known, 1, 0) {
 			edges, known[q] = append(edges, Edge{i, block.Lo + q, d[q]}), d[q]
 		}
-		if len(edges) > 8*block.Hi {
-			edges = kruskal(edges, block.Hi)
+		if len(edges) > 2*block.Hi {
+			edges = kruskal(edges, s.spare, block.Hi)
 		}
 	})
-	return slices.Clone(kruskal(edges, block.Hi))
+	return slices.Clone(kruskal(edges, s.spare, block.Hi))
 }
 
 // prim grows a minimum spanning tree from item 0. Ties go to the lowest index.
@@ -97,8 +104,8 @@ func prim(square matrix.Dense[float64]) []Edge {
 }
 
 // kruskal keeps, in place and by height, the edges of a minimum spanning forest of n items.
-func kruskal(edges []Edge, n int) []Edge {
-	sortEdges(edges)
+func kruskal(edges, spare []Edge, n int) []Edge {
+	sortEdges(edges, spare)
 	sets, kept := newForest(n), edges[:0]
 	for _, e := range edges {
 		if a, b := sets.root(e.A), sets.root(e.B); a != b {

@@ -36,6 +36,8 @@ type kind struct {
 	// nothing but the planner.
 	plan  func(p *planner) (*nodev1.Outcome, error)
 	steps map[string]step
+	// derive opens the output, if the kind has one, that is computed as it is read.
+	derive func(ctx context.Context, t *task) (listing, error)
 }
 
 // step is the body of a task.

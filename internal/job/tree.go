@@ -29,7 +29,7 @@ const (
 )
 
 func treeKind() kind {
-	return kind{check: checkTree, plan: planTree, steps: map[string]step{stepHolds: holdsStep(), stepTree: stepOf(runTree)}}
+	return kind{check: checkTree, plan: planTree, derive: deriveCophenet, steps: map[string]step{stepHolds: holdsStep(), stepTree: stepOf(runTree)}}
 }
 
 func treeMetric(o *concordv1.TreeOptions) distance.Metric {
@@ -53,7 +53,7 @@ func checkTree(work *nodev1.Work) error {
 		return fault.Invalidf("--depth must be at least 1, not %d", o.GetDepth())
 	case o.GetBranches() < 0 || o.GetBranches() == 1 || o.GetBranches() > mostBranches:
 		return fault.Invalidf("--branches must be from 2 to %d, not %d", mostBranches, o.GetBranches())
-	case operation == "cophenet" && !o.GetSummaryOnly():
+	case operation == "cophenet" && datasets[Features] == nil:
 		if err := checkListable(rowCount(datasets[Main]) + 1); err != nil {
 			return err
 		}
@@ -84,7 +84,21 @@ func planTree(p *planner) (*nodev1.Outcome, error) {
 		return nil, err
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(blobs)), func(name string) bool { return name == "tree" })
-	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Tree{Tree: summary}}, blobs, append(names, "tree")...), nil
+	result := outcome(&concordv1.Summary{Kind: &concordv1.Summary_Tree{Tree: summary}}, blobs, append(names, "tree")...)
+	if o := p.work.GetSpec().GetTree(); o.GetOperation() == "cophenet" && leaves <= mostListedItems {
+		tree := map[string]*nodev1.StoredDataset{Main: p.work.GetDatasets()[Main]}
+		result.Outputs = slices.Insert(result.Outputs, 0, listing{items: leaves, square: o.GetSquare()}.derivedOutput(p.work.GetSpec(), tree))
+	}
+	return result, nil
+}
+
+// givenTree reads the tree that the main dataset holds.
+func (t *task) givenTree(ctx context.Context) (hierarchy.Tree, error) {
+	rows, err := t.numbers(ctx, Main)
+	if err != nil {
+		return nil, err
+	}
+	return hierarchy.FromRows(rows)
 }
 
 // treeTask is a tree job under way.
@@ -99,11 +113,8 @@ type treeTask struct {
 
 func runTree(ctx context.Context, running *task, _ none) (*concordv1.TreeSummary, error) {
 	t := &treeTask{task: running, options: running.spec().GetTree()}
-	rows, err := t.numbers(ctx, Main)
-	if err != nil {
-		return nil, err
-	}
-	if t.tree, err = hierarchy.FromRows(rows); err != nil {
+	var err error
+	if t.tree, err = t.givenTree(ctx); err != nil {
 		return nil, err
 	}
 	t.summary = &concordv1.TreeSummary{Items: int32(t.tree.Leaves()), Height: t.tree.Height(t.tree.Root())}

@@ -56,10 +56,12 @@ func (t *treeTask) cophenet(ctx context.Context) error {
 			t.summary.Warnings = append(t.summary.Warnings, "there is no correlation, because the tree's distances or the data's are all equal")
 		}
 	}
-	if t.options.GetSummaryOnly() {
-		return nil
-	}
-	return t.writeDistances(ctx, t.tree.Leaves(), t.options.GetSquare(), func() distanceRows { return hierarchy.NewCophenetic(t.tree) })
+	return nil // the distances are derived
+}
+
+func deriveCophenet(ctx context.Context, t *task) (listing, error) {
+	tree, err := t.givenTree(ctx)
+	return listing{tree.Leaves(), t.spec().GetTree().GetSquare(), func() distanceRows { return hierarchy.NewCophenetic(tree) }}, err
 }
 
 func (t *treeTask) order(ctx context.Context) error {

@@ -30,7 +30,7 @@ type TreeOptions struct {
 	//
 	//	"cut": "labels".
 	//	"inconsistent": "inconsistency", a row for each merge.
-	//	"cophenet": "distances"; with "features", the summary has their correlation.
+	//	"cophenet": "distances", up to 100,000 leaves; with "features", the summary has their correlation.
 	//	"order": "order", the leaves from left to right, counted from 0.
 	//	"leaders": "leaders", the node of each cluster of the cut or of the dataset "labels".
 	//	"newick": "tree.nwk".
@@ -47,14 +47,12 @@ type TreeOptions struct {
 	OptimalOrder bool `protobuf:"varint,6,opt,name=optimal_order,json=optimalOrder,proto3" json:"optimal_order,omitempty"`
 	// For "cophenet": the square matrix in place of the condensed one.
 	Square bool `protobuf:"varint,7,opt,name=square,proto3" json:"square,omitempty"`
-	// For "cophenet": no output, only the summary.
-	SummaryOnly bool `protobuf:"varint,8,opt,name=summary_only,json=summaryOnly,proto3" json:"summary_only,omitempty"`
 	// For "draw": "svg" (default), "png" or "pdf".
-	Image string `protobuf:"bytes,9,opt,name=image,proto3" json:"image,omitempty"`
+	Image string `protobuf:"bytes,8,opt,name=image,proto3" json:"image,omitempty"`
 	// For "draw": the most branches to show, up to 2,000. Default: 100.
-	Branches int32 `protobuf:"varint,10,opt,name=branches,proto3" json:"branches,omitempty"`
+	Branches int32 `protobuf:"varint,9,opt,name=branches,proto3" json:"branches,omitempty"`
 	// For "leaders": the column of "labels". Default: the only one, or one named like "cluster".
-	Column        string `protobuf:"bytes,11,opt,name=column,proto3" json:"column,omitempty"`
+	Column        string `protobuf:"bytes,10,opt,name=column,proto3" json:"column,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -134,13 +132,6 @@ func (x *TreeOptions) GetOptimalOrder() bool {
 func (x *TreeOptions) GetSquare() bool {
 	if x != nil {
 		return x.Square
-	}
-	return false
-}
-
-func (x *TreeOptions) GetSummaryOnly() bool {
-	if x != nil {
-		return x.SummaryOnly
 	}
 	return false
 }
@@ -333,7 +324,7 @@ var File_concord_v1_tree_proto protoreflect.FileDescriptor
 const file_concord_v1_tree_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/tree.proto\x12\n" +
-	"concord.v1\"\xb8\x02\n" +
+	"concord.v1\"\x95\x02\n" +
 	"\vTreeOptions\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12%\n" +
 	"\x03cut\x18\x02 \x01(\v2\x13.concord.v1.TreeCutR\x03cut\x12\x14\n" +
@@ -341,12 +332,11 @@ const file_concord_v1_tree_proto_rawDesc = "" +
 	"\x06metric\x18\x04 \x01(\tR\x06metric\x12\f\n" +
 	"\x01p\x18\x05 \x01(\x01R\x01p\x12#\n" +
 	"\roptimal_order\x18\x06 \x01(\bR\foptimalOrder\x12\x16\n" +
-	"\x06square\x18\a \x01(\bR\x06square\x12!\n" +
-	"\fsummary_only\x18\b \x01(\bR\vsummaryOnly\x12\x14\n" +
-	"\x05image\x18\t \x01(\tR\x05image\x12\x1a\n" +
-	"\bbranches\x18\n" +
-	" \x01(\x05R\bbranches\x12\x16\n" +
-	"\x06column\x18\v \x01(\tR\x06column\"\x9a\x01\n" +
+	"\x06square\x18\a \x01(\bR\x06square\x12\x14\n" +
+	"\x05image\x18\b \x01(\tR\x05image\x12\x1a\n" +
+	"\bbranches\x18\t \x01(\x05R\bbranches\x12\x16\n" +
+	"\x06column\x18\n" +
+	" \x01(\tR\x06column\"\x9a\x01\n" +
 	"\aTreeCut\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x1c\n" +
 	"\tcriterion\x18\x02 \x01(\tR\tcriterion\x12!\n" +

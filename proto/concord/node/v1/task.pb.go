@@ -298,7 +298,9 @@ type Output struct {
 	// "labels", "tree", "matrix", "model", …
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Each holds a concord.v1.ResultChunk that fits in one gRPC message.
-	Chunks        []*Blob `protobuf:"bytes,2,rep,name=chunks,proto3" json:"chunks,omitempty"`
+	Chunks []*Blob `protobuf:"bytes,2,rep,name=chunks,proto3" json:"chunks,omitempty"`
+	// In place of chunks.
+	Derivation    *Derivation `protobuf:"bytes,3,opt,name=derivation,proto3" json:"derivation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -347,6 +349,76 @@ func (x *Output) GetChunks() []*Blob {
 	return nil
 }
 
+func (x *Output) GetDerivation() *Derivation {
+	if x != nil {
+		return x.Derivation
+	}
+	return nil
+}
+
+// An output that costs less to compute than to store, such as all the distances
+// between a few thousand points. It is computed each time that it is read.
+type Derivation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The job's spec, and the datasets that the output keeps.
+	Work          *Work `protobuf:"bytes,1,opt,name=work,proto3" json:"work,omitempty"`
+	Chunks        int32 `protobuf:"varint,2,opt,name=chunks,proto3" json:"chunks,omitempty"`
+	Size          int64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Derivation) Reset() {
+	*x = Derivation{}
+	mi := &file_concord_node_v1_task_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Derivation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Derivation) ProtoMessage() {}
+
+func (x *Derivation) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_node_v1_task_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Derivation.ProtoReflect.Descriptor instead.
+func (*Derivation) Descriptor() ([]byte, []int) {
+	return file_concord_node_v1_task_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Derivation) GetWork() *Work {
+	if x != nil {
+		return x.Work
+	}
+	return nil
+}
+
+func (x *Derivation) GetChunks() int32 {
+	if x != nil {
+		return x.Chunks
+	}
+	return 0
+}
+
+func (x *Derivation) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
 var File_concord_node_v1_task_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_task_proto_rawDesc = "" +
@@ -380,10 +452,18 @@ const file_concord_node_v1_task_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x16.concord.node.v1.BlobsR\x05value:\x028\x01\"k\n" +
 	"\aOutcome\x12-\n" +
 	"\asummary\x18\x01 \x01(\v2\x13.concord.v1.SummaryR\asummary\x121\n" +
-	"\aoutputs\x18\x02 \x03(\v2\x17.concord.node.v1.OutputR\aoutputs\"K\n" +
+	"\aoutputs\x18\x02 \x03(\v2\x17.concord.node.v1.OutputR\aoutputs\"\x88\x01\n" +
 	"\x06Output\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
-	"\x06chunks\x18\x02 \x03(\v2\x15.concord.node.v1.BlobR\x06chunksB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\x06chunks\x18\x02 \x03(\v2\x15.concord.node.v1.BlobR\x06chunks\x12;\n" +
+	"\n" +
+	"derivation\x18\x03 \x01(\v2\x1b.concord.node.v1.DerivationR\n" +
+	"derivation\"c\n" +
+	"\n" +
+	"Derivation\x12)\n" +
+	"\x04work\x18\x01 \x01(\v2\x15.concord.node.v1.WorkR\x04work\x12\x16\n" +
+	"\x06chunks\x18\x02 \x01(\x05R\x06chunks\x12\x12\n" +
+	"\x04size\x18\x03 \x01(\x03R\x04sizeB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_task_proto_rawDescOnce sync.Once
@@ -397,42 +477,45 @@ func file_concord_node_v1_task_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_task_proto_rawDescData
 }
 
-var file_concord_node_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_concord_node_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_concord_node_v1_task_proto_goTypes = []any{
 	(*Work)(nil),          // 0: concord.node.v1.Work
 	(*Task)(nil),          // 1: concord.node.v1.Task
 	(*TaskOutput)(nil),    // 2: concord.node.v1.TaskOutput
 	(*Outcome)(nil),       // 3: concord.node.v1.Outcome
 	(*Output)(nil),        // 4: concord.node.v1.Output
-	nil,                   // 5: concord.node.v1.Work.DatasetsEntry
-	nil,                   // 6: concord.node.v1.Task.InputsEntry
-	nil,                   // 7: concord.node.v1.TaskOutput.BlobsEntry
-	(*v1.JobSpec)(nil),    // 8: concord.v1.JobSpec
-	(*Blob)(nil),          // 9: concord.node.v1.Blob
-	(*Refit)(nil),         // 10: concord.node.v1.Refit
-	(*v1.Summary)(nil),    // 11: concord.v1.Summary
-	(*StoredDataset)(nil), // 12: concord.node.v1.StoredDataset
-	(*Blobs)(nil),         // 13: concord.node.v1.Blobs
+	(*Derivation)(nil),    // 5: concord.node.v1.Derivation
+	nil,                   // 6: concord.node.v1.Work.DatasetsEntry
+	nil,                   // 7: concord.node.v1.Task.InputsEntry
+	nil,                   // 8: concord.node.v1.TaskOutput.BlobsEntry
+	(*v1.JobSpec)(nil),    // 9: concord.v1.JobSpec
+	(*Blob)(nil),          // 10: concord.node.v1.Blob
+	(*Refit)(nil),         // 11: concord.node.v1.Refit
+	(*v1.Summary)(nil),    // 12: concord.v1.Summary
+	(*StoredDataset)(nil), // 13: concord.node.v1.StoredDataset
+	(*Blobs)(nil),         // 14: concord.node.v1.Blobs
 }
 var file_concord_node_v1_task_proto_depIdxs = []int32{
-	8,  // 0: concord.node.v1.Work.spec:type_name -> concord.v1.JobSpec
-	5,  // 1: concord.node.v1.Work.datasets:type_name -> concord.node.v1.Work.DatasetsEntry
-	9,  // 2: concord.node.v1.Work.model:type_name -> concord.node.v1.Blob
-	10, // 3: concord.node.v1.Work.refit:type_name -> concord.node.v1.Refit
+	9,  // 0: concord.node.v1.Work.spec:type_name -> concord.v1.JobSpec
+	6,  // 1: concord.node.v1.Work.datasets:type_name -> concord.node.v1.Work.DatasetsEntry
+	10, // 2: concord.node.v1.Work.model:type_name -> concord.node.v1.Blob
+	11, // 3: concord.node.v1.Work.refit:type_name -> concord.node.v1.Refit
 	0,  // 4: concord.node.v1.Task.work:type_name -> concord.node.v1.Work
-	6,  // 5: concord.node.v1.Task.inputs:type_name -> concord.node.v1.Task.InputsEntry
-	7,  // 6: concord.node.v1.TaskOutput.blobs:type_name -> concord.node.v1.TaskOutput.BlobsEntry
-	11, // 7: concord.node.v1.Outcome.summary:type_name -> concord.v1.Summary
+	7,  // 5: concord.node.v1.Task.inputs:type_name -> concord.node.v1.Task.InputsEntry
+	8,  // 6: concord.node.v1.TaskOutput.blobs:type_name -> concord.node.v1.TaskOutput.BlobsEntry
+	12, // 7: concord.node.v1.Outcome.summary:type_name -> concord.v1.Summary
 	4,  // 8: concord.node.v1.Outcome.outputs:type_name -> concord.node.v1.Output
-	9,  // 9: concord.node.v1.Output.chunks:type_name -> concord.node.v1.Blob
-	12, // 10: concord.node.v1.Work.DatasetsEntry.value:type_name -> concord.node.v1.StoredDataset
-	13, // 11: concord.node.v1.Task.InputsEntry.value:type_name -> concord.node.v1.Blobs
-	13, // 12: concord.node.v1.TaskOutput.BlobsEntry.value:type_name -> concord.node.v1.Blobs
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	10, // 9: concord.node.v1.Output.chunks:type_name -> concord.node.v1.Blob
+	5,  // 10: concord.node.v1.Output.derivation:type_name -> concord.node.v1.Derivation
+	0,  // 11: concord.node.v1.Derivation.work:type_name -> concord.node.v1.Work
+	13, // 12: concord.node.v1.Work.DatasetsEntry.value:type_name -> concord.node.v1.StoredDataset
+	14, // 13: concord.node.v1.Task.InputsEntry.value:type_name -> concord.node.v1.Blobs
+	14, // 14: concord.node.v1.TaskOutput.BlobsEntry.value:type_name -> concord.node.v1.Blobs
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_task_proto_init() }
@@ -448,7 +531,7 @@ func file_concord_node_v1_task_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_task_proto_rawDesc), len(file_concord_node_v1_task_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,135 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/parallel"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const (
+	outputDistances = "distances"
+	mostListedItems = 100_000 // whose distances fill 40 GB
+)
+
+func checkListable(items int) error {
+	if items > mostListedItems {
+		return fault.TooLargef("the distances between %d items would fill %d GB; the limit is %d items", items, matrixBytes(items)/1e9, mostListedItems)
+	}
+	return nil
+}
+
+// listing is an output that holds the distance between every two items.
+type listing struct {
+	items  int
+	square bool
+	// rows is called once by each goroutine.
+	rows func() distanceRows
+}
+
+// distanceRows writes rows of a matrix of distances, in either form.
+type distanceRows interface {
+	Condense(dst []float64, rows distance.Span)
+	Square(dst []float64, rows distance.Span)
+}
+
+// offset returns the number of cells before a row.
+func (l listing) offset(row int) int {
+	if l.square {
+		return row * l.items
+	}
+	return distance.Start(l.items, row)
+}
+
+// listedBand is rows that are computed together.
+type listedBand struct {
+	distance.Span
+	firstChunk int
+}
+
+func (l listing) bands() (bands []listedBand, chunks int) {
+	const chunkCells = chunkBytes / 8
+	for lo, hi := 0, 0; lo < l.items; lo = hi {
+		for hi < l.items && l.offset(hi)-l.offset(lo) < chunkCells/2 {
+			hi = min(l.items, hi+distance.TileRows)
+		}
+		bands = append(bands, listedBand{distance.Span{Lo: lo, Hi: hi}, chunks})
+		chunks += (l.offset(hi) - l.offset(lo) + chunkCells - 1) / chunkCells
+	}
+	return bands, chunks
+}
+
+// each computes the chunks from first on, on all cores, and emits them one at a time and in order.
+func (l listing) each(ctx context.Context, first int, emit func(*concordv1.ResultChunk) error) error {
+	shape, fill := []int64{int64(l.offset(l.items))}, distanceRows.Condense
+	if l.square {
+		shape, fill = []int64{int64(l.items), int64(l.items)}, distanceRows.Square
+	}
+	bands, _ := l.bands()
+	for len(bands) > 1 && bands[1].firstChunk <= first {
+		bands = bands[1:]
+	}
+	turns := make([]chan bool, len(bands)+1) // each tells whether all earlier bands were emitted
+	for i := range turns {
+		turns[i] = make(chan bool, 1)
+	}
+	turns[0] <- true
+	return parallel.With(ctx, len(bands), func() func(int) error {
+		rows := l.rows()
+		return func(i int) error {
+			defer close(turns[i+1])
+			band := bands[i]
+			cells := memory.Make[float64](l.offset(band.Hi) - l.offset(band.Lo))
+			fill(rows, cells, band.Span)
+			select {
+			case proceed := <-turns[i]:
+				if !proceed {
+					return nil // the earlier band has the error
+				}
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			parts := slices.Collect(slices.Chunk(packed.Bytes(cells), chunkBytes))
+			for _, part := range parts[max(0, first-band.firstChunk):] {
+				numbers := &concordv1.Numbers{Shape: shape, Float64S: part}
+				if err := emit(&concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
+					return err
+				}
+			}
+			turns[i+1] <- true
+			return nil
+		}
+	})
+}
+
+// derivedOutput stands for a listing that Derive computes from the given datasets.
+func (l listing) derivedOutput(spec *concordv1.JobSpec, datasets map[string]*nodev1.StoredDataset) *nodev1.Output {
+	_, chunks := l.bands()
+	work := &nodev1.Work{Spec: spec, Datasets: datasets}
+	return &nodev1.Output{Name: outputDistances, Derivation: &nodev1.Derivation{Work: work, Chunks: int32(chunks), Size: 8 * int64(l.offset(l.items))}}
+}
+
+// Derive computes an output that is not stored, and emits its chunks from first on.
+func Derive(ctx context.Context, blobs Blobs, d *nodev1.Derivation, first int, emit func(*concordv1.ResultChunk) error) (err error) {
+	k, err := kindOf(d.GetWork().GetSpec())
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("deriving an output panicked: %v", p)
+		}
+	}()
+	l, err := k.derive(ctx, &task{Task: &nodev1.Task{Work: d.GetWork()}, blobs: blobs})
+	if err != nil {
+		return err
+	}
+	return l.each(ctx, first, emit)
+}

@@ -1,0 +1,45 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/job"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+func describeOutput(output *nodev1.Output) *concordv1.OutputInfo {
+	if d := output.GetDerivation(); d != nil {
+		return &concordv1.OutputInfo{Name: output.GetName(), Chunks: d.GetChunks(), SizeBytes: d.GetSize()}
+	}
+	return &concordv1.OutputInfo{Name: output.GetName(), Chunks: int32(len(output.GetChunks())), SizeBytes: blob.Size(output.GetChunks())}
+}
+
+// sendChunks sends an output's chunks from first on.
+func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func(*concordv1.ResultChunk) error) error {
+	blobs := callOf(ctx).Blobs()
+	if d := output.GetDerivation(); d != nil {
+		return job.Derive(ctx, readOnly{blobs}, d, first, send)
+	}
+	for _, b := range output.GetChunks()[first:] {
+		chunk := new(concordv1.ResultChunk)
+		if err := loadMessage(ctx, blobs, b, chunk); err != nil {
+			return err
+		}
+		if err := send(chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readOnly is the job.Blobs of a derivation.
+type readOnly struct{ keeper blob.Keeper }
+
+func (r readOnly) Get(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
+	return r.keeper.Read(ctx, b)
+}
+
+func (readOnly) Put(context.Context, []byte) (*nodev1.Blob, error) { return nil, errors.ErrUnsupported }
