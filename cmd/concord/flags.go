@@ -34,6 +34,27 @@ func parseCount(text string) (int32, error) {
 	return int32(n), nil
 }
 
+// optionalCount is a flag for a whole number from 0 whose absence means something.
+type optionalCount struct{ value **int32 }
+
+func (o optionalCount) Set(text string) error {
+	n, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
+	if err != nil {
+		return errors.New("it must be a whole number from 0")
+	}
+	*o.value = new(int32(n))
+	return nil
+}
+
+func (o optionalCount) String() string {
+	if *o.value == nil {
+		return ""
+	}
+	return fmt.Sprint(**o.value)
+}
+
+func (optionalCount) Type() string { return "N" }
+
 // span is a flag for LO:HI, or for N, which means N:N.
 type span struct{ value **concordv1.Range }
 

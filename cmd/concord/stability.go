@@ -1,10 +1,6 @@
 package main
 
 import (
-	"errors"
-	"strconv"
-	"strings"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -28,16 +24,10 @@ id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
 		flags := j.Flags()
 		flags.VarP(span{&o.K}, "k", "k", "the numbers of clusters to try (default: 2:10, or as many as the data allows)")
 		flags.Var(count{&o.Runs}, "runs", "the number of draws; each is clustered for every k (default: 100)")
-		flags.Func("nulls", "compare with `N` references that have no clusters; 0 turns the test off (default: 25)", func(text string) error {
-			nulls, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
-			if err != nil {
-				return errors.New("it must be a whole number from 0")
-			}
-			o.Nulls = new(int32(nulls))
-			return nil
-		})
+		flags.Var(optionalCount{&o.Nulls}, "nulls", "compare with `N` references that have no clusters; 0 turns the test off (default: 25)")
 		o.Resampling = resamplingFlags(flags)
 		baseFlags(flags, &o.Metric, &o.P, &o.Linkage)
+		j.delivery.report.register(flags)
 		j.seedFlag()
 		j.before = func([]string) error {
 			o.Matrices = j.delivery.directory != ""

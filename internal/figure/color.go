@@ -23,6 +23,11 @@ const Colors = len(distinct)
 // Color returns the colour of category i, from 0.
 func Color(i int) color.RGBA { return rgb(distinct[i%Colors]) }
 
+// Muted is Color in Paul Tol's muted palette, for a second kind of category in one figure.
+func Muted(i int) color.RGBA {
+	return rgb([Colors]uint32{0x332288, 0xddcc77, 0xcc6677, 0x88ccee, 0x117733, 0xaa4499, 0x44aa99, 0x999933, 0x882255, 0x6699cc, 0x661100, 0xaaaaaa}[i%Colors])
+}
+
 func rgb(v uint32) color.RGBA { return color.RGBA{uint8(v >> 16), uint8(v >> 8), uint8(v), 0xff} }
 
 // Blend returns the colour a share of the way from a to b.

@@ -25,6 +25,7 @@ func clusterOnPairsKind() kind {
 		stepSpace:     stepOf(locateByPairs),
 		stepRuns:      stepOf(runOnPairs),
 		stepConsensus: stepOf(combineOnPairs),
+		stepView:      stepOf(viewOnPairs),
 		stepMatrix:    stepOf(writeMatrixRows),
 	}}
 }
@@ -34,10 +35,13 @@ func planClusterOnPairs(p *planner) (*nodev1.Outcome, error) {
 	if err := c.fitOnPairs(); err != nil {
 		return nil, err
 	}
+	if err := c.view(); err != nil {
+		return nil, err
+	}
 	if err := c.export(); err != nil {
 		return nil, err
 	}
-	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}, c.blobs, outputLabels, outputTree, outputMatrix), nil
+	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}, c.blobs, outputLabels, outputTree, outputMatrix, outputView), nil
 }
 
 func (c *clusterPlan) fitOnPairs() (err error) {

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/matrix"
@@ -15,7 +16,7 @@ func (c *clusterPlan) view() error {
 	}
 	_, blobs, err := runSerial[none](c.planner, "describe", taskPlan{
 		step: stepView, datasets: map[string]*nodev1.StoredDataset{Main: c.work.GetDatasets()[Main]},
-		inputs: c.blobs.only(outputLabels, blobRecipe, blobFit, blobPartitions, outputModel),
+		inputs: c.blobs.only(outputLabels, blobRecipe, blobRows, blobFit, blobPartitions, outputModel),
 		memory: viewMemory(c.prepared.Items) + 3*totalSize(c.blobs[outputModel]) + 3*totalSize(c.blobs[blobPartitions]),
 	})
 	c.blobs.add(blobs)
@@ -27,15 +28,11 @@ func viewCluster(ctx context.Context, t *task, _ none) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
-	c := view.Clustering{Source: l.source, Recipe: l.binding.Recipe()}
-	if c.Clusters, c.Confidences, err = t.readLabels(ctx, outputLabels, l.source.Rows()); err != nil {
-		return none{}, err
-	}
 	runs, err := t.trainedRuns(ctx, make([]float64, len(l.fitted)))
 	if err != nil {
 		return none{}, err
 	}
-	c.Consensus = func(ctx context.Context, items []int32) (matrix.Dense[float32], error) {
+	v, _, err := t.viewOfLabels(ctx, func(ctx context.Context, items []int32) (matrix.Dense[float32], error) {
 		labels := matrix.New[uint16](len(items), runs.counted.Runs())
 		err := view.Visit(ctx, l.source, items, func(part *dataset.Chunk, first int) error {
 			matched, err := l.matchRows(part, 0)
@@ -47,8 +44,23 @@ func viewCluster(ctx context.Context, t *task, _ none) (none, error) {
 			return err
 		})
 		return coassociationAmong(labels, runs.counted), err
+	})
+	if err != nil {
+		return none{}, err
 	}
-	v, _, err := view.Build(ctx, c)
+	return none{}, t.writeView(ctx, v)
+}
+
+func viewOnPairs(ctx context.Context, t *task, _ none) (none, error) {
+	rows, err := t.itemRows(ctx)
+	if err != nil {
+		return none{}, err
+	}
+	runs, err := t.trainedRuns(ctx, make([]float64, slices.Max(rows.of)+1))
+	if err != nil {
+		return none{}, err
+	}
+	v, _, err := t.viewOfLabels(ctx, consensusOfRows(runs.counted, rows.of))
 	if err != nil {
 		return none{}, err
 	}

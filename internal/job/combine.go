@@ -12,6 +12,7 @@ import (
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/view"
 	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -136,7 +137,13 @@ func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 		}
 	}
 	if t.spec().GetView() {
-		if err := t.viewCombined(ctx, source, given, labels); err != nil {
+		v, _, err := view.Build(ctx, view.Clustering{
+			Source: source, OfLabels: true, Clusters: labels.GetClusters(), Confidences: labels.GetConfidences(), Consensus: consensusOfRows(given.Ensemble, given.Of),
+		})
+		if err == nil {
+			err = t.writeView(ctx, v)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

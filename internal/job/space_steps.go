@@ -41,7 +41,8 @@ func planSpace(p *planner, b runBase, r resampling, k int, admit func(items int)
 			return note, nil, err
 		}
 		plan.step, plan.inputs, plan.memory = stepPointSpace, blobs, 32<<20+2*totalSize(blobs[blobPoints])+128*int64(note.Items)
-		_, blobs, err = runSerial[none](p, "prepare", plan)
+		_, located, err := runSerial[none](p, "prepare", plan)
+		blobs.add(located)
 		return note, blobs, err
 	}
 	shape, err := planProximities(p, Main)

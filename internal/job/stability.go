@@ -24,6 +24,7 @@ func stabilityKind() kind {
 		stepRuns:       stepOf(runForEveryK),
 		stepTrial:      stepOf(runTrial),
 		stepAnalyse:    stepOf(analyseK),
+		stepView:       stepOf(viewStability),
 		stepChoose:     stepOf(writeChosenLabels),
 	}}
 }
@@ -42,7 +43,7 @@ type stabilityPlan struct {
 
 func planStability(p *planner) (*nodev1.Outcome, error) {
 	s := &stabilityPlan{planner: p, options: p.work.GetSpec().GetStability()}
-	for _, stage := range []func() error{s.locate, s.run, s.analyse, s.test, s.choose} {
+	for _, stage := range []func() error{s.locate, s.run, s.analyse, s.test, s.choose, s.view} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -51,7 +52,7 @@ func planStability(p *planner) (*nodev1.Outcome, error) {
 	for _, k := range s.study.Ks {
 		names = append(names, ofK(outputLabels, k), ofK(outputItemConsensus, k), ofK(outputTree, k), matrixOfK(k, s.space.Items))
 	}
-	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Stability{Stability: s.summary}}, s.blobs, names...), nil
+	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Stability{Stability: s.summary}}, s.blobs, append(names, outputView)...), nil
 }
 
 // ofK names one k's blob or output.

@@ -58,24 +58,32 @@ func analyseK(ctx context.Context, t *task, k int) (note analysisNote, err error
 	if err != nil {
 		return note, err
 	}
-	study, err := studyOf(t.spec(), nil)
+	ensemble, err := t.ensembleOfK(ctx, k, items.Weights)
 	if err != nil {
 		return note, err
 	}
-	var batches [][]uint16
-	for _, blob := range t.input(ofK(stepRuns, k)) {
-		data, err := t.blobs.Get(ctx, blob)
-		if err != nil {
-			return note, err
-		}
-		batches = append(batches, packed.Values[uint16](data))
-	}
-	ensemble := study.Ensemble(k, items.Weights, batches...)
 	a, err := stability.Analyse(ctx, ensemble, items, k, mostPairedItems, t.spec().GetSeed())
 	if err != nil {
 		return note, err
 	}
 	return t.writeAnalysis(ctx, a, ensemble, k)
+}
+
+// ensembleOfK returns the input that holds the runs for k.
+func (t *task) ensembleOfK(ctx context.Context, k int, weights []float64) (*consensus.Ensemble, error) {
+	study, err := studyOf(t.spec(), nil)
+	if err != nil {
+		return nil, err
+	}
+	var batches [][]uint16
+	for _, blob := range t.input(ofK(stepRuns, k)) {
+		data, err := t.blobs.Get(ctx, blob)
+		if err != nil {
+			return nil, err
+		}
+		batches = append(batches, packed.Values[uint16](data))
+	}
+	return study.Ensemble(k, weights, batches...), nil
 }
 
 func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, ensemble *consensus.Ensemble, k int) (analysisNote, error) {

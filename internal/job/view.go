@@ -6,7 +6,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/view"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -38,6 +41,40 @@ func (t *task) readLabels(ctx context.Context, name string, n int) (clusters []i
 		clusters, confidences = append(clusters, chunk.GetLabels().GetClusters()...), append(confidences, chunk.GetLabels().GetConfidences()...)
 	}
 	return clusters, confidences, nil
+}
+
+// viewOfLabels builds the view of the input outputLabels. If the job made no
+// recipe but the data is observations, it fits one, for the map and the profiles.
+func (t *task) viewOfLabels(ctx context.Context, among view.Consensus) (v *concordv1.View, heat []int32, err error) {
+	c := view.Clustering{Consensus: among}
+	if c.Source, err = t.source(ctx, Main); err != nil {
+		return nil, nil, err
+	}
+	if c.Clusters, c.Confidences, err = t.readLabels(ctx, outputLabels, c.Source.Rows()); err != nil {
+		return nil, nil, err
+	}
+	options := t.preparation()
+	switch {
+	case len(t.input(blobRecipe)) > 0:
+		c.Recipe, err = t.recipe(ctx)
+	case options.Holds(c.Source.Schema) == dataset.Observations:
+		options.PCA = prepare.Off
+		var fitted *prepare.Fitted
+		if fitted, err = prepare.Fit(ctx, c.Source, options, 1, t.spec().GetSeed()); err == nil {
+			c.Recipe = fitted.Recipe
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return view.Build(ctx, c)
+}
+
+// consensusOfRows is for rows whose items in an ensemble are given by of.
+func consensusOfRows(e *consensus.Ensemble, of []int32) view.Consensus {
+	return func(_ context.Context, rows []int32) (matrix.Dense[float32], error) {
+		return coassociationAmong(e.Labels.Select(consensus.Spread(of, rows)), e), nil
+	}
 }
 
 // coassociationAmong returns the co-association of some items, given the label that each run of like gave them.

@@ -67,9 +67,6 @@ func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
 	return b, nil
 }
 
-// Recipe returns the recipe that is bound.
-func (b *Binding) Recipe() *Recipe { return b.recipe }
-
 // match maps the index of each of the recipe's columns to a column of schema.
 func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
 	wanted := slices.Concat(r.Numbers, r.Categories)

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"image/color"
+	"iter"
+	"math"
 
 	"github.com/concord/concord/internal/figure"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -30,9 +32,17 @@ func heatMap(v *concordv1.View) *Figure {
 	}
 
 	y += barHeight + 4
-	palette := paletteOf(256, func(i int) color.RGBA { return figure.Ramp(float64(i) / 255) })
+	shade, stretched := figure.Ramp, isFaint(heat)
+	if stretched {
+		shade = func(share float64) color.RGBA { return figure.Ramp(math.Sqrt(share)) }
+	}
+	palette := paletteOf(256, func(i int) color.RGBA { return shade(float64(i) / 255) })
 	f.Fill(area(left-0.5, y-0.5, side+1, side+1), figure.Faint)
 	f.Picture(area(left, y, side, side), paint(n, n, palette, func(x, y int) uint8 { return heat.GetConsensus()[y*n+x] }))
+	for lo, hi := range stretches(clusters) {
+		a, b := float64(lo)*step, float64(hi)*step
+		f.Line(1.2, clusterColor(clusters[lo]), at(left+a, y+a), at(left+b, y+a), at(left+b, y+b), at(left+a, y+b), at(left+a, y+a))
+	}
 	if size := min(step, textSize); size >= 6 {
 		for i, id := range heat.GetItems().GetIds() {
 			f.Text(at(left-6, y+(float64(i)+0.5)*step), figure.Shorten(id, size, left-8), figure.Style{Size: size, Color: figure.Grey, Anchor: 1})
@@ -40,18 +50,52 @@ func heatMap(v *concordv1.View) *Figure {
 	}
 
 	y += side + 16
-	f.scale(left, y, "never together", "always", figure.Ramp)
+	f.scale(left, y, "never together", "always", shade)
 	y += 20
 	for _, a := range annotations {
 		f.Text(at(left-6, y), figure.Shorten(a.GetName(), textSize, left-8), rightText)
 		y = f.legend(left, y, side, a.GetLevels(), func(i int) color.RGBA { return levelColor(a, i) })
 	}
 	f.Height = y
-	f.Caption = "How often each pair of items was clustered together. Blocks with nothing between them are distinct clusters."
+	f.Caption = "How often each pair of items was clustered together. Distinct clusters have nothing between their boxes."
+	if stretched {
+		f.Caption += " Each run makes many small groups, so a cluster is a chain of overlapping blocks; the scale is stretched to show them."
+	}
+	if tracks := v.GetTracks(); v.GetK() == 1 && len(tracks) > 0 {
+		f.Caption += fmt.Sprintf(" These are the runs for k = %d.", tracks[0].GetK())
+	}
 	if labelled := v.GetItems() - v.GetUnlabelled(); n < int(labelled) {
 		f.Caption += fmt.Sprintf(" It shows %d of the %s items%s.", n, count(labelled), ofLargest(v))
 	}
 	return f
+}
+
+// isFaint reports whether pairs of one cluster were mostly apart.
+func isFaint(heat *concordv1.HeatMap) bool {
+	clusters := heat.GetItems().GetClusters()
+	sum, pairs := 0, 0
+	for lo, hi := range stretches(clusters) {
+		for row := lo; row < hi; row++ {
+			for _, level := range heat.GetConsensus()[row*len(clusters):][lo:row] {
+				sum, pairs = sum+int(level), pairs+1
+			}
+		}
+	}
+	return sum < pairs*255/3
+}
+
+// stretches yields the bounds of each run of items that share a cluster.
+func stretches(clusters []int32) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		for lo, hi := 0, 0; lo < len(clusters); lo = hi {
+			for hi < len(clusters) && clusters[hi] == clusters[lo] {
+				hi++
+			}
+			if !yield(lo, hi) {
+				return
+			}
+		}
+	}
 }
 
 // ofLargest says which clusters are shown, if not all are.
@@ -70,16 +114,13 @@ func levelColor(a *concordv1.AnnotationView, level int) color.RGBA {
 	case a.GetOrdered():
 		return figure.Blend(figure.Faint, figure.Ink, float64(level)/float64(len(a.GetLevels())-1))
 	}
-	return figure.Color(7 + 5*level)
+	return figure.Muted(level)
 }
 
 // clusterBar paints each stretch of items that share a cluster.
 func (f *Figure) clusterBar(b box, clusters []int32) {
 	step := b.Width / float64(len(clusters))
-	for lo, hi := 0, 0; lo < len(clusters); lo = hi {
-		for hi < len(clusters) && clusters[hi] == clusters[lo] {
-			hi++
-		}
+	for lo, hi := range stretches(clusters) {
 		f.labelled(area(b.X+float64(lo)*step, b.Y, float64(hi-lo)*step, b.Height), clusterColor(clusters[lo]), fmt.Sprint(clusters[lo]))
 	}
 }

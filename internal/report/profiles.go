@@ -69,7 +69,7 @@ func annotation(v *concordv1.View, i int) *Figure {
 	levels, line := len(a.GetLevels()), max(13, min(22, 200/float64(k)))
 	f := newFigure(fmt.Sprint("annotation_", i+1), a.GetName()+" by cluster", left+width+4, 0)
 	f.Text(at(2, 9), figure.Shorten(a.GetName(), 13, width-110), figure.Style{Size: 13, Color: figure.Ink})
-	f.Text(at(left+width, 9), fmt.Sprintf("ARI %.2f   NMI %.2f", a.GetAri(), a.GetNmi()), rightText)
+	f.Text(at(left+width, 9), fmt.Sprintf("ARI %.2f, NMI %.2f", math.Round(100*a.GetAri())/100+0, a.GetNmi()), rightText)
 	y := 24.0
 	for c := range int32(k) {
 		f.labelled(area(2, y, left-6, line-2), clusterColor(c+1), fmt.Sprint(c+1))

@@ -45,8 +45,10 @@ type Report struct {
 func New(job Job) *Report {
 	v := job.View
 	r := &Report{job: job, heatMap: heatMap(v), itemMap: itemMap(v), profiles: profiles(v), certainty: certainty(v), evidence: evidence(job)}
-	for i := range v.GetAnnotations() {
-		r.annotations = append(r.annotations, annotation(v, i))
+	if v.GetK() > 1 {
+		for i := range v.GetAnnotations() {
+			r.annotations = append(r.annotations, annotation(v, i))
+		}
 	}
 	return r
 }

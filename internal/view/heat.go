@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/hierarchy"
@@ -32,7 +33,7 @@ func (c Clustering) heatMap(ctx context.Context, v *concordv1.View, items []int3
 	if err != nil {
 		return nil, consensus, err
 	}
-	order := tree.Order()
+	order := c.leafOrder(tree, items)
 	ordered, shown, places := make([]int32, n), matrix.New[float32](n, n), make([]int32, 2*n-1)
 	for node := range places {
 		places[node] = int32(node)
@@ -53,4 +54,20 @@ func (c Clustering) heatMap(ctx context.Context, v *concordv1.View, items []int3
 		merges.Heights, merges.Sizes = append(merges.Heights, merge.Height), append(merges.Sizes, int32(merge.Size))
 	}
 	return ordered, shown, nil
+}
+
+// leafOrder puts first, at each merge, the branch that holds the lower cluster number.
+func (c Clustering) leafOrder(tree hierarchy.Tree, items []int32) []int32 {
+	leaves := make([][]int32, len(items))
+	for leaf := range leaves {
+		leaves[leaf] = []int32{int32(leaf)}
+	}
+	for _, merge := range tree {
+		a, b := leaves[merge.Left], leaves[merge.Right]
+		if c.Clusters[items[b[0]]] < c.Clusters[items[a[0]]] {
+			a, b = b, a
+		}
+		leaves = append(leaves, slices.Concat(a, b))
+	}
+	return leaves[len(leaves)-1]
 }

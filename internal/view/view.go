@@ -19,7 +19,7 @@ const (
 	mostClusters = 40
 	heatItems    = 400
 	mapItems     = 3000
-	doubtful     = 20
+	doubtful     = 12
 	examples     = 3
 	scoredItems  = 100_000
 )
@@ -31,9 +31,11 @@ type Clustering struct {
 	OfLabels    bool            // its columns are clusterings
 	Clusters    []int32         // from 1, largest first; 0 for none
 	Confidences []float32       // nil if there are none
-	// Consensus returns, for each pair of the given items, the share of runs that put them together.
-	Consensus func(ctx context.Context, items []int32) (matrix.Dense[float32], error)
+	Consensus   Consensus
 }
+
+// Consensus returns, for each pair of some items, the share of runs that put them together.
+type Consensus func(ctx context.Context, items []int32) (matrix.Dense[float32], error)
 
 // Build returns the view of a clustering, and the heat map's items in the order shown.
 func Build(ctx context.Context, c Clustering) (*concordv1.View, []int32, error) {

@@ -1,0 +1,58 @@
+package job
+
+import (
+	"context"
+	"slices"
+
+	"github.com/concord/concord/internal/consensus"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+type stabilityViewArguments struct {
+	K       int // whose consensus is shown
+	Tracked []int
+}
+
+// view shows the consensus of the chosen k or, if that is 1, of the lowest k tried.
+func (s *stabilityPlan) view() error {
+	const mostTracked = 30
+	if !s.work.GetSpec().GetView() {
+		return nil
+	}
+	a := stabilityViewArguments{max(int(s.summary.GetK()), s.study.Ks[0]), s.study.Ks[:min(len(s.study.Ks), mostTracked)]}
+	names := []string{outputLabels, blobRecipe, blobRows, ofK(stepRuns, a.K)}
+	for _, k := range a.Tracked {
+		names = append(names, ofK(outputLabels, k))
+	}
+	stored := s.work.GetDatasets()[Main]
+	_, blobs, err := runSerial[none](s.planner, "describe", taskPlan{
+		step: stepView, datasets: map[string]*nodev1.StoredDataset{Main: stored}, inputs: s.blobs.only(names...), arguments: a,
+		memory: viewMemory(s.space.Items) + prepareMemory(stored, 0) + 2*totalSize(s.blobs[ofK(stepRuns, a.K)]),
+	})
+	s.blobs.add(blobs)
+	return err
+}
+
+func viewStability(ctx context.Context, t *task, a stabilityViewArguments) (none, error) {
+	rows, err := t.itemRows(ctx)
+	if err != nil {
+		return none{}, err
+	}
+	ensemble, err := t.ensembleOfK(ctx, a.K, make([]float64, slices.Max(rows.of)+1))
+	if err != nil {
+		return none{}, err
+	}
+	v, heat, err := t.viewOfLabels(ctx, consensusOfRows(ensemble, rows.of))
+	if err != nil {
+		return none{}, err
+	}
+	for _, k := range a.Tracked {
+		clusters, _, err := t.readLabels(ctx, ofK(outputLabels, k), len(rows.of))
+		if err != nil {
+			return none{}, err
+		}
+		v.Tracks = append(v.Tracks, &concordv1.Track{K: int32(k), Clusters: consensus.Spread(clusters, heat)})
+	}
+	return none{}, t.writeView(ctx, v)
+}
