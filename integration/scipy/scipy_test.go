@@ -9,7 +9,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/concord/concord/client/embedded"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/testenv"
 )
@@ -71,11 +70,7 @@ func runSuite(t *testing.T, text []byte, leastCases int) {
 	if err := json.Unmarshal(text, &s); err != nil || len(s.Cases) < leastCases {
 		t.Fatalf("%d cases, %v", len(s.Cases), err)
 	}
-	c, err := embedded.Start()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer c.Close()
+	c := start(t)
 	for _, test := range s.Cases {
 		t.Run(test.Name, func(t *testing.T) { test.check(t, run{t, c, test, s.Inputs[test.Input]}.answer()) })
 	}

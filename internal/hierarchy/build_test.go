@@ -33,6 +33,9 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 		"a matrix":        {features: 9, levels: 3, weighted: true, stored: true},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && !c.stored {
+				t.Skip("it is long")
+			}
 			rng := rand.New(rand.NewPCG(7, uint64(c.features)))
 			points := must(distance.Measure(t.Context(), randomRows(rng, large, c.features, c.levels), distance.Metric{}))
 			d := must(distance.Condense(t.Context(), points))
@@ -110,6 +113,9 @@ func squares(n int) matrix.Dense[float64] {
 }
 
 func TestMorePairsThanInt32Holds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is long")
+	}
 	for i, merge := range build(t, squares(65_537), hierarchy.Single) {
 		if merge.Height != float64(2*i+1) || merge.Size != i+2 {
 			t.Fatalf("merge %d is %+v", i, merge)

@@ -1,6 +1,7 @@
 package hierarchy_test
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"runtime/debug"
@@ -102,6 +103,43 @@ func TestFromRowsNamesTheFault(t *testing.T) {
 	} {
 		if _, err := hierarchy.FromRows(rowsOf(4, rows...)); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// plainSplit is DIANA's step as the book states it, with each mean found afresh.
+func plainSplit(d distance.Matrix[float64], rest []int32) (splinter []int32) {
+	mean := func(i int32, group []int32) (sum float64) {
+		others := slices.DeleteFunc(slices.Clone(group), func(j int32) bool { return j == i })
+		for _, j := range others {
+			sum += d.At(int(i), int(j)) / float64(len(others))
+		}
+		return sum
+	}
+	for len(rest) > 1 {
+		gain := func(i int32) float64 { return mean(i, rest) - mean(i, splinter) }
+		mover := slices.MaxFunc(rest, func(a, b int32) int { return cmp.Compare(gain(a), gain(b)) })
+		if gain(mover) <= 0 {
+			break
+		}
+		rest, splinter = slices.DeleteFunc(rest, func(i int32) bool { return i == mover }), append(splinter, mover)
+	}
+	return slices.Sorted(slices.Values(splinter))
+}
+
+func TestDivideSplitsEachNodeByTheBook(t *testing.T) {
+	d := must(distance.Condensed(t.Context(), randomRows(rand.New(rand.NewPCG(5, 5)), 60, 3, 1<<30), distance.Metric{}))
+	tree := must(hierarchy.Divide(t.Context(), d))
+	leaves := func(node int) []int32 {
+		return slices.Sorted(slices.Values(tree.Order()[tree.Starts()[node]:][:tree.Size(node)]))
+	}
+	for i, merge := range tree {
+		members := leaves(d.N + i)
+		if diameter := slices.Max(d.Select(members).Cells); merge.Height != diameter {
+			t.Fatalf("merge %d is %+v, and its diameter %v", i, merge, diameter)
+		}
+		if splinter := plainSplit(d, members); !slices.Equal(splinter, leaves(merge.Left)) && !slices.Equal(splinter, leaves(merge.Right)) {
+			t.Fatalf("merge %d does not split off %v", i, splinter)
 		}
 	}
 }
