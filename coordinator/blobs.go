@@ -1,8 +1,11 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/blob"
@@ -15,7 +18,8 @@ const (
 	// Garbage is looked for soon after something is deleted, and this often in any case.
 	sweepEvery = 10 * time.Minute
 	// uploadLifetime is how long an unfinished dataset may lie idle.
-	uploadLifetime = 24 * time.Hour
+	uploadLifetime    = 24 * time.Hour
+	deletionsInFlight = 8
 )
 
 // Blobs returns the cluster's blobs, and those of the calls in progress.
@@ -79,7 +83,7 @@ func (v View) Hold(ctx context.Context, blobs []*nodev1.Blob) {
 	})
 }
 
-// keepSweeping deletes garbage, and spends at most a tenth of the time on it.
+// keepSweeping deletes garbage, and spends at most a tenth of the time on looking for it.
 func (t *Term) keepSweeping() {
 	// A cancelled task or a download can outlast the first sweep after a deletion.
 	const secondLook = 5 * time.Second
@@ -88,14 +92,15 @@ func (t *Term) keepSweeping() {
 		if !t.wait(due, t.freed) {
 			next = secondLook
 		}
-		start := time.Now()
 		if t.ctx.Err() != nil {
 			return
 		}
-		if err := t.sweep(); err != nil && t.ctx.Err() == nil {
+		start := time.Now()
+		garbage, err := t.findGarbage()
+		rest, due = max(time.Second, 9*time.Since(start)), next
+		if err = cmp.Or(err, t.deleteAll(garbage)); err != nil && t.ctx.Err() == nil {
 			t.coordinator.config.Logger.Warn("could not delete unused blobs", "error", err)
 		}
-		rest, due = max(time.Second, 9*time.Since(start)), next
 	}
 }
 
@@ -110,21 +115,24 @@ func (t *Term) wait(span time.Duration, early signal) bool {
 	return false
 }
 
-func (t *Term) sweep() error {
+func (t *Term) findGarbage() ([]string, error) {
 	names, err := t.store().List(t.ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	t.Peek(func(View) {
-		names = t.reign.garbage(names)
-		t.reign.expireUploads(time.Now())
-	})
-	for _, name := range names {
-		if err := t.store().Delete(t.ctx, name); err != nil {
-			return err
-		}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.reign.expireUploads(time.Now())
+	return t.reign.garbage(names), nil
+}
+
+func (t *Term) deleteAll(names []string) error {
+	deletions, ctx := errgroup.WithContext(t.ctx)
+	deletions.SetLimit(deletionsInFlight)
+	for i := 0; i < len(names) && ctx.Err() == nil; i++ {
+		deletions.Go(func() error { return t.store().Delete(ctx, names[i]) })
 	}
-	return nil
+	return deletions.Wait()
 }
 
 func (r *reign) expireUploads(now time.Time) {

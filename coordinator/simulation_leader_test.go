@@ -125,9 +125,11 @@ func (l *leader) join(capacity schedule.Capacity) {
 func (l *leader) checkLoad(worker *simulatedWorker) {
 	free := worker.capacity
 	for _, task := range worker.tasks {
-		if free.Memory -= task.GetTask().GetMemory(); task.GetTask().GetSerial() {
+		switch free.Memory -= task.GetTask().GetMemory(); {
+		case task.result != nil:
+		case task.GetTask().GetSerial():
 			free.SerialSlots--
-		} else {
+		default:
 			free.Slots--
 		}
 	}
@@ -145,7 +147,7 @@ func (l *leader) workStep() {
 	task := worker.tasks[i]
 	if task.result != nil {
 		worker.tasks = slices.Delete(worker.tasks, i, i+1)
-		l.scheduler.Report(worker.handle, task.result)
+		l.scheduler.Hear(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: task.result}})
 		return
 	}
 	blobs := &simulatedBlobs{Writer: blob.Writer{Keeper: w, Scope: task.GetScope()}}
@@ -156,6 +158,7 @@ func (l *leader) workStep() {
 	if task.result = (&nodev1.Result{Lease: task.GetLease(), Output: output}); err != nil {
 		task.result = &nodev1.Result{Lease: task.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged}
 	}
+	l.scheduler.Hear(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: task.GetLease()}})
 }
 
 // disturbWorker kills, hangs or drains a worker other than the leader's own.
@@ -168,7 +171,7 @@ func (l *leader) disturbWorker() {
 	case n == 0:
 		worker.hung = worker.hung || w.afford("hang", 1)
 	case n == 1:
-		l.scheduler.Drain(worker.handle)
+		l.scheduler.Hear(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Drain{Drain: true}})
 	case w.afford("lose worker", 12):
 		l.workers = slices.Delete(l.workers, i, i+1)
 		l.scheduler.Leave(worker.handle)

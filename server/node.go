@@ -71,9 +71,9 @@ func (n *node) open(config coordinator.Config) (err error) {
 // and blobs as they lie in memory.
 func (n *node) joinOwnWorker(term *coordinator.Term) {
 	var own *schedule.Worker
-	pool := &worker.Pool{Execute: n.config.Engine.Execute, Blobs: term.Blobs(), Cache: n.cache, Report: func(result *nodev1.Result) {
+	pool := &worker.Pool{Execute: n.config.Engine.Execute, Blobs: term.Blobs(), Cache: n.cache, Say: func(message *nodev1.AttendRequest) {
 		if term.Context().Err() == nil {
-			term.Peek(func(v coordinator.View) { v.Scheduler().Report(own, result) })
+			term.Peek(func(v coordinator.View) { v.Scheduler().Hear(own, message) })
 		}
 	}}
 	term.Peek(func(v coordinator.View) {

@@ -104,10 +104,15 @@ func TestFullStoreIsAClearError(t *testing.T) {
 		}
 		return nil
 	}}}).client(t)
+	options := jobtest.Options{Runs: 1, Dataset: must(c.Upload(t.Context(), "", smallTable()))(t).GetId()}
 	full.Store(true)
+	id := must(c.Start(t.Context(), client.Request{Spec: options.Spec()}))(t).GetId()
 	wantFailure(t, second(c.Upload(t.Context(), "", smallTable())), failure.StoreFull, "no space is left")
+	eventually(t, "the job has met it too", func() bool {
+		return strings.Contains(must(c.Jobs.GetJob(t.Context(), &concordv1.GetJobRequest{Job: id}))(t).GetJob().GetProgress().GetWaiting(), "no space is left")
+	})
 	full.Store(false)
-	digest(t, c, startJob(t, c, jobtest.Options{Runs: 1}))
+	checkDigest(t, c, id, options)
 }
 
 func TestDeletingFreesAllButWhatIsInUse(t *testing.T) {
@@ -123,6 +128,7 @@ func TestDeletingFreesAllButWhatIsInUse(t *testing.T) {
 	c := n.client(t)
 	id := startJob(t, c, options) // whose dataset is deleted at once
 	<-written.reached
+	eventually(t, "the schema, the rows and the task's blob are stored", func() bool { return len(blobNames(t, n.Store)) == 3 })
 	inUse := blobNames(t, n.Store)
 	check(t, c.DeleteDataset(ctx, must(c.Upload(ctx, "", smallTable()))(t).GetId()))
 	eventually(t, "just the other dataset is gone", func() bool { return slices.Equal(blobNames(t, n.Store), inUse) })

@@ -20,7 +20,7 @@ import (
 const (
 	// workerSilence is how long a worker keeps its leases without a word.
 	workerSilence = 5 * worker.Heartbeat
-	maxSlots      = 4096
+	maxSlots      = 2048
 )
 
 type workerService struct {
@@ -56,7 +56,7 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 	if err := s.checkHello(hello); err != nil {
 		return err
 	}
-	orders := make(chan *nodev1.AttendResponse, 4*hello.GetSlots()+4) // an assignment and a cancel for each slot, twice over
+	orders := make(chan *nodev1.AttendResponse, 4*schedule.LeasesPerSlot*hello.GetSlots()) // an assignment and a cancel for each lease, twice over
 	go func() { end(sendOrders(ctx, stream, orders)) }()
 	var w *schedule.Worker
 	c.Peek(func(v coordinator.View) {
@@ -78,11 +78,7 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 			return err
 		}
 		silence.Reset(workerSilence)
-		if result := message.GetResult(); result != nil {
-			c.Peek(func(v coordinator.View) { v.Scheduler().Report(w, result) })
-		} else if message.GetDrain() {
-			c.Peek(func(v coordinator.View) { v.Scheduler().Drain(w) })
-		}
+		c.Peek(func(v coordinator.View) { v.Scheduler().Hear(w, message) })
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/blob"
@@ -60,6 +61,10 @@ func TestLargeBlobsCrossAFollowerInPieces(t *testing.T) {
 	var same atomic.Bool
 	startWorker(t, follower.options(), worker.Config{Execute: func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 		if b, err := blobs.Put(ctx, large); err == nil {
+			for second(follower.Store.Get(ctx, b.GetName())) != nil && ctx.Err() == nil {
+				time.Sleep(50 * time.Millisecond)
+			}
+			time.Sleep(50 * time.Millisecond) // after which it is no longer read from memory
 			data, _ := blobs.Get(ctx, b)
 			same.Store(bytes.Equal(data, large))
 		}

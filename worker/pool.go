@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -20,8 +21,8 @@ type Pool struct {
 	Execute Execute
 	Blobs   blob.Keeper
 	Cache   *blob.Cache
-	// Report is called once for each assignment, from the task's goroutine.
-	Report func(*nodev1.Result)
+	// Say passes a message to the leader. It is called from the tasks' goroutines.
+	Say func(*nodev1.AttendRequest)
 
 	cancels sync.Map // of the running tasks, by lease
 }
@@ -35,7 +36,7 @@ func (p *Pool) Obey(ctx context.Context, order *nodev1.AttendResponse) {
 			result := p.run(ctx, a)
 			p.cancels.Delete(a.GetLease())
 			cancel()
-			p.Report(result)
+			p.Say(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 		}()
 	}
 	found, _ := p.cancels.Load(order.GetCancel())
@@ -45,8 +46,13 @@ func (p *Pool) Obey(ctx context.Context, order *nodev1.AttendResponse) {
 }
 
 func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
-	blobs := &taskBlobs{Writer: blob.Writer{Keeper: p.Blobs, Scope: a.GetScope()}, task: a.GetTask(), cache: p.Cache}
+	behind := newWriteBehind(ctx, p.Blobs)
+	blobs := &taskBlobs{Writer: blob.Writer{Keeper: behind, Scope: a.GetScope()}, task: a.GetTask(), cache: p.Cache}
 	output, err := p.Execute(ctx, blobs, a.GetTask())
+	if err == nil {
+		p.Say(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: a.GetLease()}})
+	}
+	err = cmp.Or(behind.wait(), err)
 	if err == nil {
 		return &nodev1.Result{Lease: a.GetLease(), Output: output}
 	}

@@ -86,14 +86,14 @@ func (w *worker) attend(stop context.Context, l *link) error {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
 	defer cancel()
 	defer l.close()
-	results := make(chan *nodev1.Result)
-	pool := &Pool{Execute: w.execute, Blobs: remoteBlobs{l.client}, Cache: w.cache, Report: func(result *nodev1.Result) {
+	messages := make(chan *nodev1.AttendRequest)
+	pool := &Pool{Execute: w.execute, Blobs: remoteBlobs{l.client}, Cache: w.cache, Say: func(message *nodev1.AttendRequest) {
 		select {
-		case results <- result:
+		case messages <- message:
 		case <-ctx.Done():
 		}
 	}}
-	go w.speak(ctx, l, results, stop.Done())
+	go w.speak(ctx, l, messages, stop.Done())
 
 	silence := time.AfterFunc(leaderSilence, l.close)
 	defer silence.Stop()
@@ -110,14 +110,13 @@ func (w *worker) attend(stop context.Context, l *link) error {
 }
 
 // speak is the only sender on a link. Recv reports why a Send failed.
-func (w *worker) speak(ctx context.Context, l *link, results <-chan *nodev1.Result, drain <-chan struct{}) {
+func (w *worker) speak(ctx context.Context, l *link, messages <-chan *nodev1.AttendRequest, drain <-chan struct{}) {
 	heartbeat := time.NewTicker(Heartbeat)
 	defer heartbeat.Stop()
 	for message := (&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Hello{Hello: w.hello}}); l.Send(message) == nil; {
 		message = &nodev1.AttendRequest{}
 		select {
-		case result := <-results:
-			message.Event = &nodev1.AttendRequest_Result{Result: result}
+		case message = <-messages:
 		case <-drain:
 			w.Logger.Info("draining: finishing the tasks in hand")
 			message.Event, drain = &nodev1.AttendRequest_Drain{Drain: true}, nil

@@ -41,7 +41,7 @@ func (s *Scheduler) dispatch() {
 // choose returns the queue whose turn it is on a worker. If that queue's task
 // must wait for memory, only small tasks pass it, so that it cannot starve.
 func (s *Scheduler) choose(w *Worker, queues []*Queue) *Queue {
-	if !w.hasSlot(false) && !w.hasSlot(true) {
+	if w.free == [2]int{} {
 		return nil
 	}
 	var first, firstSmall *Queue
@@ -71,7 +71,7 @@ func (q *Queue) before(other *Queue) bool {
 // mayRun keeps a task from a worker on which it has failed while there is one
 // on which it has not, so that one broken machine cannot fail a job.
 func (s *Scheduler) mayRun(t *task, w *Worker) bool {
-	if !w.hasSlot(t.GetSerial()) || !t.suits(w) {
+	if !w.hasSlot(t) || !t.suits(w) {
 		return false
 	}
 	untried := func(other *Worker) bool { return t.suits(other) && !slices.Contains(t.failedOn, other) }
@@ -89,11 +89,8 @@ func (t *task) suits(w *Worker) bool {
 	return w.takesTasks()
 }
 
-func (w *Worker) hasSlot(serial bool) bool {
-	if serial {
-		return w.serial < w.capacity.SerialSlots
-	}
-	return len(w.leases)-w.serial < w.capacity.Slots
+func (w *Worker) hasSlot(t *task) bool {
+	return *w.slotsFor(t) > 0 && (t.GetSerial() || len(w.leases) < LeasesPerSlot*w.capacity.Slots)
 }
 
 func (w *Worker) hasMemory(t *task) bool { return w.used+t.GetMemory() <= w.capacity.Memory }

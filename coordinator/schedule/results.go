@@ -18,12 +18,26 @@ const (
 	maxLosses = 16
 )
 
-// Report ends a lease with the worker's result.
-func (s *Scheduler) Report(w *Worker, result *nodev1.Result) {
-	i := slices.IndexFunc(w.leases, func(l *lease) bool { return l.id == result.GetLease() })
-	if i < 0 {
+// Hear takes in a message from a worker.
+func (s *Scheduler) Hear(w *Worker, message *nodev1.AttendRequest) {
+	find := func(id uint64) int { return slices.IndexFunc(w.leases, func(l *lease) bool { return l.id == id }) }
+	if i := find(message.GetComputed()); i >= 0 {
+		w.freeSlot(w.leases[i])
+	} else if i := find(message.GetResult().GetLease()); i >= 0 {
+		s.conclude(w, i, message.GetResult())
+	} else if message.GetDrain() {
+		w.draining = true
+	} else {
 		return
 	}
+	if w.draining && len(w.leases) == 0 {
+		w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Dismiss{Dismiss: true}})
+	}
+	s.dispatch()
+}
+
+// conclude ends a worker's i-th lease with its result.
+func (s *Scheduler) conclude(w *Worker, i int, result *nodev1.Result) {
 	switch l := s.release(w, i); {
 	case l.cancelled:
 	case result.GetFailure() != nil:
@@ -33,8 +47,6 @@ func (s *Scheduler) Report(w *Worker, result *nodev1.Result) {
 	default:
 		s.finish(l, result.GetOutput())
 	}
-	w.dismissIfDrained()
-	s.dispatch()
 }
 
 // covers reports whether an output names only blobs that the lease has kept from being deleted.
@@ -72,6 +84,7 @@ func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
 		s.abandon(t.queue, result)
 	case t.leases > 0: // the other copy is the next attempt
 	case len(t.failedOn) < t.queue.terms.Attempts:
+		t.queue.lastError = cause.GetMessage()
 		t.retryAt = s.now + firstBackoff<<(len(t.failedOn)-1)
 		t.queue.resting = append(t.queue.resting, t)
 	case cause.GetReason() == failure.StoreFull.Name:

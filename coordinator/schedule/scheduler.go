@@ -54,6 +54,7 @@ type Queue struct {
 	left      int
 	finished  int
 	spent     time.Duration // by the finished tasks
+	lastError string
 	withdrawn bool
 }
 
@@ -123,7 +124,7 @@ func (s *Scheduler) Waiting(q *Queue) string {
 	case q.withdrawn || q.running > 0:
 		return ""
 	case len(q.ready) == 0:
-		return "a task failed and will be tried again"
+		return "a task will be tried again: " + q.lastError
 	case !q.ready[0].GetSerial() && !slices.ContainsFunc(s.workers, (*Worker).takesTasks):
 		return "no worker is connected"
 	case !slices.ContainsFunc(s.workers, q.ready[0].suits):

@@ -74,7 +74,7 @@ func (s *scene) report(given string, err error) {
 	}
 	name, _, _ := strings.Cut(given, "+")
 	result.Lease = s.given[given]
-	s.Report(s.named[name], result)
+	s.Hear(s.named[name], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 }
 
 // want checks the effects since the last call.
@@ -201,7 +201,8 @@ func TestOutputMayNameOnlyItsOwnBlobs(t *testing.T) {
 	s.join("w", 1, 1)
 	s.submit("a", 0)
 	foreign := map[string]*nodev1.Blobs{"out": {Blobs: []*nodev1.Blob{{Name: "other.t1.1"}}}}
-	s.Report(s.named["w"], &nodev1.Result{Lease: s.given["w+a0"], Output: &nodev1.TaskOutput{Blobs: foreign}})
+	result := &nodev1.Result{Lease: s.given["w+a0"], Output: &nodev1.TaskOutput{Blobs: foreign}}
+	s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 	s.Tick(time.Second)
 	s.want("w+a0", "w+a0")
 }
@@ -234,6 +235,19 @@ func TestTaskThatKillsItsWorkersFailsInTheEnd(t *testing.T) {
 	s.want("a:TASK_FAILED")
 }
 
+func TestSlotIsUsedWhileEarlierTasksWaitForTheStore(t *testing.T) {
+	s := newScene(t)
+	s.join("w", 1, 1)
+	s.submit("a", make([]int64, 9)...)
+	for i := range 2 * LeasesPerSlot {
+		s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: s.given[fmt.Sprint("w+a", i/2)]}})
+	}
+	s.want("w+a0", "w+a1", "w+a2", "w+a3")
+	s.report("w+a1", nil)
+	s.report("w+a0", nil)
+	s.want("a1!", "w+a4", "a0!")
+}
+
 func TestCancelledTaskHoldsItsSlotUntilItStops(t *testing.T) {
 	s := newScene(t)
 	s.join("w", 1, 1)
@@ -241,7 +255,7 @@ func TestCancelledTaskHoldsItsSlotUntilItStops(t *testing.T) {
 	s.submit("b", 0, 0)
 	s.want("w+a0", "w-a0")
 	s.report("w+a0", nil)
-	s.Drain(s.named["w"])
+	s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Drain{Drain: true}})
 	s.report("w+b0", nil)
 	s.want("w+b0", "b0!", "w.")
 }

@@ -9,6 +9,9 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
+// LeasesPerSlot bounds the tasks that wait on a worker for a slow store.
+const LeasesPerSlot = 4
+
 // Capacity is what a worker offers.
 type Capacity struct {
 	Name        string
@@ -22,37 +25,31 @@ type Worker struct {
 	capacity Capacity
 	send     func(*nodev1.AttendResponse)
 	leases   []*lease
-	serial   int   // how many of the leases are for serial tasks
-	used     int64 // the memory of the leases
+	free     [2]int // slots: ordinary and serial
+	used     int64  // the memory of the leases
 	draining bool
 }
 
-// lease is one attempt at a task. It holds its slot and memory until the worker
-// reports, even when it is cancelled.
+// lease is one attempt at a task. Even when it is cancelled, it holds its slot
+// until it is computed and its memory until the worker reports.
 type lease struct {
 	id        uint64
 	task      *task
 	scope     string
 	start     time.Duration
 	cancelled bool
+	computed  bool
 }
 
 // Join adds a worker, whose orders go to send.
 func (s *Scheduler) Join(capacity Capacity, send func(*nodev1.AttendResponse)) *Worker {
-	w := &Worker{capacity: capacity, send: send}
+	w := &Worker{capacity: capacity, send: send, free: [2]int{capacity.Slots, capacity.SerialSlots}}
 	s.workers = append(s.workers, w)
 	if capacity.Slots > 0 {
 		s.largest = max(s.largest, capacity.Memory)
 	}
 	s.dispatch()
 	return w
-}
-
-// Drain gives a worker no more tasks, and dismisses it when it has none.
-func (s *Scheduler) Drain(w *Worker) {
-	w.draining = true
-	w.dismissIfDrained()
-	s.dispatch()
 }
 
 // Leave removes a worker and queues its tasks again.
@@ -91,9 +88,7 @@ func (s *Scheduler) grant(w *Worker, t *task) {
 	s.scopes[l.scope] = true
 	w.leases = append(w.leases, l)
 	w.used += t.GetMemory()
-	if t.GetSerial() {
-		w.serial++
-	}
+	*w.slotsFor(t)--
 	t.leases++
 	t.queue.running++
 	t.queue.served = l.id
@@ -108,14 +103,26 @@ func (s *Scheduler) release(w *Worker, i int) *lease {
 	delete(s.scopes, l.scope)
 	w.leases = slices.Delete(w.leases, i, i+1)
 	w.used -= l.task.GetMemory()
-	if l.task.GetSerial() {
-		w.serial--
-	}
+	w.freeSlot(l)
 	if !l.cancelled {
 		l.task.leases--
 		l.task.queue.running--
 	}
 	return l
+}
+
+func (w *Worker) slotsFor(t *task) *int {
+	if t.GetSerial() {
+		return &w.free[1]
+	}
+	return &w.free[0]
+}
+
+func (w *Worker) freeSlot(l *lease) {
+	if !l.computed {
+		l.computed = true
+		*w.slotsFor(l.task)++
+	}
 }
 
 func (s *Scheduler) cancel(unwanted func(*task) bool) {
@@ -132,9 +139,3 @@ func (s *Scheduler) cancel(unwanted func(*task) bool) {
 }
 
 func (w *Worker) takesTasks() bool { return w.capacity.Slots > 0 && !w.draining }
-
-func (w *Worker) dismissIfDrained() {
-	if w.draining && len(w.leases) == 0 {
-		w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Dismiss{Dismiss: true}})
-	}
-}

@@ -29,6 +29,7 @@ type AttendRequest struct {
 	//	*AttendRequest_Hello
 	//	*AttendRequest_Result
 	//	*AttendRequest_Drain
+	//	*AttendRequest_Computed
 	Event         isAttendRequest_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -98,6 +99,15 @@ func (x *AttendRequest) GetDrain() bool {
 	return false
 }
 
+func (x *AttendRequest) GetComputed() uint64 {
+	if x != nil {
+		if x, ok := x.Event.(*AttendRequest_Computed); ok {
+			return x.Computed
+		}
+	}
+	return 0
+}
+
 type isAttendRequest_Event interface {
 	isAttendRequest_Event()
 }
@@ -115,11 +125,18 @@ type AttendRequest_Drain struct {
 	Drain bool `protobuf:"varint,3,opt,name=drain,proto3,oneof"`
 }
 
+type AttendRequest_Computed struct {
+	// A lease whose slot is free: its task only waits for its blobs to be stored.
+	Computed uint64 `protobuf:"varint,4,opt,name=computed,proto3,oneof"`
+}
+
 func (*AttendRequest_Hello) isAttendRequest_Event() {}
 
 func (*AttendRequest_Result) isAttendRequest_Event() {}
 
 func (*AttendRequest_Drain) isAttendRequest_Event() {}
+
+func (*AttendRequest_Computed) isAttendRequest_Event() {}
 
 type AttendResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -664,11 +681,12 @@ var File_concord_node_v1_worker_service_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"\n" +
-	"$concord/node/v1/worker_service.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\"\x93\x01\n" +
+	"$concord/node/v1/worker_service.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\"\xb1\x01\n" +
 	"\rAttendRequest\x12.\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.concord.node.v1.HelloH\x00R\x05hello\x121\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.concord.node.v1.ResultH\x00R\x06result\x12\x16\n" +
-	"\x05drain\x18\x03 \x01(\bH\x00R\x05drainB\a\n" +
+	"\x05drain\x18\x03 \x01(\bH\x00R\x05drain\x12\x1c\n" +
+	"\bcomputed\x18\x04 \x01(\x04H\x00R\bcomputedB\a\n" +
 	"\x05event\"\xc4\x01\n" +
 	"\x0eAttendResponse\x124\n" +
 	"\awelcome\x18\x01 \x01(\v2\x18.concord.node.v1.WelcomeH\x00R\awelcome\x12=\n" +
@@ -771,6 +789,7 @@ func file_concord_node_v1_worker_service_proto_init() {
 		(*AttendRequest_Hello)(nil),
 		(*AttendRequest_Result)(nil),
 		(*AttendRequest_Drain)(nil),
+		(*AttendRequest_Computed)(nil),
 	}
 	file_concord_node_v1_worker_service_proto_msgTypes[1].OneofWrappers = []any{
 		(*AttendResponse_Welcome)(nil),
