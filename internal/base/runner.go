@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/hierarchy"
-	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/pam"
 	"github.com/concord/concord/internal/resample"
 )
@@ -33,8 +34,9 @@ type Runner struct {
 	Space
 	Algorithm
 
-	trainer model.Trainer
-	medoids pam.Solver
+	centroids kmeans.Solver
+	others    kernel.Tiles
+	medoids   pam.Solver
 }
 
 // Run clusters a draw once for each k, into at most so many clusters, and returns
@@ -57,17 +59,24 @@ func (r *Runner) Run(ctx context.Context, draw resample.Draw, features []int32, 
 	return r.byMedoids(ctx, d, draw, ks, rng)
 }
 
+// byKMeans starts well, so that runs differ by their draws and not by their local optima.
 func (r *Runner) byKMeans(ctx context.Context, draw resample.Draw, features []int32, ks []int, rng *rand.Rand) (labels [][]uint16, err error) {
-	r.trainer.Points, r.trainer.Steps = r.Points, r.Steps
+	points := r.Points
 	if features != nil {
-		r.trainer.Points = r.Points.SelectColumns(features)
+		points = points.SelectColumns(features)
 	}
+	r.centroids.Load(points, draw.Rows, draw.Weights)
+	r.others.Gather(points, draw.Others)
+	others, squares := make([]int32, len(draw.Others)), make([]float32, len(draw.Others))
 	for _, k := range ks {
-		trained, err := r.trainer.Train(ctx, draw, nil, k, rng)
-		if err != nil {
+		if err := r.centroids.SeedMerged(ctx, k, 2*k+2, rng); err != nil {
 			return nil, err
 		}
-		labels = append(labels, trained.Labels)
+		if err := r.centroids.Refine(ctx, r.Steps); err != nil {
+			return nil, err
+		}
+		kmeans.Assign(&r.others, r.centroids.Centroids(), others, squares)
+		labels = append(labels, merged(draw, r.centroids.Labels(), others))
 	}
 	return labels, nil
 }
@@ -80,7 +89,7 @@ func (r *Runner) byHierarchy(ctx context.Context, d distance.Matrix[float64], dr
 	neighbours := nearest(d, draw.Others, draw.Rows)
 	for _, k := range ks {
 		cut := tree.Cut(min(k, tree.Leaves()))
-		labels = append(labels, merged(draw, cut, func(other int) int32 { return cut[neighbours[other]] }))
+		labels = append(labels, merged(draw, cut, matrix.Pick(cut, neighbours)))
 	}
 	return labels, nil
 }
@@ -92,12 +101,8 @@ func (r *Runner) byMedoids(ctx context.Context, d distance.Matrix[float64], draw
 		if _, _, err := r.medoids.Refine(ctx, r.Steps); err != nil {
 			return nil, err
 		}
-		medoids := slices.Clone(r.medoids.Medoids())
-		for c, place := range medoids {
-			medoids[c] = draw.Rows[place]
-		}
-		others := nearest(d, draw.Others, medoids)
-		labels = append(labels, merged(draw, r.medoids.Labels(), func(other int) int32 { return others[other] }))
+		others := nearest(d, draw.Others, matrix.Pick(draw.Rows, r.medoids.Medoids()))
+		labels = append(labels, merged(draw, r.medoids.Labels(), others))
 	}
 	return labels, nil
 }
@@ -117,13 +122,13 @@ func nearest(d distance.Matrix[float64], items, candidates []int32) []int32 {
 }
 
 // merged puts the labels of a draw's rows and of its others in the items' order.
-func merged(draw resample.Draw, drawn []int32, ofOther func(i int) int32) []uint16 {
+func merged(draw resample.Draw, drawn, others []int32) []uint16 {
 	labels := make([]uint16, len(draw.Rows)+len(draw.Others))
 	for i, row := range draw.Rows {
 		labels[row] = uint16(drawn[i])
 	}
 	for i, row := range draw.Others {
-		labels[row] = uint16(ofOther(i))
+		labels[row] = uint16(others[i])
 	}
 	return labels
 }

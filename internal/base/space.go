@@ -64,7 +64,7 @@ func (s Space) Measure(ctx context.Context, features []int32) (distance.Matrix[f
 	if features != nil {
 		x = x.SelectColumns(features)
 		if all := metric.Categorical; all != nil {
-			metric.Categorical = matrix.Dense[bool]{Rows: 1, Cols: len(all), Data: all}.SelectColumns(features).Data
+			metric.Categorical = matrix.Pick(all, features)
 		}
 	}
 	return distance.Condensed(ctx, x, metric)

@@ -166,10 +166,7 @@ func combineOnPairs(ctx context.Context, t *task, a consensusArguments) (*concor
 		if err != nil {
 			return nil, err
 		}
-		p := proximities{Source: d, table: &prepare.Table{Dense: items.Observations, Weights: items.Weights}}
-		if items.Observations.Rows > 0 {
-			p.metric = items.Metric.Canonical()
-		}
+		p := proximities{Source: d, table: &prepare.Table{Dense: items.Observations, Weights: items.Weights, Categorical: items.Metric.Categorical}}
 		if found.Validation, err = p.validate(ctx, result.Labels, validationSample, problem.Seed); err != nil {
 			return nil, err
 		}

@@ -51,7 +51,7 @@ func (t *task) startLabels(ctx context.Context, items itemList, kept []int32, su
 		summary.Warnings = append(summary.Warnings, warning)
 	}
 	if kept != nil {
-		labels = matrix.Dense[int32]{Rows: len(labels), Cols: 1, Data: labels}.Select(kept).Data
+		labels = matrix.Pick(labels, kept)
 	}
 	numbers := slices.Repeat([]int32{-1}, int(slices.Max(labels))+1)
 	for i, label := range labels {

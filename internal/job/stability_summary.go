@@ -71,6 +71,7 @@ func (s *stabilityPlan) warn(verdict stability.Verdict) {
 	tiny := len(slices.DeleteFunc(slices.Clone(s.summary.GetSizes()), func(size int32) bool { return size > 2 }))
 	warnIf(k == 1, "no k from %d to %d gives clearer clusters than data without any would (p = %.2g)", ks[0], s.highestK(), verdict.PValue)
 	warnIf(k == s.highestK() && len(ks) > 1 && k < s.space.Distinct, "k = %d is the top of the range, so a higher k may be better", k)
+	warnIf(k > 1 && s.analyses[verdict.Best].Ambiguity > 0.5, "even at k = %d the runs often disagree, so the data may not fall into distinct groups", k)
 	warnIf(len(rivals) > 0, "k = %d is in a near tie with %v", k, rivals)
 	warnIf(k > 1 && tiny > 0, "clusters of only one or two items, which may be outliers: %d of the %d", tiny, k)
 	warnIf(s.summary.GetPairsNeverTogether() > 0, "%.0f pairs were never drawn together and have consensus 0; raise --runs or --fraction", s.summary.GetPairsNeverTogether())

@@ -131,7 +131,7 @@ func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error)
 			return nil, err
 		}
 	}
-	f.weights = pick(data.DistinctWeights, f.rows)
+	f.weights = matrix.Pick(data.DistinctWeights, f.rows)
 	f.solver.Load(f.points, f.rows, f.weights)
 	return f, nil
 }

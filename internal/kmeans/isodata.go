@@ -57,7 +57,7 @@ func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error 
 		if !changed {
 			break
 		}
-		s.Load(f.points, pick(f.rows, inside), pick(f.weights, inside))
+		s.Load(f.points, matrix.Pick(f.rows, inside), matrix.Pick(f.weights, inside))
 		s.Start(next)
 		refit, err := f.converge(ctx)
 		if err != nil {
@@ -70,14 +70,6 @@ func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error 
 		}
 	}
 	return nil
-}
-
-func pick[T any](values []T, places []int32) []T {
-	picked := make([]T, len(places))
-	for i, place := range places {
-		picked[i] = values[place]
-	}
-	return picked
 }
 
 // shapes is what the rules look at. Each rule returns new centroids, or else these and false.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 )
 
@@ -74,23 +75,19 @@ func (s *Solver) SeedMerged(ctx context.Context, k, groups int, r *rand.Rand) er
 		return nil
 	}
 	leaves, weights := s.leaves(groups, r)
-	d, err := distance.Condensed(ctx, leaves, distance.Metric{})
-	if err != nil {
-		return err
-	}
-	tree, err := hierarchy.Link(ctx, d, hierarchy.Ward, weights)
+	tree, err := hierarchy.Link(ctx, condensed(leaves), hierarchy.Ward, weights)
 	if err != nil {
 		return err
 	}
 	k = min(k, leaves.Rows)
-	means, _, err := centres(ctx, leaves, weights, tree.Cut(k), k)
+	means, _, err := centres(ctx, matrix.Convert[float64](leaves), weights, tree.Cut(k), k)
 	s.Start(matrix.Convert[float32](means))
 	return err
 }
 
-func (s *Solver) leaves(groups int, r *rand.Rand) (leaves matrix.Dense[float64], weights []float64) {
+func (s *Solver) leaves(groups int, r *rand.Rand) (leaves matrix.Dense[float32], weights []float64) {
 	if len(s.rows) <= groups {
-		return matrix.Convert[float64](s.points.Select(s.rows)), s.weights
+		return s.points.Select(s.rows), s.weights
 	}
 	s.Seed(groups, r)
 	s.Step()
@@ -102,7 +99,23 @@ func (s *Solver) leaves(groups int, r *rand.Rand) (leaves matrix.Dense[float64],
 			filled, weights = append(filled, int32(c)), append(weights, weight)
 		}
 	}
-	return matrix.Convert[float64](s.centroids.Select(filled)), weights
+	return s.centroids.Select(filled), weights
+}
+
+// condensed returns the distances between rows.
+func condensed(rows matrix.Dense[float32]) distance.Matrix[float64] {
+	d, tiles := distance.NewMatrix[float64](rows.Rows), kernel.NewTiles(rows)
+	squares := matrix.New[float32](min(rows.Rows, lanes), rows.Rows)
+	for lo := 0; lo < rows.Rows; lo += lanes {
+		block := rows.Span(lo, min(rows.Rows, lo+lanes))
+		kernel.SquaredDistances(squares.Span(0, block.Rows), block, tiles)
+		for i := range block.Rows {
+			for j, square := range squares.Row(i)[lo+i+1:] {
+				d.After(lo + i)[j] = math.Sqrt(float64(square))
+			}
+		}
+	}
+	return d
 }
 
 // mean returns the weighted mean of the points, as one row.

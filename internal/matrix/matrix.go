@@ -44,3 +44,12 @@ func (m Dense[T]) SelectColumns(columns []int32) Dense[T] {
 	}
 	return selected
 }
+
+// Pick returns the values at the given places, in the order given.
+func Pick[T any](values []T, places []int32) []T {
+	picked := memory.Make[T](len(places))
+	for i, place := range places {
+		picked[i] = values[place]
+	}
+	return picked
+}

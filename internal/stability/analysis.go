@@ -36,12 +36,12 @@ func Analyse(ctx context.Context, e *consensus.Ensemble, items base.Items, k, li
 		return analyseAll(ctx, e, points, items.Copies, k)
 	}
 	sample := resample.Features(e.Items(), float64(limit)/float64(e.Items()), random.New(seed, "pairs", 0))
-	part := &consensus.Ensemble{Labels: e.Labels.Select(sample), Clusters: e.Clusters, Weights: pick(e.Weights, sample), Pairwise: e.Pairwise}
-	a, err := analyseAll(ctx, part, points.Select(sample), pick(items.Copies, sample), k)
+	part := &consensus.Ensemble{Labels: e.Labels.Select(sample), Clusters: e.Clusters, Weights: matrix.Pick(e.Weights, sample), Pairwise: e.Pairwise}
+	a, err := analyseAll(ctx, part, points.Select(sample), matrix.Pick(items.Copies, sample), k)
 	if err != nil {
 		return nil, err
 	}
-	polled := newPoll(part, pick(items.Copies, sample), a.Labels, k)
+	polled := newPoll(part, matrix.Pick(items.Copies, sample), a.Labels, k)
 	labels, itemConsensus := make([]int32, e.Items()), matrix.New[float32](e.Items(), k)
 	for i := range labels {
 		labels[i] = polled.ask(itemConsensus.Row(i), e.Labels.Row(i))
@@ -162,8 +162,4 @@ func (p *poll) ask(dst []float32, labels []uint16) (best int32) {
 		}
 	}
 	return best
-}
-
-func pick[T any](values []T, places []int32) []T {
-	return matrix.Dense[T]{Rows: len(values), Cols: 1, Data: values}.Select(places).Data
 }

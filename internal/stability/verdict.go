@@ -9,12 +9,10 @@ import (
 const Level = 0.01
 
 const (
-	// sureEnough keeps the logarithm of an ambiguity of 0 finite.
-	sureEnough = 0.05
-	// spreadWeight lets tight clusters count where references are stable too, as with few items or one long axis.
-	spreadWeight = 2
-	// leastDeviation keeps a trifling lead over references that hardly vary from counting.
-	leastDeviation = 0.05
+	// Under this ambiguity all k count as equally stable.
+	stableEnough = 0.1
+	// spreadWeight sets tightness against stability in a score.
+	spreadWeight = 4
 	// tailReferences is how many of the best references the tail is fitted to.
 	tailReferences = 8
 	// nearTie is the gap in score under which two k are about as good.
@@ -31,9 +29,37 @@ type Verdict struct {
 	PValue  float64
 }
 
+func (t Trial) logSpread(k int) float64 { return math.Log(t.Spread[k] + 1e-9) }
+
 // blur is low for clusters that are stable and tight.
 func (t Trial) blur(k int) float64 {
-	return math.Log(t.Ambiguity[k]+sureEnough) + float64(spreadWeight*math.Log(t.Spread[k]+1e-9))
+	return math.Log(max(t.Ambiguity[k], stableEnough)) + float64(spreadWeight*t.logSpread(k))
+}
+
+// leads returns how far each trial's clusters are ahead of the other trials', in
+// standard deviations: by stability and, as far as they are stable, by tightness.
+// Stability alone is too weak: references with few items or one long axis are stable too.
+func leads(trials []Trial, k int) []float64 {
+	// Floors on the deviations keep a trifle from counting where references hardly vary.
+	stabler := standings(trials, 0.1, func(t Trial) float64 { return math.Log(t.Ambiguity[k] + stableEnough/2) })
+	tighter := standings(trials, 0.01, func(t Trial) float64 { return t.logSpread(k) })
+	for i, trial := range trials {
+		stabler[i] += float64((1 - trial.Ambiguity[k]) * tighter[i])
+	}
+	return stabler
+}
+
+// standings returns by how many of the others' standard deviations each trial's measure is under their mean.
+func standings(trials []Trial, leastDeviation float64, measure func(Trial) float64) []float64 {
+	values, under := make([]float64, len(trials)), make([]float64, len(trials))
+	for i, trial := range trials {
+		values[i] = measure(trial)
+	}
+	for i, value := range values {
+		mean, deviation := moments(slices.Concat(values[:i], values[i+1:]))
+		under[i] = (mean - value) / max(deviation, leastDeviation)
+	}
+	return under
 }
 
 // Judge chooses the k with the highest score among the significant ones. The first
@@ -41,24 +67,21 @@ func (t Trial) blur(k int) float64 {
 func Judge(trials []Trial) Verdict {
 	ks := len(trials[0].Ambiguity)
 	v := Verdict{Scores: make([]float64, ks), PValues: make([]float64, ks)}
-	// Each trial's best lead at any k, over all the other trials, is one draw from the same distribution.
-	leads, bests := make([]float64, ks), slices.Repeat([]float64{math.Inf(-1)}, len(trials))
+	// Without clusters, each trial's best lead at any k is a draw from one distribution.
+	own, bests := make([]float64, ks), slices.Repeat([]float64{math.Inf(-1)}, len(trials))
 	for k := range ks {
-		blurs := make([]float64, len(trials))
-		for i, trial := range trials {
-			blurs[i] = trial.blur(k)
+		all := leads(trials, k)
+		for i, lead := range all {
+			bests[i] = max(bests[i], lead)
 		}
-		for i, blur := range blurs {
-			mean, deviation := moments(slices.Concat(blurs[:i], blurs[i+1:]))
-			lead := (mean - blur) / max(deviation, leastDeviation)
-			if bests[i] = max(bests[i], lead); i == 0 {
-				v.Scores[k], leads[k] = mean-blur, lead
-			}
+		own[k] = all[0]
+		for _, reference := range trials[1:] {
+			v.Scores[k] += (reference.blur(k) - trials[0].blur(k)) / float64(len(trials)-1)
 		}
 	}
 	references := slices.Sorted(slices.Values(bests[1:]))
 	eligible := slices.Clone(v.Scores)
-	for k, lead := range leads {
+	for k, lead := range own {
 		if v.PValues[k] = pValue(lead, references); v.PValues[k] > Level {
 			eligible[k] = math.Inf(-1)
 		}
@@ -68,11 +91,11 @@ func Judge(trials []Trial) Verdict {
 	return v
 }
 
-// JudgeAlone chooses the least ambiguous k, given no references.
+// JudgeAlone chooses the least ambiguous k, or the highest that is stable enough, given no references.
 func JudgeAlone(ambiguities []float64) (v Verdict) {
 	clarity := make([]float64, len(ambiguities))
 	for k, ambiguity := range ambiguities {
-		clarity[k] = -math.Log(ambiguity + sureEnough)
+		clarity[k] = -math.Log(max(ambiguity, stableEnough))
 	}
 	v.Best, v.Rivals = highest(clarity)
 	return v
@@ -114,7 +137,7 @@ func pValue(lead float64, ascending []float64) float64 {
 	}
 	m := min(tailReferences, n-1)
 	threshold := ascending[n-m-1]
-	excess := max(sum(ascending[n-m:])-float64(float64(m)*threshold), leastDeviation)
+	excess := max(sum(ascending[n-m:])-float64(float64(m)*threshold), 0.05)
 	tail := float64(m+1) / float64(n+1)
 	for range m {
 		tail /= 1 + (lead-threshold)/excess
