@@ -57,6 +57,28 @@ func (d dialect) cell(s string, i int) (text string, next int, last bool) {
 	return strings.TrimSpace(s[i:end]), next, last
 }
 
+// plainCell is cell for what needs no cleaning: ASCII, quoted or not, with neither
+// padding nor an inner quote. It returns where a delimiter or a line feed ends it, or else i.
+func (d dialect) plainCell(s string, i int) (text string, end int) {
+	start, stop := i, d.delimiter
+	if i < len(s) && s[i] == '"' {
+		start, stop = i+1, '"'
+	}
+	for end = start; end < len(s) && s[end] != stop && s[end]-' ' < 0x7f-' '; {
+		end++
+	}
+	if text = s[start:end]; start > i && end < len(s) && s[end] == '"' {
+		end++
+	} else if start > i {
+		return "", i
+	}
+	if text == "" || text[0] == ' ' || text[0] == '\'' || text[len(text)-1] == ' ' || d.arff || d.delimiter == ' ' ||
+		end == len(s) || s[end] != d.delimiter && s[end] != '\n' {
+		return "", i
+	}
+	return text, end
+}
+
 // closingQuote returns the place of the quote that closes s[open], or -1.
 func (d dialect) closingQuote(s string, open int) int {
 	s = s[:min(len(s), open+maxQuotedBytes)]
@@ -103,13 +125,16 @@ func (d dialect) record(s string, i int) (cells []string, next int) {
 func (d dialect) wholeRecords(s string) int {
 	s = s[:strings.LastIndexByte(s, '\n')+1]
 	lineEnded := 0 // the last line feed before this place ends a record
-	for i := 0; !d.arff; {
+	for i, nextLine := 0, 0; !d.arff; {
 		open := strings.IndexByte(s[i:], '"')
 		if open < 0 {
 			break
 		}
 		open += i
-		if strings.IndexByte(s[i:open], '\n') >= 0 {
+		if nextLine <= i {
+			nextLine = lineEnd(s, i)
+		}
+		if nextLine <= open {
 			lineEnded = open
 		}
 		i = open + 1

@@ -111,8 +111,13 @@ func (b *block) row(s string, i int) (next, problem int) {
 				continue
 			}
 		}
-		var cell string
-		cell, i, last = b.cell(s, i)
+		cell, end := b.plainCell(s, i)
+		if end > i {
+			i, last = end+1, s[end] == '\n'
+		} else {
+			cell, i, last = b.cell(s, i)
+			cell = cleanText(cell)
+		}
 		switch b.roles[j] {
 		case numberRole:
 			value, kind := b.read(cell)
@@ -145,7 +150,6 @@ func (b *block) row(s string, i int) (next, problem int) {
 
 // keep copies a cell out of the text, whose memory is used again.
 func (b *block) keep(cell string) string {
-	cell = cleanText(cell)
 	if b.arena.Cap()-b.arena.Len() < len(cell) {
 		size := max(len(cell), min(2*b.arena.Cap()+256, 64<<10))
 		b.arena.Reset()

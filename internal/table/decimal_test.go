@@ -50,7 +50,7 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 func checkRun(t *testing.T, text string) (count int) {
 	t.Helper()
 	values := make([]float64, 8)
-	count, end := scanNumbers(values, text+strings.Repeat(" ", shortNumberBytes), 0, ',', '.')
+	count, end := scanNumbers(values, text+strings.Repeat(" ", 2*lookAhead), 0, ',', '.')
 	at := -1
 	for _, got := range values[:count] {
 		var want float64
@@ -69,7 +69,7 @@ func TestRunsOfNumbers(t *testing.T) {
 	for range 10_000 {
 		cells := make([]string, 1+random.IntN(8))
 		for j := range cells {
-			cells[j] = strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(10)), 'f', random.IntN(11), 64)
+			cells[j] = strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(12)-2), "fffe"[random.IntN(4)], random.IntN(21), 64)
 		}
 		if text := strings.Join(cells, ",") + "\r\n"[random.IntN(2):] + "1,"; checkRun(t, text) != len(cells) {
 			t.Fatalf("%q was not read to its line's end", text)

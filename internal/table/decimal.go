@@ -1,12 +1,10 @@
 package table
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
 	"strings"
-	"unsafe"
 )
 
 var (
@@ -63,74 +61,14 @@ func scanNumber(s string, start int, point byte) (value float64, end int) {
 	return withSign(value, first-start), i
 }
 
-// scanNumbers reads numbers that follow each other with only a delimiter between,
-// and stops before a cell that is anything else. It returns how many it has put in
-// dst, and where the last of them ends, with a line's end or a delimiter.
-//
-// Most have under eight digits on either side of the point. Those take no branch
-// that depends on their sign or length, which come at random in real data.
-func scanNumbers(dst []float64, s string, start int, delimiter, point byte) (count, end int) {
-	text := unsafe.Slice(unsafe.StringData(s), len(s))
-	for end = start - 1; count < len(dst) && end+shortNumberBytes < len(text); {
-		cell := (*[shortNumberBytes]byte)(text[end+1:])
-		minus := 0
-		if cell[0] == '-' {
-			minus = 1
-		}
-		word, digits := leadingDigits(cell[minus:])
-		mantissa, n, decimals := joinDigits(word, digits), minus+digits, 0
-		if cell[n] == point {
-			word, decimals = leadingDigits(cell[n+1:])
-			mantissa, n = mantissa*powersOfFive[decimals]<<decimals+joinDigits(word, decimals), n+1+decimals
-		}
-		value, after := withSign(float64(int64(mantissa))/powersOfTen[decimals], minus), cell[n]
-		if n += end + 1; after != delimiter && after != '\n' || uint(digits-1) >= 7 {
-			if value, n = scanNumber(s, end+1, point); n == end+1 || n == len(s) || math.Abs(value) > math.MaxFloat64 {
-				break
-			}
-			if after = s[n]; after != delimiter && after != '\n' && (after != '\r' || !strings.HasPrefix(s[n:], "\r\n")) {
-				break
-			}
-		}
-		dst[count], end = value, n
-		if count++; after != delimiter {
-			break
-		}
-	}
-	return count, end
-}
-
-// shortNumberBytes covers a sign, two words of digits, a point and what follows.
-const shortNumberBytes = 19
-
-// leadingDigits returns eight bytes less '0' each, and how many digits they start with.
-func leadingDigits(text []byte) (word uint64, n int) {
-	const ones = 0x0101010101010101
-	word = binary.LittleEndian.Uint64(text) ^ '0'*ones
-	// The top bit of a byte is set, or becomes so, unless the byte is under 10.
-	return word, bits.TrailingZeros64((word|(word+0x76*ones))&(0x80*ones)) >> 3
-}
-
-// joinDigits returns the number in the first n bytes of a word, by joining neighbours three times.
-func joinDigits(word uint64, n int) uint64 {
-	word <<= uint(64 - 8*n)
-	word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-	word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-	return word * (10000<<32 + 1) >> 32
-}
-
 func withSign(value float64, minus int) float64 {
 	return math.Float64frombits(math.Float64bits(value) | uint64(minus)<<63)
 }
 
 // scanDigits appends the digits at s[i:] to a mantissa.
 func scanDigits(s string, i int, mantissa uint64) (uint64, int) {
-	for text := unsafe.Slice(unsafe.StringData(s), len(s)); i+8 <= len(s); i += 8 {
-		word, n := leadingDigits(text[i:])
-		mantissa = mantissa*powersOfFive[n]<<n + joinDigits(word, n)
-		if n < 8 {
-			return mantissa, i + n
-		}
+	for ; i+8 <= len(s) && nonDigits(wordAt(s, i)^zeros) == 0; i += 8 {
+		mantissa = 1e8*mantissa + joinDigits(wordAt(s, i)^zeros)
 	}
 	for ; i < len(s) && s[i]-'0' < 10; i++ {
 		mantissa = 10*mantissa + uint64(s[i]-'0')
