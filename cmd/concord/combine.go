@@ -11,8 +11,9 @@ func combineCommand() *cobra.Command {
 		Use:   "combine LABELS...",
 		Short: "Combine clusterings made elsewhere into one",
 		Long: `Finds the consensus of several clusterings of the same items. Each row is an item and
-each column a clustering. Labels are any names; an empty cell or ? is a gap. Prints
-id,cluster,confidence for each item, in input order.`,
+each column a clustering. Labels are any names; an empty cell or ? is a gap. Several
+files are joined side by side, by id if all have ids. Prints id,cluster,confidence
+for each item, in input order.`,
 		Example: `  concord combine examples/clusterings.csv -k 3
   concord combine examples/clusterings.csv -k 3 --method mcla --json`,
 	}

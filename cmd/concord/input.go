@@ -21,6 +21,9 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 	if in.reading == nil {
 		in.reading = &readingFlags{}
 	}
+	if in.reading.coded && len(in.paths) > 1 {
+		return in.openBeside(ctx, bar)
+	}
 	file, err := interruptible(ctx, func() (*table.Table, error) { return in.reading.open(in.paths) })
 	if err != nil {
 		return nil, err
@@ -40,6 +43,17 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 		}
 		return chunk, err
 	}}, nil
+}
+
+// openBeside takes each file for more columns of the same items, not for more items.
+func (in input) openBeside(ctx context.Context, bar *progressBar) (_ client.Table, err error) {
+	tables := make([]client.Table, len(in.paths))
+	for i, path := range in.paths {
+		if tables[i], err = (input{[]string{path}, in.reading}).open(ctx, bar); err != nil {
+			return nil, err
+		}
+	}
+	return table.Beside(tables, in.paths)
 }
 
 type watchedTable struct {

@@ -111,13 +111,13 @@ func (c *coder) text(name string) int32 {
 	if name = strings.TrimSpace(name); name == "" || name == "?" {
 		return -1
 	}
-	if whole, plain := plainDigits(name); plain {
+	if whole, plain := plainDigits(strings.TrimSuffix(name, ".0")); plain {
 		return c.number(float64(whole))
 	}
 	return lookUp(c, &c.texts, name)
 }
 
-// plainDigits reads a short number in its one usual spelling, to spare the map.
+// plainDigits reads a short number in its one usual spelling, which spares the map.
 func plainDigits(text string) (whole int, ok bool) {
 	for _, digit := range []byte(text) {
 		if digit < '0' || digit > '9' {
@@ -125,7 +125,7 @@ func plainDigits(text string) (whole int, ok bool) {
 		}
 		whole = 10*whole + int(digit-'0')
 	}
-	return whole, len(text) == 1 || len(text) <= 4 && text[0] != '0'
+	return whole, len(text) == 1 || len(text) > 1 && len(text) <= 4 && text[0] != '0'
 }
 
 func lookUp[Name comparable](c *coder, codes *map[Name]int32, name Name) int32 {

@@ -3,6 +3,7 @@ package prepare
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -38,16 +39,23 @@ func (l *Labels[T]) Spellings(column int) []string {
 }
 
 // LabelColumns returns the columns that hold clusterings: those that the options
-// name, or else all that are no annotations.
+// name, or else all but annotations and confidences.
 func LabelColumns(schema *dataset.Schema, o Options) ([]int, error) {
 	uses, err := namedUses(schema, Options{Columns: o.Columns, Drop: o.Drop})
 	var columns []int
 	for i, use := range uses {
-		if use.Role == Feature || use.Role == Category || use.Role == "" && len(o.Columns) == 0 && !schema.Columns[i].Annotation {
+		if use.Role == Feature || use.Role == Category || use.Role == "" && len(o.Columns) == 0 && !schema.Columns[i].Annotation && !describesLabels(schema.Columns[i].Name) {
 			columns = append(columns, i)
 		}
 	}
 	return columns, err
+}
+
+// describesLabels recognises the columns that Concord writes beside a cluster,
+// with or without a file's name before them.
+func describesLabels(name string) bool {
+	name = name[strings.LastIndex(name, ":")+1:]
+	return name == "confidence" || name == "novelty"
 }
 
 // LabelColumn returns the one column that holds a clustering: the one that

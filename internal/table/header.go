@@ -158,6 +158,9 @@ func (s *sample) isHeaderOfNumbers(cells []string, below []record) bool {
 		return false
 	}
 	whole := func(r record) bool { return !slices.ContainsFunc(r.cells, isFractional) }
+	if last := len(cells) - 1; s.options.Labels && last >= 2 && !slices.Contains(column(below, last), cells[last]) {
+		return true // as a label, no other item would have it
+	}
 	return len(cells) >= 8 && !isCount(below[0].cells) || !slices.ContainsFunc(below[:8], whole)
 }
 
