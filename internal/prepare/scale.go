@@ -110,7 +110,7 @@ func (c columnSet) unit(origin []float64) float64 {
 func (f *fitter) fitFactors(ctx context.Context, columns columnSet) error {
 	recipe, method := f.recipe, f.options.Scale
 	n := recipe.measured()
-	if n == 0 || method == None || method == Auto && (n > mostUnitColumns && len(recipe.Categories) == 0 || recipe.Depth > 0 || f.options.Metric != "") {
+	if n == 0 || method == None || method == Auto && (!mayDifferInUnits(recipe) || f.options.Metric != "") {
 		return nil
 	}
 	spreads := make([]spread, n)
@@ -146,6 +146,7 @@ func (f *fitter) fitFactors(ctx context.Context, columns columnSet) error {
 type spread struct {
 	center, size float64
 	// For the automatic choice only:
+	whole   bool // every value is a whole number
 	highest float64
 	grain   float64 // the typical gap between twentieths, which gaps between clusters do not widen
 }
@@ -166,6 +167,7 @@ func spreadOf(values []weighted, median float64, method string) spread {
 	values = withoutWild(values, median)
 	s := deviation(values, median)
 	s.highest, s.grain = grainOf(values)
+	s.whole = !slices.ContainsFunc(values, func(v weighted) bool { return v.value != math.Trunc(v.value) })
 	return s
 }
 

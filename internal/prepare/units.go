@@ -8,9 +8,32 @@ import (
 	"strings"
 )
 
-// mostUnitColumns is the widest table that may be in different units. Wider ones
-// come from one instrument or model: pixels, genes, spectra, embeddings.
+// Most tables wider than this come from one instrument or model: pixels, genes,
+// spectra, embeddings. The others have headers in words, and mix whole numbers with fractions.
 const mostUnitColumns = 100
+
+// mayDifferInUnits reports whether the values are worth a look.
+func mayDifferInUnits(recipe *Recipe) bool {
+	if recipe.Depth > 0 {
+		return false
+	}
+	return recipe.measured() <= mostUnitColumns || len(recipe.Categories) > 0 || shareOf(recipe.Numbers, isPhrase) > 0.5
+}
+
+// isPhrase reports whether a header has two words, as "loan_amount" has and "Actb" and "1007_s_at" have not.
+func isPhrase(c Column) bool {
+	return len(slices.DeleteFunc(words(c.Name), func(word string) bool { return len(word) < 3 || strings.ContainsAny(word, "0123456789") })) >= 2
+}
+
+func shareOf[T any](list []T, holds func(T) bool) float64 {
+	n := 0
+	for _, element := range list {
+		if holds(element) {
+			n++
+		}
+	}
+	return float64(n) / float64(len(list))
+}
 
 // differentUnits says why the columns are plainly in different units, or returns
 // "". They are if the widest spreads far more than a quarter of them do, both
@@ -28,6 +51,9 @@ func differentUnits(recipe *Recipe, spreads []spread) string {
 		}
 	}
 	if len(varying) < 2 || namedAlike(columns) || shareCeiling(varying) || likeComponents(varying) {
+		return ""
+	}
+	if whole := shareOf(varying, func(s spread) bool { return s.whole }); len(spreads) > mostUnitColumns && (whole < 0.05 || whole > 0.95) {
 		return ""
 	}
 	plain := 10.0
@@ -83,25 +109,15 @@ func isMeaningful(c Column) bool {
 
 // namedAlike reports whether the headers are two or three coordinates, or one series such as PC1, PC2, ….
 func namedAlike(columns []Column) bool {
-	all := func(holds func(Column) bool) bool {
-		return !slices.ContainsFunc(columns, func(c Column) bool { return !holds(c) })
-	}
+	all := func(holds func(Column) bool) bool { return shareOf(columns, holds) == 1 }
 	return len(columns) <= 3 && all(func(c Column) bool { return isCoordinate(c.Name) }) ||
 		all(func(c Column) bool { return isMeaningful(c) && stem(c.Name) == stem(columns[0].Name) })
 }
 
 // shareCeiling reports whether half of many columns reach the highest value of all, as pixels do.
 func shareCeiling(spreads []spread) bool {
-	ceiling, reaching := math.Inf(-1), 0
-	for _, s := range spreads {
-		ceiling = max(ceiling, s.highest)
-	}
-	for _, s := range spreads {
-		if s.highest >= ceiling-0.02*math.Abs(ceiling) {
-			reaching++
-		}
-	}
-	return len(spreads) >= 16 && 2*reaching >= len(spreads)
+	ceiling := slices.MaxFunc(spreads, func(a, b spread) int { return cmp.Compare(a.highest, b.highest) }).highest
+	return len(spreads) >= 16 && shareOf(spreads, func(s spread) bool { return s.highest >= ceiling-0.02*math.Abs(ceiling) }) >= 0.5
 }
 
 // likeComponents reports whether the columns are centred and spread less and less, as principal components do.

@@ -41,8 +41,8 @@ func itemMap(v *concordv1.View) *Figure {
 	for _, cluster := range slices.Sorted(maps.Keys(members)) {
 		if int(cluster) <= len(v.GetClusters()) && v.GetK() > 1 {
 			spot := heart(members[cluster])
-			if len(members[cluster]) < 10 { // not over the few dots
-				spot.Y = max(spot.Y-16, 10)
+			if len(members[cluster]) < 30 && n < 200 { // not over the few dots
+				spot.Y = max(spot.Y-18, 10)
 			}
 			f.Dot(spot, 9.5, clusterColor(cluster))
 			f.Dot(spot, 8, figure.White)

@@ -79,6 +79,9 @@ func (c Clustering) annotate(ctx context.Context, heat []int32, k int) ([]*conco
 				a.Counts[(clusters[n]-1)*(last+1)+min(code, last)]++
 			}
 		}
+		if scrappy := 2*int(a.GetScored()) < len(codes) || slices.Max(codes) > last; scrappy && a.GetAri() < 0.1 { // comments, dates
+			continue
+		}
 		for _, item := range heat {
 			n, _ := slices.BinarySearch(items, item)
 			a.Bar = append(a.Bar, min(codes[n], last))
