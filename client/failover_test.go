@@ -94,6 +94,16 @@ func (e *echoCluster) ReadResult(r *concordv1.ReadResultRequest, stream grpc.Ser
 	return nil
 }
 
+func (e *echoCluster) Run(r *concordv1.RunRequest, stream grpc.ServerStreamingServer[concordv1.RunResponse]) error {
+	for _, value := range wire.DecodeRows(r.GetTable().GetRows()).Float32 {
+		chunk := &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Labels{Labels: &concordv1.Labels{Clusters: []int32{int32(value)}}}}
+		if err := stream.Send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Chunk{Chunk: chunk}, Output: "labels"}); err != nil {
+			return err
+		}
+	}
+	return e.fault(stream.Context(), "Run")
+}
+
 // serve returns a client of three servers. A unary call takes effect before its fault.
 func serve(t *testing.T, fault func(context.Context, string) error) (*Client, *echoCluster) {
 	t.Helper()
@@ -175,6 +185,23 @@ func TestEveryCallSurvivesAServerThatDiesOrHangs(t *testing.T) {
 	}
 }
 
+func TestSmallDataGoesInOneCall(t *testing.T) {
+	busy := func(_ context.Context, method string) error {
+		if method == "Run" {
+			return status.Error(codes.ResourceExhausted, "too many calls")
+		}
+		return nil
+	}
+	for storedChunks, fault := range []func(context.Context, string) error{everyOther(dies), busy} {
+		c, cluster := serve(t, fault)
+		values, want := numbered(5, 1)
+		result, err := c.Cluster(t.Context(), Matrix(values, 1), 2)
+		if err != nil || !slices.Equal(result.Labels.GetClusters(), want) || len(cluster.chunks) != storedChunks {
+			t.Errorf("got %v, %v, with %d chunks stored", result, err, len(cluster.chunks))
+		}
+	}
+}
+
 func TestASlowReaderIsNoSilentServer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, _ := serve(t, healthy)
@@ -199,7 +226,7 @@ func TestPatience(t *testing.T) {
 				return nil
 			})
 			start := time.Now()
-			_, err := c.Cluster(t.Context(), Rows([][]float32{{1}}), 1)
+			_, err := c.Start(t.Context(), Request{Spec: &concordv1.JobSpec{}, Data: Rows([][]float32{{1}})})
 			if waited := time.Since(start); status.Code(err) != codes.Unavailable || waited < want || waited > want+time.Second {
 				t.Errorf("%s: %v after %v", from, err, waited)
 			}

@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/packed"
@@ -35,16 +37,17 @@ func (c *Client) Cluster(ctx context.Context, table Table, k int) (*Result, erro
 
 // Compute runs a job of any kind and returns all its outputs.
 func (c *Client) Compute(ctx context.Context, request Request) (*Result, error) {
-	result := &Result{Output: &Output{}, Outputs: map[string]*Output{}}
+	if inline := request.inline(); inline != nil {
+		// A server limits its inline calls; a job can queue.
+		if result, err := c.computeInline(ctx, inline, request.Progress); status.Code(err) != codes.ResourceExhausted {
+			return result, err
+		}
+	}
+	result := newResult()
 	err := c.Run(ctx, request, func(job *concordv1.Job) error {
 		result.Summary = job.GetSummary()
-		for i, info := range job.GetOutputs() {
-			output := &Output{}
-			if i == 0 {
-				output = result.Output
-			}
-			result.Outputs[info.GetName()] = output
-			if err := c.Read(ctx, job.GetId(), info.GetName(), output.add); err != nil {
+		for _, info := range job.GetOutputs() {
+			if err := c.Read(ctx, job.GetId(), info.GetName(), result.output(info.GetName()).add); err != nil {
 				return err
 			}
 		}
@@ -54,6 +57,18 @@ func (c *Client) Compute(ctx context.Context, request Request) (*Result, error) 
 		return nil, err
 	}
 	return result, nil
+}
+
+func newResult() *Result { return &Result{Output: &Output{}, Outputs: map[string]*Output{}} }
+
+// output returns the output of a name. The first to be named is the main one.
+func (r *Result) output(name string) *Output {
+	if len(r.Outputs) == 0 {
+		r.Outputs[name] = r.Output
+	} else if r.Outputs[name] == nil {
+		r.Outputs[name] = &Output{}
+	}
+	return r.Outputs[name]
 }
 
 func (o *Output) add(chunk *concordv1.ResultChunk) error {

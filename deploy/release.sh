@@ -17,7 +17,7 @@ for platform in "${platforms[@]}"; do
   os=${platform%/*} arch=${platform#*/}
   name=concord-$version-$os-$arch
   mkdir "$staging/$name"
-  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags=-s -o "$staging/$name/" ./cmd/concord
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -buildvcs=true -trimpath -ldflags=-s -o "$staging/$name/" ./cmd/concord
   git archive HEAD README.md docs examples proto/concord/v1/*.proto | tar -x -C "$staging/$name"
   # Windows has had tar since 2018.
   tar -czf "$out/$name.tar.gz" -C "$staging" "$name"

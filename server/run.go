@@ -62,6 +62,9 @@ func chooseOutputs(outputs []*nodev1.Output, names []string) (chosen []*nodev1.O
 	if len(names) == 0 {
 		return outputs[:min(len(outputs), 1)]
 	}
+	if slices.Contains(names, "*") {
+		return outputs
+	}
 	for _, name := range names {
 		if i := slices.IndexFunc(outputs, func(o *nodev1.Output) bool { return o.GetName() == name }); i >= 0 {
 			chosen = append(chosen, outputs[i])

@@ -427,7 +427,7 @@ type RunRequest struct {
 	// Further data, by role, as in the spec's other_datasets.
 	OtherTables map[string]*Table `protobuf:"bytes,3,rep,name=other_tables,json=otherTables,proto3" json:"other_tables,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The outputs to send, in this order; those that the job did not make are
-	// skipped. Default: the main one.
+	// skipped. "*" is all of them, the main one first. Default: the main one.
 	Outputs []string `protobuf:"bytes,4,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	// The bytes of a small model file, unless the spec names a model.
 	Model         []byte `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
