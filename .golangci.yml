@@ -17,7 +17,10 @@ linters:
     - wastedassign
   settings:
     gocritic:
-      disabled-checks: [appendAssign, ifElseChain]
+      disabled-checks: [appendAssign, badCond, dupSubExpr, ifElseChain]
+    staticcheck:
+      # QF is an editor's rewrites; De Morgan's would change a test for NaN.
+      checks: [all, "-QF*", -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     nolintlint:
       require-explanation: true
       require-specific: true
