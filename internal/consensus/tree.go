@@ -21,21 +21,21 @@ func Link(ctx context.Context, e *Ensemble, points matrix.Dense[float32], method
 		}
 		return joinParts(ctx, edges, points, e.Weights)
 	}
-	return LinkDense(ctx, e, points, method)
-}
-
-// LinkDense is Link on the matrix of every pair, which is quicker when base clusters are large.
-func LinkDense(ctx context.Context, e *Ensemble, points matrix.Dense[float32], method *hierarchy.Method) (hierarchy.Tree, error) {
 	distances, err := NewCoassociation(e).Distances(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := hierarchy.Link(ctx, distances, method, e.Weights)
+	return LinkDistances(ctx, distances, e.Weights, points, method)
+}
+
+// LinkDistances is Link, given 1 − co-association for every pair, which it destroys.
+func LinkDistances(ctx context.Context, distances distance.Matrix[float32], weights []float64, points matrix.Dense[float32], method *hierarchy.Method) (hierarchy.Tree, error) {
+	tree, err := hierarchy.Link(ctx, distances, method, weights)
 	if err != nil || method.Squared { // its heights are not bounded by 1
 		return tree, err
 	}
 	connected := slices.DeleteFunc(Edges(tree), func(edge hierarchy.Edge) bool { return edge.Height >= 1 })
-	return joinParts(ctx, connected, points, e.Weights)
+	return joinParts(ctx, connected, points, weights)
 }
 
 // NeedsMatrix reports whether Link holds a float32 for every pair of items.

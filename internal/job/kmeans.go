@@ -83,7 +83,7 @@ func checkKmeans(work *nodev1.Work) error {
 }
 
 func planKmeans(p *planner) (*nodev1.Outcome, error) {
-	const bytesPerCell, bytesPerRow, fixed = 24, 160, 64 << 20
+	const bytesPerCell, bytesPerRow, fixed = 20, 140, 64 << 20
 	stored, o := p.work.GetDatasets()[Main], p.work.GetSpec().GetKmeans()
 	if o.GetUpdate() == updatePAM {
 		return planMedoids(p)
@@ -99,7 +99,11 @@ func planKmeans(p *planner) (*nodev1.Outcome, error) {
 }
 
 func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
-	table, source, err := t.table(ctx, Main)
+	source, err := t.source(ctx, Main)
+	if err != nil {
+		return nil, err
+	}
+	table, x, err := prepare.Stream(ctx, source, t.preparation())
 	if err != nil {
 		return nil, err
 	}
@@ -124,8 +128,8 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	if options.K > len(distinct.Rows) {
 		return nil, tooFewItems(options.K, len(distinct.Rows), "distinct items", source.Rows(), table.Report.Columns)
 	}
-	options.Restarts, options.Stop = kmeansEffort(o, len(distinct.Rows), table.Cols, options.K)
-	data := kmeans.Data{X: table.Dense, Weights: table.Weights, Distinct: distinct.Rows, DistinctWeights: distinct.Weights, Of: distinct.Of}
+	options.Restarts, options.Stop = int(o.GetRestarts()), kmeansStop(o, len(distinct.Rows))
+	data := kmeans.Data{X: x, Weights: table.Weights, Distinct: distinct.Rows, DistinctWeights: distinct.Weights, Of: distinct.Of}
 	result, err := kmeans.Fit(ctx, data, options)
 	if err != nil {
 		return nil, err
@@ -133,9 +137,14 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	if found := result.Centroids.Rows; found < options.K && options.Isodata == (kmeans.Isodata{}) {
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("only %d of the %d clusters have items", found, options.K))
 	}
+	if result.Rounded {
+		summary.Warnings = append(summary.Warnings, "some clusters lie so far from the rest that the search, which keeps 7 digits, could not see within them; cluster those apart")
+	}
 	summary.Steps, summary.Stopped, summary.Restarts = int32(result.Steps), result.Stopped, int32(result.Restarts)
 	if o.GetValidate() {
-		if summary.Validation, err = validate(ctx, table.Dense, score.Clustering{Labels: result.Labels, Weights: table.Weights}, options.Seed); err != nil {
+		all := matrix.New[float64](x.Rows, x.Cols)
+		x.Read(all, 0)
+		if summary.Validation, err = validate(ctx, all, score.Clustering{Labels: result.Labels, Weights: table.Weights}, options.Seed); err != nil {
 			return nil, err
 		}
 	}
@@ -149,14 +158,14 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Kmeans{Kmeans: summary}})
 }
 
-// kmeansEffort fills in the defaults: what costs little is done thoroughly.
-func kmeansEffort(o *concordv1.KmeansOptions, items, features, k int) (restarts int, stop kmeans.Stop) {
-	const fewItems, tolerance, restartWork = 10_000, 1e-5, 1 << 24
-	stop = kmeans.Stop{Steps: int(cmp.Or(o.GetIters(), defaultSteps)), Tolerance: o.GetTolerance(), Target: o.GetTargetSse()}
+// kmeansStop goes on to stable labels, unless asked not to or the items are many.
+func kmeansStop(o *concordv1.KmeansOptions, items int) kmeans.Stop {
+	const fewItems, tolerance = 10_000, 1e-5
+	stop := kmeans.Stop{Steps: int(cmp.Or(o.GetIters(), defaultSteps)), Tolerance: o.GetTolerance(), Target: o.GetTargetSse()}
 	if o.Tolerance == nil && items > fewItems {
 		stop.Tolerance = tolerance
 	}
-	return cmp.Or(int(o.GetRestarts()), max(1, min(10, restartWork/(items*(features+8)*k)))), stop
+	return stop
 }
 
 // writePartition numbers the clusters of the kept rows, writes their labels and

@@ -44,16 +44,17 @@ func writeMatrixRows(ctx context.Context, t *task, a matrixArguments) (none, err
 	if err := t.read(ctx, t.input(blobEnsemble)[0], &message); err != nil {
 		return none{}, err
 	}
-	return none{}, t.writeCoassociation(ctx, outputMatrix, wire.DecodeEnsemble(&message), a)
+	ensemble := wire.DecodeEnsemble(&message)
+	return none{}, t.writeMatrix(ctx, outputMatrix, ensemble.Items(), a, consensus.NewCoassociation(ensemble).Row)
 }
 
-func (t *task) writeCoassociation(ctx context.Context, name string, ensemble *consensus.Ensemble, a matrixArguments) error {
-	coassociation, n := consensus.NewCoassociation(ensemble), ensemble.Items()
+// writeMatrix writes some rows of an n × n output, as fill makes them.
+func (t *task) writeMatrix(ctx context.Context, name string, n int, a matrixArguments, fill func(dst []float32, row int)) error {
 	tile := matrix.New[float32](min(a.Count, max(1, chunkBytes/4/n)), n)
 	for done := 0; done < a.Count; done += tile.Rows {
 		rows := tile.Span(0, min(tile.Rows, a.Count-done))
 		for i := range rows.Rows {
-			coassociation.Row(rows.Row(i), a.First+done+i)
+			fill(rows.Row(i), a.First+done+i)
 		}
 		if err := writeNumbers(ctx, t, name, rows.Data, int64(n), int64(n)); err != nil {
 			return err

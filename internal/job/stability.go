@@ -105,7 +105,7 @@ func (s *stabilityPlan) analyse() error {
 		pairs := int64(distance.Pairs(min(s.space.Points, mostPairedItems)))
 		tasks = append(tasks, taskPlan{
 			step: stepAnalyse, inputs: blobs, arguments: k,
-			memory: 64<<20 + totalSize(blobs[blobSpace]) + 4*totalSize(blobs[blobRows]) + 5*totalSize(blobs[ofK(stepRuns, k)]) + 4*pairs + int64(s.space.Items)*int64(64+12*k),
+			memory: 64<<20 + totalSize(blobs[blobSpace]) + 4*totalSize(blobs[blobRows]) + 5*totalSize(blobs[ofK(stepRuns, k)]) + 12*pairs + int64(s.space.Items)*int64(64+12*k),
 		})
 	}
 	done, err := runRound[analysisNote](s.planner, "consensus", tasks...)

@@ -66,7 +66,7 @@ func analyseK(ctx context.Context, t *task, k int) (note analysisNote, err error
 	if err != nil {
 		return note, err
 	}
-	return t.writeAnalysis(ctx, a, ensemble, k)
+	return t.writeAnalysis(ctx, a, k)
 }
 
 // ensembleOfK returns the input that holds the runs for k.
@@ -86,7 +86,7 @@ func (t *task) ensembleOfK(ctx context.Context, k int, weights []float64) (*cons
 	return study.Ensemble(k, weights, batches...), nil
 }
 
-func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, ensemble *consensus.Ensemble, k int) (analysisNote, error) {
+func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, k int) (analysisNote, error) {
 	note := analysisNote{Distribution: a.Distribution, Ambiguity: a.Ambiguity, Consensus: make([]float64, k)}
 	rows, err := t.itemRows(ctx)
 	if err != nil {
@@ -119,7 +119,17 @@ func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, ensembl
 	if !t.spec().GetStability().GetMatrices() || n > mostPairedItems {
 		return note, nil
 	}
-	return note, t.writeCoassociation(ctx, matrixOfK(k, n), ensembleByRow(rows, ensemble), matrixArguments{Count: n})
+	return note, t.writeMatrix(ctx, matrixOfK(k, n), n, matrixArguments{Count: n}, func(dst []float32, row int) {
+		if clear(dst); rows.of[row] >= 0 {
+			shares := a.Consensus.Row(int(rows.of[row]))
+			for j, item := range rows.of {
+				if item >= 0 {
+					dst[j] = shares[item]
+				}
+			}
+		}
+		dst[row] = 1
+	})
 }
 
 // writeChosenLabels copies the labels that it is given or, without any, puts every usable row in cluster 1.

@@ -3,7 +3,6 @@ package kmeans
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/concord/concord/internal/fault"
@@ -32,10 +31,10 @@ const wardLeaves = 2000
 
 // Data is rows to cluster, with copies merged.
 type Data struct {
-	X       matrix.Dense[float64]
+	X       matrix.Stream[float64]
 	Weights []float64 // by row of X; nil if all are 1
 
-	Distinct        []int32   // rows of X that differ and weigh something
+	Distinct        []int32   // rows of X that differ and weigh something, in an order as good as random
 	DistinctWeights []float64 // theirs, with their copies'
 	Of              []int32   // by row of X: its place in Distinct, or -1
 }
@@ -49,7 +48,7 @@ type Options struct {
 	Centroids matrix.Dense[float64]
 	Spacing   float64 // of InitSpaced
 	ByItem    bool    // MacQueen's updates
-	Restarts  int     // of a start that is random
+	Restarts  int     // of a start that is random; 0 for up to 10, as many as cost little
 	Stop      Stop
 	Isodata   Isodata
 	Seed      uint64
@@ -63,6 +62,8 @@ type Result struct {
 	Steps     int
 	Stopped   string
 	Restarts  int
+	// Rounded says that float32, in which the search works, hid part of the clusters' spread.
+	Rounded bool
 }
 
 // fitter works in a frame, on the distinct rows in an order that suits the options.
@@ -90,27 +91,20 @@ func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !f.startsAtRandom() {
-		f.Restarts = 1
+	var best attempt
+	var restarts int
+	if o.Init == InitMerge && f.startsAtRandom() && len(f.rows) > 3*sampleSize(o.K) {
+		if restarts, err = f.startFromSample(ctx, data); err == nil {
+			best, err = f.converge(ctx)
+		}
+	} else {
+		best, restarts, err = f.compete(ctx, data)
 	}
-	best, restarts := attempt{squaredError: math.Inf(1)}, 0
-	for ; restarts < f.Restarts && (restarts == 0 || best.why != ByTarget); restarts++ {
-		if err := f.start(ctx, data, restarts); err != nil {
-			return nil, err
-		}
-		fit, err := f.converge(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if restarts == 0 || fit.squaredError < best.squaredError {
-			best = fit
-		}
-	}
-	if rules, unit := o.Isodata, f.frame.unit; rules != (Isodata{}) {
+	if rules, unit := o.Isodata, f.frame.unit; err == nil && rules != (Isodata{}) {
 		err = f.adjust(ctx, Isodata{rules.SplitAbove * unit, rules.MergeBelow * unit, rules.MinWeight, rules.OutlierDistance * unit}, &best)
-		if err != nil {
-			return nil, err
-		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	result := &Result{Steps: best.steps, Stopped: best.why, Restarts: restarts}
 	return result, f.finish(ctx, data, best, result)
@@ -118,22 +112,53 @@ func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
 
 func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error) {
 	f := &fitter{Options: o, solver: Solver{Parallel: true}}
-	if f.frame, f.points, err = framed(ctx, data.X, data.Distinct); err != nil {
+	if f.frame, f.points, err = framed(ctx, data); err != nil {
 		return nil, err
 	}
 	f.Stop.Target *= f.frame.unit * f.frame.unit
-	f.rows = count(f.points.Rows)
-	switch {
-	case o.ByItem || o.Init == InitFirst || o.Init == InitSpaced:
-		slices.SortFunc(f.rows, func(a, b int32) int { return cmp.Compare(data.Distinct[a], data.Distinct[b]) })
-	case o.K >= arrangedFrom:
-		if f.rows, err = Arrange(ctx, f.points); err != nil {
-			return nil, err
+	if o.ByItem || o.Init == InitFirst || o.Init == InitSpaced {
+		for row, place := range data.Of {
+			if place >= 0 && int(data.Distinct[place]) == row {
+				f.rows = append(f.rows, place)
+			}
 		}
 	}
-	f.weights = matrix.Pick(data.DistinctWeights, f.rows)
+	return f, f.load(ctx, data.DistinctWeights)
+}
+
+// load takes the weights of the points, and orders them if rows is not set.
+func (f *fitter) load(ctx context.Context, weights []float64) (err error) {
+	if f.rows == nil && f.K >= arrangedFrom {
+		if f.rows, err = Arrange(ctx, f.points); err != nil {
+			return err
+		}
+	}
+	if f.weights = weights; f.rows == nil {
+		f.rows = count(f.points.Rows)
+	} else {
+		f.weights = matrix.Pick(weights, f.rows)
+	}
 	f.solver.Load(f.points, f.rows, f.weights)
-	return f, nil
+	return nil
+}
+
+// compete returns the best fit from several starts, and how many there were.
+func (f *fitter) compete(ctx context.Context, data Data) (best attempt, restarts int, err error) {
+	const affordable, usual = 1 << 24, 10
+	most := cmp.Or(f.Restarts, min(usual, affordable/(len(f.rows)*(f.points.Cols+8)*f.K)))
+	for ; restarts == 0 || restarts < most && best.why != ByTarget && f.startsAtRandom(); restarts++ {
+		if err := f.start(ctx, data, restarts); err != nil {
+			return best, 0, err
+		}
+		fit, err := f.converge(ctx)
+		if err != nil {
+			return best, 0, err
+		}
+		if restarts == 0 || fit.squaredError < best.squaredError {
+			best = fit
+		}
+	}
+	return best, restarts, nil
 }
 
 // arrangedFrom is the k from which pruning repays the arranging of the points.
@@ -212,40 +237,4 @@ func (f *fitter) converge(ctx context.Context) (fit attempt, err error) {
 	fit.steps, fit.why, err = s.converge(ctx, step, f.Stop)
 	fit.labels, fit.centroids, fit.squaredError = slices.Clone(s.Labels()), s.Centroids(), s.squaredError()
 	return fit, err
-}
-
-// finish labels every row and measures the clusters that have any weight.
-func (f *fitter) finish(ctx context.Context, data Data, fit attempt, result *Result) (err error) {
-	numbers, k := slices.Repeat([]int32{-1}, fit.centroids.Rows), 0
-	ofDistinct := make([]int32, len(f.rows))
-	for i, label := range fit.labels {
-		if label >= 0 {
-			if numbers[label] < 0 {
-				numbers[label] = int32(k)
-				k++
-			}
-			label = numbers[label]
-		}
-		ofDistinct[f.rows[i]] = label
-	}
-	result.Labels = slices.Repeat([]int32{-1}, data.X.Rows)
-	for row, place := range data.Of {
-		if place >= 0 {
-			result.Labels[row] = ofDistinct[place]
-		}
-	}
-	if result.Centroids, _, err = centres(ctx, data.X, data.Weights, result.Labels, k); err != nil {
-		return err
-	}
-	for row, place := range data.Of {
-		if place >= 0 {
-			continue
-		}
-		label, square := nearestRow(result.Centroids, data.X.Row(row))
-		if limit := f.Isodata.OutlierDistance; limit == 0 || square <= limit*limit {
-			result.Labels[row] = label
-		}
-	}
-	result.Errors, err = squaredErrors(ctx, data.X, result.Centroids, data.Weights, result.Labels)
-	return err
 }

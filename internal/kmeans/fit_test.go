@@ -14,7 +14,13 @@ import (
 func dataOf(features int, cells ...float64) Data {
 	n := len(cells) / features
 	x := matrix.Dense[float64]{Rows: n, Cols: features, Data: cells}
-	return Data{X: x, Distinct: count(n), DistinctWeights: slices.Repeat([]float64{1}, n), Of: count(n)}
+	return Data{X: x.Stream(), Distinct: count(n), DistinctWeights: slices.Repeat([]float64{1}, n), Of: count(n)}
+}
+
+func rowOf(data Data, i int) []float64 {
+	row := matrix.New[float64](1, data.X.Cols)
+	data.X.Read(row, i)
+	return row.Data
 }
 
 func mustFit(t *testing.T, data Data, o Options) (result *Result, labels []int32) {
@@ -28,20 +34,13 @@ func mustFit(t *testing.T, data Data, o Options) (result *Result, labels []int32
 	return result, labels
 }
 
-func total(values []float64) (sum float64) {
-	for _, v := range values {
-		sum += v
-	}
-	return sum
-}
-
 var toTheEnd = Stop{Steps: 1000}
 
 func TestTextbookCase(t *testing.T) {
 	for _, byItem := range []bool{false, true} {
 		data := dataOf(2, 0, 2, 0, 0, 1.5, 0, 5, 0, 5, 2)
 		result, labels := mustFit(t, data, Options{K: 2, Labels: []int32{0, 0, 1, 0, 1}, ByItem: byItem, Stop: toTheEnd})
-		if !slices.Equal(labels, []int32{1, 1, 1, 2, 2}) || math.Abs(total(result.Errors)-37.0/6) > 1e-12 {
+		if !slices.Equal(labels, []int32{1, 1, 1, 2, 2}) || math.Abs(sum(result.Errors)-37.0/6) > 1e-12 {
 			t.Errorf("labels %v, errors %v", labels, result.Errors)
 		}
 		for i, want := range []float64{0.5, 2.0 / 3, 5, 1} {
@@ -54,13 +53,14 @@ func TestTextbookCase(t *testing.T) {
 
 func TestOffsetsAndUnitsChangeNothing(t *testing.T) {
 	for _, c := range []struct{ offset, unit float64 }{{0, 1}, {1e9, 1}, {-1e15, 1}, {0, 1e-100}, {0, 1e100}} {
-		data := dataOf(1, 0, 1, 2, 10, 11, 12)
-		for i, v := range data.X.Data {
-			data.X.Data[i] = c.offset + c.unit*v
+		cells := []float64{0, 1, 2, 10, 11, 12}
+		for i, v := range cells {
+			cells[i] = c.offset + c.unit*v
 		}
+		data := dataOf(1, cells...)
 		for _, init := range Inits() {
 			result, labels := mustFit(t, data, Options{K: 2, Init: init, Stop: toTheEnd})
-			if sse := total(result.Errors) / c.unit / c.unit; !slices.Equal(labels, []int32{1, 1, 1, 2, 2, 2}) || math.Abs(sse-4) > 1e-12 {
+			if sse := sum(result.Errors) / c.unit / c.unit; !slices.Equal(labels, []int32{1, 1, 1, 2, 2, 2}) || math.Abs(sse-4) > 1e-12 {
 				t.Errorf("%+v, %s: labels %v, squared error %v", c, init, labels, sse)
 			}
 		}
@@ -83,16 +83,16 @@ func TestEveryVariantEndsAtAFixedPoint(t *testing.T) {
 		}
 		pulls, errors := matrix.New[float64](o.K, points.Cols), make([]float64, o.K)
 		for i, label := range result.Labels {
-			own := squaredDistance(data.X.Row(i), result.Centroids.Row(int(label)))
-			if _, least := nearestRow(result.Centroids, data.X.Row(i)); own > least+1e-4 {
+			own := squaredDistance(rowOf(data, i), result.Centroids.Row(int(label)))
+			if _, least := nearestRow(result.Centroids, rowOf(data, i)); own > least+1e-4 {
 				t.Fatalf("%+v: row %d is %g from its centroid and %g from another", o, i, own, least)
 			}
 			errors[label] += data.Weights[i] * own
-			for j, v := range data.X.Row(i) {
+			for j, v := range rowOf(data, i) {
 				pulls.Row(int(label))[j] += data.Weights[i] * (v - result.Centroids.Row(int(label))[j])
 			}
 		}
-		if max(slices.Max(pulls.Data), -slices.Min(pulls.Data)) > 1e-9 || math.Abs(total(errors)-total(result.Errors)) > 1e-8 {
+		if max(slices.Max(pulls.Data), -slices.Min(pulls.Data)) > 1e-9 || math.Abs(sum(errors)-sum(result.Errors)) > 1e-8 {
 			t.Fatalf("%+v: the centroids are not the means, or the errors are not theirs", o)
 		}
 	}
@@ -107,7 +107,7 @@ func TestStepByItemIsPlainMacQueen(t *testing.T) {
 	want := slices.Clone(s.Labels())
 	for range 3 {
 		for i := range want {
-			means, sizes, err := centres(t.Context(), x, nil, want, 9)
+			means, sizes, err := centres(t.Context(), x.Stream(), nil, want, 9)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -146,24 +146,45 @@ func TestStarts(t *testing.T) {
 
 func TestStoppingRulesAndRestarts(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 3))
-	data := dataOf(2, make([]float64, 4000)...)
-	for i := range data.X.Data {
-		data.X.Data[i] = r.Float64()
+	cells := make([]float64, 4000)
+	for i := range cells {
+		cells[i] = r.Float64()
 	}
+	data := dataOf(2, cells...)
 	run := func(restarts int, stop Stop) *Result {
 		result, _ := mustFit(t, data, Options{K: 25, Init: InitRandom, Restarts: restarts, Stop: stop, Seed: 1})
 		return result
 	}
 	whole := run(1, toTheEnd)
-	target := 1.1 * total(whole.Errors)
+	target := 1.1 * sum(whole.Errors)
 	for why, stop := range map[string]Stop{BySteps: {Steps: 2}, ByTolerance: {Steps: 1000, Tolerance: 0.01}, ByTarget: {Steps: 1000, Target: target}} {
 		early := run(1, stop)
-		if early.Stopped != why || early.Steps >= whole.Steps || total(early.Errors) <= total(whole.Errors) || why == ByTarget && total(early.Errors) > target {
-			t.Errorf("%s: stopped by %s after %d steps at %g; the end is %d steps and %g", why, early.Stopped, early.Steps, total(early.Errors), whole.Steps, total(whole.Errors))
+		if early.Stopped != why || early.Steps >= whole.Steps || sum(early.Errors) <= sum(whole.Errors) || why == ByTarget && sum(early.Errors) > target {
+			t.Errorf("%s: stopped by %s after %d steps at %g; the end is %d steps and %g", why, early.Stopped, early.Steps, sum(early.Errors), whole.Steps, sum(whole.Errors))
 		}
 	}
-	if best := run(20, toTheEnd); total(best.Errors) >= total(whole.Errors) {
-		t.Errorf("20 starts reach %g, and the first alone %g", total(best.Errors), total(whole.Errors))
+	if best := run(20, toTheEnd); sum(best.Errors) >= sum(whole.Errors) {
+		t.Errorf("20 starts reach %g, and the first alone %g", sum(best.Errors), sum(whole.Errors))
+	}
+}
+
+func TestASmallFarClusterSurvivesSampling(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 5))
+	cells := make([]float64, 4*sampleSize(3))
+	for i := range cells {
+		cells[i] = float64(i%2*20) + r.NormFloat64()
+	}
+	copy(cells[len(cells)-3:], []float64{1000, 1001, 1002})
+	result, labels := mustFit(t, dataOf(1, cells...), Options{K: 3, Init: InitMerge, Stop: toTheEnd})
+	if !slices.Equal(labels[len(cells)-5:], []int32{2, 1, 3, 3, 3}) || result.Rounded {
+		t.Errorf("the last labels are %v, with centroids %v", labels[len(cells)-5:], result.Centroids.Data)
+	}
+}
+
+func TestRoundingIsNoticed(t *testing.T) {
+	result, _ := mustFit(t, dataOf(1, 0, 1, 2, 3, 1e12, 1e12+1, 1e12+2), Options{K: 2, Init: InitMerge, Stop: toTheEnd})
+	if !result.Rounded || sum(result.Errors) != 7 {
+		t.Errorf("rounded %v, errors %v", result.Rounded, result.Errors)
 	}
 }
 

@@ -63,7 +63,8 @@ func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error 
 		if err != nil {
 			return err
 		}
-		fit.centroids, fit.steps, fit.why = refit.centroids, fit.steps+refit.steps, refit.why
+		refit.steps += fit.steps
+		*fit = refit
 		fit.labels = slices.Repeat([]int32{-1}, len(f.rows))
 		for i, point := range inside {
 			fit.labels[point] = refit.labels[i]

@@ -80,7 +80,7 @@ func (s *Solver) SeedMerged(ctx context.Context, k, groups int, r *rand.Rand) er
 		return err
 	}
 	k = min(k, leaves.Rows)
-	means, _, err := centres(ctx, matrix.Convert[float64](leaves), weights, tree.Cut(k), k)
+	means, _, err := centres(ctx, matrix.Convert[float64](leaves).Stream(), weights, tree.Cut(k), k)
 	s.Start(matrix.Convert[float32](means))
 	return err
 }

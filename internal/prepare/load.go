@@ -26,33 +26,63 @@ type Table struct {
 // to; by default a missing value is an error. A category becomes one 0-or-1
 // column for each of its values.
 func Load(ctx context.Context, source *dataset.Source, o Options) (*Table, error) {
+	f, table, rows, err := open(ctx, source, o)
+	if err != nil {
+		return nil, err
+	}
+	return table, f.fill(ctx, table, rows)
+}
+
+// Stream is Load that makes rows only as they are read, where it can. The table then has no Data.
+func Stream(ctx context.Context, source *dataset.Source, o Options) (*Table, matrix.Stream[float64], error) {
+	f, table, rows, err := open(ctx, source, o)
+	if err != nil {
+		return nil, matrix.Stream[float64]{}, err
+	}
+	if f.recipe.Basis.Rows > 0 || f.recipe.Metric != "" {
+		err := f.fill(ctx, table, rows)
+		return table, table.Stream(), err
+	}
+	table.Rows, table.Cols, table.Names = len(rows), f.recipe.expanded(), f.recipe.Names()
+	return table, matrix.Stream[float64]{Rows: table.Rows, Cols: table.Cols, Each: func(lo, hi int, visit func(int, []float64)) {
+		t, row := f.binding.transformer(), make([]float64, table.Cols)
+		for i := lo; i < hi; i++ {
+			_ = t.transform(row, rows[i]) // only a metric can refuse a row
+			visit(i, row)
+		}
+	}}, nil
+}
+
+// open returns the usable rows, and a table that lacks only their values.
+func open(ctx context.Context, source *dataset.Source, o Options) (*fitter, *Table, []rowRef, error) {
 	asRead := Options{Missing: Refuse, Scale: None, PCA: Off, Normalize: None}
 	o = o.Or(asRead)
 	f, err := newFitter(ctx, source, o, false)
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	fitted := o.Missing == Fill || o.Scale != None || o.PCA != Off || o.Metric != "" || o.TopVariable > 0 ||
 		f.recipe.Depth > 0 || len(f.recipe.Categories) > 0
 	if fitted {
 		if err := f.fit(ctx, 0, 0); err != nil {
-			return nil, err
+			return nil, nil, nil, err
 		}
 	}
 	table, rows, err := f.usableRows(ctx, !fitted)
-	if err != nil {
-		return nil, err
-	}
+	return f, table, rows, err
+}
+
+func (f *fitter) fill(ctx context.Context, table *Table, rows []rowRef) error {
 	if f.recipe.Basis.Rows > 0 {
 		projected, err := prepareRows(ctx, f.binding, rows)
 		table.Dense = matrix.New[float64](projected.Rows, projected.Cols)
 		for i, v := range projected.Data {
 			table.Data[i] = float64(v) / f.recipe.Unit
 		}
-		return table, err
+		return err
 	}
 	table.Dense, table.Names = matrix.New[float64](len(rows), f.recipe.expanded()), f.recipe.Names()
-	return table, eachRow(ctx, f.binding, len(rows), func(t *transformer, i int) error { return t.transform(table.Row(i), rows[i]) })
+	return eachRow(ctx, f.binding, len(rows), func(t *transformer, i int) error { return t.transform(table.Row(i), rows[i]) })
 }
 
 // LoadMixed returns a table's numbers as read and then its categories as codes,
@@ -110,7 +140,7 @@ func eachRow(ctx context.Context, b *Binding, n int, do func(t *transformer, i i
 // usableRows returns every usable row, and a table that lacks only their values.
 func (f *fitter) usableRows(ctx context.Context, reportGaps bool) (*Table, []rowRef, error) {
 	n, first := f.source.Rows(), f.source.Starts[0]
-	table, rows := &Table{keys: memory.Make[uint64](n)}, make([]rowRef, n)
+	table, rows := &Table{keys: memory.Make[uint64](n)}, memory.Make[rowRef](n)
 	if f.weights != nil {
 		table.Weights = make([]float64, n)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/concord/concord/internal/base"
 	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/hierarchy"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/random"
@@ -17,8 +18,10 @@ type Analysis struct {
 	Distribution
 	// Ambiguity is that of the Distribution that counts only the runs which labelled both items.
 	Ambiguity float64
-	Tree      hierarchy.Tree // by average linkage; nil if it held only a sample
-	Labels    []int32        // from 0: the tree cut into k
+	// Consensus, items × items, and its average-linkage Tree are empty if they held only a sample.
+	Consensus matrix.Dense[float32]
+	Tree      hierarchy.Tree
+	Labels    []int32 // from 0: the tree cut into k
 	// ItemConsensus is each item's mean consensus with the other members of each cluster, or 0 if there is none.
 	ItemConsensus matrix.Dense[float32]
 	// ClusterConsensus is the mean of its members' consensus with it.
@@ -50,42 +53,45 @@ func Analyse(ctx context.Context, e *consensus.Ensemble, items base.Items, k, li
 		labels[i] = a.Labels[place]
 		copy(itemConsensus.Row(int(i)), a.ItemConsensus.Row(place))
 	}
-	a.Tree, a.Labels, a.ItemConsensus = nil, labels, itemConsensus
+	a.Consensus, a.Tree, a.Labels, a.ItemConsensus = matrix.Dense[float32]{}, nil, labels, itemConsensus
 	a.ClusterConsensus = a.clusterConsensus(items.Copies)
 	return a, nil
 }
 
 func analyseAll(ctx context.Context, e *consensus.Ensemble, points matrix.Dense[float32], copies []float64, k int) (_ *Analysis, err error) {
-	a := &Analysis{ItemConsensus: matrix.New[float32](e.Items(), k)}
-	if a.Tree, err = consensus.LinkDense(ctx, e, points, hierarchy.Average); err != nil {
-		return nil, err
-	}
-	a.Labels = a.Tree.Cut(k)
-	// Each pair adds to both of its items. Cluster by item keeps the second in one stream.
-	byCluster, own, sizes := matrix.New[float64](k, e.Items()), make([]float64, k), make([]float64, k)
+	n := e.Items()
+	a, distances := &Analysis{Consensus: matrix.New[float32](n, n), ItemConsensus: matrix.New[float32](n, k)}, distance.NewMatrix[float32](n)
 	a.Distribution, err = Survey(ctx, e, copies, func(i int, shares []float64) {
-		later, labels, others := byCluster.Row(int(a.Labels[i]))[i+1:][:len(shares)], a.Labels[i+1:][:len(shares)], copies[i+1:][:len(shares)]
-		clear(own)
-		own[a.Labels[i]], sizes[a.Labels[i]] = copies[i]-1, sizes[a.Labels[i]]+copies[i]
+		near, far := a.Consensus.Row(i)[i+1:][:len(shares)], distances.After(i)[:len(shares)]
 		for j, share := range shares {
-			if share > 0 {
-				later[j] += float64(copies[i] * share)
-				own[labels[j]] += float64(others[j] * share)
-			}
-		}
-		for c, total := range own {
-			byCluster.Row(c)[i] += total
+			near[j] = float32(share)
+			far[j] = 1 - near[j]
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	mirror(a.Consensus)
+	if a.Tree, err = consensus.LinkDistances(ctx, distances, e.Weights, points, hierarchy.Average); err != nil {
+		return nil, err
+	}
+	a.Labels = a.Tree.Cut(k)
+	// The matrix is symmetric, so a cluster's rows add up to each item's total with it.
+	totals, sizes := matrix.New[float64](k, n), make([]float64, k)
+	for i, label := range a.Labels {
+		total, own := totals.Row(int(label)), copies[i]
+		for j, share := range a.Consensus.Row(i)[:len(total)] {
+			total[j] += float64(own * float64(share))
+		}
+		sizes[label] += own
+	}
 	for i, label := range a.Labels {
 		for c, members := range sizes {
+			total := totals.Row(c)[i]
 			if c == int(label) {
-				members--
+				total, members = total-1, members-1
 			}
-			a.ItemConsensus.Row(i)[c] = float32(byCluster.Row(c)[i] / max(members, 1))
+			a.ItemConsensus.Row(i)[c] = float32(total / max(members, 1))
 		}
 	}
 	a.ClusterConsensus, a.Ambiguity = a.clusterConsensus(copies), a.Distribution.Ambiguity()
@@ -101,6 +107,21 @@ func analyseAll(ctx context.Context, e *consensus.Ensemble, points matrix.Dense[
 	return a, nil
 }
 
+// mirror completes a square from its upper triangle, with 1 on the diagonal.
+func mirror(square matrix.Dense[float32]) {
+	const band = 16 // values in a cache line
+	n := square.Rows
+	for lo := 0; lo < n; lo += band {
+		for j := lo; j < n; j++ {
+			row := square.Row(j)
+			for i := lo; i < min(j, lo+band); i++ {
+				row[i] = square.Data[i*n+j]
+			}
+			row[j] = 1
+		}
+	}
+}
+
 func (a *Analysis) clusterConsensus(copies []float64) []float64 {
 	means, sizes := make([]float64, a.ItemConsensus.Cols), make([]float64, a.ItemConsensus.Cols)
 	for i, label := range a.Labels {
@@ -111,55 +132,4 @@ func (a *Analysis) clusterConsensus(copies []float64) []float64 {
 		means[c] /= sizes[c]
 	}
 	return means
-}
-
-// poll finds the consensus of further items with the clusters of a sample, without
-// visiting pairs: the summed counts, over the summed divisors.
-type poll struct {
-	offsets            []int
-	members            matrix.Dense[float32] // by base cluster and cluster
-	labelled           matrix.Dense[float32] // by run and cluster: the members that count in a divisor
-	pairwise           bool
-	together, divisors []float32
-}
-
-func newPoll(e *consensus.Ensemble, copies []float64, labels []int32, k int) *poll {
-	p := &poll{offsets: e.Offsets(), pairwise: e.Pairwise, labelled: matrix.New[float32](e.Runs(), k), together: make([]float32, k), divisors: make([]float32, k)}
-	p.members = matrix.New[float32](p.offsets[e.Runs()], k)
-	for i, cluster := range labels {
-		for run, label := range e.Labels.Row(i) {
-			if label != consensus.Missing {
-				p.members.Row(p.offsets[run] + int(label))[cluster] += float32(copies[i])
-			}
-			if label != consensus.Missing || !e.Pairwise {
-				p.labelled.Row(run)[cluster] += float32(copies[i])
-			}
-		}
-	}
-	return p
-}
-
-// ask sets dst to the consensus of an item with each cluster, and returns the first with most.
-func (p *poll) ask(dst []float32, labels []uint16) (best int32) {
-	together, divisors := p.together[:len(dst)], p.divisors[:len(dst)]
-	clear(together)
-	clear(divisors)
-	for run, label := range labels {
-		if label != consensus.Missing {
-			for c, count := range p.members.Row(p.offsets[run] + int(label))[:len(dst)] {
-				together[c] += count
-			}
-		}
-		if label != consensus.Missing || !p.pairwise {
-			for c, count := range p.labelled.Row(run)[:len(dst)] {
-				divisors[c] += count
-			}
-		}
-	}
-	for c := range dst {
-		if dst[c] = together[c] / max(divisors[c], 1); dst[c] > dst[best] {
-			best = int32(c)
-		}
-	}
-	return best
 }

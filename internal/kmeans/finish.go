@@ -1,0 +1,63 @@
+package kmeans
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// finish labels every row and measures the clusters that have any weight.
+func (f *fitter) finish(ctx context.Context, data Data, fit attempt, result *Result) (err error) {
+	numbers, k := slices.Repeat([]int32{-1}, fit.centroids.Rows), 0
+	ofDistinct := memory.Make[int32](len(f.rows))
+	for i, label := range fit.labels {
+		if label >= 0 {
+			if numbers[label] < 0 {
+				numbers[label] = int32(k)
+				k++
+			}
+			label = numbers[label]
+		}
+		ofDistinct[f.rows[i]] = label
+	}
+	result.Labels = memory.Make[int32](data.X.Rows)
+	// label sets the labels of rows with or without weight, on all cores.
+	label := func(weighed bool, of func(row int) int32) error {
+		return parallel.Spans(ctx, data.X.Rows, 1<<14, func(lo, hi int) {
+			for row := lo; row < hi; row++ {
+				if (data.Of[row] >= 0) == weighed {
+					result.Labels[row] = of(row)
+				}
+			}
+		})
+	}
+	if err := label(true, func(row int) int32 { return ofDistinct[data.Of[row]] }); err != nil {
+		return err
+	}
+	if result.Centroids, _, err = centres(ctx, data.X, data.Weights, result.Labels, k); err != nil {
+		return err
+	}
+	if err := label(false, func(row int) int32 { return f.nearest(data.X, row, result.Centroids) }); err != nil {
+		return err
+	}
+	result.Errors, err = squaredErrors(ctx, data.X, result.Centroids, data.Weights, result.Labels)
+	if exact := sum(result.Errors) * f.frame.unit * f.frame.unit; fit.why == Stable {
+		result.Rounded = math.Abs(exact-fit.squaredError) > 0.01*exact
+	}
+	return err
+}
+
+// nearest returns the cluster of a row that had no part in the fit.
+func (f *fitter) nearest(x matrix.Stream[float64], row int, centroids matrix.Dense[float64]) (label int32) {
+	x.Each(row, row+1, func(_ int, values []float64) {
+		var square float64
+		if label, square = nearestRow(centroids, values); f.Isodata.OutlierDistance > 0 && math.Sqrt(square) > f.Isodata.OutlierDistance {
+			label = -1
+		}
+	})
+	return label
+}
