@@ -59,6 +59,7 @@ func (r *readingFlags) open(paths []string) (*table.Table, error) {
 	if !options.Transpose {
 		// A word is no fault in a column that is not used as numbers.
 		options.Text = slices.Concat(options.Text, p.GetDrop(), p.GetCategorical())
+		options.Used = p.GetColumns()
 	}
 	return table.Open(paths, options)
 }

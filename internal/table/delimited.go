@@ -42,12 +42,13 @@ func (t *Table) readDelimited(text *lines, options Options) error {
 	for {
 		s, err := detect(text, options)
 		switch {
-		case errors.Is(err, errNoRows) && !text.ended:
+		case errors.Is(err, errNoRows) && !text.ended && (len(text.buffer) < longSampleBytes || !strings.Contains(text.text(), "\n")):
 			err = text.grow()
 		case err == nil:
 			t.format, t.remarks = s.describe(), append(t.remarks, s.notes...)
 			text.drop(s.rows[0].start)
 			err = s.settleLateColumns(text)
+			t.itemNotes = s.itemNotes()
 			t.readRows(text, &s.layout)
 			if !text.live {
 				t.dropTotals()
@@ -127,18 +128,21 @@ func (t *Table) readRows(text *lines, l *layout) {
 		next = t.ahead(split)
 	}
 	rows := 0
+	var failure error
 	t.next = func() (*dataset.Chunk, error) {
-		for {
+		for failure == nil {
 			c, err := next()
 			if c == nil {
 				return nil, err
 			}
 			if rows += c.Rows; err != nil {
-				return nil, fmt.Errorf("%w (read so far: %s × %s)", err, counted(rows, "row"), counted(len(l.roles), "column"))
+				failure = fmt.Errorf("%w (read so far: %s × %s)", err, counted(rows, "row"), counted(len(l.roles), "column"))
 			}
-			if c.Rows > 0 {
+			// A stream has the rows before a bad one; anything else stops at once.
+			if c.Rows > 0 && (err == nil || text.live) {
 				return c, nil
 			}
 		}
+		return nil, failure
 	}
 }

@@ -1,6 +1,9 @@
 package table
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSavedAndTypedText(t *testing.T) {
 	const clean = "x y / a: 1.5 2 / b: -3 4000.25"
@@ -59,9 +62,12 @@ func TestHeadersAndIDs(t *testing.T) {
 		{"numeric ids", "CustomerID,x\n17,1\n4,2\n", "x / 17: 1 / 4: 2"},
 		{"ids last", "x,car name\n1,a\n2,b\n", "x / a: 1 / b: 2"},
 		{"no id in a word's end", "acid,x\n17,1\n4,2\n", "acid x / 17 1 / 4 2"},
-		{"codes", "zip,x,code\n01005,1,007\n10115,2,007\n", "x code / 01005: 1 '007' / 10115: 2 '007'"},
+		{"codes", "zip,x,code\n01005,045,0007\n10115,270,0007\n", "x code / 01005: 45 '0007' / 10115: 270 '0007'"},
 		{"pandas' index", ",x\n0,5\n1,6\n", "x / 0: 5 / 1: 6"},
 		{"pandas' index and count", ",0,1\n0,5,6\n1,7,8\n", "0 1 / 0: 5 6 / 1: 7 8"},
+		{"pandas' count", "0,1,2,3\n" + strings.Repeat("0.0,1.5,2.0,1e-05\n", 4), "0 1 2 3" + strings.Repeat(" / 0 1.5 2 1e-05", 4)},
+		{"a count among whole numbers", "0,1,2,3\n" + strings.Repeat("0,1.5,2,3\n", 4), "_ _ _ _ / 0 1 2 3" + strings.Repeat(" / 0 1.5 2 3", 4)},
+		{"R's numbers for names", "\"1\",\"2\"\n0,7\n7,0\n", "1 2 / 0 7 / 7 0"},
 		{"R's row numbers", "x y\n1 5 6\n2 7 8\n", "x y / 1: 5 6 / 2: 7 8"},
 		{"R's single column", "\"x\"\n\"a\" 5\n\"b\" 7\n", "x / a: 5 / b: 7"},
 		{"years", "Land,2001,2002\na,1,2\nb,3,4\n", "2001 2002 / a: 1 2 / b: 3 4"},
@@ -82,6 +88,8 @@ func TestRefusedText(t *testing.T) {
 		{"short row", "x,y\n1,2\n\n3\n4,5\n", "!row 4 has 1 cell, but the table has 2 columns (read so far: 1 row × 2 columns)"},
 		{"long row", "1,2\n3,4,5\n6,7\n", "!row 2 has 3 cells"},
 		{"short first row", "1,2\n3,4,5\n6,7,8\n", "!row 1 has 2 cells"},
+		{"short first row with an id", "a,1\nb,2,3\nc,4,5\n", "!row 1 has 2 cells"},
+		{"a first item of words", "id,x,y\na,ND,ND\nb,2,3\nc,4,5\n", `!row 2, column 2 ("x")`},
 		{"short header", "x,y\n1.5,2,3\n4,5,6\n", "!the header in row 1 has 2 names, but the rows below it have 3 cells"},
 		{"long header", "x,y,z\n1,2\n4,5\n", "!the header in row 1 has 3 names"},
 		{"stray word", "# c\nx,y\n1,2\n3,oops\n5,6\n", `!row 4, column 2 ("y"): "oops" is not a number`},
@@ -112,6 +120,8 @@ func TestOverrides(t *testing.T) {
 		{Options{Text: []string{"chr"}}, "x,chr\n1,1\n2,X\n3,2\n", "x chr / 1 '1' / 2 'X' / 3 '2'"},
 		{Options{Missing: []string{"-999", "n.d."}}, "x,y\n1,-999\nn.d.,2\n", "x y / 1 NaN / NaN 2"},
 		{Options{Transpose: true}, "gene,about,s1,s2\ng1,u,1,2\ng2,u,3,4\n", "g1 g2 / s1: 1 3 / s2: 2 4"},
+		{Options{Used: []string{"x"}}, "x,chr\n0001,1\n0002,X\n0003,2\n", "x chr / 1 '1' / 2 'X' / 3 '2'"},
+		{Options{Transpose: true}, "gene,s1,s2\nclass,ALL,AML\ng1,1,2\ng2,3,4\n", "g1 g2 class / s1: 1 3 'ALL' / s2: 2 4 'AML'"},
 		{Options{Transpose: true}, "1,2,3\n4,5,6\n", "_ _ / 1 4 / 2 5 / 3 6"},
 		{Options{Transpose: true, Labels: true}, "1,1,2\n1,?,2\n", "_ _ / '1' '1' / '1' '' / '2' '2'"},
 		{Options{Vector: true}, "1.5, 2, 3\n", "_ / 1.5 / 2 / 3"},

@@ -109,13 +109,14 @@ func (d dialect) unescape(text string) string {
 	return strings.ReplaceAll(text, `""`, `"`)
 }
 
-// record reads the cells of the record at s[i:], up to one more than a table may have.
+// record reads the cells of the record at s[i:], and stops once there are more than a table may have.
 func (d dialect) record(s string, i int) (cells []string, next int) {
 	cells = make([]string, 0, min(strings.Count(s[i:lineEnd(s, i)], string(rune(d.delimiter))), maxColumns)+1)
 	for last := false; !last; {
 		var cell string
-		if cell, i, last = d.cell(s, i); len(cells) <= maxColumns+1 {
-			cells = append(cells, cell)
+		cell, i, last = d.cell(s, i)
+		if cells = append(cells, cell); len(cells) > maxColumns+1 && !last {
+			return cells, lineEnd(s, i)
 		}
 	}
 	return cells, i

@@ -21,6 +21,9 @@ func openFile(path string, options Options) (*Table, error) {
 		t.name = "standard input"
 	}
 	err := t.start(path, options)
+	if err == nil && options.ID != "" && options.ID != "none" && t.schema.IDPosition == 0 {
+		err = fault.Invalidf("--id does not apply to %s", t.format)
+	}
 	if err == nil && options.Transpose != t.featuresInRows && !t.oriented {
 		err = t.transpose()
 	}
@@ -52,7 +55,7 @@ func (t *Table) start(path string, options Options) error {
 	}
 	switch format {
 	case "npy":
-		return t.readNPY(in)
+		return t.readNPY(in, options)
 	case "parquet":
 		return t.readParquet(in, options)
 	case "xlsx":

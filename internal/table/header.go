@@ -1,9 +1,7 @@
 package table
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/concord/concord/internal/dataset"
@@ -28,14 +26,13 @@ func (s *sample) findHeader(line int, arriving bool) error {
 	var names []string
 	switch {
 	case s.options.Header == "no":
-	case s.options.Header == "yes" || s.isHeader(first.cells, s.rows[1:]):
+	case s.options.Header == "yes" || s.isHeader(first.cells, s.rows[1:]) || s.isQuotedAlone():
 		names, s.rows = first.cells, s.rows[1:]
 	case first.comment >= 0:
 		names = s.commentedHeader(first.comment)
 	}
-	if names != nil && len(s.rows) > 1 && s.isUnitsRow(s.rows[0].cells) {
-		s.notef("passed over the units in row %d", line+strings.Count(s.text[:s.rows[0].start], "\n"))
-		s.rows = s.rows[1:]
+	if names != nil {
+		s.findSubheaders(line)
 	}
 	if len(s.rows) == 0 {
 		if arriving {
@@ -110,7 +107,8 @@ func (s *sample) isHeader(cells []string, below []record) bool {
 		return !slices.ContainsFunc(cells, func(cell string) bool { return s.kind(cell) == numberCell }) &&
 			slices.ContainsFunc(cells, func(cell string) bool { return s.kind(cell) == wordCell })
 	}
-	if len(cells) == s.width-1 && s.numeric[s.width-1] {
+	short := len(cells) == s.width-1 && s.numeric[s.width-1]
+	if short {
 		cells = append([]string{""}, cells...)
 	}
 	cells = cells[:min(len(cells), s.width)]
@@ -129,7 +127,7 @@ func (s *sample) isHeader(cells []string, below []record) bool {
 	switch {
 	case words > numbers:
 		return !recurs || !s.options.Labels
-	case recurs:
+	case recurs, short && words > 0:
 		return false
 	case numbers > 0:
 		return s.isHeaderOfNumbers(cells, below)
@@ -139,50 +137,6 @@ func (s *sample) isHeader(cells []string, below []record) bool {
 		return dataset.IsLabelName(cells[0]) || len(below) >= 10 && allRecur(column(below, 0))
 	}
 	return true
-}
-
-// isHeaderOfNumbers recognises the names that are numbers: years, pandas' count
-// from 0, and any under a first cell that is empty or says "id".
-func (s *sample) isHeaderOfNumbers(cells []string, below []record) bool {
-	ids := column(below, 0)
-	switch {
-	case s.kind(cells[0]) == wordCell:
-		return isIDName(cells[0]) || areYears(cells[1:]) && !areYears(below[0].cells[1:])
-	case cells[0] == "" && !s.numeric[0]:
-		return !slices.Contains(ids, "")
-	case cells[0] == "":
-		n := min(len(ids), len(cells)-1)
-		return len(ids) > 1 && allDistinct(ids) &&
-			(n > 1 && slices.Equal(cells[1:n+1], ids[:n]) || countsFrom(0, cells[1:]) && countsFrom(0, ids[:2]))
-	case len(cells) < 2 || len(below) < 8 || !countsFrom(0, cells):
-		return false
-	}
-	whole := func(r record) bool { return !slices.ContainsFunc(r.cells, isFractional) }
-	if last := len(cells) - 1; s.options.Labels && last >= 2 && !slices.Contains(column(below, last), cells[last]) {
-		return true // as a label, no other item would have it
-	}
-	return len(cells) >= 8 && !isCount(below[0].cells) || !slices.ContainsFunc(below[:8], whole)
-}
-
-// isUnitsRow recognises, under the header, a row such as ",mm,g,-": it has no number, and a unit
-// or a dash for most numeric columns. Dashes alone under a name of its own are an item's missing values.
-func (s *sample) isUnitsRow(cells []string) bool {
-	numeric, words, dashes, named := 0, 0, 0, false
-	for j, cell := range cells[:min(len(cells), s.width)] {
-		switch kind := s.kind(cell); {
-		case kind == numberCell:
-			return false
-		case !s.numeric[j]:
-			named = named || kind == wordCell
-			continue
-		case kind == wordCell:
-			words++
-		case strings.Contains(cell, "-"):
-			dashes++
-		}
-		numeric++
-	}
-	return !s.options.Labels && numeric > 1 && 2*(words+dashes) > numeric && (words > 1 || !named)
 }
 
 // commentedHeader returns the names in the comment at start, if it has one for each column.
@@ -209,36 +163,6 @@ func (s *sample) isEmptyColumn(j int) bool {
 }
 
 func isFractional(cell string) bool { return strings.ContainsAny(cell, ".,") }
-
-func countsFrom(first int, cells []string) bool {
-	for i, cell := range cells {
-		if cell != strconv.Itoa(first+i) {
-			return false
-		}
-	}
-	return true
-}
-
-func isCount(cells []string) bool {
-	first, err := strconv.Atoi(cells[0])
-	return err == nil && countsFrom(first, cells)
-}
-
-// areYears reports whether the numbers among cells are several years, in order.
-func areYears(cells []string) bool {
-	previous, years := math.MinInt, 0
-	for _, cell := range cells {
-		year, err := strconv.Atoi(cell)
-		if err != nil && (spelling{point: '.'}).kind(cell) != numberCell {
-			continue
-		}
-		if year <= previous || year < 1800 || year > 2100 {
-			return false
-		}
-		previous, years = year, years+1
-	}
-	return years > 1
-}
 
 func tally(cells []string) map[string]int {
 	counts := make(map[string]int)

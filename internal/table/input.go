@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -144,6 +145,13 @@ func damagedError(err error) error {
 		return err
 	}
 	return fault.Invalidf("the file is damaged or cut short: %s", err.Error())
+}
+
+// recoverDamage turns the panics that a library raises at a damaged file into an error.
+func recoverDamage(err *error) {
+	if p := recover(); p != nil {
+		*err = damagedError(fmt.Errorf("%v", p))
+	}
 }
 
 type countingReader struct {

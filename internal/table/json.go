@@ -38,13 +38,14 @@ func looksLikeJSON(head string) bool {
 		return object == "" || object[0] == '"'
 	}
 	line, _, _ := strings.Cut(head, "\n")
-	return len(rest) < len(head) && rest != "" && strings.ContainsAny(rest[:1], "-0123456789n") &&
+	return len(rest) < len(head) && rest != "" && (strings.ContainsAny(rest[:1], "-0123456789") || strings.HasPrefix(rest, "null")) &&
 		(!strings.Contains(line, "]") || strings.HasSuffix(strings.TrimRight(line, ", \r"), "]"))
 }
 
 // readJSON reads JSON Lines, or one array of records. A record is an object or an array.
 func (t *Table) readJSON(in *input, options Options) error {
-	next := jsonRecords(in, options.Live)
+	source := &countingReader{Reader: in}
+	next := jsonRecords(source, in.head(options.Live), options.Live)
 	j := &jsonTable{byName: map[string]int{}}
 	var sample []string
 	for size := 0; len(sample) < jsonSampleRecords && size < longSampleBytes && (!options.Live || len(sample) == 0); {
@@ -67,7 +68,7 @@ func (t *Table) readJSON(in *input, options Options) error {
 		return err
 	}
 	j.records = 0
-	text := newLines(&generatedReader{buffer: header, generate: func(dst []byte) (row []byte, err error) {
+	rows := &generatedReader{buffer: header, generate: func(dst []byte) (row []byte, err error) {
 		var record string
 		if j.records < len(sample) {
 			record = sample[j.records]
@@ -76,7 +77,8 @@ func (t *Table) readJSON(in *input, options Options) error {
 		}
 		err = j.read(record, false)
 		return j.appendRow(dst), err
-	}}, options.Live)
+	}}
+	text := newLines(&guardedReader{Reader: rows, packed: source}, options.Live)
 	options.Delimiter, options.Decimal, options.Header, options.Skip, options.Vector = ",", ".", "no", 0, false
 	if header != nil {
 		options.Header, text.number = "yes", 0 // so that rows count records
@@ -87,9 +89,8 @@ func (t *Table) readJSON(in *input, options Options) error {
 }
 
 // jsonRecords returns what yields the text of each record, and then io.EOF.
-func jsonRecords(in *input, live bool) func() (string, error) {
-	head := strings.TrimSpace(in.head(live))
-	rest, bracket := strings.CutPrefix(head, "[")
+func jsonRecords(in io.Reader, head string, live bool) func() (string, error) {
+	rest, bracket := strings.CutPrefix(strings.TrimSpace(head), "[")
 	if !bracket || strings.IndexAny(strings.TrimSpace(rest), "[{") != 0 {
 		text := newLines(in, live)
 		return func() (string, error) { return text.filledLine("") }

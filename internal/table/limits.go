@@ -27,7 +27,7 @@ const (
 
 func checkColumns(n int) error {
 	if n > maxColumns {
-		return fault.TooLargef("the table has %d columns, and the limit is %d", n, maxColumns)
+		return fault.TooLargef("the table has too many columns: the limit is %d", maxColumns)
 	}
 	return nil
 }

@@ -27,10 +27,13 @@ type array struct {
 	rows, cols int
 }
 
-func (t *Table) readNPY(in *input) error {
+func (t *Table) readNPY(in *input, options Options) error {
 	a, err := readArrayHeader(in)
 	if err != nil {
 		return err
+	}
+	if a.rows == 1 && (options.Vector || options.Labels) {
+		a.rows, a.cols = a.cols, 1
 	}
 	shape := fmt.Sprintf("%s × %s", counted(a.rows, "row"), counted(a.cols, "column"))
 	cutShort := fault.Invalidf("the file is cut short: its header declares %s", shape)
@@ -43,7 +46,7 @@ func (t *Table) readNPY(in *input) error {
 			return orAtEnd(err, cutShort)
 		}
 	}
-	t.format = "NumPy array of " + shape
+	t.format = "a NumPy array of " + shape
 	t.schema = &dataset.Schema{Columns: make([]dataset.Column, a.cols)}
 	done := 0
 	t.next = func() (*dataset.Chunk, error) {

@@ -1,12 +1,12 @@
 package table
 
 import (
-	"fmt"
 	"io"
 	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -14,11 +14,12 @@ import (
 
 // parquetTable reads the leaves of a Parquet file side by side, a column at a time.
 type parquetTable struct {
-	leaves []*leaf
-	width  int // of the numbers in a row
-	single bool
-	rows   int
-	done   int
+	leaves   []*leaf
+	width    int // of the numbers in a row
+	rowBytes int // roughly
+	single   bool
+	rows     int
+	done     int
 }
 
 // parquetSampleRows is how many rows tell the length of a vector and whether a column can hold the ids.
@@ -31,11 +32,14 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 		return err
 	}
 	p := &parquetTable{rows: int(file.NumRows()), single: true}
+	if p.rows <= 0 {
+		return errNoRows
+	}
 	var names, unread []string
 	var roles []role
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid || e.NumChildren.V > 0 })
 	for i, path := range file.Schema().Columns() {
-		column, _ := file.Schema().Lookup(path...)
-		l := newLeaf(file, i, path, column)
+		l := newLeaf(file, i, path, elements[i])
 		if err := l.probe(min(p.rows, parquetSampleRows)); err != nil {
 			return err
 		}
@@ -46,9 +50,9 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 		p.leaves, names, roles = append(p.leaves, l), append(names, l.name), append(roles, l.role)
 	}
 	if len(unread) > 0 {
-		t.notef("left out %s, which holds neither numbers, vectors nor text", listed(unread))
+		t.notef("left out %s for holding neither numbers, vectors nor text", listed(unread))
 	}
-	if len(p.leaves) == 0 || p.rows <= 0 {
+	if len(p.leaves) == 0 {
 		return errNoRows
 	}
 	if options.ID == "" && len(names) > 1 && slices.Contains(names, pandasIndex) {
@@ -92,16 +96,10 @@ func openParquet(in *input) (*parquet.File, error) {
 	return file, checkExpansion(size, int64(min(declared, 1<<62)))
 }
 
-// recoverDamage turns the panics that the library raises at a damaged file into an error.
-func recoverDamage(err *error) {
-	if p := recover(); p != nil {
-		*err = damagedError(fmt.Errorf("%v", p))
-	}
-}
-
 func (p *parquetTable) schema(id int) (*dataset.Schema, error) {
 	s := &dataset.Schema{}
 	for j, l := range p.leaves {
+		p.rowBytes += 6*max(1, l.length) + len(l.sample[0])
 		if j == id {
 			if l.length > 0 {
 				return nil, fault.Invalidf("--id: the column %s holds vectors", quoted(l.name))
@@ -124,7 +122,7 @@ func (p *parquetTable) schema(id int) (*dataset.Schema, error) {
 
 func (p *parquetTable) next() (c *dataset.Chunk, err error) {
 	defer recoverDamage(&err)
-	c = &dataset.Chunk{Rows: min(p.rows-p.done, rowsPerChunk(6*p.width+16*len(p.leaves)))}
+	c = &dataset.Chunk{Rows: min(p.rows-p.done, rowsPerChunk(p.rowBytes))}
 	if c.Rows == 0 {
 		return nil, io.EOF
 	}

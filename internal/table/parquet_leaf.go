@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 // leaf is one column of values, and where it has been read to.
@@ -19,22 +20,28 @@ type leaf struct {
 	offset, position int // among the numeric columns, and among the file's
 	sample           []string
 
-	chunks []parquet.ColumnChunk // one for each row group
+	chunks    []parquet.ColumnChunk // one for each row group
+	fileBytes int64
 	cursor
 }
 
 type cursor struct {
-	group  int
-	reader parquet.ColumnChunkValueReader
-	buffer []parquet.Value
-	unread []parquet.Value
+	group     int
+	reader    parquet.ColumnChunkValueReader
+	buffer    []parquet.Value
+	unread    []parquet.Value
+	textBytes int64
 }
 
-func newLeaf(file *parquet.File, index int, path []string, column parquet.LeafColumn) *leaf {
+func newLeaf(file *parquet.File, index int, path []string, element format.SchemaElement) *leaf {
+	column, _ := file.Schema().Lookup(path...)
 	if column.MaxRepetitionLevel > 0 && len(path) > 2 {
 		path = path[:len(path)-2] // "list" and "element"
 	}
-	l := &leaf{position: index, parquetType: typeOf(column.Node.Type()), name: ownText(strings.Join(path, ".")), repeated: column.MaxRepetitionLevel > 0}
+	l := &leaf{
+		position: index, fileBytes: file.Size(), parquetType: typeOf(column.Node.Type(), element.LogicalType.Value),
+		name: ownText(strings.Join(path, ".")), repeated: column.MaxRepetitionLevel > 0,
+	}
 	switch {
 	case l.text == nil || column.MaxRepetitionLevel > 1:
 		l.role = unusedRole
@@ -75,7 +82,7 @@ func (l *leaf) probe(rows int) (err error) {
 }
 
 func (l *leaf) texts(rows int) ([]string, error) {
-	cells := make([]string, max(0, rows))
+	cells := make([]string, rows)
 	for i := range cells {
 		values, err := l.row()
 		if err != nil {
@@ -83,6 +90,11 @@ func (l *leaf) texts(rows int) ([]string, error) {
 		}
 		if len(values) == 1 && !values[0].IsNull() {
 			cells[i] = l.text(&values[0])
+			// One long value in a dictionary can stand for any number of rows.
+			l.textBytes += int64(len(cells[i]))
+			if err := checkExpansion(l.fileBytes, l.textBytes); err != nil {
+				return nil, err
+			}
 			continue
 		}
 		var list []string

@@ -18,9 +18,10 @@ type parquetType struct {
 	single bool // a float32 holds any value
 }
 
-func typeOf(t parquet.Type) parquetType {
-	var logical format.LogicalTypeValue
-	if l := t.LogicalType(); l != nil {
+// typeOf takes the logical type that the file declares, since the library's type forgets
+// half precision; or else the one that the library infers from an older annotation.
+func typeOf(t parquet.Type, logical format.LogicalTypeValue) parquetType {
+	if l := t.LogicalType(); logical == nil && l != nil {
 		logical = l.Value
 	}
 	switch logical := logical.(type) {

@@ -57,7 +57,7 @@ func (t *Table) readPHYLIP(text *lines) error {
 		return err
 	}
 	if len(taxa) != n {
-		return fault.Invalidf("the PHYLIP matrix declares %d taxa, but has %d", n, len(taxa))
+		return fault.Invalidf("the PHYLIP matrix declares %d taxa, but has %d (if it is a plain table, say --format csv)", n, len(taxa))
 	}
 	span := triangle(taxa)
 	t.format, t.oriented = "a PHYLIP distance matrix", true

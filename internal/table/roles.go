@@ -34,8 +34,12 @@ func (s *sample) profile(rows []record, j int) profile {
 // assignRoles decides which columns are numbers, which are text, and which holds the ids.
 func (s *sample) assignRoles() error {
 	s.roles = make([]role, s.width)
+	used := map[int]bool{}
+	for _, name := range s.options.Used {
+		used[findColumn(s.names, name)] = true
+	}
 	for j := range s.roles {
-		s.roles[j] = s.roleOf(j)
+		s.roles[j] = s.roleOf(j, used)
 	}
 	s.findMargins()
 	id, err := s.applyOptions(s.rows, s.header, s.options)
@@ -68,17 +72,18 @@ func (l *layout) applyOptions(rows []record, header bool, options Options) (int,
 
 // roleOf tells numbers from text. A few words among numbers leave a column
 // numeric, so that they are reported and the column is not silently lost.
-func (s *sample) roleOf(j int) role {
+func (s *sample) roleOf(j int, used map[int]bool) role {
 	p := s.profile(s.rows, j)
 	switch {
 	case p.numbers+p.words == 0:
 		s.undecided = append(s.undecided, j)
 		return numberRole
-	case p.words == 0 && s.header && p.fractions == 0 && areCodes(s.rows, j):
+	case p.words == 0 && s.header && p.fractions == 0 && !used[j] && !s.options.Labels && areCodes(s.rows, j):
+		s.notef("%s has leading zeros, and is read as text", columnName(j, s.names[j]))
 		return textRole
 	case p.words == 0:
 		return numberRole
-	case p.numbers == 0 || s.options.Labels:
+	case p.numbers == 0 || s.options.Labels || len(used) > 0 && !used[j] && !used[-1]:
 		return textRole
 	}
 	words := slices.DeleteFunc(column(s.rows, j), func(cell string) bool { return s.kind(cell) != wordCell })
@@ -126,6 +131,7 @@ func (s *sample) settleLateColumns(text *lines) error {
 }
 
 // areCodes recognises digits of one length, some with a leading zero, such as the postcode 01005.
+// Three digits are more often a bearing or an amount, unless they come first.
 func areCodes(rows []record, j int) bool {
 	length, padded := 0, false
 	for _, row := range rows {
@@ -133,7 +139,7 @@ func areCodes(rows []record, j int) bool {
 			continue
 		}
 		cell := row.cells[j]
-		if len(cell) < 3 || length > 0 && len(cell) != length || strings.Trim(cell, "0123456789") != "" {
+		if len(cell) < 3+min(j, 1) || length > 0 && len(cell) != length || strings.Trim(cell, "0123456789") != "" {
 			return false
 		}
 		length, padded = len(cell), padded || cell[0] == '0'

@@ -55,7 +55,7 @@ type block struct {
 }
 
 // parse reads a block of whole records, whose first line has the given number.
-// With an error, the chunk counts the rows before it.
+// With an error, the chunk holds the rows before it.
 func (l *layout) parse(s string, number int) (*dataset.Chunk, error) {
 	b := l.newBlock(min(strings.Count(s, "\n"), len(s)/len(l.roles)) + 1) // each cell takes a byte
 	for i := 0; i < len(s); {
@@ -65,8 +65,13 @@ func (l *layout) parse(s string, number int) (*dataset.Chunk, error) {
 				continue
 			}
 		}
+		values := len(b.Float64)
 		next, problem := b.row(s, i)
 		if next < 0 {
+			b.Float64, b.IDs = b.Float64[:values], b.IDs[:min(b.Rows, len(b.IDs))]
+			for j := range b.Texts {
+				b.Texts[j] = b.Texts[j][:b.Rows]
+			}
 			return &b.Chunk, l.explain(s, i, number+strings.Count(s[:i], "\n"), problem)
 		}
 		b.Rows++

@@ -17,7 +17,8 @@ type sample struct {
 	width     int
 	numeric   []bool // by column: whether most cells under the first row are numbers
 	header    bool
-	undecided []int // the columns that have shown no value
+	undecided []int        // the columns that have shown no value
+	described []textColumn // the rows of words that describe the columns
 	notes     []string
 }
 
@@ -63,6 +64,10 @@ func (d dialect) records(text string, limit int, keep func(start int) bool) []re
 	var rows []record
 	comment := -1
 	for i := 0; i < len(text) && len(rows) < limit; {
+		if j := d.skipPadding(text, i); j < len(text) && text[j] == '\n' {
+			i = j + 1
+			continue
+		}
 		if isHashed(text[d.skipPadding(text, i):]) && (keep == nil || !keep(i)) {
 			comment, i = i, lineEnd(text, i)
 			continue
@@ -79,9 +84,9 @@ func (d dialect) records(text string, limit int, keep func(start int) bool) []re
 
 // split finds the records and their usual width.
 func (s *sample) split() error {
-	s.rows = s.records(s.text, maxRows, nil)
+	s.rows = s.records(s.text, sampleBytes/2, nil)
 	if strings.Contains(s.text, "#") {
-		all := s.records(s.text, maxRows, func(int) bool { return true })
+		all := s.records(s.text, scoredRows, func(int) bool { return true })
 		plain := spelling{point: '.', missing: s.missing}
 		if len(s.rows) > 1 {
 			last := s.rows[len(s.rows)-1].cells[0]
@@ -91,7 +96,7 @@ func (s *sample) split() error {
 			s.hashedRows = len(all) > 2
 		}
 		if width := usualWidth(all); s.hashedRows {
-			s.rows = s.records(s.text, maxRows, func(i int) bool { return s.isHashedRow(s.text, i, width) })
+			s.rows = s.records(s.text, sampleBytes/2, func(i int) bool { return s.isHashedRow(s.text, i, width) })
 		}
 	}
 	if len(s.rows) == 0 {

@@ -119,6 +119,11 @@ func listFolder(folder string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if main := slices.DeleteFunc(slices.Clone(byExtension[".mtx"]), func(path string) bool {
+		return !strings.Contains(filepath.Base(path), "matrix.mtx")
+	}); len(main) > 0 {
+		return main, nil // the others are layers of the same cells
+	}
 	for _, kind := range []string{".mtx", ".parquet", ".npy", ".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".txt", ""} {
 		if files := byExtension[kind]; len(files) > 0 {
 			// Shorter names first, so that part-9 comes before part-10.

@@ -22,6 +22,7 @@ type Options struct {
 	Skip        int      // lines to pass over at the top
 	ID          string   // the file's id column, by name or by number from 1, or "none"
 	Text        []string // the file's columns to read as text, whatever they hold
+	Used        []string // if any, the only columns in which a stray word is an error, and in which codes are numbers
 	Missing     []string // more spellings of a missing value
 	Sheet       string   // a workbook's sheet, by name or by number from 1
 	Transpose   bool     // swap the format's usual items and features

@@ -48,6 +48,9 @@ func (t *Table) transpose() error {
 	if features == 0 || items == 0 {
 		return errNoRows
 	}
+	if width == 0 {
+		t.itemNotes = nil
+	}
 	for _, note := range t.itemNotes {
 		schema.Columns = append(schema.Columns, dataset.Column{Name: note.name, Text: true, Annotation: true})
 	}

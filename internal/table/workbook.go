@@ -21,8 +21,13 @@ import (
 // sheetSampleRows is how many rows tell a sheet's width and its columns of dates.
 const sheetSampleRows = 100
 
-func (t *Table) readWorkbook(in *input, options Options) error {
-	book, err := openWorkbook(in)
+func (t *Table) readWorkbook(in *input, options Options) (err error) {
+	defer recoverDamage(&err)
+	source, size, err := in.whole()
+	if err != nil {
+		return err
+	}
+	book, err := openWorkbook(source, size)
 	if err != nil {
 		return err
 	}
@@ -39,17 +44,13 @@ func (t *Table) readWorkbook(in *input, options Options) error {
 		return damagedError(err)
 	}
 	options.Delimiter = "tab"
-	err = t.readDelimited(newLines(rows, false), options)
+	err = t.readDelimited(newLines(&guardedReader{Reader: rows, packed: &countingReader{count: size}}, false), options)
 	_, header, _ := strings.Cut(t.format, ",")
 	t.format = "sheet " + quoted(sheet) + " of a workbook," + header
 	return err
 }
 
-func openWorkbook(in *input) (*excelize.File, error) {
-	source, size, err := in.whole()
-	if err != nil {
-		return nil, err
-	}
+func openWorkbook(source io.ReaderAt, size int64) (*excelize.File, error) {
 	archive, err := zip.NewReader(source, size)
 	if err != nil {
 		return nil, damagedError(err)
@@ -173,13 +174,12 @@ func sheetText(book *excelize.File, sheet string) (io.Reader, error) {
 	if slices.Contains(asShown, true) {
 		nextShown, err = sheetRows(book, sheet, false)
 	}
-	return &generatedReader{generate: func(line []byte) ([]byte, error) {
+	return &generatedReader{generate: func(line []byte) (_ []byte, err error) {
+		defer recoverDamage(&err)
 		cells, err := nextStored()
 		shown, _ := nextShown() // it fails where the stored row does
-		if errors.Is(err, io.EOF) {
+		if err != nil {
 			return nil, err
-		} else if err != nil {
-			return nil, damagedError(err)
 		}
 		if filled(cells) > 0 {
 			cells = append(cells, make([]string, max(0, len(asShown)-len(cells)))...)
