@@ -114,7 +114,7 @@ func TestBombsAreRefused(t *testing.T) {
 	}
 	for name, bomb := range map[string]string{
 		"zstd":     strings.Repeat(compressed(t, "zstd", strings.Repeat("1", 4<<20)), 1000),
-		"JSON":     `{"v":[` + strings.Repeat("0,", 9999) + "0]}\n" + strings.Repeat("{}\n", 100_000),
+		"JSON":     `{"v":[` + strings.Repeat("0,", 9999) + "0]}\n" + strings.Repeat("{}\n", 2000),
 		"workbook": workbook.String(),
 	} {
 		if _, _, err := read(Options{Stdin: strings.NewReader(bomb)}, "-"); !errors.Is(err, fault.ErrTooLarge) || !strings.Contains(err.Error(), "unpacks") {

@@ -30,7 +30,7 @@ func (s spelling) read(cell string) (float64, cellKind) {
 	if value, end := scanNumber(cell, 0, s.point); end == len(cell) {
 		return value, numberCell
 	}
-	if cell == "NA" || len(cell) <= len("missing") && isMissingNumber(cell) {
+	if s.isMissingText(cell) || len(cell) <= len("missing") && isMissingNumber(cell) {
 		return math.NaN(), gapCell
 	}
 	if value, ok := s.formatted(cell); ok {
@@ -55,7 +55,7 @@ func (s spelling) isMissingText(cell string) bool {
 
 func isMissingNumber(cell string) bool {
 	switch strings.ToLower(cell) {
-	case "?", ".", "..", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan",
+	case ".", "..", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan",
 		"null", "none", "missing", `\n`:
 		return true
 	}
