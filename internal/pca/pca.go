@@ -160,11 +160,12 @@ func (c Components) Explained(n int) float64 {
 // the variance left were noise in d dimensions, the largest component of m rows
 // would hold (1 + √(d/m))² / d of it (Marchenko and Pastur 1967).
 func (c Components) AboveNoise() int {
+	const margin = 1.3 // for rows that are noisier than others
 	left := 1.0
 	for i, share := range c.Shares {
 		d := float64(c.Axes.Cols - i)
 		edge := 1 + math.Sqrt(d/max(c.effective-float64(i), 1))
-		if share <= left*edge*edge/d {
+		if share <= margin*left*edge*edge/d {
 			return i
 		}
 		left -= share

@@ -72,7 +72,7 @@ func TestAutomaticScaling(t *testing.T) {
 		}
 		return float64(r.IntN(256))
 	}
-	survey := generate(300, 150, func(r *rand.Rand, _, j int) float64 { return []float64{float64(r.IntN(5)), 1e4 * r.Float64()}[j%2] })
+	survey := generate(300, 150, func(r *rand.Rand, _, j int) float64 { return []float64{float64(r.IntN(5)), 1e4 * r.ExpFloat64()}[j%2] })
 	for name, c := range map[string]struct {
 		sheet
 		scaled bool

@@ -71,7 +71,7 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	}
 	keep := found.Axes.Rows
 	if asked == 0 {
-		keep = min(keep, max(found.AboveNoise()+2, fewestComponents))
+		keep = min(keep, max(found.AboveNoise()+2, fewestComponents, f.options.Clusters))
 	}
 	f.recipe.Basis = found.Axes.Span(0, keep)
 	f.report.stepf("projected %d features on %s, with %.0f%% of the variance; --pca off keeps them all",
