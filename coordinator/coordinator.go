@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/coordinator/replica"
@@ -88,7 +89,7 @@ func (c *Coordinator) lead(ctx context.Context, view replica.View) {
 	defer context.AfterFunc(view.Lasts, end)()
 	begun, err := c.append(&nodev1.Entry{Begin: "c" + strings.ToLower(rand.Text()[:11])})
 	if err != nil {
-		c.config.Logger.Warn("could not take the lead", "error", err)
+		c.config.Logger.Warn("could not take the lead", "error", status.Convert(err).Message())
 		return
 	}
 	c.config.Logger.Info("leading", "epoch", begun.epoch)
@@ -106,7 +107,7 @@ func (c *Coordinator) lead(ctx context.Context, view replica.View) {
 	err = term.keepCommitting()
 	end()
 	chores.Wait()
-	c.config.Logger.Info("no longer leading", "epoch", begun.epoch, "cause", err)
+	c.config.Logger.Info("no longer leading", "epoch", begun.epoch, "cause", status.Convert(err).Message())
 }
 
 // Term returns the current term, or nil if this coordinator does not lead, and

@@ -47,6 +47,7 @@ const (
 	maxSpecBytes    = 1 << 20
 	maxRequestID    = 128
 	maxDisplayName  = 256
+	maxPredicted    = 100_000
 	maxInlineTables = 8
 	maxColumns      = 2_000_000
 )

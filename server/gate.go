@@ -2,9 +2,11 @@ package server
 
 import (
 	"context"
+	"errors"
 	"runtime/debug"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
@@ -118,10 +120,22 @@ func (n *node) findLeader(ctx context.Context, other bool) (*coordinator.Term, r
 		case <-begun:
 		case <-view.Lasts.Done():
 		case <-timeout:
-			return nil, view, failure.NoLeader.Errorf("the cluster has no leader: a majority of its coordinators must be up, in touch and able to write to their disks")
+			return nil, view, n.whyNoLeader()
 		case <-ctx.Done():
 			return nil, view, failure.Status(ctx.Err())
 		}
+	}
+}
+
+func (n *node) whyNoLeader() error {
+	log := n.coordinator.Replica()
+	switch trouble := log.DiskTrouble(); {
+	case errors.Is(trouble, syscall.ENOSPC) && log.Alone():
+		return failure.StoreFull.Errorf("no space is left on the disk of %s; the coordinator carries on once there is", n.config.Data)
+	case trouble != nil:
+		return failure.NoLeader.Errorf("the cluster has no leader, and %s cannot write its log: %v", log.Self().Address, trouble)
+	default:
+		return failure.NoLeader.Errorf("the cluster has no leader: a majority of its coordinators must be up and in touch")
 	}
 }
 

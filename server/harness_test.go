@@ -36,7 +36,7 @@ type background struct {
 	done chan struct{}
 }
 
-func inBackground(t *testing.T, run func(context.Context) error) background {
+func inBackground(t testing.TB, run func(context.Context) error) background {
 	ctx, cancel := context.WithCancel(context.Background())
 	b, err := background{done: make(chan struct{})}, error(nil)
 	go func() {
@@ -53,7 +53,7 @@ func inBackground(t *testing.T, run func(context.Context) error) background {
 }
 
 // refusal waits for it to end of its own accord, and returns why.
-func (b background) refusal(t *testing.T) error {
+func (b background) refusal(t testing.TB) error {
 	t.Helper()
 	select {
 	case <-b.done:
@@ -69,7 +69,7 @@ type testNode struct {
 }
 
 // start runs a coordinator of jobtest's jobs, and fills in what config leaves out.
-func start(t *testing.T, config Config) *testNode {
+func start(t testing.TB, config Config) *testNode {
 	t.Helper()
 	if config.Data == "" {
 		config.Data = t.TempDir()
@@ -98,7 +98,7 @@ func start(t *testing.T, config Config) *testNode {
 
 func newStore() store.Store { return store.NewTemporary(1 << 30) }
 
-func freeAddresses(t *testing.T, n int) (addresses []string) {
+func freeAddresses(t testing.TB, n int) (addresses []string) {
 	for _, port := range testenv.FreePorts(t, n) {
 		addresses = append(addresses, fmt.Sprint("127.0.0.1:", port))
 	}
@@ -106,9 +106,11 @@ func freeAddresses(t *testing.T, n int) (addresses []string) {
 }
 
 // startCluster starts three coordinators, and returns them with the leader first.
-func startCluster(t *testing.T, config Config) []*testNode {
+func startCluster(t testing.TB, config Config) []*testNode {
 	t.Helper()
-	config.Peers, config.Store = freeAddresses(t, 3), newStore()
+	if config.Peers = freeAddresses(t, 3); config.Store == nil {
+		config.Store = newStore()
+	}
 	var nodes []*testNode
 	for _, config.Listen = range config.Peers {
 		nodes = append(nodes, start(t, config))
@@ -126,10 +128,10 @@ func (n *testNode) options() client.Options {
 	return client.Options{Servers: []string{n.Listen}, Token: n.Token, TLS: n.TLS, Patience: 20 * time.Second}
 }
 
-func (n *testNode) client(t *testing.T) *client.Client { return connect(t, n.options()) }
+func (n *testNode) client(t testing.TB) *client.Client { return connect(t, n.options()) }
 
 // clientAs returns a client with a new token.
-func (n *testNode) clientAs(t *testing.T, name, role string) (*client.Client, *concordv1.CreateTokenResponse) {
+func (n *testNode) clientAs(t testing.TB, name, role string) (*client.Client, *concordv1.CreateTokenResponse) {
 	t.Helper()
 	created := must(n.client(t).Admin.CreateToken(t.Context(), &concordv1.CreateTokenRequest{Name: name, Role: role}))(t)
 	options := n.options()
@@ -137,14 +139,14 @@ func (n *testNode) clientAs(t *testing.T, name, role string) (*client.Client, *c
 	return connect(t, options), created
 }
 
-func connect(t *testing.T, options client.Options) *client.Client {
+func connect(t testing.TB, options client.Options) *client.Client {
 	t.Helper()
 	c := must(client.Connect(options))(t)
 	t.Cleanup(func() { _ = c.Close() })
 	return c
 }
 
-func startWorker(t *testing.T, options client.Options, config worker.Config) background {
+func startWorker(t testing.TB, options client.Options, config worker.Config) background {
 	t.Helper()
 	config.Servers = must(client.Dial(options))(t)
 	t.Cleanup(func() { _ = client.New(config.Servers...).Close() })
@@ -154,20 +156,20 @@ func startWorker(t *testing.T, options client.Options, config worker.Config) bac
 	return inBackground(t, func(ctx context.Context) error { return worker.Run(ctx, config) })
 }
 
-func members(t *testing.T, c *client.Client) *concordv1.ListMembersResponse {
+func members(t testing.TB, c *client.Client) *concordv1.ListMembersResponse {
 	t.Helper()
 	return must(c.Admin.ListMembers(t.Context(), &concordv1.ListMembersRequest{}))(t)
 }
 
 func smallTable() client.Table { return client.Rows([][]float64{{1, 2}, {3, 4}, {5, 6}}) }
 
-func startJob(t *testing.T, c *client.Client, options jobtest.Options) string {
+func startJob(t testing.TB, c *client.Client, options jobtest.Options) string {
 	t.Helper()
 	return must(c.Start(t.Context(), client.Request{Spec: options.Spec(), Data: smallTable(), Name: "small"}))(t).GetId()
 }
 
 // digest waits for a job and returns its result.
-func digest(t *testing.T, c *client.Client, id string) (result string) {
+func digest(t testing.TB, c *client.Client, id string) (result string) {
 	t.Helper()
 	must(c.Wait(t.Context(), id, nil))(t)
 	check(t, c.Read(t.Context(), id, "", func(chunk *concordv1.ResultChunk) error {
@@ -178,7 +180,7 @@ func digest(t *testing.T, c *client.Client, id string) (result string) {
 }
 
 // embeddedDigest returns what a job on smallTable must give.
-func embeddedDigest(t *testing.T, options jobtest.Options) string {
+func embeddedDigest(t testing.TB, options jobtest.Options) string {
 	t.Helper()
 	c := client.New(must(embed(Config{Engine: hashEngine}))(t))
 	defer c.Close()
@@ -186,7 +188,7 @@ func embeddedDigest(t *testing.T, options jobtest.Options) string {
 	return digest(t, c, startJob(t, c, options))
 }
 
-func checkDigest(t *testing.T, c *client.Client, id string, options jobtest.Options) {
+func checkDigest(t testing.TB, c *client.Client, id string, options jobtest.Options) {
 	t.Helper()
 	if got, want := digest(t, c, id), embeddedDigest(t, options); got != want || got == "" {
 		t.Errorf("the result is %q, and an embedded node's is %q", got, want)
@@ -227,15 +229,15 @@ func (g gate) pass(ctx context.Context) {
 	}
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
 		t.Helper()
 		check(t, err)
 		return value
 	}
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -244,14 +246,14 @@ func check(t *testing.T, err error) {
 
 func second[T any](_ T, err error) error { return err }
 
-func wantError(t *testing.T, err error, text string) {
+func wantError(t testing.TB, err error, text string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Errorf("got the error %v, want one with %q", err, text)
 	}
 }
 
-func wantFailure(t *testing.T, err error, reason failure.Reason, text string) {
+func wantFailure(t testing.TB, err error, reason failure.Reason, text string) {
 	t.Helper()
 	if wantError(t, err, text); err != nil && !reason.Is(err) {
 		t.Errorf("got %v, want the reason %s", failure.Encode(err), reason.Name)
@@ -259,7 +261,7 @@ func wantFailure(t *testing.T, err error, reason failure.Reason, text string) {
 }
 
 // jobFailure waits for a job, and returns its failure as an error.
-func jobFailure(t *testing.T, c *client.Client, id string) error {
+func jobFailure(t testing.TB, c *client.Client, id string) error {
 	t.Helper()
 	job, err := c.Wait(t.Context(), id, nil)
 	if job.GetFailure() == nil {
@@ -268,7 +270,7 @@ func jobFailure(t *testing.T, c *client.Client, id string) error {
 	return failure.Decode(job.GetFailure())
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -38,15 +38,15 @@ func presentListedJob(v coordinator.View, record *nodev1.Record) *concordv1.Job 
 	if kind := spec.WhichOneof(spec.Descriptor().Oneofs().ByName("kind")); kind != nil {
 		job.Kind = string(kind.Name())
 	}
-	for _, output := range j.GetOutcome().GetOutputs() {
-		job.Outputs = append(job.Outputs, describeOutput(output))
-	}
 	return job
 }
 
 func presentJob(v coordinator.View, record *nodev1.Record) *concordv1.Job {
 	job := presentListedJob(v, record)
 	job.Spec, job.Summary = record.GetJob().GetWork().GetSpec(), record.GetJob().GetOutcome().GetSummary()
+	for _, output := range record.GetJob().GetOutcome().GetOutputs() {
+		job.Outputs = append(job.Outputs, describeOutput(output))
+	}
 	return job
 }
 

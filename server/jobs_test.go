@@ -180,6 +180,24 @@ func TestModelComesFromAJobAnUploadOrTheRequest(t *testing.T) {
 	})
 }
 
+func TestPredictLabelsNewItemsAsTheJobDid(t *testing.T) {
+	eachKindOfNode(t, Config{Engine: Engine{job.Check, job.Advance, job.Execute}}, func(t *testing.T, c *client.Client) {
+		ctx, values := t.Context(), make([]float64, 50)
+		for i := range values {
+			values[i] = float64(i + i/30*1000)
+		}
+		spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Cluster{Cluster: &concordv1.ClusterOptions{K: 2, Runs: 20}}}
+		id := must(c.Start(ctx, client.Request{Spec: spec, Data: client.Matrix(values, 1)}))(t).GetId()
+		must(c.Wait(ctx, id, nil))(t)
+		request := &concordv1.PredictRequest{Model: id, Table: &concordv1.Table{Rows: &concordv1.Rows{Count: 2, Values: []float64{1040.5, 7.5}}}}
+		if got := must(c.Models.Predict(ctx, request))(t).GetLabels().GetClusters(); !slices.Equal(got, []int32{2, 1}) {
+			t.Errorf("got %v", got)
+		}
+		request.Table.Rows.Count = maxPredicted + 1
+		wantFailure(t, second(c.Models.Predict(ctx, request)), failure.InputTooLarge, "predict job")
+	})
+}
+
 func TestFaultsOfTheInputOrThePlanFailOnlyTheJob(t *testing.T) {
 	engine := Engine{
 		Check: jobtest.Check,

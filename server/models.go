@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/blob"
@@ -24,6 +26,19 @@ func presentModel(_ coordinator.View, record *nodev1.Record) *concordv1.StoredMo
 		Id: record.GetId(), DisplayName: record.GetDisplayName(), Owner: record.GetOwner(), CreateTime: record.GetCreateTime(),
 		SizeBytes: record.GetModel().GetSize(),
 	}
+}
+
+func (s modelService) Predict(ctx context.Context, request *concordv1.PredictRequest) (*concordv1.PredictResponse, error) {
+	if rows := request.GetTable().GetRows().GetCount(); rows > maxPredicted {
+		return nil, fault.TooLargef("the table has %d rows, and Predict takes at most %d: create a predict job", rows, maxPredicted)
+	}
+	spec := &concordv1.JobSpec{Model: request.GetModel(), Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{}}}
+	labels := &concordv1.Labels{}
+	err := s.run(ctx, &concordv1.RunRequest{Spec: spec, Table: request.GetTable()}, func(response *concordv1.RunResponse) error {
+		proto.Merge(labels, response.GetChunk().GetLabels())
+		return nil
+	})
+	return &concordv1.PredictResponse{Labels: labels}, err
 }
 
 func (s modelService) UploadModel(stream concordv1.ModelService_UploadModelServer) error {

@@ -34,7 +34,7 @@ type Engine struct {
 // node is a coordinator with its own worker.
 type node struct {
 	config      Config
-	build       string
+	build       string // empty in an embedded node, which meets no other
 	coordinator *coordinator.Coordinator
 	capacity    schedule.Capacity // of its own worker
 	cache       *blob.Cache
@@ -52,8 +52,8 @@ func newNode(config Config) *node {
 	}
 	memory, cache := worker.Budget(config.Memory)
 	threads := runtime.GOMAXPROCS(0)
-	n := &node{config: config, build: worker.Build(), cache: blob.NewCache(cache)}
-	n.capacity = schedule.Capacity{Name: "the coordinator", Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}
+	n := &node{config: config, cache: blob.NewCache(cache)}
+	n.capacity = schedule.Capacity{Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}
 	if config.NoWorker {
 		n.capacity.Slots = 0
 	}

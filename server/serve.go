@@ -25,6 +25,7 @@ import (
 	"github.com/concord/concord/internal/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
+	"github.com/concord/concord/worker"
 )
 
 // clusterTerms let a job ride out half a minute of failures, and a minute without its large workers.
@@ -118,7 +119,7 @@ func openListening(config Config, address net.Addr) (n *node, err error) {
 		}
 	}
 	n = newNode(config)
-	n.capacity.Name = "the coordinator " + config.Advertise
+	n.build, n.capacity.Name = worker.Build(), "the coordinator "+config.Advertise
 	n.peers = newPeers(config.Advertise, config.Token, config.TLS)
 	if config.Token == "" {
 		var path string

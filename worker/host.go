@@ -1,9 +1,14 @@
 package worker
 
 import (
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
@@ -11,18 +16,36 @@ import (
 
 // Build returns the fingerprint of this program: whatever can change the bytes
 // that a task computes. The kernel in use cannot.
-func Build() string {
-	parts := []string{runtime.GOARCH, runtime.Version()}
+var Build = sync.OnceValue(func() string {
+	parts, released := []string{runtime.GOARCH, runtime.Version()}, false
 	if info, ok := debug.ReadBuildInfo(); ok {
 		parts = append(parts, info.Main.Version)
+		released = strings.HasPrefix(info.Main.Version, "v") && !strings.HasSuffix(info.Main.Version, "+dirty")
 		for _, setting := range info.Settings {
-			// From GOAMD64=v3 up, the compiler fuses multiplications and additions.
-			if setting.Key == "GOAMD64" || setting.Key == "vcs.revision" && info.Main.Version == "(devel)" {
-				parts = append(parts, setting.Value)
+			if setting.Key == "GOAMD64" { // from v3 up, the compiler fuses multiplications and additions
+				parts = append(parts, "GOAMD64="+setting.Value)
 			}
 		}
 	}
+	if !released {
+		parts = append(parts, executableChecksum())
+	}
 	return strings.Join(parts, " ")
+})
+
+// executableChecksum tells apart builds whose source no version names.
+func executableChecksum() string {
+	path, _ := os.Executable() // Open then fails too
+	file, err := os.Open(path)
+	if err != nil {
+		return "unreadable"
+	}
+	defer file.Close()
+	checksum := crc32.NewIEEE()
+	if _, err := io.Copy(checksum, file); err != nil {
+		return "unreadable"
+	}
+	return fmt.Sprintf("%08x", checksum.Sum32())
 }
 
 // Budget divides a process's memory, in bytes, between its tasks and its cache

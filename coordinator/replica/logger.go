@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,7 +30,8 @@ type sink struct {
 
 func (s *sink) Accept(_ string, from hclog.Level, message string, args ...any) {
 	level := slog.LevelDebug
-	if from >= hclog.Warn && s.fresh(message) {
+	// An election is no trouble in itself: every cluster starts with one.
+	if from >= hclog.Warn && !strings.HasSuffix(message, "starting election") && s.fresh(message) {
 		level = slog.LevelWarn
 	}
 	if !s.to.Enabled(context.Background(), level) {

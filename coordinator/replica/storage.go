@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -29,6 +30,7 @@ const (
 type storage struct {
 	id        string
 	log       raft.LogStore
+	disk      watchedLog
 	stable    raft.StableStore
 	snapshots raft.SnapshotStore
 	close     func() error
@@ -54,9 +56,9 @@ func openStorage(directory string, logger hclog.Logger) (*storage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the log in %s: %w", directory, err)
 	}
-	s.stable, s.close = db, db.Close
+	s.disk.LogStore, s.stable, s.close = db, db, db.Close
 	if err = s.identify(directory); err == nil {
-		s.log, err = raft.NewLogCache(256, db)
+		s.log, err = raft.NewLogCache(256, &s.disk)
 	}
 	if err == nil {
 		s.snapshots, err = raft.NewFileSnapshotStoreWithLogger(directory, 2, logger)
@@ -85,6 +87,26 @@ func (s *storage) identify(directory string) error {
 	id, err := s.stable.Get([]byte(idKey))
 	s.id = string(id)
 	return err
+}
+
+// watchedLog remembers why the last write failed, which raft only logs.
+type watchedLog struct {
+	raft.LogStore
+	trouble atomic.Pointer[error]
+}
+
+func (w *watchedLog) StoreLogs(entries []*raft.Log) error {
+	err := w.LogStore.StoreLogs(entries)
+	w.trouble.Store(&err)
+	return err
+}
+
+// DiskTrouble returns the error of the last write to the log, if that failed.
+func (r *Replica) DiskTrouble() error {
+	if err := r.storage.disk.trouble.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // adapter makes a raft.FSM of a Machine.

@@ -93,7 +93,7 @@ type Job struct {
 	EndTime    *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	// Once it has succeeded. Left out of lists.
 	Summary *Summary `protobuf:"bytes,10,opt,name=summary,proto3" json:"summary,omitempty"`
-	// Once it has succeeded. The first is the main result.
+	// Once it has succeeded. The first is the main result. Left out of lists.
 	Outputs []*OutputInfo `protobuf:"bytes,11,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	// Once it has failed.
 	Failure       *Failure `protobuf:"bytes,12,opt,name=failure,proto3" json:"failure,omitempty"`

@@ -98,6 +98,103 @@ func (x *StoredModel) GetSizeBytes() int64 {
 	return 0
 }
 
+type PredictRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Model string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// Its columns are matched to the model's by name, if both have names.
+	Table         *Table `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PredictRequest) Reset() {
+	*x = PredictRequest{}
+	mi := &file_concord_v1_model_service_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PredictRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PredictRequest) ProtoMessage() {}
+
+func (x *PredictRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_model_service_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PredictRequest.ProtoReflect.Descriptor instead.
+func (*PredictRequest) Descriptor() ([]byte, []int) {
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PredictRequest) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *PredictRequest) GetTable() *Table {
+	if x != nil {
+		return x.Table
+	}
+	return nil
+}
+
+type PredictResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Labels        *Labels                `protobuf:"bytes,1,opt,name=labels,proto3" json:"labels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PredictResponse) Reset() {
+	*x = PredictResponse{}
+	mi := &file_concord_v1_model_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PredictResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PredictResponse) ProtoMessage() {}
+
+func (x *PredictResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_model_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PredictResponse.ProtoReflect.Descriptor instead.
+func (*PredictResponse) Descriptor() ([]byte, []int) {
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *PredictResponse) GetLabels() *Labels {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
 type UploadModelRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Optional, and read from the first message. A repeat returns the model that the first call made.
@@ -111,7 +208,7 @@ type UploadModelRequest struct {
 
 func (x *UploadModelRequest) Reset() {
 	*x = UploadModelRequest{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[1]
+	mi := &file_concord_v1_model_service_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -123,7 +220,7 @@ func (x *UploadModelRequest) String() string {
 func (*UploadModelRequest) ProtoMessage() {}
 
 func (x *UploadModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[1]
+	mi := &file_concord_v1_model_service_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -136,7 +233,7 @@ func (x *UploadModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadModelRequest.ProtoReflect.Descriptor instead.
 func (*UploadModelRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{1}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *UploadModelRequest) GetRequestId() string {
@@ -169,7 +266,7 @@ type UploadModelResponse struct {
 
 func (x *UploadModelResponse) Reset() {
 	*x = UploadModelResponse{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[2]
+	mi := &file_concord_v1_model_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -181,7 +278,7 @@ func (x *UploadModelResponse) String() string {
 func (*UploadModelResponse) ProtoMessage() {}
 
 func (x *UploadModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[2]
+	mi := &file_concord_v1_model_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -194,7 +291,7 @@ func (x *UploadModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadModelResponse.ProtoReflect.Descriptor instead.
 func (*UploadModelResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{2}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *UploadModelResponse) GetModel() *StoredModel {
@@ -215,7 +312,7 @@ type ListModelsRequest struct {
 
 func (x *ListModelsRequest) Reset() {
 	*x = ListModelsRequest{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[3]
+	mi := &file_concord_v1_model_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -227,7 +324,7 @@ func (x *ListModelsRequest) String() string {
 func (*ListModelsRequest) ProtoMessage() {}
 
 func (x *ListModelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[3]
+	mi := &file_concord_v1_model_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -240,7 +337,7 @@ func (x *ListModelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListModelsRequest.ProtoReflect.Descriptor instead.
 func (*ListModelsRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{3}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListModelsRequest) GetPageSize() int32 {
@@ -269,7 +366,7 @@ type ListModelsResponse struct {
 
 func (x *ListModelsResponse) Reset() {
 	*x = ListModelsResponse{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[4]
+	mi := &file_concord_v1_model_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -281,7 +378,7 @@ func (x *ListModelsResponse) String() string {
 func (*ListModelsResponse) ProtoMessage() {}
 
 func (x *ListModelsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[4]
+	mi := &file_concord_v1_model_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -294,7 +391,7 @@ func (x *ListModelsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListModelsResponse.ProtoReflect.Descriptor instead.
 func (*ListModelsResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{4}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListModelsResponse) GetModels() []*StoredModel {
@@ -322,7 +419,7 @@ type DeleteModelRequest struct {
 
 func (x *DeleteModelRequest) Reset() {
 	*x = DeleteModelRequest{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[5]
+	mi := &file_concord_v1_model_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -334,7 +431,7 @@ func (x *DeleteModelRequest) String() string {
 func (*DeleteModelRequest) ProtoMessage() {}
 
 func (x *DeleteModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[5]
+	mi := &file_concord_v1_model_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -347,7 +444,7 @@ func (x *DeleteModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteModelRequest.ProtoReflect.Descriptor instead.
 func (*DeleteModelRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{5}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *DeleteModelRequest) GetModel() string {
@@ -372,7 +469,7 @@ type DeleteModelResponse struct {
 
 func (x *DeleteModelResponse) Reset() {
 	*x = DeleteModelResponse{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[6]
+	mi := &file_concord_v1_model_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -384,7 +481,7 @@ func (x *DeleteModelResponse) String() string {
 func (*DeleteModelResponse) ProtoMessage() {}
 
 func (x *DeleteModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[6]
+	mi := &file_concord_v1_model_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -397,7 +494,7 @@ func (x *DeleteModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteModelResponse.ProtoReflect.Descriptor instead.
 func (*DeleteModelResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{6}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{8}
 }
 
 var File_concord_v1_model_service_proto protoreflect.FileDescriptor
@@ -405,7 +502,7 @@ var File_concord_v1_model_service_proto protoreflect.FileDescriptor
 const file_concord_v1_model_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1econcord/v1/model_service.proto\x12\n" +
-	"concord.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x01\n" +
+	"concord.v1\x1a\x17concord/v1/result.proto\x1a\x16concord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x01\n" +
 	"\vStoredModel\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12\x14\n" +
@@ -413,7 +510,12 @@ const file_concord_v1_model_service_proto_rawDesc = "" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x1d\n" +
 	"\n" +
-	"size_bytes\x18\x05 \x01(\x03R\tsizeBytes\"j\n" +
+	"size_bytes\x18\x05 \x01(\x03R\tsizeBytes\"O\n" +
+	"\x0ePredictRequest\x12\x14\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\x12'\n" +
+	"\x05table\x18\x02 \x01(\v2\x11.concord.v1.TableR\x05table\"=\n" +
+	"\x0fPredictResponse\x12*\n" +
+	"\x06labels\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x06labels\"j\n" +
 	"\x12UploadModelRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12!\n" +
@@ -432,8 +534,9 @@ const file_concord_v1_model_service_proto_rawDesc = "" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\"\x15\n" +
-	"\x13DeleteModelResponse2\xfd\x01\n" +
-	"\fModelService\x12P\n" +
+	"\x13DeleteModelResponse2\xc1\x02\n" +
+	"\fModelService\x12B\n" +
+	"\aPredict\x12\x1a.concord.v1.PredictRequest\x1a\x1b.concord.v1.PredictResponse\x12P\n" +
 	"\vUploadModel\x12\x1e.concord.v1.UploadModelRequest\x1a\x1f.concord.v1.UploadModelResponse(\x01\x12K\n" +
 	"\n" +
 	"ListModels\x12\x1d.concord.v1.ListModelsRequest\x1a\x1e.concord.v1.ListModelsResponse\x12N\n" +
@@ -451,32 +554,40 @@ func file_concord_v1_model_service_proto_rawDescGZIP() []byte {
 	return file_concord_v1_model_service_proto_rawDescData
 }
 
-var file_concord_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_concord_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_concord_v1_model_service_proto_goTypes = []any{
 	(*StoredModel)(nil),           // 0: concord.v1.StoredModel
-	(*UploadModelRequest)(nil),    // 1: concord.v1.UploadModelRequest
-	(*UploadModelResponse)(nil),   // 2: concord.v1.UploadModelResponse
-	(*ListModelsRequest)(nil),     // 3: concord.v1.ListModelsRequest
-	(*ListModelsResponse)(nil),    // 4: concord.v1.ListModelsResponse
-	(*DeleteModelRequest)(nil),    // 5: concord.v1.DeleteModelRequest
-	(*DeleteModelResponse)(nil),   // 6: concord.v1.DeleteModelResponse
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*PredictRequest)(nil),        // 1: concord.v1.PredictRequest
+	(*PredictResponse)(nil),       // 2: concord.v1.PredictResponse
+	(*UploadModelRequest)(nil),    // 3: concord.v1.UploadModelRequest
+	(*UploadModelResponse)(nil),   // 4: concord.v1.UploadModelResponse
+	(*ListModelsRequest)(nil),     // 5: concord.v1.ListModelsRequest
+	(*ListModelsResponse)(nil),    // 6: concord.v1.ListModelsResponse
+	(*DeleteModelRequest)(nil),    // 7: concord.v1.DeleteModelRequest
+	(*DeleteModelResponse)(nil),   // 8: concord.v1.DeleteModelResponse
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*Table)(nil),                 // 10: concord.v1.Table
+	(*Labels)(nil),                // 11: concord.v1.Labels
 }
 var file_concord_v1_model_service_proto_depIdxs = []int32{
-	7, // 0: concord.v1.StoredModel.create_time:type_name -> google.protobuf.Timestamp
-	0, // 1: concord.v1.UploadModelResponse.model:type_name -> concord.v1.StoredModel
-	0, // 2: concord.v1.ListModelsResponse.models:type_name -> concord.v1.StoredModel
-	1, // 3: concord.v1.ModelService.UploadModel:input_type -> concord.v1.UploadModelRequest
-	3, // 4: concord.v1.ModelService.ListModels:input_type -> concord.v1.ListModelsRequest
-	5, // 5: concord.v1.ModelService.DeleteModel:input_type -> concord.v1.DeleteModelRequest
-	2, // 6: concord.v1.ModelService.UploadModel:output_type -> concord.v1.UploadModelResponse
-	4, // 7: concord.v1.ModelService.ListModels:output_type -> concord.v1.ListModelsResponse
-	6, // 8: concord.v1.ModelService.DeleteModel:output_type -> concord.v1.DeleteModelResponse
-	6, // [6:9] is the sub-list for method output_type
-	3, // [3:6] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	9,  // 0: concord.v1.StoredModel.create_time:type_name -> google.protobuf.Timestamp
+	10, // 1: concord.v1.PredictRequest.table:type_name -> concord.v1.Table
+	11, // 2: concord.v1.PredictResponse.labels:type_name -> concord.v1.Labels
+	0,  // 3: concord.v1.UploadModelResponse.model:type_name -> concord.v1.StoredModel
+	0,  // 4: concord.v1.ListModelsResponse.models:type_name -> concord.v1.StoredModel
+	1,  // 5: concord.v1.ModelService.Predict:input_type -> concord.v1.PredictRequest
+	3,  // 6: concord.v1.ModelService.UploadModel:input_type -> concord.v1.UploadModelRequest
+	5,  // 7: concord.v1.ModelService.ListModels:input_type -> concord.v1.ListModelsRequest
+	7,  // 8: concord.v1.ModelService.DeleteModel:input_type -> concord.v1.DeleteModelRequest
+	2,  // 9: concord.v1.ModelService.Predict:output_type -> concord.v1.PredictResponse
+	4,  // 10: concord.v1.ModelService.UploadModel:output_type -> concord.v1.UploadModelResponse
+	6,  // 11: concord.v1.ModelService.ListModels:output_type -> concord.v1.ListModelsResponse
+	8,  // 12: concord.v1.ModelService.DeleteModel:output_type -> concord.v1.DeleteModelResponse
+	9,  // [9:13] is the sub-list for method output_type
+	5,  // [5:9] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_model_service_proto_init() }
@@ -484,13 +595,15 @@ func file_concord_v1_model_service_proto_init() {
 	if File_concord_v1_model_service_proto != nil {
 		return
 	}
+	file_concord_v1_result_proto_init()
+	file_concord_v1_table_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_model_service_proto_rawDesc), len(file_concord_v1_model_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,6 +19,7 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
+	ModelService_Predict_FullMethodName     = "/concord.v1.ModelService/Predict"
 	ModelService_UploadModel_FullMethodName = "/concord.v1.ModelService/UploadModel"
 	ModelService_ListModels_FullMethodName  = "/concord.v1.ModelService/ListModels"
 	ModelService_DeleteModel_FullMethodName = "/concord.v1.ModelService/DeleteModel"
@@ -28,9 +29,11 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Model files that were made elsewhere. A job's spec names one of these, or a
-// job that made a model.
+// Models label new items. One is named by the id of the job that made it, or of
+// a file that was uploaded here.
 type ModelServiceClient interface {
+	// Labels up to 100,000 items. A predict job takes any number.
+	Predict(ctx context.Context, in *PredictRequest, opts ...grpc.CallOption) (*PredictResponse, error)
 	// Takes the file in pieces of at most 2 MiB.
 	UploadModel(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadModelRequest, UploadModelResponse], error)
 	ListModels(ctx context.Context, in *ListModelsRequest, opts ...grpc.CallOption) (*ListModelsResponse, error)
@@ -44,6 +47,16 @@ type modelServiceClient struct {
 
 func NewModelServiceClient(cc grpc.ClientConnInterface) ModelServiceClient {
 	return &modelServiceClient{cc}
+}
+
+func (c *modelServiceClient) Predict(ctx context.Context, in *PredictRequest, opts ...grpc.CallOption) (*PredictResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PredictResponse)
+	err := c.cc.Invoke(ctx, ModelService_Predict_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 func (c *modelServiceClient) UploadModel(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadModelRequest, UploadModelResponse], error) {
@@ -83,9 +96,11 @@ func (c *modelServiceClient) DeleteModel(ctx context.Context, in *DeleteModelReq
 // All implementations must embed UnimplementedModelServiceServer
 // for forward compatibility.
 //
-// Model files that were made elsewhere. A job's spec names one of these, or a
-// job that made a model.
+// Models label new items. One is named by the id of the job that made it, or of
+// a file that was uploaded here.
 type ModelServiceServer interface {
+	// Labels up to 100,000 items. A predict job takes any number.
+	Predict(context.Context, *PredictRequest) (*PredictResponse, error)
 	// Takes the file in pieces of at most 2 MiB.
 	UploadModel(grpc.ClientStreamingServer[UploadModelRequest, UploadModelResponse]) error
 	ListModels(context.Context, *ListModelsRequest) (*ListModelsResponse, error)
@@ -101,6 +116,9 @@ type ModelServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedModelServiceServer struct{}
 
+func (UnimplementedModelServiceServer) Predict(context.Context, *PredictRequest) (*PredictResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Predict not implemented")
+}
 func (UnimplementedModelServiceServer) UploadModel(grpc.ClientStreamingServer[UploadModelRequest, UploadModelResponse]) error {
 	return status.Error(codes.Unimplemented, "method UploadModel not implemented")
 }
@@ -129,6 +147,24 @@ func RegisterModelServiceServer(s grpc.ServiceRegistrar, srv ModelServiceServer)
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&ModelService_ServiceDesc, srv)
+}
+
+func _ModelService_Predict_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PredictRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ModelServiceServer).Predict(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ModelService_Predict_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ModelServiceServer).Predict(ctx, req.(*PredictRequest))
+	}
+	return interceptor(ctx, in, info, handler)
 }
 
 func _ModelService_UploadModel_Handler(srv interface{}, stream grpc.ServerStream) error {
@@ -181,6 +217,10 @@ var ModelService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "concord.v1.ModelService",
 	HandlerType: (*ModelServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Predict",
+			Handler:    _ModelService_Predict_Handler,
+		},
 		{
 			MethodName: "ListModels",
 			Handler:    _ModelService_ListModels_Handler,
