@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 
 	"github.com/concord/concord/internal/fault"
 )
@@ -38,6 +39,8 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 		Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
 		MinConnectTimeout: firstSilence,
 	}
+	// A connection that died without a word is replaced, long before TCP would notice.
+	pings := keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 20 * time.Second}
 	var connections []grpc.ClientConnInterface
 	for _, address := range options.Servers {
 		address = strings.TrimSpace(address)
@@ -50,7 +53,7 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 			security = credentials.NewTLS(options.TLS)
 		}
 		// passthrough looks the name up at each attempt; gRPC's own resolver waits 30 s.
-		connection, err := grpc.NewClient("passthrough:///"+address, grpc.WithConnectParams(reconnect),
+		connection, err := grpc.NewClient("passthrough:///"+address, grpc.WithConnectParams(reconnect), grpc.WithKeepaliveParams(pings),
 			grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(bearer(strings.TrimSpace(options.Token))))
 		if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -19,6 +20,18 @@ func (e serverError) Error() string              { return e.status.Message() }
 func (e serverError) GRPCStatus() *status.Status { return e.status }
 func (e serverError) Is(target error) bool {
 	return target == ErrInvalid && e.status.Code() == codes.InvalidArgument
+}
+
+// unreachable explains the last error of a call that no server took.
+func unreachable(err error) error {
+	message := "no server is available: " + status.Convert(err).Message()
+	switch {
+	case strings.Contains(message, "error reading server preface"):
+		message += "; if the server uses TLS, give its certificates"
+	case strings.Contains(message, "unknown authority"):
+		message += "; give the certificates of this cluster"
+	}
+	return serverError{status.New(codes.Unavailable, message)}
 }
 
 // plain strips gRPC's prefix from the text of a status.

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// firstSilence is three missed heartbeats. It doubles each time that every
-	// server has been silent, so that a slow link gets through in the end.
+	// firstSilence is three missed heartbeats. It doubles with each silence in a
+	// row, and grows with the time that answers take, so that a slow link gets through.
 	firstSilence = 3 * time.Second
 	// firstContact is the patience of a client whose addresses may be mistyped.
 	firstContact = 5 * time.Second
@@ -29,6 +29,7 @@ type failover struct {
 	patience    time.Duration
 	turn        atomic.Int64 // picks the connection in use
 	contacted   atomic.Bool
+	slowest     atomic.Int64 // how long recent answers took, in nanoseconds
 }
 
 // Invoke implements grpc.ClientConnInterface.
@@ -53,7 +54,7 @@ func (f *failover) retry(ctx context.Context, try func(context.Context, *attempt
 	lastHeard, failures, silences := time.Now(), 0, 0
 	for {
 		turn := f.turn.Load()
-		a := &attempt{connection: f.connection(turn), silence: firstSilence << min(silences/servers, 6)}
+		a := &attempt{connection: f.connection(turn), silence: firstSilence << min(silences, 5), slowest: &f.slowest}
 		err := a.run(ctx, try)
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
@@ -76,7 +77,7 @@ func (f *failover) retry(ctx context.Context, try func(context.Context, *attempt
 			continue
 		}
 		if waited := time.Since(lastHeard); waited > f.patience || waited > firstContact && !f.contacted.Load() {
-			return plain(status.Errorf(codes.Unavailable, "no server is available: %s", status.Convert(err).Message()))
+			return unreachable(err)
 		}
 		select {
 		case <-ctx.Done():
@@ -90,6 +91,7 @@ func (f *failover) retry(ctx context.Context, try func(context.Context, *attempt
 type attempt struct {
 	connection grpc.ClientConnInterface
 	silence    time.Duration
+	slowest    *atomic.Int64
 	abandon    context.CancelCauseFunc
 	heard      bool // the server has sent a message
 }
@@ -109,15 +111,19 @@ func (a *attempt) run(ctx context.Context, try func(context.Context, *attempt) e
 // watch abandons the attempt if an exchange blocks for too long: a paused or
 // cut-off server leaves its connections open.
 func (a *attempt) watch(exchange func() error) error {
-	timer := time.AfterFunc(a.silence, func() { a.abandon(errSilent) })
+	timer := time.AfterFunc(max(a.silence, 3*time.Duration(a.slowest.Load())), func() { a.abandon(errSilent) })
 	defer timer.Stop()
 	return exchange()
 }
 
 // await is watch for a message from the server.
 func (a *attempt) await(receive func() error) error {
+	start := time.Now()
 	err := a.watch(receive)
-	a.heard = a.heard || err == nil
+	if err == nil {
+		a.heard = true
+		a.slowest.Store(max(int64(time.Since(start)), a.slowest.Load()/8*7))
+	}
 	return err
 }
 

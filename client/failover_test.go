@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -212,6 +213,45 @@ func TestASlowReaderIsNoSilentServer(t *testing.T) {
 		err := c.Read(t.Context(), "job", "", func(*concordv1.ResultChunk) error { time.Sleep(time.Hour); return nil })
 		if err != nil || c.servers.turn.Load() != 0 {
 			t.Errorf("error %v after %d moves", err, c.servers.turn.Load())
+		}
+	})
+}
+
+func TestASlowLinkIsLearnt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var abandoned atomic.Int32
+		c, _ := serve(t, func(ctx context.Context, method string) error {
+			if method != "AppendRows" {
+				return nil
+			}
+			select {
+			case <-time.After(40 * time.Second):
+			case <-ctx.Done():
+				abandoned.Add(1)
+			}
+			return nil
+		})
+		values, _ := numbered(3000, 1000)
+		// Only the first chunks are tried too briefly: for 3, 6, 12 and 24 s.
+		if _, err := c.Upload(t.Context(), "", Matrix(values, 1000)); err != nil || abandoned.Load() > 4*chunksInFlight {
+			t.Errorf("error %v, %d attempts abandoned", err, abandoned.Load())
+		}
+	})
+}
+
+func TestAJobThatIsCreatedAsTheContextEndsIsDeleted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		c, cluster := serve(t, func(_ context.Context, method string) error {
+			if method == "CreateJob" {
+				cancel()
+				time.Sleep(time.Second)
+			}
+			return nil
+		})
+		if err := c.Run(ctx, Request{Spec: &concordv1.JobSpec{}}, nil); !errors.Is(err, context.Canceled) || !slices.Contains(cluster.deleted, "job") {
+			t.Errorf("error %v, deleted %v", err, cluster.deleted)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -57,7 +58,11 @@ func (c *Client) Start(ctx context.Context, request Request) (*concordv1.Job, er
 		defer tidy(ctx, c.DeleteDataset, data.GetId())
 		proto.Merge(spec, &concordv1.JobSpec{OtherDatasets: map[string]string{role: data.GetId()}})
 	}
-	created, err := c.Jobs.CreateJob(ctx, &concordv1.CreateJobRequest{
+	// A job may be created even as ctx ends. Its id must come back, or nobody could stop it.
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(firstSilence, cancel) })()
+	created, err := c.Jobs.CreateJob(lingering, &concordv1.CreateJobRequest{
 		RequestId: rand.Text(), DisplayName: displayName(request.Name), Spec: spec,
 	})
 	return created.GetJob(), err

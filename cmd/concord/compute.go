@@ -106,7 +106,7 @@ func (j *jobCommand) run(ctx context.Context, args []string) error {
 // check refuses, before any work, arguments that contradict each other.
 func (j *jobCommand) check() error {
 	stored := j.spec.GetDataset() != ""
-	inputs := append(slices.Clone(j.data.paths), j.model)
+	inputs := append(slices.Clone(j.data.paths), j.model, j.reading.Annotations)
 	for _, other := range j.others {
 		inputs = append(inputs, other.paths...)
 	}

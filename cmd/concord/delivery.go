@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -48,8 +49,19 @@ func (d *delivery) outputFlag(flags *pflag.FlagSet, name string, wanted *bool, u
 
 // check refuses, before any work, a place that cannot be written.
 func (d *delivery) check(inputs []string) error {
-	for _, path := range append(slices.Sorted(maps.Values(d.files)), d.file) {
-		if path != "" && path != "-" {
+	paths := append(slices.Sorted(maps.Values(d.files)), d.file)
+	for i, path := range paths {
+		if path == "" || path == "-" {
+			continue
+		}
+		if slices.Contains(paths[:i], path) {
+			return fault.Invalidf("two results cannot both go to %s", path)
+		}
+		if err := output.CheckFormat(path); err != nil {
+			return err
+		}
+		// The directory of --out need not exist yet.
+		if _, err := os.Stat(path); err == nil || d.directory == "" || filepath.Dir(path) != filepath.Clean(d.directory) {
 			if err := output.CheckFile(path, inputs); err != nil {
 				return err
 			}

@@ -20,6 +20,16 @@ func NewEncoder(to io.Writer, path string) Encoder {
 	return &CSV{To: to}
 }
 
+// CheckFormat refuses a name that promises a format which NewEncoder would not write.
+func CheckFormat(path string) error {
+	switch extension := strings.ToLower(filepath.Ext(path)); extension {
+	case ".bz2", ".gz", ".h5ad", ".npz", ".parquet", ".tsv", ".xls", ".xlsx", ".xz", ".zip", ".zst":
+		return fault.Invalidf("cannot write %s: tables are written as .csv or .npy, not as %s", path, extension)
+	default:
+		return nil
+	}
+}
+
 // CheckFile refuses, before any work, a path that cannot be written or is one of the inputs.
 func CheckFile(path string, inputs []string) error {
 	info, err := os.Stat(path)
