@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ type jobCommand struct {
 
 	data   input            // by default, the arguments under the reading flags
 	others map[string]input // further datasets, by role
-	model  string           // the path of a model file
+	model  string           // the path of a model file, or the id of a server's job or model
 
 	reading    readingFlags
 	delivery   delivery
@@ -131,7 +132,9 @@ func (j *jobCommand) connect() (*client.Client, error) {
 // request opens the inputs, so that a file that is missing is found before any is sent.
 func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request client.Request, err error) {
 	request = client.Request{Spec: j.spec, Name: strings.Join(j.data.paths, " "), Others: map[string]client.Table{}, Progress: bar.job}
-	if j.model != "" {
+	if j.connection.server != "" && isStoredID(j.model) {
+		j.spec.Model = j.model
+	} else if j.model != "" {
 		if request.Model, err = os.ReadFile(j.model); err != nil {
 			return request, fault.Invalidf("%w", err)
 		}
@@ -147,4 +150,10 @@ func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request cli
 		}
 	}
 	return request, nil
+}
+
+// isStoredID reports whether name is the id of a job or a model, and no file's name.
+func isStoredID(name string) bool {
+	_, err := os.Stat(name)
+	return err != nil && filepath.Ext(name) == "" && (strings.HasPrefix(name, "job-") || strings.HasPrefix(name, "model-"))
 }
