@@ -47,7 +47,19 @@ const smallestNormal = 0x1p-1022
 // sumOfPowers returns Σ(|u − v|/top)^p.
 func (t *powerTables) sumOfPowers(u, v []float64, top, p float64) (sum float64) {
 	const negligible = -100
-	v, logTop := v[:len(u)], t.log2(top)
+	v = v[:len(u)]
+	if p <= 8 && p == math.Trunc(p) {
+		for f, value := range u {
+			share := math.Abs(value-v[f]) / top
+			power := share
+			for range int(p) - 1 {
+				power *= share
+			}
+			sum += power
+		}
+		return sum
+	}
+	logTop := t.log2(top)
 	for f, value := range u {
 		if gap := math.Abs(value - v[f]); gap != 0 {
 			if y := p * (t.log2(gap) - logTop); y > negligible {

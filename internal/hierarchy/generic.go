@@ -44,7 +44,14 @@ func closestFirst(ctx context.Context, c clusters, n, batch int) ([]Edge, error)
 	for i := range queries {
 		queries[i] = query{i, true}
 	}
-	for len(edges) < n-1 {
+	renew := func(i int) bool {
+		isStale := !math.IsInf(bounds[i], 1) && changed[found[i].cluster] > searched[i]
+		if isStale {
+			queries, bounds[i] = append(queries, query{i, changed[i] == 0}), math.Inf(1)
+		}
+		return isStale
+	}
+	for cursor := 0; len(edges) < n-1; {
 		if err := cmp.Or(c.search(ctx, queries, found), ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -53,8 +60,7 @@ func closestFirst(ctx context.Context, c clusters, n, batch int) ([]Edge, error)
 		}
 		for queries = queries[:0]; len(queries) < batch; {
 			first := kernel.ArgMin(bounds)
-			if first >= 0 && changed[found[first].cluster] > searched[first] {
-				queries, bounds[first] = append(queries, query{first, changed[first] == 0}), math.Inf(1)
+			if first >= 0 && renew(first) {
 				continue
 			}
 			if len(queries) > 0 {
@@ -68,6 +74,10 @@ func closestFirst(ctx context.Context, c clusters, n, batch int) ([]Edge, error)
 			c.join(i, j, bounds[first])
 			changed[i], changed[j], bounds[i], bounds[j] = len(edges), len(edges), math.Inf(1), math.Inf(1)
 			queries = append(queries, query{j, false})
+		}
+		for tries := 0; len(queries) < batch && tries < 64; tries++ { // the rest of a batch is free
+			cursor = (cursor + 1) % n
+			renew(cursor)
 		}
 	}
 	return edges, nil

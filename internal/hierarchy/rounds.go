@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/kernel"
 )
 
 // reciprocalRounds follows many nearest-neighbour chains at once, so that their
@@ -12,56 +12,99 @@ import (
 // reducible methods, where a nearest neighbour stays nearest until it merges.
 // If searches find nobody, it ends with the merges that it could make.
 func reciprocalRounds(ctx context.Context, c clusters, n int) ([]Edge, error) {
-	type state uint8
-	const (
-		wanted state = iota // a chain waits for its search
-		stale
-		fresh
-		dead
-	)
-	edges, found := make([]Edge, 0, n), make([]neighbour, n)
-	states, live := make([]state, n), make([]int, n)
-	for i := range live {
-		live[i] = i
+	r := &rounds{clusters: c, found: make([]neighbour, n), states: make([]searchState, n), followers: make([][]int32, n)}
+	for i := range n {
+		r.next = append(r.next, query{cluster: i})
 	}
 	var queries []query
-	for merged := 0; len(live) > 1; {
-		// Stale clusters wait their turn, or a popular neighbour would renew them all each round.
-		spare := max(distance.TileRows/8, 2*merged)
-		queries = queries[:0]
-		for _, i := range live {
-			if states[i] == wanted || states[i] == stale && spare > 0 {
-				spare -= int(states[i] - wanted)
-				queries, states[i] = append(queries, query{cluster: i}), fresh
-			}
-		}
-		if len(queries) == 0 {
-			break
-		}
-		if err := c.search(ctx, queries, found); err != nil {
+	for len(r.next) > 0 && len(r.edges) < n-1 {
+		queries, r.next = r.next, queries[:0]
+		if err := c.search(ctx, queries, r.found); err != nil {
 			return nil, err
 		}
-		merged = 0
-		for _, a := range live {
-			if b, d := found[a].cluster, found[a].distance; states[a] == fresh && b != nobody && states[b] == fresh && found[b].distance >= d {
-				i, j := min(a, b), max(a, b)
-				c.join(i, j, d)
-				edges = append(edges, Edge{i, j, d})
-				states[i], states[j] = dead, wanted
-				merged++
-			}
-		}
-		live = slices.DeleteFunc(live, func(i int) bool { return states[i] == dead })
-		for _, i := range live {
-			if partner := found[i].cluster; states[i] == fresh && partner != nobody && (states[partner] == dead || states[partner] == wanted) {
-				states[i] = stale
-			}
-		}
-		for _, i := range live {
-			if partner := found[i].cluster; states[i] == fresh && partner != nobody && states[partner] == stale {
-				states[partner] = wanted
-			}
+		before := len(r.edges)
+		r.settle(queries)
+		// The other stale clusters wait their turn, or a popular neighbour would renew them all each round.
+		for most := len(r.next) + 2*(len(r.edges)-before); len(r.idle) > 0 && len(r.next) < max(kernel.FoldQueries, most); r.idle = r.idle[1:] {
+			r.want(r.idle[0])
 		}
 	}
-	return edges, nil
+	return r.edges, nil
+}
+
+type searchState uint8
+
+const (
+	wanted searchState = iota // it is in the next search
+	fresh                     // its neighbour is known
+	stale
+	dead
+)
+
+type rounds struct {
+	clusters
+	edges     []Edge
+	found     []neighbour
+	states    []searchState
+	followers [][]int32 // of each cluster: the fresh ones whose neighbour it is, and some that were
+	next      []query
+	idle      []int // clusters that have gone stale, oldest first
+}
+
+// settle makes the merges that a search has shown, and asks for the searches that chains wait on.
+func (r *rounds) settle(queries []query) {
+	for _, q := range queries {
+		r.states[q.cluster] = fresh
+		if partner := r.found[q.cluster].cluster; partner != nobody {
+			r.followers[partner] = append(r.followers[partner], int32(q.cluster))
+		}
+	}
+	waiting := len(r.idle)
+	for _, q := range queries {
+		r.tryJoin(q.cluster)
+		for _, follower := range r.followers[q.cluster] {
+			r.tryJoin(int(follower))
+		}
+	}
+	for _, q := range queries {
+		if partner := r.found[q.cluster].cluster; r.states[q.cluster] == fresh && partner != nobody {
+			r.want(partner)
+		}
+	}
+	for _, i := range r.idle[waiting:] {
+		if r.followers[i] = slices.DeleteFunc(r.followers[i], func(f int32) bool { return !r.follows(f, i) }); len(r.followers[i]) > 0 {
+			r.want(i)
+		}
+	}
+}
+
+func (r *rounds) follows(follower int32, i int) bool {
+	return r.states[follower] == fresh && r.found[follower].cluster == i
+}
+
+func (r *rounds) want(i int) {
+	if r.states[i] == stale {
+		r.states[i], r.next = wanted, append(r.next, query{cluster: i})
+	}
+}
+
+// tryJoin merges a with its neighbour if that has none nearer.
+func (r *rounds) tryJoin(a int) {
+	b, d := r.found[a].cluster, r.found[a].distance
+	if r.states[a] != fresh || b == nobody || r.states[b] != fresh || r.found[b].distance < d {
+		return
+	}
+	i, j := min(a, b), max(a, b)
+	r.join(i, j, d)
+	r.edges = append(r.edges, Edge{i, j, d})
+	r.states[i], r.states[j] = dead, stale
+	r.want(j)
+	for _, merged := range [2]int{i, j} {
+		for _, follower := range r.followers[merged] {
+			if r.follows(follower, merged) {
+				r.states[follower], r.idle = stale, append(r.idle, int(follower))
+			}
+		}
+		r.followers[merged] = nil
+	}
 }
