@@ -17,7 +17,8 @@ const (
 	// longSampleBytes if rows are long or a column has shown no value yet.
 	sampleBytes     = 256 << 10
 	longSampleBytes = 8 << 20
-	sampleRows      = 16
+	maxSampleRows   = 8192
+	minSampleRows   = 16
 	blockBytes      = 1 << 20
 )
 
@@ -73,7 +74,7 @@ func fillSample(text *lines) error {
 	err := text.fill(sampleBytes)
 	for err == nil && !text.ended && !text.live {
 		feeds := strings.Count(text.text(), "\n")
-		if feeds >= 3 && len(text.buffer) >= longSampleBytes || feeds-strings.Count(text.text(), "\n#") >= sampleRows {
+		if feeds >= 3 && len(text.buffer) >= longSampleBytes || feeds-strings.Count(text.text(), "\n#") >= minSampleRows {
 			break
 		}
 		err = text.grow()

@@ -68,7 +68,7 @@ func (s *sample) raggedHeader(line int, header record, names int) error {
 // findNumericColumns looks at the rows under the first full one.
 func (s *sample) findNumericColumns() {
 	rows := s.rows[slices.IndexFunc(s.rows, func(r record) bool { return len(r.cells) == s.width }):]
-	rows = rows[min(1, len(rows)-1):min(len(rows), typedRows)]
+	rows = rows[min(1, len(rows)-1):min(len(rows), typedRows, 10+maxSampleRows/s.width)]
 	s.numeric = make([]bool, s.width)
 	for j := range s.numeric {
 		p := s.profile(rows, j)

@@ -25,6 +25,7 @@ type array struct {
 	bigEndian  bool
 	byColumn   bool
 	rows, cols int
+	start      int64 // of the values in the file
 }
 
 func (t *Table) readNPY(in *input, options Options) error {
@@ -40,8 +41,9 @@ func (t *Table) readNPY(in *input, options Options) error {
 	if in.file != nil && int64(a.rows)*int64(a.cols)*int64(a.size) > in.size {
 		return cutShort
 	}
-	source := io.Reader(in)
+	source, seekable := io.Reader(in), in.file != nil
 	if a.byColumn && a.cols > 1 {
+		seekable = false
 		if source, err = a.inRowOrder(in); err != nil {
 			return orAtEnd(err, cutShort)
 		}
@@ -49,31 +51,40 @@ func (t *Table) readNPY(in *input, options Options) error {
 	t.format = "a NumPy array of " + shape
 	t.schema = &dataset.Schema{Columns: make([]dataset.Column, a.cols)}
 	done := 0
-	t.next = func() (*dataset.Chunk, error) {
-		rows := min(a.rows-done, rowsPerChunk(max(4, a.size)*a.cols))
-		if rows == 0 {
+	split := func() (piece, error) {
+		first, rows := done, min(a.rows-done, rowsPerChunk(max(4, a.size)*a.cols))
+		if done += rows; rows == 0 {
 			return nil, io.EOF
 		}
-		raw := make([]byte, rows*a.cols*a.size)
-		if _, err := io.ReadFull(source, raw); errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-			return nil, cutShort
-		} else if err != nil {
-			return nil, err
-		}
-		c := a.decode(raw)
-		if i := firstInfinite(c); i >= 0 {
-			return nil, fmt.Errorf("%w (read as %s)", infiniteError(done+i/a.cols+1, i%a.cols, ""), shape)
-		}
-		c.Rows, done = rows, done+rows
-		return c, nil
+		return func() (*dataset.Chunk, error) {
+			raw, from := make([]byte, rows*a.cols*a.size), source
+			if seekable {
+				from = io.NewSectionReader(in.file, a.start+int64(first*a.cols*a.size), int64(len(raw)))
+			}
+			if _, err := io.ReadFull(from, raw); errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+				return nil, cutShort
+			} else if err != nil {
+				return nil, err
+			}
+			c := a.decode(raw)
+			if i := firstInfinite(c); i >= 0 {
+				return nil, fmt.Errorf("%w (read as %s)", infiniteError(first+i/a.cols+1, i%a.cols, ""), shape)
+			}
+			c.Rows = rows
+			return c, nil
+		}, nil
+	}
+	if t.next = inTurn(split); seekable {
+		t.next = t.ahead(split)
 	}
 	return nil
 }
 
 func readArrayHeader(in io.Reader) (*array, error) {
 	var start [12]byte
-	_, err := io.ReadFull(in, start[:10])
+	prefix, err := io.ReadFull(in, start[:10])
 	if err == nil && start[6] > 1 {
+		prefix = len(start)
 		_, err = io.ReadFull(in, start[10:])
 	}
 	length := binary.LittleEndian.Uint32(start[8:])
@@ -90,6 +101,7 @@ func readArrayHeader(in io.Reader) (*array, error) {
 		return nil, fault.Invalidf("the array does not hold real numbers; save it with astype(float), or as CSV (its header is %s)", quoted(string(header)))
 	}
 	a := &array{dtype: dtype[2], size: int(dtype[2][1] - '0'), bigEndian: dtype[1] == ">", byColumn: field(`'fortran_order':\s*True`) != nil}
+	a.start = int64(prefix + len(header))
 	shape := field(`'shape':\s*\((\d[\d,L ]*)\)`)
 	if shape == nil {
 		return nil, fault.Invalidf("the array has no rows and columns (its header is %s)", quoted(string(header)))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -70,6 +71,23 @@ func TestSinglePrecisionIsKept(t *testing.T) {
 		}
 		if c, err := table.Next(); err != nil || len(c.Float32) != 2 || c.Float32[1] != 0.2 {
 			t.Errorf("got %v, %v", c, err)
+		}
+	}
+}
+
+func TestLargeArraysAgreeInBothOrders(t *testing.T) {
+	const rows, cols = 100_003, 3
+	byRow, byColumn := make([]float64, rows*cols), make([]float64, rows*cols)
+	for i := range byRow {
+		byRow[i], byColumn[i%cols*rows+i/cols] = float64(i), float64(i)
+	}
+	first := npy("<f8", "False", "(100003, 3)", byRow)
+	for name, content := range map[string]string{
+		"C": first, "Fortran": npy("<f8", "True", "(100003, 3)", byColumn),
+		"version 2": npyMagic + "\x02\x00" + first[8:10] + "\x00\x00" + first[10:],
+	} {
+		if _, all := mustRead(t, Options{}, file(t, "a.npy", content)); !slices.Equal(all.Float64, byRow) {
+			t.Errorf("%s: the values differ", name)
 		}
 	}
 }

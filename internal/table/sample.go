@@ -84,7 +84,7 @@ func (d dialect) records(text string, limit int, keep func(start int) bool) []re
 
 // split finds the records and their usual width.
 func (s *sample) split() error {
-	s.rows = s.records(s.text, sampleBytes/2, nil)
+	s.rows = s.records(s.text, maxSampleRows, nil)
 	if strings.Contains(s.text, "#") {
 		all := s.records(s.text, scoredRows, func(int) bool { return true })
 		plain := spelling{point: '.', missing: s.missing}
@@ -96,7 +96,7 @@ func (s *sample) split() error {
 			s.hashedRows = len(all) > 2
 		}
 		if width := usualWidth(all); s.hashedRows {
-			s.rows = s.records(s.text, sampleBytes/2, func(i int) bool { return s.isHashedRow(s.text, i, width) })
+			s.rows = s.records(s.text, maxSampleRows, func(i int) bool { return s.isHashedRow(s.text, i, width) })
 		}
 	}
 	if len(s.rows) == 0 {
