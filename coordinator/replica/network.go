@@ -2,6 +2,8 @@ package replica
 
 import (
 	"context"
+	"errors"
+	"io"
 	"net"
 	"time"
 
@@ -40,9 +42,51 @@ func (n *network) Accept() (net.Conn, error) {
 }
 
 func (n *network) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	return n.dial(ctx, parseMember(address))
+	c := &pooledConn{dial: func() (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		return n.dial(ctx, parseMember(address))
+	}}
+	var err error
+	c.Conn, err = c.dial()
+	return c, err
+}
+
+// pooledConn dials again if it has broken while idle in raft's pool, as it does
+// when the peer restarts. Raft would lose the call, and with a vote a whole
+// election. Calls on one connection never overlap.
+type pooledConn struct {
+	net.Conn
+	dial     func() (net.Conn, error)
+	deadline time.Time
+	idle     bool // the last call has been answered
+}
+
+func (c *pooledConn) SetDeadline(deadline time.Time) error {
+	c.deadline = deadline
+	_ = c.Conn.SetDeadline(deadline) // on a broken connection, Write fails too
+	return nil
+}
+
+func (c *pooledConn) Read(into []byte) (int, error) {
+	c.idle = true
+	return c.Conn.Read(into)
+}
+
+func (c *pooledConn) Write(data []byte) (int, error) {
+	n, err := c.Conn.Write(data)
+	wasIdle := c.idle
+	if c.idle = false; !wasIdle || n > 0 || !errors.Is(err, io.ErrClosedPipe) {
+		return n, err
+	}
+	fresh, err := c.dial()
+	if err != nil {
+		return 0, err
+	}
+	_ = c.Close()
+	c.Conn = fresh
+	_ = c.SetDeadline(c.deadline)
+	return fresh.Write(data)
 }
 
 func (n *network) Close() error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net"
 	"sync"
 	"time"
@@ -68,7 +69,7 @@ func Open(config Config, machine Machine) (*Replica, error) {
 	})
 	settings := raft.DefaultConfig()
 	settings.LocalID, settings.Logger, settings.NoLegacyTelemetry = raft.ServerID(stored.id), logger, true
-	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = patience+1, patience+1, patience // see campaign
+	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = patience, patience+1, patience // see campaign
 	settings.SnapshotInterval, settings.SnapshotThreshold, settings.TrailingLogs = 5*time.Second, 1024, 1024
 	r.raft, err = raft.NewRaft(settings, adapter{machine}, stored.log, stored.stable, stored.snapshots, transport)
 	if err != nil {
@@ -76,18 +77,35 @@ func Open(config Config, machine Machine) (*Replica, error) {
 	}
 	r.raft.RegisterObserver(raft.NewObserver(nil, false, r.observe))
 	r.renewView()
+	go r.watchLeader()
 	if r.Alone() {
 		r.campaign()
 	}
 	return r, nil
 }
 
-// campaign starts an election now rather than in a second or two: raft checks
-// on its leader as soon as its heartbeat timeout is lowered.
+// campaign starts an election now unless a leader has been heard from in time.
+// Raft checks that whenever its heartbeat timeout is lowered.
 func (r *Replica) campaign() {
 	settings := r.raft.ReloadableConfig()
-	settings.HeartbeatTimeout = patience
-	_ = r.raft.ReloadConfig(settings) // at worst the election comes in its own time
+	for _, settings.HeartbeatTimeout = range []time.Duration{patience + 1, patience} {
+		_ = r.raft.ReloadConfig(settings) // at worst the election comes in its own time
+	}
+}
+
+// watchLeader notices a silent leader at once, where raft takes up to three times
+// its patience. The random pause keeps two followers from splitting the vote.
+func (r *Replica) watchLeader() {
+	for {
+		select {
+		case <-time.After(rand.N(patience / 2)):
+			if last := r.raft.LastContact(); r.raft.State() == raft.Follower && !last.IsZero() && time.Since(last) > patience {
+				r.campaign()
+			}
+		case <-r.network.closed:
+			return
+		}
+	}
 }
 
 // observe is called by raft's own goroutines, so it misses nothing and must be quick.

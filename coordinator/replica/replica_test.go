@@ -2,6 +2,7 @@ package replica
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"net"
 	"strings"
@@ -93,6 +94,28 @@ func TestTruncatedLogReachesARestartAndANewMember(t *testing.T) {
 		if time.Now().After(deadline) {
 			t.Fatalf("the new member has %q", joined.set(strings.Clone))
 		}
+	}
+}
+
+func TestPooledConnectionOutlivesItsPeer(t *testing.T) {
+	answered := make(chan struct{})
+	n := newNetwork(Member{}, func(context.Context, Member) (net.Conn, error) {
+		near, far := net.Pipe()
+		go func() {
+			_, _ = io.CopyN(far, far, 1)
+			_ = far.Close()
+			answered <- struct{}{}
+		}()
+		return near, nil
+	})
+	conn, err := n.Dial("", 0)
+	check(t, err)
+	for range 2 {
+		_, err := conn.Write([]byte{1})
+		check(t, err)
+		_, err = conn.Read(make([]byte, 1))
+		check(t, err)
+		<-answered
 	}
 }
 
