@@ -114,6 +114,11 @@ type Source struct {
 	Chunk func(ctx context.Context, i int) (*Chunk, error)
 }
 
+// Source returns the chunk as a table of its own, whose rows count from first.
+func (c *Chunk) Source(schema *Schema, first int) *Source {
+	return &Source{Schema: schema, Starts: []int{first, first + c.Rows}, Chunk: func(context.Context, int) (*Chunk, error) { return c, nil }}
+}
+
 // Chunks returns the number of chunks.
 func (s *Source) Chunks() int { return len(s.Starts) - 1 }
 

@@ -49,7 +49,7 @@ func kindOf(spec *concordv1.JobSpec) (kind, error) {
 		if baseOf(spec.GetCluster()).byPairs() {
 			return clusterOnPairsKind(), nil
 		}
-		return clusterKind(), nil
+		return withRefits(clusterKind()), nil
 	case *concordv1.JobSpec_Pdist:
 		return pdistKind(), nil
 	case *concordv1.JobSpec_Linkage:

@@ -7,7 +7,6 @@ import (
 
 	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
-	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 // writeModelPart appends some of a model's fields to an output. The parts, one
@@ -22,13 +21,10 @@ func (t *task) writeModelPart(ctx context.Context, name string, part *nodev1.Mod
 
 // model decodes the input outputModel.
 func (t *task) model(ctx context.Context) (*wire.StoredModel, error) {
-	file := make([]byte, 0, totalSize(t.input(outputModel)))
-	for _, blob := range t.input(outputModel) {
-		var chunk concordv1.ResultChunk
-		if err := t.read(ctx, blob, &chunk); err != nil {
-			return nil, err
-		}
-		file = append(file, chunk.GetData()...)
+	parts := t.input(outputModel)
+	file, err := wire.ReadBlob(t.blobs.Get).AppendFile(ctx, make([]byte, 0, totalSize(parts)), parts)
+	if err != nil {
+		return nil, err
 	}
 	return wire.DecodeModel(file)
 }

@@ -37,6 +37,11 @@ func Fit(ctx context.Context, source *dataset.Source, o Options, limit int, seed
 	if err := f.fit(ctx, limit, seed); err != nil {
 		return nil, err
 	}
+	return f.finish(ctx, limit)
+}
+
+// finish prepares the first limit rows of the sample.
+func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
 	drawn := f.sample.first(limit)
 	points, keys, err := pointsOf(ctx, f.binding, drawn)
 	if err != nil {

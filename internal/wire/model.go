@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -88,4 +89,15 @@ func allBelow(values []int32, limit int) bool {
 
 func soundNumbers(numbers []int32, k int) bool {
 	return numbers == nil || (len(numbers) == k && allBelow(numbers, k+1) && !slices.Contains(numbers, 0))
+}
+
+// LabelUsable labels rows lo to hi-1 of a block. One that is not usable gets the cluster -1.
+func (s *StoredModel) LabelUsable(ctx context.Context, block prepare.Block, lo, hi int, out model.Labels) error {
+	rows := make([]int32, 0, hi-lo)
+	for row := lo; row < hi; row++ {
+		if out.Clusters[row] = -1; block.Usable[row] {
+			rows = append(rows, int32(row))
+		}
+	}
+	return s.Label(ctx, block.Dense, rows, out)
 }

@@ -28,7 +28,8 @@ type StreamOptions struct {
 	K int32 `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
 	// Follow the last so many items. 0 keeps everything, through the sample.
 	Window int32 `protobuf:"varint,2,opt,name=window,proto3" json:"window,omitempty"`
-	// About how many items a refit is trained on. 0 means 10,000, or 50 for each cluster.
+	// About how many items a refit is trained on. 0 means 10,000, or 50 for each
+	// cluster; of clusterings, 1,000.
 	Sample int32 `protobuf:"varint,3,opt,name=sample,proto3" json:"sample,omitempty"`
 	// The runs in the ensemble. 0 means 64.
 	Runs int32 `protobuf:"varint,4,opt,name=runs,proto3" json:"runs,omitempty"`
@@ -894,7 +895,9 @@ type AppendItemsRequest struct {
 	Sequence int64 `protobuf:"varint,5,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	// At most 100,000 rows. Items without ids are known by their offset plus 1. A
 	// message without rows is no batch, and gets no response.
-	Rows          *Rows `protobuf:"bytes,6,opt,name=rows,proto3" json:"rows,omitempty"`
+	Rows *Rows `protobuf:"bytes,6,opt,name=rows,proto3" json:"rows,omitempty"`
+	// Optional. How many rows came before in the sender's file, for messages about a bad one.
+	FirstRow      int32 `protobuf:"varint,7,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -969,6 +972,13 @@ func (x *AppendItemsRequest) GetRows() *Rows {
 		return x.Rows
 	}
 	return nil
+}
+
+func (x *AppendItemsRequest) GetFirstRow() int32 {
+	if x != nil {
+		return x.FirstRow
+	}
+	return 0
 }
 
 // With labels or a failure, the final response to the oldest batch that had none.
@@ -1467,14 +1477,15 @@ const file_concord_v1_stream_service_proto_rawDesc = "" +
 	"\x06stream\x18\x01 \x01(\tR\x06stream\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\"\x16\n" +
-	"\x14DeleteStreamResponse\"\xca\x01\n" +
+	"\x14DeleteStreamResponse\"\xe7\x01\n" +
 	"\x12AppendItemsRequest\x12\x16\n" +
 	"\x06stream\x18\x01 \x01(\tR\x06stream\x12\x1a\n" +
 	"\bproducer\x18\x02 \x01(\tR\bproducer\x12*\n" +
 	"\x06schema\x18\x03 \x01(\v2\x12.concord.v1.SchemaR\x06schema\x12\x12\n" +
 	"\x04pace\x18\x04 \x01(\bR\x04pace\x12\x1a\n" +
 	"\bsequence\x18\x05 \x01(\x03R\bsequence\x12$\n" +
-	"\x04rows\x18\x06 \x01(\v2\x10.concord.v1.RowsR\x04rows\"\x90\x02\n" +
+	"\x04rows\x18\x06 \x01(\v2\x10.concord.v1.RowsR\x04rows\x12\x1b\n" +
+	"\tfirst_row\x18\a \x01(\x05R\bfirstRow\"\x90\x02\n" +
 	"\x13AppendItemsResponse\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x1c\n" +

@@ -452,12 +452,8 @@ type StoredVersion struct {
 	// A model file or, in a stream of clusterings, a concord.v1.Labels. Only the
 	// latest versions keep it.
 	Model *Blob `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
-	// The id of each of the model's clusters.
-	Ids []int32 `protobuf:"varint,3,rep,packed,name=ids,proto3" json:"ids,omitempty"`
-	// The share of its sample that the model takes for outliers.
-	Outliers float64 `protobuf:"fixed64,4,opt,name=outliers,proto3" json:"outliers,omitempty"`
-	// What one refit tells the next, as JSON. Only the latest version keeps it.
-	Lineage       []byte `protobuf:"bytes,5,opt,name=lineage,proto3" json:"lineage,omitempty"`
+	// What goes with the model, as JSON: its clusters' ids, and what one refit tells the next.
+	Lineage       []byte `protobuf:"bytes,3,opt,name=lineage,proto3" json:"lineage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -506,80 +502,11 @@ func (x *StoredVersion) GetModel() *Blob {
 	return nil
 }
 
-func (x *StoredVersion) GetIds() []int32 {
-	if x != nil {
-		return x.Ids
-	}
-	return nil
-}
-
-func (x *StoredVersion) GetOutliers() float64 {
-	if x != nil {
-		return x.Outliers
-	}
-	return 0
-}
-
 func (x *StoredVersion) GetLineage() []byte {
 	if x != nil {
 		return x.Lineage
 	}
 	return nil
-}
-
-// All that a refit depends on, beside the options in its spec.
-type Refit struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Without its producers, and with no version but the current one.
-	Stream *StreamRecord `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
-	// The labels of the newest items show that the data has changed.
-	Surprised     bool `protobuf:"varint,2,opt,name=surprised,proto3" json:"surprised,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Refit) Reset() {
-	*x = Refit{}
-	mi := &file_concord_node_v1_stream_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Refit) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Refit) ProtoMessage() {}
-
-func (x *Refit) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_stream_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Refit.ProtoReflect.Descriptor instead.
-func (*Refit) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *Refit) GetStream() *StreamRecord {
-	if x != nil {
-		return x.Stream
-	}
-	return nil
-}
-
-func (x *Refit) GetSurprised() bool {
-	if x != nil {
-		return x.Surprised
-	}
-	return false
 }
 
 type StreamChange struct {
@@ -598,7 +525,7 @@ type StreamChange struct {
 
 func (x *StreamChange) Reset() {
 	*x = StreamChange{}
-	mi := &file_concord_node_v1_stream_proto_msgTypes[8]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -610,7 +537,7 @@ func (x *StreamChange) String() string {
 func (*StreamChange) ProtoMessage() {}
 
 func (x *StreamChange) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_stream_proto_msgTypes[8]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -623,7 +550,7 @@ func (x *StreamChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamChange.ProtoReflect.Descriptor instead.
 func (*StreamChange) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{8}
+	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StreamChange) GetChange() isStreamChange_Change {
@@ -728,7 +655,7 @@ type AppendBatch struct {
 
 func (x *AppendBatch) Reset() {
 	*x = AppendBatch{}
-	mi := &file_concord_node_v1_stream_proto_msgTypes[9]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -740,7 +667,7 @@ func (x *AppendBatch) String() string {
 func (*AppendBatch) ProtoMessage() {}
 
 func (x *AppendBatch) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_stream_proto_msgTypes[9]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -753,7 +680,7 @@ func (x *AppendBatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AppendBatch.ProtoReflect.Descriptor instead.
 func (*AppendBatch) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{9}
+	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *AppendBatch) GetProducer() string {
@@ -793,7 +720,7 @@ type RemoveOffsets struct {
 
 func (x *RemoveOffsets) Reset() {
 	*x = RemoveOffsets{}
-	mi := &file_concord_node_v1_stream_proto_msgTypes[10]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -805,7 +732,7 @@ func (x *RemoveOffsets) String() string {
 func (*RemoveOffsets) ProtoMessage() {}
 
 func (x *RemoveOffsets) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_stream_proto_msgTypes[10]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -818,7 +745,7 @@ func (x *RemoveOffsets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveOffsets.ProtoReflect.Descriptor instead.
 func (*RemoveOffsets) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{10}
+	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RemoveOffsets) GetOffsets() []int64 {
@@ -829,8 +756,9 @@ func (x *RemoveOffsets) GetOffsets() []int64 {
 }
 
 type FinishRefit struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Sample *StreamSample          `protobuf:"bytes,1,opt,name=sample,proto3" json:"sample,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent if the refit failed.
+	Sample *StreamSample `protobuf:"bytes,1,opt,name=sample,proto3" json:"sample,omitempty"`
 	// One of these two.
 	Version       *StoredVersion `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
 	Problem       string         `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
@@ -840,7 +768,7 @@ type FinishRefit struct {
 
 func (x *FinishRefit) Reset() {
 	*x = FinishRefit{}
-	mi := &file_concord_node_v1_stream_proto_msgTypes[11]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -852,7 +780,7 @@ func (x *FinishRefit) String() string {
 func (*FinishRefit) ProtoMessage() {}
 
 func (x *FinishRefit) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_stream_proto_msgTypes[11]
+	mi := &file_concord_node_v1_stream_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -865,7 +793,7 @@ func (x *FinishRefit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FinishRefit.ProtoReflect.Descriptor instead.
 func (*FinishRefit) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{11}
+	return file_concord_node_v1_stream_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FinishRefit) GetSample() *StreamSample {
@@ -927,16 +855,11 @@ const file_concord_node_v1_stream_proto_rawDesc = "" +
 	"\aReceipt\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x1a\n" +
-	"\bchecksum\x18\x03 \x01(\aR\bchecksum\"\xb9\x01\n" +
+	"\bchecksum\x18\x03 \x01(\aR\bchecksum\"\x8b\x01\n" +
 	"\rStoredVersion\x123\n" +
 	"\aversion\x18\x01 \x01(\v2\x19.concord.v1.StreamVersionR\aversion\x12+\n" +
-	"\x05model\x18\x02 \x01(\v2\x15.concord.node.v1.BlobR\x05model\x12\x10\n" +
-	"\x03ids\x18\x03 \x03(\x05R\x03ids\x12\x1a\n" +
-	"\boutliers\x18\x04 \x01(\x01R\boutliers\x12\x18\n" +
-	"\alineage\x18\x05 \x01(\fR\alineage\"\\\n" +
-	"\x05Refit\x125\n" +
-	"\x06stream\x18\x01 \x01(\v2\x1d.concord.node.v1.StreamRecordR\x06stream\x12\x1c\n" +
-	"\tsurprised\x18\x02 \x01(\bR\tsurprised\"\xb9\x02\n" +
+	"\x05model\x18\x02 \x01(\v2\x15.concord.node.v1.BlobR\x05model\x12\x18\n" +
+	"\alineage\x18\x03 \x01(\fR\alineage\"\xb9\x02\n" +
 	"\fStreamChange\x126\n" +
 	"\n" +
 	"set_schema\x18\x01 \x01(\v2\x15.concord.node.v1.BlobH\x00R\tsetSchema\x126\n" +
@@ -969,7 +892,7 @@ func file_concord_node_v1_stream_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_stream_proto_rawDescData
 }
 
-var file_concord_node_v1_stream_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_concord_node_v1_stream_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_concord_node_v1_stream_proto_goTypes = []any{
 	(*StreamRecord)(nil),     // 0: concord.node.v1.StreamRecord
 	(*StreamBatch)(nil),      // 1: concord.node.v1.StreamBatch
@@ -978,46 +901,44 @@ var file_concord_node_v1_stream_proto_goTypes = []any{
 	(*Producer)(nil),         // 4: concord.node.v1.Producer
 	(*Receipt)(nil),          // 5: concord.node.v1.Receipt
 	(*StoredVersion)(nil),    // 6: concord.node.v1.StoredVersion
-	(*Refit)(nil),            // 7: concord.node.v1.Refit
-	(*StreamChange)(nil),     // 8: concord.node.v1.StreamChange
-	(*AppendBatch)(nil),      // 9: concord.node.v1.AppendBatch
-	(*RemoveOffsets)(nil),    // 10: concord.node.v1.RemoveOffsets
-	(*FinishRefit)(nil),      // 11: concord.node.v1.FinishRefit
-	nil,                      // 12: concord.node.v1.StreamRecord.ProducersEntry
-	(*v1.StreamOptions)(nil), // 13: concord.v1.StreamOptions
-	(*Blob)(nil),             // 14: concord.node.v1.Blob
-	(*v1.Rows)(nil),          // 15: concord.v1.Rows
-	(*v1.StreamVersion)(nil), // 16: concord.v1.StreamVersion
+	(*StreamChange)(nil),     // 7: concord.node.v1.StreamChange
+	(*AppendBatch)(nil),      // 8: concord.node.v1.AppendBatch
+	(*RemoveOffsets)(nil),    // 9: concord.node.v1.RemoveOffsets
+	(*FinishRefit)(nil),      // 10: concord.node.v1.FinishRefit
+	nil,                      // 11: concord.node.v1.StreamRecord.ProducersEntry
+	(*v1.StreamOptions)(nil), // 12: concord.v1.StreamOptions
+	(*Blob)(nil),             // 13: concord.node.v1.Blob
+	(*v1.Rows)(nil),          // 14: concord.v1.Rows
+	(*v1.StreamVersion)(nil), // 15: concord.v1.StreamVersion
 }
 var file_concord_node_v1_stream_proto_depIdxs = []int32{
-	13, // 0: concord.node.v1.StreamRecord.options:type_name -> concord.v1.StreamOptions
-	14, // 1: concord.node.v1.StreamRecord.schema:type_name -> concord.node.v1.Blob
+	12, // 0: concord.node.v1.StreamRecord.options:type_name -> concord.v1.StreamOptions
+	13, // 1: concord.node.v1.StreamRecord.schema:type_name -> concord.node.v1.Blob
 	1,  // 2: concord.node.v1.StreamRecord.batches:type_name -> concord.node.v1.StreamBatch
 	2,  // 3: concord.node.v1.StreamRecord.sample:type_name -> concord.node.v1.StreamSample
-	12, // 4: concord.node.v1.StreamRecord.producers:type_name -> concord.node.v1.StreamRecord.ProducersEntry
+	11, // 4: concord.node.v1.StreamRecord.producers:type_name -> concord.node.v1.StreamRecord.ProducersEntry
 	6,  // 5: concord.node.v1.StreamRecord.versions:type_name -> concord.node.v1.StoredVersion
-	14, // 6: concord.node.v1.StreamBatch.blob:type_name -> concord.node.v1.Blob
-	14, // 7: concord.node.v1.StreamSample.blob:type_name -> concord.node.v1.Blob
-	15, // 8: concord.node.v1.SampledItems.rows:type_name -> concord.v1.Rows
+	13, // 6: concord.node.v1.StreamBatch.blob:type_name -> concord.node.v1.Blob
+	13, // 7: concord.node.v1.StreamSample.blob:type_name -> concord.node.v1.Blob
+	14, // 8: concord.node.v1.SampledItems.rows:type_name -> concord.v1.Rows
 	5,  // 9: concord.node.v1.Producer.receipts:type_name -> concord.node.v1.Receipt
-	16, // 10: concord.node.v1.StoredVersion.version:type_name -> concord.v1.StreamVersion
-	14, // 11: concord.node.v1.StoredVersion.model:type_name -> concord.node.v1.Blob
-	0,  // 12: concord.node.v1.Refit.stream:type_name -> concord.node.v1.StreamRecord
-	14, // 13: concord.node.v1.StreamChange.set_schema:type_name -> concord.node.v1.Blob
-	9,  // 14: concord.node.v1.StreamChange.append:type_name -> concord.node.v1.AppendBatch
-	1,  // 15: concord.node.v1.StreamChange.seal:type_name -> concord.node.v1.StreamBatch
-	10, // 16: concord.node.v1.StreamChange.remove:type_name -> concord.node.v1.RemoveOffsets
-	11, // 17: concord.node.v1.StreamChange.finish_refit:type_name -> concord.node.v1.FinishRefit
-	5,  // 18: concord.node.v1.AppendBatch.receipt:type_name -> concord.node.v1.Receipt
-	1,  // 19: concord.node.v1.AppendBatch.batch:type_name -> concord.node.v1.StreamBatch
-	2,  // 20: concord.node.v1.FinishRefit.sample:type_name -> concord.node.v1.StreamSample
-	6,  // 21: concord.node.v1.FinishRefit.version:type_name -> concord.node.v1.StoredVersion
-	4,  // 22: concord.node.v1.StreamRecord.ProducersEntry.value:type_name -> concord.node.v1.Producer
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	15, // 10: concord.node.v1.StoredVersion.version:type_name -> concord.v1.StreamVersion
+	13, // 11: concord.node.v1.StoredVersion.model:type_name -> concord.node.v1.Blob
+	13, // 12: concord.node.v1.StreamChange.set_schema:type_name -> concord.node.v1.Blob
+	8,  // 13: concord.node.v1.StreamChange.append:type_name -> concord.node.v1.AppendBatch
+	1,  // 14: concord.node.v1.StreamChange.seal:type_name -> concord.node.v1.StreamBatch
+	9,  // 15: concord.node.v1.StreamChange.remove:type_name -> concord.node.v1.RemoveOffsets
+	10, // 16: concord.node.v1.StreamChange.finish_refit:type_name -> concord.node.v1.FinishRefit
+	5,  // 17: concord.node.v1.AppendBatch.receipt:type_name -> concord.node.v1.Receipt
+	1,  // 18: concord.node.v1.AppendBatch.batch:type_name -> concord.node.v1.StreamBatch
+	2,  // 19: concord.node.v1.FinishRefit.sample:type_name -> concord.node.v1.StreamSample
+	6,  // 20: concord.node.v1.FinishRefit.version:type_name -> concord.node.v1.StoredVersion
+	4,  // 21: concord.node.v1.StreamRecord.ProducersEntry.value:type_name -> concord.node.v1.Producer
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_stream_proto_init() }
@@ -1026,7 +947,7 @@ func file_concord_node_v1_stream_proto_init() {
 		return
 	}
 	file_concord_node_v1_blob_proto_init()
-	file_concord_node_v1_stream_proto_msgTypes[8].OneofWrappers = []any{
+	file_concord_node_v1_stream_proto_msgTypes[7].OneofWrappers = []any{
 		(*StreamChange_SetSchema)(nil),
 		(*StreamChange_Append)(nil),
 		(*StreamChange_Seal)(nil),
@@ -1039,7 +960,7 @@ func file_concord_node_v1_stream_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_stream_proto_rawDesc), len(file_concord_node_v1_stream_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -30,8 +30,8 @@ type Work struct {
 	Datasets map[string]*StoredDataset `protobuf:"bytes,2,rep,name=datasets,proto3" json:"datasets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The spec's model: each blob holds a concord.v1.ResultChunk of data.
 	Model []*Blob `protobuf:"bytes,3,rep,name=model,proto3" json:"model,omitempty"`
-	// Set if the job is a stream's refit. Then the spec is a cluster job's, with no data.
-	Refit         *Refit `protobuf:"bytes,4,opt,name=refit,proto3" json:"refit,omitempty"`
+	// If set, the job is the refit of this stream, and its spec a cluster job's.
+	Refit         *StreamRecord `protobuf:"bytes,4,opt,name=refit,proto3" json:"refit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -87,7 +87,7 @@ func (x *Work) GetModel() []*Blob {
 	return nil
 }
 
-func (x *Work) GetRefit() *Refit {
+func (x *Work) GetRefit() *StreamRecord {
 	if x != nil {
 		return x.Refit
 	}
@@ -423,12 +423,12 @@ var File_concord_node_v1_task_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_task_proto_rawDesc = "" +
 	"\n" +
-	"\x1aconcord/node/v1/task.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1cconcord/node/v1/stream.proto\x1a\x15concord/v1/spec.proto\"\xa8\x02\n" +
+	"\x1aconcord/node/v1/task.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1cconcord/node/v1/stream.proto\x1a\x15concord/v1/spec.proto\"\xaf\x02\n" +
 	"\x04Work\x12'\n" +
 	"\x04spec\x18\x01 \x01(\v2\x13.concord.v1.JobSpecR\x04spec\x12?\n" +
 	"\bdatasets\x18\x02 \x03(\v2#.concord.node.v1.Work.DatasetsEntryR\bdatasets\x12+\n" +
-	"\x05model\x18\x03 \x03(\v2\x15.concord.node.v1.BlobR\x05model\x12,\n" +
-	"\x05refit\x18\x04 \x01(\v2\x16.concord.node.v1.RefitR\x05refit\x1a[\n" +
+	"\x05model\x18\x03 \x03(\v2\x15.concord.node.v1.BlobR\x05model\x123\n" +
+	"\x05refit\x18\x04 \x01(\v2\x1d.concord.node.v1.StreamRecordR\x05refit\x1a[\n" +
 	"\rDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
 	"\x05value\x18\x02 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x05value:\x028\x01\"\xa1\x02\n" +
@@ -490,7 +490,7 @@ var file_concord_node_v1_task_proto_goTypes = []any{
 	nil,                   // 8: concord.node.v1.TaskOutput.BlobsEntry
 	(*v1.JobSpec)(nil),    // 9: concord.v1.JobSpec
 	(*Blob)(nil),          // 10: concord.node.v1.Blob
-	(*Refit)(nil),         // 11: concord.node.v1.Refit
+	(*StreamRecord)(nil),  // 11: concord.node.v1.StreamRecord
 	(*v1.Summary)(nil),    // 12: concord.v1.Summary
 	(*StoredDataset)(nil), // 13: concord.node.v1.StoredDataset
 	(*Blobs)(nil),         // 14: concord.node.v1.Blobs
@@ -499,7 +499,7 @@ var file_concord_node_v1_task_proto_depIdxs = []int32{
 	9,  // 0: concord.node.v1.Work.spec:type_name -> concord.v1.JobSpec
 	6,  // 1: concord.node.v1.Work.datasets:type_name -> concord.node.v1.Work.DatasetsEntry
 	10, // 2: concord.node.v1.Work.model:type_name -> concord.node.v1.Blob
-	11, // 3: concord.node.v1.Work.refit:type_name -> concord.node.v1.Refit
+	11, // 3: concord.node.v1.Work.refit:type_name -> concord.node.v1.StreamRecord
 	0,  // 4: concord.node.v1.Task.work:type_name -> concord.node.v1.Work
 	7,  // 5: concord.node.v1.Task.inputs:type_name -> concord.node.v1.Task.InputsEntry
 	8,  // 6: concord.node.v1.TaskOutput.blobs:type_name -> concord.node.v1.TaskOutput.BlobsEntry

@@ -1,0 +1,168 @@
+package job
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/online"
+	"github.com/concord/concord/internal/parallel"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+type succeedArguments struct {
+	Lineage     *online.Lineage
+	Renewal     online.Renewal
+	Moved       []bool
+	Method      string
+	Leaves      int
+	Items, Span int64
+}
+
+// succeedModel combines the new runs with the newest of the old ones, and matches the clusters to the old model's.
+func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err error) {
+	points, err := t.points(ctx)
+	if err != nil {
+		return none{}, err
+	}
+	fresh, err := t.trainedRuns(ctx, points.Weights)
+	if err != nil {
+		return none{}, err
+	}
+	kept, err := t.keptRuns(ctx, int(t.spec().GetCluster().GetRuns())-a.Renewal.NewRuns)
+	if err != nil {
+		return none{}, err
+	}
+	ensemble, err := joinRuns(ctx, kept, points.Dense, fresh.complete)
+	if err != nil {
+		return none{}, err
+	}
+	data, err := t.blobs.Get(ctx, t.input(blobTrail)[0])
+	if err != nil {
+		return none{}, err
+	}
+	trail := decodeTrail(data)
+	found, err := a.settle(ctx, consensus.Problem{Ensemble: ensemble, Points: points.Dense, K: int(t.spec().GetCluster().GetK()), Seed: t.spec().GetSeed()}, trail)
+	if err != nil {
+		return none{}, err
+	}
+	fence := model.Fence(fresh.remoteness)
+	for _, point := range trail.points {
+		if point >= 0 && fresh.remoteness[point] > fence {
+			found.Outliers++
+		}
+	}
+	found.Record(a.Renewal, len(trail.points))
+	if err := t.writeNextModel(ctx, kept, found.Consensus.Votes, fence); err != nil {
+		return none{}, err
+	}
+	return none{}, t.writeVersion(ctx, found.Succession, a.Renewal.NewRuns)
+}
+
+// settle returns the consensus with the problem's k, or for 0, with a chosen one.
+func (a succeedArguments) settle(ctx context.Context, problem consensus.Problem, trail trail) (found online.Candidate[*consensus.Result], err error) {
+	novel := make([]bool, len(trail.novel))
+	for i, flag := range trail.novel {
+		novel[i] = flag != 0
+	}
+	find := func(k int) (found online.Candidate[*consensus.Result], err error) {
+		problem.K = min(k, problem.Items())
+		if found.Consensus, err = streamConsensus(ctx, problem, a.Method, a.Leaves); err != nil {
+			return found, err
+		}
+		labels := make([]int32, len(trail.points))
+		for i, point := range trail.points {
+			if labels[i] = -1; point >= 0 {
+				labels[i] = found.Consensus.Labels[point]
+			}
+		}
+		found.Succession = a.Lineage.Succeed(online.Comparison{
+			Old: trail.old, New: labels, K: found.Consensus.Votes.K, Novel: novel, Moved: a.Moved, Items: a.Items, Span: a.Span,
+		})
+		return found, nil
+	}
+	if problem.K > 0 {
+		return find(problem.K)
+	}
+	return online.Settle(a.Lineage, a.Renewal, find)
+}
+
+// streamConsensus chooses k if the problem's is 0.
+func streamConsensus(ctx context.Context, problem consensus.Problem, name string, leaves int) (*consensus.Result, error) {
+	if problem.K == 0 {
+		return nil, errors.New("k is needed")
+	}
+	method, err := consensus.MethodNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	return consensus.Combine(ctx, problem, method, leaves, problem.Ensemble)
+}
+
+// keptRuns returns the last n runs of the old model.
+func (t *task) keptRuns(ctx context.Context, n int) ([]model.Run, error) {
+	if n == 0 {
+		return nil, nil
+	}
+	previous, err := t.previousModel(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return previous.Runs[len(previous.Runs)-n:], nil
+}
+
+// joinRuns returns the labels that the kept runs give the points, and then the fresh ones.
+func joinRuns(ctx context.Context, kept []model.Run, points matrix.Dense[float32], fresh *consensus.Ensemble) (*consensus.Ensemble, error) {
+	if len(kept) == 0 {
+		return fresh, nil
+	}
+	e := &consensus.Ensemble{Labels: matrix.New[uint16](points.Rows, len(kept)+fresh.Runs()), Weights: fresh.Weights}
+	for _, run := range kept {
+		e.Clusters = append(e.Clusters, run.Centroids.Rows)
+	}
+	e.Clusters = append(e.Clusters, fresh.Clusters...)
+	old := model.Model{Runs: kept}
+	return e, parallel.Spans(ctx, points.Rows, labelSpan/4, func(lo, hi int) {
+		rows := make([]int32, hi-lo)
+		for i := range rows {
+			rows[i] = int32(lo + i)
+		}
+		labels := old.BaseLabels(points, rows)
+		for i := range rows {
+			row := e.Labels.Row(lo + i)
+			copy(row[copy(row, labels.Row(i)):], fresh.Labels.Row(lo+i))
+		}
+	})
+}
+
+// writeNextModel writes a model file, in which the new runs follow the kept ones.
+func (t *task) writeNextModel(ctx context.Context, kept []model.Run, votes *consensus.Votes, fence float32) error {
+	first := &nodev1.Model{Format: wire.ModelFormat, Recipe: &nodev1.Recipe{}, Votes: wire.EncodeVotes(votes), Fence: fence}
+	if err := t.read(ctx, t.input(blobRecipe)[0], first.GetRecipe()); err != nil {
+		return err
+	}
+	for _, run := range kept {
+		first.Runs = append(first.Runs, wire.EncodeRun(run))
+	}
+	file, err := proto.MarshalOptions{Deterministic: true}.Marshal(first)
+	if err == nil {
+		file, err = wire.ReadBlob(t.blobs.Get).AppendFile(ctx, file, t.input(outputModel))
+	}
+	if err != nil {
+		return err
+	}
+	return t.writeBytes(ctx, RefitModel, file)
+}
+
+func (t *task) writeVersion(ctx context.Context, s online.Succession, newRuns int) error {
+	version, err := wire.EncodeVersion(s, newRuns)
+	if err != nil {
+		return err
+	}
+	return t.write(ctx, RefitResult, &nodev1.FinishRefit{Version: version})
+}

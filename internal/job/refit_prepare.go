@@ -1,0 +1,171 @@
+package job
+
+import (
+	"context"
+	"slices"
+
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/online"
+	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/parallel"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/wire"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// StreamPreparation returns how a stream with these options prepares its items.
+func StreamPreparation(o *concordv1.StreamOptions) prepare.Options {
+	options := wire.DecodePreparation(o.GetPreparation())
+	options.Input, options.Metric, options.Clusters = dataset.Observations, o.GetMetric(), int(o.GetK())
+	return options
+}
+
+// trail is what the consensus needs to know of each row of the sample.
+type trail struct {
+	points []int32 // its point, or -1
+	old    []int32 // its cluster in the old model, or -1
+	novel  []int32 // 1 if it is an outlier there
+}
+
+func (t trail) encode() []byte { return packed.Bytes(slices.Concat(t.points, t.old, t.novel)) }
+
+func decodeTrail(data []byte) trail {
+	all := packed.Values[int32](data)
+	n := len(all) / 3
+	return trail{all[:n], all[n : 2*n], all[2*n:]}
+}
+
+// prepare reviews the items with the old model, and writes the points for the new one.
+func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
+	rows := f.sample.Rows
+	trail := trail{old: slices.Repeat([]int32{-1}, rows), novel: make([]int32, rows)}
+	previous, err := f.previousModel(ctx)
+	if err != nil {
+		return note, err
+	}
+	var review online.Review
+	var keys []uint64
+	if previous.Recipe != nil {
+		block, labels, err := f.labelSeen(ctx, previous)
+		if err != nil {
+			return note, err
+		}
+		review, keys = f.lineage.Review(block.Dense, labels, f.fresh), consensus.Spread(block.Keys, f.rows)
+		for i, row := range f.rows {
+			if trail.old[i] = labels.Clusters[row]; labels.Novelties[row] > 1 {
+				trail.novel[i] = 1
+			}
+		}
+	}
+	projected := previous.Recipe != nil && previous.Recipe.Basis.Rows > 0
+	note.Renewal, note.Moved = f.lineage.Renew(review, rows, int(f.spec().GetCluster().GetRuns()), len(previous.Runs), projected), review.Moved
+	fitted, err := f.fitRecipe(ctx, previous.Recipe, note.Renewal.Rebuild)
+	if err != nil {
+		return note, err
+	}
+	if fitted.Recipe != previous.Recipe {
+		block, err := prepareAll(ctx, fitted.Recipe, f.schema, f.sample.Chunk)
+		if err != nil {
+			return note, err
+		}
+		keys = block.Keys
+	}
+	order, err := kmeans.Arrange(ctx, fitted.Points.Dense)
+	if err != nil {
+		return note, err
+	}
+	points := fitted.Points.Reorder(order)
+	trail.points = placesOf(keys, points.Keys)
+	note.Prepared = prepareNote{Report: fitted.Report, Points: points.Rows, Width: points.Cols}
+	if err := f.write(ctx, blobRecipe, wire.EncodeRecipe(fitted.Recipe)); err != nil {
+		return note, err
+	}
+	if err := f.writeBytes(ctx, blobTrail, trail.encode()); err != nil {
+		return note, err
+	}
+	return note, f.writePoints(ctx, &points)
+}
+
+// previousModel returns an empty model if the stream has none.
+func (t *task) previousModel(ctx context.Context) (*wire.StoredModel, error) {
+	if len(t.input(blobPrevious)) == 0 {
+		return &wire.StoredModel{}, nil
+	}
+	file, err := t.blobs.Get(ctx, t.input(blobPrevious)[0])
+	if err != nil {
+		return nil, err
+	}
+	return wire.DecodeModel(file)
+}
+
+func (f *fold) labelSeen(ctx context.Context, m *wire.StoredModel) (prepare.Block, model.Labels, error) {
+	block, err := prepareAll(ctx, m.Recipe, f.schema, f.seen.Chunk)
+	if err != nil {
+		return block, model.Labels{}, err
+	}
+	labels := model.NewLabels(block.Rows)
+	return block, labels, parallel.Try(ctx, (block.Rows+labelSpan-1)/labelSpan, func(i int) error {
+		return m.LabelUsable(ctx, block, i*labelSpan, min(block.Rows, (i+1)*labelSpan), labels)
+	})
+}
+
+// fitRecipe keeps a borrowed model's recipe for good, and any other until a rebuild.
+// The columns are chosen once there are enough items to tell a counter by.
+func (f *fold) fitRecipe(ctx context.Context, previous *prepare.Recipe, rebuild bool) (_ *prepare.Fitted, err error) {
+	const enough = 50
+	source, options, seed := f.sample.Source(f.schema, 0), StreamPreparation(f.stream.GetOptions()), f.spec().GetSeed()
+	if !rebuild || f.stream.GetOptions().GetModel() != "" {
+		return prepare.Apply(ctx, source, options, previous, seed)
+	}
+	if previous == nil || f.lineage.FirstRows < enough {
+		head, err := f.head(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if previous, err = prepare.Draft(ctx, head, options); err != nil {
+			return nil, err
+		}
+	}
+	return prepare.Refit(ctx, source, options, previous, seed)
+}
+
+// labelSpan is how many rows of a sample one goroutine takes at a time.
+const labelSpan = 1024
+
+// prepareAll is Binding.Prepare on all cores. A row that is not usable has the key 0.
+func prepareAll(ctx context.Context, recipe *prepare.Recipe, schema *dataset.Schema, chunk *dataset.Chunk) (prepare.Block, error) {
+	binding, err := recipe.Bind(schema)
+	if err != nil {
+		return prepare.Block{}, err
+	}
+	n := chunk.Rows
+	all := prepare.Block{Dense: matrix.New[float32](n, recipe.Width()), Keys: make([]uint64, n), Usable: make([]bool, n)}
+	return all, parallel.Try(ctx, (n+labelSpan-1)/labelSpan, func(i int) error {
+		lo := i * labelSpan
+		block, err := binding.Prepare(chunk.Slice(lo, min(n, lo+labelSpan)), lo)
+		copy(all.Data[lo*all.Cols:], block.Data)
+		for row, usable := range block.Usable {
+			if usable {
+				all.Keys[lo+row], all.Usable[lo+row] = block.Keys[row], true
+			}
+		}
+		return err
+	})
+}
+
+// placesOf returns where each key stands among others, or -1.
+func placesOf(keys, among []uint64) []int32 {
+	index := make(map[uint64]int32, len(among))
+	for place, key := range among {
+		index[key] = int32(place) + 1
+	}
+	places := make([]int32, len(keys))
+	for i, key := range keys {
+		places[i] = index[key] - 1
+	}
+	return places
+}

@@ -1,0 +1,76 @@
+package online
+
+import (
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/numbering"
+)
+
+// Review is what a model's own labels say about the items that have come since it was trained.
+type Review struct {
+	Unfamiliar, Uneven bool   // as a Monitor finds
+	Moved              []bool // by cluster
+}
+
+// Changed reports whether the review found anything.
+func (r Review) Changed() bool { return r.Unfamiliar || r.Uneven || slices.Contains(r.Moved, true) }
+
+// Review takes points in order of arrival, and their labels. The model was trained on those before fresh.
+func (l *Lineage) Review(points matrix.Dense[float32], labels model.Labels, fresh int) Review {
+	monitor := NewMonitor(l)
+	monitor.See(labels, fresh)
+	r := Review{Unfamiliar: monitor.Unfamiliar(), Uneven: monitor.Uneven(), Moved: make([]bool, len(l.Clusters))}
+	familiar := slices.Clone(labels.Clusters)
+	for i, novelty := range labels.Novelties {
+		if novelty > 1 {
+			familiar[i] = -1
+		}
+	}
+	members := numbering.Group(familiar, len(l.Clusters))
+	for c := range r.Moved {
+		rows := members.Of(c)
+		r.Moved[c] = apart(points, rows[:len(rows)/2], rows[len(rows)/2:])
+	}
+	return r
+}
+
+// apart reports whether the means of two sets of rows clearly differ, and by half
+// a standard deviation. Every other row finds the direction and the rest are
+// tested along it, so that many features raise no false alarm.
+func apart(points matrix.Dense[float32], older, newer []int32) bool {
+	const fewest = 20
+	if len(older) < fewest {
+		return false
+	}
+	direction := make([]float64, points.Cols)
+	for i := 0; i < len(older); i += 2 {
+		from, to := points.Row(int(older[i])), points.Row(int(newer[i]))
+		for j := range direction {
+			direction[j] += float64(to[j] - from[j])
+		}
+	}
+	before, beforeVariance := along(direction, points, older)
+	after, afterVariance := along(direction, points, newer)
+	deviation := math.Sqrt((beforeVariance + afterVariance) / 2)
+	standardError := deviation * math.Sqrt(2/float64(len(older)/2))
+	return after-before > max(deviation/2, unlikely*standardError)
+}
+
+// along returns the mean and the variance, in a direction, of the second, fourth, … of some rows.
+func along(direction []float64, points matrix.Dense[float32], rows []int32) (mean, variance float64) {
+	n := 0.0
+	for i := 1; i < len(rows); i += 2 {
+		place := 0.0
+		for j, x := range points.Row(int(rows[i])) {
+			place += float64(direction[j] * float64(x))
+		}
+		n++
+		step := place - mean
+		mean += step / n
+		variance += float64(step * (place - mean))
+	}
+	return mean, variance / (n - 1)
+}
