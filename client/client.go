@@ -19,6 +19,7 @@ type Client struct {
 	Datasets concordv1.DatasetServiceClient
 	Jobs     concordv1.JobServiceClient
 	Models   concordv1.ModelServiceClient
+	Streams  concordv1.StreamServiceClient
 	Admin    concordv1.AdminServiceClient
 
 	servers *failover
@@ -44,6 +45,7 @@ func New(connections ...grpc.ClientConnInterface) *Client {
 		Datasets: concordv1.NewDatasetServiceClient(servers),
 		Jobs:     concordv1.NewJobServiceClient(servers),
 		Models:   concordv1.NewModelServiceClient(servers),
+		Streams:  concordv1.NewStreamServiceClient(servers),
 		Admin:    concordv1.NewAdminServiceClient(servers),
 		servers:  servers,
 	}

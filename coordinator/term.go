@@ -53,18 +53,24 @@ func (t *Term) store() store.Store { return t.coordinator.config.Store }
 // Commit carries out a command once a majority has stored it. Read the record
 // that it returns inside Peek. After an error the command may still take effect.
 func (t *Term) Commit(ctx context.Context, command *nodev1.Command) (*nodev1.Record, error) {
-	replied := make(chan state.Reply, 1)
-	t.mutex.Lock()
-	t.reign.propose(command, replied)
-	t.mutex.Unlock()
 	select {
-	case reply := <-replied:
+	case reply := <-t.Propose(command):
 		return reply.Record, reply.Err
 	case <-t.ctx.Done():
 		return nil, failure.NoLeader.Errorf("the leader has changed")
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// Propose is Commit that does not wait. Commands are carried out in the order of
+// these calls. No reply comes once the term has ended.
+func (t *Term) Propose(command *nodev1.Command) <-chan state.Reply {
+	replied := make(chan state.Reply, 1)
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.reign.propose(command, replied)
+	return replied
 }
 
 // View is the state and what the leader knows beside it. It is valid only inside Peek or Read.
@@ -147,7 +153,7 @@ func (t *Term) settle(entry *nodev1.Entry, replies []state.Reply) {
 	defer t.mutex.Unlock()
 	t.reign.settle(replies)
 	for i, command := range entry.GetCommands() {
-		if command.GetDelete() == nil && command.GetEndJob() == nil || replies[i].Err != nil {
+		if command.GetDelete() == nil && command.GetEndJob() == nil && command.GetStream().GetFinishRefit() == nil || replies[i].Err != nil {
 			continue
 		}
 		t.freed.raise()

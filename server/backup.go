@@ -52,6 +52,8 @@ func (adminService) Restore(stream concordv1.AdminService_RestoreServer) error {
 			response.Jobs++
 		case record.GetModel() != nil:
 			response.Models++
+		case record.GetStream() != nil:
+			response.Streams++
 		}
 	}
 	return stream.SendAndClose(response)

@@ -49,7 +49,6 @@ const (
 	maxDisplayName  = 256
 	maxPredicted    = 100_000
 	maxInlineTables = 8
-	maxColumns      = 2_000_000
 )
 
 func (l Limits) orDefaults() Limits {

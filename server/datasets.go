@@ -101,8 +101,8 @@ func checkColumns(columns int) error {
 	switch {
 	case columns == 0:
 		return fault.Invalidf("the table has no columns")
-	case columns > maxColumns:
-		return fault.TooLargef("the table has %d columns, and the limit is %d", columns, maxColumns)
+	case columns > wire.MostColumns:
+		return fault.TooLargef("the table has %d columns, and the limit is %d", columns, wire.MostColumns)
 	}
 	return nil
 }

@@ -41,6 +41,7 @@ type node struct {
 	peers       *peers // nil in an embedded node
 	streams     counter
 	runs        counter
+	hubs        hubs
 }
 
 // newNode fills in the defaults. The node has no coordinator until open.
@@ -86,6 +87,7 @@ func (n *node) register(registrar grpc.ServiceRegistrar) {
 	concordv1.RegisterDatasetServiceServer(registrar, datasetService{node: n})
 	concordv1.RegisterJobServiceServer(registrar, jobService{node: n})
 	concordv1.RegisterModelServiceServer(registrar, modelService{node: n})
+	concordv1.RegisterStreamServiceServer(registrar, streamService{node: n})
 }
 
 // call is what a handler knows of the call that it serves.

@@ -53,7 +53,8 @@ func restoreCommand() *cobra.Command {
 		}
 		restored, err := c.Restore(ctx, archive)
 		if err == nil {
-			fmt.Fprintf(os.Stderr, "restored: datasets %d, jobs %d, models %d\n", restored.GetDatasets(), restored.GetJobs(), restored.GetModels())
+			fmt.Fprintf(os.Stderr, "restored: datasets %d, jobs %d, models %d, streams %d\n",
+				restored.GetDatasets(), restored.GetJobs(), restored.GetModels(), restored.GetStreams())
 		}
 		return err
 	})

@@ -21,6 +21,7 @@ func computingCommands() []*cobra.Command {
 	return []*cobra.Command{
 		clusterCommand(),
 		predictCommand(),
+		streamCommand(),
 		pdistCommand(),
 		linkageCommand(),
 		treeCommand(),
@@ -34,7 +35,7 @@ func computingCommands() []*cobra.Command {
 
 func operatingCommands() []*cobra.Command {
 	return []*cobra.Command{
-		serveCommand(), workerCommand(), jobsCommand(), datasetsCommand(), membersCommand(),
+		serveCommand(), workerCommand(), jobsCommand(), datasetsCommand(), streamsCommand(), membersCommand(),
 		tokensCommand(), certsCommand(), backupCommand(), restoreCommand(),
 	}
 }
@@ -66,7 +67,7 @@ func run() int {
 		return 1
 	}
 	fmt.Fprintln(os.Stderr, "concord:", printable(err.Error()))
-	if fault.IsInput(err) || status.Code(err) == codes.NotFound {
+	if fault.IsInput(err) || status.Code(err) == codes.NotFound || status.Code(err) == codes.AlreadyExists {
 		return 2
 	}
 	return 1

@@ -21,6 +21,12 @@ type readingFlags struct {
 
 // register adds all the reading flags.
 func (r *readingFlags) register(flags *pflag.FlagSet) {
+	r.registerPreparation(flags)
+	r.registerSyntax(flags)
+}
+
+// registerPreparation adds the flags that say how a table becomes features.
+func (r *readingFlags) registerPreparation(flags *pflag.FlagSet) {
 	p := &r.prepare
 	flags.StringVar(&p.Input, "input", "", "`WHAT` the table holds: observations, distances or similarities")
 	flags.StringSliceVar(&p.Columns, "columns", nil, "use only these `COLUMNS` as features (names, or numbers from 1)")
@@ -32,7 +38,6 @@ func (r *readingFlags) register(flags *pflag.FlagSet) {
 	flags.Var(count{&p.TopVariable}, "top-variable", "keep only the `N` features of largest variance")
 	flags.StringVar(&p.Scale, "scale", "", "`HOW` to scale each column: auto, none, standard or robust")
 	flags.StringVar(&p.Pca, "pca", "", "project on `N` principal components, or auto or off")
-	r.registerSyntax(flags)
 }
 
 // registerSyntax adds the flags that overrule what is detected in a file.

@@ -26,12 +26,21 @@ func kindOf(summary *concordv1.Summary) proto.Message {
 
 // writeJSON writes a message with snake_case names and zeros included.
 func writeJSON(to io.Writer, message proto.Message) error {
+	return writeSpaced(to, message, func(text *bytes.Buffer, data []byte) error { return json.Indent(text, data, "", "  ") })
+}
+
+// writeJSONLine is writeJSON on one line.
+func writeJSONLine(to io.Writer, message proto.Message) error {
+	return writeSpaced(to, message, json.Compact)
+}
+
+func writeSpaced(to io.Writer, message proto.Message, space func(*bytes.Buffer, []byte) error) error {
 	compact, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(message)
 	if err != nil {
 		return err
 	}
 	var text bytes.Buffer // protojson's own spacing varies from build to build
-	if err := json.Indent(&text, compact, "", "  "); err != nil {
+	if err := space(&text, compact); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(to, text.String())

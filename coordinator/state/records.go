@@ -22,6 +22,7 @@ const (
 	Dataset Kind = "dataset"
 	Job     Kind = "job"
 	Model   Kind = "model"
+	Stream  Kind = "stream"
 	Token   Kind = "token"
 )
 
@@ -81,6 +82,9 @@ func (s *State) create(viewer string, c *nodev1.Create, now *timestamppb.Timesta
 	if s.Record(record.GetId()) != nil {
 		return failure.WrongState.Errorf("%s exists already", record.GetId())
 	}
+	if taken := s.streamNamed(record.GetOwner(), record.GetDisplayName()); record.GetStream() != nil && taken != nil {
+		return failure.AlreadyExists.Errorf("there is a stream %q already", taken.GetDisplayName())
+	}
 	var held, running int32
 	for other := range s.Records() {
 		if other.GetOwner() == record.GetOwner() {
@@ -91,7 +95,7 @@ func (s *State) create(viewer string, c *nodev1.Create, now *timestamppb.Timesta
 		}
 	}
 	if held >= c.GetMaxRecords() {
-		return failure.LimitReached.Errorf("%s holds %d datasets, jobs and models, which is the limit: delete some", record.GetOwner(), held)
+		return failure.LimitReached.Errorf("%s holds %d datasets, jobs, models and streams, which is the limit: delete some", record.GetOwner(), held)
 	}
 	if job := record.GetJob(); job != nil {
 		if running >= c.GetMaxRunning() {
@@ -121,7 +125,7 @@ func (s *State) remove(record *nodev1.Record) error {
 func (s *State) CheckEmpty() error {
 	for record := range s.Records() {
 		if record.GetToken() == nil {
-			return failure.WrongState.Errorf("the cluster holds datasets, jobs or models: restore into an empty one")
+			return failure.WrongState.Errorf("the cluster holds datasets, jobs, models or streams: restore into an empty one")
 		}
 	}
 	return nil

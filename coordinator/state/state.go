@@ -32,6 +32,7 @@ type State struct {
 type Reply struct {
 	Record *nodev1.Record // the one that the command made or changed
 	Err    error          // why the command changed nothing
+	Placed Placement      // of a stream's batch
 }
 
 // New returns the state before any entry.
@@ -100,6 +101,9 @@ func (s *State) applyOnce(command *nodev1.Command, now *timestamppb.Timestamp) R
 			return Reply{Err: failure.NotFound.Errorf("an earlier call with this request id made %s, which has since been deleted", s.requests[key])}
 		}
 		return Reply{Record: record}
+	}
+	if change := command.GetStream(); change != nil {
+		return s.changeStream(command.GetRecord(), change, now)
 	}
 	record, err := s.change(command, now)
 	if err != nil {

@@ -28,6 +28,7 @@ var (
 	InvalidInput    = Reason{codes.InvalidArgument, "INVALID_INPUT"}
 	InputTooLarge   = Reason{codes.InvalidArgument, "INPUT_TOO_LARGE"}
 	NotFound        = Reason{codes.NotFound, "NOT_FOUND"}
+	AlreadyExists   = Reason{codes.AlreadyExists, "ALREADY_EXISTS"}
 	WrongState      = Reason{codes.FailedPrecondition, "WRONG_STATE"}
 	WrongBuild      = Reason{codes.FailedPrecondition, "WRONG_BUILD"}
 	WrongStore      = Reason{codes.FailedPrecondition, "WRONG_STORE"}

@@ -113,17 +113,7 @@ func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	if k > given.Items() {
 		return nil, tooFewItems(k, given.Items(), "items that the clusterings tell apart", source.Rows(), len(source.Schema.Columns))
 	}
-	method, err := combineMethod(o)
-	if err != nil {
-		return nil, err
-	}
-	problem := consensus.Problem{K: k, MinSize: float64(o.GetMinSize()), Balance: o.Balance, Seed: t.spec().GetSeed()}
-	var combined *consensus.Combined
-	if method == nil {
-		combined, err = given.Auto(ctx, problem, rows)
-	} else {
-		combined, err = given.Combine(ctx, problem, *method, rows)
-	}
+	combined, err := combineGiven(ctx, given, o, k, t.spec().GetSeed())
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +141,19 @@ func runCombine(ctx context.Context, t *task, _ none) (summaryNote, error) {
 		return nil, err
 	}
 	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Combine{Combine: summary}})
+}
+
+// combineGiven runs the options' method, or the best one.
+func combineGiven(ctx context.Context, given *consensus.Given, o *concordv1.CombineOptions, k int, seed uint64) (*consensus.Combined, error) {
+	method, err := combineMethod(o)
+	if err != nil {
+		return nil, err
+	}
+	problem, rows := consensus.Problem{K: k, MinSize: float64(o.GetMinSize()), Balance: o.Balance, Seed: seed}, min(given.Items(), sampleOf(o))
+	if method == nil {
+		return given.Auto(ctx, problem, rows)
+	}
+	return given.Combine(ctx, problem, *method, rows)
 }
 
 // readClusterings loads the columns that have labels, and warns of odd ones.

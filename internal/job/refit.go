@@ -102,10 +102,11 @@ func Refit(stream *nodev1.StreamRecord) *nodev1.Work {
 }
 
 type foldNote struct {
-	Done     bool // the fold has left the result itself
-	Prepared prepareNote
-	Renewal  online.Renewal
-	Moved    []bool
+	Done      bool // the fold has left the result itself
+	Prepared  prepareNote
+	Renewal   online.Renewal
+	Moved     []bool
+	NewRecipe bool
 }
 
 // planRefit is fold → new runs → consensus.
@@ -149,7 +150,7 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 		step: stepSucceed, inputs: blobs.only(blobPoints, blobRecipe, blobPartitions, blobTrail, blobPrevious, outputModel),
 		memory: memory + 3*(totalSize(blobs[blobPrevious])+totalSize(blobs[outputModel])),
 		arguments: succeedArguments{
-			Lineage: lineage, Renewal: folded.Renewal, Moved: folded.Moved, Method: method.Name, Leaves: leaves,
+			foldNote: folded, Lineage: lineage, Method: method.Name, Leaves: leaves,
 			Items: stream.GetItems(), Span: wire.DecodeRetention(stream.GetOptions()).Span(stream.GetItems()),
 		},
 	})

@@ -21,13 +21,9 @@ func (f *fold) combine(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	o, rows := f.stream.GetOptions(), min(given.Items(), combineSample)
-	methods, err := combineMethods(&concordv1.CombineOptions{Method: o.GetMethod()}, rows)
-	if err != nil {
-		return err
-	}
-	k := min(cmp.Or(int(o.GetK()), given.TypicalK()), rows, mostStreamK)
-	combined, err := given.Combine(ctx, consensus.Problem{K: k, Seed: o.GetSeed()}, methods, rows)
+	o := f.stream.GetOptions()
+	k := min(cmp.Or(int(o.GetK()), given.TypicalK()), given.Items(), mostStreamK)
+	combined, err := combineGiven(ctx, given, &concordv1.CombineOptions{Method: o.GetMethod()}, k, o.GetSeed())
 	if err != nil {
 		return err
 	}
@@ -46,7 +42,7 @@ func (f *fold) combine(ctx context.Context) error {
 	if err := f.write(ctx, RefitModel, labels); err != nil {
 		return err
 	}
-	return f.writeVersion(ctx, next, f.seen.Rows-f.fresh)
+	return f.writeVersion(ctx, next, f.seen.Rows-f.fresh, nil)
 }
 
 // previousConsensus returns each item's place among the lineage's clusters, or -1.

@@ -13,12 +13,12 @@ import (
 	"github.com/concord/concord/internal/parallel"
 	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 type succeedArguments struct {
+	foldNote
 	Lineage     *online.Lineage
-	Renewal     online.Renewal
-	Moved       []bool
 	Method      string
 	Leaves      int
 	Items, Span int64
@@ -61,7 +61,11 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 	if err := t.writeNextModel(ctx, kept, found.Consensus.Votes, fence); err != nil {
 		return none{}, err
 	}
-	return none{}, t.writeVersion(ctx, found.Succession, a.Renewal.NewRuns)
+	var preparation *concordv1.PreparationSummary
+	if a.NewRecipe {
+		preparation = a.Prepared.summary()
+	}
+	return none{}, t.writeVersion(ctx, found.Succession, a.Renewal.NewRuns, preparation)
 }
 
 // settle returns the consensus with the problem's k, or for 0, with a chosen one.
@@ -159,10 +163,11 @@ func (t *task) writeNextModel(ctx context.Context, kept []model.Run, votes *cons
 	return t.writeBytes(ctx, RefitModel, file)
 }
 
-func (t *task) writeVersion(ctx context.Context, s online.Succession, newRuns int) error {
-	version, err := wire.EncodeVersion(s, newRuns)
+func (t *task) writeVersion(ctx context.Context, s online.Succession, newRuns int, preparation *concordv1.PreparationSummary) error {
+	stored, err := wire.EncodeVersion(s)
 	if err != nil {
 		return err
 	}
-	return t.write(ctx, RefitResult, &nodev1.FinishRefit{Version: version})
+	stored.Version.NewRuns, stored.Version.Preparation = int32(newRuns), preparation
+	return t.write(ctx, RefitResult, &nodev1.FinishRefit{Version: stored})
 }

@@ -72,7 +72,7 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 		if err != nil {
 			return note, err
 		}
-		keys = block.Keys
+		keys, note.NewRecipe = block.Keys, true
 	}
 	order, err := kmeans.Arrange(ctx, fitted.Points.Dense)
 	if err != nil {
@@ -87,7 +87,7 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 	if err := f.writeBytes(ctx, blobTrail, trail.encode()); err != nil {
 		return note, err
 	}
-	return note, f.writePoints(ctx, &points)
+	return note, writeRows(ctx, f.task, blobPoints, points.Keys, points.Weights, points.Dense)
 }
 
 // previousModel returns an empty model if the stream has none.
@@ -115,22 +115,28 @@ func (f *fold) labelSeen(ctx context.Context, m *wire.StoredModel) (prepare.Bloc
 
 // fitRecipe keeps a borrowed model's recipe for good, and any other until a rebuild.
 // The columns are chosen once there are enough items to tell a counter by.
-func (f *fold) fitRecipe(ctx context.Context, previous *prepare.Recipe, rebuild bool) (_ *prepare.Fitted, err error) {
+func (f *fold) fitRecipe(ctx context.Context, previous *prepare.Recipe, rebuild bool) (*prepare.Fitted, error) {
 	const enough = 50
 	source, options, seed := f.sample.Source(f.schema, 0), StreamPreparation(f.stream.GetOptions()), f.spec().GetSeed()
 	if !rebuild || f.stream.GetOptions().GetModel() != "" {
 		return prepare.Apply(ctx, source, options, previous, seed)
 	}
-	if previous == nil || f.lineage.FirstRows < enough {
-		head, err := f.head(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if previous, err = prepare.Draft(ctx, head, options); err != nil {
-			return nil, err
-		}
+	if previous != nil && f.lineage.FirstRows >= enough {
+		return prepare.Refit(ctx, source, options, previous, seed)
 	}
-	return prepare.Refit(ctx, source, options, previous, seed)
+	head, err := f.head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := prepare.Draft(ctx, head, options)
+	if err != nil {
+		return nil, err
+	}
+	fitted, err := prepare.Refit(ctx, source, options, draft.Recipe, seed)
+	if err == nil {
+		fitted.Report.Steps = slices.Concat(draft.Report.Steps, fitted.Report.Steps)
+	}
+	return fitted, err
 }
 
 // labelSpan is how many rows of a sample one goroutine takes at a time.

@@ -20,7 +20,6 @@ type Lineage struct {
 	Rows     int       // that it was trained on and could label; 0 if it is borrowed
 	Outliers int       // among them
 	LastID   int32
-	Borrowed bool // the model is from elsewhere
 
 	Runs      int  // how many the stream has ever trained
 	Age       int  // the refits since all runs were replaced
@@ -39,7 +38,7 @@ type Cluster struct {
 
 // Borrow returns the lineage of a model from elsewhere, whose clusters have these ids.
 func Borrow(ids []int32) *Lineage {
-	l := &Lineage{LastID: slices.Max(ids), Borrowed: true}
+	l := &Lineage{LastID: slices.Max(ids)}
 	for _, id := range ids {
 		l.Clusters = append(l.Clusters, Cluster{ID: id})
 	}

@@ -19,7 +19,9 @@ type Monitor struct {
 }
 
 // NewMonitor returns a monitor that has seen nothing.
-func NewMonitor(l *Lineage) *Monitor { return &Monitor{lineage: l, counts: make([]int, len(l.Clusters))} }
+func NewMonitor(l *Lineage) *Monitor {
+	return &Monitor{lineage: l, counts: make([]int, len(l.Clusters))}
+}
 
 // Rows returns how many labelled items it has seen.
 func (m *Monitor) Rows() int { return m.rows }

@@ -33,7 +33,7 @@ type CSV struct {
 func (c *CSV) Encode(ctx context.Context, chunk *concordv1.ResultChunk) error {
 	switch content := chunk.GetContent().(type) {
 	case *concordv1.ResultChunk_Labels:
-		return c.labels(ctx, content.Labels)
+		return c.labels(ctx, content.Labels, content.Labels.GetIds(), int64(c.written), "")
 	case *concordv1.ResultChunk_Merges:
 		return c.merges(ctx, content.Merges)
 	case *concordv1.ResultChunk_Numbers:
@@ -49,8 +49,14 @@ func (c *CSV) Encode(ctx context.Context, chunk *concordv1.ResultChunk) error {
 // Finish implements Encoder.
 func (*CSV) Finish() error { return nil }
 
-func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels) error {
-	ids, clusters := labels.GetIds(), labels.GetClusters()
+// StreamLabels writes what a version of a stream made of items with these ids or, if they have none, from this offset on.
+func (c *CSV) StreamLabels(ctx context.Context, labels *concordv1.Labels, ids []string, offset, version int64) error {
+	return c.labels(ctx, labels, ids, offset, ","+strconv.FormatInt(version, 10))
+}
+
+// labels ends each line with version, which is a comma and a cell, or nothing.
+func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels, ids []string, first int64, version string) error {
+	clusters, end := labels.GetClusters(), version+"\n"
 	header, scores := "id,cluster", [][]float32{}
 	if column := labels.GetConfidences(); len(column) > 0 {
 		header, scores = header+",confidence", append(scores, column)
@@ -58,20 +64,23 @@ func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels) error {
 	if column := labels.GetNovelties(); len(column) > 0 {
 		header, scores = header+",novelty", append(scores, column)
 	}
+	if version != "" {
+		header += ",version"
+	}
 	return c.write(ctx, header+"\n", len(clusters), func(line []byte, i int) []byte {
 		if len(ids) > 0 {
 			line = AppendText(line, ids[i])
 		} else {
-			line = strconv.AppendInt(line, int64(c.written+i+1), 10)
+			line = strconv.AppendInt(line, first+int64(i)+1, 10)
 		}
 		if clusters[i] == 0 {
-			return append(append(line, ",,,"[:1+len(scores)]...), '\n')
+			return append(append(line, ",,,"[:1+len(scores)]...), end...)
 		}
 		line = strconv.AppendInt(append(line, ','), int64(clusters[i]), 10)
 		for _, column := range scores {
 			line = AppendNumber(append(line, ','), float64(column[i]), 32)
 		}
-		return append(line, '\n')
+		return append(line, end...)
 	})
 }
 

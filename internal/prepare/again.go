@@ -7,9 +7,9 @@ import (
 	"github.com/concord/concord/internal/dataset"
 )
 
-// Draft returns a recipe that only chooses a table's columns. It refuses the rows
-// that a fitted one would.
-func Draft(ctx context.Context, source *dataset.Source, o Options) (*Recipe, error) {
+// Draft returns a recipe that only chooses a table's columns, and no points. It
+// refuses the rows that a fitted one would.
+func Draft(ctx context.Context, source *dataset.Source, o Options) (*Fitted, error) {
 	f, err := newFitter(ctx, source, o.Or(clusteringDefaults), false)
 	if err != nil {
 		return nil, err
@@ -19,7 +19,7 @@ func Draft(ctx context.Context, source *dataset.Source, o Options) (*Recipe, err
 	if len(r.Categories) == 0 { // whose levels, not known yet, would give a row its length
 		r.Metric = f.options.Metric
 	}
-	return r, nil
+	return &Fitted{Recipe: r, Report: f.report}, nil
 }
 
 // Refit is Fit, for all rows, with the columns of an earlier recipe for the same schema.

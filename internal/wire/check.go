@@ -10,6 +10,9 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
+// MostColumns is the most that a server takes in one table.
+const MostColumns = 2_000_000
+
 // CheckRows refuses a message that DecodeRows may not trust, or that has an
 // infinite value. The table has the given numbers of numeric and text columns,
 // and first rows before these. schema is called only to name a column.

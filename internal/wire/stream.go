@@ -58,8 +58,8 @@ func IsRemoved(stream *nodev1.StreamRecord, offset int64) bool {
 }
 
 // EncodeVersion returns a version that has yet to be given its model and its place in a stream.
-func EncodeVersion(s online.Succession, newRuns int) (*nodev1.StoredVersion, error) {
-	version := &concordv1.StreamVersion{NewRuns: int32(newRuns)}
+func EncodeVersion(s online.Succession) (*nodev1.StoredVersion, error) {
+	version := &concordv1.StreamVersion{}
 	for _, c := range s.Clusters {
 		if c.ID > 0 {
 			version.Clusters = append(version.Clusters, &concordv1.StreamCluster{Id: c.ID, Share: float64(c.Rows) / float64(max(1, s.Rows))})

@@ -909,6 +909,7 @@ type RestoreResponse struct {
 	Datasets      int32                  `protobuf:"varint,1,opt,name=datasets,proto3" json:"datasets,omitempty"`
 	Jobs          int32                  `protobuf:"varint,2,opt,name=jobs,proto3" json:"jobs,omitempty"`
 	Models        int32                  `protobuf:"varint,3,opt,name=models,proto3" json:"models,omitempty"`
+	Streams       int32                  `protobuf:"varint,4,opt,name=streams,proto3" json:"streams,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -960,6 +961,13 @@ func (x *RestoreResponse) GetJobs() int32 {
 func (x *RestoreResponse) GetModels() int32 {
 	if x != nil {
 		return x.Models
+	}
+	return 0
+}
+
+func (x *RestoreResponse) GetStreams() int32 {
+	if x != nil {
+		return x.Streams
 	}
 	return 0
 }
@@ -1017,11 +1025,12 @@ const file_concord_v1_admin_service_proto_rawDesc = "" +
 	"\x0eBackupResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"$\n" +
 	"\x0eRestoreRequest\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"Y\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"s\n" +
 	"\x0fRestoreResponse\x12\x1a\n" +
 	"\bdatasets\x18\x01 \x01(\x05R\bdatasets\x12\x12\n" +
 	"\x04jobs\x18\x02 \x01(\x05R\x04jobs\x12\x16\n" +
-	"\x06models\x18\x03 \x01(\x05R\x06models2\xf1\x04\n" +
+	"\x06models\x18\x03 \x01(\x05R\x06models\x12\x18\n" +
+	"\astreams\x18\x04 \x01(\x05R\astreams2\xf1\x04\n" +
 	"\fAdminService\x12N\n" +
 	"\vListMembers\x12\x1e.concord.v1.ListMembersRequest\x1a\x1f.concord.v1.ListMembersResponse\x12H\n" +
 	"\tAddMember\x12\x1c.concord.v1.AddMemberRequest\x1a\x1d.concord.v1.AddMemberResponse\x12Q\n" +

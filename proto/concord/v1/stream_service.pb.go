@@ -270,7 +270,9 @@ type StreamVersion struct {
 	// What changed since the parent.
 	Events []*StreamEvent `protobuf:"bytes,7,rep,name=events,proto3" json:"events,omitempty"`
 	// How many of its runs were trained for it; the rest are the parent's newest.
-	NewRuns       int32 `protobuf:"varint,8,opt,name=new_runs,json=newRuns,proto3" json:"new_runs,omitempty"`
+	NewRuns int32 `protobuf:"varint,8,opt,name=new_runs,json=newRuns,proto3" json:"new_runs,omitempty"`
+	// What is done to the items. Absent if that is as in the parent.
+	Preparation   *PreparationSummary `protobuf:"bytes,9,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -359,6 +361,13 @@ func (x *StreamVersion) GetNewRuns() int32 {
 		return x.NewRuns
 	}
 	return 0
+}
+
+func (x *StreamVersion) GetPreparation() *PreparationSummary {
+	if x != nil {
+		return x.Preparation
+	}
+	return nil
 }
 
 type StreamCluster struct {
@@ -1435,7 +1444,7 @@ const file_concord_v1_stream_service_proto_rawDesc = "" +
 	"\aoptions\x18\x05 \x01(\v2\x19.concord.v1.StreamOptionsR\aoptions\x12\x14\n" +
 	"\x05items\x18\x06 \x01(\x03R\x05items\x123\n" +
 	"\aversion\x18\a \x01(\v2\x19.concord.v1.StreamVersionR\aversion\x12\x18\n" +
-	"\aproblem\x18\b \x01(\tR\aproblem\"\xc1\x02\n" +
+	"\aproblem\x18\b \x01(\tR\aproblem\"\x83\x03\n" +
 	"\rStreamVersion\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x16\n" +
 	"\x06parent\x18\x02 \x01(\x03R\x06parent\x12\x1d\n" +
@@ -1446,7 +1455,8 @@ const file_concord_v1_stream_service_proto_rawDesc = "" +
 	"createTime\x125\n" +
 	"\bclusters\x18\x06 \x03(\v2\x19.concord.v1.StreamClusterR\bclusters\x12/\n" +
 	"\x06events\x18\a \x03(\v2\x17.concord.v1.StreamEventR\x06events\x12\x19\n" +
-	"\bnew_runs\x18\b \x01(\x05R\anewRuns\"5\n" +
+	"\bnew_runs\x18\b \x01(\x05R\anewRuns\x12@\n" +
+	"\vpreparation\x18\t \x01(\v2\x1e.concord.v1.PreparationSummaryR\vpreparation\"5\n" +
 	"\rStreamCluster\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x05R\x02id\x12\x14\n" +
 	"\x05share\x18\x02 \x01(\x01R\x05share\"Q\n" +
@@ -1563,10 +1573,11 @@ var file_concord_v1_stream_service_proto_goTypes = []any{
 	(*RemoveItemsResponse)(nil),   // 20: concord.v1.RemoveItemsResponse
 	(*Preparation)(nil),           // 21: concord.v1.Preparation
 	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
-	(*Schema)(nil),                // 23: concord.v1.Schema
-	(*Rows)(nil),                  // 24: concord.v1.Rows
-	(*Labels)(nil),                // 25: concord.v1.Labels
-	(*Failure)(nil),               // 26: concord.v1.Failure
+	(*PreparationSummary)(nil),    // 23: concord.v1.PreparationSummary
+	(*Schema)(nil),                // 24: concord.v1.Schema
+	(*Rows)(nil),                  // 25: concord.v1.Rows
+	(*Labels)(nil),                // 26: concord.v1.Labels
+	(*Failure)(nil),               // 27: concord.v1.Failure
 }
 var file_concord_v1_stream_service_proto_depIdxs = []int32{
 	21, // 0: concord.v1.StreamOptions.preparation:type_name -> concord.v1.Preparation
@@ -1576,37 +1587,38 @@ var file_concord_v1_stream_service_proto_depIdxs = []int32{
 	22, // 4: concord.v1.StreamVersion.create_time:type_name -> google.protobuf.Timestamp
 	3,  // 5: concord.v1.StreamVersion.clusters:type_name -> concord.v1.StreamCluster
 	4,  // 6: concord.v1.StreamVersion.events:type_name -> concord.v1.StreamEvent
-	0,  // 7: concord.v1.CreateStreamRequest.options:type_name -> concord.v1.StreamOptions
-	1,  // 8: concord.v1.CreateStreamResponse.stream:type_name -> concord.v1.Stream
-	1,  // 9: concord.v1.GetStreamResponse.stream:type_name -> concord.v1.Stream
-	1,  // 10: concord.v1.ListStreamsResponse.streams:type_name -> concord.v1.Stream
-	23, // 11: concord.v1.AppendItemsRequest.schema:type_name -> concord.v1.Schema
-	24, // 12: concord.v1.AppendItemsRequest.rows:type_name -> concord.v1.Rows
-	25, // 13: concord.v1.AppendItemsResponse.labels:type_name -> concord.v1.Labels
-	26, // 14: concord.v1.AppendItemsResponse.failure:type_name -> concord.v1.Failure
-	2,  // 15: concord.v1.WatchStreamResponse.version:type_name -> concord.v1.StreamVersion
-	25, // 16: concord.v1.ReadLabelsResponse.labels:type_name -> concord.v1.Labels
-	5,  // 17: concord.v1.StreamService.CreateStream:input_type -> concord.v1.CreateStreamRequest
-	7,  // 18: concord.v1.StreamService.GetStream:input_type -> concord.v1.GetStreamRequest
-	9,  // 19: concord.v1.StreamService.ListStreams:input_type -> concord.v1.ListStreamsRequest
-	11, // 20: concord.v1.StreamService.DeleteStream:input_type -> concord.v1.DeleteStreamRequest
-	13, // 21: concord.v1.StreamService.AppendItems:input_type -> concord.v1.AppendItemsRequest
-	15, // 22: concord.v1.StreamService.WatchStream:input_type -> concord.v1.WatchStreamRequest
-	17, // 23: concord.v1.StreamService.ReadLabels:input_type -> concord.v1.ReadLabelsRequest
-	19, // 24: concord.v1.StreamService.RemoveItems:input_type -> concord.v1.RemoveItemsRequest
-	6,  // 25: concord.v1.StreamService.CreateStream:output_type -> concord.v1.CreateStreamResponse
-	8,  // 26: concord.v1.StreamService.GetStream:output_type -> concord.v1.GetStreamResponse
-	10, // 27: concord.v1.StreamService.ListStreams:output_type -> concord.v1.ListStreamsResponse
-	12, // 28: concord.v1.StreamService.DeleteStream:output_type -> concord.v1.DeleteStreamResponse
-	14, // 29: concord.v1.StreamService.AppendItems:output_type -> concord.v1.AppendItemsResponse
-	16, // 30: concord.v1.StreamService.WatchStream:output_type -> concord.v1.WatchStreamResponse
-	18, // 31: concord.v1.StreamService.ReadLabels:output_type -> concord.v1.ReadLabelsResponse
-	20, // 32: concord.v1.StreamService.RemoveItems:output_type -> concord.v1.RemoveItemsResponse
-	25, // [25:33] is the sub-list for method output_type
-	17, // [17:25] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	23, // 7: concord.v1.StreamVersion.preparation:type_name -> concord.v1.PreparationSummary
+	0,  // 8: concord.v1.CreateStreamRequest.options:type_name -> concord.v1.StreamOptions
+	1,  // 9: concord.v1.CreateStreamResponse.stream:type_name -> concord.v1.Stream
+	1,  // 10: concord.v1.GetStreamResponse.stream:type_name -> concord.v1.Stream
+	1,  // 11: concord.v1.ListStreamsResponse.streams:type_name -> concord.v1.Stream
+	24, // 12: concord.v1.AppendItemsRequest.schema:type_name -> concord.v1.Schema
+	25, // 13: concord.v1.AppendItemsRequest.rows:type_name -> concord.v1.Rows
+	26, // 14: concord.v1.AppendItemsResponse.labels:type_name -> concord.v1.Labels
+	27, // 15: concord.v1.AppendItemsResponse.failure:type_name -> concord.v1.Failure
+	2,  // 16: concord.v1.WatchStreamResponse.version:type_name -> concord.v1.StreamVersion
+	26, // 17: concord.v1.ReadLabelsResponse.labels:type_name -> concord.v1.Labels
+	5,  // 18: concord.v1.StreamService.CreateStream:input_type -> concord.v1.CreateStreamRequest
+	7,  // 19: concord.v1.StreamService.GetStream:input_type -> concord.v1.GetStreamRequest
+	9,  // 20: concord.v1.StreamService.ListStreams:input_type -> concord.v1.ListStreamsRequest
+	11, // 21: concord.v1.StreamService.DeleteStream:input_type -> concord.v1.DeleteStreamRequest
+	13, // 22: concord.v1.StreamService.AppendItems:input_type -> concord.v1.AppendItemsRequest
+	15, // 23: concord.v1.StreamService.WatchStream:input_type -> concord.v1.WatchStreamRequest
+	17, // 24: concord.v1.StreamService.ReadLabels:input_type -> concord.v1.ReadLabelsRequest
+	19, // 25: concord.v1.StreamService.RemoveItems:input_type -> concord.v1.RemoveItemsRequest
+	6,  // 26: concord.v1.StreamService.CreateStream:output_type -> concord.v1.CreateStreamResponse
+	8,  // 27: concord.v1.StreamService.GetStream:output_type -> concord.v1.GetStreamResponse
+	10, // 28: concord.v1.StreamService.ListStreams:output_type -> concord.v1.ListStreamsResponse
+	12, // 29: concord.v1.StreamService.DeleteStream:output_type -> concord.v1.DeleteStreamResponse
+	14, // 30: concord.v1.StreamService.AppendItems:output_type -> concord.v1.AppendItemsResponse
+	16, // 31: concord.v1.StreamService.WatchStream:output_type -> concord.v1.WatchStreamResponse
+	18, // 32: concord.v1.StreamService.ReadLabels:output_type -> concord.v1.ReadLabelsResponse
+	20, // 33: concord.v1.StreamService.RemoveItems:output_type -> concord.v1.RemoveItemsResponse
+	26, // [26:34] is the sub-list for method output_type
+	18, // [18:26] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_stream_service_proto_init() }

@@ -1,0 +1,170 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"io"
+	"math"
+	"slices"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/concord/concord/internal/wire"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// openBatches is how many a producer may have sent without having received their labels.
+const openBatches = 32
+
+// ProducerOptions describe a producer. The zero value suits live items without column names.
+type ProducerOptions struct {
+	Schema *Schema
+	// Pace takes batches no faster than refits can follow, while the data is changing. Set it for a backlog.
+	Pace bool
+	// Name and Sent let a program that starts again carry on as the producer that it
+	// was, after its first Sent batches: those that it sends again count once.
+	Name string
+	Sent int64
+}
+
+// Labelled is what a stream made of a batch.
+type Labelled struct {
+	Batch *Chunk
+	*concordv1.AppendItemsResponse
+}
+
+// Producer sends batches to a stream and receives their labels, in order. Each
+// batch counts once, whichever servers fail. One goroutine may send while another receives.
+type Producer struct {
+	header    *concordv1.AppendItemsRequest
+	sequence  int64
+	rows      int64
+	room      chan struct{} // has a token for each batch sent and not received
+	outgoing  chan sentBatch
+	closeSend func()
+	labelled  chan Labelled
+	ended     chan struct{}
+	err       error // set before labelled and ended are closed
+
+	mutex sync.Mutex
+	open  []sentBatch // that a server may have, and has not answered
+}
+
+type sentBatch struct {
+	chunk   *Chunk
+	request *concordv1.AppendItemsRequest
+}
+
+// Produce returns a producer for the stream with a name or an id. It lasts until
+// ctx ends, or until CloseSend has been called and every batch has its labels.
+func (c *Client) Produce(ctx context.Context, stream string, options ProducerOptions) *Producer {
+	p := &Producer{
+		header:   &concordv1.AppendItemsRequest{Stream: stream, Producer: cmp.Or(options.Name, rand.Text()), Pace: options.Pace},
+		sequence: options.Sent, room: make(chan struct{}, openBatches), outgoing: make(chan sentBatch, openBatches),
+		labelled: make(chan Labelled, openBatches), ended: make(chan struct{}),
+	}
+	if options.Schema != nil {
+		p.header.Schema = wire.EncodeSchema(options.Schema)
+	}
+	p.closeSend = sync.OnceFunc(func() { close(p.outgoing) })
+	go func() {
+		p.err = cmp.Or(c.servers.retry(ctx, p.exchange), io.EOF)
+		close(p.labelled)
+		close(p.ended)
+	}()
+	return p
+}
+
+// Send queues a batch, which must not change until it has been received. It waits
+// while 32 batches have not been.
+func (p *Producer) Send(batch *Chunk) error {
+	select {
+	case p.room <- struct{}{}:
+	case <-p.ended:
+		return p.err
+	}
+	p.sequence++
+	p.outgoing <- sentBatch{batch, &concordv1.AppendItemsRequest{Sequence: p.sequence, Rows: wire.EncodeRows(batch), FirstRow: int32(p.rows)}}
+	if p.rows += int64(batch.Rows); p.rows > math.MaxInt32/2 { // messages can count no further
+		p.rows = 0
+	}
+	return nil
+}
+
+// CloseSend says that Send will not be called again.
+func (p *Producer) CloseSend() { p.closeSend() }
+
+// Receive returns the labels of the next batch, which is then durable, or io.EOF
+// after the last. An error that comes with a Batch refuses only that one.
+func (p *Producer) Receive() (Labelled, error) {
+	labelled, ok := <-p.labelled
+	if !ok {
+		return Labelled{}, p.err
+	}
+	<-p.room
+	if failure := labelled.GetFailure(); failure != nil {
+		return labelled, serverError{status.New(codes.Code(failure.GetCode()), failure.GetMessage())}
+	}
+	return labelled, nil
+}
+
+// Label is Send and then Receive, for a producer that has one batch under way at a time.
+func (p *Producer) Label(batch *Chunk) (Labelled, error) {
+	if err := p.Send(batch); err != nil {
+		return Labelled{}, err
+	}
+	return p.Receive()
+}
+
+// exchange is one call, which begins with the batches that the last one left open.
+func (p *Producer) exchange(ctx context.Context, a *attempt) error {
+	var sender sync.WaitGroup
+	defer sender.Wait()
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	call, err := concordv1.NewStreamServiceClient(a.connection).AppendItems(ctx)
+	if err != nil {
+		return err
+	}
+	again := slices.Clone(p.open)
+	sender.Go(func() { p.transmit(ctx, call, again) })
+	return each(a, call, func(response *concordv1.AppendItemsResponse) error {
+		if response.GetLabels() == nil && response.GetFailure() == nil {
+			return nil
+		}
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		if len(p.open) == 0 || p.open[0].request.GetSequence() != response.GetSequence() {
+			return status.Errorf(codes.Internal, "the server answered batch %d out of turn", response.GetSequence())
+		}
+		p.labelled <- Labelled{p.open[0].chunk, response}
+		p.open = slices.Delete(p.open, 0, 1)
+		return nil
+	})
+}
+
+// transmit leaves it to the receiver to learn why a message could not be sent.
+func (p *Producer) transmit(ctx context.Context, call concordv1.StreamService_AppendItemsClient, again []sentBatch) {
+	err := call.Send(p.header)
+	for i := 0; err == nil && i < len(again); i++ {
+		err = call.Send(again[i].request)
+	}
+	for err == nil {
+		select {
+		case batch, more := <-p.outgoing:
+			if !more {
+				_ = call.CloseSend() // never fails
+				return
+			}
+			p.mutex.Lock()
+			p.open = append(p.open, batch)
+			p.mutex.Unlock()
+			err = call.Send(batch.request)
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// These keep a response within gRPC's usual 4 MiB.
+const (
+	maxBatchRows      = 100_000
+	maxConsensusBytes = 4<<20 - 4<<10
+)
+
+// admit checks a batch and labels it with the current version, if there is one. It
+// gives the stream its schema, but only that of a batch that it would take.
+func (c *call) admit(ctx context.Context, b *batch, rows *concordv1.Rows, first int) error {
+	switch {
+	case c.producer != "" && b.sequence < 1:
+		return fault.Invalidf("the sequence number is %d, and a producer's must count from 1", b.sequence)
+	case rows.GetCount() > maxBatchRows:
+		return fault.TooLargef("the batch has %d rows, and the limit is %d", rows.GetCount(), maxBatchRows)
+	}
+	schema, stored, err := c.schemaFor(ctx, rows)
+	if err != nil {
+		return err
+	}
+	numbers, texts := schema.Widths()
+	if err := wire.CheckRows(rows, first, numbers, texts, func() *concordv1.Schema { return wire.EncodeSchema(schema) }); err != nil {
+		return err
+	}
+	if b.data, err = (proto.MarshalOptions{Deterministic: true}).Marshal(rows); err != nil { // text that is not UTF-8
+		return fault.Invalidf("%w", err)
+	}
+	b.chunk = wire.DecodeRows(rows)
+	if !c.options.GetClusterings() {
+		err = c.labelNow(ctx, b, schema, first)
+	}
+	if err != nil || stored {
+		return err
+	}
+	return c.adopt(ctx, schema)
+}
+
+// schemaFor returns the stream's schema or, if none is stored, the one that the rows would give it.
+func (c *call) schemaFor(ctx context.Context, rows *concordv1.Rows) (schema *dataset.Schema, stored bool, err error) {
+	if schema, err = c.schema(ctx); err != nil {
+		return nil, false, err
+	}
+	if schema != nil {
+		if c.declared != nil {
+			if err = matchColumns(schema, c.declared); err == nil {
+				c.declared = nil
+			}
+		}
+		return schema, true, err
+	}
+	if schema = c.declared; schema == nil {
+		cells, _ := wire.DenseCells(rows)
+		if count := int(rows.GetCount()); count <= 0 || cells == 0 || cells%count != 0 {
+			return nil, false, fault.Invalidf("the batch's %d numbers do not make %d equal rows: set rows.count, or give a schema", cells, count)
+		}
+		schema = &dataset.Schema{Columns: make([]dataset.Column, cells/int(rows.GetCount()))}
+	}
+	if len(schema.Columns) > wire.MostColumns {
+		return nil, false, fault.TooLargef("the batch has %d columns, and the limit is %d", len(schema.Columns), wire.MostColumns)
+	}
+	if c.options.GetClusterings() {
+		const labelBytes = 6
+		if size := proto.Size(&concordv1.Labels{Ids: itemNames(schema)}) + labelBytes*len(schema.Columns); size > maxConsensusBytes {
+			return nil, false, fault.TooLargef("the consensus of %d items would take %d bytes, and a stream's limit is %d: use combine", len(schema.Columns), size, maxConsensusBytes)
+		}
+	}
+	return schema, false, nil
+}
+
+// matchColumns refuses columns that are not the stream's. One without a name matches any.
+func matchColumns(stream, given *dataset.Schema) error {
+	if len(given.Columns) != len(stream.Columns) {
+		return fault.Invalidf("the batch has %d columns, and the stream has %d", len(given.Columns), len(stream.Columns))
+	}
+	holds := map[bool]string{true: "text", false: "numbers"}
+	for i, column := range given.Columns {
+		switch want, number := stream.Columns[i], prepare.ColumnOf(given, i).Number; {
+		case column.Name != want.Name && column.Name != "" && want.Name != "":
+			hint := ""
+			if slices.ContainsFunc(stream.Columns, func(c dataset.Column) bool { return c.Name == column.Name }) {
+				hint = ": the columns must come in the same order"
+			}
+			return fault.Invalidf("column %d is %.60q, where the stream has %.60q%s", number, column.Name, want.Name, hint)
+		case column.Text != want.Text:
+			return fault.Invalidf("column %d (%.60q) holds %s, and in the stream it holds %s", number, cmp.Or(column.Name, want.Name), holds[column.Text], holds[want.Text])
+		}
+	}
+	return nil
+}
+
+// labelNow refuses rows that the stream's preparation cannot take, whether or not it has been fitted.
+func (c *call) labelNow(ctx context.Context, b *batch, schema *dataset.Schema, first int) error {
+	source, options := b.chunk.Source(schema, first), job.StreamPreparation(c.options)
+	if err := prepare.CheckWeights(source, b.chunk, options); err != nil {
+		return err
+	}
+	var current *nodev1.StoredVersion
+	if err := c.peek(func(_ coordinator.View, stream *nodev1.StreamRecord) { current = wire.CurrentVersion(stream) }); err != nil {
+		return err
+	}
+	if current == nil {
+		return checkUnfitted(ctx, source, b.chunk, options)
+	}
+	l, err := c.model(ctx, current)
+	if err != nil {
+		return err
+	}
+	labels, err := l.label(ctx, schema, b.chunk, first)
+	if err == nil {
+		b.version, b.labels = current.GetVersion().GetNumber(), l.present(labels)
+		c.observe(current, l, labels)
+	}
+	return err
+}
+
+func checkUnfitted(ctx context.Context, source *dataset.Source, chunk *dataset.Chunk, options prepare.Options) error {
+	draft, err := prepare.Draft(ctx, source, options)
+	if err != nil {
+		return err
+	}
+	binding, err := draft.Recipe.Bind(source.Schema)
+	if err == nil {
+		_, err = binding.Prepare(chunk, source.Starts[0])
+	}
+	return err
+}
+
+// adopt gives the stream a schema, unless another sender has been quicker.
+func (s *Stream) adopt(ctx context.Context, schema *dataset.Schema) error {
+	data, err := proto.Marshal(wire.EncodeSchema(schema))
+	if err != nil {
+		return fault.Invalidf("the schema: %w", err)
+	}
+	writer, done := s.Term.Upload()
+	defer done()
+	stored, err := writer.Put(ctx, data)
+	if err != nil {
+		return fmt.Errorf("store the schema: %w", err)
+	}
+	if err := s.commit(ctx, &nodev1.StreamChange{Change: &nodev1.StreamChange_SetSchema{SetSchema: stored}}); err != nil {
+		return err
+	}
+	adopted, err := s.schema(ctx)
+	if err != nil {
+		return err
+	}
+	return matchColumns(adopted, schema)
+}

@@ -1,0 +1,185 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const (
+	// A batch up to this size travels in the log itself, and so waits for one write, not two.
+	inlineBytes = 16 << 10
+	// A call has at most so many batches on their way to the log, and so many bytes
+	// without a final response, where each batch counts for at least leastBytes.
+	batchesInFlight       = 16
+	openBytes, leastBytes = 64 << 20, 16 << 10
+)
+
+// call is one AppendItems. One goroutine checks and labels the batches, one for each
+// batch stores it, and the handler's own responds.
+type call struct {
+	*Stream
+	producer string
+	declared *dataset.Schema // the sender's, until it has been found to be the stream's
+	paced    bool
+	room     *semaphore.Weighted
+	admitted chan *batch // closed once the sender has
+}
+
+// batch is a request on its way to its final response.
+type batch struct {
+	sequence int64
+	weight   int64 // what it holds of the call's room
+	chunk    *dataset.Chunk
+	data     []byte
+	version  int64 // that has labelled it, or 0
+	labels   *concordv1.Labels
+
+	proposed chan struct{} // closed once it has its place in the order of commands, or is refused
+	settled  chan struct{} // closed once placed or refusal is set
+	placed   state.Placement
+	refusal  error
+}
+
+// Append serves an AppendItems call, of which the first message has been received.
+func (s *Stream) Append(ctx context.Context, first *concordv1.AppendItemsRequest, rpc concordv1.StreamService_AppendItemsServer) error {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	c := &call{Stream: s, producer: first.GetProducer(), paced: first.GetPace(), room: semaphore.NewWeighted(openBytes), admitted: make(chan *batch, batchesInFlight)}
+	if len(first.GetSchema().GetColumns()) > 0 {
+		c.declared = wire.DecodeSchema(first.GetSchema())
+	}
+	go func() {
+		defer func() {
+			if p := recover(); p != nil {
+				s.config.Logger.Error("a batch caused a panic", "panic", p, "stack", string(debug.Stack()))
+				abort(fmt.Errorf("the server failed: %v", p))
+			}
+		}()
+		if err := c.receive(ctx, abort, first, rpc); !errors.Is(err, io.EOF) {
+			abort(err)
+			return
+		}
+		close(c.admitted)
+	}()
+	return c.respond(ctx, rpc.Send)
+}
+
+// receive returns io.EOF once the sender has closed.
+func (c *call) receive(ctx context.Context, abort func(error), request *concordv1.AppendItemsRequest, rpc concordv1.StreamService_AppendItemsServer) (err error) {
+	turn := make(chan struct{})
+	close(turn)
+	for ; err == nil; request, err = rpc.Recv() {
+		if request.GetRows() == nil {
+			continue
+		}
+		b := &batch{
+			sequence: request.GetSequence(), weight: min(max(int64(proto.Size(request)), leastBytes), openBytes),
+			proposed: make(chan struct{}), settled: make(chan struct{}),
+		}
+		if err := errors.Join(c.room.Acquire(ctx, b.weight), c.keepPace(ctx), c.seal(ctx)); err != nil {
+			return err
+		}
+		if b.refusal = c.admit(ctx, b, request.GetRows(), int(request.GetFirstRow())); b.refusal == nil {
+			go c.store(ctx, abort, b, turn, c.board(b))
+			turn = b.proposed
+		} else if fault.IsInput(b.refusal) {
+			close(b.settled)
+		} else {
+			return b.refusal
+		}
+		select {
+		case c.admitted <- b:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return err
+}
+
+// keepPace holds a paced sender back while the model is behind.
+func (c *call) keepPace(ctx context.Context) error {
+	const look = 20 * time.Millisecond // batches in flight may turn out to be repeats, and bring no refit
+	for c.paced && !c.options.GetClusterings() {
+		refitted, attempted := c.nextRefit()
+		backlog, err := c.backlog()
+		c.mutex.Lock()
+		backlog.Items += c.inFlight
+		c.mutex.Unlock()
+		if failing := attempted > backlog.Trained; err != nil || failing || !backlog.Behind() {
+			return err
+		}
+		select {
+		case <-refitted:
+		case <-time.After(look):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// board counts a batch as in flight, until land is called.
+func (s *Stream) board(b *batch) (land func()) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.inFlight += int64(b.chunk.Rows)
+	return func() {
+		defer s.rouse()
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.inFlight, s.arrived = s.inFlight-int64(b.chunk.Rows), time.Now()
+		if s.firstArrived.IsZero() {
+			s.firstArrived = s.arrived
+		}
+	}
+}
+
+// store makes a batch durable. It enters the log after the one before it or, if that failed, never.
+func (c *call) store(ctx context.Context, abort func(error), b *batch, turn <-chan struct{}, land func()) {
+	defer land()
+	stored := &nodev1.StreamBatch{Count: int32(b.chunk.Rows), Data: b.data}
+	if len(b.data) > inlineBytes {
+		writer, done := c.Term.Upload()
+		defer done()
+		var err error
+		if stored.Blob, err = writer.Put(ctx, b.data); err != nil {
+			abort(err)
+			return
+		}
+		stored.Data = nil
+	} else {
+		c.sealer.add(len(b.data))
+	}
+	change := &nodev1.AppendBatch{
+		Producer: c.producer, Receipt: &nodev1.Receipt{Sequence: b.sequence, Checksum: blob.Checksum(b.data)}, Batch: stored, MaxSize: c.config.MaxSize,
+	}
+	b.data = nil
+	select {
+	case <-turn:
+	case <-ctx.Done():
+		return
+	}
+	replied := c.Term.Propose(c.command(&nodev1.StreamChange{Change: &nodev1.StreamChange_Append{Append: change}}))
+	close(b.proposed)
+	select {
+	case reply := <-replied:
+		b.placed, b.refusal = reply.Placed, reply.Err
+		close(b.settled)
+	case <-c.Term.Context().Done():
+	}
+}

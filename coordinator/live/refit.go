@@ -1,0 +1,153 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/grpc/status"
+
+	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/online"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+const (
+	// linger is how long an idle stream's model stays in memory after its last call.
+	linger = 30 * time.Second
+	// The pause after a refit that failed doubles between these.
+	firstPause, longestPause = time.Second, time.Minute
+)
+
+// keepRefitting runs one refit at a time, until the term ends or the stream is idle and unused.
+func (s *Stream) keepRefitting() {
+	ctx, pause := s.Term.Context(), firstPause
+	for ctx.Err() == nil {
+		delay, wake := online.Never, s.wake
+		if backlog, err := s.backlog(); err == nil {
+			delay = backlog.Delay()
+		}
+		if delay <= 0 {
+			if s.refit(ctx) {
+				pause = firstPause
+				continue
+			}
+			delay, wake, pause = pause, nil, min(2*pause, longestPause)
+		}
+		select {
+		case <-wake:
+		case <-time.After(min(delay, linger)):
+			if delay == online.Never && len(s.wake) == 0 && s.retire(s) {
+				return
+			}
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (s *Stream) backlog() (online.Backlog, error) {
+	b := online.Backlog{Retention: s.retention}
+	var current *nodev1.StoredVersion
+	err := s.peek(func(_ coordinator.View, stream *nodev1.StreamRecord) {
+		b.Items, b.Trained, current = stream.GetItems(), stream.GetSample().GetItems(), wire.CurrentVersion(stream)
+		b.Removed = stream.GetRemovals() > stream.GetSample().GetRemovals()
+	})
+	b.HasModel, b.Borrowed = current != nil, current != nil && current.GetVersion().GetTrainedTo() == 0
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	b.Surprised = s.surprised && s.watched == current.GetVersion().GetNumber()
+	b.Urgent = s.options.GetClusterings() || !b.HasModel && s.urgent > b.Trained
+	b.Quiet, b.Waited, b.Rested, b.Took = time.Since(s.arrived), time.Since(s.firstArrived), time.Since(s.ended), s.took
+	return b, err
+}
+
+// refit reports whether the sample has caught up.
+func (s *Stream) refit(ctx context.Context) bool {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	start := time.Now()
+	var work *nodev1.Work
+	err := s.peek(func(v coordinator.View, stream *nodev1.StreamRecord) {
+		work = job.Refit(stream)
+		v.Hold(ctx, blob.In(work))
+	})
+	if err == nil {
+		err = s.runRefit(ctx, work)
+	}
+	if err != nil && ctx.Err() == nil && !failure.NotFound.Is(err) {
+		s.config.Logger.Warn("a refit failed", "stream", s.id, "error", err)
+		problem := &nodev1.FinishRefit{Problem: status.Convert(failure.Status(err)).Message()}
+		_ = s.commit(ctx, &nodev1.StreamChange{Change: &nodev1.StreamChange_FinishRefit{FinishRefit: problem}}) // it has been logged
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if ctx.Err() == nil && !failure.NoLeader.Is(err) {
+		s.attempted = work.GetRefit().GetItems()
+	}
+	s.ended, s.took, s.firstArrived = time.Now(), time.Since(start), time.Time{}
+	close(s.refitted)
+	s.refitted = make(chan struct{})
+	return err == nil
+}
+
+// runRefit has the workers do a job that no log records, as the next leader would
+// only want a newer one, and then makes its outputs durable.
+func (s *Stream) runRefit(ctx context.Context, work *nodev1.Work) error {
+	call, record := s.Term.NewCall(ctx), state.NewJob(nil, s.config.Build)
+	record.Work = work
+	for ended := call.Start(record); ended != nil; {
+		select {
+		case <-ended:
+			ended = nil
+		case <-time.After(heartbeat):
+			if err := s.peek(func(coordinator.View, *nodev1.StreamRecord) {}); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	_, outcome, err := call.Status()
+	if err != nil {
+		return err
+	}
+	outputs := map[string]*nodev1.Blob{}
+	for _, output := range outcome.GetOutputs() {
+		outputs[output.GetName()] = output.GetChunks()[0]
+	}
+	finish := &nodev1.FinishRefit{}
+	if err := s.read().Into(ctx, outputs[job.RefitResult], finish); err != nil {
+		return err
+	}
+	writer, done := s.Term.Upload()
+	defer done()
+	finish.Sample = &nodev1.StreamSample{Items: work.GetRefit().GetItems(), Removals: work.GetRefit().GetRemovals()}
+	if finish.Sample.Blob, err = s.keep(ctx, writer, outputs[job.RefitSample]); err != nil {
+		return err
+	}
+	if version := finish.GetVersion(); version != nil {
+		if version.Model, err = s.keep(ctx, writer, outputs[job.RefitModel]); err != nil {
+			return err
+		}
+		if _, err := s.model(ctx, version); err != nil { // now, so that no batch waits for it
+			return err
+		}
+	}
+	return s.commit(ctx, &nodev1.StreamChange{Change: &nodev1.StreamChange_FinishRefit{FinishRefit: finish}})
+}
+
+// keep copies a call's blob, which may be nil, to the store.
+func (s *Stream) keep(ctx context.Context, writer *blob.Writer, b *nodev1.Blob) (*nodev1.Blob, error) {
+	if b == nil {
+		return nil, nil
+	}
+	data, err := s.read()(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	return writer.Put(ctx, data)
+}
