@@ -1,11 +1,13 @@
 package distance
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
 )
 
 // Given is a table of distances or similarities: square, or condensed in one row or column.
@@ -37,7 +39,7 @@ func ItemsOfShape(rows, cols int) (int, error) {
 // Matrix checks the table and returns its distances. A similarity s becomes the
 // diagonal's value minus s, or 1 − s where there is no diagonal. One triangle of a
 // square may be empty, and faults as small as rounding leaves are mended.
-func (g Given) Matrix() (Matrix[float64], error) {
+func (g Given) Matrix(ctx context.Context) (Matrix[float64], error) {
 	n, err := ItemsOfShape(g.Rows, g.Cols)
 	if err != nil {
 		return Matrix[float64]{}, err
@@ -52,7 +54,7 @@ func (g Given) Matrix() (Matrix[float64], error) {
 	if err != nil {
 		return r.m, err
 	}
-	return r.m, r.finish()
+	return r.m, parallel.Try(ctx, n, r.finish)
 }
 
 type reading struct {
@@ -141,24 +143,21 @@ func (r *reading) mirror(band matrix.Dense[float64], lo int) error {
 	return nil
 }
 
-// finish turns the cells into distances.
-func (r *reading) finish() error {
-	top := r.diagonal
+// finish turns the cells after item i into distances.
+func (r *reading) finish(i int) error {
+	top, row := r.diagonal, r.m.After(i)
 	if math.IsNaN(top) {
 		top = 1
 	}
-	for i := range r.m.N {
-		row := r.m.After(i)
-		for b, v := range row {
-			d := v
-			if r.Similarities {
-				d = top - v
-			}
-			if d > 0 && d <= Largest {
-				row[b] = d
-			} else if row[b] = 0; !(d >= -r.slack && d <= 0) {
-				return r.refuseCell(i, i+1+b, v, top)
-			}
+	for b, v := range row {
+		d := v
+		if r.Similarities {
+			d = top - v
+		}
+		if d > 0 && d <= Largest {
+			row[b] = d
+		} else if row[b] = 0; !(d >= -r.slack && d <= 0) {
+			return r.refuseCell(i, i+1+b, v, top)
 		}
 	}
 	return nil

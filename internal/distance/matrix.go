@@ -69,7 +69,7 @@ func (m Matrix[T]) Select(items []int32) Matrix[T] {
 func (m Matrix[T]) selected(items []int32) Source { return m.Select(items) }
 
 func (m Matrix[T]) fill(tile matrix.Dense[float64], row, col int) {
-	rowEnd, colEnd := min(row+tile.Rows, m.N), min(col+tile.Cols, m.N)
+	rowEnd, colEnd := row+tile.Rows, min(col+tile.Cols, m.N)
 	for j := col; j < min(colEnd, rowEnd); j++ { // on and below the diagonal
 		for i := max(row, j); i < rowEnd; i++ {
 			tile.Data[(i-row)*tile.Cols+j-col] = float64(m.At(j, i))
@@ -78,6 +78,10 @@ func (m Matrix[T]) fill(tile matrix.Dense[float64], row, col int) {
 	for i := row; i < rowEnd; i++ {
 		if first := max(col, i+1); first < colEnd {
 			dst := tile.Row(i - row)[first-col : colEnd-col]
+			if wide, ok := any(m.Cells).([]float64); ok {
+				copy(dst, wide[m.Index(i, first):])
+				continue
+			}
 			for j, d := range m.Cells[m.Index(i, first):][:len(dst)] {
 				dst[j] = float64(d)
 			}

@@ -44,15 +44,13 @@ func (p Panel) from(i int) []float64 {
 }
 
 // Fold sets cell (a, b) of tile to the fold of query a with item col+b. The
-// queries lie row by row; tile.Rows is a multiple of kernel.FoldQueries, and
-// tile.Cols and col are multiples of kernel.FoldItems.
+// queries lie row by row; tile.Cols and col are multiples of kernel.FoldItems.
 func (p Panel) Fold(term kernel.Term, tile matrix.Dense[float64], queries []float64, col int) {
 	const cachedCells = 16 << 10 // of the panel, while every query passes over them
+	queries = queries[:tile.Rows*p.features]
 	step := roundUp(max(1, cachedCells/p.features), kernel.FoldItems)
 	for lo := 0; lo < tile.Cols; lo += step {
 		items := p.cells[(col+lo)*p.features : (col+min(lo+step, tile.Cols))*p.features]
-		for a := 0; a < tile.Rows; a += kernel.FoldQueries {
-			kernel.Fold(term, tile.Data[a*tile.Cols+lo:], tile.Cols, queries[a*p.features:(a+kernel.FoldQueries)*p.features], items)
-		}
+		kernel.Fold(term, tile.Data[lo:], tile.Cols, queries, p.features, items)
 	}
 }

@@ -105,11 +105,7 @@ func folded(term kernel.Term, before transform, after *finish) rule {
 func folder(term kernel.Term, queries, items matrix.Dense[float64]) filler {
 	panel := NewPanel(items)
 	return func(tile matrix.Dense[float64], row, col int) {
-		cells := queries.Data[row*queries.Cols:]
-		if row+tile.Rows > queries.Rows {
-			cells = append(make([]float64, 0, tile.Rows*queries.Cols), cells...)[:tile.Rows*queries.Cols]
-		}
-		panel.Fold(term, tile, cells, col)
+		panel.Fold(term, tile, queries.Data[row*queries.Cols:], col)
 	}
 }
 
@@ -117,7 +113,7 @@ func folder(term kernel.Term, queries, items matrix.Dense[float64]) filler {
 // distance between items i and j+b.
 func rowwise(n int, measure func(d []float64, i, j int)) filler {
 	return func(tile matrix.Dense[float64], row, col int) {
-		for i := row; i < min(n, row+tile.Rows); i++ {
+		for i := row; i < row+tile.Rows; i++ {
 			measure(tile.Row(i - row)[:min(tile.Cols, n-col)], i, col)
 		}
 	}

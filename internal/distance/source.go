@@ -14,7 +14,7 @@ import (
 type Source interface {
 	Len() int
 	// fill sets cell (a, b) of tile to the distance between items row+a and col+b.
-	// The tile's shape and col suit kernel.Fold; cells past the last item mean nothing.
+	// col and the tile's width are multiples of kernel.FoldItems; cells past the last item mean nothing.
 	fill(tile matrix.Dense[float64], row, col int)
 	selected(items []int32) Source
 }
@@ -25,9 +25,9 @@ const (
 	TileCols = 1024
 )
 
-// Tile lays a tile of at least the given shape over cells.
+// Tile lays a tile over cells, with its columns rounded up to whole groups.
 func Tile(cells []float64, rows, cols int) matrix.Dense[float64] {
-	rows, cols = roundUp(rows, kernel.FoldQueries), roundUp(cols, kernel.FoldItems)
+	cols = roundUp(cols, kernel.FoldItems)
 	return matrix.Dense[float64]{Rows: rows, Cols: cols, Data: cells[:rows*cols]}
 }
 

@@ -63,7 +63,7 @@ func TestEitherTriangleOfASquareIsEnough(t *testing.T) {
 				next++
 			}
 			return nil
-		}}.Matrix()
+		}}.Matrix(t.Context())
 		if err != nil || !slices.Equal(got.Cells, want.Cells) {
 			t.Errorf("with %s empty: the distances differ, or %v", name, err)
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/kernel"
 )
 
 // fewItems have a matrix that fits in the cache.
@@ -21,6 +20,9 @@ func Build(ctx context.Context, source distance.Source, method *Method, weights 
 	edges, err := findEdges(ctx, source, method, weights)
 	if err != nil {
 		return nil, err
+	}
+	if len(edges) < source.Len()-1 {
+		return nil, errOverflow
 	}
 	return method.tree(edges, squared), nil
 }
@@ -43,12 +45,12 @@ func findEdges(ctx context.Context, source distance.Source, method *Method, weig
 	switch x, euclidean := points.Coordinates(); {
 	case !euclidean:
 		return nil, fault.Invalidf("%s linkage needs Euclidean distances: use the metric euclidean, seuclidean or mahalanobis, or another linkage", method.Name)
-	case NeedsMatrix(method, x.Rows, x.Cols):
+	case needsMatrix(method, x.Rows, x.Cols):
 		return matrixEdges(ctx, points, method, weights)
 	case method == Ward:
 		return reciprocalRounds(ctx, newCentroids(x, method, weights), x.Rows)
 	default:
-		return closestFirst(ctx, newCentroids(x, method, weights), x.Rows, kernel.FoldQueries)
+		return closestFirst(ctx, newCentroids(x, method, weights), x.Rows)
 	}
 }
 
@@ -60,10 +62,22 @@ func matrixEdges(ctx context.Context, source distance.Source, method *Method, we
 	return linkEdges(ctx, d, method, weights)
 }
 
-// NeedsMatrix reports whether Build may hold every distance between n points.
+// Matrices returns the most memory that Build adds to its source, in condensed
+// matrices of n items. A source that is a matrix has no features.
+func Matrices(method *Method, n, features int) (matrices float64) {
+	if features > 0 && needsMatrix(method, n, features) {
+		matrices = 1
+	}
+	if method.shrinks() {
+		matrices += 0.5
+	}
+	return matrices
+}
+
+// needsMatrix reports whether Build may hold every distance between n points.
 // Methods that could do without use the matrix where it is small beside the
 // data, since they would otherwise compute each distance several times.
-func NeedsMatrix(method *Method, n, features int) bool {
+func needsMatrix(method *Method, n, features int) bool {
 	const mostItems = 23_000 // 2 GiB
 	switch method {
 	case Single:

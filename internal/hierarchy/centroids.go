@@ -111,6 +111,7 @@ type searcher struct {
 }
 
 func (s *searcher) search(queries []query, found []neighbour) {
+	var earlier [distance.TileRows]neighbour
 	first := len(s.clusters)
 	for a, q := range queries {
 		s.panel.Get(s.points.Row(a), s.lanes[q.cluster])
@@ -129,32 +130,40 @@ func (s *searcher) search(queries []query, found []neighbour) {
 				s.improve(best, own, lo, squares)
 				continue
 			}
-			// The next cluster wins a tie, so that equal ones do not all choose the same.
+			// Later clusters win a tie, so that equal ones do not all choose the first.
 			s.improve(best, own, lo, squares[:own-lo])
-			if next := own + 1; next < lo+width && s.between(own, next, squares[next-lo]) == best.distance && s.clusters[next] != nobody {
-				best.cluster = s.clusters[next]
-			}
+			earlier[a], *best = *best, neighbour{nobody, best.distance*(1+0x1p-50) + 0x1p-1000}
 			s.improve(best, own, own+1, squares[own+1-lo:])
+		}
+	}
+	for a, q := range queries {
+		if best := &found[q.cluster]; best.cluster == nobody || earlier[a].distance < best.distance {
+			*best = earlier[a]
 		}
 	}
 }
 
 // improve looks for a nearer neighbour of lane own, given its squared distances from lanes lo, lo+1, …
 func (c *centroids) improve(best *neighbour, own, lo int, squares []float64) {
-	if c.method != Ward {
-		if at := kernel.ArgMin(squares); at >= 0 && squares[at] < best.distance {
-			*best = neighbour{c.clusters[lo+at], squares[at]}
+	consider := func(at int) {
+		if at >= 0 {
+			if d := c.between(own, lo+at, squares[at]); d < best.distance {
+				*best = neighbour{c.clusters[lo+at], d}
+			}
 		}
+	}
+	if c.method != Ward {
+		consider(kernel.ArgMin(squares))
 		return
 	}
-	for at := 0; ; at++ {
+	for at, hits := 0, 1; ; at, hits = at+1, hits+1 {
 		skip := kernel.FirstBelow(squares[at:], c.inverses[lo+at:], best.distance/2, best.distance/2*c.inverses[own])
 		if skip < 0 {
 			return
 		}
 		at += skip
-		if d := c.between(own, lo+at, squares[at]); d < best.distance {
-			*best = neighbour{c.clusters[lo+at], d}
+		if consider(at); hits == 4 { // in sorted data every lane would be a hit
+			consider(kernel.ArgMin(squares))
 		}
 	}
 }

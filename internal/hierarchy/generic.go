@@ -36,49 +36,34 @@ var errOverflow = fault.Invalidf("the distances between clusters overflow")
 // cluster remembers the result of its last search, which is a lower bound for the
 // pairs that it answers for: a leaf for those with later leaves, a merged cluster
 // for those with every older one. So only the lowest bound is ever checked.
-// Up to batch stale bounds are renewed at a time.
-func closestFirst(ctx context.Context, c clusters, n, batch int) ([]Edge, error) {
+func closestFirst(ctx context.Context, c clusters, n int) ([]Edge, error) {
 	edges, found, bounds := make([]Edge, 0, n), make([]neighbour, n), make([]float64, n)
 	searched, changed := make([]int, n), make([]int, n) // when, counted in merges
 	queries := make([]query, n)
 	for i := range queries {
 		queries[i] = query{i, true}
 	}
-	renew := func(i int) bool {
-		isStale := !math.IsInf(bounds[i], 1) && changed[found[i].cluster] > searched[i]
-		if isStale {
-			queries, bounds[i] = append(queries, query{i, changed[i] == 0}), math.Inf(1)
-		}
-		return isStale
-	}
-	for cursor := 0; len(edges) < n-1; {
+	for len(edges) < n-1 {
 		if err := cmp.Or(c.search(ctx, queries, found), ctx.Err()); err != nil {
 			return nil, err
 		}
 		for _, q := range queries {
 			bounds[q.cluster], searched[q.cluster] = found[q.cluster].distance, len(edges)
 		}
-		for queries = queries[:0]; len(queries) < batch; {
-			first := kernel.ArgMin(bounds)
-			if first >= 0 && renew(first) {
-				continue
-			}
-			if len(queries) > 0 {
-				break
-			}
-			if first < 0 {
-				return nil, errOverflow
-			}
-			i, j := min(first, found[first].cluster), max(first, found[first].cluster)
-			edges = append(edges, Edge{i, j, bounds[first]})
-			c.join(i, j, bounds[first])
-			changed[i], changed[j], bounds[i], bounds[j] = len(edges), len(edges), math.Inf(1), math.Inf(1)
-			queries = append(queries, query{j, false})
+		first := kernel.ArgMin(bounds)
+		if first < 0 {
+			return nil, errOverflow
 		}
-		for tries := 0; len(queries) < batch && tries < 64; tries++ { // the rest of a batch is free
-			cursor = (cursor + 1) % n
-			renew(cursor)
+		partner := found[first].cluster
+		if changed[partner] > searched[first] {
+			queries = append(queries[:0], query{first, changed[first] == 0})
+			continue
 		}
+		i, j := min(first, partner), max(first, partner)
+		edges = append(edges, Edge{i, j, bounds[first]})
+		c.join(i, j, bounds[first])
+		changed[i], changed[j], bounds[i] = len(edges), len(edges), math.Inf(1)
+		queries = append(queries[:0], query{j, false})
 	}
 	return edges, nil
 }

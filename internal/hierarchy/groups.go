@@ -37,7 +37,9 @@ func newGroups(source distance.Source, method *Method, near *nearby, weights []f
 	for i := range items {
 		g.members[i] = items[i : i+1 : i+1]
 	}
-	g.provers.New = func() any { return &prover{groups: g, scanner: distance.NewScanner(source), places: make([]int32, n)} }
+	g.provers.New = func() any {
+		return &prover{groups: g, scanner: distance.NewScanner(near.source), candidates: make([]int32, n+1), drops: make([]float64, n)}
+	}
 	return g
 }
 
@@ -69,8 +71,7 @@ type prover struct {
 	scanner    *distance.Scanner
 	candidates []int32
 	bounds     []float64
-	listed     []int32 // pairs of items
-	places     []int32 // of each cluster among the candidates, from 1
+	drops      []float64 // by cluster: how far its bound lies under that of the unlisted
 }
 
 // largestGroup keeps searches cheap: the matrix does better for larger clusters.
@@ -87,25 +88,7 @@ func (p *prover) nearest(a int) neighbour {
 	for _, item := range p.members[a] {
 		mean, largest = mean+p.shares[item]*p.near.radii[item], max(largest, p.near.radii[item])
 	}
-	p.candidates, p.bounds, p.listed = p.candidates[:0], p.bounds[:0], p.listed[:0]
-	for _, item := range p.members[a] {
-		share, radius := p.shares[item], p.near.radii[item]
-		for e := p.near.starts[item]; e < p.near.starts[item+1]; e++ {
-			other := p.near.items[e]
-			c := p.owners[other]
-			if int(c) == a {
-				continue
-			}
-			if p.places[c] == 0 {
-				p.candidates, p.bounds, p.listed = append(p.candidates, c), append(p.bounds, mean), append(p.listed, 0)
-				p.places[c] = int32(len(p.candidates))
-			}
-			p.bounds[p.places[c]-1] -= share * p.shares[other] * (radius - p.near.gaps[e])
-		}
-	}
-	for _, c := range p.candidates {
-		p.places[c] = 0
-	}
+	p.listCandidates(a, mean)
 	limit := mean
 	if p.method == Complete {
 		limit = largest
@@ -121,11 +104,39 @@ func (p *prover) nearest(a int) neighbour {
 	return best
 }
 
+// listCandidates finds the clusters that the lists of a name, and a lower bound for each.
+func (p *prover) listCandidates(a int, mean float64) {
+	candidates, drops, owners, shares := p.candidates[:cap(p.candidates)], p.drops, p.owners, p.shares
+	count := 0
+	for _, item := range p.members[a] {
+		share, radius, lo, hi := shares[item], p.near.radii[item], p.near.starts[item], p.near.starts[item+1]
+		gaps := p.near.gaps[lo:hi]
+		for e, other := range p.near.items[lo:hi] {
+			// Without a branch, which could not be predicted: a drop is never 0 once it is listed.
+			c := owners[other]
+			candidates[count] = c
+			count += int((math.Float64bits(drops[c]) - 1) >> 63)
+			drops[c] += share*shares[other]*(radius-gaps[e]) + 0x1p-1000
+		}
+	}
+	p.candidates, p.bounds = candidates[:count], p.bounds[:0]
+	for _, c := range p.candidates {
+		p.bounds, drops[c] = append(p.bounds, mean-drops[c]), 0
+		if int(c) == a {
+			p.bounds[len(p.bounds)-1] = math.Inf(1)
+		}
+	}
+}
+
 // between returns the distance between two clusters, or anything from enough up to it.
 func (p *prover) between(a, c int, enough float64) (d float64) {
 	for _, j := range p.members[c] {
 		for _, i := range p.members[a] {
-			if gap := p.scanner.At(int(i), int(j)); p.method == Complete {
+			gap := p.scanner.At(int(i), int(j))
+			if p.near.squared {
+				gap = math.Sqrt(gap)
+			}
+			if p.method == Complete {
 				d = max(d, gap)
 			} else {
 				d += p.shares[i] * p.shares[j] * gap

@@ -21,10 +21,13 @@ const (
 
 // nearby lists, for each item, every other that is nearer than its radius, and a few at the radius.
 type nearby struct {
-	radii  []float64
-	starts []int // of each item's entries
-	items  []int32
-	gaps   []float64
+	// source is the items' distances or, if that is quicker, their squares.
+	source  distance.Source
+	squared bool
+	radii   []float64
+	starts  []int // of each item's entries
+	items   []int32
+	gaps    []float64
 }
 
 type nearPair struct {
@@ -64,7 +67,7 @@ func findNearby(ctx context.Context, source distance.Source) (*nearby, error) {
 		bands[rows.Lo/bandRows] = pairs
 	})
 	near := byOwner(radii, bands)
-	if squared {
+	if near.source, near.squared = source, squared; squared {
 		kernel.Sqrt(near.radii)
 		kernel.Sqrt(near.gaps)
 	}

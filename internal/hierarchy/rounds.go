@@ -3,8 +3,6 @@ package hierarchy
 import (
 	"context"
 	"slices"
-
-	"github.com/concord/concord/internal/kernel"
 )
 
 // reciprocalRounds follows many nearest-neighbour chains at once, so that their
@@ -25,7 +23,7 @@ func reciprocalRounds(ctx context.Context, c clusters, n int) ([]Edge, error) {
 		before := len(r.edges)
 		r.settle(queries)
 		// The other stale clusters wait their turn, or a popular neighbour would renew them all each round.
-		for most := len(r.next) + 2*(len(r.edges)-before); len(r.idle) > 0 && len(r.next) < max(kernel.FoldQueries, most); r.idle = r.idle[1:] {
+		for most := len(r.next) + 2*(len(r.edges)-before); len(r.idle) > 0 && len(r.next) < max(1, most); r.idle = r.idle[1:] {
 			r.want(r.idle[0])
 		}
 	}

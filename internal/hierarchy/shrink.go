@@ -21,7 +21,7 @@ func shrinkAndLink(ctx context.Context, source distance.Source, method *Method, 
 			edges = append(edges, Edge{int(leaves[e.A]), int(leaves[e.B]), e.Height})
 		}
 	}
-	for worthwhile := true; worthwhile && source.Len() > 2*fewItems; {
+	for source.Len() > 2*fewItems {
 		near, err := findNearby(ctx, source)
 		if err != nil {
 			return nil, err
@@ -31,7 +31,7 @@ func shrinkAndLink(ctx context.Context, source distance.Source, method *Method, 
 		if err != nil {
 			return nil, err
 		}
-		if worthwhile = len(found) >= source.Len()/8; !worthwhile {
+		if len(found) < source.Len()*3/10 { // the next matrix would be over half as large
 			break
 		}
 		record(found)

@@ -25,7 +25,7 @@ func linkEdges[T distance.Float](ctx context.Context, d distance.Matrix[T], meth
 	if method.reducible {
 		return s.chain(ctx)
 	}
-	return closestFirst(ctx, s, d.N, 1)
+	return closestFirst(ctx, s, d.N)
 }
 
 // tree makes a Tree of the merges that the method found, whose heights may be squared.

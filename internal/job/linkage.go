@@ -79,9 +79,11 @@ func planLinkage(p *planner) (*nodev1.Outcome, error) {
 		return nil, tooFewItems(k, shape.items, "items", rowCount(p.work.GetDatasets()[Main]), columnCount(p.work.GetDatasets()[Main]))
 	}
 	method, _ := linkageMethod(o) // checked
-	if shape.features > 0 && (method == nil || hierarchy.NeedsMatrix(method, shape.items, shape.features)) {
-		shape.memory += matrixBytes(shape.items)
+	matrices := float64(min(1, shape.features))
+	if method != nil {
+		matrices = hierarchy.Matrices(method, shape.items, shape.features)
 	}
+	shape.memory += int64(matrices * float64(matrixBytes(shape.items)))
 	if o.GetOptimalOrder() {
 		more, err := orderingMemory(shape.items)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
 )
 
 // numberReader reads, in order and as they are, the numeric columns that are no annotations.
@@ -33,7 +34,18 @@ func newNumberReader(source *dataset.Source) *numberReader {
 }
 
 // read fills dst with the next rows.
-func (r *numberReader) read(ctx context.Context, dst matrix.Dense[float64]) (err error) {
+func (r *numberReader) read(ctx context.Context, dst matrix.Dense[float64]) error {
+	if dst.Rows < r.source.Rows() {
+		return r.readInTurn(ctx, dst)
+	}
+	return parallel.Try(ctx, r.source.Chunks(), func(c int) error {
+		own, starts := *r, r.source.Starts
+		own.loaded, own.cells = c, make([]float64, len(r.cells))
+		return own.readInTurn(ctx, dst.Span(starts[c]-starts[0], starts[c+1]-starts[0]))
+	})
+}
+
+func (r *numberReader) readInTurn(ctx context.Context, dst matrix.Dense[float64]) (err error) {
 	for i := 0; i < dst.Rows; {
 		switch whole := len(r.slots) == len(r.cells); {
 		case r.row == r.chunk.Rows:

@@ -96,7 +96,7 @@ func givenProximities(ctx context.Context, source *dataset.Source, holds string)
 			ids = cells.names
 		}
 	}
-	m, err := given.Matrix()
+	m, err := given.Matrix(ctx)
 	if err != nil {
 		return nil, namePlace(err, nil, ids, cells.names)
 	}

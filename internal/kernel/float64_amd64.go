@@ -1,14 +1,14 @@
 package kernel
 
-func fold(term Term, dst []float64, stride int, queries []float64, features int, items []float64, groups int) {
+func fold(term Term, dst []float64, stride int, queries []float64, count, features int, items []float64, groups int) {
 	if active == portable {
-		foldGo(term, dst, stride, queries, features, items, groups)
+		foldGo(term, dst, stride, queries, count, features, items, groups)
 		return
 	}
-	foldKernels[term][active](&dst[0], stride, &queries[0], features, &items[0], groups)
+	foldKernels[term][active](&dst[0], stride, &queries[0], count, features, &items[0], groups)
 }
 
-var foldKernels = [...][avx512 + 1]func(*float64, int, *float64, int, *float64, int){
+var foldKernels = [...][avx512 + 1]func(*float64, int, *float64, int, int, *float64, int){
 	SquaredDifference:  {avx2: foldSquaredAVX2, avx512: foldSquaredAVX512},
 	AbsoluteDifference: {avx2: foldAbsoluteAVX2, avx512: foldAbsoluteAVX512},
 	LargestDifference:  {avx2: foldLargestAVX2, avx512: foldLargestAVX512},

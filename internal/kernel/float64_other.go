@@ -2,8 +2,8 @@
 
 package kernel
 
-func fold(term Term, dst []float64, stride int, queries []float64, features int, items []float64, groups int) {
-	foldGo(term, dst, stride, queries, features, items, groups)
+func fold(term Term, dst []float64, stride int, queries []float64, count, features int, items []float64, groups int) {
+	foldGo(term, dst, stride, queries, count, features, items, groups)
 }
 
 func least([]float64, int) float64 { panic("kernel: no assembly for this processor") }

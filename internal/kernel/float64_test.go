@@ -24,12 +24,12 @@ func TestFoldMatchesReference(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		for term := SquaredDifference; term <= CappedDifference; term++ {
 			for _, features := range []int{1, 2, 7, 33} {
-				const groups, stride = 3, 3*FoldItems + 5
-				queries := awkwardFloats(rng, FoldQueries*features, term == CappedDifference)
+				const count, groups, stride = 2*FoldQueries + 3, 10, 10*FoldItems + 5
+				queries := awkwardFloats(rng, count*features, term == CappedDifference)
 				items := awkwardFloats(rng, groups*FoldItems*features, term == CappedDifference)
-				got, want := make([]float64, FoldQueries*stride), make([]float64, FoldQueries*stride)
-				Fold(term, got, stride, queries, items)
-				foldGo(term, want, stride, queries, features, items, groups)
+				got, want := make([]float64, count*stride), make([]float64, count*stride)
+				Fold(term, got, stride, queries, features, items)
+				foldGo(term, want, stride, queries, count, features, items, groups)
 				if !slices.Equal(got, want) {
 					t.Fatalf("term %d, %d features: got %v, want %v", term, features, got, want)
 				}

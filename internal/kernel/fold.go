@@ -14,25 +14,24 @@ const (
 	CappedDifference               // min(1, |u − v|), and 0 for NaN
 )
 
-// The shape of Fold's work.
+// Fold reads items in groups of FoldItems, and is quickest for queries in multiples of FoldQueries.
 const (
 	FoldQueries = 4
 	FoldItems   = 8
 )
 
-// Fold compares FoldQueries queries, which lie row by row, with whole groups of
-// FoldItems items, which lie feature by feature within a group. It sets
-// dst[q·stride + i] to the sum of term over the features of query q and item i.
-func Fold(term Term, dst []float64, stride int, queries, items []float64) {
-	features := len(queries) / FoldQueries
-	groups := len(items) / (features * FoldItems)
-	_ = dst[(FoldQueries-1)*stride+groups*FoldItems-1]
-	fold(term, dst, stride, queries, features, items, groups)
+// Fold compares queries, which lie row by row, with whole groups of items, which
+// lie feature by feature within a group. It sets dst[q·stride + i] to the sum of
+// term over the features of query q and item i.
+func Fold(term Term, dst []float64, stride int, queries []float64, features int, items []float64) {
+	count, groups := len(queries)/features, len(items)/(features*FoldItems)
+	_ = dst[(count-1)*stride+groups*FoldItems-1]
+	fold(term, dst, stride, queries, count, features, items, groups)
 }
 
-func foldGo(term Term, dst []float64, stride int, queries []float64, features int, items []float64, groups int) {
+func foldGo(term Term, dst []float64, stride int, queries []float64, count, features int, items []float64, groups int) {
 	for group := range groups {
-		for q := range FoldQueries {
+		for q := range count {
 			var sums [FoldItems]float64
 			for f, query := range queries[q*features:][:features] {
 				for lane, item := range items[(group*features+f)*FoldItems:][:FoldItems] {

@@ -21,34 +21,34 @@ func distancesAVX2(dst *float32, stride int, tile *float32, features int, rows *
 func distancesAVX512(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
 
 //go:noescape
-func foldAbsoluteAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldAbsoluteAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldAbsoluteAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldAbsoluteAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldCappedAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldCappedAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldCappedAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldCappedAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldLargestAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldLargestAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldLargestAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldLargestAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldRelativeAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldRelativeAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldRelativeAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldRelativeAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldSquaredAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldSquaredAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
-func foldSquaredAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+func foldSquaredAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
 func leastAVX2(values *float64, runs int) float64

@@ -390,24 +390,30 @@ done21:
 	VZEROUPPER
 	RET
 
-// func foldAbsoluteAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldAbsoluteAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX2
-TEXT ·foldAbsoluteAVX2(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldAbsoluteAVX2(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Y0
-	CMPQ         DI, $0x00000001
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
 	JL           done24
 
 loop23:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done26
+
+loop25:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -416,161 +422,419 @@ loop23:
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	VPXOR Y8, Y8, Y8
-	MOVQ  DX, R9
-	LEAQ  (DX)(BX*2), R10
-	MOVQ  BX, R8
-	CMPQ  R8, $0x00000008
-	JL    done26
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	LEAQ  (BX)(CX*2), R12
+	CMPQ  R10, $0x00000008
+	JL    done28
 
-loop25:
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VBROADCASTSD (R9), Y11
-	VSUBPD       Y11, Y9, Y12
-	VPAND        Y0, Y12, Y12
-	VADDPD       Y12, Y1, Y1
-	VSUBPD       Y11, Y10, Y11
+loop27:
+	VBROADCASTSD (R11), Y9
+	VMOVUPS      (R8), Y10
+	VSUBPD       Y9, Y10, Y11
 	VPAND        Y0, Y11, Y11
-	VADDPD       Y11, Y2, Y2
-	VBROADCASTSD (R9)(BX*1), Y11
-	VSUBPD       Y11, Y9, Y12
+	VADDPD       Y11, Y1, Y1
+	VMOVUPS      32(R8), Y11
+	VSUBPD       Y9, Y11, Y9
+	VPAND        Y0, Y9, Y9
+	VADDPD       Y9, Y2, Y2
+	VBROADCASTSD (R11)(CX*1), Y9
+	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VADDPD       Y12, Y3, Y3
-	VSUBPD       Y11, Y10, Y11
-	VPAND        Y0, Y11, Y11
-	VADDPD       Y11, Y4, Y4
-	VBROADCASTSD (R10), Y11
-	VSUBPD       Y11, Y9, Y12
+	VSUBPD       Y9, Y11, Y9
+	VPAND        Y0, Y9, Y9
+	VADDPD       Y9, Y4, Y4
+	VBROADCASTSD (R12), Y9
+	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VADDPD       Y12, Y5, Y5
-	VSUBPD       Y11, Y10, Y11
-	VPAND        Y0, Y11, Y11
-	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD (R10)(BX*1), Y11
-	VSUBPD       Y11, Y9, Y9
+	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
-	VADDPD       Y9, Y7, Y7
-	VSUBPD       Y11, Y10, Y9
+	VADDPD       Y9, Y6, Y6
+	VBROADCASTSD (R12)(CX*1), Y9
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y7, Y7
+	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VADDPD       Y9, Y8, Y8
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop25
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop27
+
+done28:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Y1, (R10)
+	VMOVUPS Y2, 32(R10)
+	VMOVUPS Y3, (R10)(AX*1)
+	VMOVUPS Y4, 32(R10)(AX*1)
+	VMOVUPS Y5, (R11)
+	VMOVUPS Y6, 32(R11)
+	VMOVUPS Y7, (R11)(AX*1)
+	VMOVUPS Y8, 32(R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop25
 
 done26:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Y1, (R8)
-	VMOVUPS Y2, 32(R8)
-	VMOVUPS Y3, (R8)(CX*1)
-	VMOVUPS Y4, 32(R8)(CX*1)
-	VMOVUPS Y5, (R9)
-	VMOVUPS Y6, 32(R9)
-	VMOVUPS Y7, (R9)(CX*1)
-	VMOVUPS Y8, 32(R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop23
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop23
 
 done24:
+	CMPQ SI, $0x00000001
+	JL   done30
+
+loop29:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done32
+
+loop31:
+	VPXOR  Y1, Y1, Y1
+	VPXOR  Y2, Y2, Y2
+	VPXOR  Y3, Y3, Y3
+	VPXOR  Y4, Y4, Y4
+	VPXOR  Y5, Y5, Y5
+	VPXOR  Y6, Y6, Y6
+	VPXOR  Y7, Y7, Y7
+	VPXOR  Y8, Y8, Y8
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done34
+
+loop33:
+	VBROADCASTSD (R12), Y9
+	VMOVUPS      (R13), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y1, Y1
+	VMOVUPS      32(R13), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y2, Y2
+	VMOVUPS      (R13)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y3, Y3
+	VMOVUPS      32(R13)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y4, Y4
+	VMOVUPS      (R8), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y5, Y5
+	VMOVUPS      32(R8), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y6, Y6
+	VMOVUPS      (R8)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VADDPD       Y10, Y7, Y7
+	VMOVUPS      32(R8)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y9
+	VPAND        Y0, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop33
+
+done34:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Y1, (R10)
+	VMOVUPS Y2, 32(R10)
+	VMOVUPS Y3, 64(R10)
+	VMOVUPS Y4, 96(R10)
+	VMOVUPS Y5, 128(R10)
+	VMOVUPS Y6, 160(R10)
+	VMOVUPS Y7, 192(R10)
+	VMOVUPS Y8, 224(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop31
+
+done32:
+	CMPQ R9, $0x00000001
+	JL   done36
+
+loop35:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	CMPQ  R10, $0x00000008
+	JL    done38
+
+loop37:
+	VBROADCASTSD (R11), Y3
+	VMOVUPS      (R8), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VADDPD       Y4, Y1, Y1
+	VMOVUPS      32(R8), Y4
+	VSUBPD       Y3, Y4, Y3
+	VPAND        Y0, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop37
+
+done38:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Y1, (R10)
+	VMOVUPS Y2, 32(R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop35
+
+done36:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop29
+
+done30:
 	VZEROUPPER
 	RET
 
-// func foldAbsoluteAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldAbsoluteAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX512F
-TEXT ·foldAbsoluteAVX512(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldAbsoluteAVX512(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Z0
-	CMPQ         DI, $0x00000001
-	JL           done28
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
+	JL           done40
 
-loop27:
+loop39:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done42
+
+loop41:
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
-	MOVQ   DX, R9
-	LEAQ   (DX)(BX*2), R10
-	MOVQ   BX, R8
-	CMPQ   R8, $0x00000008
-	JL     done30
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	LEAQ   (BX)(CX*2), R12
+	CMPQ   R10, $0x00000008
+	JL     done44
 
-loop29:
-	VMOVUPS      (SI), Z5
-	VBROADCASTSD (R9), Z6
-	VSUBPD       Z6, Z5, Z6
-	VPANDQ       Z0, Z6, Z6
-	VADDPD       Z6, Z1, Z1
-	VBROADCASTSD (R9)(BX*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VPANDQ       Z0, Z6, Z6
-	VADDPD       Z6, Z2, Z2
-	VBROADCASTSD (R10), Z6
-	VSUBPD       Z6, Z5, Z6
-	VPANDQ       Z0, Z6, Z6
-	VADDPD       Z6, Z3, Z3
-	VBROADCASTSD (R10)(BX*1), Z6
-	VSUBPD       Z6, Z5, Z5
+loop43:
+	VBROADCASTSD (R11), Z5
+	VMOVUPS      (R8), Z6
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD (R11)(CX*1), Z5
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VADDPD       Z5, Z2, Z2
+	VBROADCASTSD (R12), Z5
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VADDPD       Z5, Z3, Z3
+	VBROADCASTSD (R12)(CX*1), Z5
+	VSUBPD       Z5, Z6, Z5
 	VPANDQ       Z0, Z5, Z5
 	VADDPD       Z5, Z4, Z4
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop29
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop43
 
-done30:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Z1, (R8)
-	VMOVUPS Z2, (R8)(CX*1)
-	VMOVUPS Z3, (R9)
-	VMOVUPS Z4, (R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop27
+done44:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Z1, (R10)
+	VMOVUPS Z2, (R10)(AX*1)
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, (R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop41
 
-done28:
+done42:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop39
+
+done40:
+	CMPQ SI, $0x00000001
+	JL   done46
+
+loop45:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done48
+
+loop47:
+	VPXORD Z7, Z7, Z7
+	VPXORD Z8, Z8, Z8
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done50
+
+loop49:
+	VBROADCASTSD (R12), Z1
+	VMOVUPS      (R13), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VADDPD       Z2, Z7, Z7
+	VMOVUPS      (R13)(R11*1), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VADDPD       Z2, Z8, Z8
+	VMOVUPS      (R8), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VADDPD       Z2, Z9, Z9
+	VMOVUPS      (R8)(R11*1), Z2
+	VSUBPD       Z1, Z2, Z1
+	VPANDQ       Z0, Z1, Z1
+	VADDPD       Z1, Z10, Z10
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop49
+
+done50:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Z7, (R10)
+	VMOVUPS Z8, 64(R10)
+	VMOVUPS Z9, 128(R10)
+	VMOVUPS Z10, 192(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop47
+
+done48:
+	CMPQ R9, $0x00000001
+	JL   done52
+
+loop51:
+	VPXORD Z11, Z11, Z11
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	CMPQ   R10, $0x00000008
+	JL     done54
+
+loop53:
+	VBROADCASTSD (R11), Z1
+	VMOVUPS      (R8), Z2
+	VSUBPD       Z1, Z2, Z1
+	VPANDQ       Z0, Z1, Z1
+	VADDPD       Z1, Z11, Z11
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop53
+
+done54:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Z11, (R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop51
+
+done52:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop45
+
+done46:
 	VZEROUPPER
 	RET
 
-// func foldCappedAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldCappedAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX2
-TEXT ·foldCappedAVX2(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldCappedAVX2(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Y0
 	VPXOR        Y1, Y1, Y1
-	MOVQ         $0x3ff0000000000000, R8
-	VMOVQ        R8, X2
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X2
 	VBROADCASTSD X2, Y2
-	CMPQ         DI, $0x00000001
-	JL           done32
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
+	JL           done56
 
-loop31:
+loop55:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done58
+
+loop57:
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	VPXOR Y5, Y5, Y5
@@ -579,185 +843,473 @@ loop31:
 	VPXOR Y8, Y8, Y8
 	VPXOR Y9, Y9, Y9
 	VPXOR Y10, Y10, Y10
-	MOVQ  DX, R9
-	LEAQ  (DX)(BX*2), R10
-	MOVQ  BX, R8
-	CMPQ  R8, $0x00000008
-	JL    done34
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	LEAQ  (BX)(CX*2), R12
+	CMPQ  R10, $0x00000008
+	JL    done60
 
-loop33:
-	VMOVUPS      (SI), Y11
-	VMOVUPS      32(SI), Y12
-	VBROADCASTSD (R9), Y13
-	VSUBPD       Y13, Y11, Y14
-	VPAND        Y0, Y14, Y14
-	VMAXPD       Y1, Y14, Y14
-	VMINPD       Y2, Y14, Y14
-	VADDPD       Y14, Y3, Y3
-	VSUBPD       Y13, Y12, Y13
+loop59:
+	VBROADCASTSD (R11), Y11
+	VMOVUPS      (R8), Y12
+	VSUBPD       Y11, Y12, Y13
 	VPAND        Y0, Y13, Y13
 	VMAXPD       Y1, Y13, Y13
 	VMINPD       Y2, Y13, Y13
-	VADDPD       Y13, Y4, Y4
-	VBROADCASTSD (R9)(BX*1), Y13
-	VSUBPD       Y13, Y11, Y14
+	VADDPD       Y13, Y3, Y3
+	VMOVUPS      32(R8), Y13
+	VSUBPD       Y11, Y13, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VMINPD       Y2, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VBROADCASTSD (R11)(CX*1), Y11
+	VSUBPD       Y11, Y12, Y14
 	VPAND        Y0, Y14, Y14
 	VMAXPD       Y1, Y14, Y14
 	VMINPD       Y2, Y14, Y14
 	VADDPD       Y14, Y5, Y5
-	VSUBPD       Y13, Y12, Y13
-	VPAND        Y0, Y13, Y13
-	VMAXPD       Y1, Y13, Y13
-	VMINPD       Y2, Y13, Y13
-	VADDPD       Y13, Y6, Y6
-	VBROADCASTSD (R10), Y13
-	VSUBPD       Y13, Y11, Y14
+	VSUBPD       Y11, Y13, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VMINPD       Y2, Y11, Y11
+	VADDPD       Y11, Y6, Y6
+	VBROADCASTSD (R12), Y11
+	VSUBPD       Y11, Y12, Y14
 	VPAND        Y0, Y14, Y14
 	VMAXPD       Y1, Y14, Y14
 	VMINPD       Y2, Y14, Y14
 	VADDPD       Y14, Y7, Y7
-	VSUBPD       Y13, Y12, Y13
-	VPAND        Y0, Y13, Y13
-	VMAXPD       Y1, Y13, Y13
-	VMINPD       Y2, Y13, Y13
-	VADDPD       Y13, Y8, Y8
-	VBROADCASTSD (R10)(BX*1), Y13
-	VSUBPD       Y13, Y11, Y11
+	VSUBPD       Y11, Y13, Y11
 	VPAND        Y0, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VMINPD       Y2, Y11, Y11
-	VADDPD       Y11, Y9, Y9
-	VSUBPD       Y13, Y12, Y11
+	VADDPD       Y11, Y8, Y8
+	VBROADCASTSD (R12)(CX*1), Y11
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y9, Y9
+	VSUBPD       Y11, Y13, Y11
 	VPAND        Y0, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VMINPD       Y2, Y11, Y11
 	VADDPD       Y11, Y10, Y10
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop33
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop59
 
-done34:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Y3, (R8)
-	VMOVUPS Y4, 32(R8)
-	VMOVUPS Y5, (R8)(CX*1)
-	VMOVUPS Y6, 32(R8)(CX*1)
-	VMOVUPS Y7, (R9)
-	VMOVUPS Y8, 32(R9)
-	VMOVUPS Y9, (R9)(CX*1)
-	VMOVUPS Y10, 32(R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop31
+done60:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Y3, (R10)
+	VMOVUPS Y4, 32(R10)
+	VMOVUPS Y5, (R10)(AX*1)
+	VMOVUPS Y6, 32(R10)(AX*1)
+	VMOVUPS Y7, (R11)
+	VMOVUPS Y8, 32(R11)
+	VMOVUPS Y9, (R11)(AX*1)
+	VMOVUPS Y10, 32(R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop57
 
-done32:
+done58:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop55
+
+done56:
+	CMPQ SI, $0x00000001
+	JL   done62
+
+loop61:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done64
+
+loop63:
+	VPXOR  Y3, Y3, Y3
+	VPXOR  Y4, Y4, Y4
+	VPXOR  Y5, Y5, Y5
+	VPXOR  Y6, Y6, Y6
+	VPXOR  Y7, Y7, Y7
+	VPXOR  Y8, Y8, Y8
+	VPXOR  Y9, Y9, Y9
+	VPXOR  Y10, Y10, Y10
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done66
+
+loop65:
+	VBROADCASTSD (R12), Y11
+	VMOVUPS      (R13), Y12
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y3, Y3
+	VMOVUPS      32(R13), Y12
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y4, Y4
+	VMOVUPS      (R13)(R11*1), Y12
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y5, Y5
+	VMOVUPS      32(R13)(R11*1), Y12
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y6, Y6
+	VMOVUPS      (R8), Y12
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVUPS      32(R8), Y12
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y8, Y8
+	VMOVUPS      (R8)(R11*1), Y12
+	VSUBPD       Y11, Y12, Y12
+	VPAND        Y0, Y12, Y12
+	VMAXPD       Y1, Y12, Y12
+	VMINPD       Y2, Y12, Y12
+	VADDPD       Y12, Y9, Y9
+	VMOVUPS      32(R8)(R11*1), Y12
+	VSUBPD       Y11, Y12, Y11
+	VPAND        Y0, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VMINPD       Y2, Y11, Y11
+	VADDPD       Y11, Y10, Y10
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop65
+
+done66:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Y3, (R10)
+	VMOVUPS Y4, 32(R10)
+	VMOVUPS Y5, 64(R10)
+	VMOVUPS Y6, 96(R10)
+	VMOVUPS Y7, 128(R10)
+	VMOVUPS Y8, 160(R10)
+	VMOVUPS Y9, 192(R10)
+	VMOVUPS Y10, 224(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop63
+
+done64:
+	CMPQ R9, $0x00000001
+	JL   done68
+
+loop67:
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	CMPQ  R10, $0x00000008
+	JL    done70
+
+loop69:
+	VBROADCASTSD (R11), Y5
+	VMOVUPS      (R8), Y6
+	VSUBPD       Y5, Y6, Y6
+	VPAND        Y0, Y6, Y6
+	VMAXPD       Y1, Y6, Y6
+	VMINPD       Y2, Y6, Y6
+	VADDPD       Y6, Y3, Y3
+	VMOVUPS      32(R8), Y6
+	VSUBPD       Y5, Y6, Y5
+	VPAND        Y0, Y5, Y5
+	VMAXPD       Y1, Y5, Y5
+	VMINPD       Y2, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop69
+
+done70:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Y3, (R10)
+	VMOVUPS Y4, 32(R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop67
+
+done68:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop61
+
+done62:
 	VZEROUPPER
 	RET
 
-// func foldCappedAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldCappedAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX512F
-TEXT ·foldCappedAVX512(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldCappedAVX512(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Z0
 	VPXORD       Z1, Z1, Z1
-	MOVQ         $0x3ff0000000000000, R8
-	VMOVQ        R8, X2
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X2
 	VBROADCASTSD X2, Z2
-	CMPQ         DI, $0x00000001
-	JL           done36
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
+	JL           done72
 
-loop35:
+loop71:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done74
+
+loop73:
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
 	VPXORD Z5, Z5, Z5
 	VPXORD Z6, Z6, Z6
-	MOVQ   DX, R9
-	LEAQ   (DX)(BX*2), R10
-	MOVQ   BX, R8
-	CMPQ   R8, $0x00000008
-	JL     done38
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	LEAQ   (BX)(CX*2), R12
+	CMPQ   R10, $0x00000008
+	JL     done76
 
-loop37:
-	VMOVUPS      (SI), Z7
-	VBROADCASTSD (R9), Z8
-	VSUBPD       Z8, Z7, Z8
-	VPANDQ       Z0, Z8, Z8
-	VMAXPD       Z1, Z8, Z8
-	VMINPD       Z2, Z8, Z8
-	VADDPD       Z8, Z3, Z3
-	VBROADCASTSD (R9)(BX*1), Z8
-	VSUBPD       Z8, Z7, Z8
-	VPANDQ       Z0, Z8, Z8
-	VMAXPD       Z1, Z8, Z8
-	VMINPD       Z2, Z8, Z8
-	VADDPD       Z8, Z4, Z4
-	VBROADCASTSD (R10), Z8
-	VSUBPD       Z8, Z7, Z8
-	VPANDQ       Z0, Z8, Z8
-	VMAXPD       Z1, Z8, Z8
-	VMINPD       Z2, Z8, Z8
-	VADDPD       Z8, Z5, Z5
-	VBROADCASTSD (R10)(BX*1), Z8
-	VSUBPD       Z8, Z7, Z7
+loop75:
+	VBROADCASTSD (R11), Z7
+	VMOVUPS      (R8), Z8
+	VSUBPD       Z7, Z8, Z7
+	VPANDQ       Z0, Z7, Z7
+	VMAXPD       Z1, Z7, Z7
+	VMINPD       Z2, Z7, Z7
+	VADDPD       Z7, Z3, Z3
+	VBROADCASTSD (R11)(CX*1), Z7
+	VSUBPD       Z7, Z8, Z7
+	VPANDQ       Z0, Z7, Z7
+	VMAXPD       Z1, Z7, Z7
+	VMINPD       Z2, Z7, Z7
+	VADDPD       Z7, Z4, Z4
+	VBROADCASTSD (R12), Z7
+	VSUBPD       Z7, Z8, Z7
+	VPANDQ       Z0, Z7, Z7
+	VMAXPD       Z1, Z7, Z7
+	VMINPD       Z2, Z7, Z7
+	VADDPD       Z7, Z5, Z5
+	VBROADCASTSD (R12)(CX*1), Z7
+	VSUBPD       Z7, Z8, Z7
 	VPANDQ       Z0, Z7, Z7
 	VMAXPD       Z1, Z7, Z7
 	VMINPD       Z2, Z7, Z7
 	VADDPD       Z7, Z6, Z6
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop37
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop75
 
-done38:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Z3, (R8)
-	VMOVUPS Z4, (R8)(CX*1)
-	VMOVUPS Z5, (R9)
-	VMOVUPS Z6, (R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop35
+done76:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Z3, (R10)
+	VMOVUPS Z4, (R10)(AX*1)
+	VMOVUPS Z5, (R11)
+	VMOVUPS Z6, (R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop73
 
-done36:
+done74:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop71
+
+done72:
+	CMPQ SI, $0x00000001
+	JL   done78
+
+loop77:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done80
+
+loop79:
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	VPXORD Z11, Z11, Z11
+	VPXORD Z12, Z12, Z12
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done82
+
+loop81:
+	VBROADCASTSD (R12), Z3
+	VMOVUPS      (R13), Z4
+	VSUBPD       Z3, Z4, Z4
+	VPANDQ       Z0, Z4, Z4
+	VMAXPD       Z1, Z4, Z4
+	VMINPD       Z2, Z4, Z4
+	VADDPD       Z4, Z9, Z9
+	VMOVUPS      (R13)(R11*1), Z4
+	VSUBPD       Z3, Z4, Z4
+	VPANDQ       Z0, Z4, Z4
+	VMAXPD       Z1, Z4, Z4
+	VMINPD       Z2, Z4, Z4
+	VADDPD       Z4, Z10, Z10
+	VMOVUPS      (R8), Z4
+	VSUBPD       Z3, Z4, Z4
+	VPANDQ       Z0, Z4, Z4
+	VMAXPD       Z1, Z4, Z4
+	VMINPD       Z2, Z4, Z4
+	VADDPD       Z4, Z11, Z11
+	VMOVUPS      (R8)(R11*1), Z4
+	VSUBPD       Z3, Z4, Z3
+	VPANDQ       Z0, Z3, Z3
+	VMAXPD       Z1, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VADDPD       Z3, Z12, Z12
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop81
+
+done82:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Z9, (R10)
+	VMOVUPS Z10, 64(R10)
+	VMOVUPS Z11, 128(R10)
+	VMOVUPS Z12, 192(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop79
+
+done80:
+	CMPQ R9, $0x00000001
+	JL   done84
+
+loop83:
+	VPXORD Z13, Z13, Z13
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	CMPQ   R10, $0x00000008
+	JL     done86
+
+loop85:
+	VBROADCASTSD (R11), Z3
+	VMOVUPS      (R8), Z4
+	VSUBPD       Z3, Z4, Z3
+	VPANDQ       Z0, Z3, Z3
+	VMAXPD       Z1, Z3, Z3
+	VMINPD       Z2, Z3, Z3
+	VADDPD       Z3, Z13, Z13
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop85
+
+done86:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Z13, (R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop83
+
+done84:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop77
+
+done78:
 	VZEROUPPER
 	RET
 
-// func foldLargestAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldLargestAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX2
-TEXT ·foldLargestAVX2(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldLargestAVX2(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Y0
-	CMPQ         DI, $0x00000001
-	JL           done40
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
+	JL           done88
 
-loop39:
+loop87:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done90
+
+loop89:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -766,158 +1318,416 @@ loop39:
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	VPXOR Y8, Y8, Y8
-	MOVQ  DX, R9
-	LEAQ  (DX)(BX*2), R10
-	MOVQ  BX, R8
-	CMPQ  R8, $0x00000008
-	JL    done42
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	LEAQ  (BX)(CX*2), R12
+	CMPQ  R10, $0x00000008
+	JL    done92
 
-loop41:
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VBROADCASTSD (R9), Y11
-	VSUBPD       Y11, Y9, Y12
-	VPAND        Y0, Y12, Y12
-	VMAXPD       Y12, Y1, Y1
-	VSUBPD       Y11, Y10, Y11
+loop91:
+	VBROADCASTSD (R11), Y9
+	VMOVUPS      (R8), Y10
+	VSUBPD       Y9, Y10, Y11
 	VPAND        Y0, Y11, Y11
-	VMAXPD       Y11, Y2, Y2
-	VBROADCASTSD (R9)(BX*1), Y11
-	VSUBPD       Y11, Y9, Y12
+	VMAXPD       Y11, Y1, Y1
+	VMOVUPS      32(R8), Y11
+	VSUBPD       Y9, Y11, Y9
+	VPAND        Y0, Y9, Y9
+	VMAXPD       Y9, Y2, Y2
+	VBROADCASTSD (R11)(CX*1), Y9
+	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y12, Y3, Y3
-	VSUBPD       Y11, Y10, Y11
-	VPAND        Y0, Y11, Y11
-	VMAXPD       Y11, Y4, Y4
-	VBROADCASTSD (R10), Y11
-	VSUBPD       Y11, Y9, Y12
+	VSUBPD       Y9, Y11, Y9
+	VPAND        Y0, Y9, Y9
+	VMAXPD       Y9, Y4, Y4
+	VBROADCASTSD (R12), Y9
+	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y12, Y5, Y5
-	VSUBPD       Y11, Y10, Y11
-	VPAND        Y0, Y11, Y11
-	VMAXPD       Y11, Y6, Y6
-	VBROADCASTSD (R10)(BX*1), Y11
-	VSUBPD       Y11, Y9, Y9
+	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
-	VMAXPD       Y9, Y7, Y7
-	VSUBPD       Y11, Y10, Y9
+	VMAXPD       Y9, Y6, Y6
+	VBROADCASTSD (R12)(CX*1), Y9
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y7, Y7
+	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VMAXPD       Y9, Y8, Y8
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop41
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop91
 
-done42:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Y1, (R8)
-	VMOVUPS Y2, 32(R8)
-	VMOVUPS Y3, (R8)(CX*1)
-	VMOVUPS Y4, 32(R8)(CX*1)
-	VMOVUPS Y5, (R9)
-	VMOVUPS Y6, 32(R9)
-	VMOVUPS Y7, (R9)(CX*1)
-	VMOVUPS Y8, 32(R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop39
+done92:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Y1, (R10)
+	VMOVUPS Y2, 32(R10)
+	VMOVUPS Y3, (R10)(AX*1)
+	VMOVUPS Y4, 32(R10)(AX*1)
+	VMOVUPS Y5, (R11)
+	VMOVUPS Y6, 32(R11)
+	VMOVUPS Y7, (R11)(AX*1)
+	VMOVUPS Y8, 32(R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop89
 
-done40:
+done90:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop87
+
+done88:
+	CMPQ SI, $0x00000001
+	JL   done94
+
+loop93:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done96
+
+loop95:
+	VPXOR  Y1, Y1, Y1
+	VPXOR  Y2, Y2, Y2
+	VPXOR  Y3, Y3, Y3
+	VPXOR  Y4, Y4, Y4
+	VPXOR  Y5, Y5, Y5
+	VPXOR  Y6, Y6, Y6
+	VPXOR  Y7, Y7, Y7
+	VPXOR  Y8, Y8, Y8
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done98
+
+loop97:
+	VBROADCASTSD (R12), Y9
+	VMOVUPS      (R13), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y1, Y1
+	VMOVUPS      32(R13), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y2, Y2
+	VMOVUPS      (R13)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y3, Y3
+	VMOVUPS      32(R13)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y4, Y4
+	VMOVUPS      (R8), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y5, Y5
+	VMOVUPS      32(R8), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y6, Y6
+	VMOVUPS      (R8)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y10
+	VPAND        Y0, Y10, Y10
+	VMAXPD       Y10, Y7, Y7
+	VMOVUPS      32(R8)(R11*1), Y10
+	VSUBPD       Y9, Y10, Y9
+	VPAND        Y0, Y9, Y9
+	VMAXPD       Y9, Y8, Y8
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop97
+
+done98:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Y1, (R10)
+	VMOVUPS Y2, 32(R10)
+	VMOVUPS Y3, 64(R10)
+	VMOVUPS Y4, 96(R10)
+	VMOVUPS Y5, 128(R10)
+	VMOVUPS Y6, 160(R10)
+	VMOVUPS Y7, 192(R10)
+	VMOVUPS Y8, 224(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop95
+
+done96:
+	CMPQ R9, $0x00000001
+	JL   done100
+
+loop99:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	CMPQ  R10, $0x00000008
+	JL    done102
+
+loop101:
+	VBROADCASTSD (R11), Y3
+	VMOVUPS      (R8), Y4
+	VSUBPD       Y3, Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VMAXPD       Y4, Y1, Y1
+	VMOVUPS      32(R8), Y4
+	VSUBPD       Y3, Y4, Y3
+	VPAND        Y0, Y3, Y3
+	VMAXPD       Y3, Y2, Y2
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop101
+
+done102:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Y1, (R10)
+	VMOVUPS Y2, 32(R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop99
+
+done100:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop93
+
+done94:
 	VZEROUPPER
 	RET
 
-// func foldLargestAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldLargestAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX512F
-TEXT ·foldLargestAVX512(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldLargestAVX512(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Z0
-	CMPQ         DI, $0x00000001
-	JL           done44
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
+	JL           done104
 
-loop43:
+loop103:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done106
+
+loop105:
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
-	MOVQ   DX, R9
-	LEAQ   (DX)(BX*2), R10
-	MOVQ   BX, R8
-	CMPQ   R8, $0x00000008
-	JL     done46
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	LEAQ   (BX)(CX*2), R12
+	CMPQ   R10, $0x00000008
+	JL     done108
 
-loop45:
-	VMOVUPS      (SI), Z5
-	VBROADCASTSD (R9), Z6
-	VSUBPD       Z6, Z5, Z6
-	VPANDQ       Z0, Z6, Z6
-	VMAXPD       Z6, Z1, Z1
-	VBROADCASTSD (R9)(BX*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VPANDQ       Z0, Z6, Z6
-	VMAXPD       Z6, Z2, Z2
-	VBROADCASTSD (R10), Z6
-	VSUBPD       Z6, Z5, Z6
-	VPANDQ       Z0, Z6, Z6
-	VMAXPD       Z6, Z3, Z3
-	VBROADCASTSD (R10)(BX*1), Z6
-	VSUBPD       Z6, Z5, Z5
+loop107:
+	VBROADCASTSD (R11), Z5
+	VMOVUPS      (R8), Z6
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z1, Z1
+	VBROADCASTSD (R11)(CX*1), Z5
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z2, Z2
+	VBROADCASTSD (R12), Z5
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z3, Z3
+	VBROADCASTSD (R12)(CX*1), Z5
+	VSUBPD       Z5, Z6, Z5
 	VPANDQ       Z0, Z5, Z5
 	VMAXPD       Z5, Z4, Z4
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop45
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop107
 
-done46:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Z1, (R8)
-	VMOVUPS Z2, (R8)(CX*1)
-	VMOVUPS Z3, (R9)
-	VMOVUPS Z4, (R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop43
+done108:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Z1, (R10)
+	VMOVUPS Z2, (R10)(AX*1)
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, (R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop105
 
-done44:
+done106:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop103
+
+done104:
+	CMPQ SI, $0x00000001
+	JL   done110
+
+loop109:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done112
+
+loop111:
+	VPXORD Z7, Z7, Z7
+	VPXORD Z8, Z8, Z8
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done114
+
+loop113:
+	VBROADCASTSD (R12), Z1
+	VMOVUPS      (R13), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VMAXPD       Z2, Z7, Z7
+	VMOVUPS      (R13)(R11*1), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VMAXPD       Z2, Z8, Z8
+	VMOVUPS      (R8), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VMAXPD       Z2, Z9, Z9
+	VMOVUPS      (R8)(R11*1), Z2
+	VSUBPD       Z1, Z2, Z1
+	VPANDQ       Z0, Z1, Z1
+	VMAXPD       Z1, Z10, Z10
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop113
+
+done114:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Z7, (R10)
+	VMOVUPS Z8, 64(R10)
+	VMOVUPS Z9, 128(R10)
+	VMOVUPS Z10, 192(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop111
+
+done112:
+	CMPQ R9, $0x00000001
+	JL   done116
+
+loop115:
+	VPXORD Z11, Z11, Z11
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	CMPQ   R10, $0x00000008
+	JL     done118
+
+loop117:
+	VBROADCASTSD (R11), Z1
+	VMOVUPS      (R8), Z2
+	VSUBPD       Z1, Z2, Z1
+	VPANDQ       Z0, Z1, Z1
+	VMAXPD       Z1, Z11, Z11
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop117
+
+done118:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Z11, (R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop115
+
+done116:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop109
+
+done110:
 	VZEROUPPER
 	RET
 
-// func foldRelativeAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldRelativeAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX2
-TEXT ·foldRelativeAVX2(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldRelativeAVX2(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Y0
 	VPXOR        Y1, Y1, Y1
-	CMPQ         DI, $0x00000001
-	JL           done48
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
+	JL           done120
 
-loop47:
+loop119:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done122
+
+loop121:
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
@@ -926,215 +1736,548 @@ loop47:
 	VPXOR Y7, Y7, Y7
 	VPXOR Y8, Y8, Y8
 	VPXOR Y9, Y9, Y9
-	MOVQ  DX, R9
-	LEAQ  (DX)(BX*2), R10
-	MOVQ  BX, R8
-	CMPQ  R8, $0x00000008
-	JL    done50
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	LEAQ  (BX)(CX*2), R12
+	CMPQ  R10, $0x00000008
+	JL    done124
 
-loop49:
-	VMOVUPS      (SI), Y10
-	VMOVUPS      32(SI), Y11
-	VBROADCASTSD (R9), Y12
+loop123:
+	VBROADCASTSD (R11), Y10
+	VMOVUPS      (R8), Y11
+	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
-	VPAND        Y0, Y12, Y14
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y13
+	VPAND        Y0, Y13, Y13
+	VDIVPD       Y12, Y13, Y13
+	VMAXPD       Y1, Y13, Y13
+	VADDPD       Y13, Y2, Y2
+	VMOVUPS      32(R8), Y12
+	VPAND        Y0, Y12, Y13
+	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
-	VSUBPD       Y12, Y10, Y14
-	VPAND        Y0, Y14, Y14
-	VDIVPD       Y13, Y14, Y14
-	VMAXPD       Y1, Y14, Y14
-	VADDPD       Y14, Y2, Y2
+	VSUBPD       Y10, Y12, Y10
+	VPAND        Y0, Y10, Y10
+	VDIVPD       Y13, Y10, Y10
+	VMAXPD       Y1, Y10, Y10
+	VADDPD       Y10, Y3, Y3
+	VBROADCASTSD (R11)(CX*1), Y10
 	VPAND        Y0, Y11, Y13
-	VPAND        Y0, Y12, Y14
+	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
-	VSUBPD       Y12, Y11, Y12
-	VPAND        Y0, Y12, Y12
-	VDIVPD       Y13, Y12, Y12
-	VMAXPD       Y1, Y12, Y12
-	VADDPD       Y12, Y3, Y3
-	VBROADCASTSD (R9)(BX*1), Y12
-	VPAND        Y0, Y10, Y13
-	VPAND        Y0, Y12, Y14
-	VADDPD       Y14, Y13, Y13
-	VSUBPD       Y12, Y10, Y14
+	VSUBPD       Y10, Y11, Y14
 	VPAND        Y0, Y14, Y14
 	VDIVPD       Y13, Y14, Y14
 	VMAXPD       Y1, Y14, Y14
 	VADDPD       Y14, Y4, Y4
+	VPAND        Y0, Y12, Y13
+	VPAND        Y0, Y10, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y10, Y12, Y10
+	VPAND        Y0, Y10, Y10
+	VDIVPD       Y13, Y10, Y10
+	VMAXPD       Y1, Y10, Y10
+	VADDPD       Y10, Y5, Y5
+	VBROADCASTSD (R12), Y10
 	VPAND        Y0, Y11, Y13
-	VPAND        Y0, Y12, Y14
+	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
-	VSUBPD       Y12, Y11, Y12
-	VPAND        Y0, Y12, Y12
-	VDIVPD       Y13, Y12, Y12
-	VMAXPD       Y1, Y12, Y12
-	VADDPD       Y12, Y5, Y5
-	VBROADCASTSD (R10), Y12
-	VPAND        Y0, Y10, Y13
-	VPAND        Y0, Y12, Y14
-	VADDPD       Y14, Y13, Y13
-	VSUBPD       Y12, Y10, Y14
+	VSUBPD       Y10, Y11, Y14
 	VPAND        Y0, Y14, Y14
 	VDIVPD       Y13, Y14, Y14
 	VMAXPD       Y1, Y14, Y14
 	VADDPD       Y14, Y6, Y6
-	VPAND        Y0, Y11, Y13
-	VPAND        Y0, Y12, Y14
+	VPAND        Y0, Y12, Y13
+	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
-	VSUBPD       Y12, Y11, Y12
-	VPAND        Y0, Y12, Y12
-	VDIVPD       Y13, Y12, Y12
-	VMAXPD       Y1, Y12, Y12
-	VADDPD       Y12, Y7, Y7
-	VBROADCASTSD (R10)(BX*1), Y12
-	VPAND        Y0, Y10, Y13
-	VPAND        Y0, Y12, Y14
-	VADDPD       Y14, Y13, Y13
-	VSUBPD       Y12, Y10, Y10
+	VSUBPD       Y10, Y12, Y10
 	VPAND        Y0, Y10, Y10
 	VDIVPD       Y13, Y10, Y10
 	VMAXPD       Y1, Y10, Y10
-	VADDPD       Y10, Y8, Y8
-	VPAND        Y0, Y11, Y10
-	VPAND        Y0, Y12, Y13
-	VADDPD       Y13, Y10, Y10
-	VSUBPD       Y12, Y11, Y11
+	VADDPD       Y10, Y7, Y7
+	VBROADCASTSD (R12)(CX*1), Y10
+	VPAND        Y0, Y11, Y13
+	VPAND        Y0, Y10, Y14
+	VADDPD       Y14, Y13, Y13
+	VSUBPD       Y10, Y11, Y11
 	VPAND        Y0, Y11, Y11
-	VDIVPD       Y10, Y11, Y11
+	VDIVPD       Y13, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
-	VADDPD       Y11, Y9, Y9
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop49
+	VADDPD       Y11, Y8, Y8
+	VPAND        Y0, Y12, Y11
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y11, Y11
+	VSUBPD       Y10, Y12, Y10
+	VPAND        Y0, Y10, Y10
+	VDIVPD       Y11, Y10, Y10
+	VMAXPD       Y1, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop123
 
-done50:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	VMOVUPS Y4, (R8)(CX*1)
-	VMOVUPS Y5, 32(R8)(CX*1)
-	VMOVUPS Y6, (R9)
-	VMOVUPS Y7, 32(R9)
-	VMOVUPS Y8, (R9)(CX*1)
-	VMOVUPS Y9, 32(R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop47
+done124:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	VMOVUPS Y4, (R10)(AX*1)
+	VMOVUPS Y5, 32(R10)(AX*1)
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	VMOVUPS Y8, (R11)(AX*1)
+	VMOVUPS Y9, 32(R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop121
 
-done48:
+done122:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop119
+
+done120:
+	CMPQ SI, $0x00000001
+	JL   done126
+
+loop125:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done128
+
+loop127:
+	VPXOR  Y2, Y2, Y2
+	VPXOR  Y3, Y3, Y3
+	VPXOR  Y4, Y4, Y4
+	VPXOR  Y5, Y5, Y5
+	VPXOR  Y6, Y6, Y6
+	VPXOR  Y7, Y7, Y7
+	VPXOR  Y8, Y8, Y8
+	VPXOR  Y9, Y9, Y9
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done130
+
+loop129:
+	VBROADCASTSD (R12), Y10
+	VMOVUPS      (R13), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y12, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VMOVUPS      32(R13), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y12, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y3, Y3
+	VMOVUPS      (R13)(R11*1), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y12, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VMOVUPS      32(R13)(R11*1), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y12, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y5, Y5
+	VMOVUPS      (R8), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y12, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y6, Y6
+	VMOVUPS      32(R8), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y12, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y7, Y7
+	VMOVUPS      (R8)(R11*1), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VDIVPD       Y12, Y11, Y11
+	VMAXPD       Y1, Y11, Y11
+	VADDPD       Y11, Y8, Y8
+	VMOVUPS      32(R8)(R11*1), Y11
+	VPAND        Y0, Y11, Y12
+	VPAND        Y0, Y10, Y13
+	VADDPD       Y13, Y12, Y12
+	VSUBPD       Y10, Y11, Y10
+	VPAND        Y0, Y10, Y10
+	VDIVPD       Y12, Y10, Y10
+	VMAXPD       Y1, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop129
+
+done130:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	VMOVUPS Y4, 64(R10)
+	VMOVUPS Y5, 96(R10)
+	VMOVUPS Y6, 128(R10)
+	VMOVUPS Y7, 160(R10)
+	VMOVUPS Y8, 192(R10)
+	VMOVUPS Y9, 224(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop127
+
+done128:
+	CMPQ R9, $0x00000001
+	JL   done132
+
+loop131:
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	CMPQ  R10, $0x00000008
+	JL    done134
+
+loop133:
+	VBROADCASTSD (R11), Y4
+	VMOVUPS      (R8), Y5
+	VPAND        Y0, Y5, Y6
+	VPAND        Y0, Y4, Y7
+	VADDPD       Y7, Y6, Y6
+	VSUBPD       Y4, Y5, Y5
+	VPAND        Y0, Y5, Y5
+	VDIVPD       Y6, Y5, Y5
+	VMAXPD       Y1, Y5, Y5
+	VADDPD       Y5, Y2, Y2
+	VMOVUPS      32(R8), Y5
+	VPAND        Y0, Y5, Y6
+	VPAND        Y0, Y4, Y7
+	VADDPD       Y7, Y6, Y6
+	VSUBPD       Y4, Y5, Y4
+	VPAND        Y0, Y4, Y4
+	VDIVPD       Y6, Y4, Y4
+	VMAXPD       Y1, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop133
+
+done134:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop131
+
+done132:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop125
+
+done126:
 	VZEROUPPER
 	RET
 
-// func foldRelativeAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldRelativeAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX512F
-TEXT ·foldRelativeAVX512(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         stride+8(FP), CX
-	MOVQ         queries+16(FP), DX
-	MOVQ         features+24(FP), BX
-	MOVQ         items+32(FP), SI
-	MOVQ         groups+40(FP), DI
-	SHLQ         $0x03, BX
-	SHLQ         $0x03, CX
-	MOVQ         $0x7fffffffffffffff, R8
-	VMOVQ        R8, X0
+TEXT ·foldRelativeAVX512(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         $0x7fffffffffffffff, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Z0
 	VPXORD       Z1, Z1, Z1
-	CMPQ         DI, $0x00000001
-	JL           done52
+	MOVQ         dst+0(FP), DX
+	MOVQ         queries+16(FP), BX
+	MOVQ         count+24(FP), SI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         SI, $0x00000004
+	JL           done136
 
-loop51:
+loop135:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done138
+
+loop137:
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
 	VPXORD Z5, Z5, Z5
-	MOVQ   DX, R9
-	LEAQ   (DX)(BX*2), R10
-	MOVQ   BX, R8
-	CMPQ   R8, $0x00000008
-	JL     done54
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	LEAQ   (BX)(CX*2), R12
+	CMPQ   R10, $0x00000008
+	JL     done140
 
-loop53:
-	VMOVUPS      (SI), Z6
-	VBROADCASTSD (R9), Z7
-	VPANDQ       Z0, Z6, Z8
-	VPANDQ       Z0, Z7, Z9
+loop139:
+	VBROADCASTSD (R11), Z6
+	VMOVUPS      (R8), Z7
+	VPANDQ       Z0, Z7, Z8
+	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
-	VSUBPD       Z7, Z6, Z7
-	VPANDQ       Z0, Z7, Z7
-	VDIVPD       Z8, Z7, Z7
-	VMAXPD       Z1, Z7, Z7
-	VADDPD       Z7, Z2, Z2
-	VBROADCASTSD (R9)(BX*1), Z7
-	VPANDQ       Z0, Z6, Z8
-	VPANDQ       Z0, Z7, Z9
+	VSUBPD       Z6, Z7, Z6
+	VPANDQ       Z0, Z6, Z6
+	VDIVPD       Z8, Z6, Z6
+	VMAXPD       Z1, Z6, Z6
+	VADDPD       Z6, Z2, Z2
+	VBROADCASTSD (R11)(CX*1), Z6
+	VPANDQ       Z0, Z7, Z8
+	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
-	VSUBPD       Z7, Z6, Z7
-	VPANDQ       Z0, Z7, Z7
-	VDIVPD       Z8, Z7, Z7
-	VMAXPD       Z1, Z7, Z7
-	VADDPD       Z7, Z3, Z3
-	VBROADCASTSD (R10), Z7
-	VPANDQ       Z0, Z6, Z8
-	VPANDQ       Z0, Z7, Z9
+	VSUBPD       Z6, Z7, Z6
+	VPANDQ       Z0, Z6, Z6
+	VDIVPD       Z8, Z6, Z6
+	VMAXPD       Z1, Z6, Z6
+	VADDPD       Z6, Z3, Z3
+	VBROADCASTSD (R12), Z6
+	VPANDQ       Z0, Z7, Z8
+	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
-	VSUBPD       Z7, Z6, Z7
-	VPANDQ       Z0, Z7, Z7
-	VDIVPD       Z8, Z7, Z7
-	VMAXPD       Z1, Z7, Z7
-	VADDPD       Z7, Z4, Z4
-	VBROADCASTSD (R10)(BX*1), Z7
-	VPANDQ       Z0, Z6, Z8
-	VPANDQ       Z0, Z7, Z9
+	VSUBPD       Z6, Z7, Z6
+	VPANDQ       Z0, Z6, Z6
+	VDIVPD       Z8, Z6, Z6
+	VMAXPD       Z1, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VBROADCASTSD (R12)(CX*1), Z6
+	VPANDQ       Z0, Z7, Z8
+	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
-	VSUBPD       Z7, Z6, Z6
+	VSUBPD       Z6, Z7, Z6
 	VPANDQ       Z0, Z6, Z6
 	VDIVPD       Z8, Z6, Z6
 	VMAXPD       Z1, Z6, Z6
 	VADDPD       Z6, Z5, Z5
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop53
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop139
 
-done54:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Z2, (R8)
-	VMOVUPS Z3, (R8)(CX*1)
-	VMOVUPS Z4, (R9)
-	VMOVUPS Z5, (R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop51
+done140:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Z2, (R10)
+	VMOVUPS Z3, (R10)(AX*1)
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, (R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop137
 
-done52:
+done138:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop135
+
+done136:
+	CMPQ SI, $0x00000001
+	JL   done142
+
+loop141:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done144
+
+loop143:
+	VPXORD Z10, Z10, Z10
+	VPXORD Z11, Z11, Z11
+	VPXORD Z12, Z12, Z12
+	VPXORD Z13, Z13, Z13
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done146
+
+loop145:
+	VBROADCASTSD (R12), Z2
+	VMOVUPS      (R13), Z3
+	VPANDQ       Z0, Z3, Z4
+	VPANDQ       Z0, Z2, Z5
+	VADDPD       Z5, Z4, Z4
+	VSUBPD       Z2, Z3, Z3
+	VPANDQ       Z0, Z3, Z3
+	VDIVPD       Z4, Z3, Z3
+	VMAXPD       Z1, Z3, Z3
+	VADDPD       Z3, Z10, Z10
+	VMOVUPS      (R13)(R11*1), Z3
+	VPANDQ       Z0, Z3, Z4
+	VPANDQ       Z0, Z2, Z5
+	VADDPD       Z5, Z4, Z4
+	VSUBPD       Z2, Z3, Z3
+	VPANDQ       Z0, Z3, Z3
+	VDIVPD       Z4, Z3, Z3
+	VMAXPD       Z1, Z3, Z3
+	VADDPD       Z3, Z11, Z11
+	VMOVUPS      (R8), Z3
+	VPANDQ       Z0, Z3, Z4
+	VPANDQ       Z0, Z2, Z5
+	VADDPD       Z5, Z4, Z4
+	VSUBPD       Z2, Z3, Z3
+	VPANDQ       Z0, Z3, Z3
+	VDIVPD       Z4, Z3, Z3
+	VMAXPD       Z1, Z3, Z3
+	VADDPD       Z3, Z12, Z12
+	VMOVUPS      (R8)(R11*1), Z3
+	VPANDQ       Z0, Z3, Z4
+	VPANDQ       Z0, Z2, Z5
+	VADDPD       Z5, Z4, Z4
+	VSUBPD       Z2, Z3, Z2
+	VPANDQ       Z0, Z2, Z2
+	VDIVPD       Z4, Z2, Z2
+	VMAXPD       Z1, Z2, Z2
+	VADDPD       Z2, Z13, Z13
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop145
+
+done146:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Z10, (R10)
+	VMOVUPS Z11, 64(R10)
+	VMOVUPS Z12, 128(R10)
+	VMOVUPS Z13, 192(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop143
+
+done144:
+	CMPQ R9, $0x00000001
+	JL   done148
+
+loop147:
+	VPXORD Z14, Z14, Z14
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	CMPQ   R10, $0x00000008
+	JL     done150
+
+loop149:
+	VBROADCASTSD (R11), Z2
+	VMOVUPS      (R8), Z3
+	VPANDQ       Z0, Z3, Z4
+	VPANDQ       Z0, Z2, Z5
+	VADDPD       Z5, Z4, Z4
+	VSUBPD       Z2, Z3, Z2
+	VPANDQ       Z0, Z2, Z2
+	VDIVPD       Z4, Z2, Z2
+	VMAXPD       Z1, Z2, Z2
+	VADDPD       Z2, Z14, Z14
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop149
+
+done150:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Z14, (R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop147
+
+done148:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop141
+
+done142:
 	VZEROUPPER
 	RET
 
-// func foldSquaredAVX2(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldSquaredAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·foldSquaredAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ queries+16(FP), DX
-	MOVQ features+24(FP), BX
-	MOVQ items+32(FP), SI
-	MOVQ groups+40(FP), DI
-	SHLQ $0x03, BX
+TEXT ·foldSquaredAVX2(SB), NOSPLIT, $0-56
+	MOVQ stride+8(FP), AX
+	MOVQ features+32(FP), CX
+	MOVQ dst+0(FP), DX
+	MOVQ queries+16(FP), BX
+	MOVQ count+24(FP), SI
 	SHLQ $0x03, CX
-	CMPQ DI, $0x00000001
-	JL   done56
+	SHLQ $0x03, AX
+	CMPQ SI, $0x00000004
+	JL   done152
 
-loop55:
+loop151:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done154
+
+loop153:
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -1143,121 +2286,358 @@ loop55:
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
-	MOVQ  DX, R9
-	LEAQ  (DX)(BX*2), R10
-	MOVQ  BX, R8
-	CMPQ  R8, $0x00000008
-	JL    done58
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	LEAQ  (BX)(CX*2), R12
+	CMPQ  R10, $0x00000008
+	JL    done156
 
-loop57:
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSD (R9), Y10
-	VSUBPD       Y10, Y8, Y11
-	VFMADD231PD  Y11, Y11, Y0
-	VSUBPD       Y10, Y9, Y10
-	VFMADD231PD  Y10, Y10, Y1
-	VBROADCASTSD (R9)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y11
+loop155:
+	VBROADCASTSD (R11), Y8
+	VMOVUPS      (R8), Y9
+	VSUBPD       Y8, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y0
+	VMOVUPS      32(R8), Y10
+	VSUBPD       Y8, Y10, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VBROADCASTSD (R11)(CX*1), Y8
+	VSUBPD       Y8, Y9, Y11
 	VFMADD231PD  Y11, Y11, Y2
-	VSUBPD       Y10, Y9, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VBROADCASTSD (R10), Y10
-	VSUBPD       Y10, Y8, Y11
+	VSUBPD       Y8, Y10, Y8
+	VFMADD231PD  Y8, Y8, Y3
+	VBROADCASTSD (R12), Y8
+	VSUBPD       Y8, Y9, Y11
 	VFMADD231PD  Y11, Y11, Y4
-	VSUBPD       Y10, Y9, Y10
-	VFMADD231PD  Y10, Y10, Y5
-	VBROADCASTSD (R10)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y6
-	VSUBPD       Y10, Y9, Y8
+	VSUBPD       Y8, Y10, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VBROADCASTSD (R12)(CX*1), Y8
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       Y8, Y10, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop57
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop155
 
-done58:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, (R8)(CX*1)
-	VMOVUPS Y3, 32(R8)(CX*1)
-	VMOVUPS Y4, (R9)
-	VMOVUPS Y5, 32(R9)
-	VMOVUPS Y6, (R9)(CX*1)
-	VMOVUPS Y7, 32(R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop55
+done156:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	VMOVUPS Y2, (R10)(AX*1)
+	VMOVUPS Y3, 32(R10)(AX*1)
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	VMOVUPS Y6, (R11)(AX*1)
+	VMOVUPS Y7, 32(R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop153
 
-done56:
+done154:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop151
+
+done152:
+	CMPQ SI, $0x00000001
+	JL   done158
+
+loop157:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done160
+
+loop159:
+	VPXOR  Y0, Y0, Y0
+	VPXOR  Y1, Y1, Y1
+	VPXOR  Y2, Y2, Y2
+	VPXOR  Y3, Y3, Y3
+	VPXOR  Y4, Y4, Y4
+	VPXOR  Y5, Y5, Y5
+	VPXOR  Y6, Y6, Y6
+	VPXOR  Y7, Y7, Y7
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done162
+
+loop161:
+	VBROADCASTSD (R12), Y8
+	VMOVUPS      (R13), Y9
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y0
+	VMOVUPS      32(R13), Y9
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VMOVUPS      (R13)(R11*1), Y9
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VMOVUPS      32(R13)(R11*1), Y9
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VMOVUPS      (R8), Y9
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VMOVUPS      32(R8), Y9
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VMOVUPS      (R8)(R11*1), Y9
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VMOVUPS      32(R8)(R11*1), Y9
+	VSUBPD       Y8, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop161
+
+done162:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	VMOVUPS Y2, 64(R10)
+	VMOVUPS Y3, 96(R10)
+	VMOVUPS Y4, 128(R10)
+	VMOVUPS Y5, 160(R10)
+	VMOVUPS Y6, 192(R10)
+	VMOVUPS Y7, 224(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop159
+
+done160:
+	CMPQ R9, $0x00000001
+	JL   done164
+
+loop163:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	MOVQ  CX, R10
+	MOVQ  BX, R11
+	CMPQ  R10, $0x00000008
+	JL    done166
+
+loop165:
+	VBROADCASTSD (R11), Y2
+	VMOVUPS      (R8), Y3
+	VSUBPD       Y2, Y3, Y3
+	VFMADD231PD  Y3, Y3, Y0
+	VMOVUPS      32(R8), Y3
+	VSUBPD       Y2, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop165
+
+done166:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop163
+
+done164:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop157
+
+done158:
 	VZEROUPPER
 	RET
 
-// func foldSquaredAVX512(dst *float64, stride int, queries *float64, features int, items *float64, groups int)
+// func foldSquaredAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 // Requires: AVX, AVX512F
-TEXT ·foldSquaredAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ queries+16(FP), DX
-	MOVQ features+24(FP), BX
-	MOVQ items+32(FP), SI
-	MOVQ groups+40(FP), DI
-	SHLQ $0x03, BX
+TEXT ·foldSquaredAVX512(SB), NOSPLIT, $0-56
+	MOVQ stride+8(FP), AX
+	MOVQ features+32(FP), CX
+	MOVQ dst+0(FP), DX
+	MOVQ queries+16(FP), BX
+	MOVQ count+24(FP), SI
 	SHLQ $0x03, CX
-	CMPQ DI, $0x00000001
-	JL   done60
+	SHLQ $0x03, AX
+	CMPQ SI, $0x00000004
+	JL   done168
 
-loop59:
+loop167:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000001
+	JL   done170
+
+loop169:
 	VPXORD Z0, Z0, Z0
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
-	MOVQ   DX, R9
-	LEAQ   (DX)(BX*2), R10
-	MOVQ   BX, R8
-	CMPQ   R8, $0x00000008
-	JL     done62
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	LEAQ   (BX)(CX*2), R12
+	CMPQ   R10, $0x00000008
+	JL     done172
 
-loop61:
-	VMOVUPS      (SI), Z4
-	VBROADCASTSD (R9), Z5
-	VSUBPD       Z5, Z4, Z5
-	VFMADD231PD  Z5, Z5, Z0
-	VBROADCASTSD (R9)(BX*1), Z5
-	VSUBPD       Z5, Z4, Z5
-	VFMADD231PD  Z5, Z5, Z1
-	VBROADCASTSD (R10), Z5
-	VSUBPD       Z5, Z4, Z5
-	VFMADD231PD  Z5, Z5, Z2
-	VBROADCASTSD (R10)(BX*1), Z5
-	VSUBPD       Z5, Z4, Z4
+loop171:
+	VBROADCASTSD (R11), Z4
+	VMOVUPS      (R8), Z5
+	VSUBPD       Z4, Z5, Z4
+	VFMADD231PD  Z4, Z4, Z0
+	VBROADCASTSD (R11)(CX*1), Z4
+	VSUBPD       Z4, Z5, Z4
+	VFMADD231PD  Z4, Z4, Z1
+	VBROADCASTSD (R12), Z4
+	VSUBPD       Z4, Z5, Z4
+	VFMADD231PD  Z4, Z4, Z2
+	VBROADCASTSD (R12)(CX*1), Z4
+	VSUBPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         $0x08, R9
-	ADDQ         $0x08, R10
-	ADDQ         $0x40, SI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000008
-	JGE          loop61
+	ADDQ         $0x08, R11
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop171
 
-done62:
-	MOVQ    AX, R8
-	LEAQ    (AX)(CX*2), R9
-	VMOVUPS Z0, (R8)
-	VMOVUPS Z1, (R8)(CX*1)
-	VMOVUPS Z2, (R9)
-	VMOVUPS Z3, (R9)(CX*1)
-	ADDQ    $0x40, AX
-	SUBQ    $0x00000001, DI
-	CMPQ    DI, $0x00000001
-	JGE     loop59
+done172:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	LEAQ    (DI)(AX*2), R11
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, (R10)(AX*1)
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, (R11)(AX*1)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop169
 
-done60:
+done170:
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(CX*4), BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop167
+
+done168:
+	CMPQ SI, $0x00000001
+	JL   done174
+
+loop173:
+	MOVQ items+40(FP), R8
+	MOVQ groups+48(FP), R9
+	MOVQ DX, DI
+	CMPQ R9, $0x00000004
+	JL   done176
+
+loop175:
+	VPXORD Z6, Z6, Z6
+	VPXORD Z7, Z7, Z7
+	VPXORD Z8, Z8, Z8
+	VPXORD Z9, Z9, Z9
+	MOVQ   CX, R10
+	IMUL3Q $0x08, CX, R11
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	LEAQ   (R8)(R11*2), R8
+	CMPQ   R10, $0x00000008
+	JL     done178
+
+loop177:
+	VBROADCASTSD (R12), Z0
+	VMOVUPS      (R13), Z1
+	VSUBPD       Z0, Z1, Z1
+	VFMADD231PD  Z1, Z1, Z6
+	VMOVUPS      (R13)(R11*1), Z1
+	VSUBPD       Z0, Z1, Z1
+	VFMADD231PD  Z1, Z1, Z7
+	VMOVUPS      (R8), Z1
+	VSUBPD       Z0, Z1, Z1
+	VFMADD231PD  Z1, Z1, Z8
+	VMOVUPS      (R8)(R11*1), Z1
+	VSUBPD       Z0, Z1, Z0
+	VFMADD231PD  Z0, Z0, Z9
+	ADDQ         $0x08, R12
+	ADDQ         $0x40, R13
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop177
+
+done178:
+	LEAQ    (R8)(R11*1), R8
+	MOVQ    DI, R10
+	VMOVUPS Z6, (R10)
+	VMOVUPS Z7, 64(R10)
+	VMOVUPS Z8, 128(R10)
+	VMOVUPS Z9, 192(R10)
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000004, R9
+	CMPQ    R9, $0x00000004
+	JGE     loop175
+
+done176:
+	CMPQ R9, $0x00000001
+	JL   done180
+
+loop179:
+	VPXORD Z10, Z10, Z10
+	MOVQ   CX, R10
+	MOVQ   BX, R11
+	CMPQ   R10, $0x00000008
+	JL     done182
+
+loop181:
+	VBROADCASTSD (R11), Z0
+	VMOVUPS      (R8), Z1
+	VSUBPD       Z0, Z1, Z0
+	VFMADD231PD  Z0, Z0, Z10
+	ADDQ         $0x08, R11
+	ADDQ         $0x40, R8
+	SUBQ         $0x00000008, R10
+	CMPQ         R10, $0x00000008
+	JGE          loop181
+
+done182:
+	LEAQ    (R8), R8
+	MOVQ    DI, R10
+	VMOVUPS Z10, (R10)
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	CMPQ    R9, $0x00000001
+	JGE     loop179
+
+done180:
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(CX*1), BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop173
+
+done174:
 	VZEROUPPER
 	RET
 
@@ -1279,9 +2659,9 @@ TEXT ·leastAVX2(SB), NOSPLIT, $0-24
 	VMOVQ        DX, X3
 	VBROADCASTSD X3, Y3
 	CMPQ         CX, $0x00000001
-	JL           done64
+	JL           done184
 
-loop63:
+loop183:
 	VMOVUPS (AX), Y4
 	VMINPD  Y0, Y4, Y0
 	VMOVUPS 32(AX), Y4
@@ -1293,9 +2673,9 @@ loop63:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop63
+	JGE     loop183
 
-done64:
+done184:
 	VMINPD       Y1, Y0, Y0
 	VMINPD       Y2, Y0, Y0
 	VMINPD       Y3, Y0, Y0
@@ -1319,9 +2699,9 @@ TEXT ·leastAVX512(SB), NOSPLIT, $0-24
 	VMOVQ        DX, X1
 	VBROADCASTSD X1, Z1
 	CMPQ         CX, $0x00000001
-	JL           done66
+	JL           done186
 
-loop65:
+loop185:
 	VMOVUPS (AX), Z2
 	VMINPD  Z0, Z2, Z0
 	VMOVUPS 64(AX), Z2
@@ -1329,9 +2709,9 @@ loop65:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop65
+	JGE     loop185
 
-done66:
+done186:
 	VMINPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMINPD        Y1, Y0, Y0
@@ -1359,9 +2739,9 @@ TEXT ·matchesAVX2(SB), NOSPLIT, $0-32
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000001
-	JL    done68
+	JL    done188
 
-loop67:
+loop187:
 	VPBROADCASTW (DX), Y8
 	VPCMPEQW     (CX), Y8, Y9
 	VPSUBW       Y9, Y0, Y0
@@ -1383,9 +2763,9 @@ loop67:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop67
+	JGE          loop187
 
-done68:
+done188:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -1409,9 +2789,9 @@ TEXT ·matchesAVX512(SB), NOSPLIT, $0-32
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000001
-	JL     done70
+	JL     done190
 
-loop69:
+loop189:
 	VPBROADCASTW (DX), Z4
 	VPCMPEQW     (CX), Z4, K1
 	VPMOVM2W     K1, Z5
@@ -1429,9 +2809,9 @@ loop69:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop69
+	JGE          loop189
 
-done70:
+done190:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1452,9 +2832,9 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000002
-	JL   done72
+	JL   done192
 
-loop71:
+loop191:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1472,7 +2852,7 @@ loop71:
 	MOVQ    BX, R12
 	XORQ    R13, R13
 
-feature73:
+feature193:
 	VBROADCASTSS (R10)(R13*1), Y8
 	VBROADCASTSS (R11)(R13*1), Y9
 	VMOVUPS      (R12), Y10
@@ -1498,7 +2878,7 @@ feature73:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, SI
-	JL           feature73
+	JL           feature193
 	VBROADCASTSS (R8), Y8
 	VBROADCASTSS 4(R8), Y9
 	VMOVUPS      (AX), Y10
@@ -1565,13 +2945,13 @@ feature73:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop71
+	JGE          loop191
 
-done72:
+done192:
 	CMPQ R9, $0x00000001
-	JL   done75
+	JL   done195
 
-loop74:
+loop194:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1582,7 +2962,7 @@ loop74:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature76:
+feature196:
 	VBROADCASTSS (R10)(R12*1), Y4
 	VMOVUPS      (R11), Y5
 	VSUBPS       Y4, Y5, Y5
@@ -1599,7 +2979,7 @@ feature76:
 	ADDQ         $0x00000080, R11
 	ADDQ         $0x04, R12
 	CMPQ         R12, SI
-	JL           feature76
+	JL           feature196
 	VBROADCASTSS (R8), Y4
 	VMOVUPS      (AX), Y5
 	VMOVUPS      (CX), Y6
@@ -1643,9 +3023,9 @@ feature76:
 	ADDQ         $0x04, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop74
+	JGE          loop194
 
-done75:
+done195:
 	VZEROUPPER
 	RET
 
@@ -1662,9 +3042,9 @@ TEXT ·nearestAVX512(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000004
-	JL   done78
+	JL   done198
 
-loop77:
+loop197:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1688,7 +3068,7 @@ loop77:
 	MOVQ    BX, R14
 	XORQ    R15, R15
 
-feature79:
+feature199:
 	VBROADCASTSS  (R10)(R15*1), Z8
 	VBROADCASTSS  (R11)(R15*1), Z9
 	VBROADCASTSS  (R12)(R15*1), Z10
@@ -1714,7 +3094,7 @@ feature79:
 	ADDQ          $0x00000080, R14
 	ADDQ          $0x04, R15
 	CMPQ          R15, SI
-	JL            feature79
+	JL            feature199
 	VBROADCASTSS  (R8), Z8
 	VBROADCASTSS  4(R8), Z9
 	VBROADCASTSS  8(R8), Z10
@@ -1795,13 +3175,13 @@ feature79:
 	ADDQ          $0x10, DX
 	SUBQ          $0x00000004, R9
 	CMPQ          R9, $0x00000004
-	JGE           loop77
+	JGE           loop197
 
-done78:
+done198:
 	CMPQ R9, $0x00000001
-	JL   done81
+	JL   done201
 
-loop80:
+loop200:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -1810,7 +3190,7 @@ loop80:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature82:
+feature202:
 	VBROADCASTSS  (R10)(R12*1), Z0
 	VMOVUPS       (R11), Z1
 	VSUBPS        Z0, Z1, Z1
@@ -1821,7 +3201,7 @@ feature82:
 	ADDQ          $0x00000080, R11
 	ADDQ          $0x04, R12
 	CMPQ          R12, SI
-	JL            feature82
+	JL            feature202
 	VBROADCASTSS  (R8), Z0
 	VMOVUPS       (AX), Z1
 	VMOVUPS       (CX), Z2
@@ -1851,9 +3231,9 @@ feature82:
 	ADDQ          $0x04, DX
 	SUBQ          $0x00000001, R9
 	CMPQ          R9, $0x00000001
-	JGE           loop80
+	JGE           loop200
 
-done81:
+done201:
 	VZEROUPPER
 	RET
 
@@ -1869,9 +3249,9 @@ TEXT ·productsAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000002
-	JL   done84
+	JL   done204
 
-loop83:
+loop203:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	MOVQ  SI, R9
@@ -1887,7 +3267,7 @@ loop83:
 	MOVQ  DX, R10
 	XORQ  R11, R11
 
-feature85:
+feature205:
 	VBROADCASTSS (R8)(R11*1), Y8
 	VBROADCASTSS (R9)(R11*1), Y9
 	VMOVUPS      (R10), Y10
@@ -1905,7 +3285,7 @@ feature85:
 	ADDQ         $0x00000080, R10
 	ADDQ         $0x04, R11
 	CMPQ         R11, BX
-	JL           feature85
+	JL           feature205
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -1918,13 +3298,13 @@ feature85:
 	ADDQ         CX, AX
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
-	JGE          loop83
+	JGE          loop203
 
-done84:
+done204:
 	CMPQ DI, $0x00000001
-	JL   done87
+	JL   done207
 
-loop86:
+loop206:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
@@ -1934,7 +3314,7 @@ loop86:
 	MOVQ  DX, R9
 	XORQ  R10, R10
 
-feature88:
+feature208:
 	VBROADCASTSS (R8)(R10*1), Y4
 	VMOVUPS      (R9), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -1947,7 +3327,7 @@ feature88:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature88
+	JL           feature208
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -1955,9 +3335,9 @@ feature88:
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop86
+	JGE          loop206
 
-done87:
+done207:
 	VZEROUPPER
 	RET
 
@@ -1973,9 +3353,9 @@ TEXT ·productsAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000004
-	JL   done90
+	JL   done210
 
-loop89:
+loop209:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	MOVQ   SI, R9
@@ -1995,7 +3375,7 @@ loop89:
 	MOVQ   DX, R12
 	XORQ   R13, R13
 
-feature91:
+feature211:
 	VBROADCASTSS (R8)(R13*1), Z8
 	VBROADCASTSS (R9)(R13*1), Z9
 	VBROADCASTSS (R10)(R13*1), Z10
@@ -2013,7 +3393,7 @@ feature91:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, BX
-	JL           feature91
+	JL           feature211
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
@@ -2028,13 +3408,13 @@ feature91:
 	ADDQ         CX, AX
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop89
+	JGE          loop209
 
-done90:
+done210:
 	CMPQ DI, $0x00000001
-	JL   done93
+	JL   done213
 
-loop92:
+loop212:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	VPXORD Z13, Z13, Z13
@@ -2042,7 +3422,7 @@ loop92:
 	MOVQ   DX, R9
 	XORQ   R10, R10
 
-feature94:
+feature214:
 	VBROADCASTSS (R8)(R10*1), Z0
 	VMOVUPS      (R9), Z1
 	VFMADD231PS  Z1, Z0, Z13
@@ -2051,15 +3431,15 @@ feature94:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature94
+	JL           feature214
 	VMOVUPS      Z13, (AX)
 	VMOVUPS      Z14, 64(AX)
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop92
+	JGE          loop212
 
-done93:
+done213:
 	VZEROUPPER
 	RET
 
@@ -2071,9 +3451,9 @@ TEXT ·raiseAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done96
+	JL           done216
 
-loop95:
+loop215:
 	VMOVUPS (AX), Y0
 	VMOVUPS (CX), Y1
 	VMAXPD  Y0, Y1, Y0
@@ -2094,9 +3474,9 @@ loop95:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop95
+	JGE     loop215
 
-done96:
+done216:
 	VZEROUPPER
 	RET
 
@@ -2108,9 +3488,9 @@ TEXT ·raiseAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done98
+	JL           done218
 
-loop97:
+loop217:
 	VMOVUPS (AX), Z0
 	VMOVUPS (CX), Z1
 	VMAXPD  Z0, Z1, Z0
@@ -2123,9 +3503,9 @@ loop97:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop97
+	JGE     loop217
 
-done98:
+done218:
 	VZEROUPPER
 	RET
 
@@ -2137,9 +3517,9 @@ TEXT ·relaxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done100
+	JL           done220
 
-loop99:
+loop219:
 	VMOVUPS (AX), Y1
 	VMOVUPS (CX), Y2
 	VADDPD  Y0, Y2, Y2
@@ -2164,9 +3544,9 @@ loop99:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop99
+	JGE     loop219
 
-done100:
+done220:
 	VZEROUPPER
 	RET
 
@@ -2178,9 +3558,9 @@ TEXT ·relaxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done102
+	JL           done222
 
-loop101:
+loop221:
 	VMOVUPS (AX), Z1
 	VMOVUPS (CX), Z2
 	VADDPD  Z0, Z2, Z2
@@ -2195,9 +3575,9 @@ loop101:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop101
+	JGE     loop221
 
-done102:
+done222:
 	VZEROUPPER
 	RET
 
@@ -2209,9 +3589,9 @@ TEXT ·rootsAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done104
+	JL           done224
 
-loop103:
+loop223:
 	VMOVUPS (AX), Y0
 	VMOVUPS (CX), Y0
 	VSQRTPD Y0, Y0
@@ -2232,9 +3612,9 @@ loop103:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop103
+	JGE     loop223
 
-done104:
+done224:
 	VZEROUPPER
 	RET
 
@@ -2246,9 +3626,9 @@ TEXT ·rootsAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done106
+	JL           done226
 
-loop105:
+loop225:
 	VMOVUPS (AX), Z0
 	VMOVUPS (CX), Z0
 	VSQRTPD Z0, Z0
@@ -2261,9 +3641,9 @@ loop105:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop105
+	JGE     loop225
 
-done106:
+done226:
 	VZEROUPPER
 	RET
 
@@ -2283,9 +3663,9 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-40
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000004
-	JL    done108
+	JL    done228
 
-loop107:
+loop227:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -2305,13 +3685,13 @@ loop107:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop107
+	JGE    loop227
 
-done108:
+done228:
 	CMPQ BX, $0x00000001
-	JL   done110
+	JL   done230
 
-loop109:
+loop229:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -2319,9 +3699,9 @@ loop109:
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop109
+	JGE    loop229
 
-done110:
+done230:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Y8
 	VADDPS       Y2, Y0, Y0
@@ -2349,9 +3729,9 @@ TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-40
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000004
-	JL     done112
+	JL     done232
 
-loop111:
+loop231:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
@@ -2367,22 +3747,22 @@ loop111:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop111
+	JGE    loop231
 
-done112:
+done232:
 	CMPQ BX, $0x00000001
-	JL   done114
+	JL   done234
 
-loop113:
+loop233:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop113
+	JGE    loop233
 
-done114:
+done234:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Z4
 	VADDPS       Z1, Z0, Z0
@@ -2403,9 +3783,9 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Y0
 	CMPQ         BX, $0x00000001
-	JL           done116
+	JL           done236
 
-loop115:
+loop235:
 	XORQ      SI, SI
 	VADDPS    (DX), Y0, Y1
 	VMOVUPS   (CX), Y2
@@ -2437,9 +3817,9 @@ loop115:
 	ADDQ      $0x00000080, DX
 	SUBQ      $0x00000001, BX
 	CMPQ      BX, $0x00000001
-	JGE       loop115
+	JGE       loop235
 
-done116:
+done236:
 	VZEROUPPER
 	RET
 
@@ -2453,9 +3833,9 @@ TEXT ·withinAVX512(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Z0
 	CMPQ         BX, $0x00000001
-	JL           done118
+	JL           done238
 
-loop117:
+loop237:
 	XORQ    SI, SI
 	VADDPS  (DX), Z0, Z1
 	VMOVUPS (CX), Z2
@@ -2475,8 +3855,8 @@ loop117:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     loop117
+	JGE     loop237
 
-done118:
+done238:
 	VZEROUPPER
 	RET

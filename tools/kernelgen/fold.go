@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -64,51 +66,84 @@ func cappedTerm(w width) func(item, query, sum reg.VecVirtual) {
 	}
 }
 
-// fold writes the sums of four queries against consecutive groups of items.
+// fold writes the sums of consecutive queries against consecutive groups of items.
 func fold(w width, name string, term foldTerm) {
-	begin(name, "func(dst *float64, stride int, queries *float64, features int, items *float64, groups int)")
-	dst, stride, queries := argument("dst"), argument("stride"), argument("queries")
-	rowBytes, items, groups := argument("features"), argument("items"), argument("groups")
-	SHLQ(U8(3), rowBytes)
-	SHLQ(U8(3), stride)
-	add := term(w)
-	whileAtLeast(groups, 1, func() {
-		var sums [foldQueries][]reg.VecVirtual
-		for q := range sums {
-			sums[q] = w.zeros(foldBytes / w.bytes)
-		}
-		left, rows := GP64(), fourRows(queries, rowBytes)
-		MOVQ(rowBytes, left)
-		whileAtLeast(left, 8, func() {
-			var lanes []reg.VecVirtual
-			for v := range sums[0] {
-				lanes = append(lanes, w.load(w.at(items, v)))
+	begin(name, "func(dst *float64, stride int, queries *float64, count, features int, items *float64, groups int)")
+	f := folding{width: w, stride: argument("stride"), rowBytes: argument("features"), add: term(w)}
+	dst, queries, count := argument("dst"), argument("queries"), argument("count")
+	SHLQ(U8(3), f.rowBytes)
+	SHLQ(U8(3), f.stride)
+	for _, rows := range []int{foldQueries, 1} {
+		whileAtLeast(count, rows, func() {
+			to, items, groups := GP64(), argument("items"), argument("groups")
+			MOVQ(dst, to)
+			// A lone query takes several groups at a time, to keep as many sums going.
+			for _, step := range slices.Compact([]int{foldQueries / rows, 1}) {
+				whileAtLeast(groups, step, func() { f.block(to, queries, items, rows, step) })
 			}
-			for q, row := range rows {
-				query := w.vector()
-				VBROADCASTSD(row, query)
-				for v, item := range lanes {
-					add(item, query, sums[q][v])
-				}
-			}
-			ADDQ(U8(8), rows[0].Base)
-			ADDQ(U8(8), rows[2].Base)
-			ADDQ(U8(foldBytes), items)
+			LEAQ(Mem{Base: dst, Index: f.stride, Scale: uint8(rows)}, dst)
+			LEAQ(Mem{Base: queries, Index: f.rowBytes, Scale: uint8(rows)}, queries)
 		})
-		for q, row := range fourRows(dst, stride) {
-			for v, sum := range sums[q] {
-				VMOVUPS(sum, row.Offset(v*w.bytes))
-			}
-		}
-		ADDQ(U8(foldBytes), dst)
-	})
+	}
 	end()
 }
 
-// fourRows addresses rows that lie stride bytes apart, through two new registers.
-func fourRows(first, stride reg.Register) [foldQueries]Mem {
-	low, high := GP64(), GP64()
-	MOVQ(first, low)
-	LEAQ(Mem{Base: first, Index: stride, Scale: 2}, high)
-	return [...]Mem{{Base: low}, {Base: low, Index: stride, Scale: 1}, {Base: high}, {Base: high, Index: stride, Scale: 1}}
+type folding struct {
+	width
+	stride, rowBytes reg.Register
+	add              func(item, query, sum reg.VecVirtual)
+}
+
+// block sums a number of queries against a number of groups, and moves dst and items past those groups.
+func (f folding) block(dst, queries, items reg.Register, rows, groups int) {
+	vectors := foldBytes / f.bytes // in a group
+	sums := f.zeros(rows * groups * vectors)
+	left, groupBytes := GP64(), GP64()
+	MOVQ(f.rowBytes, left)
+	if groups > 1 {
+		IMUL3Q(U8(foldBytes/8), f.rowBytes, groupBytes)
+	}
+	from, lanes := strided(queries, f.rowBytes, rows), strided(items, groupBytes, groups)
+	whileAtLeast(left, 8, func() {
+		var loaded []reg.VecVirtual // once, if several queries share them
+		for q, row := range from {
+			query := f.vector()
+			VBROADCASTSD(row, query)
+			for v := range groups * vectors {
+				if q == 0 {
+					loaded = append(loaded, f.load(lanes[v/vectors].Offset(v%vectors*f.bytes)))
+				}
+				f.add(loaded[v], query, sums[q*groups*vectors+v])
+			}
+		}
+		advance(from, 8)
+		advance(lanes, foldBytes)
+	})
+	LEAQ(lanes[groups-1], items)
+	for q, row := range strided(dst, f.stride, rows) {
+		for v := range groups * vectors {
+			VMOVUPS(sums[q*groups*vectors+v], row.Offset(v*f.bytes))
+		}
+	}
+	ADDQ(U32(groups*foldBytes), dst)
+}
+
+// strided addresses up to four places that lie stride bytes apart, through a new register for every two.
+func strided(first, stride reg.Register, n int) (places []Mem) {
+	for i := 0; i < n; i += 2 {
+		base := GP64()
+		if i == 0 {
+			MOVQ(first, base)
+		} else {
+			LEAQ(Mem{Base: first, Index: stride, Scale: 2}, base)
+		}
+		places = append(places, Mem{Base: base}, Mem{Base: base, Index: stride, Scale: 1})
+	}
+	return places[:n]
+}
+
+func advance(places []Mem, bytes int) {
+	for i := 0; i < len(places); i += 2 {
+		ADDQ(U8(bytes), places[i].Base)
+	}
 }
