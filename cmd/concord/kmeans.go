@@ -37,7 +37,7 @@ is not scaled, filled or projected unless you ask.`,
 		metricFlags(flags, &o.Metric, &o.P)
 		flags.Var(count{&o.Restarts}, "restarts", "keep the best of so many random starts (default: up to 10, fewer for large data)")
 		flags.Var(count{&o.Iters}, "iters", "the most steps from one start (default: 300)")
-		flags.Var(optionalNumber{&o.Tolerance}, "tolerance", "stop when a step lowers the squared error by less than this share (default: 0, and 1e-5 above 10,000 items)")
+		flags.Var(optionalNumber{&o.Tolerance}, "tolerance", "stop when a step lowers the squared error by less than this share (default: 0, and 0.0001 above 10,000 items)")
 		flags.Float64Var(&o.TargetSse, "target-sse", 0, "stop when the squared error is at most `F`")
 		flags.Float64Var(&o.SplitAbove, "split-above", 0, "split a cluster whose standard deviation in some feature is above `F`")
 		flags.Float64Var(&o.MergeBelow, "merge-below", 0, "merge clusters whose centroids are nearer than this `DISTANCE`")

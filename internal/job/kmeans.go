@@ -160,7 +160,7 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 
 // kmeansStop goes on to stable labels, unless asked not to or the items are many.
 func kmeansStop(o *concordv1.KmeansOptions, items int) kmeans.Stop {
-	const fewItems, tolerance = 10_000, 1e-5
+	const fewItems, tolerance = 10_000, 1e-4
 	stop := kmeans.Stop{Steps: int(cmp.Or(o.GetIters(), defaultSteps)), Tolerance: o.GetTolerance(), Target: o.GetTargetSse()}
 	if o.Tolerance == nil && items > fewItems {
 		stop.Tolerance = tolerance

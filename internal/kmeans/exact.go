@@ -22,9 +22,10 @@ func centres(ctx context.Context, x matrix.Stream[float64], weights []float64, l
 		}
 	}
 	sums, err := sumByCluster(ctx, x, labels, k, x.Cols, func(sum, row []float64, i, cluster int) {
-		weight, member := weightOf(weights, i), means.Row(cluster)[:len(sum)]
-		for j, v := range row[:len(sum)] {
-			sum[j] += float64(weight * (v - member[j]))
+		if weight, member := weightOf(weights, i), means.Row(cluster)[:len(sum)]; weight > 0 {
+			for j, v := range row[:len(sum)] {
+				sum[j] += float64(weight * (v - member[j]))
+			}
 		}
 	})
 	for i, sum := range sums {

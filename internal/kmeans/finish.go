@@ -25,23 +25,24 @@ func (f *fitter) finish(ctx context.Context, data Data, fit attempt, result *Res
 		ofDistinct[f.rows[i]] = label
 	}
 	result.Labels = memory.Make[int32](data.X.Rows)
-	// label sets the labels of rows with or without weight, on all cores.
-	label := func(weighed bool, of func(row int) int32) error {
-		return parallel.Spans(ctx, data.X.Rows, 1<<14, func(lo, hi int) {
-			for row := lo; row < hi; row++ {
-				if (data.Of[row] >= 0) == weighed {
-					result.Labels[row] = of(row)
-				}
-			}
-		})
-	}
-	if err := label(true, func(row int) int32 { return ofDistinct[data.Of[row]] }); err != nil {
+	const span = 1 << 14
+	if err := parallel.Spans(ctx, data.X.Rows, span, func(lo, hi int) {
+		for i, place := range data.Of[lo:hi] {
+			result.Labels[lo+i] = ofDistinct[max(place, 0)] // a row without a place weighs nothing
+		}
+	}); err != nil {
 		return err
 	}
 	if result.Centroids, _, err = centres(ctx, data.X, data.Weights, result.Labels, k); err != nil {
 		return err
 	}
-	if err := label(false, func(row int) int32 { return f.nearest(data.X, row, result.Centroids) }); err != nil {
+	if err := parallel.Spans(ctx, data.X.Rows, span, func(lo, hi int) {
+		for i, place := range data.Of[lo:hi] {
+			if place < 0 {
+				result.Labels[lo+i] = f.nearest(data.X, lo+i, result.Centroids)
+			}
+		}
+	}); err != nil {
 		return err
 	}
 	result.Errors, err = squaredErrors(ctx, data.X, result.Centroids, data.Weights, result.Labels)

@@ -14,7 +14,7 @@ import (
 
 // Reference returns as many items with no clusters: the same mean and the same
 // covariance, exactly, and otherwise Gaussian. It mixes the items by a random
-// rotation, under which a Gaussian sample is as likely as before (Langsrud 2005).
+// rotation, under which a Gaussian sample is as likely as before.
 func Reference(s base.Space, r *rand.Rand) base.Space {
 	switch {
 	case s.Points.Rows > 0:

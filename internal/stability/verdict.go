@@ -9,8 +9,8 @@ import (
 const Level = 0.01
 
 const (
-	// Under this ambiguity all k count as equally stable.
-	stableEnough = 0.1
+	// slight is added to an ambiguity, so that differences near 0 count for little in its logarithm.
+	slight = 0.1
 	// spreadWeight sets tightness against stability in a score.
 	spreadWeight = 4
 	// tailReferences is how many of the best references the tail is fitted to.
@@ -29,11 +29,13 @@ type Verdict struct {
 	PValue  float64
 }
 
+func logAmbiguity(ambiguity float64) float64 { return math.Log(ambiguity + slight) }
+
 func (t Trial) logSpread(k int) float64 { return math.Log(t.Spread[k] + 1e-9) }
 
 // blur is low for clusters that are stable and tight.
 func (t Trial) blur(k int) float64 {
-	return math.Log(max(t.Ambiguity[k], stableEnough)) + float64(spreadWeight*t.logSpread(k))
+	return logAmbiguity(t.Ambiguity[k]) + float64(spreadWeight*t.logSpread(k))
 }
 
 // leads returns how far each trial's clusters are ahead of the other trials', in
@@ -41,7 +43,7 @@ func (t Trial) blur(k int) float64 {
 // Stability alone is too weak: references with few items or one long axis are stable too.
 func leads(trials []Trial, k int) []float64 {
 	// Floors on the deviations keep a trifle from counting where references hardly vary.
-	stabler := standings(trials, 0.1, func(t Trial) float64 { return math.Log(t.Ambiguity[k] + stableEnough/2) })
+	stabler := standings(trials, 0.1, func(t Trial) float64 { return logAmbiguity(t.Ambiguity[k]) })
 	tighter := standings(trials, 0.01, func(t Trial) float64 { return t.logSpread(k) })
 	for i, trial := range trials {
 		stabler[i] += float64((1 - trial.Ambiguity[k]) * tighter[i])
@@ -91,11 +93,11 @@ func Judge(trials []Trial) Verdict {
 	return v
 }
 
-// JudgeAlone chooses the least ambiguous k, or the highest that is stable enough, given no references.
+// JudgeAlone chooses the least ambiguous k, the highest on a tie, given no references.
 func JudgeAlone(ambiguities []float64) (v Verdict) {
 	clarity := make([]float64, len(ambiguities))
 	for k, ambiguity := range ambiguities {
-		clarity[k] = -math.Log(max(ambiguity, stableEnough))
+		clarity[k] = -logAmbiguity(ambiguity)
 	}
 	v.Best, v.Rivals = highest(clarity)
 	return v
