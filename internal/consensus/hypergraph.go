@@ -22,26 +22,27 @@ func hgpa(ctx context.Context, p Problem) (Partition, error) {
 	return p.splitItems(ctx, partition.Spans)
 }
 
-// splitItems lets an item that stands for many enter in pieces, or else the balance
+// splitItems lets an item that fills over a quarter of a part enter in pieces, or else the balance
 // could be met only by mixing clusters. It then goes where most of its pieces went.
 func (p Problem) splitItems(ctx context.Context, cost partition.Cost) (Partition, error) {
-	const piecesPerPart = 32
 	weights := partition.Capped(p.Weights, p.K)
-	lightest := slices.Min(weights)
-	labels, err := p.splitPieces(ctx, cost, weights, max(lightest, sum(weights)/float64(piecesPerPart*p.K)))
+	labels, err := p.splitPieces(ctx, cost, weights, sum(weights)/float64(4*p.K))
 	if err == nil && len(slices.Compact(slices.Sorted(slices.Values(labels)))) < p.K {
 		labels, err = p.splitPieces(ctx, cost, weights, math.Inf(1))
 	}
 	return Partition{Labels: labels}, err
 }
 
-// splitPieces cuts each item into pieces that weigh at least size, if it can.
-func (p Problem) splitPieces(ctx context.Context, cost partition.Cost, weights []float64, size float64) ([]int32, error) {
+// splitPieces cuts each item that outweighs heavy into pieces, none lighter than the lightest item.
+func (p Problem) splitPieces(ctx context.Context, cost partition.Cost, weights []float64, heavy float64) ([]int32, error) {
 	var owners []int32
 	var shares []float64
-	unit := sum(weights) / float64(p.Items())
+	unit, size := sum(weights)/float64(p.Items()), max(slices.Min(weights), heavy/8)
 	for i, weight := range weights {
-		pieces := max(1, int(weight/size))
+		pieces := 1
+		if weight > heavy {
+			pieces = int(weight / size)
+		}
 		for range pieces {
 			owners, shares = append(owners, int32(i)), append(shares, weight/float64(pieces)/unit)
 		}

@@ -79,7 +79,7 @@ func (s splitter) multilevel(ctx context.Context, fine level, r *rand.Rand) (spl
 	levels, groups := coarsen(ctx, fine, enough, r)
 	coarsest := levels[len(levels)-1]
 	graph, seed := contractToGraph(coarsest, identity(len(coarsest.weights)), coarsest.weights), r.Uint64()
-	parts, err := bestOf(ctx, triesFor(graph.size()*depthOf(s.k), 4), func(try int) (split, error) {
+	parts, err := bestOf(ctx, triesFor(graph.size()*depthOf(s.k), min(4, len(levels))), func(try int) (split, error) {
 		parts := s.bisectRecursively(ctx, graph, random.New(seed, "bisection", try))
 		return s.refine(ctx, level{graph, graph.Weights}, parts)
 	})
@@ -107,7 +107,7 @@ type split struct {
 
 // triesFor spends about the same work on the tries of any small problem.
 func triesFor(size, most int) int {
-	const budget = 1 << 21
+	const budget = 1 << 20
 	return max(1, min(most, budget/(size+1)))
 }
 

@@ -32,7 +32,7 @@ type proposal struct {
 // refine returns the best split that it meets, starting from parts.
 func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, error) {
 	const worthwhile = 0.998
-	patience := 1 + triesFor(l.size()/2, 5)
+	patience := 1 + triesFor(l.size()/4, 5)
 	r := &refiner{
 		splitter: s, tracker: l.track(parts, s.k), weights: l.weights, parts: parts,
 		loads: make([]float64, s.k), counts: make([]int, s.k), sums: newSums(s.k),
