@@ -58,7 +58,9 @@ func Split(ctx context.Context, network Network, o Options) ([]int32, error) {
 	}
 	mean, lightest := sum(weights)/float64(o.K), slices.Min(weights)
 	s := splitter{k: o.K, limit: max((1+o.Imbalance)*mean, math.Ceil(mean/lightest-1e-9)*lightest) * (1 + 1e-12)}
-	return bestOf(ctx, triesFor(network.size(), 8), func(try int) (split, error) {
+	// How the vertices happen to merge can change a small cut by a third.
+	tries := max(triesFor(network.size()/2, 8), triesFor(network.size()/8, 2))
+	return bestOf(ctx, tries, func(try int) (split, error) {
 		return s.multilevel(ctx, level{network, weights}, random.New(o.Seed, "partition", try))
 	})
 }

@@ -27,7 +27,7 @@ func Embed(ctx context.Context, g Graph, k int, seed uint64) (Embedding, error) 
 	const mostRounds = 10
 	s := newSubspace(newWalk(g), k, seed)
 	lowest := 0.25 // before anything is known of the spectrum
-	for range mostRounds {
+	for round := range mostRounds {
 		degree := 0
 		if s.vectors.Cols < s.vectors.Rows {
 			degree = degreeFor(lowest)
@@ -38,7 +38,10 @@ func Embed(ctx context.Context, g Graph, k int, seed uint64) (Embedding, error) 
 		if err := s.rotate(ctx); err != nil {
 			return Embedding{}, err
 		}
-		if degree == 0 || s.converged(k) {
+		// A wide block's last vectors lie in the flat tail of the spectrum, where each
+		// round costs the cube of the width and settles little.
+		inTail := round >= 2 && k > 100 && s.values[k-1] < 0.5
+		if degree == 0 || inTail || s.converged(k) {
 			break
 		}
 		lowest = min(max(s.values[len(s.values)-1], 0.05), 0.9999)
