@@ -42,7 +42,7 @@ is not scaled, filled or projected unless you ask.`,
 		flags.Float64Var(&o.SplitAbove, "split-above", 0, "split a cluster whose standard deviation in some feature is above `F`")
 		flags.Float64Var(&o.MergeBelow, "merge-below", 0, "merge clusters whose centroids are nearer than this `DISTANCE`")
 		flags.Float64Var(&o.MinSize, "min-size", 0, "dissolve a cluster of fewer than `N` items")
-		flags.Float64Var(&o.OutlierDistance, "outlier-distance", 0, "give label 0 to items farther than this `DISTANCE` from every centroid")
+		flags.Float64Var(&o.OutlierDistance, "outlier-distance", 0, "give no cluster to items farther than this `DISTANCE` from every centroid")
 		j.delivery.outputFlag(flags, "centroids", nil, "write the centroids to this `FILE` (CSV or .npy)")
 		validateFlag(flags, &o.Validate)
 		j.seedFlag()
