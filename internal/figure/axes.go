@@ -41,7 +41,7 @@ func (a Axis) Share(value float64) float64 {
 	if a.High == a.Low {
 		return 0.5
 	}
-	return (value - a.Low) / (a.High - a.Low)
+	return (value/2 - a.Low/2) / (a.High/2 - a.Low/2) // halves cannot overflow
 }
 
 // TickLabel returns the text of a tick.

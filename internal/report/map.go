@@ -75,7 +75,7 @@ func axisOver(label string, values []float64) figure.Axis {
 	})
 	low, high := kept[0], kept[len(kept)-1]
 	margin := high/25 - low/25
-	return figure.Axis{Label: label, Low: low - margin, High: high + margin}
+	return figure.Axis{Label: label, Low: max(low-margin, -math.MaxFloat64), High: min(high+margin, math.MaxFloat64)}
 }
 
 // heart returns the point nearest to the middle of them all, which for a ring is on the ring.

@@ -32,7 +32,7 @@ func profiles(v *concordv1.View) *Figure {
 		f.Text(at(left-6, y+line/2), figure.Shorten(profile.GetName(), textSize, left-8), rightText)
 		for c, mean := range profile.GetMeans() {
 			text := ""
-			if width >= 40 && !math.IsNaN(mean) {
+			if width >= 40 && math.Abs(mean) <= math.MaxFloat64 {
 				text = rounded(mean)
 			}
 			f.labelled(area(left+float64(c)*width, y, width-1, line-1), diverging(0.5+float64(profile.GetScores()[c])/(2*extreme)), text)

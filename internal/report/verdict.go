@@ -35,7 +35,9 @@ func verdictOf(job Job) verdict {
 		out.Headline = fmt.Sprintf("No clusters among %s items", count(labelled))
 		sayf("Data of the same shape without any clusters splits as cleanly (p = %.2g), so the items are left as one group.", p)
 	case v.GetK() == 1:
-		out.Headline = fmt.Sprintf("One group of %s items", count(labelled))
+		if out.Headline = "One group of " + count(labelled) + " item"; labelled > 1 {
+			out.Headline += "s"
+		}
 	case !tested:
 		sayf("They were not tested against data without clusters, in which the runs can agree just as well.")
 	case p > significance:

@@ -64,7 +64,7 @@ func (c Clustering) annotate(ctx context.Context, heat []int32, k int) ([]*conco
 	var views []*concordv1.AnnotationView
 	for i, column := range columns {
 		a := &concordv1.AnnotationView{Name: brief(prepare.ColumnOf(c.Source.Schema, column).Label())}
-		codes := cells[i].code(a)
+		codes := cells[i].code(a, c.OfLabels)
 		if codes == nil {
 			continue
 		}
@@ -130,15 +130,20 @@ func readCells(ctx context.Context, source *dataset.Source, columns []int, items
 
 // code names a's levels, and returns each cell's level, or -1 for a gap. Codes
 // past the last level share it. A constant column and one of names give nil.
-func (c cells) code(a *concordv1.AnnotationView) []int32 {
+func (c cells) code(a *concordv1.AnnotationView, labels bool) []int32 {
 	if c.texts == nil {
-		return codeNumbers(a, c.numbers)
+		return codeNumbers(a, c.numbers, labels)
 	}
 	counts, present := map[string]int{}, 0
 	for _, text := range c.texts {
 		if text != "" && text != "?" {
 			counts[text]++
 			present++
+		}
+	}
+	if len(counts) > mostLevels {
+		if numbers := asNumbers(c.texts); numbers != nil {
+			return codeNumbers(a, numbers, labels)
 		}
 	}
 	if len(counts) < 2 || len(counts) == present || len(counts) > max(mostLevels, present/3) {
@@ -151,9 +156,7 @@ func (c cells) code(a *concordv1.AnnotationView) []int32 {
 			a.Levels = append(a.Levels, brief(level))
 		}
 	}
-	if len(levels) > mostLevels {
-		a.Levels[mostLevels-1] = fmt.Sprintf("%d others", len(levels)-mostLevels+1)
-	}
+	nameTheRest(a, len(levels))
 	codes := make([]int32, len(c.texts))
 	for i, text := range c.texts {
 		codes[i] = places[text] - 1
@@ -161,25 +164,50 @@ func (c cells) code(a *concordv1.AnnotationView) []int32 {
 	return codes
 }
 
-// codeNumbers gives each of a few values a level, and otherwise each quarter.
-func codeNumbers(a *concordv1.AnnotationView, numbers []float64) []int32 {
+// nameTheRest makes the last level stand for all those of n that have no room.
+func nameTheRest(a *concordv1.AnnotationView, n int) {
+	if n > mostLevels {
+		a.Levels[mostLevels-1] = fmt.Sprintf("%d others", n-mostLevels+1)
+	}
+}
+
+// asNumbers returns the values of a column of measurements that was read as text,
+// as one that is dropped is, or else nil. Whole numbers may be labels.
+func asNumbers(texts []string) []float64 {
+	numbers, fractions := make([]float64, len(texts)), false
+	for i, text := range texts {
+		v, err := strconv.ParseFloat(cmp.Or(text, "NaN"), 64)
+		if err != nil {
+			return nil
+		}
+		numbers[i], fractions = v, fractions || v > math.Floor(v)
+	}
+	if !fractions {
+		return nil
+	}
+	return numbers
+}
+
+// codeNumbers gives a level to each of a few values, or of labels, and otherwise each quarter.
+func codeNumbers(a *concordv1.AnnotationView, numbers []float64, labels bool) []int32 {
 	sorted := slices.DeleteFunc(slices.Clone(numbers), math.IsNaN)
 	slices.Sort(sorted)
 	tops := slices.Compact(slices.Clone(sorted))
-	if a.Ordered = len(tops) > mostLevels; a.GetOrdered() {
+	if a.Ordered = len(tops) > mostLevels && !labels; a.GetOrdered() {
 		n := len(sorted)
 		tops = slices.Compact([]float64{sorted[n/4], sorted[n/2], sorted[3*n/4], sorted[n-1]})
 	}
 	if len(tops) < 2 {
 		return nil
 	}
-	for _, top := range tops {
+	for _, top := range tops[:min(len(tops), mostLevels)] {
 		level := strconv.FormatFloat(top, 'g', 10, 64)
 		if a.GetOrdered() {
 			level = "up to " + level
 		}
 		a.Levels = append(a.Levels, level)
 	}
+	nameTheRest(a, len(tops))
 	codes := slices.Repeat([]int32{-1}, len(numbers))
 	for i, v := range numbers {
 		if level, _ := slices.BinarySearch(tops, v); !math.IsNaN(v) {
