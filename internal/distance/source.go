@@ -54,8 +54,8 @@ func NewScanner(source Source) *Scanner {
 func (s *Scanner) Scan(rows, cols Span, visit func(i, j int, d []float64)) {
 	for row := rows.Lo; row < rows.Hi; row += TileRows {
 		height := min(TileRows, rows.Hi-row)
-		for lo, hi := cols.Lo, 0; lo < cols.Hi; lo = hi {
-			hi = min(cols.Hi, roundUp(lo+1, TileCols))
+		for lo := cols.Lo; lo < cols.Hi; lo = roundUp(lo+1, TileCols) {
+			hi := min(cols.Hi, roundUp(lo+1, TileCols))
 			col := lo - lo%kernel.FoldItems
 			tile := Tile(s.cells, height, hi-col)
 			s.source.fill(tile, row, col)

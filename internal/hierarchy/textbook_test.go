@@ -41,7 +41,7 @@ func TestFivePoints(t *testing.T) {
 // Kaufman and Rousseeuw's five objects.
 func TestDivideFiveObjects(t *testing.T) {
 	tree := must(hierarchy.Divide(t.Context(), distance.Matrix[float64]{N: 5, Cells: []float64{2, 6, 10, 9, 5, 9, 8, 4, 5, 3}}))
-	want := hierarchy.Tree{{0, 1, 2, 2}, {3, 4, 3, 2}, {2, 6, 5, 3}, {5, 7, 10, 5}} //nolint:govet // SciPy's rows
+	want := hierarchy.Tree{{0, 1, 2, 2}, {3, 4, 3, 2}, {2, 6, 5, 3}, {5, 7, 10, 5}}
 	if !slices.Equal(tree, want) {
 		t.Errorf("got %v", tree)
 	}

@@ -98,6 +98,5 @@ func elementwiseIfWide[T float32 | float64](op elementwiseOp, dst, src []T, scal
 	if !ok {
 		return 0
 	}
-	wideSrc, _ := any(src).([]float64)
-	return elementwise(op, wideDst, wideSrc[:len(dst)], float64(scalar))
+	return elementwise(op, wideDst, any(src).([]float64)[:len(dst)], any(scalar).(float64))
 }

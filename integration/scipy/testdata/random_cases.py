@@ -38,7 +38,9 @@ def add_metrics(name, x):
         add("pdist", name, pdist(x, "minkowski", p=p), metric="minkowski", p=p)
     add("pdist", name, pdist(rankdata(x, axis=1), "correlation"), metric="spearman")
     add_input(name + "_sizes", abs(x))
-    add("pdist", name + "_sizes", pdist(abs(x), "jensenshannon"), metric="jensenshannon")
+    add(
+        "pdist", name + "_sizes", pdist(abs(x), "jensenshannon"), metric="jensenshannon"
+    )
     bits = x > 0.5
     bits[:, 0] = True  # SciPy has NaN for two empty rows
     add_input(name + "_bits", bits.astype(float))
@@ -49,7 +51,9 @@ def add_metrics(name, x):
 def add_cuts(name, z, method):
     def cut(criterion, t, arguments, **options):
         labels = hierarchy.fcluster(z, t, criterion, **arguments)
-        add("fcluster", name, labels, method=method, criterion=criterion, t=t, **options)
+        add(
+            "fcluster", name, labels, method=method, criterion=criterion, t=t, **options
+        )
 
     for t in np.quantile(z[:, 2], [0.31, 0.93]):
         cut("distance", t, {})
@@ -60,7 +64,12 @@ def add_cuts(name, z, method):
     if hierarchy.is_monotonic(z):  # SciPy's search for a threshold takes sorted heights
         for t in [2, 7, len(z) + 5]:
             cut("maxclust", t, {})
-        cut("maxclust_monocrit", 5, {"monocrit": hierarchy.maxdists(z)}, monocrit="maxdists")
+        cut(
+            "maxclust_monocrit",
+            5,
+            {"monocrit": hierarchy.maxdists(z)},
+            monocrit="maxdists",
+        )
         nodes, clusters = hierarchy.leaders(z, hierarchy.fcluster(z, 6, "maxclust"))
         leaders = [np.sort(nodes), clusters[np.argsort(nodes)]]
         add("leaders", name, leaders, method=method, criterion="maxclust", t=6)
