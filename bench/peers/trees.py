@@ -24,11 +24,7 @@ def function_of(peer: str) -> Callable[..., Any]:
         return linkage
     import fastcluster
 
-    return (
-        fastcluster.linkage_vector
-        if peer == "fastcluster_vector"
-        else fastcluster.linkage
-    )
+    return fastcluster.linkage_vector if peer == "fastcluster_vector" else fastcluster.linkage
 
 
 def main() -> None:
@@ -36,15 +32,9 @@ def main() -> None:
     function = function_of(peer)
     name, _, p = option.partition(":")
     start = time.perf_counter()
-    result = function(
-        np.load(data).astype(np.float64), name, **({"p": float(p)} if p else {})
-    )
+    result = function(np.load(data).astype(np.float64), name, **({"p": float(p)} if p else {}))
     np.save(out, result)
-    print(
-        json.dumps(
-            {"seconds": time.perf_counter() - start, "last": result[-1].tolist()}
-        )
-    )
+    print(json.dumps({"seconds": time.perf_counter() - start, "last": result[-1].tolist()}))
 
 
 if __name__ == "__main__":

@@ -38,9 +38,7 @@ def add_metrics(name, x):
         add("pdist", name, pdist(x, "minkowski", p=p), metric="minkowski", p=p)
     add("pdist", name, pdist(rankdata(x, axis=1), "correlation"), metric="spearman")
     add_input(name + "_sizes", abs(x))
-    add(
-        "pdist", name + "_sizes", pdist(abs(x), "jensenshannon"), metric="jensenshannon"
-    )
+    add("pdist", name + "_sizes", pdist(abs(x), "jensenshannon"), metric="jensenshannon")
     bits = x > 0.5
     bits[:, 0] = True  # SciPy has NaN for two empty rows
     add_input(name + "_bits", bits.astype(float))
@@ -51,9 +49,7 @@ def add_metrics(name, x):
 def add_cuts(name, z, method):
     def cut(criterion, t, arguments, **options):
         labels = hierarchy.fcluster(z, t, criterion, **arguments)
-        add(
-            "fcluster", name, labels, method=method, criterion=criterion, t=t, **options
-        )
+        add("fcluster", name, labels, method=method, criterion=criterion, t=t, **options)
 
     for t in np.quantile(z[:, 2], [0.31, 0.93]):
         cut("distance", t, {})
