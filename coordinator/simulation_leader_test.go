@@ -105,7 +105,7 @@ func (l *leader) sweepStep() {
 
 func (l *leader) addWorker() {
 	if w := l.world; len(l.workers) < 4 {
-		l.join(schedule.Capacity{Slots: 1 + w.rng.IntN(3), Memory: int64(1+w.rng.IntN(6)) << 20})
+		l.join(schedule.Capacity{Slots: 1 + w.rng.IntN(3), Memory: int64(1+w.rng.IntN(6)) << 20, Distant: w.rng.IntN(2) == 0})
 	} else if w.calm && len(l.workers) < 6 {
 		l.join(schedule.Capacity{Slots: 2, Memory: 4 << 20})
 	}
@@ -124,6 +124,9 @@ func (l *leader) join(capacity schedule.Capacity) {
 
 func (l *leader) checkLoad(worker *simulatedWorker) {
 	free := worker.capacity
+	if free.Distant {
+		free.Slots *= 2
+	}
 	for _, task := range worker.tasks {
 		switch free.Memory -= task.GetTask().GetMemory(); {
 		case task.result != nil:

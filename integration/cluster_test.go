@@ -164,7 +164,7 @@ func (c *cluster) awaitHealth() (leader *coordinator) {
 	eventually(c.tb, "the cluster is whole", func() bool {
 		for _, n := range c.coordinators {
 			seen := n.members()
-			unreachable := slices.ContainsFunc(seen.GetMembers(), func(m *concordv1.Member) bool { return !m.GetReachable() })
+			unreachable := slices.ContainsFunc(seen.GetMembers(), func(m *concordv1.Member) bool { return !m.GetReachable() || m.GetJoining() })
 			if unreachable || len(seen.GetMembers()) != len(c.coordinators) || len(seen.GetWorkers()) < len(c.workers) {
 				return false
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"math"
+	"time"
 
 	"google.golang.org/grpc/status"
 
@@ -30,7 +31,7 @@ func (s adminService) ListMembers(ctx context.Context, _ *concordv1.ListMembersR
 		return nil
 	})
 	for _, m := range log.Members() {
-		response.Members = append(response.Members, &concordv1.Member{Id: m.ID, Address: m.Address, Reachable: log.Reachable(m)})
+		response.Members = append(response.Members, &concordv1.Member{Id: m.ID, Address: m.Address, Reachable: log.Reachable(m), Joining: !log.Votes(m)})
 	}
 	return response, err
 }
@@ -39,15 +40,24 @@ func (s adminService) AddMember(ctx context.Context, request *concordv1.AddMembe
 	if err := checkAddress(request.GetAddress(), s.config.TLS); err != nil {
 		return nil, err
 	}
-	peer, err := s.describe(ctx, request.GetAddress())
-	if err != nil {
-		return nil, failure.WrongState.Errorf("start the coordinator at %s first: %s", request.GetAddress(), status.Convert(err).Message())
+	s.config.Logger.Info("adding a member", "address", request.GetAddress())
+	for log := s.coordinator.Replica(); ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		peer, err := s.describe(ctx, request.GetAddress())
+		if err != nil && ctx.Err() == nil {
+			return nil, failure.WrongState.Errorf("start the coordinator at %s first: %s", request.GetAddress(), status.Convert(err).Message())
+		}
+		member := replica.Member{ID: peer.GetId(), Address: peer.GetAddress()}
+		if err == nil {
+			err = s.checkPeer(ctx, peer)
+		}
+		if err == nil {
+			err = log.Add(member, peer.GetCaughtUp())
+		}
+		if err != nil || log.Votes(member) {
+			return &concordv1.AddMemberResponse{}, err
+		}
 	}
-	if err := s.checkPeer(ctx, peer); err != nil {
-		return nil, err
-	}
-	s.config.Logger.Info("adding a member", "address", peer.GetAddress(), "id", peer.GetId())
-	return &concordv1.AddMemberResponse{}, s.coordinator.Replica().Add(replica.Member{ID: peer.GetId(), Address: peer.GetAddress()})
+	return nil, ctx.Err()
 }
 
 func (s adminService) RemoveMember(_ context.Context, request *concordv1.RemoveMemberRequest) (*concordv1.RemoveMemberResponse, error) {

@@ -82,7 +82,7 @@ func TestEachRoleHasItsOwnCalls(t *testing.T) {
 	for _, token := range []string{"", "wrong"} {
 		options := client.Options{Servers: []string{n.Listen}, Token: token}
 		wantFailure(t, second(listJobs(ctx, connect(t, options))), failure.Unauthenticated, "token")
-		wantFailure(t, startWorker(t, options, worker.Config{}).refusal(t), failure.Unauthenticated, "refused")
+		wantError(t, startWorker(t, options, worker.Config{}).refusal(t), "refused this worker: the ")
 	}
 	wantFailure(t, second(n.client(t).Admin.CreateToken(ctx, &concordv1.CreateTokenRequest{Name: "admin"})), failure.InvalidInput, "admins only")
 	wantFailure(t, second(n.client(t).Admin.CreateToken(ctx, &concordv1.CreateTokenRequest{Name: "x", Role: roleCoordinator})), failure.InvalidInput, "role")

@@ -31,10 +31,16 @@ func (s peerService) Describe(context.Context, *nodev1.DescribeRequest) (*nodev1
 func (n *node) describeSelf() *nodev1.DescribeResponse {
 	log := n.coordinator.Replica()
 	d := &nodev1.DescribeResponse{Id: log.Self().ID, Address: log.Self().Address, Format: state.Format, Member: len(log.Members()) > 0}
+	d.CaughtUp = n.ownPlace(log.Members()) >= 0
 	if !n.config.Join {
 		d.Peers = slices.Compact(slices.Sorted(slices.Values(n.config.Peers)))
 	}
 	return d
+}
+
+// ownPlace returns the index of this coordinator among members, or -1.
+func (n *node) ownPlace(members []replica.Member) int {
+	return slices.IndexFunc(members, func(m replica.Member) bool { return m.ID == n.coordinator.Replica().Self().ID })
 }
 
 func (n *node) describe(ctx context.Context, address string) (*nodev1.DescribeResponse, error) {
@@ -80,13 +86,13 @@ func (n *node) claimStore(ctx context.Context) error {
 	return err
 }
 
-// takePlace founds or joins a cluster, unless this coordinator is in one under its present address.
+// takePlace founds or joins a cluster, unless this coordinator votes in one under its present address.
 func (n *node) takePlace(ctx context.Context) error {
 	log := n.coordinator.Replica()
 	for tries := 1; ctx.Err() == nil; tries++ {
 		members := log.Members()
-		i := slices.IndexFunc(members, func(m replica.Member) bool { return m.ID == log.Self().ID })
-		if i >= 0 && members[i] == log.Self() {
+		i := n.ownPlace(members)
+		if log.Votes(log.Self()) {
 			return n.config.Store.Put(ctx, clusterMark, nil)
 		}
 		var err error
@@ -96,7 +102,7 @@ func (n *node) takePlace(ctx context.Context) error {
 		case i < 0:
 			err = errors.New("it is not, or not yet, among the members: one that was removed needs `concord members add`")
 		case log.Alone():
-			err = log.Add(log.Self())
+			err = log.Add(log.Self(), true)
 		default:
 			others := slices.Delete(members, i, i+1)
 			err = n.askToJoin(ctx, others[tries%len(others)].Address)

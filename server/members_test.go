@@ -17,7 +17,9 @@ import (
 
 func memberIDs(t *testing.T, c *client.Client) (ids []string) {
 	for _, m := range members(t, c).GetMembers() {
-		ids = append(ids, m.GetId())
+		if !m.GetJoining() {
+			ids = append(ids, m.GetId())
+		}
 	}
 	return ids
 }
@@ -78,6 +80,8 @@ func TestClusterGrowsAndShrinks(t *testing.T) {
 	wantFailure(t, remove(heir), failure.WrongState, "no majority")
 	check(t, remove(last))
 	wantFailure(t, remove(last), failure.NotFound, last.Listen)
+	check(t, remove(first))
+	must(heir.client(t).Admin.AddMember(ctx, &concordv1.AddMemberRequest{Address: first.Listen}))(t)
 	check(t, remove(first))
 	check(t, first.stop())
 	checkDigest(t, heir.client(t), id, options)

@@ -60,7 +60,7 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 	go func() { end(sendOrders(ctx, stream, orders)) }()
 	var w *schedule.Worker
 	c.Peek(func(v coordinator.View) {
-		capacity := schedule.Capacity{Name: hello.GetName(), Slots: int(hello.GetSlots()), Memory: hello.GetMemory()}
+		capacity := schedule.Capacity{Name: hello.GetName(), Slots: int(hello.GetSlots()), Memory: hello.GetMemory(), Distant: true}
 		w = v.Scheduler().Join(capacity, func(order *nodev1.AttendResponse) {
 			select {
 			case orders <- order:

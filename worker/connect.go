@@ -67,7 +67,7 @@ func (w *worker) keepCalling(ctx context.Context, client nodev1.WorkerServiceCli
 			return err
 		}
 		if calls%200 == 20 {
-			w.Logger.Warn("cannot reach a leader; still trying", "error", err)
+			w.Logger.Warn("cannot reach a leader; still trying", "error", status.Convert(err).Message())
 		}
 		pause(ctx, retryAfter/2+rand.N(retryAfter))
 	}

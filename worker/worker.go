@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/status"
 
 	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/job"
@@ -39,7 +40,7 @@ type worker struct {
 	Config
 	hello *nodev1.Hello
 	cache *blob.Cache
-	slots chan struct{} // shared with the tasks of an earlier leader, which may be slow to stop
+	slots chan struct{} // for which tasks that were sent ahead, or by the next leader, wait
 }
 
 // Run works for whichever coordinator leads. When ctx ends it finishes the tasks
@@ -56,10 +57,10 @@ func Run(ctx context.Context, config Config) error {
 			err = w.attend(ctx, l)
 		}
 		if refused(err) {
-			return fmt.Errorf("the cluster refused this worker: %w", err)
+			return fmt.Errorf("the cluster refused this worker: %s", status.Convert(err).Message())
 		}
 		if ctx.Err() == nil {
-			w.Logger.Warn("lost the leader", "error", err)
+			w.Logger.Warn("lost the leader", "error", status.Convert(err).Message())
 		}
 	}
 	return nil

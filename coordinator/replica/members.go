@@ -16,6 +16,10 @@ type Member struct{ ID, Address string }
 // the member that had its address, whose promises it has forgotten.
 func (m Member) raftAddress() raft.ServerAddress { return raft.ServerAddress(m.ID + "@" + m.Address) }
 
+func (m Member) voter() raft.Server {
+	return raft.Server{Suffrage: raft.Voter, ID: raft.ServerID(m.ID), Address: m.raftAddress()}
+}
+
 func parseMember(address raft.ServerAddress) Member {
 	id, rest, _ := strings.Cut(string(address), "@")
 	return Member{ID: id, Address: rest}
@@ -47,7 +51,7 @@ func (r *Replica) Reachable(m Member) bool {
 func (r *Replica) Found(members []Member) error {
 	var configuration raft.Configuration
 	for _, m := range members {
-		configuration.Servers = append(configuration.Servers, raft.Server{ID: raft.ServerID(m.ID), Address: m.raftAddress()})
+		configuration.Servers = append(configuration.Servers, m.voter())
 	}
 	if err := r.raft.BootstrapCluster(configuration).Error(); err != nil {
 		return err
@@ -56,19 +60,28 @@ func (r *Replica) Found(members []Member) error {
 	return nil
 }
 
-// Add makes a member a voter, in place of any other that had its address.
-func (r *Replica) Add(m Member) error {
-	for _, old := range r.Members() {
-		if old == m {
-			return nil
-		}
-		if old.Address == m.Address {
-			if err := r.Remove(old.Address); err != nil {
-				return err
-			}
+// Votes reports whether a member is a voter, as this replica knows it.
+func (r *Replica) Votes(m Member) bool {
+	return slices.Contains(r.raft.GetConfiguration().Configuration().Servers, m.voter())
+}
+
+// Add makes a member, in place of any other that had its address, and gives it a
+// vote if it has caught up. One that has not would count towards the majority
+// while it refuses candidates that it has yet to hear of.
+func (r *Replica) Add(m Member, caughtUp bool) error {
+	members := r.Members()
+	if i := slices.IndexFunc(members, func(old Member) bool { return old.Address == m.Address && old.ID != m.ID }); i >= 0 {
+		if err := r.Remove(m.Address); err != nil {
+			return err
 		}
 	}
-	return r.wait(r.raft.AddVoter(raft.ServerID(m.ID), m.raftAddress(), 0, 0))
+	switch {
+	case caughtUp && !r.Votes(m):
+		return r.wait(r.raft.AddVoter(raft.ServerID(m.ID), m.raftAddress(), 0, 0))
+	case !caughtUp && !slices.Contains(members, m):
+		return r.wait(r.raft.AddNonvoter(raft.ServerID(m.ID), m.raftAddress(), 0, 0))
+	}
+	return nil
 }
 
 // Remove takes out the member at an address, unless that would cost the majority.
@@ -78,13 +91,15 @@ func (r *Replica) Remove(address string) error {
 	if i < 0 {
 		return failure.NotFound.Errorf("no member has the address %q", address)
 	}
-	answering := 0
+	left, answering := 0, 0
 	for j, m := range members {
-		if j != i && r.Reachable(m) {
-			answering++
+		if j != i && r.Votes(m) {
+			if left++; r.Reachable(m) {
+				answering++
+			}
 		}
 	}
-	if left := len(members) - 1; 2*answering <= left {
+	if 2*answering <= left {
 		return failure.WrongState.Errorf("without %s, %d of %d members would answer, which is no majority", address, answering, left)
 	}
 	return r.wait(r.raft.RemoveServer(raft.ServerID(members[i].ID), 0, 0))

@@ -70,6 +70,7 @@ func Open(config Config, machine Machine) (*Replica, error) {
 	settings := raft.DefaultConfig()
 	settings.LocalID, settings.Logger, settings.NoLegacyTelemetry = raft.ServerID(stored.id), logger, true
 	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = patience, patience+1, patience // see campaign
+	settings.ShutdownOnRemove = false                                                                                 // it may be added again
 	settings.SnapshotInterval, settings.SnapshotThreshold, settings.TrailingLogs = 5*time.Second, 1024, 1024
 	r.raft, err = raft.NewRaft(settings, adapter{machine}, stored.log, stored.stable, stored.snapshots, transport)
 	if err != nil {

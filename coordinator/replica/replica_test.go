@@ -89,11 +89,17 @@ func TestTruncatedLogReachesARestartAndANewMember(t *testing.T) {
 	if got := appendEntry(t, r, ", after"); got != want || r.Self() != self {
 		t.Errorf("%v has %q", r.Self(), got)
 	}
-	check(t, r.Add(newcomer.Self()))
+	check(t, r.Add(newcomer.Self(), false))
+	if r.Votes(newcomer.Self()) {
+		t.Error("it votes before it has caught up")
+	}
 	for deadline := time.Now().Add(10 * time.Second); joined.set(strings.Clone) != want; time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("the new member has %q", joined.set(strings.Clone))
 		}
+	}
+	if check(t, r.Add(newcomer.Self(), true)); !r.Votes(newcomer.Self()) {
+		t.Error("it has no vote")
 	}
 }
 

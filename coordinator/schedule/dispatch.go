@@ -8,6 +8,7 @@ import (
 const (
 	// A task that needs at most this share of a worker's memory may pass one that waits for memory.
 	smallShare = 64
+	shortTask  = time.Second
 	// A task straggles once it has run for twice the mean of its queue, and for this long;
 	minStraggle = 2 * time.Second
 	// or for this long, if no task of its queue has finished.
@@ -41,7 +42,7 @@ func (s *Scheduler) dispatch() {
 // choose returns the queue whose turn it is on a worker. If that queue's task
 // must wait for memory, only small tasks pass it, so that it cannot starve.
 func (s *Scheduler) choose(w *Worker, queues []*Queue) *Queue {
-	if w.free == [2]int{} {
+	if w.free[0] <= -w.capacity.Slots && w.free[1] == 0 {
 		return nil
 	}
 	var first, firstSmall *Queue
@@ -71,7 +72,7 @@ func (q *Queue) before(other *Queue) bool {
 // mayRun keeps a task from a worker on which it has failed while there is one
 // on which it has not, so that one broken machine cannot fail a job.
 func (s *Scheduler) mayRun(t *task, w *Worker) bool {
-	if !w.hasSlot(t) || !t.suits(w) {
+	if !s.hasSlot(w, t) || !t.suits(w) {
 		return false
 	}
 	untried := func(other *Worker) bool { return t.suits(other) && !slices.Contains(t.failedOn, other) }
@@ -89,8 +90,18 @@ func (t *task) suits(w *Worker) bool {
 	return w.takesTasks()
 }
 
-func (w *Worker) hasSlot(t *task) bool {
-	return *w.slotsFor(t) > 0 && (t.GetSerial() || len(w.leases) < LeasesPerSlot*w.capacity.Slots)
+// hasSlot lets a distant worker hold as many tasks again as it has slots, so that
+// they never idle for a round trip. Only short tasks with many more behind them
+// are sent ahead, so that neither another job nor a round's end waits for them.
+func (s *Scheduler) hasSlot(w *Worker, t *task) bool {
+	free, q := *w.slotsFor(t), t.queue
+	if t.GetSerial() {
+		return free > 0
+	}
+	if w.capacity.Distant && q.spent < shortTask*time.Duration(q.finished) && len(q.ready) > q.running {
+		free += w.capacity.Slots
+	}
+	return free > 0 && len(w.leases) < LeasesPerSlot*w.capacity.Slots
 }
 
 func (w *Worker) hasMemory(t *task) bool { return w.used+t.GetMemory() <= w.capacity.Memory }

@@ -248,6 +248,20 @@ func TestSlotIsUsedWhileEarlierTasksWaitForTheStore(t *testing.T) {
 	s.want("a1!", "w+a4", "a0!")
 }
 
+func TestOnlyShortTasksWithManyBehindThemAreSentAhead(t *testing.T) {
+	for took, want := range map[time.Duration][]string{0: {"w+a0", "a0!", "w+a1", "w+a2"}, shortTask: {"w+a0", "a0!", "w+a1"}} {
+		s := newScene(t)
+		s.joinWith(Capacity{Name: "w", Slots: 1, Memory: 1, Distant: true})
+		s.submit("a", 0, 0, 0, 0)
+		s.Tick(took)
+		s.report("w+a0", nil)
+		s.want(want...)
+		if s.report("w+a1", nil); took == 0 {
+			s.want("a1!")
+		}
+	}
+}
+
 func TestCancelledTaskHoldsItsSlotUntilItStops(t *testing.T) {
 	s := newScene(t)
 	s.join("w", 1, 1)

@@ -17,6 +17,7 @@ type Capacity struct {
 	Name        string
 	Slots       int
 	SerialSlots int   // only the leader's own worker has any
+	Distant     bool  // it takes a while to reach, and queues tasks itself for which it has no free slot
 	Memory      int64 // bytes, for both sorts of slot together
 }
 

@@ -28,7 +28,9 @@ type Member struct {
 	Id      string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Address string                 `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
 	// Whether it answers the leader's heartbeats.
-	Reachable     bool `protobuf:"varint,3,opt,name=reachable,proto3" json:"reachable,omitempty"`
+	Reachable bool `protobuf:"varint,3,opt,name=reachable,proto3" json:"reachable,omitempty"`
+	// Whether it is still catching up, and so has no vote.
+	Joining       bool `protobuf:"varint,4,opt,name=joining,proto3" json:"joining,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -80,6 +82,13 @@ func (x *Member) GetAddress() string {
 func (x *Member) GetReachable() bool {
 	if x != nil {
 		return x.Reachable
+	}
+	return false
+}
+
+func (x *Member) GetJoining() bool {
+	if x != nil {
+		return x.Joining
 	}
 	return false
 }
@@ -977,11 +986,12 @@ var File_concord_v1_admin_service_proto protoreflect.FileDescriptor
 const file_concord_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1econcord/v1/admin_service.proto\x12\n" +
-	"concord.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"P\n" +
+	"concord.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"j\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x1c\n" +
-	"\treachable\x18\x03 \x01(\bR\treachable\"\x8b\x01\n" +
+	"\treachable\x18\x03 \x01(\bR\treachable\x12\x18\n" +
+	"\ajoining\x18\x04 \x01(\bR\ajoining\"\x8b\x01\n" +
 	"\x06Worker\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05slots\x18\x02 \x01(\x05R\x05slots\x12\x18\n" +

@@ -36,7 +36,8 @@ const (
 // The cluster itself. Every call needs the admin role.
 type AdminServiceClient interface {
 	ListMembers(ctx context.Context, in *ListMembersRequest, opts ...grpc.CallOption) (*ListMembersResponse, error)
-	// Makes a running coordinator a voter, in place of any member that had its address.
+	// Makes a running coordinator a member, in place of any that had its address,
+	// and returns once it has caught up and votes.
 	AddMember(ctx context.Context, in *AddMemberRequest, opts ...grpc.CallOption) (*AddMemberResponse, error)
 	// Refused if the members that are left and answer would not be a majority.
 	RemoveMember(ctx context.Context, in *RemoveMemberRequest, opts ...grpc.CallOption) (*RemoveMemberResponse, error)
@@ -157,7 +158,8 @@ type AdminService_RestoreClient = grpc.ClientStreamingClient[RestoreRequest, Res
 // The cluster itself. Every call needs the admin role.
 type AdminServiceServer interface {
 	ListMembers(context.Context, *ListMembersRequest) (*ListMembersResponse, error)
-	// Makes a running coordinator a voter, in place of any member that had its address.
+	// Makes a running coordinator a member, in place of any that had its address,
+	// and returns once it has caught up and votes.
 	AddMember(context.Context, *AddMemberRequest) (*AddMemberResponse, error)
 	// Refused if the members that are left and answer would not be a majority.
 	RemoveMember(context.Context, *RemoveMemberRequest) (*RemoveMemberResponse, error)

@@ -68,7 +68,9 @@ type DescribeResponse struct {
 	// Whether it is, or was, a member of a cluster.
 	Member bool `protobuf:"varint,4,opt,name=member,proto3" json:"member,omitempty"`
 	// The coordinators that it would found a cluster with, in order.
-	Peers         []string `protobuf:"bytes,5,rep,name=peers,proto3" json:"peers,omitempty"`
+	Peers []string `protobuf:"bytes,5,rep,name=peers,proto3" json:"peers,omitempty"`
+	// Whether its log reaches the entry that added it.
+	CaughtUp      bool `protobuf:"varint,6,opt,name=caught_up,json=caughtUp,proto3" json:"caught_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -136,6 +138,13 @@ func (x *DescribeResponse) GetPeers() []string {
 		return x.Peers
 	}
 	return nil
+}
+
+func (x *DescribeResponse) GetCaughtUp() bool {
+	if x != nil {
+		return x.CaughtUp
+	}
+	return false
 }
 
 type TunnelRequest struct {
@@ -231,13 +240,14 @@ var File_concord_node_v1_peer_service_proto protoreflect.FileDescriptor
 const file_concord_node_v1_peer_service_proto_rawDesc = "" +
 	"\n" +
 	"\"concord/node/v1/peer_service.proto\x12\x0fconcord.node.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\x82\x01\n" +
+	"\x0fDescribeRequest\"\x9f\x01\n" +
 	"\x10DescribeResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x16\n" +
 	"\x06format\x18\x03 \x01(\x05R\x06format\x12\x16\n" +
 	"\x06member\x18\x04 \x01(\bR\x06member\x12\x14\n" +
-	"\x05peers\x18\x05 \x03(\tR\x05peers\"#\n" +
+	"\x05peers\x18\x05 \x03(\tR\x05peers\x12\x1b\n" +
+	"\tcaught_up\x18\x06 \x01(\bR\bcaughtUp\"#\n" +
 	"\rTunnelRequest\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"$\n" +
 	"\x0eTunnelResponse\x12\x12\n" +
