@@ -18,7 +18,11 @@ func heatMap(v *concordv1.View) *Figure {
 	n := len(clusters)
 	f := newFigure("consensus", "Consensus heat map", left+side+8, 0)
 	step := side / float64(n)
-	f.dendrogram(area(left, 6, side, treeHeight), heat.GetTree())
+	stretch, stretched := func(share float64) float64 { return share }, isFaint(heat)
+	if stretched {
+		stretch = math.Sqrt
+	}
+	f.dendrogram(area(left, 6, side, treeHeight), heat.GetTree(), stretch)
 
 	y := 6.0 + treeHeight + 2
 	f.Text(at(left-6, y+barHeight/2), "cluster", rightText)
@@ -32,10 +36,7 @@ func heatMap(v *concordv1.View) *Figure {
 	}
 
 	y += barHeight + 4
-	shade, stretched := figure.Ramp, isFaint(heat)
-	if stretched {
-		shade = func(share float64) color.RGBA { return figure.Ramp(math.Sqrt(share)) }
-	}
+	shade := func(share float64) color.RGBA { return figure.Ramp(stretch(share)) }
 	palette := paletteOf(256, func(i int) color.RGBA { return shade(float64(i) / 255) })
 	f.Fill(area(left-0.5, y-0.5, side+1, side+1), figure.Faint)
 	f.Picture(area(left, y, side, side), paint(n, n, palette, func(x, y int) uint8 { return heat.GetConsensus()[y*n+x] }))
@@ -59,7 +60,7 @@ func heatMap(v *concordv1.View) *Figure {
 	f.Height = y
 	f.Caption = "How often each pair of items was clustered together. Distinct clusters have nothing between their boxes."
 	if stretched {
-		f.Caption += " Each run makes many small groups, so a cluster is a chain of overlapping blocks; the scale is stretched to show them."
+		f.Caption += " Each run makes many small groups, so a cluster is a chain of overlapping blocks; colours and tree are on a square-root scale to show them."
 	}
 	if tracks := v.GetTracks(); v.GetK() == 1 && len(tracks) > 0 {
 		f.Caption += fmt.Sprintf(" These are the runs for k = %d.", tracks[0].GetK())
@@ -126,7 +127,7 @@ func (f *Figure) clusterBar(b box, clusters []int32) {
 }
 
 // dendrogram draws a tree of heights from 0 to 1, whose leaves stand in order along the bottom.
-func (f *Figure) dendrogram(b box, tree *concordv1.Merges) {
+func (f *Figure) dendrogram(b box, tree *concordv1.Merges, stretch func(float64) float64) {
 	leaves := len(tree.GetHeights()) + 1
 	nodes := make([]point, leaves, 2*leaves)
 	for i := range nodes {
@@ -134,7 +135,7 @@ func (f *Figure) dendrogram(b box, tree *concordv1.Merges) {
 	}
 	for i, height := range tree.GetHeights() {
 		l, r := nodes[tree.GetLeft()[i]], nodes[tree.GetRight()[i]]
-		top := min(b.Y+(1-height)*b.Height, l.Y, r.Y)
+		top := min(b.Y+stretch(max(1-height, 0))*b.Height, l.Y, r.Y)
 		f.Line(0.6, figure.Grey, l, at(l.X, top), at(r.X, top), r)
 		nodes = append(nodes, at((l.X+r.X)/2, top))
 	}

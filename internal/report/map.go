@@ -49,7 +49,10 @@ func itemMap(v *concordv1.View) *Figure {
 			f.Text(spot, fmt.Sprint(cluster), middleText)
 		}
 	}
-	f.Caption = "Each dot is an item in its cluster's colour, paler the lower its confidence. Clusters that overlap here may lie apart in other dimensions."
+	f.Caption = "Each dot is an item in its cluster's colour, paler the lower its confidence."
+	if m.GetProjected() {
+		f.Caption += " Clusters that overlap here may lie apart in other dimensions."
+	}
 	if labelled := v.GetItems() - v.GetUnlabelled(); n < int(labelled) {
 		f.Caption += fmt.Sprintf(" It shows %s of the %s items.", count(n), count(labelled))
 	}

@@ -51,7 +51,7 @@ func (c Clustering) thinned(items []int32) []int32 {
 // principalMap places items on the first two principal components of their rows.
 func (c Clustering) principalMap(ctx context.Context, items []int32, rows matrix.Dense[float32], noun string) (*concordv1.ItemMap, error) {
 	n := len(items)
-	m := &concordv1.ItemMap{X: make([]float64, n), Y: make([]float64, n), Items: c.labels(items, nil)}
+	m := &concordv1.ItemMap{X: make([]float64, n), Y: make([]float64, n), Items: c.labels(items, nil), Projected: true}
 	copied := matrix.Dense[float32]{Rows: n, Cols: rows.Cols, Data: slices.Clone(rows.Data)}
 	cloud, err := pca.NewCloud(ctx, copied, slices.Repeat([]float64{1}, n), true)
 	if err != nil {

@@ -299,7 +299,9 @@ type ItemMap struct {
 	X      []float64              `protobuf:"fixed64,3,rep,packed,name=x,proto3" json:"x,omitempty"`
 	Y      []float64              `protobuf:"fixed64,4,rep,packed,name=y,proto3" json:"y,omitempty"`
 	// Without ids.
-	Items         *Labels `protobuf:"bytes,5,opt,name=items,proto3" json:"items,omitempty"`
+	Items *Labels `protobuf:"bytes,5,opt,name=items,proto3" json:"items,omitempty"`
+	// Whether the axes are principal components, rather than features.
+	Projected     bool `protobuf:"varint,6,opt,name=projected,proto3" json:"projected,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -367,6 +369,13 @@ func (x *ItemMap) GetItems() *Labels {
 		return x.Items
 	}
 	return nil
+}
+
+func (x *ItemMap) GetProjected() bool {
+	if x != nil {
+		return x.Projected
+	}
+	return false
 }
 
 type FeatureProfile struct {
@@ -620,13 +629,14 @@ const file_concord_v1_view_proto_rawDesc = "" +
 	"\aHeatMap\x12(\n" +
 	"\x05items\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x05items\x12\x1c\n" +
 	"\tconsensus\x18\x02 \x01(\fR\tconsensus\x12&\n" +
-	"\x04tree\x18\x03 \x01(\v2\x12.concord.v1.MergesR\x04tree\"\x81\x01\n" +
+	"\x04tree\x18\x03 \x01(\v2\x12.concord.v1.MergesR\x04tree\"\x9f\x01\n" +
 	"\aItemMap\x12\x17\n" +
 	"\ax_label\x18\x01 \x01(\tR\x06xLabel\x12\x17\n" +
 	"\ay_label\x18\x02 \x01(\tR\x06yLabel\x12\f\n" +
 	"\x01x\x18\x03 \x03(\x01R\x01x\x12\f\n" +
 	"\x01y\x18\x04 \x03(\x01R\x01y\x12(\n" +
-	"\x05items\x18\x05 \x01(\v2\x12.concord.v1.LabelsR\x05items\"R\n" +
+	"\x05items\x18\x05 \x01(\v2\x12.concord.v1.LabelsR\x05items\x12\x1c\n" +
+	"\tprojected\x18\x06 \x01(\bR\tprojected\"R\n" +
 	"\x0eFeatureProfile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05means\x18\x02 \x03(\x01R\x05means\x12\x16\n" +
