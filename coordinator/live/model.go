@@ -8,6 +8,7 @@ import (
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/online"
@@ -118,30 +119,36 @@ func itemNames(schema *dataset.Schema) []string {
 	return names
 }
 
-// label labels a chunk, whose rows messages count from first.
-func (l *labeller) label(ctx context.Context, schema *dataset.Schema, chunk *dataset.Chunk, first int) (labels model.Labels, err error) {
+// labelled is a chunk's points and their labels.
+type labelled struct {
+	points matrix.Dense[float32]
+	model.Labels
+}
+
+// label labels a chunk, whose rows messages count from first. It needs the schema only if the stream has none.
+func (l *labeller) label(ctx context.Context, schema *dataset.Schema, chunk *dataset.Chunk, first int) (_ labelled, err error) {
 	binding := l.binding
 	if binding == nil {
 		if binding, err = l.model.Recipe.Bind(schema); err != nil {
-			return labels, err
+			return labelled{}, err
 		}
 	}
 	block, err := binding.Prepare(chunk, first)
 	if err != nil {
-		return labels, err
+		return labelled{}, err
 	}
-	labels = model.NewLabels(chunk.Rows)
-	return labels, l.model.LabelUsable(ctx, block, 0, chunk.Rows, labels)
+	labels := model.NewLabels(chunk.Rows)
+	return labelled{block.Dense, labels}, l.model.LabelUsable(ctx, block, 0, chunk.Rows, labels)
 }
 
 // present gives labels the clusters' ids.
-func (l *labeller) present(labels model.Labels) *concordv1.Labels {
+func (l *labeller) present(labels labelled) *concordv1.Labels {
 	return &concordv1.Labels{Clusters: numbering.Apply(l.ids, labels.Clusters), Confidences: labels.Confidences, Novelties: labels.Novelties}
 }
 
 // observe shows the monitor a batch's labels. It counts an eighth of a sample at
 // a time, so that a long calm does not drown a change.
-func (s *Stream) observe(version *nodev1.StoredVersion, l *labeller, labels model.Labels) {
+func (s *Stream) observe(version *nodev1.StoredVersion, l *labeller, labels labelled) {
 	const fewest = 256
 	number, block := version.GetVersion().GetNumber(), max(fewest, l.lineage.Rows/8)
 	s.mutex.Lock()
@@ -152,6 +159,6 @@ func (s *Stream) observe(version *nodev1.StoredVersion, l *labeller, labels mode
 	if number > s.watched || s.monitor.Rows() >= block {
 		s.watched, s.monitor, s.surprised = number, online.NewMonitor(l.lineage), s.surprised && number == s.watched
 	}
-	s.monitor.See(labels, 0)
-	s.surprised = s.surprised || s.monitor.Unfamiliar() || s.monitor.Uneven()
+	s.monitor.See(labels.points, labels.Labels, 0)
+	s.surprised = s.surprised || s.monitor.Surprised()
 }

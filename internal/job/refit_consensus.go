@@ -57,6 +57,7 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 			found.Outliers++
 		}
 	}
+	found.Locate(points.Dense, trail.points, found.Consensus.Labels)
 	found.Record(a.Renewal, len(trail.points))
 	if err := t.writeNextModel(ctx, kept, found.Consensus.Votes, fence); err != nil {
 		return none{}, err

@@ -1,6 +1,10 @@
 package online
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/concord/concord/internal/matrix"
+)
 
 const (
 	// Each refit replaces one in so many runs.
@@ -32,6 +36,8 @@ type Lineage struct {
 type Cluster struct {
 	ID   int32 // 0 if it is empty
 	Rows int
+	// Center is the mean of its points, unless the clusters' centers would take too much room.
+	Center []float32 `json:",omitempty"`
 	// Drifted is the stream's offset at its last drift event, or 0.
 	Drifted int64 `json:",omitempty"`
 }
@@ -52,6 +58,28 @@ func (l *Lineage) IDs() []int32 {
 		ids[i] = c.ID
 	}
 	return ids
+}
+
+// Locate sets the clusters' centers, from each row's point and each point's cluster.
+func (l *Lineage) Locate(points matrix.Dense[float32], pointOf, clusterOf []int32) {
+	const mostCells = 1 << 13
+	if len(l.Clusters)*points.Cols > mostCells {
+		return
+	}
+	sums := matrix.New[float64](len(l.Clusters), points.Cols)
+	for _, point := range pointOf {
+		if point >= 0 {
+			sum := sums.Row(int(clusterOf[point]))
+			for j, x := range points.Row(int(point)) {
+				sum[j] += float64(x)
+			}
+		}
+	}
+	for c := range l.Clusters {
+		for _, sum := range sums.Row(c) {
+			l.Clusters[c].Center = append(l.Clusters[c].Center, float32(sum/float64(max(1, l.Clusters[c].Rows))))
+		}
+	}
 }
 
 // Renewal is how much a refit changes.

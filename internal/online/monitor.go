@@ -3,6 +3,7 @@ package online
 import (
 	"math"
 
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/model"
 )
 
@@ -10,33 +11,74 @@ import (
 // without end, so it is far out: chance gets there once in two million tries.
 const unlikely = 5
 
-// Monitor compares the labels of new items with those of the items that their model was trained on.
+// Monitor compares new items with those that their model was trained on.
 type Monitor struct {
 	lineage  *Lineage
-	counts   []int
+	clusters []tally
 	rows     int
 	outliers int
 }
 
+// tally sums up a cluster's new items.
+type tally struct {
+	rows    int
+	offsets []float64 // Σ (x − center)
+	squares float64   // Σ ‖x − center‖²
+}
+
 // NewMonitor returns a monitor that has seen nothing.
 func NewMonitor(l *Lineage) *Monitor {
-	return &Monitor{lineage: l, counts: make([]int, len(l.Clusters))}
+	return &Monitor{lineage: l, clusters: make([]tally, len(l.Clusters))}
 }
 
 // Rows returns how many labelled items it has seen.
 func (m *Monitor) Rows() int { return m.rows }
 
-// See counts the labels from a row on.
-func (m *Monitor) See(labels model.Labels, from int) {
-	for i := from; i < len(labels.Clusters); i++ {
-		if cluster := labels.Clusters[i]; cluster >= 0 {
-			m.rows++
-			m.counts[cluster]++
-			if labels.Novelties[i] > 1 {
-				m.outliers++
-			}
+// See counts the points from a row on.
+func (m *Monitor) See(points matrix.Dense[float32], labels model.Labels, from int) {
+	for i := from; i < points.Rows; i++ {
+		cluster := labels.Clusters[i]
+		if cluster < 0 {
+			continue
+		}
+		m.rows++
+		if labels.Novelties[i] > 1 {
+			m.outliers++
+		}
+		t, center := &m.clusters[cluster], m.lineage.Clusters[cluster].Center
+		if t.rows++; t.offsets == nil {
+			t.offsets = make([]float64, len(center))
+		}
+		point, squares := points.Row(i), 0.0
+		for j, c := range center {
+			offset := float64(point[j] - c)
+			t.offsets[j] += offset
+			squares += float64(offset * offset)
+		}
+		t.squares += squares
+	}
+}
+
+// Surprised reports whether the items are unfamiliar, uneven or displaced.
+func (m *Monitor) Surprised() bool { return m.Unfamiliar() || m.Uneven() || m.Displaced() }
+
+// Displaced reports whether the items of some cluster clearly lie off its center.
+// The test holds even if all of the cluster's spread is along one line.
+func (m *Monitor) Displaced() bool {
+	const fewest = 50
+	for c, t := range m.clusters {
+		if t.rows < fewest || len(t.offsets) == 0 {
+			continue
+		}
+		n := float64(t.rows)
+		shift := matrix.SumOfSquares(t.offsets) / (n * n)
+		spread := t.squares/n - shift
+		chance := unlikely * unlikely * (1/n + 1/float64(m.lineage.Clusters[c].Rows))
+		if shift > spread*max(chance, 0.25/float64(len(t.offsets))) && spread > 0 {
+			return true
 		}
 	}
+	return false
 }
 
 // Unfamiliar reports whether outliers are clearly more than twice as common as they were.
@@ -51,10 +93,10 @@ func (m *Monitor) Uneven() bool {
 	if m.lineage.Rows == 0 {
 		return false
 	}
-	for c, count := range m.counts {
+	for c, t := range m.clusters {
 		share := float64(m.lineage.Clusters[c].Rows) / float64(m.lineage.Rows)
 		expected := share * float64(m.rows)
-		if math.Abs(m.excess(count, share)) > unlikely && math.Abs(float64(count)-expected) > expected/4 {
+		if math.Abs(m.excess(t.rows, share)) > unlikely && math.Abs(float64(t.rows)-expected) > expected/4 {
 			return true
 		}
 	}

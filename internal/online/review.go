@@ -11,18 +11,18 @@ import (
 
 // Review is what a model's own labels say about the items that have come since it was trained.
 type Review struct {
-	Unfamiliar, Uneven bool   // as a Monitor finds
-	Moved              []bool // by cluster
+	Unfamiliar, Surprised bool   // as a Monitor finds
+	Moved                 []bool // by cluster
 }
 
 // Changed reports whether the review found anything.
-func (r Review) Changed() bool { return r.Unfamiliar || r.Uneven || slices.Contains(r.Moved, true) }
+func (r Review) Changed() bool { return r.Surprised || slices.Contains(r.Moved, true) }
 
 // Review takes points in order of arrival, and their labels. The model was trained on those before fresh.
 func (l *Lineage) Review(points matrix.Dense[float32], labels model.Labels, fresh int) Review {
 	monitor := NewMonitor(l)
-	monitor.See(labels, fresh)
-	r := Review{Unfamiliar: monitor.Unfamiliar(), Uneven: monitor.Uneven(), Moved: make([]bool, len(l.Clusters))}
+	monitor.See(points, labels, fresh)
+	r := Review{Unfamiliar: monitor.Unfamiliar(), Surprised: monitor.Surprised(), Moved: make([]bool, len(l.Clusters))}
 	familiar := slices.Clone(labels.Clusters)
 	for i, novelty := range labels.Novelties {
 		if novelty > 1 {

@@ -63,7 +63,7 @@ func (l *Lineage) Succeed(c Comparison) Succession {
 		// A few strays that are left of a cluster do not make a new one its heir.
 		parent := l.Clusters[cell.Row]
 		if heirs[cell.Row] == cell.Col && parent.ID > 0 && 4*shared >= from.rows && (10*shared >= to.rows || 4*shared >= parent.Rows) {
-			s.Clusters[cell.Col], inherited[cell.Row] = parent, true
+			s.Clusters[cell.Col], inherited[cell.Row] = Cluster{ID: parent.ID, Drifted: parent.Drifted}, true
 			if m.drifts(parent, cell.Row, cell.Col, shared) {
 				s.Clusters[cell.Col].Drifted = c.Items
 				s.Events = append(s.Events, Event{Kind: Drift, Cluster: parent.ID})
