@@ -31,6 +31,8 @@ const (
 	blobTrail    = "trail"
 
 	streamRuns = 64
+	// The tree starts from tight groups, for on single items it would take most of a refit.
+	streamLeaves, leavesPerCluster = 2000, 20
 
 	mostWindow            = 100_000_000
 	mostStreamK           = 1000
@@ -150,7 +152,7 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 		step: stepSucceed, inputs: blobs.only(blobPoints, blobRecipe, blobPartitions, blobTrail, blobPrevious, outputModel),
 		memory: memory + 3*(totalSize(blobs[blobPrevious])+totalSize(blobs[outputModel])),
 		arguments: succeedArguments{
-			foldNote: folded, Lineage: lineage, Method: method.Name, Leaves: leaves,
+			foldNote: folded, Lineage: lineage, Method: method.Name, Leaves: min(leaves, max(streamLeaves, leavesPerCluster*int(options.GetK()))),
 			Items: stream.GetItems(), Span: wire.DecodeRetention(stream.GetOptions()).Span(stream.GetItems()),
 		},
 	})

@@ -47,7 +47,14 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 		return none{}, err
 	}
 	trail := decodeTrail(data)
-	found, err := a.settle(ctx, consensus.Problem{Ensemble: ensemble, Points: points.Dense, K: int(t.spec().GetCluster().GetK()), Seed: t.spec().GetSeed()}, trail)
+	found, err := online.Refit{
+		Lineage: a.Lineage, Renewal: a.Renewal, PointOf: trail.points,
+		Comparison: online.Comparison{Old: trail.old, Novel: trail.novel, Moved: a.Moved, Items: a.Items, Span: a.Span},
+		Problem:    consensus.Problem{Ensemble: ensemble, Points: points.Dense, K: int(t.spec().GetCluster().GetK()), Seed: t.spec().GetSeed()},
+		Cut: func(p consensus.Problem) (*consensus.Result, error) {
+			return streamConsensus(ctx, p, a.Method, a.Leaves)
+		},
+	}.Settle()
 	if err != nil {
 		return none{}, err
 	}
@@ -57,9 +64,7 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 			found.Outliers++
 		}
 	}
-	found.Locate(points.Dense, trail.points, found.Consensus.Labels)
-	found.Record(a.Renewal, len(trail.points))
-	if err := t.writeNextModel(ctx, kept, found.Consensus.Votes, fence); err != nil {
+	if err := t.writeNextModel(ctx, kept, found.Votes, fence); err != nil {
 		return none{}, err
 	}
 	var preparation *concordv1.PreparationSummary
@@ -67,34 +72,6 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 		preparation = a.Prepared.summary()
 	}
 	return none{}, t.writeVersion(ctx, found.Succession, a.Renewal.NewRuns, preparation)
-}
-
-// settle returns the consensus with the problem's k, or for 0, with a chosen one.
-func (a succeedArguments) settle(ctx context.Context, problem consensus.Problem, trail trail) (found online.Candidate[*consensus.Result], err error) {
-	novel := make([]bool, len(trail.novel))
-	for i, flag := range trail.novel {
-		novel[i] = flag != 0
-	}
-	find := func(k int) (found online.Candidate[*consensus.Result], err error) {
-		problem.K = min(k, problem.Items())
-		if found.Consensus, err = streamConsensus(ctx, problem, a.Method, a.Leaves); err != nil {
-			return found, err
-		}
-		labels := make([]int32, len(trail.points))
-		for i, point := range trail.points {
-			if labels[i] = -1; point >= 0 {
-				labels[i] = found.Consensus.Labels[point]
-			}
-		}
-		found.Succession = a.Lineage.Succeed(online.Comparison{
-			Old: trail.old, New: labels, K: found.Consensus.Votes.K, Novel: novel, Moved: a.Moved, Items: a.Items, Span: a.Span,
-		})
-		return found, nil
-	}
-	if problem.K > 0 {
-		return find(problem.K)
-	}
-	return online.Settle(a.Lineage, a.Renewal, find)
 }
 
 // streamConsensus chooses k if the problem's is 0.

@@ -28,21 +28,33 @@ func StreamPreparation(o *concordv1.StreamOptions) prepare.Options {
 type trail struct {
 	points []int32 // its point, or -1
 	old    []int32 // its cluster in the old model, or -1
-	novel  []int32 // 1 if it is an outlier there
+	novel  []bool  // whether it is an outlier there
 }
 
-func (t trail) encode() []byte { return packed.Bytes(slices.Concat(t.points, t.old, t.novel)) }
+func (t trail) encode() []byte {
+	all := slices.Concat(t.points, t.old, make([]int32, len(t.novel)))
+	for i, novel := range t.novel {
+		if novel {
+			all[2*len(t.novel)+i] = 1
+		}
+	}
+	return packed.Bytes(all)
+}
 
 func decodeTrail(data []byte) trail {
 	all := packed.Values[int32](data)
 	n := len(all) / 3
-	return trail{all[:n], all[n : 2*n], all[2*n:]}
+	t := trail{all[:n], all[n : 2*n], make([]bool, n)}
+	for i, flag := range all[2*n:] {
+		t.novel[i] = flag != 0
+	}
+	return t
 }
 
 // prepare reviews the items with the old model, and writes the points for the new one.
 func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 	rows := f.sample.Rows
-	trail := trail{old: slices.Repeat([]int32{-1}, rows), novel: make([]int32, rows)}
+	trail := trail{old: slices.Repeat([]int32{-1}, rows), novel: make([]bool, rows)}
 	previous, err := f.previousModel(ctx)
 	if err != nil {
 		return note, err
@@ -56,9 +68,7 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 		}
 		review, keys = f.lineage.Review(block.Dense, labels, f.fresh), consensus.Spread(block.Keys, f.rows)
 		for i, row := range f.rows {
-			if trail.old[i] = labels.Clusters[row]; labels.Novelties[row] > 1 {
-				trail.novel[i] = 1
-			}
+			trail.old[i], trail.novel[i] = labels.Clusters[row], labels.Novelties[row] > 1
 		}
 	}
 	projected := previous.Recipe != nil && previous.Recipe.Basis.Rows > 0

@@ -67,7 +67,7 @@ func (m *Monitor) Surprised() bool { return m.Unfamiliar() || m.Uneven() || m.Di
 func (m *Monitor) Displaced() bool {
 	const fewest = 50
 	for c, t := range m.clusters {
-		if t.rows < fewest || len(t.offsets) == 0 {
+		if t.rows < fewest || len(t.offsets) == 0 || m.lineage.Clusters[c].Vague {
 			continue
 		}
 		n := float64(t.rows)
@@ -96,7 +96,7 @@ func (m *Monitor) Uneven() bool {
 	for c, t := range m.clusters {
 		share := float64(m.lineage.Clusters[c].Rows) / float64(m.lineage.Rows)
 		expected := share * float64(m.rows)
-		if math.Abs(m.excess(t.rows, share)) > unlikely && math.Abs(float64(t.rows)-expected) > expected/4 {
+		if !m.lineage.Clusters[c].Vague && math.Abs(m.excess(t.rows, share)) > unlikely && math.Abs(float64(t.rows)-expected) > expected/4 {
 			return true
 		}
 	}

@@ -32,7 +32,7 @@ func (l *Lineage) Review(points matrix.Dense[float32], labels model.Labels, fres
 	members := numbering.Group(familiar, len(l.Clusters))
 	for c := range r.Moved {
 		rows := members.Of(c)
-		r.Moved[c] = apart(points, rows[:len(rows)/2], rows[len(rows)/2:])
+		r.Moved[c] = !l.Clusters[c].Vague && apart(points, rows[:len(rows)/2], rows[len(rows)/2:])
 	}
 	return r
 }
