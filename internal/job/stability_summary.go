@@ -70,6 +70,7 @@ func (s *stabilityPlan) warn(verdict stability.Verdict) {
 	}
 	tiny := len(slices.DeleteFunc(slices.Clone(s.summary.GetSizes()), func(size int32) bool { return size > 2 }))
 	warnIf(k == 1, "no k from %d to %d gives clearer clusters than data without any would (p = %.2g)", ks[0], s.highestK(), verdict.PValue)
+	warnIf(k == 1 && s.summary.GetNulls() < 10, "with so few references even plain clusters can fail the test; raise --nulls")
 	warnIf(k == s.highestK() && len(ks) > 1 && k < s.space.Distinct, "k = %d is the top of the range, so a higher k may be better", k)
 	warnIf(k > 1 && s.analyses[verdict.Best].Ambiguity > 0.5, "even at k = %d the runs often disagree, so the data may not fall into distinct groups", k)
 	warnIf(len(rivals) > 0, "k = %d is in a near tie with %v", k, rivals)

@@ -22,6 +22,7 @@ func Reference(s base.Space, r *rand.Rand) base.Space {
 		if mix(x, r); s.Centre != nil {
 			backToSphere(x, s.Points, s.Centre)
 		}
+		roundLike(x, matrix.Convert[float64](s.Points))
 		return base.Space{Points: matrix.Convert[float32](x)}
 	case s.Observations.Rows > 0:
 		return base.Space{Observations: mixedObservations(s.Observations, s.Metric, r), Metric: s.Metric}
@@ -116,10 +117,12 @@ func mixedObservations(x matrix.Dense[float64], metric distance.Metric, r *rand.
 		}
 	}
 	mix(mixed, r)
+	order := matrix.Convert[float64](mixed)
+	roundLike(mixed, x)
 	for j := range x.Cols {
 		if column(j); counts || j < len(metric.Categorical) && metric.Categorical[j] || twoValued(values) {
 			slices.Sort(values)
-			slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(mixed.Data[a*x.Cols+j], mixed.Data[b*x.Cols+j]) })
+			slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(order.Row(a)[j], order.Row(b)[j]) })
 			for rank, i := range rows {
 				mixed.Data[i*x.Cols+j] = values[rank]
 			}

@@ -232,6 +232,18 @@ func TestGaussiansHaveNoClustersAndTwoOfThemHave(t *testing.T) {
 	}
 }
 
+func TestRoundingMakesNoClusters(t *testing.T) {
+	for _, name := range []string{base.KMeans, base.Hclust} {
+		x := gaussian(rand.New(rand.NewPCG(2, 3)), 150, 1)
+		for i, v := range x.Data {
+			x.Data[i] = 0.1 * math.Round(1.2*v)
+		}
+		if v := judge(t, studyOf(name, 2, 3, 4, 5, 6), itemsOf(x, name)); v.Best >= 0 {
+			t.Errorf("%s: %+v", name, v)
+		}
+	}
+}
+
 func TestPValuesHoldTheirLevel(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 7))
 	const draws = 20_000

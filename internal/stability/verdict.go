@@ -31,7 +31,7 @@ type Verdict struct {
 
 func logAmbiguity(ambiguity float64) float64 { return math.Log(ambiguity + slight) }
 
-func (t Trial) logSpread(k int) float64 { return math.Log(t.Spread[k] + 1e-9) }
+func (t Trial) logSpread(k int) float64 { return math.Log(t.Spread[k] + 1e-30) }
 
 // blur is low for clusters that are stable and tight.
 func (t Trial) blur(k int) float64 {
