@@ -76,13 +76,13 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	}
 }
 
-// traitLines names what sets each of the first few clusters apart.
+// traitLines names what sets each cluster apart, if there are few.
 func traitLines(traits []*concordv1.Trait) []string {
 	const mostClusters = 10
 	var lines []string
 	for i, trait := range traits {
 		if trait.GetCluster() > mostClusters {
-			break
+			return nil
 		}
 		words := "high " + trait.GetFeature()
 		if trait.GetScore() < 0 {

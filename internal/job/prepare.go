@@ -96,7 +96,8 @@ func planPrepare(p *planner, arguments prepareArguments) (prepareNote, inputs, e
 	})
 }
 
-// prepareMemory counts a key for each row, and three copies of the sample.
+// prepareMemory counts a key for each row, three copies of the sample, and the
+// dense rows, with their transpose, that components are found from.
 func prepareMemory(stored *nodev1.StoredDataset, limit int) int64 {
 	const bytesPerKey, fixed = 20, 16 << 20
 	rows, size := int64(rowCount(stored)), int64(0)
@@ -104,7 +105,8 @@ func prepareMemory(stored *nodev1.StoredDataset, limit int) int64 {
 		size += chunk.GetBlob().GetSize()
 	}
 	sampled := min(rows, int64(max(limit, prepare.RecipeRows)))
-	return fixed + bytesPerKey*rows + 3*(size/max(rows, 1)+1)*sampled
+	dense := min(sampled*int64(stored.GetNumberColumns()), prepare.ProjectionCells)
+	return fixed + bytesPerKey*rows + 3*(size/max(rows, 1)+1)*sampled + 8*dense
 }
 
 func prepareStep() step {

@@ -9,8 +9,22 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
-// variableGenes is how many features of a table of counts are kept by default.
-const variableGenes = 2000
+// How many features are kept by default before projection: of a table of counts,
+// and of any other that is mostly zeros, such as one of the words in documents.
+const (
+	variableGenes = 2000
+	variableTerms = 5000
+)
+
+func mostlyZeros(b *Binding, s sample) bool {
+	var entries []entry
+	values := 0
+	for _, r := range s.rows {
+		entries = b.readEntries(entries[:0], r)
+		values += len(entries)
+	}
+	return 20*values < len(s.rows)*len(b.numbers)
+}
 
 // depth returns the sum of a row's counts.
 func depth(entries []entry) float64 {

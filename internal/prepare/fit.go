@@ -210,9 +210,12 @@ func (f *fitter) fitCounts(ctx context.Context, s sample) (err error) {
 			keep = cmp.Or(keep, variableGenes)
 		}
 	}
+	if keep == 0 && f.options.PCA == Auto && len(f.recipe.Numbers) > variableTerms && len(s.rows) > fewItems && mostlyZeros(f.binding, s.first(fewItems)) {
+		keep = variableTerms
+	}
 	if keep > 0 && keep < len(f.recipe.Numbers) {
 		f.recipe.Kept, err = mostVariable(ctx, f.binding, s, keep)
-		f.report.stepf("kept the %d most variable of %d features", keep, len(f.recipe.Numbers))
+		f.report.stepf("kept the %d most variable of %d features; --top-variable keeps more", keep, len(f.recipe.Numbers))
 	}
 	return err
 }

@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// ProjectionCells is how much of the sample components are found from.
+	ProjectionCells = 32 << 20
 	// Tables no wider than this are not projected unless asked.
 	narrowTable = 100
 	// So few items are quick to cluster in all of their dimensions.
@@ -27,7 +29,7 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 	if f.options.PCA == Off || asked == 0 && (width <= narrowTable || few && width <= len(s.rows)) {
 		return nil
 	}
-	s = s.within(32<<20, width, 2*fewItems)
+	s = s.within(ProjectionCells, width, 2*fewItems)
 	rows, err := prepareRows(ctx, f.binding, s.rows)
 	if err != nil {
 		return err

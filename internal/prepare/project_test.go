@@ -31,6 +31,23 @@ func TestComponentsFollowTheStructure(t *testing.T) {
 	}
 }
 
+func TestWideSparseRowsAreThinnedFirst(t *testing.T) {
+	const common = variableTerms
+	s := sheet{numbers: generate(300, common+50, func(_ *rand.Rand, i, j int) float64 {
+		if i == 0 && j == common || i > 0 && j < common && j%100 == i%100 {
+			return 1 + float64(i)/1000
+		}
+		return 0
+	})}
+	fitted, err := Fit(t.Context(), s.stored(sparse, 100), Options{Metric: Cosine}, 300, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if kept := fitted.Recipe.Kept; len(kept) != common || kept[common-1] != common-1 || fitted.Report.Usable != 300 {
+		t.Errorf("%d features are kept, for %d rows", len(kept), fitted.Report.Usable)
+	}
+}
+
 func TestEqualWideRowsAreOnePoint(t *testing.T) {
 	s := sheet{numbers: generate(5, 300, func(_ *rand.Rand, _, j int) float64 { return float64(j) })}
 	for _, pca := range []string{Auto, "3"} {

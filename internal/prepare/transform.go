@@ -141,13 +141,18 @@ func (t *transformer) transform(dst []float64, r rowRef) error {
 	for j, factor := range recipe.Factors {
 		dst[j] = (dst[j] - recipe.Centers[j]) * factor
 	}
+	if recipe.Metric == "" || (recipe.Metric == Cosine || centerRow(dst)) && unitLength(dst) {
+		return nil
+	}
 	switch {
-	case recipe.Metric == Correlation && !(centerRow(dst) && unitLength(dst)):
+	case recipe.Kept != nil && len(t.entries) > 0: // all its values are in features left out, so it is equally far from every row
+		clear(dst)
+		return nil
+	case recipe.Metric == Correlation:
 		return fault.Invalidf("%v is constant, so it has no correlation with other rows", r)
-	case recipe.Metric == Cosine && !unitLength(dst):
+	default:
 		return fault.Invalidf("%v is all zeros, so it has no cosine with other rows", r)
 	}
-	return nil
 }
 
 // centerRow subtracts a row's mean, and reports whether its values differ.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
-	"maps"
 	"math"
 	"slices"
 
@@ -38,16 +37,8 @@ func itemMap(v *concordv1.View) *Figure {
 		members[cluster] = append(members[cluster], place(across, up))
 		f.Dot(place(across, up), radius, faded(clusterColor(cluster), float64(confidences[i])))
 	}
-	for _, cluster := range slices.Sorted(maps.Keys(members)) {
-		if int(cluster) <= len(v.GetClusters()) && v.GetK() > 1 {
-			spot := heart(members[cluster])
-			if len(members[cluster]) < 30 && n < 200 { // not over the few dots
-				spot.Y = max(spot.Y-18, 10)
-			}
-			f.Dot(spot, 9.5, clusterColor(cluster))
-			f.Dot(spot, 8, figure.White)
-			f.Text(spot, fmt.Sprint(cluster), middleText)
-		}
+	if v.GetK() > 1 {
+		f.numberClusters(members, len(v.GetClusters()), n < 200)
 	}
 	f.Caption = "Each dot is an item in its cluster's colour, paler the lower its confidence."
 	if m.GetProjected() {
@@ -60,6 +51,27 @@ func itemMap(v *concordv1.View) *Figure {
 		f.Caption += fmt.Sprintf(" Items far outside, drawn at the edge: %d.", outside)
 	}
 	return f
+}
+
+// numberClusters marks the first k clusters, except where a larger one's mark is in the way.
+func (f *Figure) numberClusters(members map[int32][]point, k int, fewDots bool) {
+	const radius = 9.5
+	var taken []point
+	for cluster := int32(1); int(cluster) <= k; cluster++ {
+		if len(members[cluster]) == 0 {
+			continue
+		}
+		spot := heart(members[cluster])
+		if fewDots { // not over them
+			spot.Y = max(spot.Y-2*radius, radius)
+		}
+		if !slices.ContainsFunc(taken, func(p point) bool { return math.Hypot(p.X-spot.X, p.Y-spot.Y) < 2*radius }) {
+			taken = append(taken, spot)
+			f.Dot(spot, radius, clusterColor(cluster))
+			f.Dot(spot, radius-1.5, figure.White)
+			f.Text(spot, fmt.Sprint(cluster), middleText)
+		}
+	}
 }
 
 func faded(full color.RGBA, confidence float64) color.RGBA {

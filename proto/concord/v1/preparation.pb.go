@@ -49,7 +49,8 @@ type Preparation struct {
 	// that build a consensus default to auto; the others to none.
 	Normalize string `protobuf:"bytes,9,opt,name=normalize,proto3" json:"normalize,omitempty"`
 	// Keep only this many numeric features, those of largest variance. 0 keeps
-	// all, or 2,000 of normalised counts that are then projected.
+	// all, but 2,000 of normalised counts and 5,000 of a table that is nearly all
+	// zeros, if they are then projected.
 	TopVariable   int32 `protobuf:"varint,10,opt,name=top_variable,json=topVariable,proto3" json:"top_variable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
