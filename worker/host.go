@@ -1,9 +1,11 @@
 package worker
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -51,11 +53,27 @@ func executableChecksum() string {
 // Budget divides a process's memory, in bytes, between its tasks and its cache
 // of blobs, and leaves the rest spare. 0 means that of the machine or container.
 func Budget(total int64) (tasks, cache int64) {
-	if total == 0 {
-		total = int64(memory.TotalMemory())
-		if limit, err := memlimit.FromCgroup(); err == nil && limit < uint64(total) {
-			total = int64(limit)
-		}
-	}
+	total = orHostMemory(total)
 	return total / 10 * 8, min(total/10, 1<<30)
 }
+
+// LimitHeap has the whole process collect garbage before it outgrows that
+// memory. Go would let the heap reach twice what the tasks were admitted with.
+func LimitHeap(total int64) {
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), orHostMemory(total)/20*19))
+}
+
+func orHostMemory(total int64) int64 {
+	if total != 0 {
+		return total
+	}
+	return hostMemory()
+}
+
+var hostMemory = sync.OnceValue(func() int64 {
+	total := cmp.Or(memory.TotalMemory(), math.MaxInt64) // 0 on a system that does not tell
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, limit)
+	}
+	return int64(total)
+})

@@ -15,6 +15,7 @@ import (
 	"github.com/concord/concord/client/embedded"
 	"github.com/concord/concord/internal/fault"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
+	"github.com/concord/concord/worker"
 )
 
 // jobCommand is what every computing command shares: it reads and uploads the
@@ -126,7 +127,7 @@ func (j *jobCommand) connect() (*client.Client, error) {
 	if j.connection.server != "" || j.detach || j.spec.GetDataset() != "" {
 		return j.connection.connect()
 	}
-	return embedded.Start()
+	return startEmbedded()
 }
 
 // request opens the inputs, so that a file that is missing is found before any is sent.
@@ -156,4 +157,9 @@ func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request cli
 func isStoredID(name string) bool {
 	_, err := os.Stat(name)
 	return err != nil && filepath.Ext(name) == "" && (strings.HasPrefix(name, "job-") || strings.HasPrefix(name, "model-"))
+}
+
+func startEmbedded() (*client.Client, error) {
+	worker.LimitHeap(0)
+	return embedded.Start()
 }

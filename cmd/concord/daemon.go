@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"math"
@@ -11,7 +12,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/worker"
 )
+
+// heapFloor is never touched, so it takes no memory. It counts as live, which keeps
+// a process with a small heap from collecting garbage several times a task.
+var heapFloor []byte //nolint:unused // only its size matters
 
 // daemonFlags are what serve and worker share.
 type daemonFlags struct {
@@ -31,6 +37,8 @@ func (d *daemonFlags) register(flags *pflag.FlagSet) {
 // start applies --threads and returns the logger.
 func (d *daemonFlags) start() (*slog.Logger, error) {
 	limitThreads(d.threads)
+	worker.LimitHeap(d.memory)
+	heapFloor = make([]byte, min(cmp.Or(d.memory, math.MaxInt64)/64, 32<<20))
 	options := &slog.HandlerOptions{Level: d.level}
 	switch d.format {
 	case "text":

@@ -41,6 +41,8 @@ func listMembers(command *cobra.Command) *cobra.Command {
 				state = "leader"
 			} else if !member.GetReachable() {
 				state = "unreachable"
+			} else if member.GetJoining() {
+				state = "joining"
 			}
 			rows = append(rows, []any{member.GetAddress(), state})
 		}

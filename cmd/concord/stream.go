@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/client/embedded"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/output"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -77,7 +76,7 @@ On a server the stream lasts, and a later command carries on with it.`,
 		limitThreads(threads)
 		connect := connection.connect
 		if connection.server == "" {
-			connect = embedded.Start
+			connect = startEmbedded
 		}
 		c, err := connect()
 		if err != nil {
