@@ -20,26 +20,15 @@ Report = dict[str, float]
 def ensemble(data: str, items: str, runs: str, k: str, out: str) -> Report:
     """Save the labels of short K-means runs on the first items."""
     x = np.load(data)[: int(items)]
-    fits = (
-        KMeans(int(k), init="random", n_init=1, max_iter=2, random_state=run)
-        for run in range(int(runs))
-    )
-    np.savetxt(
-        out,
-        np.column_stack([fit.fit_predict(x) for fit in fits]),
-        fmt="%d",
-        delimiter=",",
-    )
+    fits = (KMeans(int(k), init="random", n_init=1, max_iter=2, random_state=run) for run in range(int(runs)))
+    np.savetxt(out, np.column_stack([fit.fit_predict(x) for fit in fits]), fmt="%d", delimiter=",")
     return {}
 
 
 def noisy(truth: str, runs: str, out: str) -> Report:
     """Save copies of the true labels, each with a fifth of them drawn afresh."""
     y, rng = np.loadtxt(truth, dtype=np.int16), np.random.default_rng(1)
-    copies = [
-        np.where(rng.random(len(y)) < 0.2, rng.permutation(y), y)
-        for _ in range(int(runs))
-    ]
+    copies = [np.where(rng.random(len(y)) < 0.2, rng.permutation(y), y) for _ in range(int(runs))]
     np.save(out, np.column_stack(copies))
     return {}
 
@@ -49,19 +38,13 @@ def coassociation(path: str) -> tuple[sparse.csr_array, int]:
     labels = np.loadtxt(path, dtype=np.int32, delimiter=",")
     n, runs = labels.shape
     columns = (labels + np.arange(runs) * (labels.max() + 1)).ravel()
-    incidence = sparse.csr_array(
-        (np.ones(n * runs, np.int32), columns, np.arange(n + 1) * runs)
-    )
+    incidence = sparse.csr_array((np.ones(n * runs, np.int32), columns, np.arange(n + 1) * runs))
     return incidence @ incidence.T, runs
 
 
 def average(path: str, k: str, out: str) -> Report:
     counts, runs = coassociation(path)
-    tree = fastcluster.linkage(
-        1 - squareform(counts.toarray(), checks=False) / runs,
-        "average",
-        preserve_input=False,
-    )
+    tree = fastcluster.linkage(1 - squareform(counts.toarray(), checks=False) / runs, "average", preserve_input=False)
     np.savetxt(out, fcluster(tree, int(k), "maxclust"), fmt="%d")
     return {}
 
@@ -74,16 +57,9 @@ def metis(path: str, k: str, ours: str, graph: str) -> Report:
     with open(graph, "w") as file:
         print(counts.shape[0], counts.nnz // 2, "001", file=file)
         for lo, hi in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
-            print(
-                *np.column_stack([counts.indices[lo:hi] + 1, counts.data[lo:hi]])
-                .ravel()
-                .tolist(),
-                file=file,
-            )
+            print(*np.column_stack([counts.indices[lo:hi] + 1, counts.data[lo:hi]]).ravel().tolist(), file=file)
     start = time.perf_counter()
-    subprocess.run(
-        ["gpmetis", "-ufactor=30", graph, k], check=True, capture_output=True
-    )
+    subprocess.run(["gpmetis", "-ufactor=30", graph, k], check=True, capture_output=True)
     report, edges = {"seconds": time.perf_counter() - start}, counts.tocoo()
     theirs = np.loadtxt(f"{graph}.part.{k}", dtype=int)
     for name, parts in (
@@ -91,22 +67,14 @@ def metis(path: str, k: str, ours: str, graph: str) -> Report:
         ("theirs", theirs),
     ):
         report[name] = float(edges.data[parts[edges.row] != parts[edges.col]].sum() / 2)
-        report[f"{name}_balance"] = float(
-            np.bincount(parts).max() * int(k) / len(parts)
-        )
+        report[f"{name}_balance"] = float(np.bincount(parts).max() * int(k) / len(parts))
     return report
 
 
 def indices(labels: str, data: str) -> Report:
     y, x = np.loadtxt(labels, dtype=int), np.load(data)
-    scores = (
-        metrics.silhouette_score,
-        metrics.calinski_harabasz_score,
-        metrics.davies_bouldin_score,
-    )
-    return {
-        score.__name__.removesuffix("_score"): float(score(x, y)) for score in scores
-    }
+    scores = (metrics.silhouette_score, metrics.calinski_harabasz_score, metrics.davies_bouldin_score)
+    return {score.__name__.removesuffix("_score"): float(score(x, y)) for score in scores}
 
 
 def agreement(labels: str, truth: str) -> Report:
@@ -119,18 +87,8 @@ def agreement(labels: str, truth: str) -> Report:
 
 
 def main() -> None:
-    tasks: list[Callable[..., Report]] = [
-        ensemble,
-        noisy,
-        average,
-        metis,
-        indices,
-        agreement,
-    ]
-    task, start = (
-        {task.__name__: task for task in tasks}[sys.argv[1]],
-        time.perf_counter(),
-    )
+    tasks: list[Callable[..., Report]] = [ensemble, noisy, average, metis, indices, agreement]
+    task, start = ({task.__name__: task for task in tasks}[sys.argv[1]], time.perf_counter())
     report = task(*sys.argv[2:])
     print(json.dumps({"seconds": time.perf_counter() - start} | report))
 

@@ -47,6 +47,9 @@ func metisSplit(t *testing.T, g *Graph, o Options) []int32 {
 }
 
 func TestCutIsWithinFivePercentOfMetis(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long, and drives another program")
+	}
 	const n = 900
 	r := rand.New(rand.NewPCG(5, 5))
 	for _, c := range []struct{ dims, centres, cells, k int }{{2, 1, 40, 2}, {2, 6, 60, 7}, {8, 10, 45, 10}, {4, 3, 90, 24}} {
