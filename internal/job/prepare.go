@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kmeans"
 	"github.com/concord/concord/internal/matrix"
@@ -190,14 +189,4 @@ func (t *task) recipe(ctx context.Context) (*prepare.Recipe, error) {
 		return nil, err
 	}
 	return wire.DecodeRecipe(&message)
-}
-
-// table loads a whole dataset's features, as prepare.Load does, and returns its source too.
-func (t *task) table(ctx context.Context, role string) (*prepare.Table, *dataset.Source, error) {
-	source, err := t.source(ctx, role)
-	if err != nil {
-		return nil, nil, err
-	}
-	table, err := prepare.Load(ctx, source, t.preparation())
-	return table, source, err
 }
