@@ -137,6 +137,10 @@ func (f *Figure) dendrogram(b box, tree *concordv1.Merges, stretch func(float64)
 		l, r := nodes[tree.GetLeft()[i]], nodes[tree.GetRight()[i]]
 		top := min(b.Y+stretch(max(1-height, 0))*b.Height, l.Y, r.Y)
 		f.Line(0.6, figure.Grey, l, at(l.X, top), at(r.X, top), r)
-		nodes = append(nodes, at((l.X+r.X)/2, top))
+		share := 1 / float64(tree.GetSizes()[i]) // of the leaves on the left, to centre the node over them all
+		if merge := int(tree.GetLeft()[i]) - leaves; merge >= 0 {
+			share *= float64(tree.GetSizes()[merge])
+		}
+		nodes = append(nodes, at(r.X+share*(l.X-r.X), top))
 	}
 }
