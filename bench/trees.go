@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -74,8 +76,15 @@ func benchPdist(b *bench, workload, option string) {
 	if p != "" {
 		args = append(args, "-p", p)
 	}
-	ours := b.concord(args...)
-	if b.check(os.Remove(out)); b.alone {
+	// Each run writes a new file, as the peer does: replacing one makes the system flush it.
+	runs := make([]process, max(1, b.times))
+	for i := range runs {
+		runs[i] = b.execute(b.binary, args...)
+		b.check(os.Remove(out))
+	}
+	slices.SortFunc(runs, func(x, y process) int { return cmp.Compare(x.seconds, y.seconds) })
+	ours := runs[len(runs)/2]
+	if b.alone {
 		b.report(ours.cost, "", cost{}, "to a .npy file")
 		return
 	}

@@ -59,13 +59,22 @@ func (t *powerTables) sumOfPowers(u, v []float64, top, p float64) (sum float64) 
 		}
 		return sum
 	}
-	logTop := t.log2(top)
-	for f, value := range u {
-		if gap := math.Abs(value - v[f]); gap != 0 {
-			if y := p * (t.log2(gap) - logTop); y > negligible {
+	// Two short loops overlap better in the processor than one long one.
+	var logs [32]float64
+	for logTop := t.log2(top); len(u) > 0; {
+		count, piece := 0, min(len(u), len(logs))
+		for f, value := range u[:piece] {
+			gap := math.Abs(value - v[f])
+			if logs[count%len(logs)] = p * (t.log2(gap) - logTop); gap != 0 {
+				count++
+			}
+		}
+		for _, y := range logs[:count] {
+			if y > negligible {
 				sum += t.exp2(y)
 			}
 		}
+		u, v = u[piece:], v[piece:]
 	}
 	return sum
 }

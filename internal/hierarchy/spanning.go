@@ -4,11 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -23,16 +23,19 @@ const (
 func spanningTree(ctx context.Context, source distance.Source) ([]Edge, error) {
 	n := source.Len()
 	edges, spare := make([]Edge, 0, 2*n), make([]Edge, 2*n)
+	spanners := sync.Pool{New: func() any {
+		size := min(n, spanningBlock)
+		return &spanner{distance.NewScanner(source), make([]float64, size*size), make([]Edge, 0, 2*(n+size)), make([]Edge, 2*(n+size))}
+	}}
+	yields := make([][]Edge, spanningWave)
 	for first := 0; first < n; first += spanningWave * spanningBlock {
-		yields := make([][]Edge, min(spanningWave, (n-first+spanningBlock-1)/spanningBlock))
-		err := parallel.With(ctx, len(yields), func() func(int) error {
-			s := &spanner{scanner: distance.NewScanner(source), cells: memory.Make[float64](min(n, spanningBlock) * min(n, spanningBlock))}
-			return func(piece int) error {
-				b := len(yields) - 1 - piece // the longest first
-				lo := first + b*spanningBlock
-				yields[b] = s.yield(distance.Span{Lo: lo, Hi: min(n, lo+spanningBlock)})
-				return nil
-			}
+		yields = yields[:min(spanningWave, (n-first+spanningBlock-1)/spanningBlock)]
+		err := parallel.For(ctx, len(yields), func(piece int) {
+			s := spanners.Get().(*spanner)
+			defer spanners.Put(s)
+			b := len(yields) - 1 - piece // the longest first
+			lo := first + b*spanningBlock
+			yields[b] = s.yield(yields[b][:0], distance.Span{Lo: lo, Hi: min(n, lo+spanningBlock)})
 		})
 		if err != nil {
 			return nil, err
@@ -50,22 +53,19 @@ type spanner struct {
 	edges, spare []Edge
 }
 
-// yield returns a minimum spanning tree of the edges that end in block and start in or before it.
-func (s *spanner) yield(block distance.Span) []Edge {
+// yield appends to dst a minimum spanning tree of the edges that end in block and start in or before it.
+func (s *spanner) yield(dst []Edge, block distance.Span) []Edge {
 	size := block.Hi - block.Lo
 	square := matrix.Dense[float64]{Rows: size, Cols: size, Data: s.cells}
 	s.scanner.Scan(block, block, func(i, _ int, d []float64) { copy(square.Row(i-block.Lo), d) })
 	inner := prim(square)
 	if block.Lo == 0 {
-		return inner
+		return append(dst, inner...)
 	}
 	// From here on, cell (p, q) is the longest step on a known path from p to q.
 	paths := NewCophenetic(FromEdges(inner))
 	for p := range size {
 		paths.Row(square.Row(p), p, 0)
-	}
-	if room := 2 * (block.Hi + size); cap(s.edges) < room {
-		s.edges, s.spare = make([]Edge, 0, room), make([]Edge, room)
 	}
 	edges := s.edges[:0]
 	for _, e := range inner {
@@ -83,7 +83,7 @@ func (s *spanner) yield(block distance.Span) []Edge {
 			edges = kruskal(edges, s.spare, block.Hi)
 		}
 	})
-	return slices.Clone(kruskal(edges, s.spare, block.Hi))
+	return append(dst, kruskal(edges, s.spare, block.Hi)...)
 }
 
 // prim grows a minimum spanning tree from item 0. Ties go to the lowest index.
