@@ -64,8 +64,9 @@ func fromOrderedEdges(edges []Edge) Tree {
 // forest is disjoint sets, as the parent of each node; a root is its own.
 type forest []int32
 
-func newForest(n int) forest {
-	f := make(forest, n)
+func newForest(n int) forest { return make(forest, n).reset() }
+
+func (f forest) reset() forest {
 	for i := range f {
 		f[i] = int32(i)
 	}

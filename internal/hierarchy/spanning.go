@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/kernel"
@@ -12,55 +11,48 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
-const (
-	spanningBlock = distance.TileCols / 2
-	spanningWave  = 8 // blocks whose edges are held at once
-)
+const spanningBlock = distance.TileCols / 4
 
 // spanningTree returns a minimum spanning tree, in O(n) memory and from one look
 // at each distance. Each block of items yields a few edges that stand for all
 // those inside it and from earlier items, and Kruskal's method joins the yields.
 func spanningTree(ctx context.Context, source distance.Source) ([]Edge, error) {
 	n := source.Len()
-	edges, spare := make([]Edge, 0, 2*n), make([]Edge, 2*n)
-	spanners := sync.Pool{New: func() any {
+	blocks := (n + spanningBlock - 1) / spanningBlock
+	edges, turns := make([]Edge, 0, 2*n), parallel.NewTurns(blocks)
+	err := parallel.With(ctx, blocks, func() func(int) error {
 		size := min(n, spanningBlock)
-		return &spanner{distance.NewScanner(source), make([]float64, size*size), make([]Edge, 0, 2*(n+size)), make([]Edge, 2*(n+size))}
-	}}
-	yields := make([][]Edge, spanningWave)
-	for first := 0; first < n; first += spanningWave * spanningBlock {
-		yields = yields[:min(spanningWave, (n-first+spanningBlock-1)/spanningBlock)]
-		err := parallel.For(ctx, len(yields), func(piece int) {
-			s := spanners.Get().(*spanner)
-			defer spanners.Put(s)
-			b := len(yields) - 1 - piece // the longest first
-			lo := first + b*spanningBlock
-			yields[b] = s.yield(yields[b][:0], distance.Span{Lo: lo, Hi: min(n, lo+spanningBlock)})
-		})
-		if err != nil {
-			return nil, err
+		s := &spanner{
+			scanner: distance.NewScanner(source), cells: make([]float64, size*size),
+			edges: make([]Edge, 0, 2*(n+size)), spare: make([]Edge, 2*(n+size)), sets: make(forest, n),
 		}
-		for _, yield := range yields {
-			edges = kruskal(append(edges, yield...), spare, n)
+		return func(b int) error {
+			defer turns.End(b)
+			yield := s.yield(distance.Span{Lo: b * spanningBlock, Hi: min(n, (b+1)*spanningBlock)})
+			return turns.Take(ctx, b, func() error {
+				edges = s.kruskal(append(edges, yield...))
+				return nil
+			})
 		}
-	}
-	return edges, nil
+	})
+	return edges, err
 }
 
 type spanner struct {
 	scanner      *distance.Scanner
 	cells        []float64
 	edges, spare []Edge
+	sets         forest
 }
 
-// yield appends to dst a minimum spanning tree of the edges that end in block and start in or before it.
-func (s *spanner) yield(dst []Edge, block distance.Span) []Edge {
+// yield returns a minimum spanning tree of the edges that end in block and start in or before it.
+func (s *spanner) yield(block distance.Span) []Edge {
 	size := block.Hi - block.Lo
 	square := matrix.Dense[float64]{Rows: size, Cols: size, Data: s.cells}
 	s.scanner.Scan(block, block, func(i, _ int, d []float64) { copy(square.Row(i-block.Lo), d) })
 	inner := prim(square)
 	if block.Lo == 0 {
-		return append(dst, inner...)
+		return inner
 	}
 	// From here on, cell (p, q) is the longest step on a known path from p to q.
 	paths := NewCophenetic(FromEdges(inner))
@@ -79,11 +71,11 @@ func (s *spanner) yield(dst []Edge, block distance.Span) []Edge {
 		for q := range kernel.Below(d, known, 1, 0) {
 			edges, known[q] = append(edges, Edge{i, block.Lo + q, d[q]}), d[q]
 		}
-		if len(edges) > 2*block.Hi {
-			edges = kruskal(edges, s.spare, block.Hi)
+		if len(edges)+size > cap(edges) {
+			edges = s.kruskal(edges)
 		}
 	})
-	return append(dst, kruskal(edges, s.spare, block.Hi)...)
+	return s.kruskal(edges)
 }
 
 // prim grows a minimum spanning tree from item 0. Ties go to the lowest index.
@@ -103,10 +95,10 @@ func prim(square matrix.Dense[float64]) []Edge {
 	return edges
 }
 
-// kruskal keeps, in place and by height, the edges of a minimum spanning forest of n items.
-func kruskal(edges, spare []Edge, n int) []Edge {
-	sortEdges(edges, spare)
-	sets, kept := newForest(n), edges[:0]
+// kruskal keeps, in place and by height, the edges of a minimum spanning forest.
+func (s *spanner) kruskal(edges []Edge) []Edge {
+	sortEdges(edges, s.spare)
+	sets, kept := s.sets.reset(), edges[:0]
 	for _, e := range edges {
 		if a, b := sets.root(e.A), sets.root(e.B); a != b {
 			sets[min(a, b)] = int32(max(a, b))

@@ -76,35 +76,24 @@ func (l listing) each(ctx context.Context, first int, emit func(*concordv1.Resul
 	for len(bands) > 1 && bands[1].firstChunk <= first {
 		bands = bands[1:]
 	}
-	turns := make([]chan bool, len(bands)+1) // each tells whether all earlier bands were emitted
-	for i := range turns {
-		turns[i] = make(chan bool, 1)
-	}
-	turns[0] <- true
+	turns := parallel.NewTurns(len(bands))
 	return parallel.With(ctx, len(bands), func() func(int) error {
 		rows := l.rows()
 		return func(i int) error {
-			defer close(turns[i+1])
+			defer turns.End(i)
 			band := bands[i]
 			cells := memory.Make[float64](l.offset(band.Hi) - l.offset(band.Lo))
 			fill(rows, cells, band.Span)
-			select {
-			case proceed := <-turns[i]:
-				if !proceed {
-					return nil // the earlier band has the error
+			return turns.Take(ctx, i, func() error {
+				parts := slices.Collect(slices.Chunk(packed.Bytes(cells), chunkBytes))
+				for _, part := range parts[max(0, first-band.firstChunk):] {
+					numbers := &concordv1.Numbers{Shape: shape, Float64S: part}
+					if err := emit(&concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
+						return err
+					}
 				}
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			parts := slices.Collect(slices.Chunk(packed.Bytes(cells), chunkBytes))
-			for _, part := range parts[max(0, first-band.firstChunk):] {
-				numbers := &concordv1.Numbers{Shape: shape, Float64S: part}
-				if err := emit(&concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
-					return err
-				}
-			}
-			turns[i+1] <- true
-			return nil
+				return nil
+			})
 		}
 	})
 }
