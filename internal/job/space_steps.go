@@ -65,7 +65,7 @@ func planSpace(p *planner, b runBase, r resampling, k int, admit func(items int)
 
 // locateByPairs fills gaps as for K-means. It scales only for the metrics that add up the features' differences.
 func locateByPairs(ctx context.Context, t *task, a spaceArguments) (note spaceNote, err error) {
-	defaults := prepare.Options{Missing: prepare.Fill}
+	defaults := prepare.Options{Missing: prepare.Fill, Doubt: true}
 	switch a.Metric.Canonical() {
 	case "euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski":
 		defaults.Scale, defaults.Normalize = prepare.Auto, prepare.Auto

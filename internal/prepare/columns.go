@@ -58,7 +58,7 @@ func chooseColumns(ctx context.Context, source *dataset.Source, o Options, textT
 			uses[i], numbers = Use{Role: Feature}, append(numbers, i)
 		}
 	}
-	counters, err := findCounters(ctx, source, numbers)
+	counters, err := findCounters(ctx, source, numbers, o.Doubt)
 	if err != nil {
 		return nil, err
 	}

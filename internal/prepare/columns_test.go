@@ -51,6 +51,16 @@ func TestWhatIsNotAMeasurement(t *testing.T) {
 	}
 }
 
+func TestARunningNumberWithoutAHeader(t *testing.T) {
+	s := sheet{numbers: generate(50, 3, func(r *rand.Rand, i, j int) float64 { return []float64{float64(i + 1), r.Float64(), r.Float64()}[j] })}
+	if got := mustFit(t, s, Options{}).Recipe.Names(); !slices.Equal(got, []string{"column 2", "column 3"}) {
+		t.Errorf("the features are %v", got)
+	}
+	if table, err := Load(t.Context(), s.source(), Options{}); err != nil || table.Cols != 3 {
+		t.Errorf("an array loses a column: %v, %v", table, err)
+	}
+}
+
 func TestTextIsUsedWhenAskedOrAlone(t *testing.T) {
 	texts := [][]string{{"red", "blue", "red", ""}, {"Ann", "Bo", "Cy", "Di"}}
 	mixed := sheet{names: "size,colour,name", numbers: column(1, 2, 3, 5), texts: texts}

@@ -20,13 +20,13 @@ const (
 	shortestRun = 12
 )
 
-// findCounters returns, with the reason, those of the named numeric columns that
-// label, count or date the items. It looks at no order of the rows.
-func findCounters(ctx context.Context, source *dataset.Source, columns []int) (map[int]string, error) {
-	if len(columns) > mostCounterColumns {
-		columns = columns[:3]
+// findCounters returns, with the reason, those of the numeric columns that label,
+// count or date the items. It looks at no order of the rows.
+func findCounters(ctx context.Context, source *dataset.Source, columns []int, unnamedToo bool) (map[int]string, error) {
+	columns, err := suspects(ctx, source, columns, unnamedToo)
+	if err != nil {
+		return nil, err
 	}
-	columns = slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return source.Schema.Columns[i].Name == "" })
 	tallies, err := tallyWholeNumbers(ctx, source, columns)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func findCounters(ctx context.Context, source *dataset.Source, columns []int) (m
 			reasons[i] = reason
 		} else if runs := tally.runs(); runs == 1 && !isCoordinate(source.Schema.Columns[i].Name) {
 			reasons[i] = "a running number"
-		} else if runs > 1 {
+		} else if runs > 1 && source.Schema.Columns[i].Name != "" {
 			repeatedRuns = append(repeatedRuns, i)
 		}
 	}
@@ -47,6 +47,29 @@ func findCounters(ctx context.Context, source *dataset.Source, columns []int) (m
 		reasons[repeatedRuns[0]] = "a counter"
 	}
 	return reasons, nil
+}
+
+// suspects leaves out the columns that the first chunk clears, which mostly saves a pass over the rest.
+func suspects(ctx context.Context, source *dataset.Source, columns []int, unnamedToo bool) ([]int, error) {
+	unnamedToo = unnamedToo && len(columns) > 2 // one column beside a running number is a curve
+	if len(columns) > mostCounterColumns {
+		columns = columns[:3]
+	}
+	columns = slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return source.Schema.Columns[i].Name == "" && (i > 0 || !unnamedToo) })
+	tallies, err := tallyWholeNumbers(ctx, &dataset.Source{Schema: source.Schema, Starts: source.Starts[:2], Chunk: source.Chunk}, columns)
+	var left []int
+	for c, i := range columns {
+		name, t := source.Schema.Columns[i].Name, tallies[c]
+		if repeats := t.high-t.low+1 < float64(t.count); mayBeDate(name) || !t.fractional && (name != "" || !repeats) {
+			left = append(left, i)
+		}
+	}
+	return left, err
+}
+
+// mayBeDate reports whether a column of this name may be a date even if it has fractions.
+func mayBeDate(name string) bool {
+	return reasonByName(words(name), wholeTally{count: 1, low: 1e9, fractional: true}) != ""
 }
 
 // reasonByName recognises a column by its header, if its values agree.
@@ -157,7 +180,7 @@ func tallyWholeNumbers(ctx context.Context, source *dataset.Source, columns []in
 			return err
 		}
 		for c, column := range columns {
-			dated := reasonByName(words(source.Schema.Columns[column].Name), wholeTally{count: 1, low: 1e9, fractional: true}) != ""
+			dated := mayBeDate(source.Schema.Columns[column].Name)
 			var tally wholeTally
 			for row := 0; row < chunk.Rows && (dated || !tally.fractional); row++ {
 				if v := chunk.Number(width, row, places[column]) + 0; !math.IsNaN(v) {

@@ -51,7 +51,7 @@ func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
 	return &Fitted{f.recipe, points, f.report, f.binding, drawn, keys}, nil
 }
 
-var clusteringDefaults = Options{Missing: Fill, Scale: Auto, PCA: Auto, Normalize: Auto}
+var clusteringDefaults = Options{Missing: Fill, Scale: Auto, PCA: Auto, Normalize: Auto, Doubt: true}
 
 // fitter builds a recipe step by step. Its binding applies the steps found so far.
 type fitter struct {

@@ -48,6 +48,8 @@ type Options struct {
 	Metric string
 	// Clusters is the most clusters sought, if known. Many need more components.
 	Clusters int
+	// Doubt lets a first column without a header be taken for a running number.
+	Doubt bool
 }
 
 // Check refuses options that are wrong whatever the data is.
@@ -92,6 +94,7 @@ func (o Options) Or(defaults Options) Options {
 	o.Scale = cmp.Or(o.Scale, defaults.Scale)
 	o.PCA = cmp.Or(o.PCA, defaults.PCA)
 	o.Normalize = cmp.Or(o.Normalize, defaults.Normalize)
+	o.Doubt = o.Doubt || defaults.Doubt
 	if o.Metric == Euclidean {
 		o.Metric = ""
 	}

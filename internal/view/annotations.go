@@ -150,6 +150,9 @@ func (c cells) code(a *concordv1.AnnotationView, labels bool) []int32 {
 		return nil
 	}
 	levels := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	if len(levels) <= mostLevels {
+		slices.Sort(levels)
+	}
 	places := map[string]int32{}
 	for i, level := range levels {
 		if places[level] = int32(i + 1); i < mostLevels {
