@@ -144,8 +144,7 @@ func (f *fitter) load(ctx context.Context, weights []float64) (err error) {
 
 // compete returns the best fit from several starts, and how many there were.
 func (f *fitter) compete(ctx context.Context, data Data) (best attempt, restarts int, err error) {
-	const affordable, usual = 1 << 24, 10
-	most := cmp.Or(f.Restarts, min(usual, affordable/(len(f.rows)*(f.points.Cols+8)*f.K)))
+	most := cmp.Or(f.Restarts, f.affordableRestarts())
 	for ; restarts == 0 || restarts < most && best.why != ByTarget && f.startsAtRandom(); restarts++ {
 		if err := f.start(ctx, data, restarts); err != nil {
 			return best, 0, err
@@ -159,6 +158,11 @@ func (f *fitter) compete(ctx context.Context, data Data) (best attempt, restarts
 		}
 	}
 	return best, restarts, nil
+}
+
+func (f *fitter) affordableRestarts() int {
+	const affordable, usual = 1 << 24, 10
+	return min(usual, affordable/(len(f.rows)*(f.points.Cols+8)*f.K))
 }
 
 // arrangedFrom is the k from which pruning repays the arranging of the points.

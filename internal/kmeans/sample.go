@@ -25,6 +25,9 @@ func (f *fitter) startFromSample(ctx context.Context, data Data) (restarts int, 
 		if err := sample.load(ctx, weights); err != nil {
 			return 0, err
 		}
+		if f.Restarts == 0 { // a few starts cost less than one would on every point
+			sample.Restarts = max(sample.affordableRestarts(), min(4, len(f.rows)/size))
+		}
 		var best attempt
 		if best, restarts, err = sample.compete(ctx, data); err != nil {
 			return 0, err
