@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 
+	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/hierarchy"
@@ -33,6 +35,8 @@ type Algorithm struct {
 type Runner struct {
 	Space
 	Algorithm
+	// Assign labels the items that were not drawn.
+	Assign bool
 
 	centroids kmeans.Solver
 	others    kernel.Tiles
@@ -40,9 +44,12 @@ type Runner struct {
 }
 
 // Run clusters a draw once for each k, into at most so many clusters, and returns
-// each time the label of every item. One that was not drawn has that of its
-// nearest centroid, medoid or, in a hierarchy, drawn item.
+// each time the label of every item. One that was not drawn has consensus.Missing
+// or, with Assign, the label of its nearest centroid, medoid or, in a hierarchy, drawn item.
 func (r *Runner) Run(ctx context.Context, draw resample.Draw, features []int32, ks []int, rng *rand.Rand) ([][]uint16, error) {
+	if !r.Assign {
+		draw.Others = nil
+	}
 	if r.Name == KMeans {
 		return r.byKMeans(ctx, draw, features, ks, rng)
 	}
@@ -76,7 +83,7 @@ func (r *Runner) byKMeans(ctx context.Context, draw resample.Draw, features []in
 			return nil, err
 		}
 		kmeans.Assign(&r.others, r.centroids.Centroids(), others, squares)
-		labels = append(labels, merged(draw, r.centroids.Labels(), others))
+		labels = append(labels, merged(points.Rows, draw, r.centroids.Labels(), others))
 	}
 	return labels, nil
 }
@@ -89,7 +96,7 @@ func (r *Runner) byHierarchy(ctx context.Context, d distance.Matrix[float64], dr
 	neighbours := nearest(d, draw.Others, draw.Rows)
 	for _, k := range ks {
 		cut := tree.Cut(min(k, tree.Leaves()))
-		labels = append(labels, merged(draw, cut, matrix.Pick(cut, neighbours)))
+		labels = append(labels, merged(d.N, draw, cut, matrix.Pick(cut, neighbours)))
 	}
 	return labels, nil
 }
@@ -102,7 +109,7 @@ func (r *Runner) byMedoids(ctx context.Context, d distance.Matrix[float64], draw
 			return nil, err
 		}
 		others := nearest(d, draw.Others, matrix.Pick(draw.Rows, r.medoids.Medoids()))
-		labels = append(labels, merged(draw, r.medoids.Labels(), others))
+		labels = append(labels, merged(d.N, draw, r.medoids.Labels(), others))
 	}
 	return labels, nil
 }
@@ -122,8 +129,8 @@ func nearest(d distance.Matrix[float64], items, candidates []int32) []int32 {
 }
 
 // merged puts the labels of a draw's rows and of its others in the items' order.
-func merged(draw resample.Draw, drawn, others []int32) []uint16 {
-	labels := make([]uint16, len(draw.Rows)+len(draw.Others))
+func merged(items int, draw resample.Draw, drawn, others []int32) []uint16 {
+	labels := slices.Repeat([]uint16{consensus.Missing}, items)
 	for i, row := range draw.Rows {
 		labels[row] = uint16(drawn[i])
 	}

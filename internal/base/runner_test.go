@@ -20,7 +20,7 @@ var draw = resample.Draw{Rows: []int32{0, 1, 3, 4}, Weights: []float64{1, 2, 1, 
 
 func TestEveryBaseLabelsAllItemsOnTheFeaturesDrawn(t *testing.T) {
 	for _, name := range []string{KMeans, Hclust, PAM} {
-		runner := Runner{Space: Space{Observations: grid}, Algorithm: Algorithm{name, hierarchy.Average, 10}}
+		runner := Runner{Space: Space{Observations: grid}, Algorithm: Algorithm{name, hierarchy.Average, 10}, Assign: true}
 		if name == KMeans {
 			runner.Space = Space{Points: matrix.Convert[float32](grid)}
 		}

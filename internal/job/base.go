@@ -73,7 +73,7 @@ func (b runBase) runMemory(space spaceNote, k int) int64 {
 // runsPerTask makes tasks of some tens of milliseconds, and several of them.
 // A run makes so many fits, with so many clusters in all.
 func (b runBase) runsPerTask(space spaceNote, runs, fits, clusters int) int {
-	const nanosecondsPerTask, fewestTasks = 5e7, 8
+	const nanosecondsPerTask, fewestTasks = 5e7, 16
 	n := float64(space.Points)
 	cost := n * float64(fits*100+clusters*space.Width)
 	if b.byPairs() {

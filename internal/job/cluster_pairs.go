@@ -105,7 +105,7 @@ func runOnPairs(ctx context.Context, t *task, a runsArguments) (runsNote, error)
 	if err != nil {
 		return note, err
 	}
-	runner := base.Runner{Space: items.Space}
+	runner := base.Runner{Space: items.Space, Assign: true}
 	if runner.Algorithm, err = baseOf(options).algorithm(cmp.Or(int(options.GetIters()), defaultIters)); err != nil {
 		return note, err
 	}

@@ -61,14 +61,19 @@ func open(ctx context.Context, source *dataset.Source, o Options) (*fitter, *Tab
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	fitted := o.Missing == Fill || o.Scale != None || o.PCA != Off || o.Metric != "" || o.TopVariable > 0 ||
+	fitted := o.Scale != None || o.PCA != Off || o.Metric != "" || o.TopVariable > 0 ||
 		f.recipe.Depth > 0 || len(f.recipe.Categories) > 0
-	if fitted {
-		if err := f.fit(ctx, 0, 0); err != nil {
-			return nil, nil, nil, err
+	if !fitted { // filling needs a fit only if there are gaps
+		before := f.report
+		if table, rows, err := f.usableRows(ctx, true); err != nil || o.Missing != Fill || table.Report.Missing == 0 {
+			return f, table, rows, err
 		}
+		f.report = before
 	}
-	table, rows, err := f.usableRows(ctx, !fitted)
+	if err := f.fit(ctx, 0, 0); err != nil {
+		return nil, nil, nil, err
+	}
+	table, rows, err := f.usableRows(ctx, false)
 	return f, table, rows, err
 }
 

@@ -28,7 +28,7 @@ type Study struct {
 func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint16, error) {
 	n := len(items.Weights)
 	population := resample.NewPopulation(items.Weights, items.Rows())
-	runner, labels := base.Runner{Space: items.Space, Algorithm: s.Algorithm}, make([][]uint16, len(s.Ks))
+	runner, labels := base.Runner{Space: items.Space, Algorithm: s.Algorithm, Assign: s.Assign}, make([][]uint16, len(s.Ks))
 	for i := range labels {
 		labels[i] = make([]uint16, 0, n*(hi-lo))
 	}
@@ -40,11 +40,6 @@ func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint1
 			return nil, err
 		}
 		for i, column := range byK {
-			if !s.Assign {
-				for _, item := range draw.Others {
-					column[item] = consensus.Missing
-				}
-			}
 			labels[i] = append(labels[i], column...)
 		}
 	}
