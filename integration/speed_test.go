@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-var benchRuns = flag.String("runs", "6000", "the runs of the benchmarks' job")
+var benchRuns = flag.String("runs", "3200", "the runs of the benchmarks' job")
 
 // BenchmarkClusterCost times one job, as a whole command, embedded with two threads
 // and on a cluster, in turn, and reports how much longer the cluster takes.
