@@ -77,18 +77,9 @@ func linkageMethod(linkage *hierarchy.Method, coarse bool) Method {
 		if err != nil {
 			return Partition{}, err
 		}
-		return p.cut(tree), nil
+		return p.Cut(tree), nil
 	}
 	return Method{Name: linkage.Name, Linkage: linkage, Coarse: coarse, partition: partition}
-}
-
-// cut applies the size floor. Only the default floor spares small branches that stand apart.
-func (p Problem) cut(tree hierarchy.Tree) Partition {
-	floor, exempt := p.MinSize, []bool(nil)
-	if floor == 0 {
-		floor = floorShare * sum(p.Weights) / float64(p.K)
-	}
-	return Partition{Labels: Cut(tree, p.Weights, p.K, floor, exempt), Tree: tree}
 }
 
 // Result is a consensus: every item has a cluster and a confidence. The tree's
@@ -102,37 +93,56 @@ type Result struct {
 // Combine runs a method on at most limit groups of the items. Voters is the
 // problem's ensemble, or the same with its gaps filled.
 func Combine(ctx context.Context, p Problem, method Method, limit int, voters *Ensemble) (*Result, error) {
-	groups := p.Group(limit)
-	if groups.Items() < p.K { // then the items must be parted where no run parts them
-		groups = p.ungrouped()
-	}
-	partition, err := method.partition(ctx, p.on(groups))
+	groups := p.Groups(limit)
+	partition, err := method.partition(ctx, p.On(groups))
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Partition: Partition{Labels: Spread(partition.Labels, groups.Of), Tree: partition.Tree}, Groups: groups}
-	electorate := newElectorate(voters, p.Points)
-	electorate.settle(r.Labels, p.K)
-	if !groups.Exact {
-		electorate.revote(r.Labels, p.K)
-	}
-	r.Votes = electorate.votes(r.Labels, p.K)
+	spread := Partition{Labels: Spread(partition.Labels, groups.Of), Tree: partition.Tree}
 	if partition.Confidences != nil && groups.Exact && !slices.Contains(partition.Labels, Aside) {
-		r.Confidences = Spread(partition.Confidences, groups.Of)
-	} else {
-		r.Confidences = electorate.confidences(r.Votes, r.Labels)
+		spread.Confidences = Spread(partition.Confidences, groups.Of)
 	}
-	return r, nil
+	electorate := newElectorate(voters, p.Points)
+	electorate.settle(spread.Labels, p.K)
+	if !groups.Exact {
+		electorate.revote(spread.Labels, p.K)
+	}
+	return electorate.conclude(spread, p.K, groups), nil
 }
 
-// on returns the same problem for groups of the items, each at its centroid.
-func (p Problem) on(groups Groups) Problem {
+// Settle gives a cluster to each item that is Aside.
+func (p Problem) Settle(labels []int32) {
+	if slices.Contains(labels, Aside) {
+		newElectorate(p.Ensemble, p.Points).settle(labels, p.K)
+	}
+}
+
+// Conclude adds the votes and the confidences to a settled partition of the items.
+func (p Problem) Conclude(partition Partition, groups Groups) *Result {
+	return newElectorate(p.Ensemble, p.Points).conclude(partition, p.K, groups)
+}
+
+func (e *electorate) conclude(partition Partition, k int, groups Groups) *Result {
+	r := &Result{Partition: partition, Groups: groups, Votes: e.votes(partition.Labels, k)}
+	if r.Confidences == nil {
+		r.Confidences = e.confidences(r.Votes, r.Labels)
+	}
+	return r
+}
+
+// Groups is Group, unless that leaves fewer than K: then the items must be parted
+// where no run parts them.
+func (p Problem) Groups(limit int) Groups {
+	if groups := p.Group(limit); groups.Items() >= p.K {
+		return groups
+	}
+	return p.ungrouped()
+}
+
+// On returns the same problem for groups of the items, each at its centroid.
+func (p Problem) On(groups Groups) Problem {
 	if p.Points.Rows > groups.Items() {
-		centroids := means(p.Points, p.Weights, groups.Of, groups.Items())
-		p.Points = matrix.New[float32](centroids.Rows, centroids.Cols)
-		for i, x := range centroids.Data {
-			p.Points.Data[i] = float32(x)
-		}
+		p.Points = matrix.Convert[float32](means(p.Points, p.Weights, groups.Of, groups.Items()))
 	}
 	p.Ensemble = groups.Ensemble
 	return p

@@ -1,12 +1,29 @@
 package consensus
 
-import "github.com/concord/concord/internal/hierarchy"
+import (
+	"cmp"
+
+	"github.com/concord/concord/internal/hierarchy"
+)
 
 // Aside is the label of an item that is in no cluster yet.
 const Aside = -1
 
-// floorShare of the mean cluster's weight is the default size floor.
-const floorShare = 0.15
+// Floor is the default size floor for k clusters of a total weight.
+func Floor(total float64, k int) float64 { return 0.15 * total / float64(k) }
+
+// Floor returns the problem's size floor.
+func (p Problem) Floor() float64 { return cmp.Or(p.MinSize, Floor(sum(p.Weights), p.K)) }
+
+// Cut cuts a tree of the items at the size floor. The default floor spares small
+// branches that stand apart.
+func (p Problem) Cut(tree hierarchy.Tree) Partition {
+	var exempt []bool
+	if p.MinSize == 0 && p.Points.Rows > 0 {
+		exempt = standingApart(tree, p.Points, p.Weights, p.Floor())
+	}
+	return Partition{Labels: Cut(tree, p.Weights, p.K, p.Floor(), exempt), Tree: tree}
+}
 
 // Cut returns exactly k clusters, for k up to the leaves. Branches lighter than
 // the floor are not clusters unless exempt holds for them or for a node inside;

@@ -2,7 +2,9 @@
 package consensus
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
@@ -42,6 +44,16 @@ func (e *Ensemble) Offsets() []int {
 		offsets[run+1] = offsets[run] + clusters
 	}
 	return offsets
+}
+
+// ByClusters returns the runs, coarsest first.
+func (e *Ensemble) ByClusters() []int {
+	order := make([]int, e.Runs())
+	for run := range order {
+		order[run] = run
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(e.Clusters[a], e.Clusters[b]) })
+	return order
 }
 
 // Select returns a copy that has only the given runs.

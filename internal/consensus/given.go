@@ -30,8 +30,8 @@ func NewGiven(ctx context.Context, runs matrix.Dense[uint16], clusters []int) (*
 	for run := range columns {
 		columns[run] = runs.Row(run)
 	}
-	all := &Ensemble{Labels: Transpose(columns), Pairwise: true}
-	of, count := all.groupByFirst(all.Runs())
+	all := &Ensemble{Labels: Transpose(columns), Clusters: make([]int, runs.Rows), Pairwise: true}
+	of, count := all.groupBy(all.ByClusters())
 	type row struct {
 		key   uint64
 		first int32

@@ -18,21 +18,23 @@ type Groups struct {
 }
 
 // Group joins the items that every run labels alike. If more than limit groups
-// would remain, it asks that only of as many of the first runs as keep within
+// would remain, it asks that only of as many of the finest runs as keep within
 // the limit, and gives each group its most common label in the others.
 func (e *Ensemble) Group(limit int) Groups {
-	of, count := e.groupByFirst(e.Runs())
+	finest := e.ByClusters()
+	slices.Reverse(finest)
+	of, count := e.groupBy(finest)
 	exact := count <= limit
 	if !exact {
 		within, over := 1, e.Runs()
 		for within+1 < over {
-			if _, count = e.groupByFirst((within + over) / 2); count <= limit {
+			if _, count = e.groupBy(finest[:(within+over)/2]); count <= limit {
 				within = (within + over) / 2
 			} else {
 				over = (within + over) / 2
 			}
 		}
-		of, count = e.groupByFirst(within)
+		of, count = e.groupBy(finest[:within])
 	}
 	if count == e.Items() {
 		return Groups{e, of, true}
@@ -40,22 +42,24 @@ func (e *Ensemble) Group(limit int) Groups {
 	return Groups{e.represent(of, count), of, exact}
 }
 
-// groupByFirst groups the items whose first labels have the same 64-bit hash.
-func (e *Ensemble) groupByFirst(runs int) (of []int32, count int) {
+// groupBy groups the items whose labels in some runs have the same 64-bit hash.
+func (e *Ensemble) groupBy(runs []int) (of []int32, count int) {
 	of = make([]int32, e.Items())
 	numbers := make(map[uint64]int32, min(e.Items(), 1<<16))
 	for i := range of {
 		var hash, word uint64
 		lonely := false
-		for run, label := range e.Labels.Row(i)[:runs] {
+		row := e.Labels.Row(i)
+		for n, run := range runs {
+			label := row[run]
 			lonely = lonely || label == Missing
-			if word = word<<16 | uint64(label); run%4 == 3 {
+			if word = word<<16 | uint64(label); n%4 == 3 {
 				hash, word = random.Mix(hash^word), 0
 			}
 		}
 		// Two items with the same gap are not at distance 0, unless pairs have
 		// their own divisors.
-		if hash = random.Mix(hash ^ word); lonely && !e.Pairwise && runs == e.Runs() {
+		if hash = random.Mix(hash ^ word); lonely && !e.Pairwise && len(runs) == e.Runs() {
 			hash += random.Mix(uint64(i))
 		}
 		number, seen := numbers[hash]

@@ -16,7 +16,7 @@ func lwea(ctx context.Context, p Problem) (Partition, error) {
 	if err != nil {
 		return Partition{}, err
 	}
-	return p.cut(tree), nil
+	return p.Cut(tree), nil
 }
 
 // reliabilities returns exp(−H/θ) for each base cluster, where H is the mean over

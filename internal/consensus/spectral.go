@@ -54,7 +54,7 @@ func (p Problem) withoutStrays() (kept []int32, count int) {
 	})
 	floor, totals := p.MinSize, make([]float64, len(roots))
 	if floor == 0 {
-		floor = min(floorShare*sum(p.Weights)/float64(p.K), strayItems*slices.Min(p.Weights))
+		floor = min(p.Floor(), strayItems*slices.Min(p.Weights))
 	}
 	for i, part := range of {
 		totals[part] += p.Weights[i]

@@ -84,3 +84,6 @@ func (b *Ballot) Winner() (cluster int32, lead float32) {
 func (b *Ballot) Share(cluster int32) float32 {
 	return min(1, b.totals[cluster]/float32(max(1, b.cast)))
 }
+
+// Named returns the clusters that have votes.
+func (b *Ballot) Named() []int32 { return b.named }

@@ -1,0 +1,38 @@
+package choose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/consensus"
+)
+
+// Ladder returns the range of base clusters for a survey of m points: √m/4 to 8√m,
+// moved up for a large k. In many dimensions a base cluster of two or three
+// points is chance, so there the top comes down.
+func Ladder(m, width, k int) (low, high int) {
+	root, fewest := math.Sqrt(float64(m)), max(2.5, float64(min(width, 50))/5)
+	top := min(max(8*root, 4*float64(k)), float64(m)/fewest)
+	top = max(top, min(2*float64(k), float64(m)/2), float64(k), 2)
+	bottom := max(2, min(max(root/4, float64(k)/2), top/4))
+	return min(m, int(math.Round(bottom))), min(m, int(math.Round(top)))
+}
+
+// rungs is the number of equal parts into which a survey sorts its runs, by their
+// number of clusters.
+const rungs = 5
+
+// scale is the rungs from low to high-1.
+type scale struct{ low, high int }
+
+var (
+	coarse, middle, fine = scale{0, 2}, scale{2, 4}, scale{3, 5}
+	scales               = []scale{middle, fine, coarse}
+)
+
+// runsAt returns the runs of a scale, ascending: at least one.
+func runsAt(e *consensus.Ensemble, s scale) []int {
+	order := e.ByClusters()
+	low := s.low * len(order) / rungs
+	return slices.Sorted(slices.Values(order[low:max(low+1, s.high*len(order)/rungs)]))
+}

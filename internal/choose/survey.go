@@ -1,0 +1,110 @@
+// Package choose answers, without labels, what consensus clustering leaves open:
+// which scale and method, how many clusters, whether there are any, and whether
+// there were enough runs.
+package choose
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// RoughLeaves is enough groups for a tree that only informs a choice.
+const RoughLeaves = 4000
+
+// Survey is an ensemble's trees at several scales, and the valleys in each.
+type Survey struct {
+	problem consensus.Problem
+	leaves  int
+	views   []*view
+	polls   func() []poll // by rung
+}
+
+// view is one scale of a survey.
+type view struct {
+	scale
+	runs     []int
+	ensemble *consensus.Ensemble
+	groups   consensus.Groups
+	tree     hierarchy.Tree // of the groups, by average linkage
+	items    hierarchy.Tree // the same, of the items
+	terrain  *terrain
+}
+
+// NewSurvey takes a problem with points and without gaps. Its K is the most
+// clusters that will be asked for, or 0. The trees start from at most the given leaves.
+func NewSurvey(ctx context.Context, p consensus.Problem, leaves int) (*Survey, error) {
+	return survey(ctx, p, leaves, scales)
+}
+
+func survey(ctx context.Context, p consensus.Problem, leaves int, at []scale) (*Survey, error) {
+	s := &Survey{problem: p, leaves: leaves, views: make([]*view, len(at)), polls: sync.OnceValue(func() []poll { return newPolls(p.Ensemble) })}
+	return s, parallel.Try(ctx, len(at), func(i int) (err error) {
+		s.views[i], err = newView(ctx, p, leaves, at[i])
+		return err
+	})
+}
+
+func newView(ctx context.Context, p consensus.Problem, leaves int, at scale) (v *view, err error) {
+	v = &view{scale: at, runs: runsAt(p.Ensemble, at)}
+	v.ensemble = p.Select(v.runs)
+	own := p
+	own.Ensemble = v.ensemble
+	v.groups = own.Groups(leaves)
+	grouped := own.On(v.groups)
+	if v.tree, err = consensus.Link(ctx, grouped.Ensemble, grouped.Points, hierarchy.Average); err != nil {
+		return nil, err
+	}
+	if v.items = consensus.SpreadTree(consensus.Edges(v.tree), v.groups.Of); p.Items() < 2 {
+		v.terrain = &terrain{of: []int32{0}, weights: p.Weights}
+		return v, nil
+	}
+	// The coarser runs link what this scale leaves unconnected.
+	own.Ensemble = p.Select(runsAt(p.Ensemble, scale{max(0, at.low-Below), at.high}))
+	v.terrain, err = newTerrain(ctx, own, v.items, v.groups.Items())
+	return v, err
+}
+
+var Below = 5
+
+// Evidence returns the strongest evidence of a valley anywhere.
+func (s *Survey) Evidence() (strongest float64) {
+	for _, v := range s.views {
+		for _, evidence := range v.terrain.evidence {
+			strongest = max(strongest, evidence)
+		}
+	}
+	return strongest
+}
+
+// Count is a number of clusters, and how well the valleys bear it out.
+type Count struct {
+	K     int
+	Score float64
+}
+
+var Clip = 0.5
+
+// Counts ranks the numbers of clusters, best first. Each split adds the log of its
+// evidence over what counts as clear, so one cluster scores 0; the best scale counts.
+func (s *Survey) Counts() []Count {
+	counts := []Count{{K: 1}}
+	for _, v := range s.views {
+		score := 0.0
+		for i, evidence := range v.terrain.evidence {
+			score += math.Log(max(evidence/Clear, Clip))
+			if i+1 == len(counts) {
+				counts = append(counts, Count{K: i + 2, Score: score})
+			}
+			counts[i+1].Score = max(counts[i+1].Score, score)
+		}
+	}
+	slices.SortStableFunc(counts, func(a, b Count) int { return cmp.Compare(b.Score, a.Score) })
+	return counts
+}

@@ -1,0 +1,131 @@
+// Package valley measures the evidence that two groups of points are parted by a
+// stretch of lower density. A Gaussian, a box and any other log-concave cloud has
+// no such stretch, so the evidence tells clusters from mere slices.
+package valley
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// radii is how many sizes of ball are tried. Their squares grow by about √2:
+// the steps of a float32's exponent and first bit.
+const (
+	radii      = 22
+	radiusBits = 22
+)
+
+// counts is the weight within each radius of some place.
+type counts [radii]float32
+
+// Landscape is the density around some points, surveyed at the centres of small
+// pieces and between neighbouring ones.
+type Landscape struct {
+	points  matrix.Dense[float32]
+	tiles   *kernel.Tiles
+	weights []float32 // with mean 1, so that sums count observations
+	pieces  numbering.Members
+	masses  []float32
+	centres matrix.Dense[float32]
+	first   int // the smallest radius, as bits
+	heights []counts
+	passes  [radii]passes
+}
+
+// Survey takes points in at least two pieces, none empty. A point may be in no piece.
+func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64, pieces numbering.Members) (*Landscape, error) {
+	l := &Landscape{points: points, tiles: kernel.NewTiles(points), weights: relative(weights), pieces: pieces}
+	l.findCentres()
+	links, spacing, err := linkCentres(ctx, l.centres)
+	if err != nil {
+		return nil, err
+	}
+	// Smaller balls than the pieces' spacing would see the holes of a lattice.
+	l.first = min(max(0, int(math.Float32bits(spacing)>>radiusBits)-2), 1<<(31-radiusBits)-radii)
+	places := matrix.New[float32](l.centres.Rows+len(links), points.Cols)
+	copy(places.Data, l.centres.Data)
+	for i, link := range links {
+		a, b, midpoint := l.centres.Row(int(link.a)), l.centres.Row(int(link.b)), places.Row(l.centres.Rows+i)
+		for j := range midpoint {
+			midpoint[j] = (a[j] + b[j]) / 2
+		}
+	}
+	heights := make([]counts, places.Rows)
+	const batch = 8
+	err = parallel.With(ctx, (places.Rows+batch-1)/batch, func() func(int) error {
+		distances := matrix.New[float32](batch, points.Rows)
+		return func(i int) error {
+			some := places.Span(i*batch, min(places.Rows, (i+1)*batch))
+			kernel.SquaredDistances(distances.Span(0, some.Rows), some, l.tiles)
+			for p := range some.Rows {
+				heights[i*batch+p] = l.count(distances.Row(p), l.weights)
+			}
+			return nil
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.heights = heights[:l.centres.Rows]
+	return l, parallel.For(ctx, radii, func(r int) { l.passes[r] = newPasses(links, l.heights, heights[l.centres.Rows:], r) })
+}
+
+func relative(weights []float64) []float32 {
+	total := 0.0
+	for _, weight := range weights {
+		total += weight
+	}
+	shares := make([]float32, len(weights))
+	for i, weight := range weights {
+		shares[i] = max(float32(weight/total*float64(len(weights))), 1e-20)
+	}
+	return shares
+}
+
+func (l *Landscape) findCentres() {
+	l.centres, l.masses = matrix.New[float32](l.pieces.Len(), l.points.Cols), make([]float32, l.pieces.Len())
+	for p := range l.masses {
+		l.masses[p] = meanOf(l.centres.Row(p), l.points, l.weights, l.pieces.Of(p))
+	}
+}
+
+// meanOf sets dst to the weighted mean of some rows, and returns their weight.
+func meanOf(dst []float32, m matrix.Dense[float32], weights []float32, rows []int32) float32 {
+	sums, total := make([]float64, len(dst)), 0.0
+	for _, i := range rows {
+		weight := float64(weights[i])
+		for j, x := range m.Row(int(i)) {
+			sums[j] += float64(weight * float64(x))
+		}
+		total += weight
+	}
+	for j, sum := range sums {
+		dst[j] = float32(sum / total)
+	}
+	return float32(total)
+}
+
+// count adds up the weights by radius, given their squared distances from a place.
+func (l *Landscape) count(distances, weights []float32) (c counts) {
+	// Neighbours fall into the same bin, so four sets of bins take turns.
+	const bins = 1 << (31 - radiusBits)
+	var sets [4][bins]float32
+	weights = weights[:len(distances)]
+	for i, d := range distances {
+		sets[i&3][math.Float32bits(d)>>radiusBits&(bins-1)] += weights[i]
+	}
+	var total float32
+	for bin := range l.first + radii {
+		total += sets[0][bin] + sets[1][bin] + sets[2][bin] + sets[3][bin]
+		c[max(0, bin-l.first)] = total
+	}
+	return c
+}
+
+func sortedCopy(values []float32) []float32 { return slices.Sorted(slices.Values(values)) }

@@ -1,0 +1,79 @@
+package valley
+
+import "math"
+
+// Region is a set of pieces.
+type Region struct {
+	mass float32
+	// ranked holds the pieces for each radius, highest first, one radius after another.
+	ranked []int32
+	// peaks is the height that the highest quarter of the mass reaches. The very
+	// top would be mostly luck.
+	peaks counts
+	body  *body // found when first needed
+}
+
+// Region returns the region of one piece.
+func (l *Landscape) Region(piece int) *Region {
+	r := &Region{mass: l.masses[piece], ranked: make([]int32, radii), peaks: l.heights[piece]}
+	for i := range r.ranked {
+		r.ranked[i] = int32(piece)
+	}
+	return r
+}
+
+func (r *Region) pieces(radius int) []int32 {
+	n := len(r.ranked) / radii
+	return r.ranked[radius*n : (radius+1)*n]
+}
+
+// Join returns the union of two regions that share no piece.
+func (l *Landscape) Join(a, b *Region) *Region {
+	r := &Region{mass: a.mass + b.mass, ranked: make([]int32, 0, len(a.ranked)+len(b.ranked))}
+	for radius := range radii {
+		var above float32
+		for x, y := a.pieces(radius), b.pieces(radius); len(x)+len(y) > 0; x = x[1:] {
+			if len(x) == 0 || (len(y) > 0 && l.heights[y[0]][radius] > l.heights[x[0]][radius]) {
+				x, y = y, x
+			}
+			if r.ranked = append(r.ranked, x[0]); above < r.mass/4 {
+				r.peaks[radius], above = l.heights[x[0]][radius], above+l.masses[x[0]]
+			}
+		}
+	}
+	return r
+}
+
+// Pass is the evidence that every route from the top of one region to the top of
+// the other sinks below both peaks: the most, over the radii, of what their counts
+// give. It follows shapes of any kind, but fades as the dimensions grow.
+func (l *Landscape) Pass(a, b *Region) (evidence float64) {
+	for radius := range radii {
+		peak := min(a.peaks[radius], b.peaks[radius], a.mass, b.mass)
+		pass := l.passes[radius].between(a.pieces(radius)[0], b.pieces(radius)[0])
+		evidence = max(evidence, deficit(float64(peak), float64(pass)))
+		if peak > Cap {
+			break
+		}
+	}
+	return evidence
+}
+
+var Cap, Solid float32 = 50, .8
+var Shallow, Luck = 0.9, 1.0
+
+// deficit is the log-likelihood ratio against the claim that the Poisson count
+// low has a mean of at least shallow times that of high.
+func deficit(high, low float64) float64 {
+	shallow := Shallow
+	high -= Luck
+	if low >= shallow*high {
+		return 0
+	}
+	expected := (high + low) / (1 + shallow) // of high, under the claim
+	ratio := float64(high * math.Log(high/expected))
+	if low > 0 {
+		ratio += float64(low * math.Log(low/(shallow*expected)))
+	}
+	return ratio
+}
