@@ -65,6 +65,9 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	if scored, ok := kind.(interface{ GetValidation() *concordv1.Validation }); ok && scored.GetValidation() != nil {
 		lines = append(lines, strings.Join(facts(scored.GetValidation().ProtoReflect()), ", "))
 	}
+	if reasoned, ok := kind.(interface{ GetReasons() []string }); ok {
+		lines = append(lines, reasoned.GetReasons()...)
+	}
 	if doubted, ok := kind.(interface{ GetWarnings() []string }); ok {
 		warnings = append(warnings, doubted.GetWarnings()...)
 	}

@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
-// The methods that a survey offers.
+// The methods that a survey offers. Auto tries the other two.
 const (
 	Auto    = "auto"
 	Average = "average"
@@ -23,59 +24,56 @@ type Candidate struct {
 	Score     float64 // higher is better
 
 	view   *view
-	Labels []int32
-	Cuts   []float64
-	Ev     [2]float64
+	labels []int32
 }
 
-// Choice is the best of the candidates.
-type Choice struct {
-	*consensus.Result
-	// Runs are those of the winner's scale, which its tree and its votes are made of.
-	Runs []int
-	// Candidates has the winner first.
-	Candidates []Candidate
-}
-
-// Best builds the candidates with k clusters, by one method or for Auto by all, and ranks them.
-func (s *Survey) Best(ctx context.Context, k int, method string) (*Choice, error) {
-	var candidates []Candidate
+// candidates builds k clusters by a method at every scale, and returns them best first.
+func (s *survey) candidates(ctx context.Context, k int, method string) ([]Candidate, error) {
+	var all []Candidate
 	for _, v := range s.views {
 		for _, m := range []string{Average, Valley} {
 			if method == m || method == Auto {
-				candidates = append(candidates, Candidate{Method: m, Low: slices.Min(v.ensemble.Clusters), High: slices.Max(v.ensemble.Clusters), view: v})
+				all = append(all, Candidate{Method: m, Low: slices.Min(v.ensemble.Clusters), High: slices.Max(v.ensemble.Clusters), view: v})
 			}
 		}
 	}
-	p := s.problem
-	p.K = k
-	err := parallel.For(ctx, len(candidates), func(i int) {
-		c := &candidates[i]
-		c.Labels = s.partition(p, c.view, c.Method)
-		for _, poll := range s.polls() {
-			c.Cuts = append(c.Cuts, poll.normalisedCut(c.Labels, k))
-		}
-		if k > 1 {
-			c.Ev = [2]float64{c.view.terrain.split(k), c.view.terrain.split(k + 1)}
-		}
-		c.Score = -math.Log(c.Cuts[3])
+	err := parallel.For(ctx, len(all), func(i int) {
+		all[i].labels = s.partition(all[i].view, k, all[i].Method)
+		all[i].Score = s.score(all[i], k)
 	})
-	if err != nil {
-		return nil, err
-	}
-	winner := candidates[0]
-	p.Ensemble = winner.view.ensemble
-	return &Choice{p.Conclude(consensus.Partition{Labels: winner.Labels, Tree: winner.view.tree}, winner.view.groups), winner.view.runs, candidates}, nil
+	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	return all, err
 }
 
-// partition returns one candidate's labels.
-func (s *Survey) partition(p consensus.Problem, v *view, method string) (labels []int32) {
-	if p.Ensemble = v.ensemble; method == Valley && p.K <= len(v.terrain.weights) {
+func (s *survey) partition(v *view, k int, method string) (labels []int32) {
+	p := s.problem
+	if p.Ensemble, p.K = v.ensemble, k; method == Valley && k <= len(v.terrain.weights) {
 		labels = v.terrain.cut(p)
 	} else {
-		labels = p.Cut(v.items).Labels
+		labels = consensus.Cut(v.items, p.Weights, k, p.Floor(), nil)
 	}
 	p.Settle(labels)
-	polish(s.polls()[:rungs-1], labels, p.K)
+	// In a few dimensions even a coarse base cluster is a compact patch; in more, it mixes what is far apart.
+	const few = 4
+	if p.Points.Cols <= few {
+		polish(s.polls()[:rungs-1], labels, k)
+	} else {
+		polish(s.polls()[min(v.low, 2):][:3], labels, k)
+	}
 	return labels
+}
+
+// score is minus the mean log of the normalised cut on the finer rungs. That
+// measure likes to halve long clusters, so a cut that ends at a clear valley, with
+// only far weaker ones left, gains up to 1.
+func (s *survey) score(c Candidate, k int) (score float64) {
+	judges := s.polls()[2:]
+	for _, judge := range judges {
+		score -= math.Log(judge.normalisedCut(c.labels, k)) / float64(len(judges))
+	}
+	if c.Method == Valley && k > 1 {
+		last, next := max(1, c.view.terrain.split(k)), max(1, c.view.terrain.split(k+1))
+		score += min(max(math.Log(last/next), 0), 1)
+	}
+	return score
 }

@@ -7,15 +7,32 @@ import (
 	"github.com/concord/concord/internal/consensus"
 )
 
-// Ladder returns the range of base clusters for a survey of m points: √m/4 to 8√m,
+// Range is the numbers of clusters that the runs of an ensemble have, both ends included.
+type Range struct {
+	Low, High int
+	// Geometric spreads them evenly in their logarithm.
+	Geometric bool
+}
+
+// At returns a run's number. Steps of the golden ratio cover the range evenly,
+// however many runs there are.
+func (r Range) At(run int) int {
+	_, share := math.Modf(0.5 + float64(float64(run)*(math.Phi-1)))
+	if r.Geometric {
+		return min(r.High, int(float64(r.Low)*math.Exp2(share*math.Log2(float64(r.High+1)/float64(r.Low)))))
+	}
+	return r.Low + int(share*float64(r.High-r.Low+1))
+}
+
+// NewLadder returns the range of base clusters for a survey of m points: √m/4 to 8√m,
 // moved up for a large k. In many dimensions a base cluster of two or three
 // points is chance, so there the top comes down.
-func Ladder(m, width, k int) (low, high int) {
+func NewLadder(m, width, k int) Range {
 	root, fewest := math.Sqrt(float64(m)), max(2.5, float64(min(width, 50))/5)
 	top := min(max(8*root, 4*float64(k)), float64(m)/fewest)
 	top = max(top, min(2*float64(k), float64(m)/2), float64(k), 2)
 	bottom := max(2, min(max(root/4, float64(k)/2), top/4))
-	return min(m, int(math.Round(bottom))), min(m, int(math.Round(top)))
+	return Range{min(m, int(math.Round(bottom))), min(m, int(math.Round(top))), true}
 }
 
 // rungs is the number of equal parts into which a survey sorts its runs, by their

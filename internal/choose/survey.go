@@ -15,13 +15,12 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
-// RoughLeaves is enough groups for a tree that only informs a choice.
-const RoughLeaves = 4000
+// roughLeaves is enough groups for a tree that only informs a choice.
+const roughLeaves = 4000
 
-// Survey is an ensemble's trees at several scales, and the valleys in each.
-type Survey struct {
+// survey is an ensemble's trees at several scales, and the valleys in each.
+type survey struct {
 	problem consensus.Problem
-	leaves  int
 	views   []*view
 	polls   func() []poll // by rung
 }
@@ -37,14 +36,10 @@ type view struct {
 	terrain  *terrain
 }
 
-// NewSurvey takes a problem with points and without gaps. Its K is the most
-// clusters that will be asked for, or 0. The trees start from at most the given leaves.
-func NewSurvey(ctx context.Context, p consensus.Problem, leaves int) (*Survey, error) {
-	return survey(ctx, p, leaves, scales)
-}
-
-func survey(ctx context.Context, p consensus.Problem, leaves int, at []scale) (*Survey, error) {
-	s := &Survey{problem: p, leaves: leaves, views: make([]*view, len(at)), polls: sync.OnceValue(func() []poll { return newPolls(p.Ensemble) })}
+// newSurvey takes a problem with points and without gaps. Its K is the most clusters
+// that will be asked for, or 0. The trees start from at most the given leaves.
+func newSurvey(ctx context.Context, p consensus.Problem, leaves int, at ...scale) (*survey, error) {
+	s := &survey{problem: p, views: make([]*view, len(at)), polls: sync.OnceValue(func() []poll { return newPolls(p.Ensemble) })}
 	return s, parallel.Try(ctx, len(at), func(i int) (err error) {
 		s.views[i], err = newView(ctx, p, leaves, at[i])
 		return err
@@ -73,8 +68,8 @@ func newView(ctx context.Context, p consensus.Problem, leaves int, at scale) (v 
 
 var Below = 5
 
-// Evidence returns the strongest evidence of a valley anywhere.
-func (s *Survey) Evidence() (strongest float64) {
+// evidence returns the strongest evidence of a valley anywhere.
+func (s *survey) evidence() (strongest float64) {
 	for _, v := range s.views {
 		for _, evidence := range v.terrain.evidence {
 			strongest = max(strongest, evidence)
@@ -91,9 +86,9 @@ type Count struct {
 
 var Clip = 0.5
 
-// Counts ranks the numbers of clusters, best first. Each split adds the log of its
+// counts ranks the numbers of clusters, best first. Each split adds the log of its
 // evidence over what counts as clear, so one cluster scores 0; the best scale counts.
-func (s *Survey) Counts() []Count {
+func (s *survey) counts() []Count {
 	counts := []Count{{K: 1}}
 	for _, v := range s.views {
 		score := 0.0

@@ -59,9 +59,9 @@ func Methods() []Method {
 	}
 }
 
-// MethodNamed finds a method.
-func MethodNamed(name string) (Method, error) {
-	names := []string{"auto"}
+// MethodNamed finds a method. An error also lists the caller's own methods.
+func MethodNamed(name string, own ...string) (Method, error) {
+	names := slices.Clone(own)
 	for _, m := range Methods() {
 		if m.Name == name {
 			return m, nil

@@ -1,10 +1,7 @@
 package job
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -12,16 +9,17 @@ import (
 
 func clusterKind() kind {
 	return kind{check: checkCluster, plan: planCluster, steps: map[string]step{
-		stepPrepare:   prepareStep(),
-		stepRuns:      stepOf(trainRuns),
-		stepConsensus: stepOf(buildConsensus),
-		stepLabel:     stepOf(labelBlock),
-		stepNumber:    stepOf(numberBlock),
-		stepItemize:   stepOf(itemize),
-		stepValidate:  stepOf(validateFit),
-		stepTraits:    stepOf(findTraits),
-		stepView:      stepOf(viewCluster),
-		stepMatrix:    stepOf(writeMatrixRows),
+		stepPrepare:    prepareStep(),
+		stepRuns:       stepOf(trainRuns),
+		stepReferences: stepOf(testReferences),
+		stepConsensus:  stepOf(buildConsensus),
+		stepLabel:      stepOf(labelBlock),
+		stepNumber:     stepOf(numberBlock),
+		stepItemize:    stepOf(itemize),
+		stepValidate:   stepOf(validateFit),
+		stepTraits:     stepOf(findTraits),
+		stepView:       stepOf(viewCluster),
+		stepMatrix:     stepOf(writeMatrixRows),
 	}}
 }
 
@@ -64,52 +62,6 @@ func (c *clusterPlan) prepare() (err error) {
 	return c.prepared.checkK(int(c.options.GetK()))
 }
 
-func (c *clusterPlan) fit() error {
-	method, err := clusterMethod(c.options)
-	if err != nil {
-		return err
-	}
-	baseK, err := baseRangeOf(c.options, method, c.prepared)
-	if err != nil {
-		return err
-	}
-	runs := cmp.Or(int(c.options.GetRuns()), defaultRuns)
-	leaves, memory, err := treeLeaves(c.options, method, c.prepared, runs)
-	if err != nil {
-		return err
-	}
-	trained, err := runRound[runsNote](c.planner, "runs", runTasks(c.prepared, c.blobs, runsArguments{Count: runs, BaseK: baseK, Population: c.prepared.population()})...)
-	if err != nil {
-		return err
-	}
-	c.blobs.add(trained.blobs)
-	c.describeRuns(trained.notes, baseK)
-	fitted, blobs, err := runSerial[consensusNote](c.planner, "consensus", taskPlan{
-		step: stepConsensus, inputs: c.blobs.only(blobPoints, blobRecipe, blobPartitions), memory: memory,
-		arguments: consensusArguments{Method: method.Name, K: int(c.options.GetK()), Leaves: leaves},
-	})
-	c.fitted = fitted
-	c.blobs.add(blobs)
-	c.summary.Method, c.summary.Approximate = method.Name, !fitted.Exact || c.prepared.Points < c.prepared.Distinct
-	return err
-}
-
-func (c *clusterPlan) describeRuns(notes []runsNote, baseK baseRange) {
-	var kernels []string
-	var errorSum float64
-	for _, note := range notes {
-		kernels = append(kernels, note.Kernel)
-		for _, meanError := range note.Errors {
-			errorSum += meanError
-			c.summary.Runs++
-		}
-	}
-	slices.Sort(kernels)
-	c.summary.Kernel = strings.Join(slices.Compact(kernels), ",")
-	c.summary.MeanSqError = finite(errorSum / float64(c.summary.GetRuns()))
-	c.summary.BaseK = &concordv1.Range{Low: int32(baseK.Low), High: int32(baseK.High)}
-}
-
 func (c *clusterPlan) label() error {
 	blocks := blockTasks(c.planner, stepLabel, c.blobs.only(blobRecipe, blobFit, outputModel))
 	labelled, err := runRound[labelNote](c.planner, "label", blocks...)
@@ -118,10 +70,8 @@ func (c *clusterPlan) label() error {
 	}
 	all := total(labelled.notes)
 	numbers, sizes := all.Numbers()
-	c.summary.K, c.summary.Sizes, c.summary.Outliers = int32(len(sizes)), sizes, int32(all.Outliers)
-	if asked := int(c.options.GetK()); len(sizes) < asked {
-		c.warnf("%s ended with %d clusters, fewer than the %d asked for", c.summary.GetMethod(), len(sizes), asked)
-	}
+	c.summary.Outliers = int32(all.Outliers)
+	c.describeSizes(sizes)
 	for len(numbers) < c.fitted.K {
 		numbers = append(numbers, int32(len(numbers)+1))
 	}

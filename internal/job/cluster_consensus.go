@@ -3,12 +3,15 @@ package job
 import (
 	"context"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/packed"
 	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 // The step that combines a cluster job's runs, and the blob that it leaves.
@@ -18,15 +21,34 @@ const (
 )
 
 type consensusArguments struct {
-	Method string
-	K      int
-	Leaves int // the most groups that the method starts from
+	choose.Options
+	K int // 0 chooses it
 }
 
 type consensusNote struct {
 	K     int
 	Exact bool // the method saw every fitted point for itself
 	Tree  bool // the fit has a tree of the fitted points
+	// Found has the summary's fields that tell how the consensus was chosen.
+	Found *concordv1.ClusterSummary
+}
+
+// decide combines the task's runs.
+func (t *task) decide(ctx context.Context, a consensusArguments, points matrix.Dense[float32], runs trainedRuns) (*choose.Verdict, consensusNote, error) {
+	problem := consensus.Problem{Ensemble: runs.counted, Points: points, K: a.K, MinSize: float64(t.spec().GetCluster().GetMinSize()), Seed: t.spec().GetSeed()}
+	v, err := choose.Decide(ctx, problem, runs.complete, a.Options)
+	if err != nil {
+		return nil, consensusNote{}, err
+	}
+	const countsListed = 5
+	found := &concordv1.ClusterSummary{Method: v.Method, Agreement: v.Agreement, PValue: v.PValue}
+	for _, c := range v.Candidates {
+		found.Candidates = append(found.Candidates, &concordv1.MethodCandidate{Method: c.Method, BaseK: &concordv1.Range{Low: int32(c.Low), High: int32(c.High)}, Score: finite(c.Score)})
+	}
+	for _, c := range v.Counts[:min(countsListed, len(v.Counts))] {
+		found.KCandidates = append(found.KCandidates, &concordv1.CountCandidate{K: int32(c.K), Score: c.Score})
+	}
+	return v, consensusNote{K: v.Votes.K, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
 }
 
 func buildConsensus(ctx context.Context, t *task, a consensusArguments) (consensusNote, error) {
@@ -38,21 +60,20 @@ func buildConsensus(ctx context.Context, t *task, a consensusArguments) (consens
 	if err != nil {
 		return consensusNote{}, err
 	}
-	method, err := consensus.MethodNamed(a.Method)
+	verdict, note, err := t.decide(ctx, a, points.Dense, runs)
 	if err != nil {
-		return consensusNote{}, err
+		return note, err
 	}
-	problem := consensus.Problem{Ensemble: runs.counted, Points: points.Dense, K: a.K, MinSize: float64(t.spec().GetCluster().GetMinSize()), Seed: t.spec().GetSeed()}
-	result, err := consensus.Combine(ctx, problem, method, a.Leaves, runs.complete)
-	if err != nil {
-		return consensusNote{}, err
-	}
-	note := consensusNote{K: a.K, Exact: result.Groups.Exact, Tree: result.Groups.Exact && result.Tree != nil}
-	return note, t.writeFit(ctx, points, result, runs.remoteness)
+	return note, t.writeFit(ctx, points, verdict, runs)
 }
 
 // writeFit writes the consensus of the points, and its part of the model.
-func (t *task) writeFit(ctx context.Context, points *prepare.Points, result *consensus.Result, remoteness []float32) error {
+func (t *task) writeFit(ctx context.Context, points *prepare.Points, result *choose.Verdict, runs trainedRuns) error {
+	var voters []int32
+	for _, run := range result.Runs {
+		voters = append(voters, int32(run))
+	}
+	remoteness := runs.remoteness(voters...)
 	fence := model.Fence(remoteness)
 	novelties := make([]float32, len(remoteness))
 	for i, r := range remoteness {
@@ -66,10 +87,11 @@ func (t *task) writeFit(ctx context.Context, points *prepare.Points, result *con
 	if err := t.write(ctx, blobFit, &nodev1.Fit{
 		Clusters: packed.Bytes(result.Labels), Confidences: packed.Bytes(result.Confidences), Novelties: packed.Bytes(novelties),
 		Keys: packed.Bytes(points.Keys), Leaves: packed.Bytes(result.Groups.Of), Merges: packed.Bytes(merges), Heights: packed.Bytes(heights),
+		Voters: voters,
 	}); err != nil {
 		return err
 	}
-	part := &nodev1.Model{Format: wire.ModelFormat, Recipe: &nodev1.Recipe{}, Votes: wire.EncodeVotes(result.Votes), Fence: fence}
+	part := &nodev1.Model{Format: wire.ModelFormat, Recipe: &nodev1.Recipe{}, Votes: wire.EncodeVotes(result.Votes), Fence: fence, Voters: voters}
 	if err := t.read(ctx, t.input(blobRecipe)[0], part.GetRecipe()); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func itemize(ctx context.Context, t *task, a itemizeArguments) (none, error) {
 	}
 	var runs trainedRuns
 	if a.Ensemble {
-		if runs, err = t.trainedRuns(ctx, make([]float64, len(l.fitted))); err != nil {
+		if runs, err = t.trainedRuns(ctx, make([]float64, len(l.fitted)), l.fit.GetVoters()...); err != nil {
 			return none{}, err
 		}
 	}

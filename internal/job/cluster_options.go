@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
@@ -36,18 +37,33 @@ func clusterResampling(o *concordv1.ClusterOptions) resampling {
 
 func clusterMethod(o *concordv1.ClusterOptions) (consensus.Method, error) {
 	if name := o.GetMethod(); name != "" && name != "auto" {
-		return consensus.MethodNamed(name)
+		return consensus.MethodNamed(name, choose.Auto)
 	}
 	return consensus.MethodNamed("average")
 }
 
+// clusterMethodOf also knows the methods that survey several scales, which have only
+// a name here. They need every item in every run; without that, auto means average.
+func clusterMethodOf(o *concordv1.ClusterOptions) (consensus.Method, error) {
+	name, whole := cmp.Or(o.GetMethod(), choose.Auto), clusterResampling(o).unsampled == unsampledAssign
+	switch {
+	case choose.Surveys(name) && whole:
+		return consensus.Method{Name: name}, nil
+	case name == choose.Valley:
+		return consensus.Method{}, fault.Invalidf("method valley needs --unsampled assign")
+	case name == choose.Auto:
+		name = choose.Average
+	}
+	return consensus.MethodNamed(name, choose.Auto, choose.Valley)
+}
+
 func checkCluster(work *nodev1.Work) error {
 	o := work.GetSpec().GetCluster()
-	_, err := clusterMethod(o)
+	_, err := clusterMethodOf(o)
 	if err := cmp.Or(
 		err, checkPreparation(work), clusterResampling(o).check(),
 		baseOf(o).check(work, int(o.GetK())),
-		checkCount("k", o.GetK(), mostK),
+		checkCount("k", o.GetK(), mostK), checkCount("nulls", o.GetNulls(), mostNulls),
 		checkCount("runs", o.GetRuns(), mostRuns), checkCount("iters", o.GetIters(), mostIters),
 		checkCount("min-size", o.GetMinSize(), math.MaxInt32), checkCount("sample", o.GetSample(), mostSample),
 		checkCount("base-k", o.GetBaseK().GetHigh(), consensus.MostClusters),
@@ -56,8 +72,6 @@ func checkCluster(work *nodev1.Work) error {
 	}
 	rows := rowCount(work.GetDatasets()[Main])
 	switch baseK := o.GetBaseK(); {
-	case o.GetK() == 0:
-		return fault.Invalidf("k is needed")
 	case baseK != nil && (baseK.GetLow() < 1 || baseK.GetLow() > baseK.GetHigh()):
 		return fault.Invalidf("base-k is %d:%d, but must be LO:HI with 1 ≤ LO ≤ HI", baseK.GetLow(), baseK.GetHigh())
 	case o.GetExact() && o.GetSample() > 0:
@@ -82,20 +96,23 @@ func sampleLimit(o *concordv1.ClusterOptions) int {
 
 // baseRangeOf gives many small base clusters, √m to 4√m for m points, or to a method
 // that collapses on those, k to √m. Either way there are more than k, of several points each.
-func baseRangeOf(o *concordv1.ClusterOptions, method consensus.Method, prepared prepareNote) (baseRange, error) {
+func baseRangeOf(o *concordv1.ClusterOptions, method consensus.Method, prepared prepareNote) (choose.Range, error) {
 	if given := o.GetBaseK(); given != nil {
 		if high := int(given.GetHigh()); high > prepared.Points {
-			return baseRange{}, fault.Invalidf("base-k goes up to %d, but only %d distinct items are fitted", high, prepared.Points)
+			return choose.Range{}, fault.Invalidf("base-k goes up to %d, but only %d distinct items are fitted", high, prepared.Points)
 		}
-		return baseRange{int(given.GetLow()), int(given.GetHigh())}, nil
+		return choose.Range{Low: int(given.GetLow()), High: int(given.GetHigh())}, nil
 	}
-	k, root := int(o.GetK()), int(math.Sqrt(float64(prepared.Points)))
-	b := baseRange{max(root, 3*k/2), max(4*root, 3*k)}
+	if choose.Surveys(method.Name) {
+		return choose.NewLadder(prepared.Points, prepared.Width, int(o.GetK())), nil
+	}
+	k, root := max(int(o.GetK()), min(2, prepared.Points)), int(math.Sqrt(float64(prepared.Points)))
+	low, high := max(root, 3*k/2), max(4*root, 3*k)
 	if method.Coarse {
-		b = baseRange{k, max(root, 2*k)}
+		low, high = k, max(root, 2*k)
 	}
 	most := max(k, prepared.Points/4)
-	return baseRange{min(b.Low, most), min(b.High, most)}, nil
+	return choose.Range{Low: min(low, most), High: min(high, most)}, nil
 }
 
 // treeLeaves returns the most groups that the tree starts from, and the bytes it needs.
@@ -108,7 +125,7 @@ func treeLeaves(o *concordv1.ClusterOptions, method consensus.Method, prepared p
 		leaves = min(leaves, max(matrixGroups, 4*int(o.GetK())))
 	}
 	// A sparse tree's rows have a few hundred entries for each leaf, at most.
-	memory = int64(max(leaves, prepared.Points))*int64(16*runs+8*prepared.Width) + 8<<10*int64(leaves)
+	memory = int64(max(leaves, prepared.Points))*int64(32*runs+8*prepared.Width) + 8<<10*int64(leaves)
 	if everyPair {
 		memory += 4 * int64(distance.Pairs(leaves))
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/concord/concord/internal/base"
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kernel"
@@ -21,12 +22,13 @@ import (
 // clusterOnPairsKind is a cluster job whose base works on distances. It fits every item and makes no model.
 func clusterOnPairsKind() kind {
 	return kind{check: checkCluster, plan: planClusterOnPairs, steps: map[string]step{
-		stepHolds:     holdsStep(),
-		stepSpace:     stepOf(locateByPairs),
-		stepRuns:      stepOf(runOnPairs),
-		stepConsensus: stepOf(combineOnPairs),
-		stepView:      stepOf(viewOnPairs),
-		stepMatrix:    stepOf(writeMatrixRows),
+		stepHolds:      holdsStep(),
+		stepSpace:      stepOf(locateByPairs),
+		stepRuns:       stepOf(runOnPairs),
+		stepReferences: stepOf(referencesOnPairs),
+		stepConsensus:  stepOf(combineOnPairs),
+		stepView:       stepOf(viewOnPairs),
+		stepMatrix:     stepOf(writeMatrixRows),
 	}}
 }
 
@@ -55,48 +57,38 @@ func (c *clusterPlan) fitOnPairs() (err error) {
 	if err := c.prepared.checkK(k); err != nil {
 		return err
 	}
-	method, err := clusterMethod(c.options)
-	if err != nil {
-		return err
-	}
-	baseK, err := baseRangeOf(c.options, method, c.prepared)
-	if err != nil {
-		return err
-	}
-	runs := cmp.Or(int(c.options.GetRuns()), defaultRuns)
-	leaves, memory, err := treeLeaves(c.options, method, c.prepared, runs)
-	if err != nil {
-		return err
-	}
-	var tasks []taskPlan
-	for first, each := 0, b.runsPerTask(c.prepared, runs, 1, baseK.High); first < runs; first += each {
-		tasks = append(tasks, taskPlan{
-			step: stepRuns, inputs: c.blobs.only(blobSpace), memory: b.runMemory(c.prepared, baseK.High),
-			arguments: runsArguments{First: first, Count: min(each, runs-first), BaseK: baseK, Population: c.prepared.population()},
-		})
-	}
-	trained, err := runRound[runsNote](c.planner, "runs", tasks...)
-	if err != nil {
-		return err
-	}
-	c.blobs.add(trained.blobs)
-	c.describeRuns(trained.notes, baseK)
-	found, blobs, err := runSerial[*concordv1.ClusterSummary](c.planner, "consensus", taskPlan{
-		step: stepConsensus, inputs: c.blobs.only(blobSpace, blobRows, blobPartitions), memory: memory + totalSize(c.blobs[blobSpace]),
-		arguments: consensusArguments{Method: method.Name, K: k, Leaves: leaves},
+	err = c.fitWith(fitting{
+		runTasks: func(runs runsArguments) (tasks []taskPlan) {
+			for done, each := 0, b.runsPerTask(c.prepared, runs.Count, 1, runs.BaseK.High); done < runs.Count; done += each {
+				part := runs
+				part.First, part.Count = runs.First+done, min(each, runs.Count-done)
+				tasks = append(tasks, taskPlan{step: stepRuns, inputs: c.blobs.only(blobSpace), memory: b.runMemory(c.prepared, runs.BaseK.High), arguments: part})
+			}
+			return tasks
+		},
+		runCost:   func(choose.Range) float64 { return 50 * float64(c.prepared.Points) * float64(c.prepared.Points) },
+		located:   blobSpace,
+		consensus: []string{blobSpace, blobRows, blobPartitions},
 	})
 	if err != nil {
 		return err
 	}
-	c.blobs.add(blobs)
-	sizes := found.GetSizes()
-	c.summary.Validation, c.summary.Warnings = found.GetValidation(), validationWarnings(found.GetValidation())
 	c.summary.Items, c.summary.Features, c.summary.Preparation = int32(c.prepared.Items), int32(c.prepared.Features), c.prepared.summary()
-	c.summary.Method, c.summary.K, c.summary.Sizes = method.Name, int32(len(sizes)), sizes
-	if len(sizes) < k {
-		c.warnf("%s ended with %d clusters, fewer than the %d asked for", method.Name, len(sizes), k)
-	}
+	c.summary.Warnings = append(c.summary.Warnings, validationWarnings(c.summary.GetValidation())...)
+	c.describeSizes(c.summary.GetSizes())
 	return nil
+}
+
+func referencesOnPairs(ctx context.Context, t *task, a referenceArguments) (runsNote, error) {
+	items, err := t.items(ctx)
+	if err != nil {
+		return runsNote{}, err
+	}
+	points, err := items.Sketch(ctx)
+	if err != nil {
+		return runsNote{}, err
+	}
+	return t.references(ctx, points, a)
 }
 
 func runOnPairs(ctx context.Context, t *task, a runsArguments) (runsNote, error) {
@@ -113,65 +105,64 @@ func runOnPairs(ctx context.Context, t *task, a runsArguments) (runsNote, error)
 	for run := a.First; run < a.First+a.Count; run++ {
 		source := random.New(t.spec().GetSeed(), stepRuns, run)
 		draw, features := resampling.draw(population, items.Features(), source)
-		labels, err := runner.Run(ctx, draw, features, []int{a.BaseK.at(run)}, source)
+		labels, err := runner.Run(ctx, draw, features, []int{a.BaseK.At(run)}, source)
 		if err != nil {
 			return note, err
 		}
-		partitions.Runs = append(partitions.Runs, &nodev1.Partition{Clusters: int32(a.BaseK.at(run)), Labels: packed.Bytes(labels[0]), Unsampled: packed.Bytes(draw.Others)})
+		partitions.Runs = append(partitions.Runs, &nodev1.Partition{Clusters: int32(a.BaseK.At(run)), Labels: packed.Bytes(labels[0]), Unsampled: packed.Bytes(draw.Others)})
 	}
 	return note, t.write(ctx, blobPartitions, partitions)
 }
 
-// combineOnPairs writes every result but the matrix, and returns the clusters' sizes and validation.
-func combineOnPairs(ctx context.Context, t *task, a consensusArguments) (*concordv1.ClusterSummary, error) {
+// combineOnPairs writes every result but the matrix, and adds the clusters' sizes and validation to the note.
+func combineOnPairs(ctx context.Context, t *task, a consensusArguments) (note consensusNote, err error) {
 	items, err := t.items(ctx)
 	if err != nil {
-		return nil, err
+		return note, err
 	}
 	rows, err := t.itemRows(ctx)
 	if err != nil {
-		return nil, err
+		return note, err
 	}
 	runs, err := t.trainedRuns(ctx, items.Weights)
 	if err != nil {
-		return nil, err
+		return note, err
 	}
-	method, err := consensus.MethodNamed(a.Method)
+	points, err := items.Sketch(ctx)
 	if err != nil {
-		return nil, err
+		return note, err
+	}
+	result, note, err := t.decide(ctx, a, points, runs)
+	if err != nil {
+		return note, err
 	}
 	options := t.spec().GetCluster()
-	problem := consensus.Problem{Ensemble: runs.counted, K: a.K, MinSize: float64(options.GetMinSize()), Seed: t.spec().GetSeed()}
-	if problem.Points, err = items.Sketch(ctx); err != nil {
-		return nil, err
-	}
-	result, err := consensus.Combine(ctx, problem, method, a.Leaves, runs.complete)
-	if err != nil {
-		return nil, err
-	}
-	if result.Tree != nil && result.Groups.Exact {
+	if note.Tree {
 		if err := t.writeTree(ctx, outputTree, consensus.SpreadTree(consensus.Edges(result.Tree), byRow(rows, result.Groups.Of, 1, -1).Data)); err != nil {
-			return nil, err
+			return note, err
 		}
 	}
 	if options.GetMatrix() {
+		if result.Runs != nil {
+			runs.counted = runs.counted.Select(result.Runs)
+		}
 		if err := t.write(ctx, blobEnsemble, wire.EncodeEnsemble(ensembleByRow(rows, runs.counted))); err != nil {
-			return nil, err
+			return note, err
 		}
 	}
 	clusters, sizes := numbering.All(byRow(rows, result.Labels, 1, -1).Data)
-	found := &concordv1.ClusterSummary{Sizes: sizes}
+	note.Found.Sizes = sizes
 	if options.GetValidate() {
 		d, err := items.Measure(ctx, nil)
 		if err != nil {
-			return nil, err
+			return note, err
 		}
 		p := proximities{Source: d, table: &prepare.Table{Dense: items.Observations, Weights: items.Weights, Categorical: items.Metric.Categorical}}
-		if found.Validation, err = p.validate(ctx, result.Labels, validationSample, problem.Seed); err != nil {
-			return nil, err
+		if note.Found.Validation, err = p.validate(ctx, result.Labels, validationSample, t.spec().GetSeed()); err != nil {
+			return note, err
 		}
 	}
-	return found, t.writeLabels(ctx, outputLabels, &concordv1.Labels{Ids: rows.ids, Clusters: clusters, Confidences: byRow(rows, result.Confidences, 1, 0).Data})
+	return note, t.writeLabels(ctx, outputLabels, &concordv1.Labels{Ids: rows.ids, Clusters: clusters, Confidences: byRow(rows, result.Confidences, 1, 0).Data})
 }
 
 // ensembleByRow returns the labels of the rows, without weights.

@@ -28,7 +28,7 @@ func viewCluster(ctx context.Context, t *task, _ none) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
-	runs, err := t.trainedRuns(ctx, make([]float64, len(l.fitted)))
+	runs, err := t.trainedRuns(ctx, make([]float64, len(l.fitted)), l.fit.GetVoters()...)
 	if err != nil {
 		return none{}, err
 	}

@@ -59,7 +59,7 @@ func combineMethod(o *concordv1.CombineOptions) (*consensus.Method, error) {
 	if o.GetMethod() == "" || o.GetMethod() == "auto" {
 		return nil, nil
 	}
-	method, err := consensus.MethodNamed(o.GetMethod())
+	method, err := consensus.MethodNamed(o.GetMethod(), "auto")
 	return &method, err
 }
 

@@ -58,9 +58,10 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 	if err != nil {
 		return none{}, err
 	}
-	fence := model.Fence(fresh.remoteness)
+	remoteness := fresh.remoteness()
+	fence := model.Fence(remoteness)
 	for _, point := range trail.points {
-		if point >= 0 && fresh.remoteness[point] > fence {
+		if point >= 0 && remoteness[point] > fence {
 			found.Outliers++
 		}
 	}

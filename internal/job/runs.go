@@ -3,10 +3,8 @@ package job
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
 
-	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/packed"
@@ -23,32 +21,33 @@ const (
 	outputModel    = "model"
 )
 
-// baseRange is the numbers of clusters that runs draw from, both ends included.
-type baseRange struct{ Low, High int }
-
-// at returns run i's. Steps of the golden ratio cover the range evenly, however
-// many runs there are.
-func (b baseRange) at(i int) int {
-	_, share := math.Modf(0.5 + float64(float64(i)*(math.Phi-1)))
-	return b.Low + int(share*float64(b.High-b.Low+1))
-}
-
 type runsArguments struct {
 	First, Count int
-	BaseK        baseRange
+	BaseK        choose.Range
 	Population   int
 }
 
 type runsNote struct {
 	Errors []float64 // by run: the mean squared distance to the centroid
 	Kernel string
+	// References holds what stepReferences found, whose tasks share the round.
+	References []float64
+}
+
+// runOperations measures the work of a run, in units of about a tenth of a nanosecond.
+func runOperations(prepared prepareNote, baseK choose.Range) float64 {
+	const samples = 21
+	clusters := 0
+	for run := range samples {
+		clusters += baseK.At(run)
+	}
+	return float64(prepared.Points) * float64(clusters/samples+16) * float64(prepared.Width+8)
 }
 
 // runTasks splits runs into tasks that take some tens of milliseconds, or one run.
 func runTasks(prepared prepareNote, blobs inputs, runs runsArguments) []taskPlan {
 	const operationsPerTask, fewestTasks = 4e8, 4
-	operations := float64(prepared.Points) * float64(runs.BaseK.Low+runs.BaseK.High+32) / 2 * float64(prepared.Width+8)
-	each := max(1, min(int(operationsPerTask/operations), runs.Count/fewestTasks))
+	each := max(1, min(int(operationsPerTask/runOperations(prepared, runs.BaseK)), runs.Count/fewestTasks))
 	points, high, width := int64(prepared.Points), int64(runs.BaseK.High), int64(prepared.Width)
 	var tasks []taskPlan
 	for done := 0; done < runs.Count; done += each {
@@ -71,23 +70,21 @@ func trainRuns(ctx context.Context, t *task, a runsArguments) (runsNote, error) 
 	options := t.spec().GetCluster()
 	resampling, population := clusterResampling(options), resample.NewPopulation(points.Weights, a.Population)
 	trainer := model.Trainer{Points: points.Dense, Steps: cmp.Or(int(options.GetIters()), defaultIters)}
-	partitions, part, remoteness := &nodev1.Partitions{}, &nodev1.Model{}, make([]float32, points.Rows)
+	partitions, part := &nodev1.Partitions{}, &nodev1.Model{}
 	for run := a.First; run < a.First+a.Count; run++ {
 		source := random.New(t.spec().GetSeed(), stepRuns, run)
 		draw, features := resampling.draw(population, points.Cols, source)
-		trained, err := trainer.Train(ctx, draw, features, a.BaseK.at(run), source)
+		trained, err := trainer.Train(ctx, draw, features, a.BaseK.At(run), source)
 		if err != nil {
 			return note, err
 		}
-		partition := &nodev1.Partition{Clusters: int32(trained.Centroids.Rows), Labels: packed.Bytes(trained.Labels)}
+		partition := &nodev1.Partition{Clusters: int32(trained.Centroids.Rows), Labels: packed.Bytes(trained.Labels), Remoteness: packed.Bytes(trained.Remoteness())}
 		if resampling.unsampled != unsampledAssign {
 			partition.Unsampled = packed.Bytes(draw.Others)
 		}
-		trained.AddRemoteness(remoteness)
 		partitions.Runs, part.Runs = append(partitions.Runs, partition), append(part.Runs, wire.EncodeRun(trained.Run))
 		note.Errors = append(note.Errors, weightedMean(trained.Errors, points.Weights))
 	}
-	partitions.Remoteness = packed.Bytes(remoteness)
 	if err := t.write(ctx, blobPartitions, partitions); err != nil {
 		return note, err
 	}
@@ -100,46 +97,4 @@ func weightedMean(values []float32, weights []float64) float64 {
 		total, whole = total+float64(weights[i]*float64(value)), whole+weights[i]
 	}
 	return total / whole
-}
-
-// trainedRuns is the input blobPartitions, joined.
-type trainedRuns struct {
-	// counted has gaps where a run's unsampled points do not count; complete has none.
-	counted, complete *consensus.Ensemble
-	remoteness        []float32 // each point's mean
-}
-
-func (t *task) trainedRuns(ctx context.Context, weights []float64) (trainedRuns, error) {
-	var runs []*nodev1.Partition
-	remoteness := make([]float32, len(weights))
-	for _, blob := range t.input(blobPartitions) {
-		var partitions nodev1.Partitions
-		if err := t.read(ctx, blob, &partitions); err != nil {
-			return trainedRuns{}, err
-		}
-		runs = append(runs, partitions.GetRuns()...)
-		for i, total := range packed.Values[float32](partitions.GetRemoteness()) {
-			remoteness[i] += total
-		}
-	}
-	for i := range remoteness {
-		remoteness[i] /= float32(len(runs))
-	}
-	complete, columns := &consensus.Ensemble{Weights: weights}, make([][]uint16, len(runs))
-	for r, run := range runs {
-		columns[r], complete.Clusters = packed.Values[uint16](run.GetLabels()), append(complete.Clusters, int(run.GetClusters()))
-	}
-	complete.Labels = consensus.Transpose(columns)
-	rule := clusterResampling(t.spec().GetCluster()).unsampled
-	if rule == unsampledAssign {
-		return trainedRuns{complete, complete, remoteness}, nil
-	}
-	counted := *complete
-	counted.Labels.Data, counted.Pairwise = slices.Clone(complete.Labels.Data), rule == unsampledSkip
-	for r, run := range runs {
-		for _, point := range packed.Values[int32](run.GetUnsampled()) {
-			counted.Labels.Row(int(point))[r] = consensus.Missing
-		}
-	}
-	return trainedRuns{&counted, complete, remoteness}, nil
 }

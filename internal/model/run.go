@@ -69,11 +69,27 @@ func (t *Trained) record(rows, labels []int32, errors []float32) {
 	}
 }
 
-// AddRemoteness adds to each point's total how far out it lies in this run.
-func (t *Trained) AddRemoteness(totals []float32) {
+// Remoteness returns how far out each point lies in this run, as the high halves of float32s.
+func (t *Trained) Remoteness() []uint16 {
+	halves := make([]uint16, len(t.Labels))
 	for i, label := range t.Labels {
-		totals[i] += t.remoteness(int32(label), t.Errors[i])
+		halves[i] = uint16(math.Float32bits(t.remoteness(int32(label), t.Errors[i])) >> 16)
 	}
+	return halves
+}
+
+// MeanRemoteness averages what Remoteness returned for several runs.
+func MeanRemoteness(runs [][]uint16) []float32 {
+	means := make([]float32, len(runs[0]))
+	for _, halves := range runs {
+		for i, half := range halves {
+			means[i] += math.Float32frombits(uint32(half) << 16)
+		}
+	}
+	for i := range means {
+		means[i] /= float32(len(runs))
+	}
+	return means
 }
 
 func sqrt32(x float32) float32 { return float32(math.Sqrt(float64(x))) }

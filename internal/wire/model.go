@@ -50,7 +50,11 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 	}
 	s := &StoredModel{Model: model.Model{Votes: decodeVotes(m.GetVotes()), Fence: m.GetFence()}, Recipe: recipe, Numbers: m.GetNumbers()}
 	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > 0 && soundNumbers(s.Numbers, s.Votes.K)
-	for _, message := range m.GetRuns() {
+	voters := m.GetRuns()
+	if sound = sound && allBelow(m.GetVoters(), len(voters)); sound && len(m.GetVoters()) > 0 {
+		voters = consensus.Spread(voters, m.GetVoters())
+	}
+	for _, message := range voters {
 		run, ok := DecodeRun(message, recipe.Width())
 		s.Runs, bases, sound = append(s.Runs, run), bases+run.Centroids.Rows, sound && ok
 	}

@@ -24,7 +24,7 @@ const (
 // Consensus clustering: many runs on resampled data, combined by co-association.
 type ClusterOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of clusters.
+	// The number of clusters. 0 chooses it, and may choose 1.
 	K int32 `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
 	// The number of runs. 0 chooses it.
 	Runs int32 `protobuf:"varint,2,opt,name=runs,proto3" json:"runs,omitempty"`
@@ -32,7 +32,8 @@ type ClusterOptions struct {
 	BaseK *Range `protobuf:"bytes,3,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// The most Lloyd steps of a run. 0 means 10.
 	Iters int32 `protobuf:"varint,4,opt,name=iters,proto3" json:"iters,omitempty"`
-	// "auto" (the default), "average", "single", "complete" or "ward".
+	// "auto" (the default), "valley", "average", "single", "complete", "ward",
+	// "lwea", "spectral", "cspa", "hgpa" or "mcla".
 	Method string `protobuf:"bytes,5,opt,name=method,proto3" json:"method,omitempty"`
 	// Branches with fewer items are set aside in the cut and join by vote. 0
 	// chooses the floor; 1 turns it off.
@@ -46,6 +47,8 @@ type ClusterOptions struct {
 	Resampling *Resampling `protobuf:"bytes,10,opt,name=resampling,proto3" json:"resampling,omitempty"`
 	// As in a pdist job. The kmeans base takes "euclidean" (the default), "cosine" and "correlation".
 	Metric string `protobuf:"bytes,11,opt,name=metric,proto3" json:"metric,omitempty"`
+	// The structureless references that the result is tested against. Default: 8; 0 for no test.
+	Nulls *int32 `protobuf:"varint,12,opt,name=nulls,proto3,oneof" json:"nulls,omitempty"`
 	// Also score the result against the data.
 	Validate bool `protobuf:"varint,35,opt,name=validate,proto3" json:"validate,omitempty"`
 	// The linkage of the hclust base. Default: "average".
@@ -163,6 +166,13 @@ func (x *ClusterOptions) GetMetric() string {
 	return ""
 }
 
+func (x *ClusterOptions) GetNulls() int32 {
+	if x != nil && x.Nulls != nil {
+		return *x.Nulls
+	}
+	return 0
+}
+
 func (x *ClusterOptions) GetValidate() bool {
 	if x != nil {
 		return x.Validate
@@ -208,6 +218,17 @@ type ClusterSummary struct {
 	BaseK *Range `protobuf:"bytes,12,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// How many items lie far from all others. The output "outliers" lists them.
 	Outliers int32 `protobuf:"varint,13,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	// The ARI between the results of two halves of the runs. Unset for one run.
+	Agreement *float64 `protobuf:"fixed64,14,opt,name=agreement,proto3,oneof" json:"agreement,omitempty"`
+	// The chance that structureless data shows as clear a valley between clusters.
+	// Unset without a test.
+	PValue *float64 `protobuf:"fixed64,15,opt,name=p_value,json=pValue,proto3,oneof" json:"p_value,omitempty"`
+	// What was tried when the method or its scale was left open, best first.
+	Candidates []*MethodCandidate `protobuf:"bytes,16,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	// The numbers of clusters that the data bears out best, best first.
+	KCandidates []*CountCandidate `protobuf:"bytes,17,rep,name=k_candidates,json=kCandidates,proto3" json:"k_candidates,omitempty"`
+	// What was chosen and why, in plain words.
+	Reasons []string `protobuf:"bytes,18,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	// Up to three features that set each of the first 30 clusters apart, strongest
 	// first. A large table's are measured on a sample.
 	Traits        []*Trait `protobuf:"bytes,36,rep,name=traits,proto3" json:"traits,omitempty"`
@@ -343,11 +364,161 @@ func (x *ClusterSummary) GetOutliers() int32 {
 	return 0
 }
 
+func (x *ClusterSummary) GetAgreement() float64 {
+	if x != nil && x.Agreement != nil {
+		return *x.Agreement
+	}
+	return 0
+}
+
+func (x *ClusterSummary) GetPValue() float64 {
+	if x != nil && x.PValue != nil {
+		return *x.PValue
+	}
+	return 0
+}
+
+func (x *ClusterSummary) GetCandidates() []*MethodCandidate {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
+func (x *ClusterSummary) GetKCandidates() []*CountCandidate {
+	if x != nil {
+		return x.KCandidates
+	}
+	return nil
+}
+
+func (x *ClusterSummary) GetReasons() []string {
+	if x != nil {
+		return x.Reasons
+	}
+	return nil
+}
+
 func (x *ClusterSummary) GetTraits() []*Trait {
 	if x != nil {
 		return x.Traits
 	}
 	return nil
+}
+
+type MethodCandidate struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Method string                 `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
+	// The numbers of clusters in the runs that it combines.
+	BaseK *Range `protobuf:"bytes,2,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
+	// Higher is better.
+	Score         float64 `protobuf:"fixed64,3,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MethodCandidate) Reset() {
+	*x = MethodCandidate{}
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MethodCandidate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MethodCandidate) ProtoMessage() {}
+
+func (x *MethodCandidate) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MethodCandidate.ProtoReflect.Descriptor instead.
+func (*MethodCandidate) Descriptor() ([]byte, []int) {
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *MethodCandidate) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *MethodCandidate) GetBaseK() *Range {
+	if x != nil {
+		return x.BaseK
+	}
+	return nil
+}
+
+func (x *MethodCandidate) GetScore() float64 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+type CountCandidate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	K     int32                  `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
+	// Higher is better; one cluster scores 0.
+	Score         float64 `protobuf:"fixed64,2,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountCandidate) Reset() {
+	*x = CountCandidate{}
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountCandidate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountCandidate) ProtoMessage() {}
+
+func (x *CountCandidate) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountCandidate.ProtoReflect.Descriptor instead.
+func (*CountCandidate) Descriptor() ([]byte, []int) {
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *CountCandidate) GetK() int32 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+func (x *CountCandidate) GetScore() float64 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
 }
 
 type Trait struct {
@@ -364,7 +535,7 @@ type Trait struct {
 
 func (x *Trait) Reset() {
 	*x = Trait{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -376,7 +547,7 @@ func (x *Trait) String() string {
 func (*Trait) ProtoMessage() {}
 
 func (x *Trait) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -389,7 +560,7 @@ func (x *Trait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trait.ProtoReflect.Descriptor instead.
 func (*Trait) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Trait) GetCluster() int32 {
@@ -429,7 +600,7 @@ type PredictOptions struct {
 
 func (x *PredictOptions) Reset() {
 	*x = PredictOptions{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -441,7 +612,7 @@ func (x *PredictOptions) String() string {
 func (*PredictOptions) ProtoMessage() {}
 
 func (x *PredictOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -454,7 +625,7 @@ func (x *PredictOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictOptions.ProtoReflect.Descriptor instead.
 func (*PredictOptions) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{5}
 }
 
 type PredictSummary struct {
@@ -472,7 +643,7 @@ type PredictSummary struct {
 
 func (x *PredictSummary) Reset() {
 	*x = PredictSummary{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[4]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +655,7 @@ func (x *PredictSummary) String() string {
 func (*PredictSummary) ProtoMessage() {}
 
 func (x *PredictSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[4]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +668,7 @@ func (x *PredictSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictSummary.ProtoReflect.Descriptor instead.
 func (*PredictSummary) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{4}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PredictSummary) GetItems() int32 {
@@ -533,7 +704,7 @@ var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xff\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xa4\x03\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -548,10 +719,12 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"resampling\x18\n" +
 	" \x01(\v2\x16.concord.v1.ResamplingR\n" +
 	"resampling\x12\x16\n" +
-	"\x06metric\x18\v \x01(\tR\x06metric\x12\x1a\n" +
+	"\x06metric\x18\v \x01(\tR\x06metric\x12\x19\n" +
+	"\x05nulls\x18\f \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x1a\n" +
 	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
 	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
-	"\x01p\x18) \x01(\x01R\x01p\"\xf7\x03\n" +
+	"\x01p\x18) \x01(\x01R\x01pB\b\n" +
+	"\x06_nulls\"\xe8\x05\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -569,8 +742,26 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"validation\x18# \x01(\v2\x16.concord.v1.ValidationR\n" +
 	"validation\x12(\n" +
 	"\x06base_k\x18\f \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x1a\n" +
-	"\boutliers\x18\r \x01(\x05R\boutliers\x12)\n" +
-	"\x06traits\x18$ \x03(\v2\x11.concord.v1.TraitR\x06traits\"e\n" +
+	"\boutliers\x18\r \x01(\x05R\boutliers\x12!\n" +
+	"\tagreement\x18\x0e \x01(\x01H\x00R\tagreement\x88\x01\x01\x12\x1c\n" +
+	"\ap_value\x18\x0f \x01(\x01H\x01R\x06pValue\x88\x01\x01\x12;\n" +
+	"\n" +
+	"candidates\x18\x10 \x03(\v2\x1b.concord.v1.MethodCandidateR\n" +
+	"candidates\x12=\n" +
+	"\fk_candidates\x18\x11 \x03(\v2\x1a.concord.v1.CountCandidateR\vkCandidates\x12\x18\n" +
+	"\areasons\x18\x12 \x03(\tR\areasons\x12)\n" +
+	"\x06traits\x18$ \x03(\v2\x11.concord.v1.TraitR\x06traitsB\f\n" +
+	"\n" +
+	"_agreementB\n" +
+	"\n" +
+	"\b_p_value\"i\n" +
+	"\x0fMethodCandidate\x12\x16\n" +
+	"\x06method\x18\x01 \x01(\tR\x06method\x12(\n" +
+	"\x06base_k\x18\x02 \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x14\n" +
+	"\x05score\x18\x03 \x01(\x01R\x05score\"4\n" +
+	"\x0eCountCandidate\x12\f\n" +
+	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x14\n" +
+	"\x05score\x18\x02 \x01(\x01R\x05score\"e\n" +
 	"\x05Trait\x12\x18\n" +
 	"\acluster\x18\x01 \x01(\x05R\acluster\x12\x18\n" +
 	"\afeature\x18\x02 \x01(\tR\afeature\x12\x12\n" +
@@ -595,30 +786,35 @@ func file_concord_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_concord_v1_cluster_proto_rawDescData
 }
 
-var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_concord_v1_cluster_proto_goTypes = []any{
 	(*ClusterOptions)(nil),     // 0: concord.v1.ClusterOptions
 	(*ClusterSummary)(nil),     // 1: concord.v1.ClusterSummary
-	(*Trait)(nil),              // 2: concord.v1.Trait
-	(*PredictOptions)(nil),     // 3: concord.v1.PredictOptions
-	(*PredictSummary)(nil),     // 4: concord.v1.PredictSummary
-	(*Range)(nil),              // 5: concord.v1.Range
-	(*Resampling)(nil),         // 6: concord.v1.Resampling
-	(*PreparationSummary)(nil), // 7: concord.v1.PreparationSummary
-	(*Validation)(nil),         // 8: concord.v1.Validation
+	(*MethodCandidate)(nil),    // 2: concord.v1.MethodCandidate
+	(*CountCandidate)(nil),     // 3: concord.v1.CountCandidate
+	(*Trait)(nil),              // 4: concord.v1.Trait
+	(*PredictOptions)(nil),     // 5: concord.v1.PredictOptions
+	(*PredictSummary)(nil),     // 6: concord.v1.PredictSummary
+	(*Range)(nil),              // 7: concord.v1.Range
+	(*Resampling)(nil),         // 8: concord.v1.Resampling
+	(*PreparationSummary)(nil), // 9: concord.v1.PreparationSummary
+	(*Validation)(nil),         // 10: concord.v1.Validation
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
-	5, // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
-	6, // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
-	7, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
-	8, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
-	5, // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
-	2, // 5: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	7,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
+	8,  // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
+	9,  // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
+	10, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
+	7,  // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
+	2,  // 5: concord.v1.ClusterSummary.candidates:type_name -> concord.v1.MethodCandidate
+	3,  // 6: concord.v1.ClusterSummary.k_candidates:type_name -> concord.v1.CountCandidate
+	4,  // 7: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
+	7,  // 8: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -629,13 +825,15 @@ func file_concord_v1_cluster_proto_init() {
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_resampling_proto_init()
 	file_concord_v1_score_proto_init()
+	file_concord_v1_cluster_proto_msgTypes[0].OneofWrappers = []any{}
+	file_concord_v1_cluster_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_cluster_proto_rawDesc), len(file_concord_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

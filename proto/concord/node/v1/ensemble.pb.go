@@ -23,10 +23,8 @@ const (
 
 // What some runs made of the fitted points.
 type Partitions struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Runs  []*Partition           `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
-	// A float32 for each point: the sum over these runs of how far out it lies.
-	Remoteness    []byte `protobuf:"bytes,2,opt,name=remoteness,proto3" json:"remoteness,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Runs          []*Partition           `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -68,20 +66,15 @@ func (x *Partitions) GetRuns() []*Partition {
 	return nil
 }
 
-func (x *Partitions) GetRemoteness() []byte {
-	if x != nil {
-		return x.Remoteness
-	}
-	return nil
-}
-
 type Partition struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Clusters int32                  `protobuf:"varint,1,opt,name=clusters,proto3" json:"clusters,omitempty"`
 	// A uint16 for each point.
 	Labels []byte `protobuf:"bytes,2,opt,name=labels,proto3" json:"labels,omitempty"`
 	// Int32s: the points that the run did not draw, unless they count like the rest.
-	Unsampled     []byte `protobuf:"bytes,3,opt,name=unsampled,proto3" json:"unsampled,omitempty"`
+	Unsampled []byte `protobuf:"bytes,3,opt,name=unsampled,proto3" json:"unsampled,omitempty"`
+	// For each point, how far out it lies, as the high half of a float32.
+	Remoteness    []byte `protobuf:"bytes,4,opt,name=remoteness,proto3" json:"remoteness,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -133,6 +126,13 @@ func (x *Partition) GetLabels() []byte {
 func (x *Partition) GetUnsampled() []byte {
 	if x != nil {
 		return x.Unsampled
+	}
+	return nil
+}
+
+func (x *Partition) GetRemoteness() []byte {
+	if x != nil {
+		return x.Remoteness
 	}
 	return nil
 }
@@ -212,9 +212,11 @@ type Fit struct {
 	Keys []byte `protobuf:"bytes,4,opt,name=keys,proto3" json:"keys,omitempty"`
 	// Where there is an exact tree: an int32 for each point, its leaf; and for each
 	// merge two int32s, a leaf on either side, and a float64, its height.
-	Leaves        []byte `protobuf:"bytes,5,opt,name=leaves,proto3" json:"leaves,omitempty"`
-	Merges        []byte `protobuf:"bytes,6,opt,name=merges,proto3" json:"merges,omitempty"`
-	Heights       []byte `protobuf:"bytes,7,opt,name=heights,proto3" json:"heights,omitempty"`
+	Leaves  []byte `protobuf:"bytes,5,opt,name=leaves,proto3" json:"leaves,omitempty"`
+	Merges  []byte `protobuf:"bytes,6,opt,name=merges,proto3" json:"merges,omitempty"`
+	Heights []byte `protobuf:"bytes,7,opt,name=heights,proto3" json:"heights,omitempty"`
+	// The runs that the consensus is made of, from 0; empty for all.
+	Voters        []int32 `protobuf:"varint,8,rep,packed,name=voters,proto3" json:"voters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -298,6 +300,13 @@ func (x *Fit) GetHeights() []byte {
 	return nil
 }
 
+func (x *Fit) GetVoters() []int32 {
+	if x != nil {
+		return x.Voters
+	}
+	return nil
+}
+
 // The labels of consecutive items, before clusters get their numbers.
 type LabelBlock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -372,21 +381,21 @@ var File_concord_node_v1_ensemble_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\n" +
-	"\x1econcord/node/v1/ensemble.proto\x12\x0fconcord.node.v1\"\\\n" +
+	"\x1econcord/node/v1/ensemble.proto\x12\x0fconcord.node.v1\"<\n" +
 	"\n" +
 	"Partitions\x12.\n" +
-	"\x04runs\x18\x01 \x03(\v2\x1a.concord.node.v1.PartitionR\x04runs\x12\x1e\n" +
-	"\n" +
-	"remoteness\x18\x02 \x01(\fR\n" +
-	"remoteness\"]\n" +
+	"\x04runs\x18\x01 \x03(\v2\x1a.concord.node.v1.PartitionR\x04runs\"}\n" +
 	"\tPartition\x12\x1a\n" +
 	"\bclusters\x18\x01 \x01(\x05R\bclusters\x12\x16\n" +
 	"\x06labels\x18\x02 \x01(\fR\x06labels\x12\x1c\n" +
-	"\tunsampled\x18\x03 \x01(\fR\tunsampled\"Z\n" +
+	"\tunsampled\x18\x03 \x01(\fR\tunsampled\x12\x1e\n" +
+	"\n" +
+	"remoteness\x18\x04 \x01(\fR\n" +
+	"remoteness\"Z\n" +
 	"\bEnsemble\x12\x16\n" +
 	"\x06labels\x18\x01 \x01(\fR\x06labels\x12\x1a\n" +
 	"\bclusters\x18\x02 \x03(\x05R\bclusters\x12\x1a\n" +
-	"\bpairwise\x18\x03 \x01(\bR\bpairwise\"\xbf\x01\n" +
+	"\bpairwise\x18\x03 \x01(\bR\bpairwise\"\xd7\x01\n" +
 	"\x03Fit\x12\x1a\n" +
 	"\bclusters\x18\x01 \x01(\fR\bclusters\x12 \n" +
 	"\vconfidences\x18\x02 \x01(\fR\vconfidences\x12\x1c\n" +
@@ -394,7 +403,8 @@ const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\x04keys\x18\x04 \x01(\fR\x04keys\x12\x16\n" +
 	"\x06leaves\x18\x05 \x01(\fR\x06leaves\x12\x16\n" +
 	"\x06merges\x18\x06 \x01(\fR\x06merges\x12\x18\n" +
-	"\aheights\x18\a \x01(\fR\aheights\"z\n" +
+	"\aheights\x18\a \x01(\fR\aheights\x12\x16\n" +
+	"\x06voters\x18\b \x03(\x05R\x06voters\"z\n" +
 	"\n" +
 	"LabelBlock\x12\x10\n" +
 	"\x03ids\x18\x01 \x03(\tR\x03ids\x12\x1a\n" +

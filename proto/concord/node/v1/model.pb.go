@@ -34,7 +34,9 @@ type Model struct {
 	// The mean remoteness past which an item is an outlier.
 	Fence float32 `protobuf:"fixed32,5,opt,name=fence,proto3" json:"fence,omitempty"`
 	// The number that users see for each cluster of the votes.
-	Numbers       []int32 `protobuf:"varint,6,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	Numbers []int32 `protobuf:"varint,6,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	// The runs that vote, from 0; empty for all. The others are not used.
+	Voters        []int32 `protobuf:"varint,7,rep,packed,name=voters,proto3" json:"voters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -107,6 +109,13 @@ func (x *Model) GetFence() float32 {
 func (x *Model) GetNumbers() []int32 {
 	if x != nil {
 		return x.Numbers
+	}
+	return nil
+}
+
+func (x *Model) GetVoters() []int32 {
+	if x != nil {
+		return x.Voters
 	}
 	return nil
 }
@@ -184,7 +193,7 @@ func (x *ModelRun) GetDetours() []byte {
 }
 
 // Each base cluster's shares of the final clusters, as compressed sparse rows.
-// Base clusters are numbered through all runs, in order.
+// Base clusters are numbered through the runs that vote, in order.
 type Votes struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	K     int32                  `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
@@ -259,14 +268,15 @@ var File_concord_node_v1_model_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xdd\x01\n" +
+	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xf5\x01\n" +
 	"\x05Model\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12/\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x17.concord.node.v1.RecipeR\x06recipe\x12-\n" +
 	"\x04runs\x18\x03 \x03(\v2\x19.concord.node.v1.ModelRunR\x04runs\x12,\n" +
 	"\x05votes\x18\x04 \x01(\v2\x16.concord.node.v1.VotesR\x05votes\x12\x14\n" +
 	"\x05fence\x18\x05 \x01(\x02R\x05fence\x12\x18\n" +
-	"\anumbers\x18\x06 \x03(\x05R\anumbers\"t\n" +
+	"\anumbers\x18\x06 \x03(\x05R\anumbers\x12\x16\n" +
+	"\x06voters\x18\a \x03(\x05R\x06voters\"t\n" +
 	"\bModelRun\x12\x1a\n" +
 	"\bfeatures\x18\x01 \x03(\x05R\bfeatures\x12\x1c\n" +
 	"\tcentroids\x18\x02 \x01(\fR\tcentroids\x12\x14\n" +

@@ -1,0 +1,138 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/concord/concord/internal/choose"
+	"github.com/concord/concord/internal/matrix"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// Unless they are given, the runs double until the two halves agree.
+const (
+	firstRuns, fewestRuns, mostAutoRuns = 100, 20, 400
+	goodAgreement                       = 0.9
+	// runsBudget, in runOperations, makes large jobs start lower and stop sooner.
+	runsBudget = 1e11
+)
+
+// fitting is what differs between the bases of a cluster job.
+type fitting struct {
+	runTasks  func(runsArguments) []taskPlan
+	runCost   func(choose.Range) float64 // in runOperations
+	located   string                     // the blob that the references copy
+	consensus []string                   // the blobs that the consensus reads
+}
+
+func (c *clusterPlan) fit() error {
+	return c.fitWith(fitting{
+		runTasks:  func(a runsArguments) []taskPlan { return runTasks(c.prepared, c.blobs, a) },
+		runCost:   func(baseK choose.Range) float64 { return runOperations(c.prepared, baseK) },
+		located:   blobPoints,
+		consensus: []string{blobPoints, blobRecipe, blobPartitions},
+	})
+}
+
+// fitWith trains runs and combines them, and does both again until there are enough.
+func (c *clusterPlan) fitWith(f fitting) error {
+	method, err := clusterMethodOf(c.options)
+	if err != nil {
+		return err
+	}
+	baseK, err := baseRangeOf(c.options, method, c.prepared)
+	if err != nil {
+		return err
+	}
+	affordable := int(min(runsBudget/f.runCost(baseK), mostAutoRuns))
+	runs := cmp.Or(int(c.options.GetRuns()), max(fewestRuns, min(firstRuns, affordable/10*10)))
+	arguments := consensusArguments{choose.Options{Method: method.Name, Agreement: true}, int(c.options.GetK())}
+	var notes []runsNote
+	for done := 0; ; done, runs = runs, 2*runs {
+		var memory int64
+		if arguments.Leaves, memory, err = treeLeaves(c.options, method, c.prepared, runs); err != nil {
+			return err
+		}
+		tasks := f.runTasks(runsArguments{First: done, Count: runs - done, BaseK: baseK, Population: c.prepared.population()})
+		if done == 0 {
+			tasks = append(tasks, c.referenceTasks(f.located)...)
+		}
+		trained, err := runRound[runsNote](c.planner, "runs", tasks...)
+		if err != nil {
+			return err
+		}
+		c.blobs.add(trained.blobs)
+		notes = append(notes, trained.notes...)
+		for _, note := range trained.notes {
+			arguments.References = append(arguments.References, note.References...)
+		}
+		var made inputs
+		if c.fitted, made, err = runSerial[consensusNote](c.planner, "consensus", taskPlan{
+			step: stepConsensus, inputs: c.blobs.only(f.consensus...), memory: memory + totalSize(c.blobs[f.located]), arguments: arguments,
+		}); err != nil {
+			return err
+		}
+		if found := c.fitted.Found; c.options.GetRuns() > 0 || 2*runs > affordable || found.GetAgreement() >= goodAgreement || found.GetPValue() >= choose.Level {
+			c.blobs.add(made)
+			c.describeRuns(notes, baseK)
+			c.describeFit()
+			return nil
+		}
+	}
+}
+
+func (c *clusterPlan) describeRuns(notes []runsNote, baseK choose.Range) {
+	kernels, errorSum := map[string]bool{}, 0.0
+	for _, note := range notes {
+		for _, meanError := range note.Errors {
+			kernels[note.Kernel], errorSum = true, errorSum+meanError
+			c.summary.Runs++
+		}
+	}
+	c.summary.Kernel = strings.Join(slices.Sorted(maps.Keys(kernels)), ",")
+	c.summary.MeanSqError = finite(errorSum / float64(c.summary.GetRuns()))
+	c.summary.BaseK = &concordv1.Range{Low: int32(baseK.Low), High: int32(baseK.High)}
+}
+
+// stepReferences measures structureless data, beside the first runs.
+const stepReferences = "references"
+
+const clusterNulls = 8
+
+type referenceArguments struct{ First, Count int }
+
+func (c *clusterPlan) referenceTasks(located string) (tasks []taskPlan) {
+	const each = 4
+	nulls := clusterNulls
+	if c.options.Nulls != nil {
+		nulls = int(c.options.GetNulls())
+	}
+	for first := 0; first < nulls; first += each {
+		tasks = append(tasks, taskPlan{
+			step: stepReferences, inputs: c.blobs.only(located), arguments: referenceArguments{first, min(each, nulls-first)},
+			memory: 8<<20 + totalSize(c.blobs[located]) + 32*choose.ReferenceItems*int64(c.prepared.Width),
+		})
+	}
+	return tasks
+}
+
+func testReferences(ctx context.Context, t *task, a referenceArguments) (runsNote, error) {
+	points, err := t.points(ctx)
+	if err != nil {
+		return runsNote{}, err
+	}
+	return t.references(ctx, points.Dense, a)
+}
+
+func (t *task) references(ctx context.Context, points matrix.Dense[float32], a referenceArguments) (note runsNote, err error) {
+	note.References = make([]float64, a.Count)
+	for i := range note.References {
+		if note.References[i], err = choose.Reference(ctx, points, t.spec().GetSeed(), a.First+i); err != nil {
+			break
+		}
+	}
+	return note, err
+}

@@ -1,0 +1,63 @@
+package job
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/choose"
+)
+
+// lowAgreement is where the result depends on the seed enough to say so.
+const lowAgreement = 0.8
+
+// describeFit puts the last consensus into the summary, with its reasons and doubts.
+func (c *clusterPlan) describeFit() {
+	s := c.summary
+	proto.Merge(s, c.fitted.Found)
+	s.Approximate = !c.fitted.Exact || c.prepared.Points < c.prepared.Distinct
+	structureless := s.GetPValue() >= choose.Level
+	switch asked := c.options.GetK(); {
+	case asked == 0 && structureless:
+		c.reasonf("found no clusters: no part of the data is set off from the rest more than in structureless data (p = %.2g); -k N divides it all the same", s.GetPValue())
+	case asked == 0 && c.fitted.K == 1:
+		c.reasonf("found no clusters: no clear valley divides the data; -k N divides it all the same")
+	case asked == 0:
+		c.reasonf("chose k = %d: that many groups have clear valleys between them%s", c.fitted.K, c.runnersUp())
+	case asked > 1 && structureless:
+		c.warnf("these %d clusters are no better than noise would give: no valley parts them more than in structureless data (p = %.2g), so they may be slices of one cloud", asked, s.GetPValue())
+	case len(s.GetKCandidates()) > 0 && s.GetKCandidates()[0].GetK() != asked && s.GetKCandidates()[0].GetK() > 1:
+		c.reasonf("without -k, k would be %d", s.GetKCandidates()[0].GetK())
+	}
+	if candidates := s.GetCandidates(); len(candidates) > 1 && c.fitted.K > 1 {
+		best := candidates[0]
+		c.reasonf("chose %s linkage of the runs with %d to %d clusters: it scored best of %d candidates", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), len(candidates))
+	}
+	if s.Agreement != nil && s.GetAgreement() < lowAgreement {
+		c.warnf("agreement is low after %d runs: two halves of them give clusters with an ARI of %.2f, so another seed may give other clusters", s.GetRuns(), s.GetAgreement())
+	}
+}
+
+func (c *clusterPlan) describeSizes(sizes []int32) {
+	c.summary.K, c.summary.Sizes = int32(len(sizes)), sizes
+	if asked := int(c.options.GetK()); len(sizes) < asked {
+		c.warnf("%s ended with %d clusters, fewer than the %d asked for", c.summary.GetMethod(), len(sizes), asked)
+	}
+}
+
+func (c *clusterPlan) runnersUp() string {
+	const most = 2
+	var others []string
+	for _, candidate := range c.summary.GetKCandidates()[1:] {
+		if len(others) < most {
+			others = append(others, strconv.Itoa(int(candidate.GetK())))
+		}
+	}
+	return "; next best: " + strings.Join(others, ", ")
+}
+
+func (c *clusterPlan) reasonf(format string, args ...any) {
+	c.summary.Reasons = append(c.summary.Reasons, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,64 @@
+package job
+
+import (
+	"context"
+	"slices"
+
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/packed"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// trainedRuns is the input blobPartitions, joined.
+type trainedRuns struct {
+	// counted has gaps where a run's unsampled points do not count; complete has none.
+	counted, complete *consensus.Ensemble
+	runs              []*nodev1.Partition
+}
+
+// trainedRuns reads the given runs or, given none, all.
+func (t *task) trainedRuns(ctx context.Context, weights []float64, only ...int32) (trainedRuns, error) {
+	var runs []*nodev1.Partition
+	for _, blob := range t.input(blobPartitions) {
+		var partitions nodev1.Partitions
+		if err := t.read(ctx, blob, &partitions); err != nil {
+			return trainedRuns{}, err
+		}
+		runs = append(runs, partitions.GetRuns()...)
+	}
+	runs = picked(runs, only)
+	complete, columns := &consensus.Ensemble{Weights: weights}, make([][]uint16, len(runs))
+	for r, run := range runs {
+		columns[r], complete.Clusters = packed.Values[uint16](run.GetLabels()), append(complete.Clusters, int(run.GetClusters()))
+	}
+	complete.Labels = consensus.Transpose(columns)
+	rule := clusterResampling(t.spec().GetCluster()).unsampled
+	if rule == unsampledAssign {
+		return trainedRuns{complete, complete, runs}, nil
+	}
+	counted := *complete
+	counted.Labels.Data, counted.Pairwise = slices.Clone(complete.Labels.Data), rule == unsampledSkip
+	for r, run := range runs {
+		for _, point := range packed.Values[int32](run.GetUnsampled()) {
+			counted.Labels.Row(int(point))[r] = consensus.Missing
+		}
+	}
+	return trainedRuns{&counted, complete, runs}, nil
+}
+
+// remoteness returns each point's mean over the given runs or, given none, over all.
+func (r trainedRuns) remoteness(only ...int32) []float32 {
+	var columns [][]uint16
+	for _, run := range picked(r.runs, only) {
+		columns = append(columns, packed.Values[uint16](run.GetRemoteness()))
+	}
+	return model.MeanRemoteness(columns)
+}
+
+func picked(runs []*nodev1.Partition, only []int32) []*nodev1.Partition {
+	if len(only) == 0 {
+		return runs
+	}
+	return consensus.Spread(runs, only)
+}
