@@ -53,7 +53,7 @@ func Reference(ctx context.Context, points matrix.Dense[float32], seed uint64, i
 // references by moments. A few say little about its scale, so that is drawn
 // towards the one that structureless data of all shapes and sizes shows.
 func pValue(evidence float64, references []float64) float64 {
-	const usualScale, worth, euler, least = 0.24, 16, 0.5772156649, 1e-12
+	const usualScale, worth, euler, least = 0.24, 16, 0.5772156649, 1e-6
 	n, mean, squares := float64(len(references)), 0.0, 0.0
 	for _, reference := range references {
 		mean += reference / n

@@ -110,7 +110,7 @@ func (c *clusterPlan) referenceTasks(located string) (tasks []taskPlan) {
 	if c.options.Nulls != nil {
 		nulls = int(c.options.GetNulls())
 	}
-	for first := 0; first < nulls; first += each {
+	for first := 0; first < nulls && c.options.GetK() != 1; first += each {
 		tasks = append(tasks, taskPlan{
 			step: stepReferences, inputs: c.blobs.only(located), arguments: referenceArguments{first, min(each, nulls-first)},
 			memory: 8<<20 + totalSize(c.blobs[located]) + 32*choose.ReferenceItems*int64(c.prepared.Width),
