@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -101,6 +102,9 @@ func (s *streamFlags) feed(ctx context.Context, c *client.Client, name string, p
 	}
 	options := stream.GetOptions()
 	s.reading.Live, s.reading.Labels = !areFiles(paths), options.GetClusterings()
+	if s.reading.Labels && !s.reading.Transpose { // the first item's labels may well look like ids
+		s.reading.ID = cmp.Or(s.reading.ID, "none")
+	}
 	s.reading.prepare.Drop, s.reading.prepare.Categorical = options.GetPreparation().GetDrop(), options.GetPreparation().GetCategorical()
 	table, err := input{paths, &s.reading}.open(ctx, new(progressBar))
 	if err != nil {

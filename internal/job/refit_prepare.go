@@ -66,7 +66,7 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 		if err != nil {
 			return note, err
 		}
-		review, keys = f.lineage.Review(block.Dense, labels, f.fresh), consensus.Spread(block.Keys, f.rows)
+		review, keys = f.lineage.Review(block.Dense, f.seen.Offsets, labels, f.fresh), consensus.Spread(block.Keys, f.rows)
 		for i, row := range f.rows {
 			trail.old[i], trail.novel[i] = labels.Clusters[row], labels.Novelties[row] > 1
 		}

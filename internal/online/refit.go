@@ -79,7 +79,7 @@ func (r Refit) choose() (Candidate, error) {
 func (r Refit) steady(k int) (Candidate, error) {
 	const tolerance, slack = 1.5, 0.01
 	cut, err := r.cut(k)
-	if err != nil || cut.intact() || r.Renewal.Resized || len(cut.Clusters) != len(r.Lineage.Clusters) {
+	if err != nil || cut.intact() && !cut.reshaped || r.Renewal.Resized || len(cut.Clusters) != len(r.Lineage.Clusters) {
 		return cut, err
 	}
 	labels := slices.Repeat([]int32{consensus.Aside}, r.Problem.Items())

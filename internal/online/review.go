@@ -18,14 +18,15 @@ type Review struct {
 // Changed reports whether the review found anything.
 func (r Review) Changed() bool { return r.Surprised || slices.Contains(r.Moved, true) }
 
-// Review takes points in order of arrival, and their labels. The model was trained on those before fresh.
-func (l *Lineage) Review(points matrix.Dense[float32], labels model.Labels, fresh int) Review {
+// Review takes points in order of arrival, with their offsets and labels. The model
+// was trained on those before the row fresh. A move that has been reported is left out.
+func (l *Lineage) Review(points matrix.Dense[float32], offsets []int64, labels model.Labels, fresh int) Review {
 	monitor := NewMonitor(l)
 	monitor.See(points, labels, fresh)
 	r := Review{Unfamiliar: monitor.Unfamiliar(), Surprised: monitor.Surprised(), Moved: make([]bool, len(l.Clusters))}
 	familiar := slices.Clone(labels.Clusters)
-	for i, novelty := range labels.Novelties {
-		if novelty > 1 {
+	for i, c := range familiar {
+		if c >= 0 && (labels.Novelties[i] > 1 || offsets[i] < l.Clusters[c].Drifted) {
 			familiar[i] = -1
 		}
 	}

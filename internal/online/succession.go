@@ -36,6 +36,8 @@ type Comparison struct {
 type Succession struct {
 	Lineage
 	Events []Event
+	// reshaped says that a cluster has kept its id, and lost over a fifth of its rows to others.
+	reshaped bool
 }
 
 func (s Succession) intact() bool {
@@ -64,6 +66,7 @@ func (l *Lineage) Succeed(c Comparison) Succession {
 		parent := l.Clusters[cell.Row]
 		if heirs[cell.Row] == cell.Col && parent.ID > 0 && 4*shared >= from.rows && (10*shared >= to.rows || 4*shared >= parent.Rows) {
 			s.Clusters[cell.Col], inherited[cell.Row] = Cluster{ID: parent.ID, Drifted: parent.Drifted}, true
+			s.reshaped = s.reshaped || 5*shared < 4*from.rows
 			if m.drifts(parent, cell.Row, cell.Col, shared) {
 				s.Clusters[cell.Col].Drifted = c.Items
 				s.Events = append(s.Events, Event{Kind: Drift, Cluster: parent.ID})
