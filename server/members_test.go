@@ -112,7 +112,8 @@ func TestHealthAndMetricsReflectTheQuorum(t *testing.T) {
 		return response.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVING
 	}
 	fetch := func(path string) string {
-		response := must(http.Get("http://" + config.Metrics + path))(t)
+		response, err := http.Get("http://" + config.Metrics + path)
+		check(t, err)
 		defer response.Body.Close()
 		return response.Status + "\n" + string(must(io.ReadAll(response.Body))(t))
 	}
