@@ -33,7 +33,7 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 		"a matrix":        {features: 9, levels: 3, weighted: true, stored: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && !c.stored {
+			if testing.Short() {
 				t.Skip("it is long")
 			}
 			rng := rand.New(rand.NewPCG(7, uint64(c.features)))
@@ -86,6 +86,9 @@ func TestAnOffsetChangesNoHeight(t *testing.T) {
 }
 
 func TestEqualItemsMergeAtZero(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is long")
+	}
 	for _, method := range hierarchy.Methods() {
 		if tree := build(t, matrix.New[float64](large, 2), method); tree.Size(tree.Root()) != large || slices.Max(tree.Heights()) != 0 {
 			t.Errorf("%s: the last merge is %+v", method.Name, tree[len(tree)-1])
