@@ -16,6 +16,9 @@ func evidence(job Job) []*Figure {
 	if s, ok := job.Summary.(*concordv1.StabilitySummary); ok && len(s.GetByK()) > 0 {
 		figures = append(figures, ambiguity(s), distributions(s), deltaArea(s))
 	}
+	if s, ok := job.Summary.(*concordv1.ClusterSummary); ok && len(s.GetKCandidates()) > 1 {
+		figures = append(figures, support(s))
+	}
 	if len(job.View.GetTracks()) > 1 {
 		figures = append(figures, tracking(job.View))
 	}
@@ -56,6 +59,23 @@ func each[From, To any](list []From, get func(From) To) []To {
 		values[i] = get(element)
 	}
 	return values
+}
+
+// support draws a bar for each of the numbers of clusters that came closest.
+func support(s *concordv1.ClusterSummary) *Figure {
+	f, plot := newChart("k_candidates", "Support for each k")
+	ks, scores := each(s.GetKCandidates(), (*concordv1.CountCandidate).GetK), each(s.GetKCandidates(), (*concordv1.CountCandidate).GetScore)
+	place := f.Axes(plot, axisOfK(ks), axisFromZero("Score", scores))
+	for i, k := range ks {
+		foot, head, fill := place(float64(k), 0), place(float64(k), scores[i]), figure.Color(0)
+		if k == s.GetK() {
+			fill = figure.Color(1)
+		}
+		f.Line(4, fill, foot, head)
+		f.Dot(head, 5, fill)
+	}
+	f.Caption = "The numbers of clusters that the data bears out best. Higher is better, and one cluster scores 0. The k of this result is orange."
+	return f
 }
 
 func ambiguity(s *concordv1.StabilitySummary) *Figure {

@@ -67,14 +67,14 @@ func factsOf(message protoreflect.Message, prefix string) []fact {
 		value, name := message.Get(field), prefix+string(field.Name())
 		switch {
 		case !message.Has(field) || field.IsMap() || field.IsList() && field.Message() != nil:
-		case slices.Contains([]string{"warnings", "preparation.steps", "preparation.warnings", "sizes", "kernel"}, name): // shown elsewhere, or no part of the result
+		case slices.Contains([]string{"warnings", "reasons", "preparation.steps", "preparation.warnings", "sizes", "kernel"}, name): // shown elsewhere, or no part of the result
 		case field.IsList():
 			var words []string
 			for i := range value.List().Len() {
 				words = append(words, cell(value.List().Get(i)))
 			}
 			facts = append(facts, fact{name, fmt.Sprintf("%.500s", strings.Join(words, ", "))})
-		case field.Message() != nil:
+		case field.Message() != nil && !isRange(field):
 			facts = append(facts, factsOf(value.Message(), name+".")...)
 		default:
 			facts = append(facts, fact{name, cell(value)})
@@ -106,7 +106,7 @@ func tablesOf(summary proto.Message) []table {
 			list.Message().Fields().ByName("k") == nil && list.Message().Fields().ByName("method") == nil {
 			continue
 		}
-		columns := slices.DeleteFunc(fieldsOf(list.Message()), func(f protoreflect.FieldDescriptor) bool { return f.IsList() || f.Message() != nil })
+		columns := slices.DeleteFunc(fieldsOf(list.Message()), func(f protoreflect.FieldDescriptor) bool { return f.IsList() || f.Message() != nil && !isRange(f) })
 		t, rows := table{Name: string(list.Name())}, message.Get(list).List()
 		for _, column := range columns {
 			t.Header = append(t.Header, string(column.Name()))
@@ -125,6 +125,8 @@ func tablesOf(summary proto.Message) []table {
 	return tables
 }
 
+func isRange(field protoreflect.FieldDescriptor) bool { return field.Message().Name() == "Range" }
+
 func fieldsOf(message protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
 	fields := make([]protoreflect.FieldDescriptor, message.Fields().Len())
 	for i := range fields {
@@ -137,6 +139,9 @@ func cell(value protoreflect.Value) string {
 	switch number := value.Interface().(type) {
 	case float32, float64:
 		return fmt.Sprintf("%.4g", number)
+	case protoreflect.Message:
+		span, _ := number.Interface().(*concordv1.Range)
+		return fmt.Sprintf("%d:%d", span.GetLow(), span.GetHigh())
 	default:
 		return value.String()
 	}

@@ -22,6 +22,7 @@ type verdict struct {
 	Headline  string
 	Sentences []string
 	Warnings  []string
+	Reasons   []string // for what was chosen
 }
 
 func verdictOf(job Job) verdict {
@@ -63,6 +64,9 @@ func verdictOf(job Job) verdict {
 	}
 	if n := v.GetUnlabelled(); n > 0 {
 		sayf("Rows left without a cluster, for lack of values: %s.", count(n))
+	}
+	if reasoned, ok := summary.(interface{ GetReasons() []string }); ok {
+		out.Reasons = reasoned.GetReasons()
 	}
 	if doubted, ok := summary.(interface{ GetWarnings() []string }); ok {
 		out.Warnings = slices.Clone(doubted.GetWarnings())
