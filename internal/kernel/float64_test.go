@@ -7,16 +7,20 @@ import (
 	"testing"
 )
 
-// awkwardFloats has many ties and zeros, and NaN if asked.
+// awkwardFloats has many ties, zeros of both signs, and NaN if asked.
 func awkwardFloats(rng *rand.Rand, n int, gaps bool) []float64 {
 	values := make([]float64, n)
 	for i := range values {
-		values[i] = []float64{0, 1, 4*rng.Float64() - 2, rng.Float64() / 3}[rng.IntN(4)]
+		values[i] = []float64{0, math.Copysign(0, -1), 1, 4*rng.Float64() - 2, rng.Float64() / 3}[rng.IntN(5)]
 		if gaps && rng.IntN(5) == 0 {
 			values[i] = math.NaN()
 		}
 	}
 	return values
+}
+
+func sameBits(a, b float64) bool {
+	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
 }
 
 func TestFoldMatchesReference(t *testing.T) {
@@ -27,10 +31,11 @@ func TestFoldMatchesReference(t *testing.T) {
 				const count, groups, stride = 2*FoldQueries + 3, 10, 10*FoldItems + 5
 				queries := awkwardFloats(rng, count*features, term == CappedDifference)
 				items := awkwardFloats(rng, groups*FoldItems*features, term == CappedDifference)
+				queries[0], items[0], items[1] = math.MaxFloat64, -math.MaxFloat64, math.SmallestNonzeroFloat64
 				got, want := make([]float64, count*stride), make([]float64, count*stride)
 				Fold(term, got, stride, queries, features, items)
 				foldGo(term, want, stride, queries, count, features, items, groups)
-				if !slices.Equal(got, want) {
+				if !slices.EqualFunc(got, want, sameBits) {
 					t.Fatalf("term %d, %d features: got %v, want %v", term, features, got, want)
 				}
 			}
@@ -50,6 +55,13 @@ func TestArgMinFindsTheFirstLeast(t *testing.T) {
 			}
 			if got := ArgMin(values); got != want {
 				t.Fatalf("%d values: got %d, want %d", n, got, want)
+			}
+		}
+		for want := range 600 {
+			values := slices.Repeat([]float64{2, math.Float64frombits(0x7ff<<52 | 1), 3}, 200) // a signalling NaN
+			values[want] = 1
+			if got := ArgMin(values); got != want {
+				t.Fatalf("one least value: got %d, want %d", got, want)
 			}
 		}
 		if got := ArgMin(slices.Repeat([]float64{math.NaN(), math.Inf(1)}, 21)); got != -1 {
@@ -82,7 +94,7 @@ func TestElementwiseKernels(t *testing.T) {
 		one func(dst, src float64) float64
 	}{
 		"Sqrt":  {func(dst, _ []float64) { Sqrt(dst) }, func(dst, _ float64) float64 { return math.Sqrt(dst) }},
-		"Raise": {Raise[float64], math.Max},
+		"Raise": {Raise[float64], func(dst, src float64) float64 { return math.Max(dst, src) + 0 }},
 		"Relax": {func(dst, src []float64) { Relax(dst, src, 0.1) }, func(dst, src float64) float64 { return min(dst, src+0.1) }},
 		"Blend": {func(dst, src []float64) { Blend(dst, src, 0.3) }, func(dst, src float64) float64 { return dst + float64(0.3*(src-dst)) }},
 	}
@@ -94,7 +106,7 @@ func TestElementwiseKernels(t *testing.T) {
 				dst := slices.Clone(before)
 				c.all(dst, src)
 				for i, got := range dst {
-					if want := c.one(before[i], src[i]); got != want && (!math.IsNaN(got) || !math.IsNaN(want)) {
+					if want := c.one(before[i], src[i]); !sameBits(got, want) {
 						t.Fatalf("%s of %v and %v: got %v, want %v", name, before[i], src[i], got, want)
 					}
 				}

@@ -22,10 +22,11 @@ const (
 
 // Fold compares queries, which lie row by row, with whole groups of items, which
 // lie feature by feature within a group. It sets dst[q·stride + i] to the sum of
-// term over the features of query q and item i.
+// term over the features of query q and item i. Values are finite, but for NaN
+// under CappedDifference.
 func Fold(term Term, dst []float64, stride int, queries []float64, features int, items []float64) {
 	count, groups := len(queries)/features, len(items)/(features*FoldItems)
-	_ = dst[(count-1)*stride+groups*FoldItems-1]
+	_, _ = items[groups*features*FoldItems-1], dst[(count-1)*stride+groups*FoldItems-1]
 	fold(term, dst, stride, queries, count, features, items, groups)
 }
 
@@ -55,7 +56,10 @@ func (t Term) add(sum, u, v float64) float64 {
 	case t == LargestDifference:
 		return max(sum, gap)
 	case t == RelativeDifference:
-		return sum + gap/(math.Abs(u)+math.Abs(v))
+		if share := gap / (math.Abs(u) + math.Abs(v)); share > 0 { // not ∞/∞
+			return sum + share
+		}
+		return sum
 	default:
 		return sum + min(1, gap)
 	}

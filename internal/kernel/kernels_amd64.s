@@ -2885,40 +2885,40 @@ feature193:
 	VMOVUPS      (CX), Y11
 	VCMPPS       $0x11, Y10, Y0, Y12
 	VBLENDVPS    Y12, Y8, Y11, Y11
-	VMINPS       Y0, Y10, Y10
+	VMINPS       Y10, Y0, Y10
 	VCMPPS       $0x11, Y10, Y4, Y12
 	VBLENDVPS    Y12, Y9, Y11, Y11
-	VMINPS       Y4, Y10, Y10
+	VMINPS       Y10, Y4, Y10
 	VMOVUPS      Y10, (AX)
 	VMOVUPS      Y11, (CX)
 	VMOVUPS      32(AX), Y10
 	VMOVUPS      32(CX), Y11
 	VCMPPS       $0x11, Y10, Y1, Y12
 	VBLENDVPS    Y12, Y8, Y11, Y11
-	VMINPS       Y1, Y10, Y10
+	VMINPS       Y10, Y1, Y10
 	VCMPPS       $0x11, Y10, Y5, Y12
 	VBLENDVPS    Y12, Y9, Y11, Y11
-	VMINPS       Y5, Y10, Y10
+	VMINPS       Y10, Y5, Y10
 	VMOVUPS      Y10, 32(AX)
 	VMOVUPS      Y11, 32(CX)
 	VMOVUPS      64(AX), Y10
 	VMOVUPS      64(CX), Y11
 	VCMPPS       $0x11, Y10, Y2, Y12
 	VBLENDVPS    Y12, Y8, Y11, Y11
-	VMINPS       Y2, Y10, Y10
+	VMINPS       Y10, Y2, Y10
 	VCMPPS       $0x11, Y10, Y6, Y12
 	VBLENDVPS    Y12, Y9, Y11, Y11
-	VMINPS       Y6, Y10, Y10
+	VMINPS       Y10, Y6, Y10
 	VMOVUPS      Y10, 64(AX)
 	VMOVUPS      Y11, 64(CX)
 	VMOVUPS      96(AX), Y10
 	VMOVUPS      96(CX), Y11
 	VCMPPS       $0x11, Y10, Y3, Y12
 	VBLENDVPS    Y12, Y8, Y11, Y11
-	VMINPS       Y3, Y10, Y10
+	VMINPS       Y10, Y3, Y10
 	VCMPPS       $0x11, Y10, Y7, Y8
 	VBLENDVPS    Y8, Y9, Y11, Y11
-	VMINPS       Y7, Y10, Y10
+	VMINPS       Y10, Y7, Y10
 	VMOVUPS      Y10, 96(AX)
 	VMOVUPS      Y11, 96(CX)
 	VMINPS       Y1, Y0, Y0
@@ -2985,28 +2985,28 @@ feature196:
 	VMOVUPS      (CX), Y6
 	VCMPPS       $0x11, Y5, Y0, Y7
 	VBLENDVPS    Y7, Y4, Y6, Y6
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y5, Y0, Y5
 	VMOVUPS      Y5, (AX)
 	VMOVUPS      Y6, (CX)
 	VMOVUPS      32(AX), Y5
 	VMOVUPS      32(CX), Y6
 	VCMPPS       $0x11, Y5, Y1, Y7
 	VBLENDVPS    Y7, Y4, Y6, Y6
-	VMINPS       Y1, Y5, Y5
+	VMINPS       Y5, Y1, Y5
 	VMOVUPS      Y5, 32(AX)
 	VMOVUPS      Y6, 32(CX)
 	VMOVUPS      64(AX), Y5
 	VMOVUPS      64(CX), Y6
 	VCMPPS       $0x11, Y5, Y2, Y7
 	VBLENDVPS    Y7, Y4, Y6, Y6
-	VMINPS       Y2, Y5, Y5
+	VMINPS       Y5, Y2, Y5
 	VMOVUPS      Y5, 64(AX)
 	VMOVUPS      Y6, 64(CX)
 	VMOVUPS      96(AX), Y5
 	VMOVUPS      96(CX), Y6
 	VCMPPS       $0x11, Y5, Y3, Y7
 	VBLENDVPS    Y7, Y4, Y6, Y6
-	VMINPS       Y3, Y5, Y5
+	VMINPS       Y5, Y3, Y5
 	VMOVUPS      Y5, 96(AX)
 	VMOVUPS      Y6, 96(CX)
 	VMINPS       Y1, Y0, Y0
@@ -3103,32 +3103,32 @@ feature199:
 	VMOVUPS       (CX), Z13
 	VCMPPS        $0x11, Z12, Z0, K1
 	VMOVAPS       Z8, K1, Z13
-	VMINPS        Z0, Z12, Z12
+	VMINPS        Z12, Z0, Z12
 	VCMPPS        $0x11, Z12, Z2, K1
 	VMOVAPS       Z9, K1, Z13
-	VMINPS        Z2, Z12, Z12
+	VMINPS        Z12, Z2, Z12
 	VCMPPS        $0x11, Z12, Z4, K1
 	VMOVAPS       Z10, K1, Z13
-	VMINPS        Z4, Z12, Z12
+	VMINPS        Z12, Z4, Z12
 	VCMPPS        $0x11, Z12, Z6, K1
 	VMOVAPS       Z11, K1, Z13
-	VMINPS        Z6, Z12, Z12
+	VMINPS        Z12, Z6, Z12
 	VMOVUPS       Z12, (AX)
 	VMOVUPS       Z13, (CX)
 	VMOVUPS       64(AX), Z12
 	VMOVUPS       64(CX), Z13
 	VCMPPS        $0x11, Z12, Z1, K1
 	VMOVAPS       Z8, K1, Z13
-	VMINPS        Z1, Z12, Z12
+	VMINPS        Z12, Z1, Z12
 	VCMPPS        $0x11, Z12, Z3, K1
 	VMOVAPS       Z9, K1, Z13
-	VMINPS        Z3, Z12, Z12
+	VMINPS        Z12, Z3, Z12
 	VCMPPS        $0x11, Z12, Z5, K1
 	VMOVAPS       Z10, K1, Z13
-	VMINPS        Z5, Z12, Z12
+	VMINPS        Z12, Z5, Z12
 	VCMPPS        $0x11, Z12, Z7, K1
 	VMOVAPS       Z11, K1, Z13
-	VMINPS        Z7, Z12, Z12
+	VMINPS        Z12, Z7, Z12
 	VMOVUPS       Z12, 64(AX)
 	VMOVUPS       Z13, 64(CX)
 	VMINPS        Z1, Z0, Z0
@@ -3207,14 +3207,14 @@ feature202:
 	VMOVUPS       (CX), Z2
 	VCMPPS        $0x11, Z1, Z14, K1
 	VMOVAPS       Z0, K1, Z2
-	VMINPS        Z14, Z1, Z1
+	VMINPS        Z1, Z14, Z1
 	VMOVUPS       Z1, (AX)
 	VMOVUPS       Z2, (CX)
 	VMOVUPS       64(AX), Z1
 	VMOVUPS       64(CX), Z2
 	VCMPPS        $0x11, Z1, Z15, K1
 	VMOVAPS       Z0, K1, Z2
-	VMINPS        Z15, Z1, Z1
+	VMINPS        Z1, Z15, Z1
 	VMOVUPS       Z1, 64(AX)
 	VMOVUPS       Z2, 64(CX)
 	VMINPS        Z15, Z14, Z14
@@ -3237,6 +3237,88 @@ done201:
 	VZEROUPPER
 	RET
 
+// func peakAVX2(rounds int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·peakAVX2(SB), NOSPLIT, $0-8
+	MOVQ  rounds+0(FP), AX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	VPXOR Y10, Y10, Y10
+	VPXOR Y11, Y11, Y11
+	VPXOR Y12, Y12, Y12
+	CMPQ  AX, $0x00000001
+	JL    done204
+
+loop203:
+	VFMADD231PS Y0, Y0, Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y0, Y0, Y3
+	VFMADD231PS Y0, Y0, Y4
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y0, Y0, Y6
+	VFMADD231PS Y0, Y0, Y7
+	VFMADD231PS Y0, Y0, Y8
+	VFMADD231PS Y0, Y0, Y9
+	VFMADD231PS Y0, Y0, Y10
+	VFMADD231PS Y0, Y0, Y11
+	VFMADD231PS Y0, Y0, Y12
+	SUBQ        $0x00000001, AX
+	CMPQ        AX, $0x00000001
+	JGE         loop203
+
+done204:
+	VZEROUPPER
+	RET
+
+// func peakAVX512(rounds int)
+// Requires: AVX, AVX512F
+TEXT ·peakAVX512(SB), NOSPLIT, $0-8
+	MOVQ   rounds+0(FP), AX
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
+	VPXORD Z6, Z6, Z6
+	VPXORD Z7, Z7, Z7
+	VPXORD Z8, Z8, Z8
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	VPXORD Z11, Z11, Z11
+	VPXORD Z12, Z12, Z12
+	CMPQ   AX, $0x00000001
+	JL     done206
+
+loop205:
+	VFMADD231PS Z0, Z0, Z1
+	VFMADD231PS Z0, Z0, Z2
+	VFMADD231PS Z0, Z0, Z3
+	VFMADD231PS Z0, Z0, Z4
+	VFMADD231PS Z0, Z0, Z5
+	VFMADD231PS Z0, Z0, Z6
+	VFMADD231PS Z0, Z0, Z7
+	VFMADD231PS Z0, Z0, Z8
+	VFMADD231PS Z0, Z0, Z9
+	VFMADD231PS Z0, Z0, Z10
+	VFMADD231PS Z0, Z0, Z11
+	VFMADD231PS Z0, Z0, Z12
+	SUBQ        $0x00000001, AX
+	CMPQ        AX, $0x00000001
+	JGE         loop205
+
+done206:
+	VZEROUPPER
+	RET
+
 // func productsAVX2(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·productsAVX2(SB), NOSPLIT, $0-48
@@ -3249,9 +3331,9 @@ TEXT ·productsAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000002
-	JL   done204
+	JL   done208
 
-loop203:
+loop207:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	MOVQ  SI, R9
@@ -3267,7 +3349,7 @@ loop203:
 	MOVQ  DX, R10
 	XORQ  R11, R11
 
-feature205:
+feature209:
 	VBROADCASTSS (R8)(R11*1), Y8
 	VBROADCASTSS (R9)(R11*1), Y9
 	VMOVUPS      (R10), Y10
@@ -3285,7 +3367,7 @@ feature205:
 	ADDQ         $0x00000080, R10
 	ADDQ         $0x04, R11
 	CMPQ         R11, BX
-	JL           feature205
+	JL           feature209
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -3298,13 +3380,13 @@ feature205:
 	ADDQ         CX, AX
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
-	JGE          loop203
+	JGE          loop207
 
-done204:
+done208:
 	CMPQ DI, $0x00000001
-	JL   done207
+	JL   done211
 
-loop206:
+loop210:
 	MOVQ  SI, R8
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
@@ -3314,7 +3396,7 @@ loop206:
 	MOVQ  DX, R9
 	XORQ  R10, R10
 
-feature208:
+feature212:
 	VBROADCASTSS (R8)(R10*1), Y4
 	VMOVUPS      (R9), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -3327,7 +3409,7 @@ feature208:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature208
+	JL           feature212
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -3335,9 +3417,9 @@ feature208:
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop206
+	JGE          loop210
 
-done207:
+done211:
 	VZEROUPPER
 	RET
 
@@ -3353,9 +3435,9 @@ TEXT ·productsAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x02, BX
 	SHLQ $0x02, CX
 	CMPQ DI, $0x00000004
-	JL   done210
+	JL   done214
 
-loop209:
+loop213:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	MOVQ   SI, R9
@@ -3375,7 +3457,7 @@ loop209:
 	MOVQ   DX, R12
 	XORQ   R13, R13
 
-feature211:
+feature215:
 	VBROADCASTSS (R8)(R13*1), Z8
 	VBROADCASTSS (R9)(R13*1), Z9
 	VBROADCASTSS (R10)(R13*1), Z10
@@ -3393,7 +3475,7 @@ feature211:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, BX
-	JL           feature211
+	JL           feature215
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
@@ -3408,13 +3490,13 @@ feature211:
 	ADDQ         CX, AX
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop209
+	JGE          loop213
 
-done210:
+done214:
 	CMPQ DI, $0x00000001
-	JL   done213
+	JL   done217
 
-loop212:
+loop216:
 	MOVQ   SI, R8
 	ADDQ   BX, SI
 	VPXORD Z13, Z13, Z13
@@ -3422,7 +3504,7 @@ loop212:
 	MOVQ   DX, R9
 	XORQ   R10, R10
 
-feature214:
+feature218:
 	VBROADCASTSS (R8)(R10*1), Z0
 	VMOVUPS      (R9), Z1
 	VFMADD231PS  Z1, Z0, Z13
@@ -3431,15 +3513,15 @@ feature214:
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x04, R10
 	CMPQ         R10, BX
-	JL           feature214
+	JL           feature218
 	VMOVUPS      Z13, (AX)
 	VMOVUPS      Z14, 64(AX)
 	ADDQ         CX, AX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop212
+	JGE          loop216
 
-done213:
+done217:
 	VZEROUPPER
 	RET
 
@@ -3451,32 +3533,36 @@ TEXT ·raiseAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done216
+	JL           done220
 
-loop215:
-	VMOVUPS (AX), Y0
-	VMOVUPS (CX), Y1
-	VMAXPD  Y0, Y1, Y0
-	VMOVUPS Y0, (AX)
-	VMOVUPS 32(AX), Y0
-	VMOVUPS 32(CX), Y1
-	VMAXPD  Y0, Y1, Y0
-	VMOVUPS Y0, 32(AX)
-	VMOVUPS 64(AX), Y0
-	VMOVUPS 64(CX), Y1
-	VMAXPD  Y0, Y1, Y0
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS 96(AX), Y0
-	VMOVUPS 96(CX), Y1
-	VMAXPD  Y0, Y1, Y0
-	VMOVUPS Y0, 96(AX)
+loop219:
+	VMOVUPS (AX), Y1
+	VMOVUPS (CX), Y2
+	VMAXPD  Y1, Y2, Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 32(CX), Y2
+	VMAXPD  Y1, Y2, Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 64(CX), Y2
+	VMAXPD  Y1, Y2, Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPS Y1, 64(AX)
+	VMOVUPS 96(AX), Y1
+	VMOVUPS 96(CX), Y2
+	VMAXPD  Y1, Y2, Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPS Y1, 96(AX)
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop215
+	JGE     loop219
 
-done216:
+done220:
 	VZEROUPPER
 	RET
 
@@ -3488,24 +3574,26 @@ TEXT ·raiseAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done218
+	JL           done222
 
-loop217:
-	VMOVUPS (AX), Z0
-	VMOVUPS (CX), Z1
-	VMAXPD  Z0, Z1, Z0
-	VMOVUPS Z0, (AX)
-	VMOVUPS 64(AX), Z0
-	VMOVUPS 64(CX), Z1
-	VMAXPD  Z0, Z1, Z0
-	VMOVUPS Z0, 64(AX)
+loop221:
+	VMOVUPS (AX), Z1
+	VMOVUPS (CX), Z2
+	VMAXPD  Z1, Z2, Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 64(CX), Z2
+	VMAXPD  Z1, Z2, Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop217
+	JGE     loop221
 
-done218:
+done222:
 	VZEROUPPER
 	RET
 
@@ -3517,9 +3605,9 @@ TEXT ·relaxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done220
+	JL           done224
 
-loop219:
+loop223:
 	VMOVUPS (AX), Y1
 	VMOVUPS (CX), Y2
 	VADDPD  Y0, Y2, Y2
@@ -3544,9 +3632,9 @@ loop219:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop219
+	JGE     loop223
 
-done220:
+done224:
 	VZEROUPPER
 	RET
 
@@ -3558,9 +3646,9 @@ TEXT ·relaxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done222
+	JL           done226
 
-loop221:
+loop225:
 	VMOVUPS (AX), Z1
 	VMOVUPS (CX), Z2
 	VADDPD  Z0, Z2, Z2
@@ -3575,9 +3663,9 @@ loop221:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop221
+	JGE     loop225
 
-done222:
+done226:
 	VZEROUPPER
 	RET
 
@@ -3589,9 +3677,9 @@ TEXT ·rootsAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done224
+	JL           done228
 
-loop223:
+loop227:
 	VMOVUPS (AX), Y0
 	VMOVUPS (CX), Y0
 	VSQRTPD Y0, Y0
@@ -3612,9 +3700,9 @@ loop223:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop223
+	JGE     loop227
 
-done224:
+done228:
 	VZEROUPPER
 	RET
 
@@ -3626,9 +3714,9 @@ TEXT ·rootsAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done226
+	JL           done230
 
-loop225:
+loop229:
 	VMOVUPS (AX), Z0
 	VMOVUPS (CX), Z0
 	VSQRTPD Z0, Z0
@@ -3641,9 +3729,9 @@ loop225:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop225
+	JGE     loop229
 
-done226:
+done230:
 	VZEROUPPER
 	RET
 
@@ -3663,9 +3751,9 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-40
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000004
-	JL    done228
+	JL    done232
 
-loop227:
+loop231:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -3685,13 +3773,13 @@ loop227:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop227
+	JGE    loop231
 
-done228:
+done232:
 	CMPQ BX, $0x00000001
-	JL   done230
+	JL   done234
 
-loop229:
+loop233:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -3699,9 +3787,9 @@ loop229:
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop229
+	JGE    loop233
 
-done230:
+done234:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Y8
 	VADDPS       Y2, Y0, Y0
@@ -3729,9 +3817,9 @@ TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-40
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000004
-	JL     done232
+	JL     done236
 
-loop231:
+loop235:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
@@ -3747,22 +3835,22 @@ loop231:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop231
+	JGE    loop235
 
-done232:
+done236:
 	CMPQ BX, $0x00000001
-	JL   done234
+	JL   done238
 
-loop233:
+loop237:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop233
+	JGE    loop237
 
-done234:
+done238:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Z4
 	VADDPS       Z1, Z0, Z0
@@ -3783,9 +3871,9 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Y0
 	CMPQ         BX, $0x00000001
-	JL           done236
+	JL           done240
 
-loop235:
+loop239:
 	XORQ      SI, SI
 	VADDPS    (DX), Y0, Y1
 	VMOVUPS   (CX), Y2
@@ -3817,9 +3905,9 @@ loop235:
 	ADDQ      $0x00000080, DX
 	SUBQ      $0x00000001, BX
 	CMPQ      BX, $0x00000001
-	JGE       loop235
+	JGE       loop239
 
-done236:
+done240:
 	VZEROUPPER
 	RET
 
@@ -3833,9 +3921,9 @@ TEXT ·withinAVX512(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Z0
 	CMPQ         BX, $0x00000001
-	JL           done238
+	JL           done242
 
-loop237:
+loop241:
 	XORQ    SI, SI
 	VADDPS  (DX), Z0, Z1
 	VMOVUPS (CX), Z2
@@ -3855,8 +3943,8 @@ loop237:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     loop237
+	JGE     loop241
 
-done238:
+done242:
 	VZEROUPPER
 	RET

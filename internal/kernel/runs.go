@@ -8,17 +8,19 @@ import (
 // runLength is the number of float64s that the assembly takes at a time. Go does the rest.
 const runLength = 16
 
+// wholeRuns returns how many of n values make up whole runs.
+func wholeRuns(n int) int { return n &^ (runLength - 1) }
+
 // ArgMin returns the first place of the least value, or -1 if all are NaN or +Inf.
 func ArgMin[T float32 | float64](values []T) int {
 	const piece = 16 * runLength
 	at, best, done := -1, T(math.Inf(1)), 0
-	if wide, ok := any(values).([]float64); ok && active != portable {
-		for done = 0; done+runLength <= len(wide); {
-			runs := min(piece, len(wide)-done) / runLength
-			if low := T(least(wide[done:], runs)); low < best {
-				at, best = done, low
+	if wide, ok := any(values).([]float64); ok {
+		done = wholeRuns(len(wide))
+		for lo := 0; lo < done; lo += piece {
+			if low := T(least(wide[lo:min(done, lo+piece)])); low < best {
+				at, best = lo, low
 			}
-			done += runs * runLength
 		}
 		for at >= 0 && values[at] != best {
 			at++
@@ -32,15 +34,37 @@ func ArgMin[T float32 | float64](values []T) int {
 	return at
 }
 
+func leastGo(values []float64) float64 {
+	low := math.Inf(1)
+	for _, v := range values {
+		if v < low {
+			low = v
+		}
+	}
+	return low
+}
+
 // FirstBelow returns the first i with values[i] < scale·limits[i] + offset, rounded once, or -1.
 func FirstBelow(values, limits []float64, scale, offset float64) int {
 	limits = limits[:len(values)]
-	for i := skipNotBelow(values, limits, scale, offset); i < len(values); i++ {
-		if values[i] < math.FMA(scale, limits[i], offset) {
+	at := 0
+	if whole := wholeRuns(len(values)); whole > 0 {
+		at = below(values[:whole], limits, scale, offset)
+	}
+	if at += belowGo(values[at:], limits[at:], scale, offset); at < len(values) {
+		return at
+	}
+	return -1
+}
+
+// belowGo counts the values before the first that is below. The assembly counts in whole runs.
+func belowGo(values, limits []float64, scale, offset float64) int {
+	for i, value := range values {
+		if value < math.FMA(scale, limits[i], offset) {
 			return i
 		}
 	}
-	return -1
+	return len(values)
 }
 
 // Below yields every i at which FirstBelow could stop.
@@ -66,37 +90,43 @@ const (
 )
 
 // Sqrt replaces each value by its square root.
-func Sqrt(values []float64) {
-	for i := elementwise(opRoots, values, values, 0); i < len(values); i++ {
-		values[i] = math.Sqrt(values[i])
-	}
-}
+func Sqrt(values []float64) { apply(opRoots, values, values, 0) }
 
 // Raise sets dst[i] to src[i] where that is greater. src has NaN only where dst has, and it stays.
-func Raise[T float32 | float64](dst, src []T) {
-	for i := elementwiseIfWide(opRaise, dst, src, 0); i < len(dst); i++ {
-		dst[i] = max(dst[i], src[i])
-	}
-}
+func Raise[T float32 | float64](dst, src []T) { apply(opRaise, dst, src, 0) }
 
 // Relax sets dst[i] to src[i] + offset where that is less. NaN is as in Raise.
-func Relax[T float32 | float64](dst, src []T, offset T) {
-	for i := elementwiseIfWide(opRelax, dst, src, offset); i < len(dst); i++ {
-		dst[i] = min(dst[i], src[i]+offset)
-	}
-}
+func Relax[T float32 | float64](dst, src []T, offset T) { apply(opRelax, dst, src, offset) }
 
 // Blend moves dst[i] a share of the way to src[i].
-func Blend[T float32 | float64](dst, src []T, share T) {
-	for i := elementwiseIfWide(opBlend, dst, src, share); i < len(dst); i++ {
-		dst[i] += T(share * (src[i] - dst[i]))
+func Blend[T float32 | float64](dst, src []T, share T) { apply(opBlend, dst, src, share) }
+
+func apply[T float32 | float64](op elementwiseOp, dst, src []T, scalar T) {
+	done := 0
+	if wide, ok := any(dst).([]float64); ok && len(wide) >= runLength {
+		done = wholeRuns(len(wide))
+		elementwise(op, wide[:done], any(src).([]float64)[:done], float64(scalar))
 	}
+	elementwiseGo(op, dst[done:], src[done:], scalar)
 }
 
-func elementwiseIfWide[T float32 | float64](op elementwiseOp, dst, src []T, scalar T) int {
-	wideDst, ok := any(dst).([]float64)
-	if !ok {
-		return 0
+func elementwiseGo[T float32 | float64](op elementwiseOp, dst, src []T, scalar T) {
+	switch src = src[:len(dst)]; op {
+	case opRoots:
+		for i, v := range src {
+			dst[i] = T(math.Sqrt(float64(v)))
+		}
+	case opRaise:
+		for i, v := range src {
+			dst[i] = max(dst[i], v) + scalar // processors differ on max(−0, 0), but not once 0 is added
+		}
+	case opRelax:
+		for i, v := range src {
+			dst[i] = min(dst[i], v+scalar)
+		}
+	case opBlend:
+		for i, v := range src {
+			dst[i] += T(scalar * (v - dst[i]))
+		}
 	}
-	return elementwise(op, wideDst, any(src).([]float64)[:len(dst)], any(scalar).(float64))
 }

@@ -11,7 +11,10 @@ const runBytes = 16 * 8 // the float64s of one step
 func init() {
 	kernels["least"] = least
 	kernels["roots"] = elementwise(func(_ width, dst, src, _ reg.VecVirtual) { VSQRTPD(src, dst) })
-	kernels["raise"] = elementwise(func(_ width, dst, src, _ reg.VecVirtual) { VMAXPD(dst, src, dst) })
+	kernels["raise"] = elementwise(func(_ width, dst, src, zero reg.VecVirtual) {
+		VMAXPD(dst, src, dst)
+		VADDPD(zero, dst, dst)
+	})
 	kernels["relax"] = elementwise(func(_ width, dst, src, offset reg.VecVirtual) {
 		VADDPD(offset, src, src)
 		VMINPD(dst, src, dst)

@@ -110,7 +110,7 @@ func nearest(w width, name string) {
 			least, label := w.load(w.at(best, v)), w.load(w.at(labels, v))
 			for r := range rows {
 				w.setWhereLess32(sums[r][v], least, names[r], label)
-				VMINPS(sums[r][v], least, least)
+				VMINPS(least, sums[r][v], least)
 			}
 			VMOVUPS(least, w.at(best, v))
 			VMOVUPS(label, w.at(labels, v))
