@@ -55,8 +55,12 @@ func (m monti) run(b *bench) {
 	for i, pac := range peer.PAC {
 		gap = max(gap, math.Abs(pac-summary.ByK[i].PAC))
 	}
-	b.report(ours.cost, "ConsensusClusterPlus", cost{peer.Seconds, theirs.peakMiB}, "PAC differs by at most %.3f", gap)
-	b.expect(m.base != "hclust" || gap <= 0.05, "PAC differs by over 0.05") // the peer's K-means starts at random
+	notes := fmt.Sprint("k = ", summary.K)
+	if m.base == "hclust" { // the peer's K-means starts at random, and its PAC measures that too
+		notes = fmt.Sprintf("PAC differs by at most %.3f", gap)
+		b.expect(gap <= 0.05, "PAC differs by over 0.05")
+	}
+	b.report(ours.cost, "ConsensusClusterPlus", cost{peer.Seconds, theirs.peakMiB}, "%s", notes)
 	b.expect(peer.Seconds >= m.lead*ours.seconds, "the lead is under %g×", m.lead)
 }
 
