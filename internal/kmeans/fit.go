@@ -87,14 +87,21 @@ type attempt struct {
 
 // Fit partitions data.
 func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
-	f, err := newFitter(ctx, data, o)
+	sampled := o.Init == InitMerge && o.Labels == nil && o.Centroids.Rows == 0 && len(data.Distinct) > 3*sampleSize(o.K)
+	origin, ranks := medians(data), []int32(nil)
+	if sampled && data.Weights == nil && 100*len(data.Distinct) > 99*data.X.Rows {
+		// Merging so few copies saves less than taking the rows out of order costs.
+		ranks, data.Of = data.Of, count(data.X.Rows)
+		data.Distinct, data.DistinctWeights = data.Of, slices.Repeat([]float64{1}, data.X.Rows)
+	}
+	f, err := newFitter(ctx, data, origin, o)
 	if err != nil {
 		return nil, err
 	}
 	var best attempt
 	var restarts int
-	if o.Init == InitMerge && f.startsAtRandom() && len(f.rows) > 3*sampleSize(o.K) {
-		if restarts, err = f.startFromSample(ctx, data); err == nil {
+	if sampled {
+		if restarts, err = f.startFromSample(ctx, data, ranks); err == nil {
 			best, err = f.converge(ctx)
 		}
 	} else {
@@ -110,9 +117,9 @@ func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
 	return result, f.finish(ctx, data, best, result)
 }
 
-func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error) {
+func newFitter(ctx context.Context, data Data, origin []float64, o Options) (_ *fitter, err error) {
 	f := &fitter{Options: o, solver: Solver{Parallel: true}}
-	if f.frame, f.points, err = framed(ctx, data); err != nil {
+	if f.frame, f.points, err = framed(ctx, data, origin); err != nil {
 		return nil, err
 	}
 	f.Stop.Target *= f.frame.unit * f.frame.unit

@@ -17,9 +17,9 @@ type frame struct {
 }
 
 // framed returns a frame that suits the distinct rows, and those rows in it.
-func framed(ctx context.Context, data Data) (frame, matrix.Dense[float32], error) {
+func framed(ctx context.Context, data Data, origin []float64) (frame, matrix.Dense[float32], error) {
 	const least, most, beyond = 0x1p-10, 0x1p48, 1e140
-	f := frame{origin: medians(data), unit: 1}
+	f := frame{origin: origin, unit: 1}
 	points := matrix.New[float32](len(data.Distinct), data.X.Cols)
 	largest, err := f.fill(ctx, points, data)
 	switch {

@@ -2,6 +2,7 @@ package kmeans
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/matrix"
 )
@@ -11,8 +12,9 @@ func sampleSize(k int) int { return max(1<<14, 200*k) }
 
 // startFromSample starts from the best fit to a sample, so that few steps need
 // every point. Points that prove to matter singly, such as those of a small, far
-// cluster, join the sample, and it is fitted again.
-func (f *fitter) startFromSample(ctx context.Context, data Data) (restarts int, err error) {
+// cluster, join the sample, and it is fitted again. Ranks gives the points an order
+// that is as good as random, or is nil if theirs is.
+func (f *fitter) startFromSample(ctx context.Context, data Data, ranks []int32) (restarts int, err error) {
 	const rounds, missedShare = 3, 0.002
 	size := sampleSize(f.K)
 	certain := make([]bool, len(f.rows))
@@ -20,7 +22,7 @@ func (f *fitter) startFromSample(ctx context.Context, data Data) (restarts int, 
 	for range rounds {
 		sample := &fitter{Options: f.Options, frame: f.frame, solver: Solver{Parallel: true}}
 		sample.Stop.Target = 0
-		rows, weights := f.sample(certain, size)
+		rows, weights := f.sample(certain, ranks, size)
 		sample.points = f.points.Select(rows)
 		if err := sample.load(ctx, weights); err != nil {
 			return 0, err
@@ -56,21 +58,28 @@ func markHeavy(marks []bool, size int, cost func(i int) float64) (share float64)
 	return share
 }
 
-// sample returns the certain points as they are, and the first of the points,
-// whose order is as good as random, with the weight of all the others.
-func (f *fitter) sample(certain []bool, size int) (rows []int32, weights []float64) {
+// sample returns the certain points as they are, and the first points by rank with
+// the weight of all the others.
+func (f *fitter) sample(certain []bool, ranks []int32, size int) (rows []int32, weights []float64) {
+	rank := func(row int32) int {
+		if ranks != nil {
+			row = ranks[row]
+		}
+		return int(row)
+	}
 	var places []int32
 	var drawn, all float64
 	for i, row := range f.rows {
-		if certain[i] || int(row) < size {
+		if certain[i] || rank(row) < size {
 			places = append(places, int32(i))
 		}
 		if !certain[i] {
-			if all += f.weights[i]; int(row) < size {
+			if all += f.weights[i]; rank(row) < size {
 				drawn += f.weights[i]
 			}
 		}
 	}
+	slices.SortFunc(places, func(a, b int32) int { return rank(f.rows[a]) - rank(f.rows[b]) })
 	weights = matrix.Pick(f.weights, places)
 	for j, i := range places {
 		if !certain[i] {

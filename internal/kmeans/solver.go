@@ -106,7 +106,7 @@ func (s *Solver) eachSpan(do func(lo, hi int)) {
 
 // count returns 0, 1, …, n-1.
 func count(n int) []int32 {
-	numbers := make([]int32, n)
+	numbers := memory.Make[int32](n)
 	for i := range numbers {
 		numbers[i] = int32(i)
 	}
