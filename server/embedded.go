@@ -19,6 +19,7 @@ const embeddedMemory = 128 << 20
 // grpc.ClientConnInterface to them. It leaves nothing behind.
 type Embedded struct {
 	*directConn
+	node  *node
 	close func() error
 }
 
@@ -43,7 +44,7 @@ func embed(config Config) (*Embedded, error) {
 	go func() { stopped <- n.coordinator.Run(ctx) }()
 	conn := newDirectConn(n.serveOwner)
 	n.register(conn)
-	return &Embedded{conn, sync.OnceValue(func() error {
+	return &Embedded{conn, n, sync.OnceValue(func() error {
 		stop()
 		return errors.Join(<-stopped, log.Close(), temporary.Close())
 	})}, nil

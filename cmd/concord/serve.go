@@ -1,6 +1,10 @@
 package main
 
 import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -17,7 +21,10 @@ func serveCommand() *cobra.Command {
 		Long: `Runs a coordinator, which keeps datasets and jobs, and works on them itself unless
 --no-worker is given. Every call needs a token or a certificate. The admin's token is
 CONCORD_TOKEN if that is set, and else in the file admin.token in --data. To listen
-beyond loopback, give --certs (see 'concord certs').`,
+beyond loopback, give --certs (see 'concord certs').
+
+--temporary is for a program that wants a server of its own. It prints one line,
+"HOST:PORT TOKEN", keeps nothing, and ends when its standard input is closed.`,
 		Example: `  concord serve --data concord-data
   concord serve --data /var/lib/concord --listen :7400 --certs certs/coordinator \
     --peers node1:7400,node2:7400,node3:7400 --store s3://bucket/concord`,
@@ -27,6 +34,7 @@ beyond loopback, give --certs (see 'concord certs').`,
 		config                 server.Config
 		daemon                 daemonFlags
 		location, certificates string
+		temporary              bool
 	)
 	flags := command.Flags()
 	flags.SortFlags = false
@@ -45,12 +53,19 @@ beyond loopback, give --certs (see 'concord certs').`,
 	flags.IntVar(&config.Limits.Runs, "max-inline", 0, "refuse more than `N` inline Run calls of one client at once (default: 64)")
 	flags.IntVar(&config.Limits.QueuedJobs, "max-jobs", 0, "refuse more than `N` unfinished jobs of one owner (default: 1000)")
 	flags.IntVar(&config.Limits.OpenStreams, "max-streams", 0, "refuse more than `N` streaming calls of one client at once (default: 1024)")
+	flags.BoolVar(&temporary, "temporary", false, "serve from memory, on a free loopback port with a new token, until standard input is closed")
 	daemon.register(flags)
+	for _, name := range []string{"data", "listen", "advertise", "peers", "join", "store", "certs", "no-worker", "metrics", "max-dataset", "max-model"} {
+		command.MarkFlagsMutuallyExclusive("temporary", name)
+	}
 
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
 		config.Token, config.Memory = os.Getenv("CONCORD_TOKEN"), daemon.memory
 		if config.Logger, err = daemon.start(); err != nil {
 			return err
+		}
+		if temporary {
+			return serveTemporary(command.Context(), config)
 		}
 		if certificates != "" {
 			if config.TLS, err = certs.Load(certificates); err != nil {
@@ -65,4 +80,17 @@ beyond loopback, give --certs (see 'concord certs').`,
 		return server.Serve(command.Context(), config)
 	}
 	return command
+}
+
+// serveTemporary lasts as long as its standard input, which the system closes however the parent ends.
+func serveTemporary(ctx context.Context, config server.Config) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin) // an error ends the input too
+		stop()
+	}()
+	config.Token = rand.Text()
+	config.Listening = func(address string) { fmt.Println(address, config.Token) }
+	return server.ServeTemporary(ctx, config)
 }

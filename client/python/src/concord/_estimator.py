@@ -1,0 +1,127 @@
+"""The main job as an estimator that scikit-learn's tools accept, without depending on them."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from concord import _toolbox
+from concord._client import Client
+from concord._errors import InvalidInput, NotFittedError
+from concord._request import table_of
+from concord._result import Labels
+
+Columns = Sequence[str | int] | None
+
+
+@dataclass(repr=False, eq=False)
+class ConsensusClustering:
+    """Clusters from the consensus of many K-means runs on resampled data.
+
+    `n_clusters` is the command's -k and `random_state` its --seed. The other parameters have the names of the flags of
+    `concord cluster`, and None leaves the choice to Concord. The default seed is fixed, so results repeat.
+
+    After `fit`:
+        labels_: each item's cluster, from 0 and largest first; -1 if its row has nothing usable.
+        confidence_: each item's share of the vote for its cluster, from 0 to 1.
+        n_clusters_: the number of clusters.
+        summary_: what the command prints with --json.
+        model_: the bytes of the model file; None for a base other than "kmeans".
+        tree_: the consensus tree as SciPy's Z, or None.
+        matrix_: with matrix=True, the co-association of every pair.
+    """
+
+    n_clusters: int | None = None
+    _: KW_ONLY
+    method: str | None = None
+    runs: int | None = None
+    base_k: tuple[int, int] | None = None
+    iters: int | None = None
+    min_size: int | None = None
+    sample: int | None = None
+    exact: bool | None = None
+    matrix: bool | None = None
+    validate: bool | None = None
+    metric: str | None = None
+    p: float | None = None
+    base: str | None = None
+    linkage: str | None = None
+    resample: str | None = None
+    fraction: float | None = None
+    feature_fraction: float | None = None
+    unsampled: str | None = None
+    input: str | None = None
+    columns: Columns = None
+    drop: Columns = None
+    categorical: Columns = None
+    weights: str | int | None = None
+    missing: str | None = None
+    normalize: str | None = None
+    top_variable: int | None = None
+    scale: str | None = None
+    pca: str | int | None = None
+    random_state: int | None = None
+    client: Client | None = None
+
+    def fit(self, X: Any, y: Any = None) -> "ConsensusClustering":
+        """Cluster the rows of an array, a sparse matrix, a DataFrame or an AnnData. y is ignored."""
+        options = self.get_params()
+        options["k"], options["seed"] = options.pop("n_clusters"), options.pop("random_state")
+        table = table_of(X, options)
+        result = _toolbox.run("cluster", table, options)
+        self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.k
+        self.summary_, self.n_features_in_ = result.summary, len(table.schema.columns)
+        self.model_, self.tree_, self.matrix_ = (result.outputs.get(name) for name in ("model", "tree", "matrix"))
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.int32]:
+        """Fit, and return `labels_`."""
+        return self.fit(X).labels_
+
+    def predict(self, X: Any) -> NDArray[np.int32]:
+        """Return the clusters of new items, which are prepared as the fitted ones were."""
+        return self.label(X).labels
+
+    def label(self, X: Any) -> Labels:
+        """Like `predict`, with each item's confidence and novelty. Above a novelty of 1 it is an outlier."""
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("this ConsensusClustering is not fitted yet: call fit first")
+        if self.model_ is None:
+            raise InvalidInput(f"base={self.base!r} makes no model, so it cannot label new items")
+        table = table_of(X, self.get_params())
+        labels: Labels = _toolbox.run("predict", table, {"client": self.client}, model=self.model_).outputs["labels"]
+        return labels
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _PARAMETERS}
+
+    def set_params(self, **params: Any) -> "ConsensusClustering":
+        if unknown := params.keys() - _PARAMETERS:
+            raise InvalidInput(f"ConsensusClustering has no parameter {min(unknown)!r}")
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not None)
+        return f"{type(self).__name__}({', '.join(given)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the client: it holds a token, and the model needs no particular server."""
+        return {**vars(self), "client": None}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "labels_")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        inputs = InputTags(
+            sparse=True, allow_nan=True, string=True, pairwise=self.input in ("distances", "similarities")
+        )
+        return Tags(estimator_type="clusterer", target_tags=TargetTags(required=False), input_tags=inputs)
+
+
+_PARAMETERS = tuple(inspect.signature(ConsensusClustering).parameters)

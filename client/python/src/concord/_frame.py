@@ -1,0 +1,67 @@
+"""A pandas DataFrame as a table. This module is imported only once one is met."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from concord._errors import warn
+from concord._table import Measured, Table, check_shape
+from concord._text import spelled_numbers
+from concord.v1.table_pb2 import Column, Schema
+
+
+def frame_table(frame: Any, measured: Measured) -> Table:
+    """Take each column as the command would take it from a file."""
+    frame = frame.to_frame(name=frame.name or "") if frame.ndim == 1 else frame.copy(deep=False)
+    check_shape(frame.shape)
+    unnamed = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+    names = [""] * frame.shape[1] if unnamed else [str(name) for name in frame.columns]
+    schema, dtypes = Schema(columns=[Column(name=name) for name in names]), list(frame.dtypes)
+    bits = all(dtype.kind == "b" for dtype in dtypes)
+    texts, numeric, flags = [], [], []
+    for j, dtype in enumerate(dtypes):
+        if not bits and dtype.kind not in "iuf":
+            cells, numbers = _text(frame.iloc[:, j]), None
+            if (dtype == np.dtype(object) or isinstance(dtype, pd.StringDtype)) and measured(names[j], j, len(names)):
+                numbers = spelled_numbers(cells, f"the column {frame.columns[j]!r}")
+            if dtype.kind == "b" and measured(names[j], j, len(names)):
+                flags.append(frame.columns[j])
+            if numbers is None:
+                schema.columns[j].text = True
+                texts.append(cells)
+                continue
+            frame.isetitem(j, numbers)
+        numeric.append(j)
+    if flags and numeric:
+        warn(f"True and False are text, so {flags!r:.200} are no features unless named in categorical, or made numbers")
+    ids = None if frame.index.equals(pd.RangeIndex(len(frame))) else frame.index
+    return Table(schema, _Numbers(frame.iloc[:, numeric] if texts else frame), texts, ids)
+
+
+def mark_ids(frame: Any, schema: Schema) -> None:
+    """Among clusterings, set aside each column that would put every item alone."""
+    if frame.ndim == 2 and len(frame) > 2 and frame.shape[1] > 1:
+        for j, described in enumerate(schema.columns):
+            described.annotation = frame.iloc[:1000, j].is_unique and frame.iloc[:, j].is_unique
+
+
+class _Numbers:
+    """The numeric columns of a frame, as an array that is made a slice at a time."""
+
+    def __init__(self, frame: Any) -> None:
+        dtypes = set(frame.dtypes)
+        self._frame, self.shape = frame, frame.shape
+        self._nullable = not all(isinstance(dtype, np.dtype) for dtype in dtypes)
+        single = not self._nullable and all(np.can_cast(dtype, np.float32) for dtype in dtypes)
+        self.dtype = np.dtype(np.float32 if single else np.float64)
+
+    def __getitem__(self, rows: slice) -> Any:
+        block = self._frame.iloc[rows]
+        return block.to_numpy(self.dtype, na_value=np.nan) if self._nullable else block.to_numpy(self.dtype)
+
+
+def _text(column: Any) -> Any:
+    """Return a column as an array of str, with "" where it has no value."""
+    codes, values = pd.factorize(column)
+    return np.array([*map(str.strip, map(str, values.tolist())), ""], dtype=object)[codes]

@@ -1,0 +1,113 @@
+"""Python's arguments as the API's options and tables."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from concord._errors import InvalidInput
+from concord._table import Table, anndata_table, array_table
+from concord.v1.preparation_pb2 import Preparation
+
+_COLUMN_LISTS = ("columns", "drop", "categorical")
+
+
+def table_of(data: Any, options: Mapping[str, Any] | None = None, *, labels: bool = False) -> Table:
+    """Take any supported data, without importing the library that it comes from."""
+    used, dropped, categorical = (set(map(str, _listed((options or {}).get(name)))) for name in _COLUMN_LISTS)
+
+    def measured(name: str, place: int, width: int) -> bool:
+        own = {name, str(place), str(place - width)}
+        return not labels and not own & (dropped | categorical) and bool(own & used or not used)
+
+    if hasattr(type(data), "var_names"):
+        return anndata_table(data)
+    if hasattr(type(data), "to_pandas"):  # Polars, Arrow
+        data = data.to_pandas()
+    if not hasattr(data, "iloc"):
+        return array_table(data, measured)
+    from concord._frame import frame_table, mark_ids
+
+    table = frame_table(data, measured)
+    if labels:
+        mark_ids(data, table.schema)
+    return table
+
+
+def fill(options: Mapping[str, Any], messages: Iterable[Any], table: Table | None = None) -> None:
+    """Set each option, unless it is None, in the first of the messages that has a field of its name."""
+    homes = {
+        field.name: (message, field) for message in reversed(list(messages)) for field in message.DESCRIPTOR.fields
+    }
+    for name, value in options.items():
+        if name not in homes:
+            close = difflib.get_close_matches(name, homes, n=1)
+            raise TypeError(f"there is no option {name!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+        message, field = homes[name]
+        if value is None:
+            continue
+        if isinstance(message, Preparation):
+            value = _preparation_value(name, value, table)
+        try:
+            _set(message, field, value.item() if isinstance(value, np.generic) else value)
+        except (TypeError, ValueError) as error:
+            raise InvalidInput(f"{name} cannot be {value!r:.80}: {error}") from None
+
+
+def _set(message: Any, field: Any, value: Any) -> None:
+    current = getattr(message, field.name)
+    if hasattr(current, "extend"):
+        current.extend(value)
+    elif hasattr(current, "low"):
+        current.low, current.high = _span(value)
+    elif field.type != field.TYPE_INT32:
+        setattr(message, field.name, value)
+    elif value != "auto":
+        # In a field without presence, 0 would silently mean the default.
+        least = 0 if field.has_presence else 1
+        if not isinstance(value, int) or value < least:
+            raise ValueError(f"it must be a whole number of at least {least}")
+        setattr(message, field.name, value)
+
+
+def _span(value: Any) -> tuple[int, int]:
+    """Take a number, a range, or a pair with both ends included."""
+    if isinstance(value, range) and value.step == 1 and value:
+        return value[0], value[-1]
+    if isinstance(value, int):
+        return value, value
+    if isinstance(value, tuple | list) and len(value) == 2:
+        return value[0], value[1]
+    raise ValueError("it must be a number, a pair (low, high) or a range in steps of 1")
+
+
+def _preparation_value(name: str, value: Any, table: Table | None) -> Any:
+    if name in _COLUMN_LISTS:
+        return [_column(reference, table) for reference in _listed(value)]
+    if name == "weights":
+        if np.ndim(value):
+            raise InvalidInput("weights must name a column of the data, and not hold the weights themselves")
+        return _column(value, table)
+    if name == "pca":
+        return "off" if value is False else str(value)
+    return value
+
+
+def _listed(value: Any) -> list[Any]:
+    return [] if value is None else [value] if isinstance(value, str | Integral) else list(value)
+
+
+def _column(reference: Any, table: Table | None) -> str:
+    """Turn a name, or a place from 0, into what the server takes: a name, or a number from 1."""
+    if not isinstance(reference, Integral):
+        return str(reference)
+    place, names = int(reference), [column.name for column in table.schema.columns] if table else []
+    if str(place) in names:
+        return str(place)
+    if -len(names) <= place < len(names):
+        return names[place] if names[place] and names.count(names[place]) == 1 else str(place % len(names) + 1)
+    if table or place < 0:
+        raise InvalidInput(f"there is no column {place} among the {len(names)}, which count from 0")
+    return str(place + 1)

@@ -1,0 +1,116 @@
+"""The API's results as arrays."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from google.protobuf.json_format import MessageToDict
+from numpy.typing import NDArray
+
+from concord.v1 import result_pb2
+from concord.v1.spec_pb2 import Summary
+
+
+@dataclass(eq=False)
+class Labels:
+    """The clusters of items, in their order. A field is None where the job gives none."""
+
+    labels: NDArray[np.int32]
+    """From 0, largest cluster first; -1 for an item without a cluster."""
+    confidence: NDArray[np.float32] | None = None
+    novelty: NDArray[np.float32] | None = None
+    ids: list[str] | None = field(default=None, repr=False)
+
+
+@dataclass(eq=False)
+class Result:
+    """All that a job made."""
+
+    summary: dict[str, Any]
+    """What the command prints with --json. Its clusters count from 1."""
+    outputs: dict[str, Any]
+    """Labels, arrays and bytes by name, the main one first."""
+
+    @property
+    def labels(self) -> NDArray[np.int32]:
+        return self._main.labels
+
+    @property
+    def confidence(self) -> NDArray[np.float32] | None:
+        return self._main.confidence
+
+    @property
+    def k(self) -> int:
+        return int(self.summary["k"])
+
+    @property
+    def _main(self) -> Labels:
+        if "labels" not in self.outputs:
+            raise AttributeError("this job gives no labels")
+        labels: Labels = self.outputs["labels"]
+        return labels
+
+    def __repr__(self) -> str:
+        facts = (f"{name}={value!r}" for name, value in self.summary.items() if not isinstance(value, dict | list))
+        return f"Result({', '.join([*facts, f'outputs={list(self.outputs)}'])})"
+
+
+class Collector:
+    """Gathers the summary and the chunks of a job."""
+
+    def __init__(self) -> None:
+        self.summary = Summary()
+        self._parts: dict[str, list[Any]] = {}
+        self._arrays: dict[str, tuple[Any, int]] = {}  # with the number of cells that are filled
+
+    def add(self, output: str, chunk: result_pb2.ResultChunk) -> None:
+        parts = self._parts.setdefault(output, [])
+        if chunk.HasField("numbers"):
+            self._add_numbers(output, chunk.numbers)
+        elif content := chunk.WhichOneof("content"):
+            parts.append(getattr(chunk, content))
+
+    def _add_numbers(self, output: str, numbers: result_pb2.Numbers) -> None:
+        """Copy straight into the whole array, which may take most of the memory."""
+        singles = numbers.float32s
+        cells = np.frombuffer(singles, "<f4") if singles else np.frombuffer(numbers.float64s, "<f8")
+        array, filled = self._arrays.get(output) or (np.empty(tuple(numbers.shape), cells.dtype), 0)
+        array.reshape(-1)[filled : filled + len(cells)] = cells
+        self._arrays[output] = array, filled + len(cells)
+
+    def result(self) -> Result:
+        outputs = {name.removesuffix(".npy"): self._output(name) for name in self._parts}
+        return Result(as_dict(getattr(self.summary, self.summary.WhichOneof("kind"))), outputs)
+
+    def _output(self, name: str) -> Any:
+        if name in self._arrays:
+            return self._arrays[name][0]
+        parts = self._parts[name]
+        if parts and isinstance(parts[0], result_pb2.Labels):
+            return labels_of(parts)
+        if parts and isinstance(parts[0], result_pb2.Merges):
+            return np.column_stack([_join(parts, name, np.float64) for name in ("left", "right", "heights", "sizes")])
+        data = b"".join(parts)
+        return np.load(io.BytesIO(data)) if name.endswith(".npy") else data
+
+
+def as_dict(message: Any) -> dict[str, Any]:
+    return dict(MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True))
+
+
+def labels_of(parts: Sequence[result_pb2.Labels]) -> Labels:
+    confidence, novelty = (_join(parts, name, np.float32) for name in ("confidences", "novelties"))
+    return Labels(
+        _join(parts, "clusters", np.int32) - 1,
+        confidence if len(confidence) else None,
+        novelty if len(novelty) else None,
+        list(chain.from_iterable(part.ids for part in parts)) or None,
+    )
+
+
+def _join(parts: Sequence[Any], name: str, dtype: Any) -> Any:
+    fields = [getattr(part, name) for part in parts]
+    return np.fromiter(chain.from_iterable(fields), dtype, sum(map(len, fields)))

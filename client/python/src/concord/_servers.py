@@ -1,0 +1,154 @@
+"""Calls that go to whichever server answers."""
+
+import contextlib
+import math
+import threading
+import time
+import uuid
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any
+
+import grpc
+from google.protobuf import descriptor_pool, message_factory
+from grpc import StatusCode
+
+from concord._errors import ConcordError, status_error
+from concord._private import PrivateServer
+
+FIRST_SILENCE = 3.0  # three missed heartbeats; it doubles with each silence in a row
+_FIRST_CONTACT = 5.0  # the patience of a client whose addresses may be mistyped
+_PAUSE = 0.1
+
+
+class _Silence(Exception):
+    """A paused or cut-off server leaves its connections open, and says nothing."""
+
+
+def request_id() -> str:
+    return uuid.uuid4().hex
+
+
+class Servers:
+    """The coordinators of one cluster, or a private server, which is never given up on while it runs."""
+
+    def __init__(
+        self, channels: Sequence[grpc.Channel], token: str, patience: float, private: PrivateServer | None = None
+    ) -> None:
+        self.private = private
+        self._channels, self._patience = channels, patience
+        self._metadata = [("authorization", f"Bearer {token}")] if token else []
+        self._turn = 0  # picks the channel in use
+        self._contacted = False
+        self._slowest = 0.0  # how long recent answers took
+
+    def close(self) -> None:
+        for channel in self._channels:
+            channel.close()
+        if self.private:
+            self.private.close()
+
+    def call(self, method: str, request: Any, patience: float | None = None) -> Any:
+        """Make a call that has one response. Of a streaming request, `request` makes the messages."""
+        (response,) = self.stream(method, request if callable(request) else lambda: request, patience)
+        return response
+
+    def tidy(self, method: str, request: Any) -> None:
+        """Remove what is no longer needed. A failure costs only space, so it does not spoil the caller's outcome."""
+        request.request_id = request_id()
+        with contextlib.suppress(ConcordError):
+            self.call(method, request, patience=10)
+
+    def stream(
+        self, method: str, request: Callable[[], Any], patience: float | None = None
+    ) -> Generator[Any, None, None]:
+        """Yield a call's responses. While it ends with UNAVAILABLE, make it at the next server with a new `request()`."""
+        last_heard, failures, silences = time.monotonic(), 0, 0
+        while True:
+            turn = self._turn
+            limit = None if self.private else max(FIRST_SILENCE * 2 ** min(silences, 5), 3 * self._slowest)
+            try:
+                for response in self._attempt(self._channels[turn % len(self._channels)], method, request(), limit):
+                    self._contacted = True
+                    yield response
+                    last_heard, failures, silences = time.monotonic(), 0, 0
+                return
+            except _Silence:
+                reason, silences = "the server does not answer", silences + 1
+            except grpc.RpcError as error:
+                reason = self._excuse(error)
+            if self._turn == turn:
+                self._turn += 1
+            failures += 1
+            if failures % len(self._channels) == 0:
+                allowed = self._patience if patience is None else min(patience, self._patience)
+                if time.monotonic() - last_heard > (allowed if self._contacted else min(allowed, _FIRST_CONTACT)):
+                    raise ConcordError(f"no server is available: {reason}", StatusCode.UNAVAILABLE)
+                time.sleep(_PAUSE)
+
+    def _excuse(self, error: grpc.RpcError) -> str:
+        """Return why a server did not take a call, or raise if no other would."""
+        if error.code() != StatusCode.UNAVAILABLE:
+            raise status_error(error.code(), error.details()) from None
+        # A status with details is a server's own, such as "no leader yet".
+        if "grpc-status-details-bin" in dict(error.trailing_metadata() or ()):
+            self._contacted = True
+        elif self.private:
+            raise ConcordError(f"the private server has ended: {self.private.last_words()}", error.code()) from None
+        elif "Socket closed" in error.details() and not self._contacted:
+            return f"{error.details()}; if the server uses TLS, give its certificates"
+        return str(error.details())
+
+    def _attempt(self, channel: grpc.Channel, name: str, request: Any, limit: float | None) -> Iterator[Any]:
+        method = descriptor_pool.Default().FindMethodByName("concord.v1." + name.replace("/", "."))
+        shape = "_".join(
+            "stream" if streams else "unary" for streams in (method.client_streaming, method.server_streaming)
+        )
+        invoke = getattr(channel, shape)(
+            "/concord.v1." + name,
+            message_factory.GetMessageClass(method.input_type).SerializeToString,
+            message_factory.GetMessageClass(method.output_type).FromString,
+        )
+        if not method.server_streaming:
+            yield self._answer(lambda: invoke(request, metadata=self._metadata, timeout=limit))
+            return
+        call = invoke(request, metadata=self._metadata)
+        try:
+            yield from call if limit is None else _watched(call, limit)
+        finally:
+            call.cancel()
+
+    def _answer(self, call: Callable[[], Any]) -> Any:
+        start = time.monotonic()
+        try:
+            response = call()
+        except grpc.RpcError as error:
+            if error.code() == StatusCode.DEADLINE_EXCEEDED:
+                raise _Silence from None
+            raise
+        self._slowest = max(time.monotonic() - start, self._slowest * 7 / 8)
+        return response
+
+
+def _watched(call: Any, limit: float) -> Iterable[Any]:
+    """Yield a call's responses until one takes over `limit` seconds. The caller's own time does not count."""
+    deadline, ended, silent = time.monotonic() + limit, threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(min(limit, deadline - time.monotonic())):
+            if time.monotonic() >= deadline:
+                silent.set()
+                call.cancel()
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        for response in call:
+            deadline = math.inf
+            yield response
+            deadline = time.monotonic() + limit
+    except grpc.RpcError:
+        if silent.is_set():
+            raise _Silence from None
+        raise
+    finally:
+        ended.set()

@@ -1,0 +1,99 @@
+"""A function for each of the commands that cluster or score.
+
+Options have the names of the command's flags, with _ for -. Every function also takes `client`, `seed` and `progress`.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from concord._client import servers_of
+from concord._errors import InvalidInput, warn
+from concord._jobs import Job, compute
+from concord._request import fill, table_of
+from concord._result import Labels, Result
+from concord._table import Table
+from concord.v1.spec_pb2 import JobSpec
+
+
+def cluster(data: Any, k: int | None = None, **options: Any) -> Result:
+    """Find k clusters, or choose k, by the consensus of many K-means runs. The outputs include "model" and "tree"."""
+    return run("cluster", table_of(data, options), {"k": k, **options})
+
+
+def predict(model: bytes, data: Any, **options: Any) -> Labels:
+    """Label new items with `outputs["model"]` of a `cluster` result, or the contents of the command's model.pb."""
+    labels: Labels = run("predict", table_of(data), options, model=checked_model(model)).outputs["labels"]
+    return labels
+
+
+def stability(data: Any, k: int | tuple[int, int] | range | None = None, **options: Any) -> Result:
+    """Choose k in a range by Monti's consensus clustering. `summary["by_k"]` holds the evidence."""
+    return run("stability", table_of(data, options), {"k": k, **options})
+
+
+def combine(clusterings: Any, k: int | None = None, **options: Any) -> Result:
+    """Find the consensus of a list of clusterings, or of those in the columns of an array or a DataFrame.
+
+    NaN, None, "" and "?" are gaps. Anything else is a label, -1 too.
+    """
+    if isinstance(clusterings, list | tuple):
+        if len(lengths := {len(clustering) for clustering in clusterings}) > 1:
+            raise InvalidInput(f"each clustering must label the same items, but their lengths are {sorted(lengths)}")
+        clusterings = np.transpose(clusterings)
+    return run("combine", table_of(clusterings, labels=True), {"k": k, **options})
+
+
+def kmeans(data: Any, k: int | None = None, *, start: Any = None, centroids: Any = None, **options: Any) -> Result:
+    """Run K-means, or PAM with update="pam". It may begin from the labels `start`, or from `centroids`."""
+    others = {"start": optional_table(start, labels=True), "centroids": optional_table(centroids)}
+    return run("kmeans", table_of(data, options), {"k": k, **options}, others)
+
+
+def score(labels: Any, truth: Any = None, *, data: Any = None, **options: Any) -> dict[str, Any]:
+    """Measure labels against true ones (ARI, NMI, …) or against their data (silhouette, …), paired in order."""
+    others = {"truth": optional_table(truth, labels=True), "features": optional_table(data, options)}
+    return run("score", table_of(labels, labels=True), options, others).summary
+
+
+def inspect(data: Any, **options: Any) -> dict[str, Any]:
+    """Say how `cluster` would take the data: which columns are features, and what is done to them."""
+    return run("inspect", table_of(data, options), options).summary
+
+
+def optional_table(data: Any, options: Mapping[str, Any] | None = None, *, labels: bool = False) -> Table | None:
+    return None if data is None else table_of(data, options, labels=labels)
+
+
+def checked_model(model: bytes) -> bytes:
+    if not isinstance(model, bytes) or not model:
+        raise InvalidInput(f"a model is the bytes of a model file, and not {model!r:.80}")
+    return model
+
+
+def run(
+    kind: str,
+    data: Table,
+    options: Mapping[str, Any],
+    others: Mapping[str, Table | None] | None = None,
+    *,
+    model: bytes = b"",
+    ids: bool = False,
+    cut: Mapping[str, Any] | None = None,
+) -> Result:
+    """Run a job of any kind, and pass on its warnings."""
+    options, spec = dict(options), JobSpec()
+    client, progress = options.pop("client", None), options.pop("progress", None)
+    tables = {role: table for role, table in (others or {}).items() if table is not None}
+    own = getattr(spec, kind)
+    own.SetInParent()
+    fill({"seed": options.pop("seed", None)}, [spec])
+    if cut:
+        fill(cut, [own.cut])
+    homes = [own, own.resampling, spec.preparation] if hasattr(own, "resampling") else [own, spec.preparation]
+    fill(options, homes, tables.get("features", data))
+    result = compute(servers_of(client), Job(spec, data, tables, model, ids, progress))
+    for warning in (*result.summary.get("preparation", {}).get("warnings", ()), *result.summary.get("warnings", ())):
+        warn(warning)
+    return result

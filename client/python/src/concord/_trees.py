@@ -1,0 +1,63 @@
+"""Distances and hierarchies, under SciPy's names and in its forms."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from concord._request import table_of
+from concord._toolbox import optional_table, run
+
+Floats = NDArray[np.float64]
+
+
+def pdist(data: Any, metric: str = "euclidean", **options: Any) -> Floats:
+    """Return the condensed distances between the items, or with square=True their matrix."""
+    return np.asarray(run("pdist", table_of(data, options), {"metric": metric, **options}).outputs["distances"])
+
+
+def linkage(data: Any, method: str | None = None, metric: str | None = None, **options: Any) -> Floats:
+    """Return SciPy's linkage matrix Z. As there, one-dimensional data is condensed distances, and single is the default."""
+    table = table_of(data, options)
+    if len(table.schema.columns) == 1 and np.ndim(data) == 1:
+        options.setdefault("input", "distances")
+    return np.asarray(run("linkage", table, {"method": method, "metric": metric, **options}).outputs["tree"])
+
+
+def cut(Z: Any, k: int, **options: Any) -> NDArray[np.int32]:
+    """Cut a tree into exactly k clusters, which count from 0, largest first."""
+    return run("tree", table_of(Z), {"operation": "cut", **options}, cut={"k": k}).labels
+
+
+def fcluster(
+    Z: Any, t: float, criterion: str = "inconsistent", depth: int = 2, *, monocrit: Any = None, **options: Any
+) -> NDArray[np.int32]:
+    """Cut a tree as SciPy does, with its numbering of the clusters, from 1."""
+    where = {"threshold": t, "criterion": criterion, "depth": depth, "statistic": options.pop("statistic", None)}
+    others = {"monocrit": optional_table(monocrit)}
+    return run("tree", table_of(Z), {"operation": "cut", **options}, others, cut=where).labels + 1
+
+
+def inconsistent(Z: Any, d: int = 2, **options: Any) -> Floats:
+    """Return the inconsistency matrix: each merge against the d levels of merges under it."""
+    return np.asarray(_operate("inconsistent", "inconsistency", Z, None, {"depth": d, **options}))
+
+
+def cophenet(Z: Any, **options: Any) -> Floats:
+    """Return the condensed heights at which the items join."""
+    return np.asarray(_operate("cophenet", "distances", Z, None, options))
+
+
+def leaves_list(Z: Any, **options: Any) -> NDArray[np.intp]:
+    """Return the items from left to right."""
+    return np.asarray(_operate("order", "order", Z, None, options), np.intp).ravel()
+
+
+def newick(Z: Any, data: Any = None, **options: Any) -> str:
+    """Return a tree in Newick's format. The index of the data that it was made from names the leaves."""
+    return bytes(_operate("newick", "tree.nwk", Z, data, options)).decode()
+
+
+def _operate(operation: str, output: str, Z: Any, data: Any, options: dict[str, Any]) -> Any:
+    others = {"features": optional_table(data, options)}
+    return run("tree", table_of(Z), {"operation": operation, **options}, others, ids=True).outputs[output]

@@ -1,0 +1,103 @@
+from concord.v1 import preparation_pb2 as _preparation_pb2
+from concord.v1 import resampling_pb2 as _resampling_pb2
+from concord.v1 import score_pb2 as _score_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ClusterOptions(_message.Message):
+    __slots__ = ["base_k", "exact", "iters", "k", "linkage", "matrix", "method", "metric", "min_size", "p", "resampling", "runs", "sample", "validate"]
+    BASE_K_FIELD_NUMBER: _ClassVar[int]
+    EXACT_FIELD_NUMBER: _ClassVar[int]
+    ITERS_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    LINKAGE_FIELD_NUMBER: _ClassVar[int]
+    MATRIX_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
+    P_FIELD_NUMBER: _ClassVar[int]
+    RESAMPLING_FIELD_NUMBER: _ClassVar[int]
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    VALIDATE_FIELD_NUMBER: _ClassVar[int]
+    base_k: _resampling_pb2.Range
+    exact: bool
+    iters: int
+    k: int
+    linkage: str
+    matrix: bool
+    method: str
+    metric: str
+    min_size: int
+    p: float
+    resampling: _resampling_pb2.Resampling
+    runs: int
+    sample: int
+    validate: bool
+    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
+
+class ClusterSummary(_message.Message):
+    __slots__ = ["approximate", "base_k", "features", "items", "k", "kernel", "mean_sq_error", "method", "outliers", "preparation", "runs", "sizes", "traits", "validation", "warnings"]
+    APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
+    BASE_K_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    KERNEL_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MEAN_SQ_ERROR_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    OUTLIERS_FIELD_NUMBER: _ClassVar[int]
+    PREPARATION_FIELD_NUMBER: _ClassVar[int]
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    SIZES_FIELD_NUMBER: _ClassVar[int]
+    TRAITS_FIELD_NUMBER: _ClassVar[int]
+    VALIDATION_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    approximate: bool
+    base_k: _resampling_pb2.Range
+    features: int
+    items: int
+    k: int
+    kernel: str
+    mean_sq_error: float
+    method: str
+    outliers: int
+    preparation: _preparation_pb2.PreparationSummary
+    runs: int
+    sizes: _containers.RepeatedScalarFieldContainer[int]
+    traits: _containers.RepeatedCompositeFieldContainer[Trait]
+    validation: _score_pb2.Validation
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
+
+class PredictOptions(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class PredictSummary(_message.Message):
+    __slots__ = ["items", "k", "outliers", "sizes"]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    OUTLIERS_FIELD_NUMBER: _ClassVar[int]
+    SIZES_FIELD_NUMBER: _ClassVar[int]
+    items: int
+    k: int
+    outliers: int
+    sizes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, items: _Optional[int] = ..., k: _Optional[int] = ..., sizes: _Optional[_Iterable[int]] = ..., outliers: _Optional[int] = ...) -> None: ...
+
+class Trait(_message.Message):
+    __slots__ = ["cluster", "feature", "mean", "score"]
+    CLUSTER_FIELD_NUMBER: _ClassVar[int]
+    FEATURE_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    cluster: int
+    feature: str
+    mean: float
+    score: float
+    def __init__(self, cluster: _Optional[int] = ..., feature: _Optional[str] = ..., mean: _Optional[float] = ..., score: _Optional[float] = ...) -> None: ...

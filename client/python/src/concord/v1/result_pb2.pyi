@@ -1,0 +1,54 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Labels(_message.Message):
+    __slots__ = ["clusters", "confidences", "ids", "novelties"]
+    CLUSTERS_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCES_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    NOVELTIES_FIELD_NUMBER: _ClassVar[int]
+    clusters: _containers.RepeatedScalarFieldContainer[int]
+    confidences: _containers.RepeatedScalarFieldContainer[float]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    novelties: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, ids: _Optional[_Iterable[str]] = ..., clusters: _Optional[_Iterable[int]] = ..., confidences: _Optional[_Iterable[float]] = ..., novelties: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Merges(_message.Message):
+    __slots__ = ["heights", "left", "right", "sizes"]
+    HEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    LEFT_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_FIELD_NUMBER: _ClassVar[int]
+    SIZES_FIELD_NUMBER: _ClassVar[int]
+    heights: _containers.RepeatedScalarFieldContainer[float]
+    left: _containers.RepeatedScalarFieldContainer[int]
+    right: _containers.RepeatedScalarFieldContainer[int]
+    sizes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, left: _Optional[_Iterable[int]] = ..., right: _Optional[_Iterable[int]] = ..., heights: _Optional[_Iterable[float]] = ..., sizes: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class Numbers(_message.Message):
+    __slots__ = ["columns", "float32s", "float64s", "shape"]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    FLOAT32S_FIELD_NUMBER: _ClassVar[int]
+    FLOAT64S_FIELD_NUMBER: _ClassVar[int]
+    SHAPE_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedScalarFieldContainer[str]
+    float32s: bytes
+    float64s: bytes
+    shape: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, shape: _Optional[_Iterable[int]] = ..., float32s: _Optional[bytes] = ..., float64s: _Optional[bytes] = ..., columns: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ResultChunk(_message.Message):
+    __slots__ = ["data", "labels", "merges", "numbers"]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    MERGES_FIELD_NUMBER: _ClassVar[int]
+    NUMBERS_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    labels: Labels
+    merges: Merges
+    numbers: Numbers
+    def __init__(self, labels: _Optional[_Union[Labels, _Mapping]] = ..., merges: _Optional[_Union[Merges, _Mapping]] = ..., numbers: _Optional[_Union[Numbers, _Mapping]] = ..., data: _Optional[bytes] = ...) -> None: ...

@@ -1,0 +1,90 @@
+import json
+import pickle
+import subprocess
+import sys
+
+import concord
+import numpy as np
+import pytest
+from concord import ConsensusClustering
+from concord.v1.cluster_pb2 import ClusterOptions
+from concord.v1.preparation_pb2 import Preparation
+from concord.v1.resampling_pb2 import Resampling
+from conftest import PLANTS, ROOT, assert_as_command, blobs, command, same_partition
+from sklearn.base import clone, is_clusterer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+
+def test_it_gives_what_the_command_gives(plants):
+    model = ConsensusClustering(4, runs=30, base_k=(5, 9), scale="robust", drop="leaf_width_cm", random_state=7)
+    flags = [
+        "cluster",
+        PLANTS,
+        "-k4",
+        "--runs=30",
+        "--base-k=5:9",
+        "--scale=robust",
+        "--drop=leaf_width_cm",
+        "--seed=7",
+    ]
+    assert_as_command(model.fit_predict(plants), model.confidence_, *flags)
+    assert model.summary_ == json.loads(command(*flags, "--json"))
+
+
+def test_every_option_is_a_parameter():
+    options = {
+        field.name for message in (ClusterOptions, Resampling, Preparation) for field in message.DESCRIPTOR.fields
+    }
+    assert options - set(ConsensusClustering().get_params()) == {"k", "resampling"}
+
+
+def test_it_chooses_k():
+    X, truth = blobs(300)
+    model = ConsensusClustering().fit(X)
+    assert model.n_clusters_ == 3 and same_partition(model.labels_, truth)
+
+
+def test_a_pickle_predicts_and_holds_no_token(remote, server):
+    X, _ = blobs(300)
+    model = ConsensusClustering(3, client=remote).fit(X)
+    pickled = pickle.dumps(model)
+    assert server[1].encode() not in pickled
+    np.testing.assert_array_equal(pickle.loads(pickled).predict(blobs(30, seed=2)[0]), model.labels_[:30])
+    assert model.label([[500, 0, 0, 0]]).novelty[0] > 1
+
+
+def test_columns_are_matched_by_name(plants):
+    model = ConsensusClustering(3).fit(plants)
+    np.testing.assert_array_equal(model.predict(plants.iloc[:, ::-1]), model.labels_)
+
+
+def test_scikit_learn_takes_it(remote):
+    X, truth = blobs(90)
+    model = ConsensusClustering(2, columns=[0, 1], client=remote)
+    assert is_clusterer(model) and clone(model).get_params() == model.get_params()
+    pipeline = make_pipeline(StandardScaler(), model).set_params(consensusclustering__n_clusters=3)
+    assert same_partition(pipeline.fit(X).predict(X), truth)
+    search = GridSearchCV(model, {"n_clusters": np.arange(2, 4)}, scoring="adjusted_rand_score", cv=2).fit(X, truth)
+    assert search.best_params_ == {"n_clusters": 3}
+
+
+def test_it_needs_only_numpy_and_grpc():
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["sklearn", "scipy", "pandas", "anndata"]))
+import concord
+rows = [[0, 0], [0, 1], [1, 0], [1, 1], [9, 9], [9, 8], [8, 9]]
+print(concord.ConsensusClustering(2).fit(rows).predict([[0.5, 0.5], [9, 9]]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "client/python/src", text=True) == "[0 1]\n"
+
+
+def test_misuse_is_named(plants):
+    with pytest.raises(concord.NotFittedError):
+        ConsensusClustering().predict(plants)
+    with pytest.raises(ValueError, match="no parameter 'kk'"):
+        ConsensusClustering().set_params(kk=3)
+    with pytest.raises(ValueError, match="makes no model"):
+        ConsensusClustering(3, base="pam").fit(plants).predict(plants)
