@@ -157,7 +157,7 @@ def test_certificates(tmp_path):
     with subprocess.Popen(serve, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         try:
             address = next(entry["address"] for entry in map(json.loads, process.stderr) if entry["msg"] == "serving")
-            with concord.Client(address, certs=tmp_path / "certs" / "client") as client:
+            with concord.Client(address, certs=tmp_path / "certs" / "lab") as client:
                 assert concord.pdist([[0], [2]], client=client).tolist() == [2]
             with concord.Client(address, patience=0) as client, pytest.raises(concord.ConcordError, match="TLS"):
                 concord.pdist([[0], [2]], client=client)

@@ -38,6 +38,7 @@ class ConsensusClustering:
     _: KW_ONLY
     method: str | None = None
     runs: int | None = None
+    nulls: int | None = None
     base_k: tuple[int, int] | None = None
     iters: int | None = None
     min_size: int | None = None

@@ -75,7 +75,7 @@ def array_table(data: Any, measured: Measured) -> Table:
     if _is_sparse(data):
         data = data.tocsr()
     elif isinstance(data, np.ma.MaskedArray):
-        data = data.astype(_precision(data.dtype)).filled(np.nan)
+        data = np.ma.filled(data.astype(_precision(data.dtype)), np.nan)
     else:
         try:
             data = np.asarray(data)

@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ClusterOptions(_message.Message):
-    __slots__ = ["base_k", "exact", "iters", "k", "linkage", "matrix", "method", "metric", "min_size", "p", "resampling", "runs", "sample", "validate"]
+    __slots__ = ["base_k", "exact", "iters", "k", "linkage", "matrix", "method", "metric", "min_size", "nulls", "p", "resampling", "runs", "sample", "validate"]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
     EXACT_FIELD_NUMBER: _ClassVar[int]
     ITERS_FIELD_NUMBER: _ClassVar[int]
@@ -19,6 +19,7 @@ class ClusterOptions(_message.Message):
     METHOD_FIELD_NUMBER: _ClassVar[int]
     METRIC_FIELD_NUMBER: _ClassVar[int]
     MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
+    NULLS_FIELD_NUMBER: _ClassVar[int]
     P_FIELD_NUMBER: _ClassVar[int]
     RESAMPLING_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
@@ -33,46 +34,75 @@ class ClusterOptions(_message.Message):
     method: str
     metric: str
     min_size: int
+    nulls: int
     p: float
     resampling: _resampling_pb2.Resampling
     runs: int
     sample: int
     validate: bool
-    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
+    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
 
 class ClusterSummary(_message.Message):
-    __slots__ = ["approximate", "base_k", "features", "items", "k", "kernel", "mean_sq_error", "method", "outliers", "preparation", "runs", "sizes", "traits", "validation", "warnings"]
+    __slots__ = ["agreement", "approximate", "base_k", "candidates", "features", "items", "k", "k_candidates", "kernel", "mean_sq_error", "method", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "traits", "validation", "warnings"]
+    AGREEMENT_FIELD_NUMBER: _ClassVar[int]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
+    K_CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     MEAN_SQ_ERROR_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     OUTLIERS_FIELD_NUMBER: _ClassVar[int]
     PREPARATION_FIELD_NUMBER: _ClassVar[int]
+    P_VALUE_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
     TRAITS_FIELD_NUMBER: _ClassVar[int]
     VALIDATION_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    agreement: float
     approximate: bool
     base_k: _resampling_pb2.Range
+    candidates: _containers.RepeatedCompositeFieldContainer[MethodCandidate]
     features: int
     items: int
     k: int
+    k_candidates: _containers.RepeatedCompositeFieldContainer[CountCandidate]
     kernel: str
     mean_sq_error: float
     method: str
     outliers: int
+    p_value: float
     preparation: _preparation_pb2.PreparationSummary
+    reasons: _containers.RepeatedScalarFieldContainer[str]
     runs: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
     traits: _containers.RepeatedCompositeFieldContainer[Trait]
     validation: _score_pb2.Validation
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
+
+class CountCandidate(_message.Message):
+    __slots__ = ["k", "score"]
+    K_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    k: int
+    score: float
+    def __init__(self, k: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
+
+class MethodCandidate(_message.Message):
+    __slots__ = ["base_k", "method", "score"]
+    BASE_K_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    base_k: _resampling_pb2.Range
+    method: str
+    score: float
+    def __init__(self, method: _Optional[str] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., score: _Optional[float] = ...) -> None: ...
 
 class PredictOptions(_message.Message):
     __slots__ = []
