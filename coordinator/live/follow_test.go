@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"testing"
@@ -47,6 +48,46 @@ func TestASteadyStreamKeepsItsIDsAndMatchesABatchJob(t *testing.T) {
 	_, batch := batchJob(t, s.Client, rows, 2)
 	if ours, theirs := score.ARI(clusters, truth, nil), score.ARI(batch, truth, nil); ours < theirs-0.03 || ours < 0.97 {
 		t.Errorf("ARI %.3f, and %.3f in a batch", ours, theirs)
+	}
+}
+
+func TestEventsComeWithinAWindowAndOtherClustersKeepTheirIDs(t *testing.T) {
+	const window = 800
+	s, r := newStream(t, &concordv1.StreamOptions{Window: window, Runs: 24}), seeded()
+	// phase feeds two windows, and returns the id of each center and the events.
+	var seen int
+	phase := func(centers ...center) (ids []int32, events []string) {
+		from := s.get().GetItems()
+		rows, truth := blobs(r, 2*window, centers...)
+		s.feed(rows[:window])
+		s.caughtUp()
+		clusters := s.feed(rows[window:])
+		ids, versions := score.Cross(truth[window:], clusters, nil).Match(), s.caughtUp()
+		for _, v := range versions[seen:] {
+			for _, e := range v.GetEvents() {
+				if events = append(events, fmt.Sprint(e.GetKind(), e.GetCluster())); v.GetTrainedTo() >= from+window {
+					t.Errorf("%v came %d items after the change", e, v.GetTrainedTo()-from)
+				}
+			}
+		}
+		seen = len(versions)
+		return ids, events
+	}
+	first, _ := phase(west, east, north)
+	moved := center{west[0], 3}
+	for _, c := range []struct {
+		centers []center
+		ids     []int32
+		event   string
+	}{
+		{[]center{west, east, north, south}, append(first[:3:3], 4), "born4"},
+		{[]center{moved, east, north, south}, append(first[:3:3], 4), fmt.Sprint("drift", first[0])},
+		{[]center{moved, north, south}, []int32{first[0], first[2], 4}, fmt.Sprint("gone", first[1])},
+		{[]center{moved, north, south, east}, []int32{first[0], first[2], 4, 5}, "born5"},
+	} {
+		if ids, events := phase(c.centers...); !slices.Equal(ids, c.ids) || !slices.Equal(events, []string{c.event}) {
+			t.Fatalf("ids %v and events %v, want %v and %s", ids, events, c.ids, c.event)
+		}
 	}
 }
 

@@ -6,6 +6,5 @@ func (p Problem) Adopt(labels []int32) *Result {
 	electorate := newElectorate(p.Ensemble, p.Points)
 	electorate.settle(labels, p.K)
 	electorate.revote(labels, p.K)
-	votes := electorate.votes(labels, p.K)
-	return &Result{Partition: Partition{Labels: labels, Confidences: electorate.confidences(votes, labels)}, Votes: votes}
+	return electorate.conclude(Partition{Labels: labels}, p.K, Groups{})
 }

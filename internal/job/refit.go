@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/online"
 	"github.com/concord/concord/internal/wire"
@@ -56,10 +57,11 @@ func withRefits(k kind) kind {
 
 // CheckStream refuses a stream's options if they are wrong whatever the data is.
 func CheckStream(o *concordv1.StreamOptions) error {
-	_, err := clusterMethod(&concordv1.ClusterOptions{Method: o.GetMethod()})
+	_, err := clusterMethodOf(&concordv1.ClusterOptions{Method: o.GetMethod()})
 	mostSample, preparation := mostStreamSample, wire.DecodePreparation(o.GetPreparation())
 	if o.GetClusterings() {
 		mostSample = mostStreamClusterings
+		_, err = combineMethod(&concordv1.CombineOptions{Method: o.GetMethod()})
 	}
 	if err := cmp.Or(
 		err, preparation.Check(), checkChoice("metric", cmp.Or(o.GetMetric(), "euclidean"), "euclidean", "cosine", "correlation"),
@@ -128,8 +130,8 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.K = int32(min(max(int(options.GetK()), 1), folded.Prepared.Points))
-	method, err := clusterMethod(options)
+	options.K = min(options.GetK(), int32(folded.Prepared.Points))
+	method, err := clusterMethodOf(options)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +143,7 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs := runsArguments{First: lineage.Runs, Count: folded.Renewal.NewRuns, BaseK: baseK, Population: folded.Prepared.population()}
+	runs := runsArguments{First: lineage.NextRun, Count: folded.Renewal.NewRuns, BaseK: baseK, Population: folded.Prepared.population()}
 	trained, err := runRound[none](p, "runs", runTasks(folded.Prepared, blobs, runs)...)
 	if err != nil {
 		return nil, err
@@ -152,7 +154,7 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 		step: stepSucceed, inputs: blobs.only(blobPoints, blobRecipe, blobPartitions, blobTrail, blobPrevious, outputModel),
 		memory: memory + 3*(totalSize(blobs[blobPrevious])+totalSize(blobs[outputModel])),
 		arguments: succeedArguments{
-			foldNote: folded, Lineage: lineage, Method: method.Name, Leaves: min(leaves, max(streamLeaves, leavesPerCluster*int(options.GetK()))),
+			foldNote: folded, Lineage: lineage, Options: choose.Options{Method: method.Name, Leaves: min(leaves, max(streamLeaves, leavesPerCluster*int(options.GetK())))},
 			Items: stream.GetItems(), Span: wire.DecodeRetention(stream.GetOptions()).Span(stream.GetItems()),
 		},
 	})

@@ -2,10 +2,10 @@ package job
 
 import (
 	"context"
-	"errors"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/model"
@@ -19,8 +19,7 @@ import (
 type succeedArguments struct {
 	foldNote
 	Lineage     *online.Lineage
-	Method      string
-	Leaves      int
+	Options     choose.Options
 	Items, Span int64
 }
 
@@ -51,21 +50,27 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 		Lineage: a.Lineage, Renewal: a.Renewal, PointOf: trail.points,
 		Comparison: online.Comparison{Old: trail.old, Novel: trail.novel, Moved: a.Moved, Items: a.Items, Span: a.Span},
 		Problem:    consensus.Problem{Ensemble: ensemble, Points: points.Dense, K: int(t.spec().GetCluster().GetK()), Seed: t.spec().GetSeed()},
-		Cut: func(p consensus.Problem) (*consensus.Result, error) {
-			return streamConsensus(ctx, p, a.Method, a.Leaves)
+		Cut: func(p consensus.Problem) (*choose.Verdict, error) {
+			return choose.Decide(ctx, p, ensemble, a.Options)
 		},
 	}.Settle()
 	if err != nil {
 		return none{}, err
 	}
-	remoteness := fresh.remoteness()
+	var voters, freshVoters []int32
+	for _, run := range found.Runs {
+		if voters = append(voters, int32(run)); run >= len(kept) {
+			freshVoters = append(freshVoters, int32(run-len(kept)))
+		}
+	}
+	remoteness := fresh.remoteness(freshVoters...)
 	fence := model.Fence(remoteness)
 	for _, point := range trail.points {
 		if point >= 0 && remoteness[point] > fence {
 			found.Outliers++
 		}
 	}
-	if err := t.writeNextModel(ctx, kept, found.Votes, fence); err != nil {
+	if err := t.writeNextModel(ctx, kept, &nodev1.Model{Votes: wire.EncodeVotes(found.Votes), Fence: fence, Voters: voters}); err != nil {
 		return none{}, err
 	}
 	var preparation *concordv1.PreparationSummary
@@ -73,18 +78,6 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 		preparation = a.Prepared.summary()
 	}
 	return none{}, t.writeVersion(ctx, found.Succession, a.Renewal.NewRuns, preparation)
-}
-
-// streamConsensus chooses k if the problem's is 0.
-func streamConsensus(ctx context.Context, problem consensus.Problem, name string, leaves int) (*consensus.Result, error) {
-	if problem.K == 0 {
-		return nil, errors.New("k is needed")
-	}
-	method, err := consensus.MethodNamed(name)
-	if err != nil {
-		return nil, err
-	}
-	return consensus.Combine(ctx, problem, method, leaves, problem.Ensemble)
 }
 
 // keptRuns returns the last n runs of the old model.
@@ -96,7 +89,7 @@ func (t *task) keptRuns(ctx context.Context, n int) ([]model.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return previous.Runs[len(previous.Runs)-n:], nil
+	return previous.AllRuns[len(previous.AllRuns)-n:], nil
 }
 
 // joinRuns returns the labels that the kept runs give the points, and then the fresh ones.
@@ -123,9 +116,9 @@ func joinRuns(ctx context.Context, kept []model.Run, points matrix.Dense[float32
 	})
 }
 
-// writeNextModel writes a model file, in which the new runs follow the kept ones.
-func (t *task) writeNextModel(ctx context.Context, kept []model.Run, votes *consensus.Votes, fence float32) error {
-	first := &nodev1.Model{Format: wire.ModelFormat, Recipe: &nodev1.Recipe{}, Votes: wire.EncodeVotes(votes), Fence: fence}
+// writeNextModel completes a model and writes its file, in which the new runs follow the kept ones.
+func (t *task) writeNextModel(ctx context.Context, kept []model.Run, first *nodev1.Model) error {
+	first.Format, first.Recipe = wire.ModelFormat, &nodev1.Recipe{}
 	if err := t.read(ctx, t.input(blobRecipe)[0], first.GetRecipe()); err != nil {
 		return err
 	}

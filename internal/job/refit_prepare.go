@@ -53,26 +53,31 @@ func decodeTrail(data []byte) trail {
 
 // prepare reviews the items with the old model, and writes the points for the new one.
 func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
-	rows := f.sample.Rows
-	trail := trail{old: slices.Repeat([]int32{-1}, rows), novel: make([]bool, rows)}
 	previous, err := f.previousModel(ctx)
 	if err != nil {
 		return note, err
 	}
+	trail := trail{old: slices.Repeat([]int32{-1}, f.sample.Rows), novel: make([]bool, f.sample.Rows)}
 	var review online.Review
 	var keys []uint64
+	var from int64
 	if previous.Recipe != nil {
 		block, labels, err := f.labelSeen(ctx, previous)
 		if err != nil {
 			return note, err
 		}
-		review, keys = f.lineage.Review(block.Dense, f.seen.Offsets, labels, f.fresh), consensus.Spread(block.Keys, f.rows)
-		for i, row := range f.rows {
-			trail.old[i], trail.novel[i] = labels.Clusters[row], labels.Novelties[row] > 1
+		review = f.lineage.Review(block.Dense, f.seen.Offsets, labels, f.fresh)
+		from = f.lineage.TrainFrom(wire.DecodeRetention(f.stream.GetOptions()), f.stream.GetItems(), f.sample.Offsets, consensus.Spread(labels.Clusters, f.rows))
+		f.sample = f.sample.Filter(f.width, func(offset int64) bool { return offset >= from })
+		rows := f.rows[len(f.rows)-f.sample.Rows:]
+		keys, trail.old, trail.novel = consensus.Spread(block.Keys, rows), consensus.Spread(labels.Clusters, rows), trail.novel[:len(rows)]
+		for i, row := range rows {
+			trail.novel[i] = labels.Novelties[row] > 1
 		}
 	}
 	projected := previous.Recipe != nil && previous.Recipe.Basis.Rows > 0
-	note.Renewal, note.Moved = f.lineage.Renew(review, rows, int(f.spec().GetCluster().GetRuns()), len(previous.Runs), projected), review.Moved
+	note.Renewal = f.lineage.Renew(review, from, f.sample.Rows, int(f.spec().GetCluster().GetRuns()), len(previous.AllRuns), projected)
+	note.Moved = review.Moved
 	fitted, err := f.fitRecipe(ctx, previous.Recipe, note.Renewal.Rebuild)
 	if err != nil {
 		return note, err

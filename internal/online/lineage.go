@@ -15,9 +15,10 @@ type Lineage struct {
 	Clusters []Cluster // in the model's order
 	Rows     int       // that it was trained on and could label; 0 if it is borrowed
 	Outliers int       // among them
+	From     int64     // it was trained on no item before this offset
 	LastID   int32
 
-	Runs      int  // how many the stream has ever trained
+	NextRun   int  // the number of runs that the stream has ever trained
 	Age       int  // the refits since all runs were replaced
 	FirstRows int  // the sample's size then
 	Unsettled bool // its refit saw the data change
@@ -65,13 +66,14 @@ type Renewal struct {
 	Changed bool
 	// Resized says that the sample has doubled or halved, or is the first.
 	Resized bool
+	From    int64 // as TrainFrom gives it
 }
 
 // Renew plans the refit of an ensemble of runs on a sample of rows. The model
 // has held runs, and may see the items through a projection, which hides new ones.
-func (l *Lineage) Renew(review Review, rows, runs, held int, projected bool) Renewal {
+func (l *Lineage) Renew(review Review, from int64, rows, runs, held int, projected bool) Renewal {
 	r := Renewal{Resized: held == 0 || l.Rows > 0 && (rows >= 2*l.FirstRows || 2*rows <= l.FirstRows)}
-	r.Changed = r.Resized || review.Changed()
+	r.From, r.Changed = from, r.Resized || review.Changed() || from > l.From
 	r.Rebuild = r.Resized || review.Unfamiliar || r.Changed && projected || l.Age >= oldestRecipe
 	if r.NewRuns = max(runs-held, (runs+generations-1)/generations); r.Rebuild {
 		r.NewRuns = runs
@@ -81,7 +83,7 @@ func (l *Lineage) Renew(review Review, rows, runs, held int, projected bool) Ren
 
 // record notes a renewal, in the lineage that Succeed has made for it.
 func (l *Lineage) record(r Renewal, rows int) {
-	l.Runs, l.Age, l.Unsettled = l.Runs+r.NewRuns, l.Age+1, r.Changed
+	l.NextRun, l.Age, l.Unsettled, l.From = l.NextRun+r.NewRuns, l.Age+1, r.Changed, r.From
 	if r.Rebuild || l.FirstRows == 0 {
 		l.Age, l.FirstRows = 0, rows
 	}

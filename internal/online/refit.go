@@ -3,6 +3,7 @@ package online
 import (
 	"slices"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/matrix"
 )
@@ -25,12 +26,12 @@ type Refit struct {
 	PointOf    []int32           // each row's item in the ensemble, or -1
 	Problem    consensus.Problem // whose K is 0 if it is to be chosen
 	// Cut returns a consensus of the problem, and chooses K if that is 0.
-	Cut func(consensus.Problem) (*consensus.Result, error)
+	Cut func(consensus.Problem) (*choose.Verdict, error)
 }
 
 // Candidate is a consensus, matched to the model before it.
 type Candidate struct {
-	*consensus.Result
+	*choose.Verdict
 	Succession
 	leaks []float64 // by cluster: the mean share of its items' votes that go to others
 }
@@ -40,7 +41,7 @@ func (r Refit) Settle() (c Candidate, err error) {
 	if r.Problem.K > 0 {
 		c, err = r.steady(r.Problem.K)
 	} else {
-		c, err = r.choose()
+		c, err = r.follow()
 	}
 	if err == nil {
 		c.locate(r.Problem.Points, r.PointOf, c.Labels)
@@ -49,10 +50,10 @@ func (r Refit) Settle() (c Candidate, err error) {
 	return c, err
 }
 
-// choose makes k follow the data without flapping. It is chosen when the data has
+// follow makes k follow the data without flapping. It is chosen when the data has
 // changed, when the old k no longer finds the old clusters, and now and then to
 // see whether the choice has long been another.
-func (r Refit) choose() (Candidate, error) {
+func (r Refit) follow() (Candidate, error) {
 	l := r.Lineage
 	if r.Renewal.Changed || l.Unsettled {
 		return r.steady(0)
@@ -91,8 +92,10 @@ func (r Refit) steady(k int) (Candidate, error) {
 	if slices.Max(labels) == consensus.Aside {
 		return cut, nil
 	}
-	r.Problem.K = len(cut.Clusters)
-	held := r.match(r.Problem.Adopt(labels))
+	if r.Problem.K = len(cut.Clusters); cut.Runs != nil {
+		r.Problem.Ensemble = r.Problem.Select(cut.Runs)
+	}
+	held := r.match(&choose.Verdict{Result: r.Problem.Adopt(labels), Runs: cut.Runs})
 	if held.intact() && !held.dwindles(r.Lineage) && total(held.leaks) <= tolerance*total(cut.leaks)+slack {
 		return held, nil
 	}
@@ -120,7 +123,7 @@ func (r Refit) cut(k int) (Candidate, error) {
 	return r.match(result), nil
 }
 
-func (r Refit) match(result *consensus.Result) Candidate {
+func (r Refit) match(result *choose.Verdict) Candidate {
 	comparison, leaks := r.Comparison, make([]float64, result.Votes.K)
 	comparison.New, comparison.K = make([]int32, len(r.PointOf)), result.Votes.K
 	for row, point := range r.PointOf {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/matrix"
 )
@@ -32,10 +33,10 @@ func (f *refits) next(t *testing.T, k int, renewal Renewal, clustersFor func(k i
 	c, err := Refit{
 		Lineage: &f.lineage, Renewal: renewal, PointOf: pointOf, Comparison: Comparison{Old: f.labels, Novel: make([]bool, groupedItems)},
 		Problem: consensus.Problem{Ensemble: e, Points: matrix.New[float32](groupedItems, 1), K: k},
-		Cut: func(p consensus.Problem) (*consensus.Result, error) {
+		Cut: func(p consensus.Problem) (*choose.Verdict, error) {
 			clusters := clustersFor(p.K)
 			p.K = int(slices.Max(clusters[:])) + 1
-			return p.Adopt(slices.Repeat(clusters[:], groupedItems/4)), nil
+			return &choose.Verdict{Result: p.Adopt(slices.Repeat(clusters[:], groupedItems/4))}, nil
 		},
 	}.Settle()
 	if err != nil {

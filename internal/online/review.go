@@ -38,6 +38,28 @@ func (l *Lineage) Review(points matrix.Dense[float32], offsets []int64, labels m
 	return r
 }
 
+// TrainFrom returns the offset of the first item to train on, given the labels of a
+// window's sample. A cluster that has had no item for three quarters of the window
+// is over, and training then begins after its last.
+func (l *Lineage) TrainFrom(r Retention, items int64, offsets []int64, clusters []int32) int64 {
+	const fewest = 10 // by chance, so many all lie in the first quarter once in a million
+	from, rows, lasts := l.From, make([]int, len(l.Clusters)), make([]int64, len(l.Clusters))
+	for i, c := range clusters {
+		if c >= 0 && offsets[i] >= l.From {
+			rows[c], lasts[c] = rows[c]+1, offsets[i]
+		}
+	}
+	for c, last := range lasts {
+		if r.Window > 0 && rows[c] >= fewest && 4*(items-last) > 3*int64(r.Window) && last < offsets[len(offsets)-1] {
+			from = max(from, last+1)
+		}
+	}
+	if from > offsets[len(offsets)-1] { // the later items have been removed
+		return 0
+	}
+	return from
+}
+
 // apart reports whether the means of two sets of rows clearly differ, and by half
 // a standard deviation. Every other row finds the direction and the rest are
 // tested along it, so that many features raise no false alarm.

@@ -60,3 +60,18 @@ func TestReviewFindsEachChange(t *testing.T) {
 		t.Errorf("4%% outliers: %+v", strangers)
 	}
 }
+
+func TestTrainingBeginsAfterAClusterThatIsOver(t *testing.T) {
+	l, offsets := &Lineage{Clusters: make([]Cluster, 2)}, make([]int64, 400)
+	for last, want := range map[int]int64{98: 1099, 102: 0, 8: 0} {
+		clusters := make([]int32, len(offsets))
+		for i := range offsets {
+			if offsets[i] = int64(1000 + i); i <= last && i%2 == 0 {
+				clusters[i] = 1
+			}
+		}
+		if got := l.TrainFrom(Retention{Window: 400}, 1400, offsets, clusters); got != want {
+			t.Errorf("with the last item at %d: %d, want %d", offsets[last], got, want)
+		}
+	}
+}

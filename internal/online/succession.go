@@ -56,7 +56,7 @@ func (l *Lineage) Succeed(c Comparison) Succession {
 	}
 	table := score.Cross(familiar, c.New, nil)
 	m := matching{Comparison: c, old: profiles(familiar, len(l.Clusters)), new: profiles(c.New, c.K)}
-	s := Succession{Lineage: Lineage{Clusters: make([]Cluster, c.K), LastID: l.LastID, Runs: l.Runs, Age: l.Age, FirstRows: l.FirstRows}}
+	s := Succession{Lineage: Lineage{Clusters: make([]Cluster, c.K), LastID: l.LastID, NextRun: l.NextRun, Age: l.Age, FirstRows: l.FirstRows}}
 	heirs, inherited := table.Match(), make([]bool, len(l.Clusters))
 	for _, cell := range table.Cells {
 		from, to, shared := &m.old[cell.Row], &m.new[cell.Col], int(cell.Count)

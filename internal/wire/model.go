@@ -31,6 +31,7 @@ func EncodeVotes(v *consensus.Votes) *nodev1.Votes {
 // StoredModel is a model file, decoded.
 type StoredModel struct {
 	model.Model
+	AllRuns []model.Run // with those that do not vote
 	Recipe  *prepare.Recipe
 	Numbers []int32 // for each cluster; none until a job has numbered them
 }
@@ -50,13 +51,16 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 	}
 	s := &StoredModel{Model: model.Model{Votes: decodeVotes(m.GetVotes()), Fence: m.GetFence()}, Recipe: recipe, Numbers: m.GetNumbers()}
 	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > 0 && soundNumbers(s.Numbers, s.Votes.K)
-	voters := m.GetRuns()
-	if sound = sound && allBelow(m.GetVoters(), len(voters)); sound && len(m.GetVoters()) > 0 {
-		voters = consensus.Spread(voters, m.GetVoters())
-	}
-	for _, message := range voters {
+	for _, message := range m.GetRuns() {
 		run, ok := DecodeRun(message, recipe.Width())
-		s.Runs, bases, sound = append(s.Runs, run), bases+run.Centroids.Rows, sound && ok
+		s.AllRuns, sound = append(s.AllRuns, run), sound && ok
+	}
+	s.Runs = s.AllRuns
+	if sound = sound && allBelow(m.GetVoters(), len(s.Runs)); sound && len(m.GetVoters()) > 0 {
+		s.Runs = consensus.Spread(s.Runs, m.GetVoters())
+	}
+	for _, run := range s.Runs {
+		bases += run.Centroids.Rows
 	}
 	if !sound || !soundVotes(s.Votes, bases) {
 		return nil, fault.Invalidf("the model is damaged or cut short: its parts do not fit together")
