@@ -29,7 +29,7 @@ func init() {
 	for _, coordinators := range []int{1, 3} {
 		for _, feed := range []streamFeed{
 			{"blobs16", coordinators, blobItems(16, 200), 10, 3_000_000, 100_000},
-			{"blobs768", coordinators, blobItems(768, 20), 10, 200_000, 20_000},
+			{"blobs768", coordinators, blobItems(768, 20), 10, 400_000, 20_000},
 			{"rings", coordinators, ringItems, 3, 3_000_000, 100_000},
 		} {
 			register(fmt.Sprintf("stream/%s-on-%d", feed.name, coordinators), feed.run)

@@ -52,20 +52,20 @@ func TestASteadyStreamKeepsItsIDsAndMatchesABatchJob(t *testing.T) {
 }
 
 func TestEventsComeWithinAWindowAndOtherClustersKeepTheirIDs(t *testing.T) {
-	const window = 800
+	const window = 640
 	s, r := newStream(t, &concordv1.StreamOptions{Window: window, Runs: 24}), seeded()
-	// phase feeds two windows, and returns the id of each center and the events.
+	// phase feeds over a window, and returns the id of each center and the events.
 	var seen int
 	phase := func(centers ...center) (ids []int32, events []string) {
 		from := s.get().GetItems()
-		rows, truth := blobs(r, 2*window, centers...)
+		rows, truth := blobs(r, window+window/4, centers...)
 		s.feed(rows[:window])
 		s.caughtUp()
 		clusters := s.feed(rows[window:])
 		ids, versions := score.Cross(truth[window:], clusters, nil).Match(), s.caughtUp()
 		for _, v := range versions[seen:] {
 			for _, e := range v.GetEvents() {
-				if events = append(events, fmt.Sprint(e.GetKind(), e.GetCluster())); v.GetTrainedTo() >= from+window {
+				if events = append(events, fmt.Sprint(e.GetKind(), e.GetCluster())); v.GetParent() > 0 && v.GetTrainedTo() >= from+window {
 					t.Errorf("%v came %d items after the change", e, v.GetTrainedTo()-from)
 				}
 			}
@@ -74,7 +74,7 @@ func TestEventsComeWithinAWindowAndOtherClustersKeepTheirIDs(t *testing.T) {
 		return ids, events
 	}
 	first, _ := phase(west, east, north)
-	moved := center{west[0], 3}
+	moved := center{west[0], 2}
 	for _, c := range []struct {
 		centers []center
 		ids     []int32

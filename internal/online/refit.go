@@ -54,11 +54,18 @@ func (r Refit) Settle() (c Candidate, err error) {
 // changed, when the old k no longer finds the old clusters, and now and then to
 // see whether the choice has long been another.
 func (r Refit) follow() (Candidate, error) {
-	l := r.Lineage
+	l, k := r.Lineage, len(r.Lineage.Clusters)
 	if r.Renewal.Changed || l.Unsettled {
-		return r.steady(0)
+		chosen, err := r.steady(0)
+		if err != nil || r.Renewal.Resized || len(chosen.Clusters) == k || chosen.beats(k) {
+			return chosen, err
+		}
+		if kept, err := r.steady(k); err != nil || kept.intact() {
+			return kept, err
+		}
+		return chosen, nil
 	}
-	kept, err := r.steady(len(l.Clusters))
+	kept, err := r.steady(k)
 	if err != nil || kept.intact() && l.Dissent == 0 && (l.Age+1)%recheckEvery != 0 {
 		return kept, err
 	}
@@ -66,13 +73,26 @@ func (r Refit) follow() (Candidate, error) {
 	if err != nil || !kept.intact() {
 		return chosen, err
 	}
-	if len(chosen.Clusters) != len(l.Clusters) {
+	if chosen.beats(k) {
 		kept.Dissent = l.Dissent + 1
 	}
 	if kept.Dissent < mostDissent {
 		return kept, nil
 	}
 	return chosen, nil
+}
+
+// beats reports whether a chosen number of clusters scores well above k. A score is
+// a sum of logs, so a split needs three times the evidence that a batch job asks
+// for, and is undone below two thirds of it.
+func (c Candidate) beats(k int) bool {
+	const toSplit, toMerge = 1.1, 0.4
+	margin := toMerge
+	if len(c.Clusters) > k {
+		margin = toSplit
+	}
+	i := slices.IndexFunc(c.Counts, func(count choose.Count) bool { return count.K == k })
+	return len(c.Clusters) != k && (i < 0 || c.Counts[0].Score-c.Counts[i].Score >= margin)
 }
 
 // steady is cut, unless that would exchange the old clusters for as many others that

@@ -15,6 +15,7 @@ import (
 type refits struct {
 	lineage Lineage
 	labels  []int32
+	counts  []choose.Count
 }
 
 const groupedItems = 400
@@ -36,7 +37,7 @@ func (f *refits) next(t *testing.T, k int, renewal Renewal, clustersFor func(k i
 		Cut: func(p consensus.Problem) (*choose.Verdict, error) {
 			clusters := clustersFor(p.K)
 			p.K = int(slices.Max(clusters[:])) + 1
-			return &choose.Verdict{Result: p.Adopt(slices.Repeat(clusters[:], groupedItems/4))}, nil
+			return &choose.Verdict{Result: p.Adopt(slices.Repeat(clusters[:], groupedItems/4)), Counts: f.counts}, nil
 		},
 	}.Settle()
 	if err != nil {
@@ -78,6 +79,14 @@ func TestChosenKYieldsToLastingDissent(t *testing.T) {
 	}
 	if refits < mostDissent || refits > mostDissent+recheckEvery {
 		t.Errorf("k changed after %d refits", refits)
+	}
+}
+
+func TestANarrowLeadChangesNoK(t *testing.T) {
+	f := refits{counts: []choose.Count{{K: 4, Score: 6.5}, {K: 3, Score: 6}}}
+	f.next(t, 0, Renewal{}, choosing(3))
+	if c := f.next(t, 0, Renewal{Changed: true}, choosing(4)); len(c.Clusters) != 3 {
+		t.Errorf("k is %d", len(c.Clusters))
 	}
 }
 
