@@ -8,6 +8,7 @@ import (
 
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/parallel"
+	"github.com/concord/concord/internal/score"
 )
 
 // The methods that a survey offers. Auto tries the other two.
@@ -20,11 +21,13 @@ const (
 // Candidate is one method at one scale.
 type Candidate struct {
 	Method    string
-	Low, High int     // the fewest and the most clusters in its runs
-	Score     float64 // higher is better
+	Low, High int // the fewest and the most clusters in its runs
+	// Score is its mean ARI with all candidates, the better ones counting for more.
+	Score float64
 
 	view   *view
 	labels []int32
+	merit  float64
 }
 
 // candidates builds k clusters by a method at every scale, and returns them best first.
@@ -39,10 +42,34 @@ func (s *survey) candidates(ctx context.Context, k int, method string) ([]Candid
 	}
 	err := parallel.For(ctx, len(all), func(i int) {
 		all[i].labels = s.partition(all[i].view, k, all[i].Method)
-		all[i].Score = s.score(all[i], k)
+		all[i].merit = s.merit(all[i], k)
 	})
+	if err != nil {
+		return nil, err
+	}
+	rank(all, s.problem.Weights)
+	return all, nil
+}
+
+// rank puts first the candidate most like the good ones. Merit alone would favour
+// whichever had best fitted the chance gaps of the sample; here it weighs the votes,
+// e times as much for each 0.3, and breaks near ties.
+func rank(all []Candidate, weights []float64) {
+	best := slices.MaxFunc(all, func(a, b Candidate) int { return cmp.Compare(a.merit, b.merit) }).merit
+	votes, total := make([]float64, len(all)), 0.0
+	for i, c := range all {
+		votes[i] = math.Exp2((c.merit - best) / 0.3 * math.Log2E)
+		total += votes[i]
+	}
+	for i := range all {
+		all[i].Score += votes[i]/total + float64(0.02*(all[i].merit-best))
+		for j := range i {
+			ari := score.ARI(all[i].labels, all[j].labels, weights)
+			all[i].Score += ari * votes[j] / total
+			all[j].Score += ari * votes[i] / total
+		}
+	}
 	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
-	return all, err
 }
 
 func (s *survey) partition(v *view, k int, method string) (labels []int32) {
@@ -63,17 +90,17 @@ func (s *survey) partition(v *view, k int, method string) (labels []int32) {
 	return labels
 }
 
-// score is minus the mean log of the normalised cut on the finer rungs. That
+// merit is minus the mean log of the normalised cut on all but the coarsest rung. That
 // measure likes to halve long clusters, so a cut that ends at a clear valley, with
-// only far weaker ones left, gains up to 1.
-func (s *survey) score(c Candidate, k int) (score float64) {
-	judges := s.polls()[2:]
+// only far weaker ones left, gains up to 0.6.
+func (s *survey) merit(c Candidate, k int) (merit float64) {
+	judges := s.polls()[1:]
 	for _, judge := range judges {
-		score -= math.Log(judge.normalisedCut(c.labels, k)) / float64(len(judges))
+		merit -= math.Log(judge.normalisedCut(c.labels, k)) / float64(len(judges))
 	}
 	if c.Method == Valley && k > 1 {
 		last, next := max(1, c.view.terrain.split(k)), max(1, c.view.terrain.split(k+1))
-		score += min(max(math.Log(last/next), 0), 1)
+		merit += float64(0.6 * min(max(math.Log(last/next), 0), 1))
 	}
-	return score
+	return merit
 }

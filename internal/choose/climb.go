@@ -10,14 +10,13 @@ import (
 )
 
 // Evidence of a valley is a log-likelihood ratio, less what luck would give.
-var (
-	// clear evidence is what structureless data reaches about once in a hundred sets.
-	Clear = 1.5
+const (
+	// clearEvidence is what the best of a structureless set's valleys seldom reaches.
+	clearEvidence = 1.5
 	// certain evidence is not told apart any further.
 	certain = 30.0
 	// hint of a pass is enough to put a merge off.
-	Hint       = 1.7
-	CP, CD, DS = 0.5, 1.2, 0.45
+	hint = 1.7
 )
 
 // dipsPerItem bounds the points that all of a climb's dips project.
@@ -93,18 +92,18 @@ func (c *climb) open(a, b int32) {
 }
 
 // measure takes the stronger of the two kinds of evidence. A small region had
-// many places in which to be lucky, so the log of their number is taken off; and a
-// dip, which chance gives more easily than a pass, is scaled down.
+// many places in which to be lucky, so it pays for the log of their number.
+// The factors make both kinds about equally likely to arise by chance.
 func (c *climb) measure(o *offer) {
 	chances := math.Log(c.items / (2 * min(o.from.Size(), o.to.Size())))
 	pass := c.landscape.Pass(o.from, o.to)
-	o.evidence = pass - float64(CP*chances)
+	o.evidence = pass - float64(0.25*chances)
 	if pass < certain && c.projected < dipsPerItem*c.items {
-		o.evidence = max(o.evidence, DS*(c.landscape.Dip(o.from, o.to)-float64(CD*chances)))
+		o.evidence = max(o.evidence, 0.45*(c.landscape.Dip(o.from, o.to)-float64(1.2*chances)))
 		c.projected += o.from.Size() + o.to.Size()
 	}
 	o.evidence, o.barrier = min(max(o.evidence, 0), certain), 0
-	if pass > Hint || o.evidence > Clear {
+	if pass > hint || o.evidence > clearEvidence {
 		o.barrier = min(max(pass, o.evidence), certain)
 	}
 }

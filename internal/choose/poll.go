@@ -88,8 +88,6 @@ func (p poll) border(votes *consensus.Votes) (items []int32) {
 	return items
 }
 
-var Alpha = 0.1
-
 // normalisedCut adds up, over the clusters, the chance that a step from an item to
 // its base cluster and on to a member of that leaves the cluster. Each also pays a
 // little for being small, which decides among cuts that nothing crosses.
@@ -115,7 +113,7 @@ func (p poll) normalisedCut(labels []int32, k int) (cut float64) {
 		sizes[label]++
 	}
 	for cluster := range k {
-		cut += leaving[cluster]/weights[cluster]/float64(p.Runs()) + Alpha/sizes[cluster]
+		cut += leaving[cluster]/weights[cluster]/float64(p.Runs()) + 0.1/sizes[cluster]
 	}
 	return cut
 }

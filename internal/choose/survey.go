@@ -60,13 +60,11 @@ func newView(ctx context.Context, p consensus.Problem, leaves int, at scale) (v 
 		v.terrain = &terrain{of: []int32{0}, weights: p.Weights}
 		return v, nil
 	}
-	// The coarser runs link what this scale leaves unconnected.
-	own.Ensemble = p.Select(runsAt(p.Ensemble, scale{max(0, at.low-Below), at.high}))
+	// The next coarser runs link what this scale leaves unconnected.
+	own.Ensemble = p.Select(runsAt(p.Ensemble, scale{max(0, at.low-1), at.high}))
 	v.terrain, err = newTerrain(ctx, own, v.items, v.groups.Items())
 	return v, err
 }
-
-var Below = 5
 
 // evidence returns the strongest evidence of a valley anywhere.
 func (s *survey) evidence() (strongest float64) {
@@ -84,16 +82,16 @@ type Count struct {
 	Score float64
 }
 
-var Clip = 0.5
-
 // counts ranks the numbers of clusters, best first. Each split adds the log of its
-// evidence over what counts as clear, so one cluster scores 0; the best scale counts.
+// evidence over what is needed, so one cluster scores 0; the best scale counts.
 func (s *survey) counts() []Count {
+	// Beside very deep valleys, a faint one is more often a flaw in a cluster than a border.
+	needed := clearEvidence * math.Exp2(math.Log2(max(1, s.evidence()/clearEvidence))/10)
 	counts := []Count{{K: 1}}
 	for _, v := range s.views {
 		score := 0.0
 		for i, evidence := range v.terrain.evidence {
-			score += math.Log(max(evidence/Clear, Clip))
+			score += math.Log(max(evidence/needed, 0.5))
 			if i+1 == len(counts) {
 				counts = append(counts, Count{K: i + 2, Score: score})
 			}

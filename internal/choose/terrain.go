@@ -65,12 +65,10 @@ func (t *terrain) split(k int) float64 {
 	return t.evidence[k-2]
 }
 
-var Spare = 2.0
-
 // cut returns p.K clusters of the items, with some set Aside. The default floor
 // spares a branch whose valley is clear, and stands out from those left inside the clusters.
 func (t *terrain) cut(p consensus.Problem) []int32 {
-	exempt, needed := make([]bool, t.tree.Root()+1), max(Clear, min(Spare*t.split(p.K+1), certain/2))
+	exempt, needed := make([]bool, t.tree.Root()+1), max(clearEvidence, min(2*t.split(p.K+1), certain/2))
 	for i, merge := range t.tree {
 		if p.MinSize == 0 && t.split(len(t.tree)+1-i) > needed {
 			exempt[merge.Left], exempt[merge.Right] = true, true

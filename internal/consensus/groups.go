@@ -48,18 +48,20 @@ func (e *Ensemble) groupBy(runs []int) (of []int32, count int) {
 	numbers := make(map[uint64]int32, min(e.Items(), 1<<16))
 	for i := range of {
 		var hash, word uint64
-		lonely := false
+		gaps := 0
 		row := e.Labels.Row(i)
 		for n, run := range runs {
 			label := row[run]
-			lonely = lonely || label == Missing
+			if label == Missing {
+				gaps++
+			}
 			if word = word<<16 | uint64(label); n%4 == 3 {
 				hash, word = random.Mix(hash^word), 0
 			}
 		}
 		// Two items with the same gap are not at distance 0, unless pairs have
-		// their own divisors.
-		if hash = random.Mix(hash ^ word); lonely && !e.Pairwise && len(runs) == e.Runs() {
+		// their own divisors and these two have a label.
+		if hash = random.Mix(hash ^ word); len(runs) == e.Runs() && (gaps == len(runs) || gaps > 0 && !e.Pairwise) {
 			hash += random.Mix(uint64(i))
 		}
 		number, seen := numbers[hash]

@@ -2,15 +2,9 @@ package consensus
 
 import "math/bits"
 
-// link is an entry of a sparse row.
-type link struct {
-	to    int32
-	value float32
-}
-
-// neighbours appends to dst the items that share a base cluster with item i, i
-// itself included, each with the total weight of the base clusters shared.
-type neighbours func(dst []link, i int) []link
+// neighbours adds to a row the items that share a base cluster with item i, each
+// with the total weight of the base clusters shared.
+type neighbours func(row *rowBuilder, i int)
 
 // countedNeighbours weighs every base cluster 1. It compares an item with only
 // those tiles that hold a member of one of its base clusters.
@@ -23,9 +17,8 @@ func countedNeighbours(e *Ensemble) neighbours {
 		tile := uint(item) / tileItems
 		reach[int(tile/64)*bases+base] |= 1 << (tile % 64)
 	})
-	return func(dst []link, i int) []link {
-		var counts [tileItems]uint16
-		var found [tileItems + 1]link
+	var counts [tileItems]uint16
+	return func(row *rowBuilder, i int) {
 		for word := range words {
 			var reached uint64
 			for run, label := range e.Labels.Row(i) {
@@ -36,39 +29,38 @@ func countedNeighbours(e *Ensemble) neighbours {
 			for ; reached != 0; reached &= reached - 1 {
 				tile := word*64 + bits.TrailingZeros64(reached)
 				tiles.matches(&counts, i, tile)
-				n := 0
-				for lane, count := range counts[:min(tileItems, e.Items()-tile*tileItems)] {
-					found[n] = link{int32(tile*tileItems + lane), float32(count)}
-					n += int((uint32(count) + 0xffff) >> 16) // 1 unless count is 0, without a branch
-				}
-				dst = append(dst, found[:n]...)
+				addTile(row, tile*tileItems, counts[:min(tileItems, e.Items()-tile*tileItems)])
 			}
 		}
-		return dst
 	}
+}
+
+// addTile passes over stretches without a match.
+func addTile(row *rowBuilder, first int, counts []uint16) {
+	const stretch = 16
+	for ; len(counts) >= stretch; first, counts = first+stretch, counts[stretch:] {
+		if [stretch]uint16(counts) != [stretch]uint16{} {
+			row.addCounts(first, counts[:stretch])
+		}
+	}
+	row.addCounts(first, counts)
 }
 
 // weightedNeighbours takes a weight above 0 for each base cluster.
 func weightedNeighbours(e *Ensemble, weights []float64) neighbours {
-	offsets, members, totals := e.Offsets(), e.Members(), make([]float32, e.Items())
-	return func(dst []link, i int) []link {
-		first := len(dst)
+	offsets, members := e.Offsets(), e.Members()
+	var links []link
+	return func(row *rowBuilder, i int) {
 		for run, label := range e.Labels.Row(i) {
 			if label == Missing {
 				continue
 			}
 			base := offsets[run] + int(label)
-			weight := float32(weights[base])
+			links = links[:0]
 			for _, j := range members.Of(base) {
-				if totals[j] == 0 {
-					dst = append(dst, link{to: j})
-				}
-				totals[j] += weight
+				links = append(links, link{j, float32(weights[base]) * row.weights[j]})
 			}
+			row.addLinks(links)
 		}
-		for n := first; n < len(dst); n++ {
-			dst[n].value, totals[dst[n].to] = totals[dst[n].to], 0
-		}
-		return dst
 	}
 }

@@ -14,8 +14,11 @@ func NewVotes(members Members, weights []float64, labels []int32, k int) *Votes 
 	v := &Votes{K: k, Starts: make([]int32, 1, members.Len()+1)}
 	totals := make([]float64, k)
 	for base := range members.Len() {
-		first, whole := len(v.Clusters), 0.0
-		for _, item := range members.Of(base) {
+		first, whole, items := len(v.Clusters), 0.0, members.Of(base)
+		if unanimous(items, labels) { // one member then speaks for all
+			items = items[:min(1, len(items))]
+		}
+		for _, item := range items {
 			if label := labels[item]; label != Aside {
 				if totals[label] == 0 {
 					v.Clusters = append(v.Clusters, label)
@@ -30,6 +33,15 @@ func NewVotes(members Members, weights []float64, labels []int32, k int) *Votes 
 		v.Starts = append(v.Starts, int32(len(v.Clusters)))
 	}
 	return v
+}
+
+func unanimous(items, labels []int32) bool {
+	for _, item := range items {
+		if labels[item] != labels[items[0]] {
+			return false
+		}
+	}
+	return true
 }
 
 // Ballot adds up the votes for one item at a time.

@@ -2,6 +2,7 @@ package valley
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
@@ -13,9 +14,7 @@ type body struct {
 	weights []float32
 	mass    float32
 	mean    []float32
-	// solid says that the mean lies among the points, as it does in a blob and
-	// does not in an arc or a shell.
-	solid bool
+	solid   func() bool
 }
 
 func (l *Landscape) bodyOf(r *Region) *body {
@@ -33,12 +32,13 @@ func (l *Landscape) bodyOf(r *Region) *body {
 	for _, row := range rows {
 		b.weights = append(b.weights, l.weights[row])
 	}
-	b.solid = l.isSolid(b, pieces)
+	b.solid = sync.OnceValue(func() bool { return l.isSolid(b, pieces) })
 	r.body = b
 	return b
 }
 
-// isSolid compares the body's weight around its mean with that around some of its pieces.
+// isSolid reports whether the mean lies among the points, as it does in a blob and
+// does not in an arc or a shell: it has about as much weight around it as the pieces have.
 func (l *Landscape) isSolid(b *body, pieces []int32) bool {
 	const probes, enough = 5, 24
 	places := slices.Clone(b.mean)
@@ -53,7 +53,7 @@ func (l *Landscape) isSolid(b *body, pieces []int32) bool {
 		}
 	}
 	radius := slices.IndexFunc(usual[:], func(count float32) bool { return count >= min(enough, b.mass/2) })
-	return radius < 0 || l.count(distances.Row(0), b.weights)[radius] >= Solid*usual[radius]
+	return radius < 0 || l.count(distances.Row(0), b.weights)[radius] >= 0.8*usual[radius]
 }
 
 // withoutStrays leaves out the pieces that lie ten times as far from the top as most do.
@@ -86,9 +86,6 @@ func (l *Landscape) Dip(a, b *Region) (evidence float64) {
 		return 0
 	}
 	near, far := l.bodyOf(a), l.bodyOf(b)
-	if !near.solid || !far.solid {
-		return 0
-	}
 	// The bins reach half the way between the means beyond each.
 	const bins, margin = 32, 8
 	var totals [bins + 1]float64 // running
@@ -122,6 +119,9 @@ func (l *Landscape) Dip(a, b *Region) (evidence float64) {
 		for lo := margin; lo+window <= bins-margin; lo++ {
 			evidence = max(evidence, deficit(min(fullest(0, lo), fullest(lo+window, bins)), fullest(lo, lo+window)))
 		}
+	}
+	if evidence > 0 && (!near.solid() || !far.solid()) {
+		return 0
 	}
 	return evidence
 }

@@ -7,8 +7,8 @@ type Region struct {
 	mass float32
 	// ranked holds the pieces for each radius, highest first, one radius after another.
 	ranked []int32
-	// peaks is the height that the highest quarter of the mass reaches. The very
-	// top would be mostly luck.
+	// peaks is the height that the highest quarter of the mass reaches, since the very
+	// top is mostly luck; but at least half the top's, for a cluster amid much noise.
 	peaks counts
 	body  *body // found when first needed
 }
@@ -29,7 +29,8 @@ func (r *Region) pieces(radius int) []int32 {
 
 // Join returns the union of two regions that share no piece.
 func (l *Landscape) Join(a, b *Region) *Region {
-	r := &Region{mass: a.mass + b.mass, ranked: make([]int32, 0, len(a.ranked)+len(b.ranked))}
+	size := (len(a.ranked) + len(b.ranked)) / radii
+	r := &Region{mass: a.mass + b.mass, ranked: make([]int32, 0, size*radii)}
 	for radius := range radii {
 		var above float32
 		for x, y := a.pieces(radius), b.pieces(radius); len(x)+len(y) > 0; x = x[1:] {
@@ -40,6 +41,7 @@ func (l *Landscape) Join(a, b *Region) *Region {
 				r.peaks[radius], above = l.heights[x[0]][radius], above+l.masses[x[0]]
 			}
 		}
+		r.peaks[radius] = max(r.peaks[radius], l.heights[r.ranked[len(r.ranked)-size]][radius]/2)
 	}
 	return r
 }
@@ -48,26 +50,24 @@ func (l *Landscape) Join(a, b *Region) *Region {
 // the other sinks below both peaks: the most, over the radii, of what their counts
 // give. It follows shapes of any kind, but fades as the dimensions grow.
 func (l *Landscape) Pass(a, b *Region) (evidence float64) {
+	const fullBall = 50
 	for radius := range radii {
 		peak := min(a.peaks[radius], b.peaks[radius], a.mass, b.mass)
 		pass := l.passes[radius].between(a.pieces(radius)[0], b.pieces(radius)[0])
 		evidence = max(evidence, deficit(float64(peak), float64(pass)))
-		if peak > Cap {
+		if peak > fullBall { // larger ones reach into other clusters, and measure their layout
 			break
 		}
 	}
 	return evidence
 }
 
-var Cap, Solid float32 = 50, .8
-var Shallow, Luck = 0.9, 1.0
-
 // deficit is the log-likelihood ratio against the claim that the Poisson count
-// low has a mean of at least shallow times that of high.
+// low has a mean of at least nine tenths that of high. One of high is not counted:
+// the place was chosen for having a point.
 func deficit(high, low float64) float64 {
-	shallow := Shallow
-	high -= Luck
-	if low >= shallow*high {
+	const shallow = 0.9
+	if high--; low >= shallow*high {
 		return 0
 	}
 	expected := (high + low) / (1 + shallow) // of high, under the claim

@@ -1,0 +1,2 @@
+// Package quality tests what the cluster job finds, on data whose answer is known.
+package quality

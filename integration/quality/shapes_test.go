@@ -1,0 +1,93 @@
+package quality
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/concord/concord/client"
+	"github.com/concord/concord/client/embedded"
+	"github.com/concord/concord/internal/score"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// sample is points and the part that each came from, or -1 for noise.
+type sample struct {
+	r     *rand.Rand
+	rows  [][]float64
+	truth []int32
+	parts int32
+}
+
+func newSample(seed uint64) *sample { return &sample{r: rand.New(rand.NewPCG(seed, 1))} }
+
+func (s *sample) part(n int, draw func() []float64) *sample {
+	for range n {
+		s.rows, s.truth = append(s.rows, draw()), append(s.truth, s.parts)
+	}
+	s.parts++
+	return s
+}
+
+func (s *sample) around(spread float64, centre ...float64) []float64 {
+	row := make([]float64, len(centre))
+	for j := range row {
+		row[j] = centre[j] + spread*s.r.NormFloat64()
+	}
+	return row
+}
+
+func (s *sample) blob(n int, spread float64, centre ...float64) *sample {
+	return s.part(n, func() []float64 { return s.around(spread, centre...) })
+}
+
+func (s *sample) ring(n int, radius, spread float64) *sample {
+	return s.part(n, func() []float64 {
+		sin, cos := math.Sincos(2 * math.Pi * s.r.Float64())
+		return s.around(spread, radius*cos, radius*sin)
+	})
+}
+
+// scatter adds noise, uniform in a box around the origin.
+func (s *sample) scatter(n, features int, reach float64) *sample {
+	for range n {
+		row := make([]float64, features)
+		for j := range row {
+			row[j] = reach * (2*s.r.Float64() - 1)
+		}
+		s.rows, s.truth = append(s.rows, row), append(s.truth, -1)
+	}
+	return s
+}
+
+func (s *sample) ari(result *client.Result) float64 {
+	return score.ARI(s.truth, result.Labels.GetClusters(), nil)
+}
+
+func compute(t *testing.T, request client.Request) *client.Result {
+	t.Helper()
+	c, err := embedded.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	result, err := c.Compute(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func cluster(t *testing.T, rows [][]float64, options *concordv1.ClusterOptions) *client.Result {
+	t.Helper()
+	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Cluster{Cluster: options}, Preparation: &concordv1.Preparation{Scale: "none"}}
+	return compute(t, client.Request{Spec: spec, Data: client.Rows(rows)})
+}
+
+// long skips a test that the race detector would stretch to a minute.
+func long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too long for -short")
+	}
+}
