@@ -46,7 +46,7 @@ func overlaps(e *consensus.Ensemble, pieces numbering.Members) (homes, bases [][
 // closest to it. A base cluster of weight w in a run of k counts k²/w, since the
 // small ones know most about the shape.
 func affinities(e *consensus.Ensemble, pieces numbering.Members) []map[int32]float64 {
-	const kept = 48
+	const kept = 32
 	homes, bases := overlaps(e, pieces)
 	factors := make([]float64, 0, len(bases))
 	for _, k := range e.Clusters {

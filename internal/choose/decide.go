@@ -45,96 +45,126 @@ func Surveys(method string) bool { return method == Auto || method == Valley }
 
 // Decide combines p, which has points, and chooses K if that is 0. Voters is p's
 // ensemble, or the same with its gaps filled.
-func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options) (v *Verdict, err error) {
-	v = &Verdict{Method: o.Method}
-	var s *survey
-	if Surveys(o.Method) || p.K == 0 || len(o.References) > 0 {
-		whole, leaves := p, roughLeaves
-		if whole.Ensemble = voters; Surveys(o.Method) {
-			leaves = o.Leaves
-		}
-		if s, err = newSurvey(ctx, whole, leaves, scales...); err != nil {
-			return nil, err
-		}
-		if chosen := v.judge(s, o.References); p.K == 0 {
-			p.K = chosen
-		}
-	}
-	var repeat func(half []int) ([]int32, error)
+func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options) (*Verdict, error) {
+	d := &decision{Verdict: Verdict{Method: o.Method}, problem: p, voters: voters, options: o}
 	if Surveys(o.Method) {
-		repeat, err = v.pick(ctx, s, p)
-	} else {
-		repeat, err = v.combine(ctx, p, voters, o.Leaves)
+		return &d.Verdict, d.amongCandidates(ctx)
 	}
-	if err != nil || !o.Agreement || p.Runs() < 2 {
-		return v, err
-	}
-	v.Agreement, err = agreement(ctx, p, repeat)
-	return v, err
+	return &d.Verdict, d.byName(ctx)
 }
 
-// judge ranks the numbers of clusters, tests, and returns the number to use.
-func (v *Verdict) judge(s *survey, references []float64) int {
-	if v.Counts = s.counts(); len(references) > 0 {
-		if v.PValue = new(pValue(s.evidence(), references)); *v.PValue >= Level {
-			return 1
-		}
-	}
-	return v.Counts[0].K
+type decision struct {
+	Verdict
+	problem consensus.Problem
+	voters  *consensus.Ensemble
+	options Options
 }
 
-// pick takes the best candidate, and returns a way to build the same from other runs.
-func (v *Verdict) pick(ctx context.Context, s *survey, p consensus.Problem) (repeat func([]int) ([]int32, error), err error) {
-	if v.Candidates, err = s.candidates(ctx, p.K, v.Method); err != nil {
-		return nil, err
-	}
-	winner, own := v.Candidates[0], p
-	own.Ensemble, v.Method, v.Runs = winner.view.ensemble, winner.Method, winner.view.runs
-	v.Result = own.Conclude(consensus.Partition{Labels: winner.labels, Tree: winner.view.tree}, winner.view.groups)
-	return func(runs []int) ([]int32, error) {
-		half := p
-		half.Ensemble = p.Select(runs)
-		again, err := newSurvey(ctx, half, max(roughLeaves, 8*p.K), winner.view.scale)
-		if err != nil {
-			return nil, err
-		}
-		return again.partition(again.views[0], p.K, winner.Method), nil
-	}, nil
-}
-
-// combine is pick for a method that was named.
-func (v *Verdict) combine(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, leaves int) (repeat func([]int) ([]int32, error), err error) {
-	method, err := consensus.MethodNamed(v.Method)
+// judge surveys the ensemble, ranks the numbers of clusters and tests. It sets the problem's K if that is 0.
+func (d *decision) judge(ctx context.Context, leaves int, at ...scale) (*survey, error) {
+	p := d.problem
+	p.Ensemble = d.voters
+	s, err := newSurvey(ctx, p, leaves, at...)
 	if err != nil {
 		return nil, err
 	}
-	v.Result, err = consensus.Combine(ctx, p, method, leaves, voters)
-	return func(runs []int) ([]int32, error) {
-		half := p
-		half.Ensemble = p.Select(runs)
-		result, err := consensus.Combine(ctx, half, method, max(roughLeaves, 8*p.K), voters.Select(runs))
+	d.Counts = s.counts()
+	chosen := d.Counts[0].K
+	if references := d.options.References; len(references) > 0 {
+		if d.PValue = new(pValue(s.evidence(), references)); *d.PValue >= Level {
+			chosen = 1
+		}
+	}
+	if p.K == 0 {
+		d.problem.K = chosen
+	}
+	return s, nil
+}
+
+func (d *decision) amongCandidates(ctx context.Context) error {
+	s, err := d.judge(ctx, d.options.Leaves, scales...)
+	if err != nil {
+		return err
+	}
+	p := d.problem
+	if d.Candidates, err = s.candidates(ctx, p.K, d.Method); err != nil {
+		return err
+	}
+	winner := d.Candidates[0]
+	if v := winner.view; !v.groups.Exact && v.leaves < d.options.Leaves {
+		if winner.view, err = newView(ctx, s.problem, d.options.Leaves, v.scale); err != nil {
+			return err
+		}
+		winner.labels = s.partition(winner.view, p.K, winner.Method)
+	}
+	p.Ensemble, d.Method, d.Runs = winner.view.ensemble, winner.Method, winner.view.runs
+	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: winner.view.tree}, winner.view.groups)
+	return d.agree(ctx, func(half consensus.Problem, _ []int) ([]int32, error) {
+		again, err := newSurvey(ctx, half, rough(half), winner.view.scale)
 		if err != nil {
 			return nil, err
 		}
-		return result.Labels, nil
-	}, err
+		return again.partition(again.views[0], half.K, winner.Method), nil
+	})
 }
 
-// agreement deals the runs out in order of size, so that both halves span every scale.
-func agreement(ctx context.Context, p consensus.Problem, repeat func(runs []int) ([]int32, error)) (*float64, error) {
+func (d *decision) byName(ctx context.Context) error {
+	method, err := consensus.MethodNamed(d.Method)
+	if err != nil {
+		return err
+	}
+	judge := func() error {
+		_, err := d.judge(ctx, rough(d.problem), whole)
+		return err
+	}
+	combine := func() (err error) {
+		d.Result, err = consensus.Combine(ctx, d.problem, method, d.options.Leaves, d.voters)
+		return err
+	}
+	agree := func() error {
+		return d.agree(ctx, func(half consensus.Problem, runs []int) ([]int32, error) {
+			result, err := consensus.Combine(ctx, half, method, rough(half), d.voters.Select(runs))
+			if err != nil {
+				return nil, err
+			}
+			return result.Labels, nil
+		})
+	}
+	jobs := []func() error{combine, agree}
+	if d.problem.K == 0 {
+		if err := judge(); err != nil {
+			return err
+		}
+	} else if len(d.options.References) > 0 {
+		jobs = append(jobs, judge)
+	}
+	return parallel.Try(ctx, len(jobs), func(i int) error { return jobs[i]() })
+}
+
+// agree repeats the result on two halves of the runs, if that is wanted. They are
+// dealt out in order of size, so that both span every scale.
+func (d *decision) agree(ctx context.Context, repeat func(half consensus.Problem, runs []int) ([]int32, error)) error {
+	p := d.problem
+	if !d.options.Agreement || p.Runs() < 2 {
+		return nil
+	}
 	if p.K == 1 {
-		return new(1.0), nil
+		d.Agreement = new(1.0)
+		return nil
 	}
 	var halves [2][]int
 	for rank, run := range p.ByClusters() {
 		halves[rank%2] = append(halves[rank%2], run)
 	}
 	var labels [2][]int32
-	if err := parallel.Try(ctx, 2, func(i int) (err error) {
-		labels[i], err = repeat(halves[i])
+	err := parallel.Try(ctx, 2, func(i int) (err error) {
+		half := p
+		half.Ensemble = p.Select(halves[i])
+		labels[i], err = repeat(half, halves[i])
 		return err
-	}); err != nil {
-		return nil, err
+	})
+	if err == nil {
+		d.Agreement = new(score.ARI(labels[0], labels[1], p.Weights))
 	}
-	return new(score.ARI(labels[0], labels[1], p.Weights)), nil
+	return err
 }

@@ -44,6 +44,7 @@ type scale struct{ low, high int }
 
 var (
 	coarse, middle, fine = scale{0, 2}, scale{2, 4}, scale{3, 5}
+	whole                = scale{0, rungs}
 	scales               = []scale{middle, fine, coarse}
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
-// roughLeaves is enough groups for a tree that only informs a choice.
-const roughLeaves = 4000
+// rough returns enough groups for a tree that only informs a choice.
+func rough(p consensus.Problem) int { return max(4000, 8*p.K) }
 
 // survey is an ensemble's trees at several scales, and the valleys in each.
 type survey struct {
@@ -28,6 +28,7 @@ type survey struct {
 // view is one scale of a survey.
 type view struct {
 	scale
+	leaves   int
 	runs     []int
 	ensemble *consensus.Ensemble
 	groups   consensus.Groups
@@ -41,13 +42,17 @@ type view struct {
 func newSurvey(ctx context.Context, p consensus.Problem, leaves int, at ...scale) (*survey, error) {
 	s := &survey{problem: p, views: make([]*view, len(at)), polls: sync.OnceValue(func() []poll { return newPolls(p.Ensemble) })}
 	return s, parallel.Try(ctx, len(at), func(i int) (err error) {
-		s.views[i], err = newView(ctx, p, leaves, at[i])
+		if at[i] == coarse && len(at) > 1 { // its rows are the longest, and it seldom wins on many items
+			s.views[i], err = newView(ctx, p, rough(p), coarse)
+		} else {
+			s.views[i], err = newView(ctx, p, leaves, at[i])
+		}
 		return err
 	})
 }
 
 func newView(ctx context.Context, p consensus.Problem, leaves int, at scale) (v *view, err error) {
-	v = &view{scale: at, runs: runsAt(p.Ensemble, at)}
+	v = &view{scale: at, leaves: leaves, runs: runsAt(p.Ensemble, at)}
 	v.ensemble = p.Select(v.runs)
 	own := p
 	own.Ensemble = v.ensemble

@@ -44,9 +44,9 @@ func runOperations(prepared prepareNote, baseK choose.Range) float64 {
 	return float64(prepared.Points) * float64(clusters/samples+16) * float64(prepared.Width+8)
 }
 
-// runTasks splits runs into tasks that take some tens of milliseconds, or one run.
+// runTasks splits runs into tasks that take about a tenth of a second, or one run.
 func runTasks(prepared prepareNote, blobs inputs, runs runsArguments) []taskPlan {
-	const operationsPerTask, fewestTasks = 4e8, 4
+	const operationsPerTask, fewestTasks = 1e9, 4
 	each := max(1, min(int(operationsPerTask/runOperations(prepared, runs.BaseK)), runs.Count/fewestTasks))
 	points, high, width := int64(prepared.Points), int64(runs.BaseK.High), int64(prepared.Width)
 	var tasks []taskPlan

@@ -14,18 +14,8 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
-// radii is how many sizes of ball are tried. Their squares grow by about √2:
-// the steps of a float32's exponent and first bit.
-const (
-	radii      = 22
-	radiusBits = 22
-)
-
-// counts is the weight within each radius of some place.
-type counts [radii]float32
-
 // Landscape is the density around some points, surveyed at the centres of small
-// pieces and between neighbouring ones.
+// pieces and between neighbouring ones. It is for one goroutine at a time.
 type Landscape struct {
 	points  matrix.Dense[float32]
 	tiles   *kernel.Tiles
@@ -35,7 +25,9 @@ type Landscape struct {
 	centres matrix.Dense[float32]
 	first   int // the smallest radius, as bits
 	heights []counts
-	passes  [radii]passes
+	links   []link
+	saddles []counts      // at the links' midpoints
+	passes  [radii]passes // each made when first needed
 }
 
 // Survey takes points in at least two pieces, none empty. A point may be in no piece.
@@ -47,7 +39,7 @@ func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64
 		return nil, err
 	}
 	// Smaller balls than the pieces' spacing would see the holes of a lattice.
-	l.first = min(max(0, int(math.Float32bits(spacing)>>radiusBits)-2), 1<<(31-radiusBits)-radii)
+	l.first = min(max(0, int(math.Float32bits(spacing)>>radiusBits)-2), int(math.Float32bits(math.MaxFloat32)>>radiusBits)-radii)
 	places := matrix.New[float32](l.centres.Rows+len(links), points.Cols)
 	copy(places.Data, l.centres.Data)
 	for i, link := range links {
@@ -60,20 +52,18 @@ func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64
 	const batch = 8
 	err = parallel.With(ctx, (places.Rows+batch-1)/batch, func() func(int) error {
 		distances := matrix.New[float32](batch, points.Rows)
+		counter := l.newCounter(l.weights)
 		return func(i int) error {
 			some := places.Span(i*batch, min(places.Rows, (i+1)*batch))
 			kernel.SquaredDistances(distances.Span(0, some.Rows), some, l.tiles)
 			for p := range some.Rows {
-				heights[i*batch+p] = l.count(distances.Row(p), l.weights)
+				heights[i*batch+p] = counter.count(distances.Row(p))
 			}
 			return nil
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	l.heights = heights[:l.centres.Rows]
-	return l, parallel.For(ctx, radii, func(r int) { l.passes[r] = newPasses(links, l.heights, heights[l.centres.Rows:], r) })
+	l.heights, l.links, l.saddles = heights[:l.centres.Rows], links, heights[l.centres.Rows:]
+	return l, err
 }
 
 func relative(weights []float64) []float32 {
@@ -109,23 +99,6 @@ func meanOf(dst []float32, m matrix.Dense[float32], weights []float32, rows []in
 		dst[j] = float32(sum / total)
 	}
 	return float32(total)
-}
-
-// count adds up the weights by radius, given their squared distances from a place.
-func (l *Landscape) count(distances, weights []float32) (c counts) {
-	// Neighbours fall into the same bin, so four sets of bins take turns.
-	const bins = 1 << (31 - radiusBits)
-	var sets [4][bins]float32
-	weights = weights[:len(distances)]
-	for i, d := range distances {
-		sets[i&3][math.Float32bits(d)>>radiusBits&(bins-1)] += weights[i]
-	}
-	var total float32
-	for bin := range l.first + radii {
-		total += sets[0][bin] + sets[1][bin] + sets[2][bin] + sets[3][bin]
-		c[max(0, bin-l.first)] = total
-	}
-	return c
 }
 
 func sortedCopy(values []float32) []float32 { return slices.Sorted(slices.Values(values)) }

@@ -53,13 +53,21 @@ func (l *Landscape) Pass(a, b *Region) (evidence float64) {
 	const fullBall = 50
 	for radius := range radii {
 		peak := min(a.peaks[radius], b.peaks[radius], a.mass, b.mass)
-		pass := l.passes[radius].between(a.pieces(radius)[0], b.pieces(radius)[0])
-		evidence = max(evidence, deficit(float64(peak), float64(pass)))
-		if peak > fullBall { // larger ones reach into other clusters, and measure their layout
+		if peak > 1 {
+			evidence = max(evidence, deficit(float64(peak), float64(l.pass(radius, a.pieces(radius)[0], b.pieces(radius)[0]))))
+		}
+		if peak > fullBall || peak == min(a.mass, b.mass) { // larger ones reach into other clusters, and measure their layout
 			break
 		}
 	}
 	return evidence
+}
+
+func (l *Landscape) pass(radius int, a, b int32) float32 {
+	if l.passes[radius].parents == nil {
+		l.passes[radius] = newPasses(l.links, l.heights, l.saddles, radius)
+	}
+	return l.passes[radius].between(a, b)
 }
 
 // deficit is the log-likelihood ratio against the claim that the Poisson count

@@ -93,3 +93,17 @@ func TestPassesAreTheHighestRoutes(t *testing.T) {
 		}
 	}
 }
+
+func TestSiftingChangesNoCount(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	l, weights, distances := &Landscape{first: int(math.Float32bits(0.01) >> radiusBits)}, make([]float32, 9001), make([]float32, 9001)
+	for trial := range 20 {
+		for i := range distances {
+			weights[i], distances[i] = float32(1+r.IntN(2))/2, float32(math.Pow(r.Float64(), 1/float64(1+trial))*float64(1+trial))
+		}
+		plain := &counter{first: l.first, weights: weights}
+		if got, want := l.newCounter(weights).count(distances), plain.count(distances); got != want {
+			t.Fatalf("trial %d: got %v, want %v", trial, got, want)
+		}
+	}
+}
