@@ -55,7 +55,7 @@ func TestScripts(t *testing.T) {
 func bestKernel(avx512 bool) string {
 	switch {
 	case runtime.GOARCH == "arm64":
-		return "(neon|go)"
+		return "neon"
 	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
 		return "go"
 	case avx512:
