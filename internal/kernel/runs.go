@@ -126,7 +126,7 @@ func elementwiseGo[T float32 | float64](op elementwiseOp, dst, src []T, scalar T
 		}
 	case opBlend:
 		for i, v := range src {
-			dst[i] += T(scalar * (v - dst[i]))
+			dst[i] += T(scalar * (v - dst[i])) //nolint:unconvert // keeps arm64 from fusing the two
 		}
 	}
 }
