@@ -18,8 +18,8 @@ type Options struct {
 	Method string
 	// Leaves is the most groups that a tree starts from.
 	Leaves int
-	// References holds the results of Reference. Without any there is no test.
-	References []float64
+	// Nulls is the most references that the test draws; 0 turns it off.
+	Nulls int
 	// Agreement asks for that figure.
 	Agreement bool
 }
@@ -70,8 +70,12 @@ func (d *decision) judge(ctx context.Context, leaves int, at ...scale) (*survey,
 	}
 	d.Counts = s.counts()
 	chosen := d.Counts[0].K
-	if references := d.options.References; len(references) > 0 {
-		if d.PValue = new(pValue(s.evidence(), references)); *d.PValue >= Level {
+	if d.options.Nulls > 0 {
+		chance, err := test(ctx, p, s.evidence(), d.options.Nulls)
+		if err != nil {
+			return nil, err
+		}
+		if d.PValue = &chance; chance >= Level {
 			chosen = 1
 		}
 	}
@@ -135,7 +139,7 @@ func (d *decision) byName(ctx context.Context) error {
 		if err := judge(); err != nil {
 			return err
 		}
-	} else if len(d.options.References) > 0 {
+	} else if d.options.Nulls > 0 {
 		jobs = append(jobs, judge)
 	}
 	return parallel.Try(ctx, len(jobs), func(i int) error { return jobs[i]() })

@@ -9,20 +9,39 @@ import (
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/model"
+	"github.com/concord/concord/internal/parallel"
 	"github.com/concord/concord/internal/random"
 	"github.com/concord/concord/internal/resample"
 	"github.com/concord/concord/internal/stability"
 )
 
-// ReferenceItems is the most items in a reference. Evidence is discounted for the
-// number of chances that it had, so in noise it hardly grows with the items.
-const ReferenceItems = 300
+// leastP is where p-values stop: a tail fitted to a few references says no more.
+const leastP = 1e-6
 
-// Reference returns the strongest evidence of a valley in the index-th Gaussian
+// test returns the p-value of some evidence. It stops at two references if those put it at leastP.
+func test(ctx context.Context, p consensus.Problem, evidence float64, nulls int) (chance float64, err error) {
+	references, done := make([]float64, nulls), 0
+	for _, upTo := range []int{min(2, nulls), nulls} {
+		err = parallel.Try(ctx, upTo-done, func(i int) (err error) {
+			references[done+i], err = reference(ctx, p.Points, p.Seed, done+i)
+			return err
+		})
+		if done, chance = upTo, pValue(evidence, references[:upTo]); err != nil || chance == leastP {
+			break
+		}
+	}
+	return chance, err
+}
+
+// referenceItems is the most items in a reference. Evidence is discounted for the
+// number of chances that it had, so in noise it hardly grows with the items.
+const referenceItems = 300
+
+// reference returns the strongest evidence of a valley in the index-th Gaussian
 // cloud that has the covariance of the points.
-func Reference(ctx context.Context, points matrix.Dense[float32], seed uint64, index int) (float64, error) {
+func reference(ctx context.Context, points matrix.Dense[float32], seed uint64, index int) (float64, error) {
 	const runs, steps = 20, 3
-	n, r := min(points.Rows, ReferenceItems), random.New(seed, "reference", index)
+	n, r := min(points.Rows, referenceItems), random.New(seed, "reference", index)
 	if n < 3 {
 		return 0, nil
 	}
@@ -53,17 +72,17 @@ func Reference(ctx context.Context, points matrix.Dense[float32], seed uint64, i
 // references by moments. A few say little about its scale, so that is drawn
 // towards the one that structureless data of all shapes and sizes shows.
 func pValue(evidence float64, references []float64) float64 {
-	const usualScale, worth, euler, least = 0.24, 16, 0.5772156649, 1e-6
+	const usualScale, worth, euler = 0.24, 16, 0.5772156649
 	n, mean, squares := float64(len(references)), 0.0, 0.0
-	for _, reference := range references {
-		mean += reference / n
+	for _, found := range references {
+		mean += found / n
 	}
-	for _, reference := range references {
-		squares += float64((reference - mean) * (reference - mean))
+	for _, found := range references {
+		squares += float64((found - mean) * (found - mean))
 	}
 	scale := math.Sqrt((squares*6/(math.Pi*math.Pi) + worth*usualScale*usualScale) / (n - 1 + worth))
 	scale *= math.Sqrt(1 + 1/n) // the mean is an estimate too
 	// math.Exp2, unlike math.Exp, rounds alike on every amd64 processor.
 	rate := math.Exp2(-((evidence-mean)/scale + euler) * math.Log2E)
-	return max(-math.Expm1(-rate), least)
+	return max(-math.Expm1(-rate), leastP)
 }

@@ -9,17 +9,16 @@ import (
 
 func clusterKind() kind {
 	return kind{check: checkCluster, plan: planCluster, steps: map[string]step{
-		stepPrepare:    prepareStep(),
-		stepRuns:       stepOf(trainRuns),
-		stepReferences: stepOf(testReferences),
-		stepConsensus:  stepOf(buildConsensus),
-		stepLabel:      stepOf(labelBlock),
-		stepNumber:     stepOf(numberBlock),
-		stepItemize:    stepOf(itemize),
-		stepValidate:   stepOf(validateFit),
-		stepTraits:     stepOf(findTraits),
-		stepView:       stepOf(viewCluster),
-		stepMatrix:     stepOf(writeMatrixRows),
+		stepPrepare:   prepareStep(),
+		stepRuns:      stepOf(trainRuns),
+		stepConsensus: stepOf(buildConsensus),
+		stepLabel:     stepOf(labelBlock),
+		stepNumber:    stepOf(numberBlock),
+		stepItemize:   stepOf(itemize),
+		stepValidate:  stepOf(validateFit),
+		stepTraits:    stepOf(findTraits),
+		stepView:      stepOf(viewCluster),
+		stepMatrix:    stepOf(writeMatrixRows),
 	}}
 }
 

@@ -2,13 +2,11 @@ package job
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -24,7 +22,6 @@ const (
 type fitting struct {
 	runTasks  func(runsArguments) []taskPlan
 	runCost   func(choose.Range) float64 // in runOperations
-	located   string                     // the blob that the references copy
 	consensus []string                   // the blobs that the consensus reads
 }
 
@@ -32,7 +29,6 @@ func (c *clusterPlan) fit() error {
 	return c.fitWith(fitting{
 		runTasks:  func(a runsArguments) []taskPlan { return runTasks(c.prepared, c.blobs, a) },
 		runCost:   func(baseK choose.Range) float64 { return runOperations(c.prepared, baseK) },
-		located:   blobPoints,
 		consensus: []string{blobPoints, blobRecipe, blobPartitions},
 	})
 }
@@ -49,7 +45,7 @@ func (c *clusterPlan) fitWith(f fitting) error {
 	}
 	affordable := int(min(runsBudget/f.runCost(baseK), mostAutoRuns))
 	runs := cmp.Or(int(c.options.GetRuns()), max(fewestRuns, min(firstRuns, affordable/10*10)))
-	arguments := consensusArguments{choose.Options{Method: method.Name, Agreement: true}, int(c.options.GetK())}
+	arguments := consensusArguments{choose.Options{Method: method.Name, Nulls: clusterNulls(c.options), Agreement: true}, int(c.options.GetK())}
 	var notes []runsNote
 	for done := 0; ; done, runs = runs, 2*runs {
 		var memory int64
@@ -57,21 +53,15 @@ func (c *clusterPlan) fitWith(f fitting) error {
 			return err
 		}
 		tasks := f.runTasks(runsArguments{First: done, Count: runs - done, BaseK: baseK, Population: c.prepared.population()})
-		if done == 0 {
-			tasks = append(tasks, c.referenceTasks(f.located)...)
-		}
 		trained, err := runRound[runsNote](c.planner, "runs", tasks...)
 		if err != nil {
 			return err
 		}
 		c.blobs.add(trained.blobs)
 		notes = append(notes, trained.notes...)
-		for _, note := range trained.notes {
-			arguments.References = append(arguments.References, note.References...)
-		}
 		var made inputs
 		if c.fitted, made, err = runSerial[consensusNote](c.planner, "consensus", taskPlan{
-			step: stepConsensus, inputs: c.blobs.only(f.consensus...), memory: memory + totalSize(c.blobs[f.located]), arguments: arguments,
+			step: stepConsensus, inputs: c.blobs.only(f.consensus...), memory: memory + totalSize(c.blobs[blobSpace]), arguments: arguments,
 		}); err != nil {
 			return err
 		}
@@ -97,42 +87,14 @@ func (c *clusterPlan) describeRuns(notes []runsNote, baseK choose.Range) {
 	c.summary.BaseK = &concordv1.Range{Low: int32(baseK.Low), High: int32(baseK.High)}
 }
 
-// stepReferences measures structureless data, beside the first runs.
-const stepReferences = "references"
-
-const clusterNulls = 8
-
-type referenceArguments struct{ First, Count int }
-
-func (c *clusterPlan) referenceTasks(located string) (tasks []taskPlan) {
-	const each = 4
-	nulls := clusterNulls
-	if c.options.Nulls != nil {
-		nulls = int(c.options.GetNulls())
+// clusterNulls returns the references that the test may draw. One cluster needs no test.
+func clusterNulls(o *concordv1.ClusterOptions) int {
+	switch {
+	case o.GetK() == 1:
+		return 0
+	case o.Nulls == nil:
+		return 8
+	default:
+		return int(o.GetNulls())
 	}
-	for first := 0; first < nulls && c.options.GetK() != 1; first += each {
-		tasks = append(tasks, taskPlan{
-			step: stepReferences, inputs: c.blobs.only(located), arguments: referenceArguments{first, min(each, nulls-first)},
-			memory: 8<<20 + totalSize(c.blobs[located]) + 32*choose.ReferenceItems*int64(c.prepared.Width),
-		})
-	}
-	return tasks
-}
-
-func testReferences(ctx context.Context, t *task, a referenceArguments) (runsNote, error) {
-	points, err := t.points(ctx)
-	if err != nil {
-		return runsNote{}, err
-	}
-	return t.references(ctx, points.Dense, a)
-}
-
-func (t *task) references(ctx context.Context, points matrix.Dense[float32], a referenceArguments) (note runsNote, err error) {
-	note.References = make([]float64, a.Count)
-	for i := range note.References {
-		if note.References[i], err = choose.Reference(ctx, points, t.spec().GetSeed(), a.First+i); err != nil {
-			break
-		}
-	}
-	return note, err
 }

@@ -22,13 +22,12 @@ import (
 // clusterOnPairsKind is a cluster job whose base works on distances. It fits every item and makes no model.
 func clusterOnPairsKind() kind {
 	return kind{check: checkCluster, plan: planClusterOnPairs, steps: map[string]step{
-		stepHolds:      holdsStep(),
-		stepSpace:      stepOf(locateByPairs),
-		stepRuns:       stepOf(runOnPairs),
-		stepReferences: stepOf(referencesOnPairs),
-		stepConsensus:  stepOf(combineOnPairs),
-		stepView:       stepOf(viewOnPairs),
-		stepMatrix:     stepOf(writeMatrixRows),
+		stepHolds:     holdsStep(),
+		stepSpace:     stepOf(locateByPairs),
+		stepRuns:      stepOf(runOnPairs),
+		stepConsensus: stepOf(combineOnPairs),
+		stepView:      stepOf(viewOnPairs),
+		stepMatrix:    stepOf(writeMatrixRows),
 	}}
 }
 
@@ -67,7 +66,6 @@ func (c *clusterPlan) fitOnPairs() (err error) {
 			return tasks
 		},
 		runCost:   func(choose.Range) float64 { return 50 * float64(c.prepared.Points) * float64(c.prepared.Points) },
-		located:   blobSpace,
 		consensus: []string{blobSpace, blobRows, blobPartitions},
 	})
 	if err != nil {
@@ -77,18 +75,6 @@ func (c *clusterPlan) fitOnPairs() (err error) {
 	c.summary.Warnings = append(c.summary.Warnings, validationWarnings(c.summary.GetValidation())...)
 	c.describeSizes(c.summary.GetSizes())
 	return nil
-}
-
-func referencesOnPairs(ctx context.Context, t *task, a referenceArguments) (runsNote, error) {
-	items, err := t.items(ctx)
-	if err != nil {
-		return runsNote{}, err
-	}
-	points, err := items.Sketch(ctx)
-	if err != nil {
-		return runsNote{}, err
-	}
-	return t.references(ctx, points, a)
 }
 
 func runOnPairs(ctx context.Context, t *task, a runsArguments) (runsNote, error) {

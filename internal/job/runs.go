@@ -30,8 +30,6 @@ type runsArguments struct {
 type runsNote struct {
 	Errors []float64 // by run: the mean squared distance to the centroid
 	Kernel string
-	// References holds what stepReferences found, whose tasks share the round.
-	References []float64
 }
 
 // runOperations measures the work of a run, in units of about a tenth of a nanosecond.
