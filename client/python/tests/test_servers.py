@@ -16,7 +16,7 @@ from concord.v1.model_service_pb2 import ListModelsRequest
 from conftest import BINARY, ROOT, blobs, command, same_partition
 from scipy.spatial.distance import pdist
 
-LARGE, TRUTH = blobs(3000, 200)  # three chunks
+LARGE, TRUTH = blobs(3000, 200)  # several chunks
 
 
 def stored(client):

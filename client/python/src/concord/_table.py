@@ -11,7 +11,7 @@ from concord._errors import InvalidInput
 from concord._text import spelled_numbers
 from concord.v1.table_pb2 import Column, Rows, Schema
 
-_CHUNK_BYTES = 2 << 20
+_CHUNK_BYTES = 1 << 20  # larger ones cost a page fault for every 4 KiB of each copy
 _MESSAGE_BYTES = (4 << 20) - (4 << 10)  # leaves room for the rest of a request in gRPC's 4 MiB
 _TEXT_BYTES = 16  # a guess at a cell; a chunk that turns out too large is halved
 _SAMPLE_ROWS = 1000
