@@ -125,6 +125,24 @@ os._exit(0)
     assert list(tmp_path.iterdir()) == []
 
 
+def test_forked_workers_can_call():
+    code = """
+import concord, multiprocessing
+def distance(x):
+    return float(concord.pdist([[0], [x]])[0])
+try:
+    distance(float("inf"))
+except ValueError as error:
+    kept = error
+for _ in range(3):
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        print(pool.map_async(distance, [1, 2]).get(20), distance(3))
+"""
+    with python(code) as process:
+        output, errors = process.communicate()
+    assert output == "[1.0, 2.0] 3.0\n" * 3, errors
+
+
 def test_a_private_server_that_dies_is_reported_and_replaced():
     with concord.Client(threads=1) as client:
         private = client._servers().private

@@ -3,11 +3,13 @@
 import os
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from concord._dial import dial
 from concord._errors import InvalidInput
 from concord._jobs import OnProgress, fetch
+from concord._line import Line
 from concord._private import PrivateServer
 from concord._result import Result
 from concord._servers import Servers
@@ -84,9 +86,10 @@ class Client:
 
     def _connect(self) -> Servers:
         if self._addresses:
-            return Servers([dial(address, self._certs) for address in self._addresses], self._token, self._patience)
+            lines = [Line(partial(dial, address, self._certs)) for address in self._addresses]
+            return Servers(lines, self._token, self._patience)
         private = PrivateServer(self._threads)
-        return Servers([dial(private.address, pings=False)], private.token, self._patience, private)
+        return Servers([Line(partial(dial, private.address, pings=False))], private.token, self._patience, private)
 
 
 _defaults: dict[tuple[str | None, ...], Client] = {}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from concord._errors import warn
+from concord._errors import InvalidInput, warn
 from concord._table import Measured, Table, check_shape
 from concord._text import spelled_numbers
 from concord.v1.table_pb2 import Column, Schema
@@ -15,6 +15,7 @@ def frame_table(frame: Any, measured: Measured) -> Table:
     """Take each column as the command would take it from a file."""
     frame = frame.to_frame(name=frame.name or "") if frame.ndim == 1 else frame.copy(deep=False)
     check_shape(frame.shape)
+    frame = _spread_vectors(frame)
     unnamed = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     names = [""] * frame.shape[1] if unnamed else [str(name) for name in frame.columns]
     schema, dtypes = Schema(columns=[Column(name=name) for name in names]), list(frame.dtypes)
@@ -39,9 +40,29 @@ def frame_table(frame: Any, measured: Measured) -> Table:
     return Table(schema, _Numbers(frame.iloc[:, numeric] if texts else frame), texts, ids)
 
 
+def _spread_vectors(frame: Any) -> Any:
+    """Make the columns name_1, name_2, … of each column of vectors, such as embeddings."""
+    parts, done = [], 0
+    for j in np.flatnonzero(frame.dtypes == np.dtype(object)):
+        name, present = frame.columns[j], frame.iloc[:, j].notna().to_numpy()
+        cells = frame.iloc[:, j].to_numpy()[present]
+        if len(cells) == 0 or np.ndim(cells[0]) != 1:
+            continue
+        try:
+            vectors = np.stack(cells)
+        except ValueError:
+            raise InvalidInput(f"the vectors in the column {name!r} differ in length") from None
+        names = [f"{name}_{i + 1}" for i in range(vectors.shape[1])]
+        spread = pd.DataFrame(vectors, np.flatnonzero(present), names).reindex(range(len(frame)))
+        parts, done = [*parts, frame.iloc[:, done:j].reset_index(drop=True), spread], j + 1
+    if not parts:
+        return frame
+    return pd.concat([*parts, frame.iloc[:, done:].reset_index(drop=True)], axis=1).set_axis(frame.index)
+
+
 def mark_ids(frame: Any, schema: Schema) -> None:
     """Among clusterings, set aside each column that would put every item alone."""
-    if frame.ndim == 2 and len(frame) > 2 and frame.shape[1] > 1:
+    if frame.ndim == 2 and len(frame) > 2 and frame.shape[1] == len(schema.columns) > 1:
         for j, described in enumerate(schema.columns):
             described.annotation = frame.iloc[:1000, j].is_unique and frame.iloc[:, j].is_unique
 

@@ -13,6 +13,7 @@ from google.protobuf import descriptor_pool, message_factory
 from grpc import StatusCode
 
 from concord._errors import ConcordError, status_error
+from concord._line import Line
 from concord._private import PrivateServer
 
 FIRST_SILENCE = 3.0  # three missed heartbeats; it doubles with each silence in a row
@@ -32,18 +33,18 @@ class Servers:
     """The coordinators of one cluster, or a private server, which is never given up on while it runs."""
 
     def __init__(
-        self, channels: Sequence[grpc.Channel], token: str, patience: float, private: PrivateServer | None = None
+        self, lines: Sequence[Line], token: str, patience: float, private: PrivateServer | None = None
     ) -> None:
         self.private = private
-        self._channels, self._patience = channels, patience
+        self._lines, self._patience = lines, patience
         self._metadata = [("authorization", f"Bearer {token}")] if token else []
-        self._turn = 0  # picks the channel in use
+        self._turn = 0  # picks the line in use
         self._contacted = False
         self._slowest = 0.0  # how long recent answers took
 
     def close(self) -> None:
-        for channel in self._channels:
-            channel.close()
+        for line in self._lines:
+            line.close()
         if self.private:
             self.private.close()
 
@@ -67,36 +68,38 @@ class Servers:
             turn = self._turn
             limit = None if self.private else max(FIRST_SILENCE * 2 ** min(silences, 5), 3 * self._slowest)
             try:
-                for response in self._attempt(self._channels[turn % len(self._channels)], method, request(), limit):
-                    self._contacted = True
-                    yield response
-                    last_heard, failures, silences = time.monotonic(), 0, 0
+                with self._lines[turn % len(self._lines)].channel() as channel:
+                    for response in self._attempt(channel, method, request(), limit):
+                        self._contacted = True
+                        yield response
+                        last_heard, failures, silences = time.monotonic(), 0, 0
                 return
             except _Silence:
-                reason, silences = "the server does not answer", silences + 1
+                failure, silences = ConcordError("the server does not answer", StatusCode.UNAVAILABLE), silences + 1
             except grpc.RpcError as error:
-                reason = self._excuse(error)
+                failure = self._explain(error)
+            channel = None  # an error that the caller keeps must not keep gRPC open across a fork
+            if failure.code != StatusCode.UNAVAILABLE:
+                raise failure
             if self._turn == turn:
                 self._turn += 1
             failures += 1
-            if failures % len(self._channels) == 0:
+            if failures % len(self._lines) == 0:
                 allowed = self._patience if patience is None else min(patience, self._patience)
                 if time.monotonic() - last_heard > (allowed if self._contacted else min(allowed, _FIRST_CONTACT)):
-                    raise ConcordError(f"no server is available: {reason}", StatusCode.UNAVAILABLE)
+                    raise ConcordError(f"no server is available: {failure}", StatusCode.UNAVAILABLE)
                 time.sleep(_PAUSE)
 
-    def _excuse(self, error: grpc.RpcError) -> str:
-        """Return why a server did not take a call, or raise if no other would."""
-        if error.code() != StatusCode.UNAVAILABLE:
-            raise status_error(error.code(), error.details()) from None
+    def _explain(self, error: grpc.RpcError) -> ConcordError:
+        message = error.details()
         # A status with details is a server's own, such as "no leader yet".
-        if "grpc-status-details-bin" in dict(error.trailing_metadata() or ()):
+        if error.code() != StatusCode.UNAVAILABLE or "grpc-status-details-bin" in dict(error.trailing_metadata() or ()):
             self._contacted = True
         elif self.private:
-            raise ConcordError(f"the private server has ended: {self.private.last_words()}", error.code()) from None
-        elif "Socket closed" in error.details() and not self._contacted:
-            return f"{error.details()}; if the server uses TLS, give its certificates"
-        return str(error.details())
+            return ConcordError(f"the private server has ended: {self.private.last_words()}", StatusCode.ABORTED)
+        elif not self._contacted and "refused" not in message:
+            message += "; if the server uses TLS, give its certificates"
+        return status_error(error.code(), message)
 
     def _attempt(self, channel: grpc.Channel, name: str, request: Any, limit: float | None) -> Iterator[Any]:
         method = descriptor_pool.Default().FindMethodByName("concord.v1." + name.replace("/", "."))

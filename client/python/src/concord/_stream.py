@@ -14,7 +14,6 @@ from concord._request import fill, table_of
 from concord._result import Labels, labels_of
 from concord._servers import request_id
 from concord._toolbox import checked_model
-from concord.v1 import result_pb2
 from concord.v1 import stream_service_pb2 as streams
 from concord.v1.table_pb2 import Schema
 
@@ -63,19 +62,25 @@ class Stream:
         # One version labels a whole batch, so a batch must be small beside the window.
         window = self._created.options.window
         chunks = table.chunks(ids=True, most=min(max(window // 8, 1), _BATCH_ROWS) if window else _BATCH_ROWS)
-        parts: list[result_pb2.Labels] = []
+        answers: list[streams.AppendItemsResponse] = []
         with self._sending:
             batches = (
                 streams.AppendItemsRequest(sequence=next(self._sequence), rows=rows, first_row=first)
                 for first, rows in chunks
             )
             while group := deque(itertools.islice(batches, _OPEN_BATCHES)):
-                parts += self._exchange(table.schema, group, pace)
+                answers += self._exchange(table.schema, group, pace)
+        for answer in answers:
+            if answer.HasField("failure"):
+                raise failure_error(answer.failure)
+            if answer.problem:
+                warn(f"the items have no clusters yet: {answer.problem}")
+        parts = [answer.labels for answer in answers]
         return labels_of(parts[-1:] if self._created.options.clusterings else parts)
 
     def _exchange(
         self, schema: Schema, unanswered: "deque[streams.AppendItemsRequest]", pace: bool
-    ) -> list[result_pb2.Labels]:
+    ) -> list[streams.AppendItemsResponse]:
         """Send batches, and after a failover those that have no answer yet."""
         header = streams.AppendItemsRequest(stream=self._id, producer=self._producer, schema=schema, pace=pace)
         answers = []
@@ -85,12 +90,7 @@ class Stream:
                 if response.HasField("labels") or response.HasField("failure"):
                     unanswered.popleft()
                     answers.append(response)
-        for answer in answers:
-            if answer.HasField("failure"):
-                raise failure_error(answer.failure)
-            if answer.problem:
-                warn(f"the items have no clusters yet: {answer.problem}")
-        return [answer.labels for answer in answers]
+        return answers
 
     def labels(self) -> Labels:
         """Label the items that the stream retains, oldest first, with its current model."""

@@ -81,6 +81,10 @@ def array_table(data: Any, measured: Measured) -> Table:
             data = np.asarray(data)
         except ValueError as error:
             raise InvalidInput(f"the rows must all have the same length: {error}") from None
+    if data.ndim == 0:
+        raise TypeError(
+            f"the data must be an array, a sparse matrix, a DataFrame or an AnnData, and not {data.item()!r:.80}"
+        )
     check_shape(data.shape)
     if data.ndim == 1:
         data = data.reshape(-1, 1)
