@@ -42,8 +42,9 @@ def frame_table(frame: Any, measured: Measured) -> Table:
 
 def _spread_vectors(frame: Any) -> Any:
     """Make the columns name_1, name_2, … of each column of vectors, such as embeddings."""
-    parts, done = [], 0
-    for j in np.flatnonzero(frame.dtypes == np.dtype(object)):
+    parts: list[Any] = []
+    done = 0
+    for j in np.flatnonzero(frame.dtypes == np.dtype(object)).tolist():
         name, present = frame.columns[j], frame.iloc[:, j].notna().to_numpy()
         cells = frame.iloc[:, j].to_numpy()[present]
         if len(cells) == 0 or np.ndim(cells[0]) != 1:
