@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -51,6 +52,7 @@ func (t *Table) readDelimited(text *lines, options Options) error {
 			err = s.settleLateColumns(text)
 			t.itemNotes = s.itemNotes()
 			t.readRows(text, &s.layout)
+			err = cmp.Or(err, t.spreadVectors(s))
 			if !text.live {
 				t.dropTotals()
 			}

@@ -99,6 +99,8 @@ func binaryFormat(head string) (string, error) {
 		return "parquet", nil
 	case starts("PK\x03\x04"):
 		return "xlsx", nil
+	case starts("\xfd7zXZ"):
+		return "", fault.Invalidf("this is packed with xz; unpack it first, or pipe it from xzcat")
 	case starts("\x89HDF"):
 		return "", fault.Invalidf("this is an HDF5 file, such as .h5ad, which the command does not read; open it with anndata and pass it to Concord's Python client (client/python)")
 	case starts("\xd0\xcf\x11\xe0"):

@@ -63,6 +63,9 @@ func (t *Table) readJSON(in *input, options Options) error {
 	if len(j.fields) == 0 {
 		return errNoRows
 	}
+	if len(sample) == 1 && !options.Live && isWholeTable(gjson.Parse(sample[0])) {
+		return fault.Invalidf(`the file is one JSON object that holds a whole table, not one record for each item; in pandas, save it with to_json(orient="records")`)
+	}
 	header, err := j.header()
 	if err != nil {
 		return err
@@ -86,6 +89,16 @@ func (t *Table) readJSON(in *input, options Options) error {
 	err = t.readDelimited(text, options)
 	t.format = "JSON records"
 	return err
+}
+
+// isWholeTable recognises pandas' other layouts: an object of objects, or rows under the key "data".
+func isWholeTable(record gjson.Result) bool {
+	nested := record.IsObject() && len(record.Map()) > 1
+	record.ForEach(func(_, value gjson.Result) bool {
+		nested = nested && value.IsObject()
+		return nested
+	})
+	return nested || record.Get("data.0").Type == gjson.JSON
 }
 
 // jsonRecords returns what yields the text of each record, and then io.EOF.

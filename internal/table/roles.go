@@ -42,10 +42,12 @@ func (s *sample) assignRoles() error {
 		s.roles[j] = s.roleOf(j, used)
 	}
 	s.findMargins()
+	s.findVectors()
 	id, err := s.applyOptions(s.rows, s.header, s.options)
 	if err != nil {
 		return err
 	}
+	s.settleVectors()
 	s.followFirstShard()
 	// Where nothing but its place tells an item, an empty row must keep its place.
 	s.emptyRows = id < 0 && (s.options.Labels || !slices.Contains(s.roles, textRole)) && !slices.Contains(s.roles, unusedRole)

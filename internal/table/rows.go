@@ -59,7 +59,7 @@ type block struct {
 func (l *layout) parse(s string, number int) (*dataset.Chunk, error) {
 	b := l.newBlock(min(strings.Count(s, "\n"), len(s)/len(l.roles)) + 1) // each cell takes a byte
 	for i := 0; i < len(s); {
-		if s[i]-'0' >= 10 && s[i] != '-' {
+		if s[i]-'0' >= 10 && (s[i] != '-' || strings.HasPrefix(s[i:], "--")) {
 			if next := l.skipLine(s, i); next > i {
 				i = next
 				continue
@@ -176,6 +176,7 @@ func (l *layout) skipLine(s string, i int) int {
 	switch rest := s[j:]; {
 	case rest == "" || rest[0] == '\n' || rest == "\x1a" || strings.HasPrefix(rest, codeFence):
 	case l.arff && rest[0] == '%':
+	case isRuling(s[i:]):
 	case l.endMark != "" && strings.HasPrefix(rest, l.endMark):
 	case !l.arff && isHashed(s[l.skipPadding(s, i):]) && !(l.hashedRows && l.isHashedRow(s, i, len(l.roles))):
 	default:
@@ -186,6 +187,20 @@ func (l *layout) skipLine(s string, i int) int {
 
 // codeFence surrounds a table that was copied from a README or a chat.
 const codeFence = "```"
+
+// isRuling reports whether text starts with a line that a table printed by a database,
+// or written in Markdown, has among its rows: a rule of dashes, or a count of the rows.
+// A lone "---" is none, for it may be a label.
+func isRuling(text string) bool {
+	if count, ok := strings.CutPrefix(text, "("); ok {
+		unit := strings.TrimSpace(strings.TrimLeft(count[:lineEnd(count, 0)], "0123456789"))
+		return unit == "row)" || unit == "rows)" || unit == "rows affected)"
+	}
+	rest := strings.TrimLeft(text, "-=+:| \r")
+	rule := text[:len(text)-len(rest)]
+	return (rest == "" || rest[0] == '\n') &&
+		(strings.Contains(rule, "---") && strings.ContainsAny(rule, "|+") || strings.Contains(rule, "-----") || strings.Contains(rule, "====="))
+}
 
 // isHashed reports whether text starts with a # that is not that of a spreadsheet's error value.
 func isHashed(text string) bool {
@@ -209,6 +224,8 @@ func (l *layout) explain(s string, i, row, j int) error {
 		return fault.Invalidf("row %d: sparse ARFF rows are not supported; save the file with dense rows", row)
 	case len(cells) < width || filled(cells[width:]) > 0:
 		return fault.Invalidf("row %d has %s, but the table has %s", row, counted(len(cells), "cell"), counted(width, "column"))
+	case slices.Equal(cells[:width], l.names):
+		return fault.Invalidf("row %d repeats the header, as if files had been joined end to end; delete it, or give the files one after another", row)
 	case l.roles[j] == unusedRole:
 		return fault.Invalidf("row %d, column %d: %s is in a column that has no name and was empty above", row, j+1, quoted(cells[j]))
 	case l.kind(cells[j]) == numberCell:

@@ -19,6 +19,7 @@ type sample struct {
 	header    bool
 	undecided []int        // the columns that have shown no value
 	described []textColumn // the rows of words that describe the columns
+	vectors   map[int]int  // by text column whose cells are lists of numbers: their length
 	notes     []string
 }
 
@@ -73,7 +74,7 @@ func (d dialect) records(text string, limit int, keep func(start int) bool) []re
 			continue
 		}
 		cells, next := d.record(text, i)
-		if filled(cells) > 0 && !strings.HasPrefix(cells[0], codeFence) {
+		if filled(cells) > 0 && !strings.HasPrefix(cells[0], codeFence) && !isRuling(text[i:]) {
 			rows = append(rows, record{cells, i, comment})
 			comment = -1
 		}
