@@ -121,9 +121,9 @@ type rowRef struct {
 
 func (r rowRef) String() string {
 	if len(r.chunk.IDs) > 0 {
-		return fmt.Sprintf("row %d (%.60q)", r.item+1, r.chunk.IDs[r.row])
+		return fmt.Sprintf("data row %d (%.60q)", r.item+1, r.chunk.IDs[r.row])
 	}
-	return fmt.Sprintf("row %d", r.item+1)
+	return fmt.Sprintf("data row %d", r.item+1)
 }
 
 func describe(c Column) string {

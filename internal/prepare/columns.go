@@ -136,7 +136,13 @@ func findColumns(schema *dataset.Schema, option string, references []string) ([]
 			continue
 		}
 		low, high, numeric := parseRange(reference)
-		switch isID := reference != "" && reference == schema.IDName || numeric && low == high && low == schema.IDPosition; {
+		var near []int
+		if !numeric && reference != schema.IDName {
+			near = nearlyNamed(schema, reference)
+		}
+		switch isID := reference != "" && strings.EqualFold(reference, schema.IDName) || numeric && low == high && low == schema.IDPosition; {
+		case len(near) > 0:
+			found = append(found, near...)
 		case isID && option == "drop":
 		case isID:
 			return nil, fault.Invalidf("--%s: column %q holds the items' ids; --id chooses another column for them", option, reference)
@@ -153,6 +159,23 @@ func findColumns(schema *dataset.Schema, option string, references []string) ([]
 		}
 	}
 	return found, nil
+}
+
+// nearlyNamed returns the columns that have a name in another case or, failing
+// that, those that a vector of that name was spread over: name_1, name_2, and so on.
+func nearlyNamed(schema *dataset.Schema, name string) []int {
+	var named, elements []int
+	for i, column := range schema.Columns {
+		if name != "" && strings.EqualFold(column.Name, name) {
+			named = append(named, i)
+		} else if strings.EqualFold(column.Name, name+"_"+strconv.Itoa(len(elements)+1)) {
+			elements = append(elements, i)
+		}
+	}
+	if len(named) > 0 {
+		return named
+	}
+	return elements
 }
 
 func parseRange(text string) (low, high int, ok bool) {

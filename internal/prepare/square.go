@@ -12,7 +12,8 @@ import (
 // requireObservations refuses a table of distances or similarities, declared or apparent.
 func requireObservations(ctx context.Context, source *dataset.Source, o Options) error {
 	if holds := o.Holds(source.Schema); holds != dataset.Observations {
-		return fault.Invalidf("the data holds %s, and this needs observations: one row of features for each item", holds)
+		return fault.Invalidf("the data holds %s, and this needs observations: one row of features for each item; "+
+			"linkage takes them, and so do cluster and stability with --base hclust or --base pam", holds)
 	}
 	undeclared, err := undeclaredDistances(ctx, source, o)
 	if undeclared {
