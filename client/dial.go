@@ -35,6 +35,10 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 	if len(options.Servers) == 0 {
 		return nil, fault.Invalidf("no server address is given")
 	}
+	token := strings.TrimSpace(options.Token)
+	if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, fault.Invalidf("the token is not one line of plain ASCII characters")
+	}
 	reconnect := grpc.ConnectParams{
 		Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
 		MinConnectTimeout: firstSilence,
@@ -54,7 +58,7 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 		}
 		// passthrough looks the name up at each attempt; gRPC's own resolver waits 30 s.
 		connection, err := grpc.NewClient("passthrough:///"+address, grpc.WithConnectParams(reconnect), grpc.WithKeepaliveParams(pings),
-			grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(bearer(strings.TrimSpace(options.Token))))
+			grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(bearer(token)))
 		if err != nil {
 			return nil, err
 		}

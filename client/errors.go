@@ -28,6 +28,8 @@ func unreachable(err error) error {
 	switch {
 	case strings.Contains(message, "error reading server preface"):
 		message += "; if the server uses TLS, give its certificates"
+	case strings.Contains(message, "does not look like a TLS handshake"):
+		message += "; the server does not use TLS, so give no certificates"
 	case strings.Contains(message, "unknown authority"):
 		message += "; give the certificates of this cluster"
 	}

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -86,6 +87,8 @@ func (c *Config) check() error {
 		return fault.Invalidf("--join needs --peers")
 	case c.TLS != nil && len(c.TLS.Certificates) == 0:
 		return fault.Invalidf("a coordinator needs a certificate of its own, not only the authority's")
+	case c.TLS != nil && !servesTLS(c.TLS.Certificates[0].Leaf):
+		return fault.Invalidf("the certificate is not a coordinator's: give --certs the directory named coordinator")
 	case len(c.Peers) > 1 && c.Store == nil:
 		return fault.Invalidf("coordinators must share a store: give each the same --store")
 	case len(c.Peers) > 0 && c.TLS == nil && c.Token == "":
@@ -103,10 +106,15 @@ func (c *Config) check() error {
 	return nil
 }
 
+// servesTLS reports whether callers could accept a certificate from a server. One that is not parsed passes.
+func servesTLS(leaf *x509.Certificate) bool {
+	return leaf == nil || len(leaf.DNSNames)+len(leaf.IPAddresses) > 0
+}
+
 // openListening opens the node of a coordinator that listens at an address.
 func openListening(config Config, address net.Addr) (n *node, err error) {
 	if err := os.MkdirAll(config.Data, 0o700); err != nil {
-		return nil, err
+		return nil, fault.Invalidf("the data directory: %w", err)
 	}
 	if config.Store == nil {
 		if config.Store, err = store.OpenDirectory(filepath.Join(config.Data, "store")); err != nil {

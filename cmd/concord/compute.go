@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -51,16 +54,13 @@ func newJobCommand(command *cobra.Command, spec *concordv1.JobSpec, own func(*jo
 	j.connection.register(flags)
 	flags.StringVar(&spec.Dataset, "dataset", "", "use the server's dataset with this `ID` instead of files")
 	flags.BoolVar(&j.detach, "detach", false, "print the job's id and leave it to the server (see 'concord jobs')")
-	for _, name := range []string{"out", "output", "json"} {
-		command.MarkFlagsMutuallyExclusive("detach", name)
-	}
 	command.RunE = func(command *cobra.Command, args []string) error { return j.run(command.Context(), args) }
 	return command
 }
 
 // seedFlag adds --seed, for a job that is random.
 func (j *jobCommand) seedFlag() {
-	j.Flags().Uint64Var(&j.spec.Seed, "seed", 0, "the same data, options and seed `N` give the same result")
+	j.Flags().Var(seed{&j.spec.Seed}, "seed", "the same data, options and seed `N` give the same result")
 }
 
 func (j *jobCommand) run(ctx context.Context, args []string) error {
@@ -95,14 +95,20 @@ func (j *jobCommand) run(ctx context.Context, args []string) error {
 		}
 		return err
 	}
+	// A reader that has had enough, such as head, must not end the process before the job is deleted.
+	signal.Ignore(syscall.SIGPIPE)
+	var delivered error
 	err = c.Run(ctx, request, func(job *concordv1.Job) error {
 		bar.clear()
-		return j.delivery.deliver(ctx, c, job)
+		if delivered = j.delivery.deliver(ctx, c, job); errors.Is(delivered, syscall.EPIPE) {
+			return nil
+		}
+		return delivered
 	})
 	if unread, ok := errors.AsType[*client.Unread](err); ok && j.connection.server != "" {
 		return fmt.Errorf("%w\nThe job is kept: 'concord jobs result %s' fetches its result", err, unread.Job)
 	}
-	return err
+	return cmp.Or(err, delivered)
 }
 
 // check refuses, before any work, arguments that contradict each other.
@@ -119,6 +125,12 @@ func (j *jobCommand) check() error {
 		return fault.Invalidf("give files or --dataset, not both")
 	case first >= 0 && slices.Contains(inputs[first+1:], "-"):
 		return fault.Invalidf("standard input (-) can be read only once")
+	}
+	if err := refuseTogether(j.Flags(), "detach", "'concord jobs result' takes it", "out", "output", "json"); err != nil {
+		return err
+	}
+	if err := refuseTogether(j.Flags(), "dataset", "the files were read by 'concord datasets upload', which takes it", syntaxFlagNames()...); err != nil && len(j.others) == 0 {
+		return err
 	}
 	return j.delivery.check(inputs)
 }

@@ -50,6 +50,10 @@ func (d *delivery) outputFlag(flags *pflag.FlagSet, name string, wanted *bool, u
 // check refuses, before any work, a place that cannot be written.
 func (d *delivery) check(inputs []string) error {
 	paths := append(slices.Sorted(maps.Values(d.files)), d.file)
+	printing := d.json || d.file == "-" || d.file == "" && d.directory == ""
+	if printing && slices.Contains(paths[:len(d.files)], "-") || d.json && d.file == "-" {
+		return fault.Invalidf("two results cannot both go to standard output")
+	}
 	for i, path := range paths {
 		if path == "" || path == "-" {
 			continue
@@ -89,6 +93,11 @@ func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1
 	for _, info := range job.GetOutputs() {
 		names = append(names, info.GetName())
 	}
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		if !slices.Contains(names, name) {
+			return fault.Invalidf("the job made no %s", name)
+		}
+	}
 
 	if d.directory != "" {
 		var files []output.File
@@ -107,20 +116,17 @@ func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1
 			return err
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		if err := writeTo(d.files[name], download(name, d.files[name])); err != nil {
+			return err
+		}
+	}
 	result := func(to io.Writer) error { return d.showSummary(to, job.GetSummary()) }
 	if len(names) > 0 {
 		result = download(names[0], d.file)
 	}
 	if d.file != "" || !d.json && d.directory == "" {
 		if err := writeTo(d.file, result); err != nil {
-			return err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.files)) {
-		if !slices.Contains(names, name) {
-			return fault.Invalidf("the job made no %s", name)
-		}
-		if err := writeTo(d.files[name], download(name, d.files[name])); err != nil {
 			return err
 		}
 	}

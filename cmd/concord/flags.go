@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/concord/concord/internal/fault"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -54,6 +55,29 @@ func (o optionalCount) String() string {
 }
 
 func (optionalCount) Type() string { return "N" }
+
+// seed is a flag for a random seed.
+type seed struct{ value *uint64 }
+
+func (s seed) Set(text string) (err error) {
+	if *s.value, err = strconv.ParseUint(strings.TrimSpace(text), 10, 64); err != nil {
+		return errors.New("it must be a whole number from 0, under 2^64")
+	}
+	return nil
+}
+
+func (s seed) String() string { return strconv.FormatUint(*s.value, 10) }
+func (seed) Type() string     { return "N" }
+
+// refuseTogether refuses, for a reason, any of the others beside the named flag.
+func refuseTogether(flags *pflag.FlagSet, name, reason string, others ...string) error {
+	for _, other := range others {
+		if flags.Changed(other) && flags.Changed(name) {
+			return fault.Invalidf("--%s cannot go with --%s: %s", other, name, reason)
+		}
+	}
+	return nil
+}
 
 // span is a flag for LO:HI, or for N, which means N:N.
 type span struct{ value **concordv1.Range }

@@ -64,6 +64,7 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	root := rootCommand()
+	explainArguments(root)
 	parsed := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
@@ -77,6 +78,8 @@ func run() int {
 	case !parsed:
 		fmt.Fprintf(os.Stderr, "concord: %v\nSee '%s --help'.\n", err, command.CommandPath())
 		return 2
+	case errors.Is(err, syscall.EPIPE):
+		return 1
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "concord: interrupted")
 		return 1
@@ -105,6 +108,21 @@ clusters from those counts.`,
 	addGroup(root, "Running a server:", operatingCommands())
 	root.AddCommand(versionCommand())
 	return root
+}
+
+// explainArguments has each command answer a wrong number of arguments with its usage.
+func explainArguments(command *cobra.Command) {
+	for _, child := range command.Commands() {
+		explainArguments(child)
+	}
+	if check := command.Args; check != nil && !command.HasSubCommands() {
+		command.Args = func(command *cobra.Command, args []string) error {
+			if check(command, args) != nil {
+				return fmt.Errorf("wrong number of arguments (%d): the usage is '%s'", len(args), command.UseLine())
+			}
+			return nil
+		}
+	}
 }
 
 func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {

@@ -55,6 +55,14 @@ func (r *readingFlags) registerSyntax(flags *pflag.FlagSet) {
 	flags.IntVar(&r.Skip, "skip", 0, "pass over the first `N` lines")
 }
 
+// syntaxFlagNames lists the flags that registerSyntax adds.
+func syntaxFlagNames() (names []string) {
+	var flags pflag.FlagSet
+	new(readingFlags).registerSyntax(&flags)
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return names
+}
+
 func (r *readingFlags) preparation() *concordv1.Preparation { return &r.prepare }
 
 // open reads the start of the files, which make one table.
