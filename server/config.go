@@ -35,6 +35,7 @@ type Config struct {
 type Limits struct {
 	DatasetBytes int64 // of one dataset; default 256 GiB
 	ModelBytes   int64 // of one uploaded model; default 2 GiB
+	StoredBytes  int64 // of one owner's datasets, models and results; default 4 TiB
 	QueuedJobs   int   // unfinished jobs of one owner; default 1,000
 	Records      int   // datasets, jobs and models of one owner; default 20,000
 	OpenStreams  int   // streaming calls of one client; default 1,024
@@ -55,6 +56,7 @@ func (l Limits) orDefaults() Limits {
 	return Limits{
 		DatasetBytes: cmp.Or(l.DatasetBytes, 256<<30),
 		ModelBytes:   cmp.Or(l.ModelBytes, 2<<30),
+		StoredBytes:  cmp.Or(l.StoredBytes, 4<<40),
 		QueuedJobs:   cmp.Or(l.QueuedJobs, 1000),
 		Records:      cmp.Or(l.Records, 20_000),
 		OpenStreams:  cmp.Or(l.OpenStreams, 1024),

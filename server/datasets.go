@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 
 	"google.golang.org/protobuf/proto"
@@ -52,7 +53,7 @@ func (s datasetService) AppendRows(ctx context.Context, request *concordv1.Appen
 		shape = record.GetDataset().GetStored() // only its chunks ever change
 		return err
 	})
-	if err != nil {
+	if err = cmp.Or(err, s.checkQuota(c, "")); err != nil {
 		return nil, err
 	}
 	writer, done := c.Upload()

@@ -69,3 +69,31 @@ func TestRunRefusesMalformedRequests(t *testing.T) {
 		}
 	})
 }
+
+func TestQuotaCountsWhatAnOwnerKeeps(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	n := start(t, Config{Limits: Limits{StoredBytes: 1000}})
+	c := n.client(t)
+	upload := func(c *client.Client) (*concordv1.Dataset, error) {
+		return c.Upload(ctx, "", client.Matrix(make([]float64, 80), 2)) // 640 bytes
+	}
+	schema := &concordv1.Schema{Columns: []*concordv1.Column{{}}}
+	open := must(c.Datasets.CreateDataset(ctx, &concordv1.CreateDatasetRequest{Schema: schema}))(t).GetDataset().GetId()
+
+	// A dataset that a job uses counts once, and still counts when it is deleted.
+	first := must(upload(c))(t).GetId()
+	options := endless
+	options.Dataset = first
+	job := must(c.Start(ctx, client.Request{Spec: options.Spec()}))(t).GetId()
+	must(upload(c))(t)
+	check(t, c.DeleteDataset(ctx, first))
+	wantFailure(t, second(upload(c)), failure.LimitReached, "the limit is 1000")
+	more := &concordv1.AppendRowsRequest{Dataset: open, Rows: &concordv1.Rows{Count: 1, Values: []float64{1}}}
+	wantFailure(t, second(c.Datasets.AppendRows(ctx, more)), failure.LimitReached, "the limit is 1000")
+
+	other, _ := n.clientAs(t, "ada", roleClient)
+	must(upload(other))(t)
+	check(t, c.DeleteJob(ctx, job))
+	must(upload(c))(t)
+}

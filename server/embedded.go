@@ -29,6 +29,7 @@ func Embed() (*Embedded, error) { return embed(Config{}) }
 func embed(config Config) (*Embedded, error) {
 	temporary := store.NewTemporary(embeddedMemory)
 	config.Store, config.Limits.DatasetBytes, config.Limits.ModelBytes = temporary, math.MaxInt64, math.MaxInt64
+	config.Limits.StoredBytes = math.MaxInt64
 	n := newNode(config)
 	n.capacity.Name = "this machine"
 	// A task that fails here would fail again.

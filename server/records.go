@@ -10,6 +10,7 @@ import (
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/fault"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
@@ -55,7 +56,17 @@ func (n *node) newCreate(c call, kind state.Kind, request creation) (*nodev1.Com
 	record := &nodev1.Record{Id: kind.NewID(), Owner: c.caller.name, DisplayName: request.GetDisplayName()}
 	create := &nodev1.Create{Record: record, MaxRecords: int32(n.config.Limits.Records), MaxRunning: int32(n.config.Limits.QueuedJobs)}
 	command := &nodev1.Command{RequestKey: key, Change: &nodev1.Command_Create{Create: create}}
-	return command, record, cmp.Or(err, checkText("display_name", request.GetDisplayName(), maxDisplayName))
+	return command, record, cmp.Or(err, checkText("display_name", request.GetDisplayName(), maxDisplayName), n.checkQuota(c, key))
+}
+
+// checkQuota refuses a caller whose share of the store is used up, unless the request has been carried out already.
+func (n *node) checkQuota(c call, requestKey string) (err error) {
+	c.Peek(func(v coordinator.View) {
+		if held, limit := v.StoredBytes(c.caller.name), n.config.Limits.StoredBytes; held >= limit && !v.Remembers(requestKey) {
+			err = failure.LimitReached.Errorf("%s stores %d bytes, and the limit is %d: delete some datasets, jobs or models", c.caller.name, held, limit)
+		}
+	})
+	return err
 }
 
 // change commits a command in the caller's name.

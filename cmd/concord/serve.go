@@ -49,13 +49,14 @@ beyond loopback, give --certs (see 'concord certs').
 	flags.StringVar(&config.Metrics, "metrics", "", "serve /metrics and /healthz over HTTP at this `HOST:PORT`")
 	flags.Var(byteCount{&config.Limits.DatasetBytes}, "max-dataset", "refuse a dataset larger than this (default: 256GiB)")
 	flags.Var(byteCount{&config.Limits.ModelBytes}, "max-model", "refuse an uploaded model larger than this (default: 2GiB)")
+	flags.Var(byteCount{&config.Limits.StoredBytes}, "max-stored", "take no more from an owner whose datasets, models and results fill this much (default: 4TiB)")
 	flags.IntVar(&config.Limits.Records, "max-records", 0, "refuse more than `N` datasets, jobs and models of one owner (default: 20000)")
 	flags.IntVar(&config.Limits.Runs, "max-inline", 0, "refuse more than `N` inline Run calls of one client at once (default: 64)")
 	flags.IntVar(&config.Limits.QueuedJobs, "max-jobs", 0, "refuse more than `N` unfinished jobs of one owner (default: 1000)")
 	flags.IntVar(&config.Limits.OpenStreams, "max-streams", 0, "refuse more than `N` streaming calls of one client at once (default: 1024)")
 	flags.BoolVar(&temporary, "temporary", false, "serve from memory, on a free loopback port with a new token, until standard input is closed")
 	daemon.register(flags)
-	for _, name := range []string{"data", "listen", "advertise", "peers", "join", "store", "certs", "no-worker", "metrics", "max-dataset", "max-model"} {
+	for _, name := range []string{"data", "listen", "advertise", "peers", "join", "store", "certs", "no-worker", "metrics", "max-dataset", "max-model", "max-stored"} {
 		command.MarkFlagsMutuallyExclusive("temporary", name)
 	}
 
