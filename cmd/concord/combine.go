@@ -31,8 +31,9 @@ for each item, in input order.`,
 		j.seedFlag()
 		j.reading.Labels, j.reading.KeepNumbers, j.reading.coded = true, true, true
 	})
-	for _, name := range []string{"input", "categorical", "weights", "missing", "normalize", "top-variable", "scale", "pca", "text", "annotations"} {
-		command.Flag(name).Hidden = true // they mean nothing for labels
+	hidePreparation(command) // it means nothing for labels, but for the choice of columns
+	for name, hidden := range map[string]bool{"columns": false, "drop": false, "text": true, "annotations": true} {
+		command.Flag(name).Hidden = hidden
 	}
 	return command
 }

@@ -55,7 +55,7 @@ func uploadCommand() *cobra.Command {
 	return remoteCommand(command, func(ctx context.Context, c *client.Client, paths []string) error {
 		bar := newProgressBar()
 		defer bar.clear()
-		table, err := input{paths, &reading}.open(ctx, bar)
+		table, err := input{paths: paths, reading: &reading}.open(ctx, bar)
 		if err != nil {
 			return err
 		}

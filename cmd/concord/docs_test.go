@@ -40,6 +40,19 @@ func TestDocs(t *testing.T) {
 	}
 }
 
+// TestHelpExamples runs the examples in the help of the commands that need no server.
+func TestHelpExamples(t *testing.T) {
+	if testing.Short() {
+		t.Skip("only drives other processes")
+	}
+	bash := testenv.Program(t, "bash")
+	for _, command := range slices.Concat(rootCommand().Commands(), treeCommand().Commands()) {
+		if command.Flags().Lookup("detach") != nil && !strings.Contains(command.Example, "--server") {
+			t.Run(command.Name(), func(t *testing.T) { runPage(t, bash, command.Example) })
+		}
+	}
+}
+
 func shellBlocks(t *testing.T, page string) string {
 	t.Helper()
 	text, err := os.ReadFile(page)

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/table"
 )
@@ -14,6 +15,8 @@ import (
 type input struct {
 	paths   []string
 	reading *readingFlags
+	// narrow, if set, picks the one column of labels that is sent.
+	narrow func(*dataset.Schema) (int, error)
 }
 
 // open returns the table, which reports to bar and closes itself at its end.
@@ -31,6 +34,12 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 	rows, sent := 0, client.Table(file)
 	if in.reading.coded {
 		sent = prepare.Coded(ctx, file)
+	} else if in.narrow != nil {
+		column, err := in.narrow(file.Schema())
+		if err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
+		sent = prepare.Coded(ctx, file, column)
 	}
 	return watchedTable{sent, func() (*client.Chunk, error) {
 		chunk, err := interruptible(ctx, sent.Next)
@@ -49,7 +58,7 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 func (in input) openBeside(ctx context.Context, bar *progressBar) (_ client.Table, err error) {
 	tables := make([]client.Table, len(in.paths))
 	for i, path := range in.paths {
-		if tables[i], err = (input{[]string{path}, in.reading}).open(ctx, bar); err != nil {
+		if tables[i], err = (input{paths: []string{path}, reading: in.reading}).open(ctx, bar); err != nil {
 			return nil, err
 		}
 	}

@@ -25,12 +25,12 @@ is not scaled, filled or projected unless you ask.`,
 		flags.StringVar(&o.Init, "init", "", "the `START`: merge (default), kmeans++, random, first, farthest, spaced or ward")
 		flags.Float64Var(&o.Spacing, "spacing", 0, "the least `DISTANCE` between the centroids of --init spaced (default: chosen)")
 		flags.Func("start", "start from the labels in this `FILE`", func(path string) error {
-			j.others["start"] = input{[]string{path}, &readingFlags{Options: table.Options{Labels: true}}}
+			j.others["start"] = input{paths: []string{path}, reading: &readingFlags{Options: table.Options{Labels: true}}}
 			return nil
 		})
 		flags.StringVar(&o.StartColumn, "start-column", "", "the `COLUMN` of that file, if it has several")
 		flags.Func("start-centroids", "start from the centroids in this `FILE`, one a row", func(path string) error {
-			j.others["centroids"] = input{[]string{path}, &readingFlags{}}
+			j.others["centroids"] = input{paths: []string{path}, reading: &readingFlags{}}
 			return nil
 		})
 		flags.StringVar(&o.Update, "update", "", "`HOW` centres move: batch (default), macqueen or pam")

@@ -21,6 +21,7 @@ from 0, each row joins two nodes and makes the next of n, n+1, … Given -k, or
 		flags := j.Flags()
 		flags.StringVar(&options.Method, "method", "", "the `METHOD`: single (default), complete, average, weighted, ward, centroid, median or diana")
 		flags.Float64SliceVar(&options.Coefficients, "coefficients", nil, "your own Lance-Williams coefficients, `AI,AJ,BETA,GAMMA`, in place of a method")
+		flags.Lookup("coefficients").DefValue = "" // not "[]"
 		metricFlags(flags, &options.Metric, &options.P)
 		flags.BoolVar(&options.OptimalOrder, "optimal-order", false, optimalOrderUsage)
 		options.Cut = cutFlags(j)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/internal/dataset"
@@ -38,6 +39,13 @@ func (r *readingFlags) registerPreparation(flags *pflag.FlagSet) {
 	flags.Var(count{&p.TopVariable}, "top-variable", "keep only the `N` features of largest variance")
 	flags.StringVar(&p.Scale, "scale", "", "`HOW` to scale each column: auto, none, standard or robust")
 	flags.StringVar(&p.Pca, "pca", "", "project on `N` principal components, or auto or off")
+}
+
+// hidePreparation keeps those flags out of the help of a job that refuses them.
+func hidePreparation(command *cobra.Command) {
+	var flags pflag.FlagSet
+	new(readingFlags).registerPreparation(&flags)
+	flags.VisitAll(func(flag *pflag.Flag) { command.Flag(flag.Name).Hidden = true })
 }
 
 // registerSyntax adds the flags that overrule what is detected in a file.

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"path/filepath"
+	"slices"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/prepare"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -16,8 +21,8 @@ func scoreCommand() *cobra.Command {
 silhouette, the Calinski-Harabasz and Davies-Bouldin indices and the squared error.
 Rows are paired by id where both files have ids, and else in order. The reading
 options apply to --data if it is given, and else to the files of labels.`,
-		Example: `  concord combine examples/clusterings.csv -k 3 | concord score - examples/plant_species.csv
-  concord score examples/plant_species.csv --data examples/plants.csv`,
+		Example: `  concord combine examples/clusterings.csv -k 3 | concord score - examples/clusterings.csv --truth-column leaf
+  concord score examples/clusterings.csv --column ward --data examples/plants.csv`,
 		Args: cobra.MaximumNArgs(2),
 	}
 	options := &concordv1.ScoreOptions{}
@@ -31,23 +36,53 @@ options apply to --data if it is given, and else to the files of labels.`,
 		flags.Var(count{&options.Sample}, "sample", "the most items in the silhouette (default: 100000)")
 		j.seedFlag()
 		j.before = func(args []string) error {
-			labels := &readingFlags{}
-			if len(*data) > 0 {
-				j.others[job.Features] = input{paths: *data, reading: &j.reading}
-			} else {
-				labels.Options = j.reading.Options
-			}
-			labels.Labels, labels.KeepNumbers = true, true
-			files := min(len(args), 1)
-			if spec.GetDataset() != "" {
-				files = 0
-			}
-			if j.data = (input{paths: args[:files], reading: labels}); len(args) > files {
-				j.others[job.Truth] = input{paths: args[files:], reading: labels}
-			}
+			scoreInputs(j, args, *data)
 			return nil
 		}
 	})
+}
+
+// scoreInputs gives each file its role.
+func scoreInputs(j *jobCommand, args, data []string) {
+	options, reading := j.spec.GetScore(), &readingFlags{}
+	if len(data) > 0 {
+		j.others[job.Features] = input{paths: data, reading: &j.reading}
+	} else {
+		reading.Options = j.reading.Options
+	}
+	reading.Labels, reading.KeepNumbers = true, true
+	labels, truth := args[:min(len(args), 1)], args[min(len(args), 1):]
+	if j.spec.GetDataset() != "" {
+		labels, truth = nil, args
+	}
+	j.data = input{paths: labels, reading: reading}
+
+	// Labels that stand in the data's own file are no feature of it.
+	leaveOut := func(paths []string, column string) {
+		p := j.spec.GetPreparation()
+		inData := slices.ContainsFunc(data, func(path string) bool { return len(paths) > 0 && filepath.Clean(path) == filepath.Clean(paths[0]) })
+		if inData && column != "" && len(p.GetColumns()) == 0 && !j.reading.Transpose {
+			p.Drop = append(p.Drop, column)
+		}
+	}
+	leaveOut(labels, options.GetColumn())
+	if len(truth) > 0 {
+		leaveOut(truth, options.GetTruthColumn())
+		j.others[job.Truth] = input{paths: truth, reading: reading, narrow: oneClustering("truth-column", &options.TruthColumn)}
+	} else if options.GetTruthColumn() != "" {
+		leaveOut(labels, options.GetTruthColumn())
+		return
+	}
+	if len(labels) > 0 {
+		j.data.narrow = oneClustering("column", &options.Column)
+	}
+}
+
+// oneClustering takes over an option that names a column of labels, so that only that column is sent.
+func oneClustering(option string, value *string) func(*dataset.Schema) (int, error) {
+	reference := *value
+	*value = ""
+	return func(schema *dataset.Schema) (int, error) { return prepare.LabelColumn(schema, option, reference) }
 }
 
 // validateFlag adds --validate, for a job that can score its own result.

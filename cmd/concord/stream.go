@@ -106,7 +106,7 @@ func (s *streamFlags) feed(ctx context.Context, c *client.Client, name string, p
 		s.reading.ID = cmp.Or(s.reading.ID, "none")
 	}
 	s.reading.prepare.Drop, s.reading.prepare.Categorical = options.GetPreparation().GetDrop(), options.GetPreparation().GetCategorical()
-	table, err := input{paths, &s.reading}.open(ctx, new(progressBar))
+	table, err := input{paths: paths, reading: &s.reading}.open(ctx, new(progressBar))
 	if err != nil {
 		return err
 	}

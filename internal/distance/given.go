@@ -136,7 +136,7 @@ func (r *reading) mirror(band matrix.Dense[float64], lo int) error {
 			case r.alike(*above, below):
 				*above = (*above + below) / 2
 			default:
-				return refuse(i, j, "is %v, but its mirror image in row %d is %v: the matrix must be symmetric, or have one triangle empty", below, j+1, *above)
+				return refuse(i, j, "is %v, but its mirror image in data row %d is %v: the matrix must be symmetric, or have one triangle empty", below, j+1, *above)
 			}
 		}
 	}

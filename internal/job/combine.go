@@ -176,7 +176,7 @@ func (t *task) readClusterings(ctx context.Context, source *dataset.Source, summ
 			empty = append(empty, labels.Names[j])
 			continue
 		}
-		if filled = append(filled, int32(j)); count == source.Rows() && count > 2 {
+		if filled = append(filled, int32(j)); mostlyDistinct(count, source.Rows()) {
 			distinct = append(distinct, labels.Names[j])
 		}
 	}
@@ -188,7 +188,12 @@ func (t *task) readClusterings(ctx context.Context, source *dataset.Source, summ
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("columns without a label are left out: %s", prepare.Listed(empty)))
 	}
 	if len(distinct) > 0 {
-		summary.Warnings = append(summary.Warnings, fmt.Sprintf("every item has a label of its own in column %s; --id or --drop leaves out a column that is no clustering", prepare.Listed(distinct)))
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("all or most items have a label of their own in column %s; --id or --drop leaves out a column that is no clustering", prepare.Listed(distinct)))
 	}
 	return consensus.NewGiven(ctx, labels.Codes, labels.Counts)
+}
+
+// mostlyDistinct reports whether so many labels suggest ids or measurements.
+func mostlyDistinct(labels, rows int) bool {
+	return labels == rows && rows > 2 || labels > 20 && 4*labels > 3*rows
 }

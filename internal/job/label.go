@@ -25,6 +25,7 @@ const (
 type labelNote struct {
 	numbering.Tally
 	Outliers int
+	Filled   int // missing cells
 }
 
 // blockTasks runs a step on each block of the main dataset. A block is large

@@ -129,6 +129,7 @@ func (l *labeller) labelChunks(ctx context.Context, visit func(ids []string, lab
 			return note, err
 		}
 		note.Append(numbering.Count(labels.Clusters, l.source.Starts[i]))
+		note.Filled += chunk.Filled
 		for _, novelty := range labels.Novelties {
 			if novelty > 1 {
 				note.Outliers++

@@ -2,6 +2,8 @@ package job
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
@@ -78,9 +80,23 @@ func (p *proximities) listing(t *task) listing {
 // pairs is proximities for a job that needs at least two items.
 func (t *task) pairs(ctx context.Context, role string, metric distance.Metric) (*proximities, error) {
 	p, err := t.proximities(ctx, role, metric)
-	if err == nil && p.Len() < 2 {
+	if err != nil {
+		return nil, err
+	}
+	if p.Len() < 2 {
 		return nil, fault.Invalidf("at least 2 items are needed, but %s; if the columns are the items, add --transpose, and if the values are distances, --input distances",
 			prepare.Shape(p.Len(), p.table.Report.Columns))
 	}
-	return p, err
+	if n, condensed := p.looksCondensed(); condensed && t.preparation().Input == "" {
+		p.table.Report.Warnings = append(p.table.Report.Warnings, fmt.Sprintf(
+			"the %d values were taken as items; if they are the distances between %d items, as pdist prints them, add --input distances", p.Len(), n))
+	}
+	return p, nil
+}
+
+// looksCondensed reports whether the observations could be the distances of five or more items.
+func (p *proximities) looksCondensed() (items int, ok bool) {
+	items, exact := distance.Items(p.Len())
+	lone := p.metric != "" && p.table.Report.Columns == 1 && p.items.ids == nil
+	return items, exact && items >= 5 && lone && !slices.ContainsFunc(p.table.Data, func(v float64) bool { return v < 0 })
 }

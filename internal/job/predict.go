@@ -39,10 +39,13 @@ func planPredict(p *planner) (*nodev1.Outcome, error) {
 	}
 	k := len(predicted.notes[0].Numbers)
 	summary := &concordv1.PredictSummary{Items: int32(rowCount(p.work.GetDatasets()[Main])), K: int32(k), Sizes: make([]int32, k)}
+	summary.Unlabelled = summary.GetItems()
 	for _, note := range predicted.notes {
+		summary.Filled += int32(note.Filled)
 		summary.Outliers += int32(note.Outliers)
 		for cluster, size := range note.Sizes {
 			summary.Sizes[note.Numbers[cluster]-1] += int32(size)
+			summary.Unlabelled -= int32(size)
 		}
 	}
 	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Predict{Predict: summary}}, predicted.blobs, outputLabels), nil

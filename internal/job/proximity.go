@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
@@ -118,7 +119,7 @@ func namePlace(err error, kept []int32, ids, columns []string) error {
 		if kept != nil {
 			i = int(kept[i])
 		}
-		if row = fmt.Sprintf("row %d", i+1); i < len(ids) {
+		if row = fmt.Sprintf("data row %d", i+1); i < len(ids) {
 			row += fmt.Sprintf(" (%.60q)", ids[i])
 		}
 	}
@@ -148,6 +149,14 @@ func (p *proximities) spread(clusters []int32) []int32 {
 		all[row] = clusters[i]
 	}
 	return all
+}
+
+// take returns the labels, which belong to another table's items, of those that p measures.
+func (p *proximities) take(labels []int32, of itemList) (taken []int32, warning string, err error) {
+	if taken, warning, err = of.carry(labels, p.items); err == nil && p.table.Kept != nil {
+		taken = consensus.Spread(taken, p.table.Kept)
+	}
+	return taken, warning, err
 }
 
 // proximityShape is what a plan knows of a dataset's proximities before they are loaded.

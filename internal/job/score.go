@@ -5,7 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/concord/concord/internal/consensus"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/prepare"
@@ -35,6 +36,8 @@ func checkScore(work *nodev1.Work) error {
 	switch {
 	case datasets[Truth] == nil && datasets[Features] == nil && o.GetTruthColumn() == "":
 		return fault.Invalidf("there is nothing to score the labels against: give the true labels (dataset %q), or the data with --data (dataset %q)", Truth, Features)
+	case datasets[Features] == nil && (proto.Size(work.GetSpec().GetPreparation()) > 0 || o.GetMetric() != ""):
+		return fault.Invalidf("--metric, --weights and the options that prepare data apply only to --data, which is not given; --column and --truth-column choose the labels")
 	case o.GetSample() < 0 || o.GetSample() == 1 || o.GetSample() == 2:
 		return fault.Invalidf("--sample must be at least 3, not %d", o.GetSample())
 	case rowCount(datasets[Main]) == 0:
@@ -123,8 +126,7 @@ func (t *task) labelColumn(ctx context.Context, role, what, option, reference st
 	if labels.Counts[0] == 0 {
 		return itemList{}, nil, fault.Invalidf("column %s of %s has only gaps", labels.Names[0], what)
 	}
-	items, err := listItems(ctx, what, source)
-	return items, labels.Codes.Data, err
+	return itemList{what, source.Rows(), labels.IDs}, labels.Codes.Data, nil
 }
 
 func (s *scoring) againstTruth(ctx context.Context, role string) error {
@@ -153,13 +155,11 @@ func (s *scoring) againstData(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	labels, warning, err := s.items.carry(s.labels, data.items)
+	labels, warning, err := data.take(s.labels, s.items)
 	if err != nil {
 		return err
 	}
-	if s.warn(warning); data.table.Kept != nil {
-		labels = consensus.Spread(labels, data.table.Kept)
-	}
+	s.warn(warning)
 	v, err := data.validate(ctx, labels, int(cmp.Or(s.options.GetSample(), silhouetteSample)), s.spec().GetSeed())
 	if err != nil {
 		return err

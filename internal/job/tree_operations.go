@@ -104,12 +104,15 @@ func (t *treeTask) givenClusters(ctx context.Context) ([]int32, error) {
 	if err != nil {
 		return nil, err
 	}
-	clusters := labels.Codes.Data
-	if gap := slices.Index(clusters, -1); gap >= 0 {
-		return nil, fault.Invalidf("row %d of the labels has no cluster", gap+1)
+	clusters, err := t.byLeaf(labels.Codes.Data, itemList{"the labels", source.Rows(), labels.IDs})
+	if err != nil {
+		return nil, err
 	}
 	if len(clusters) != t.tree.Leaves() {
 		return nil, fault.Invalidf("the tree has %d leaves, but there are %d labels", t.tree.Leaves(), len(clusters))
+	}
+	if gap := slices.Index(clusters, -1); gap >= 0 {
+		return nil, fault.Invalidf("item %.60q has no cluster in the labels", t.leafName(gap))
 	}
 	numbers := make([]int32, labels.Counts[0])
 	for code, name := range labels.Spellings(0) {
@@ -123,6 +126,18 @@ func (t *treeTask) givenClusters(ctx context.Context) ([]int32, error) {
 		}
 	}
 	return numbering.Apply(numbers, clusters), nil
+}
+
+// byLeaf pairs the labels of a table's rows with the items of the tree's data, if it is given.
+func (t *treeTask) byLeaf(labels []int32, items itemList) ([]int32, error) {
+	if t.data == nil {
+		return labels, nil
+	}
+	labels, warning, err := t.data.take(labels, items)
+	if warning != "" {
+		t.summary.Warnings = append(t.summary.Warnings, warning)
+	}
+	return labels, err
 }
 
 func (t *treeTask) newick(ctx context.Context) error {

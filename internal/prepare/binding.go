@@ -98,7 +98,8 @@ func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
 		}
 	}
 	if len(absent) > 0 {
-		return nil, fault.Invalidf("the data lacks %s that the model needs: %s", counted(len(absent), "column"), Listed(absent))
+		return nil, fault.Invalidf("the data lacks %s that the model needs: %s; it has %s",
+			counted(len(absent), "column"), Listed(absent), Listed(labels(schema)))
 	}
 	return matches, nil
 }
@@ -119,6 +120,7 @@ type rowRef struct {
 	item  int // in the whole dataset, from 0
 }
 
+// String says "data row", since a header and comments make the file's line another.
 func (r rowRef) String() string {
 	if len(r.chunk.IDs) > 0 {
 		return fmt.Sprintf("data row %d (%.60q)", r.item+1, r.chunk.IDs[r.row])

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
 )
@@ -47,12 +48,18 @@ func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Den
 }
 
 // Coded returns a table of labels with numbers in place of their names, which is
-// several times cheaper to send and store.
-func Coded(ctx context.Context, labels dataset.Reader) dataset.Reader {
-	schema, columns := *labels.Schema(), make([]int, len(labels.Schema().Columns))
-	schema.Columns = slices.Clone(schema.Columns)
-	for j := range columns {
-		columns[j], schema.Columns[j].Text = j, false
+// several times cheaper to send and store. If columns are given, it has only those.
+func Coded(ctx context.Context, labels dataset.Reader, columns ...int) dataset.Reader {
+	schema := *labels.Schema()
+	if len(columns) == 0 {
+		for j := range schema.Columns {
+			columns = append(columns, j)
+		}
+	}
+	schema.Columns, schema.IDPosition = make([]dataset.Column, len(columns)), min(schema.IDPosition, len(columns)+1)
+	for j, i := range columns {
+		schema.Columns[j] = labels.Schema().Columns[i]
+		schema.Columns[j].Text = false
 	}
 	table := newTableCoder(labels.Schema(), columns)
 	return codedReader{&schema, func() (*dataset.Chunk, error) {
@@ -61,6 +68,9 @@ func Coded(ctx context.Context, labels dataset.Reader) dataset.Reader {
 			return nil, err
 		}
 		codes, err := table.code(ctx, chunk)
+		if slices.ContainsFunc(table.coders, func(c coder) bool { return c.count > 1<<24 }) { // float32 would merge them
+			return nil, fault.TooLargef("a column has over %d different labels", 1<<24)
+		}
 		cells := make([]float32, len(codes.Data))
 		for j := range columns {
 			for row, code := range codes.Row(j) {

@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,7 @@ type Labels[T Code] struct {
 	Codes  matrix.Dense[T] // a row for each column
 	Counts []int           // of the distinct labels in each
 	Names  []string        // of the columns
+	IDs    []string        // of the rows, if they have any
 	coders []coder
 }
 
@@ -100,6 +102,9 @@ func LoadLabels[T Code](ctx context.Context, source *dataset.Source, columns []i
 		codes, err := table.code(ctx, chunk)
 		if err != nil {
 			return nil, err
+		}
+		if len(chunk.IDs) > 0 {
+			l.IDs = append(slices.Grow(l.IDs, source.Rows()-len(l.IDs)), chunk.IDs...)
 		}
 		for j := range columns {
 			if l.Counts[j] = int(l.coders[j].count); ^T(0) > 0 && l.Counts[j] > int(^T(0)) {

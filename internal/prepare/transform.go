@@ -18,17 +18,21 @@ type Block struct {
 	matrix.Dense[float32]
 	Keys   []uint64 // equal for equal prepared rows
 	Usable []bool   // a row that is not has zeros and no key
+	Filled int      // missing cells in the usable rows
 }
 
 // Prepare applies the recipe to a chunk whose first row is firstRow of its
 // dataset, counting from 0. No row's result depends on another row.
 func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
-	block := Block{matrix.New[float32](chunk.Rows, b.recipe.Width()), make([]uint64, chunk.Rows), make([]bool, chunk.Rows)}
+	block := Block{Dense: matrix.New[float32](chunk.Rows, b.recipe.Width()), Keys: make([]uint64, chunk.Rows), Usable: make([]bool, chunk.Rows)}
 	t := b.transformer()
 	t.complete = len(b.categories) == 0 && b.recipe.Depth == 0 && allFinite(chunk)
 	err := t.prepare(block.Dense, func(row int) (r rowRef, usable bool, err error) {
 		if r, usable = (rowRef{chunk, row, firstRow + row}), true; !t.complete {
-			_, _, usable, err = t.screen(r)
+			var missing int
+			if _, missing, usable, err = t.screen(r); usable {
+				block.Filled += missing
+			}
 		}
 		block.Usable[row] = usable
 		return r, usable, err

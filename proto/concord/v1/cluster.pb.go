@@ -636,7 +636,11 @@ type PredictSummary struct {
 	// The number of items in cluster 1, 2, …
 	Sizes []int32 `protobuf:"varint,3,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
 	// How many items have a novelty above 1.
-	Outliers      int32 `protobuf:"varint,4,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	Outliers int32 `protobuf:"varint,4,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	// How many missing values were filled in, as the model's own were.
+	Filled int32 `protobuf:"varint,5,opt,name=filled,proto3" json:"filled,omitempty"`
+	// How many items have no cluster, because the model's preparation leaves their rows out.
+	Unlabelled    int32 `protobuf:"varint,6,opt,name=unlabelled,proto3" json:"unlabelled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -695,6 +699,20 @@ func (x *PredictSummary) GetSizes() []int32 {
 func (x *PredictSummary) GetOutliers() int32 {
 	if x != nil {
 		return x.Outliers
+	}
+	return 0
+}
+
+func (x *PredictSummary) GetFilled() int32 {
+	if x != nil {
+		return x.Filled
+	}
+	return 0
+}
+
+func (x *PredictSummary) GetUnlabelled() int32 {
+	if x != nil {
+		return x.Unlabelled
 	}
 	return 0
 }
@@ -767,12 +785,16 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\afeature\x18\x02 \x01(\tR\afeature\x12\x12\n" +
 	"\x04mean\x18\x03 \x01(\x01R\x04mean\x12\x14\n" +
 	"\x05score\x18\x04 \x01(\x01R\x05score\"\x10\n" +
-	"\x0ePredictOptions\"f\n" +
+	"\x0ePredictOptions\"\x9e\x01\n" +
 	"\x0ePredictSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\f\n" +
 	"\x01k\x18\x02 \x01(\x05R\x01k\x12\x14\n" +
 	"\x05sizes\x18\x03 \x03(\x05R\x05sizes\x12\x1a\n" +
-	"\boutliers\x18\x04 \x01(\x05R\boutliersB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"\boutliers\x18\x04 \x01(\x05R\boutliers\x12\x16\n" +
+	"\x06filled\x18\x05 \x01(\x05R\x06filled\x12\x1e\n" +
+	"\n" +
+	"unlabelled\x18\x06 \x01(\x05R\n" +
+	"unlabelledB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_cluster_proto_rawDescOnce sync.Once

@@ -109,16 +109,20 @@ class PredictOptions(_message.Message):
     def __init__(self) -> None: ...
 
 class PredictSummary(_message.Message):
-    __slots__ = ["items", "k", "outliers", "sizes"]
+    __slots__ = ["filled", "items", "k", "outliers", "sizes", "unlabelled"]
+    FILLED_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     OUTLIERS_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
+    UNLABELLED_FIELD_NUMBER: _ClassVar[int]
+    filled: int
     items: int
     k: int
     outliers: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, items: _Optional[int] = ..., k: _Optional[int] = ..., sizes: _Optional[_Iterable[int]] = ..., outliers: _Optional[int] = ...) -> None: ...
+    unlabelled: int
+    def __init__(self, items: _Optional[int] = ..., k: _Optional[int] = ..., sizes: _Optional[_Iterable[int]] = ..., outliers: _Optional[int] = ..., filled: _Optional[int] = ..., unlabelled: _Optional[int] = ...) -> None: ...
 
 class Trait(_message.Message):
     __slots__ = ["cluster", "feature", "mean", "score"]
