@@ -36,7 +36,9 @@ func init() {
 		}
 		register(fmt.Sprintf("stream/single-on-%d", coordinators), func(b *bench) { singleItems(b, coordinators) })
 	}
-	register("stream/flat", flatStream)
+	// Batches of 16 features go through the store, and those of 2 through the log.
+	register("stream/flat/blobs16", func(b *bench) { flatStream(b, blobItems(16, 200)(), 10) })
+	register("stream/flat/rings", func(b *bench) { flatStream(b, ringItems(), 3) })
 }
 
 // items is a pool of batches that a stream is fed over and over, and their true clusters.
@@ -185,12 +187,11 @@ func singleItems(b *bench, coordinators int) {
 }
 
 // flatStream compares the highest use of memory and disk in the second and in the last quarter of 20 million items.
-func flatStream(b *bench) {
+func flatStream(b *bench, it items, k int) {
 	const rows, every = 20_000_000, 200_000
-	it := blobItems(16, 200)()
 	var memory, log, store [4]float64
 	b.serveOn(1, func(c *client.Client, nodes []served) {
-		p, start := b.newStream(c, 10, streamWindow), time.Now()
+		p, start := b.newStream(c, k, streamWindow), time.Now()
 		b.pump(p, it, rows, func(first int, _ client.Labelled) {
 			if quarter := 4 * first / rows; first%every == 0 {
 				memory[quarter] = max(memory[quarter], residentMiB(nodes[0].pid))

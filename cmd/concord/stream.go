@@ -165,7 +165,7 @@ func reportEvents(ctx context.Context, c *client.Client, stream *concordv1.Strea
 }
 
 func describeVersion(v *concordv1.StreamVersion) string {
-	text := fmt.Sprintf("version %d, from %d items: k = %d", v.GetNumber(), v.GetTrainedTo(), len(v.GetClusters()))
+	text := fmt.Sprintf("version %d, after row %d: k = %d", v.GetNumber(), v.GetTrainedTo(), len(v.GetClusters()))
 	if v.GetParent() == 0 {
 		return text
 	}

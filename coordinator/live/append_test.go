@@ -36,6 +36,10 @@ func TestAnEarlyBatchIsAcknowledgedAndThenLabelled(t *testing.T) {
 	if !responses[0].GetPending() || responses[0].GetLabels() != nil || !slices.Equal(responses[1].GetLabels().GetClusters(), []int32{1}) {
 		t.Errorf("the responses are %v", responses)
 	}
+	rows, _ := blobs(seeded(), 40, west, east)
+	if l := must(s.produce(client.ProducerOptions{}).Label(chunkOf(rows)))(t); l.GetVersion() != 2 {
+		t.Errorf("40 items were labelled by version %d, and the first is a model of one", l.GetVersion())
+	}
 }
 
 func TestItemsThatAllowNoModelGetNoClusterAndTheStreamLivesOn(t *testing.T) {

@@ -200,14 +200,13 @@ func publish(stream *nodev1.StreamRecord, stored *nodev1.StoredVersion, now *tim
 	stream.Versions = versions
 }
 
-// VersionFor returns the version that labels the batch which ends before an offset,
-// or nil if there is none yet. If its model is gone, the next that has one stands in.
+// VersionFor returns the version that labels the batch which ends before an offset, or
+// nil if there is none yet. One that the batch outgrows, or whose model is gone, leaves it to the next.
 func VersionFor(stream *nodev1.StreamRecord, end int64) (found *nodev1.StoredVersion) {
-	if stream.GetOptions().GetClusterings() && wire.CurrentVersion(stream).GetVersion().GetTrainedTo() < end {
-		return nil
-	}
+	retention, clusterings := wire.DecodeRetention(stream.GetOptions()), stream.GetOptions().GetClusterings()
 	for _, v := range slices.Backward(stream.GetVersions()) {
-		if v.GetModel() == nil {
+		trained := v.GetVersion().GetTrainedTo()
+		if v.GetModel() == nil || clusterings && trained < end || !clusterings && retention.Outgrown(trained, end) {
 			break
 		}
 		if found = v; v.GetVersion().GetAppliesFrom() < end {

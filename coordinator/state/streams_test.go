@@ -106,8 +106,10 @@ func TestBacklogIsLimitedAndFreedByARefit(t *testing.T) {
 }
 
 func TestEachBatchHasOneVersion(t *testing.T) {
-	for clusterings, want := range map[bool][]int64{false: {1, 1, 1, 1, 2}, true: {1, 2, 2, 0, 0}} {
-		s := newStreamState(&concordv1.StreamOptions{Clusterings: clusterings})
+	for options, want := range map[*concordv1.StreamOptions][]int64{
+		{Window: 10}: {1, 1, 1, 1, 2}, {Window: 100}: {1, 1, 2, 2, 2}, {Clusterings: true}: {1, 2, 2, 0, 0},
+	} {
+		s := newStreamState(options)
 		for batch := range 5 {
 			if s.send("", 0, 0); batch%2 == 1 {
 				s.refit(int64(10 * batch))
@@ -118,7 +120,7 @@ func TestEachBatchHasOneVersion(t *testing.T) {
 			got = append(got, VersionFor(s.stream(), end).GetVersion().GetNumber())
 		}
 		if !slices.Equal(got, want) {
-			t.Errorf("clusterings %v: versions %v, want %v", clusterings, got, want)
+			t.Errorf("%v: versions %v, want %v", options, got, want)
 		}
 	}
 }

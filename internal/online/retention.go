@@ -39,3 +39,10 @@ func (r Retention) KeepsAll() bool { return r.Window > r.Sample }
 func (r Retention) Retained(offset, items int64) bool {
 	return r.KeepsAll() && offset >= r.Start(items) || r.Sampled(offset, items)
 }
+
+// Outgrown reports whether a model was trained on too few items to label those up to
+// end, which are over twice as many. One that was trained on none is from elsewhere.
+func (r Retention) Outgrown(trained, end int64) bool {
+	const few = 1000
+	return trained > 0 && trained < min(r.Span(few), int64(r.Sample)) && end > 2*trained
+}
