@@ -262,7 +262,8 @@ type StreamVersion struct {
 	Parent int64 `protobuf:"varint,2,opt,name=parent,proto3" json:"parent,omitempty"`
 	// It was trained on items before this offset.
 	TrainedTo int64 `protobuf:"varint,3,opt,name=trained_to,json=trainedTo,proto3" json:"trained_to,omitempty"`
-	// It labels the items from this offset until the next version's.
+	// It labels the items from this offset until the next version's. If it was trained
+	// on under 1,000 items, it leaves a batch that more than doubles them to the next.
 	AppliesFrom int64                  `protobuf:"varint,4,opt,name=applies_from,json=appliesFrom,proto3" json:"applies_from,omitempty"`
 	CreateTime  *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// By ascending id.
