@@ -155,3 +155,19 @@ func TestLabels(t *testing.T) {
 		{"clusterings of words", "a,x\na,y\nb,y\n", "_ _ / 'a' 'x' / 'a' 'y' / 'b' 'y'"},
 	})
 }
+
+func TestDecimalCommasBesideMuchText(t *testing.T) {
+	for _, delimiter := range []string{";", "\t", "|", " "} {
+		text := "id_a_b_c_x\n"
+		want := "a b c x"
+		for _, id := range "ghijklmnopqrstuvwxyz" {
+			text += string(id) + "_p_q_r_1,5\n"
+			want += " / " + string(id) + ": 'p' 'q' 'r' 1.5"
+		}
+		check(t, Options{}, []example{{delimiterName(delimiter[0]), strings.ReplaceAll(text, "_", delimiter), want}})
+	}
+	check(t, Options{}, []example{
+		{"semicolons in a cell", "id,x\na;1,5\nb;2,6\n", "x / a;1: 5 / b;2: 6"},
+		{"numbered names", "sample id,x\nno 1,5\nno 2,6\n", "x / no 1: 5 / no 2: 6"},
+	})
+}

@@ -54,7 +54,7 @@ func namedDialect(name string) (dialect, error) {
 const scoredRows, scoredCells = 200, 64
 
 // score is the share of rows that have the usual width plus the share of cells
-// that are numbers, or 0 if the delimiter does not divide the rows.
+// that are numbers, plus 1 if it explains the commas, or 0 if the delimiter does not divide the rows.
 func (d dialect) score(text string, labels bool) float64 {
 	if len(text) > sampleBytes {
 		text = text[:lineEnd(text, lineEnd(text, sampleBytes))]
@@ -83,6 +83,9 @@ func (d dialect) score(text string, labels bool) float64 {
 		return 0
 	}
 	score := float64(even)/float64(len(rows)) + float64(numbers)/float64(cells)
+	if d.explainsCommas(rows, width) {
+		score++
+	}
 	if d.delimiter != ' ' {
 		return score
 	}
@@ -93,6 +96,19 @@ func (d dialect) score(text string, labels bool) float64 {
 		return 0
 	}
 	return score - 0.25
+}
+
+// explainsCommas reports whether the rows hold decimal commas, and every row with a comma
+// has the usual width. Cutting a;b;1,5 at its comma would give even rows too, and a greater
+// share of numbers. Blanks are common in cells, so they also need a first row with no comma.
+func (d dialect) explainsCommas(rows []record, width int) bool {
+	hasComma := func(cell string) bool { return strings.Contains(cell, ",") }
+	isDecimal := func(cell string) bool { return hasComma(cell) && spelling{point: ','}.kind(cell) == numberCell }
+	if d.delimiter == ',' || d.delimiter == ' ' && (len(rows[0].cells) != width || slices.ContainsFunc(rows[0].cells, hasComma)) {
+		return false
+	}
+	return slices.ContainsFunc(rows, func(r record) bool { return slices.ContainsFunc(r.cells, isDecimal) }) &&
+		!slices.ContainsFunc(rows, func(r record) bool { return len(r.cells) != width && slices.ContainsFunc(r.cells, hasComma) })
 }
 
 // isColumnOfDecimalCommas recognises one name over numbers such as 1,5.
