@@ -54,13 +54,18 @@ func (d *delivery) check(inputs []string) error {
 	if printing && slices.Contains(paths[:len(d.files)], "-") || d.json && d.file == "-" {
 		return fault.Invalidf("two results cannot both go to standard output")
 	}
-	for i, path := range paths {
+	taken := map[string]bool{}
+	for _, name := range output.UsualFiles() {
+		taken[absolute(filepath.Join(d.directory, name))] = d.directory != ""
+	}
+	for _, path := range paths {
 		if path == "" || path == "-" {
 			continue
 		}
-		if slices.Contains(paths[:i], path) {
+		if taken[absolute(path)] {
 			return fault.Invalidf("two results cannot both go to %s", path)
 		}
+		taken[absolute(path)] = true
 		if err := output.CheckFormat(path); err != nil {
 			return err
 		}
@@ -75,6 +80,14 @@ func (d *delivery) check(inputs []string) error {
 		return err
 	}
 	return output.CheckDirectory(d.directory, inputs)
+}
+
+// absolute gives one spelling to the paths of a file that need not exist.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
 }
 
 func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1.Job) error {

@@ -34,6 +34,11 @@ func FileName(output string) string {
 	}
 }
 
+// UsualFiles lists the files that most results have.
+func UsualFiles() []string {
+	return []string{SummaryFile, FileName("labels"), FileName("tree"), FileName("model"), FileName("report")}
+}
+
 // File is one file of a result.
 type File struct {
 	Name  string
@@ -50,8 +55,7 @@ func CheckDirectory(dir string, inputs []string) error {
 	if err := checkWritable(existing, dir); err != nil {
 		return err
 	}
-	usual := []string{SummaryFile, FileName("labels"), FileName("tree"), FileName("model"), FileName("report")}
-	earlier, err := replaceable(dir, usual)
+	earlier, err := replaceable(dir, UsualFiles())
 	for _, name := range earlier {
 		if path := filepath.Join(dir, name); isInput(path, inputs) {
 			return fault.Invalidf("a result in %s would replace %s, an input of this command", dir, path)
