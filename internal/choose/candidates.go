@@ -96,11 +96,26 @@ func (s *survey) partition(v *view, k int, method string) (labels []int32) {
 func (s *survey) merit(c Candidate, k int) (merit float64) {
 	judges := s.polls()[1:]
 	for _, judge := range judges {
-		merit -= math.Log(judge.normalisedCut(c.labels, k)) / float64(len(judges))
+		cut := 0.0
+		for _, leak := range judge.leaks(c.labels, k) {
+			cut += leak
+		}
+		merit -= math.Log(cut) / float64(len(judges))
 	}
 	if c.Method == Valley && k > 1 {
 		last, next := max(1, c.view.terrain.split(k)), max(1, c.view.terrain.split(k+1))
 		merit += float64(0.6 * min(max(math.Log(last/next), 0), 1))
 	}
 	return merit
+}
+
+// voters returns a candidate's runs and the coarser rungs, for as long as those keep
+// most of every cluster to itself. They see doubts that the finer ones cannot.
+func (s *survey) voters(c Candidate, k int) []int {
+	const mostLeak = 1.0 / 3
+	at := c.view.scale
+	for at.low > 0 && slices.Max(s.polls()[at.low-1].leaks(c.labels, k)) <= mostLeak {
+		at.low--
+	}
+	return runsAt(s.problem.Ensemble, at)
 }

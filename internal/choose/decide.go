@@ -28,7 +28,7 @@ type Options struct {
 type Verdict struct {
 	*consensus.Result
 	Method string
-	// Runs are those that the tree and the votes are made of; nil for all.
+	// Runs are those that the votes are made of; nil for all.
 	Runs []int
 	// Candidates are ranked, if there was a choice of method or scale.
 	Candidates []Candidate
@@ -101,7 +101,8 @@ func (d *decision) amongCandidates(ctx context.Context) error {
 		}
 		winner.labels = s.partition(winner.view, p.K, winner.Method)
 	}
-	p.Ensemble, d.Method, d.Runs = winner.view.ensemble, winner.Method, winner.view.runs
+	d.Method, d.Runs = winner.Method, s.voters(winner, p.K)
+	p.Ensemble = p.Select(d.Runs)
 	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: winner.view.tree}, winner.view.groups)
 	return d.agree(ctx, func(half consensus.Problem, _ []int) ([]int32, error) {
 		again, err := newSurvey(ctx, half, rough(half), winner.view.scale)

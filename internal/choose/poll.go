@@ -88,10 +88,10 @@ func (p poll) border(votes *consensus.Votes) (items []int32) {
 	return items
 }
 
-// normalisedCut adds up, over the clusters, the chance that a step from an item to
-// its base cluster and on to a member of that leaves the cluster. Each also pays a
-// little for being small, which decides among cuts that nothing crosses.
-func (p poll) normalisedCut(labels []int32, k int) (cut float64) {
+// leaks returns, for each cluster, the chance that a step from an item to its base
+// cluster and on to a member of that leaves the cluster. Each also pays a little for
+// being small, which decides among cuts that nothing crosses.
+func (p poll) leaks(labels []int32, k int) []float64 {
 	votes := consensus.NewVotes(p.members, p.Weights, labels, k)
 	leaving, weights, sizes := make([]float64, k), make([]float64, k), make([]float64, k)
 	for base := range p.members.Len() {
@@ -113,7 +113,7 @@ func (p poll) normalisedCut(labels []int32, k int) (cut float64) {
 		sizes[label]++
 	}
 	for cluster := range k {
-		cut += leaving[cluster]/weights[cluster]/float64(p.Runs()) + 0.1/sizes[cluster]
+		leaving[cluster] = leaving[cluster]/weights[cluster]/float64(p.Runs()) + 0.1/sizes[cluster]
 	}
-	return cut
+	return leaving
 }

@@ -29,7 +29,6 @@ type survey struct {
 type view struct {
 	scale
 	leaves   int
-	runs     []int
 	ensemble *consensus.Ensemble
 	groups   consensus.Groups
 	tree     hierarchy.Tree // of the groups, by average linkage
@@ -52,8 +51,8 @@ func newSurvey(ctx context.Context, p consensus.Problem, leaves int, at ...scale
 }
 
 func newView(ctx context.Context, p consensus.Problem, leaves int, at scale) (v *view, err error) {
-	v = &view{scale: at, leaves: leaves, runs: runsAt(p.Ensemble, at)}
-	v.ensemble = p.Select(v.runs)
+	v = &view{scale: at, leaves: leaves}
+	v.ensemble = p.Select(runsAt(p.Ensemble, at))
 	own := p
 	own.Ensemble = v.ensemble
 	v.groups = own.Groups(leaves)
