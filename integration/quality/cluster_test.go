@@ -2,6 +2,7 @@ package quality
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/concord/concord/internal/score"
@@ -52,6 +53,23 @@ func TestFewDistinctValues(t *testing.T) {
 		if merges := len(result.Outputs["tree"].Merges.GetHeights()); merges != len(s.rows)-1 {
 			t.Errorf("the tree has %d merges for %d items", merges, len(s.rows))
 		}
+	}
+}
+
+func TestEvenlySpacedGroupsOfFewValues(t *testing.T) {
+	s := newSample(3)
+	for group := range 3 {
+		s.part(667, func() []float64 { return []float64{float64(100*group + s.r.IntN(6))} })
+	}
+	if ari := s.ari(cluster(t, s.rows, &concordv1.ClusterOptions{})); ari != 1 {
+		t.Errorf("ARI %.3f", ari)
+	}
+}
+
+func TestRunsThatTellNothingApartAreFlagged(t *testing.T) {
+	summary := cluster(t, threeBlobs(20).rows, &concordv1.ClusterOptions{K: 3, BaseK: &concordv1.Range{Low: 1, High: 1}}).Summary.GetCluster()
+	if !strings.Contains(strings.Join(summary.GetWarnings(), " "), "arbitrary") {
+		t.Errorf("no warning in %v", summary)
 	}
 }
 

@@ -80,21 +80,25 @@ func (s *survey) partition(v *view, k int, method string) (labels []int32) {
 		labels = consensus.Cut(v.items, p.Weights, k, p.Floor(), nil)
 	}
 	p.Settle(labels)
-	// In a few dimensions even a coarse base cluster is a compact patch; in more, it mixes what is far apart.
-	const few = 4
-	if p.Points.Cols <= few {
-		polish(s.polls()[:rungs-1], labels, k)
-	} else {
-		polish(s.polls()[min(v.low, 2):][:3], labels, k)
-	}
+	s.polish(v, labels, k, 4)
 	return labels
 }
 
-// merit is minus the mean log of the normalised cut on all but the coarsest rung. That
+func (s *survey) polish(v *view, labels []int32, k, rounds int) {
+	// In a few dimensions even a coarse base cluster is a compact patch; in more, it mixes what is far apart.
+	const few = 4
+	if s.problem.Points.Cols <= few {
+		polish(s.polls()[:rungs-1], labels, k, rounds)
+	} else {
+		polish(s.polls()[min(v.low, 2):][:3], labels, k, rounds)
+	}
+}
+
+// merit is minus the mean log of the normalised cut on the finer rungs. That
 // measure likes to halve long clusters, so a cut that ends at a clear valley, with
-// only far weaker ones left, gains up to 0.6.
+// only far weaker ones left, gains up to 0.5.
 func (s *survey) merit(c Candidate, k int) (merit float64) {
-	judges := s.polls()[1:]
+	judges := s.polls()[2:]
 	for _, judge := range judges {
 		cut := 0.0
 		for _, leak := range judge.leaks(c.labels, k) {
@@ -104,7 +108,7 @@ func (s *survey) merit(c Candidate, k int) (merit float64) {
 	}
 	if c.Method == Valley && k > 1 {
 		last, next := max(1, c.view.terrain.split(k)), max(1, c.view.terrain.split(k+1))
-		merit += float64(0.6 * min(max(math.Log(last/next), 0), 1))
+		merit += float64(0.5 * min(max(math.Log(last/next), 0), 1))
 	}
 	return merit
 }

@@ -99,7 +99,7 @@ func (c *climb) measure(o *offer) {
 	pass := c.landscape.Pass(o.from, o.to)
 	o.evidence = pass - float64(0.25*chances)
 	if pass < certain && c.projected < dipsPerItem*c.items {
-		o.evidence = max(o.evidence, 0.45*(c.landscape.Dip(o.from, o.to)-float64(1.2*chances)))
+		o.evidence = max(o.evidence, 0.45*(c.landscape.Dip(o.from, o.to)-float64(0.8*chances)))
 		c.projected += o.from.Size() + o.to.Size()
 	}
 	o.evidence, o.barrier = min(max(o.evidence, 0), certain), 0

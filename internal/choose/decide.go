@@ -101,6 +101,7 @@ func (d *decision) amongCandidates(ctx context.Context) error {
 		}
 		winner.labels = s.partition(winner.view, p.K, winner.Method)
 	}
+	s.polish(winner.view, winner.labels, p.K, 16) // a long border takes a while to straighten
 	d.Method, d.Runs = winner.Method, s.voters(winner, p.K)
 	p.Ensemble = p.Select(d.Runs)
 	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: winner.view.tree}, winner.view.groups)

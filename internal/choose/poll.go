@@ -24,8 +24,8 @@ func newPolls(e *consensus.Ensemble) []poll {
 // cluster with the highest product of the rungs' votes, so that the coarse ones
 // place a border well and the fine ones forbid a leap across a gap. No cluster
 // loses more than half its items.
-func polish(polls []poll, labels []int32, k int) {
-	const rounds, unheard = 4, 1e-3
+func polish(polls []poll, labels []int32, k, rounds int) {
+	const unheard = 1e-3
 	spare := make([]int, k)
 	for _, label := range labels {
 		spare[label]++

@@ -87,20 +87,23 @@ type Count struct {
 }
 
 // counts ranks the numbers of clusters, best first. Each split adds the log of its
-// evidence over what is needed, so one cluster scores 0; the best scale counts.
+// evidence over what is needed, so one cluster scores 0. The scales are averaged:
+// a chance valley seldom shows in all.
 func (s *survey) counts() []Count {
 	// Beside very deep valleys, a faint one is more often a flaw in a cluster than a border.
-	needed := clearEvidence * math.Exp2(math.Log2(max(1, s.evidence()/clearEvidence))/10)
-	counts := []Count{{K: 1}}
+	const faint = 1.25
+	needed := faint * math.Exp2(math.Log2(max(1, s.evidence()/faint))/10)
+	most := 0
 	for _, v := range s.views {
-		score := 0.0
-		for i, evidence := range v.terrain.evidence {
-			score += math.Log(max(evidence/needed, 0.5))
-			if i+1 == len(counts) {
-				counts = append(counts, Count{K: i + 2, Score: score})
-			}
-			counts[i+1].Score = max(counts[i+1].Score, score)
+		most = max(most, len(v.terrain.weights))
+	}
+	counts := []Count{{K: 1}}
+	for k := 2; k <= most; k++ {
+		score := counts[k-2].Score
+		for _, v := range s.views {
+			score += math.Log(max(v.terrain.split(k)/needed, 0.5)) / float64(len(s.views))
 		}
+		counts = append(counts, Count{k, score})
 	}
 	slices.SortStableFunc(counts, func(a, b Count) int { return cmp.Compare(b.Score, a.Score) })
 	return counts

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
@@ -29,6 +30,8 @@ type consensusNote struct {
 	K     int
 	Exact bool // the method saw every fitted point for itself
 	Tree  bool // the fit has a tree of the fitted points
+	// Blind says that the runs tell fewer than K groups apart.
+	Blind bool
 	// Found has the summary's fields that tell how the consensus was chosen.
 	Found *concordv1.ClusterSummary
 }
@@ -48,7 +51,8 @@ func (t *task) decide(ctx context.Context, a consensusArguments, points matrix.D
 	for _, c := range v.Counts[:min(countsListed, len(v.Counts))] {
 		found.KCandidates = append(found.KCandidates, &concordv1.CountCandidate{K: int32(c.K), Score: c.Score})
 	}
-	return v, consensusNote{K: v.Votes.K, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
+	blind := slices.Max(runs.complete.Clusters) < v.Votes.K && runs.complete.Group(points.Rows).Items() < v.Votes.K
+	return v, consensusNote{K: v.Votes.K, Blind: blind, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
 }
 
 func buildConsensus(ctx context.Context, t *task, a consensusArguments) (consensusNote, error) {

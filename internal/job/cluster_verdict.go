@@ -29,11 +29,14 @@ func (c *clusterPlan) describeFit() {
 	case asked > 1 && structureless:
 		c.warnf("these %d clusters are no better than noise would give: no valley parts them more than in structureless data (p = %.2g), so they may be slices of one cloud", asked, s.GetPValue())
 	case len(s.GetKCandidates()) > 0 && s.GetKCandidates()[0].GetK() != asked && s.GetKCandidates()[0].GetK() > 1:
-		c.reasonf("without -k, k would be %d", s.GetKCandidates()[0].GetK())
+		c.reasonf("%d groups have clear valleys between them, so without -k that would be k", s.GetKCandidates()[0].GetK())
 	}
 	if candidates := s.GetCandidates(); len(candidates) > 1 && c.fitted.K > 1 {
 		best := candidates[0]
 		c.reasonf("chose %s linkage of the runs with %d to %d clusters: it scored best of %d candidates", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), len(candidates))
+	}
+	if c.fitted.Blind {
+		c.warnf("the runs tell fewer than %d groups apart, so some of these clusters are arbitrary; raise --base-k or --fraction", c.fitted.K)
 	}
 	if s.Agreement != nil && s.GetAgreement() < lowAgreement {
 		c.warnf("agreement is low after %d runs: two halves of them give clusters with an ARI of %.2f, so another seed may give other clusters", s.GetRuns(), s.GetAgreement())

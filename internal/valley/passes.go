@@ -43,8 +43,10 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 				next = int32(p)
 			}
 		}
-		for _, p := range near {
-			join(at, p)
+		for rank, p := range near {
+			if !leapsOver(centres, at, p, near[:rank], row.Data) {
+				join(at, p)
+			}
 		}
 		if gaps[at] = row.Data[near[0]]; next >= 0 {
 			join(next, from[next])
@@ -52,6 +54,22 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 	}
 	slices.SortFunc(links, func(x, y link) int { return (int(x.a)-int(y.a))*n + int(x.b) - int(y.b) })
 	return slices.Compact(links), sortedCopy(gaps)[n/10], nil
+}
+
+// leapsOver reports whether a long link from one centre has another near its middle,
+// whose height it would borrow. Nearer has those closer to from, by the squared distances given.
+func leapsOver(centres matrix.Dense[float32], from, to int32, nearer []int32, distances []float32) bool {
+	return slices.ContainsFunc(nearer, func(over int32) bool {
+		if distances[to] < 64*distances[nearer[0]] {
+			return false
+		}
+		var fromMiddle float32
+		for j, x := range centres.Row(int(over)) {
+			gap := x - (centres.Row(int(from))[j]+centres.Row(int(to))[j])/2
+			fromMiddle += float32(gap * gap)
+		}
+		return fromMiddle < distances[to]/16
+	})
 }
 
 // passes knows, for one radius, the highest route between any two pieces. It is
