@@ -37,7 +37,7 @@ func standingApart(tree hierarchy.Tree, points matrix.Dense[float32], weights []
 			continue
 		}
 		members := order[starts[node]:][:tree.Size(node)]
-		centre := means(points.Select(members), Spread(weights, members), make([]int32, len(members)), 1)
+		centre := means(points.Select(members), matrix.Pick(weights, members), make([]int32, len(members)), 1)
 		kernel.SquaredDistances(distances, matrix.Convert[float32](centre), tiles())
 		apart[node], measured[node] = outsidersNear(distances.Data, weights, members) < totals[node]/2, totals[node]
 	}
@@ -47,7 +47,7 @@ func standingApart(tree hierarchy.Tree, points matrix.Dense[float32], weights []
 // outsidersNear returns the weight of the other items within three of the members'
 // median radii, given all squared distances from their centre, which it spoils.
 func outsidersNear(distances []float32, weights []float64, members []int32) (near float64) {
-	own := Spread(distances, members)
+	own := matrix.Pick(distances, members)
 	slices.Sort(own)
 	reach := 3 * 3 * own[len(own)/2]
 	if reach == 0 { // copies of one item have no radius to judge by

@@ -98,9 +98,9 @@ func Combine(ctx context.Context, p Problem, method Method, limit int, voters *E
 	if err != nil {
 		return nil, err
 	}
-	spread := Partition{Labels: Spread(partition.Labels, groups.Of), Tree: partition.Tree}
+	spread := Partition{Labels: matrix.Pick(partition.Labels, groups.Of), Tree: partition.Tree}
 	if partition.Confidences != nil && groups.Exact && !slices.Contains(partition.Labels, Aside) {
-		spread.Confidences = Spread(partition.Confidences, groups.Of)
+		spread.Confidences = matrix.Pick(partition.Confidences, groups.Of)
 	}
 	electorate := newElectorate(voters, p.Points)
 	electorate.settle(spread.Labels, p.K)

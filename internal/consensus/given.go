@@ -55,7 +55,7 @@ func NewGiven(ctx context.Context, runs matrix.Dense[uint16], clusters []int) (*
 		firsts[place], places[of[r.first]] = r.first, int32(place)
 		g.keys, g.Weights = append(g.keys, r.key), append(g.Weights, weights[of[r.first]])
 	}
-	g.Labels, g.Of = all.Labels.Select(firsts), Spread(places, of)
+	g.Labels, g.Of = all.Labels.Select(firsts), matrix.Pick(places, of)
 	g.renumber()
 	return g, nil
 }
@@ -130,7 +130,7 @@ func (g *Given) sample(limit int, seed uint64) (rows []int32, weights []float64)
 		threshold = slices.Sorted(slices.Values(priorities))[len(rows)-limit-1]
 		rows = slices.DeleteFunc(rows, func(i int32) bool { return priorities[i] <= threshold })
 	}
-	rows = Spread(rows, g.rows(rows).breadthFirst())
+	rows = matrix.Pick(rows, g.rows(rows).breadthFirst())
 	for _, i := range rows {
 		weights = append(weights, max(g.Weights[i], threshold))
 	}

@@ -27,7 +27,7 @@ func (g *Given) Cohesion(ctx context.Context, c *Combined) (Cohesion, error) {
 	result, labels, weights := Cohesion{ANMI: agreement.ANMI, Consensus: agreement.Together}, c.Labels, g.Weights
 	if g.dividesByPair() {
 		sample := g.rows(c.Sample)
-		labels, weights = Spread(c.Labels, c.Sample), sample.Weights
+		labels, weights = matrix.Pick(c.Labels, c.Sample), sample.Weights
 		if result.Consensus, result.Unseen, err = sample.sumPairs(ctx, labels, len(agreement.Together)); len(labels) < g.Items() {
 			result.Unseen = math.NaN()
 		}

@@ -117,7 +117,7 @@ func TestMCLAConfidenceIsTheWinnersShare(t *testing.T) {
 	g := givenOf(t, spelled("1112233 2223311 1122333 12?12??"))
 	_, c := combineItems(t, g, 3, 100, Method{Name: "mcla", partition: mcla})
 	// Item 5 is in 2 of the 4 base clusters of its own meta-cluster, 1 of 4 and 1 of 3 of the others.
-	got, want := Spread(c.Confidences, g.Of), []float32{3. / 4, 1, 2. / 3, 1, 6. / 13, 1, 1}
+	got, want := matrix.Pick(c.Confidences, g.Of), []float32{3. / 4, 1, 2. / 3, 1, 6. / 13, 1, 1}
 	if !slices.EqualFunc(got, want, func(a, b float32) bool { return max(a-b, b-a) < 1e-6 }) {
 		t.Errorf("got %v, want %v", got, want)
 	}

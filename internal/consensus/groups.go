@@ -99,15 +99,6 @@ func (e *Ensemble) represent(of []int32, count int) *Ensemble {
 	return r
 }
 
-// Spread gives each item the value of its group.
-func Spread[T any](values []T, of []int32) []T {
-	spread := make([]T, len(of))
-	for i, g := range of {
-		spread[i] = values[g]
-	}
-	return spread
-}
-
 // means returns the weighted mean of each group's points, or nothing if there are no points.
 func means(points matrix.Dense[float32], weights []float64, of []int32, count int) matrix.Dense[float64] {
 	sums, totals := matrix.New[float64](count, points.Cols), make([]float64, count)

@@ -71,7 +71,7 @@ func (p Problem) withoutStrays() (kept []int32, count int) {
 
 // rows returns the ensemble of the given items.
 func (e *Ensemble) rows(items []int32) *Ensemble {
-	return &Ensemble{Labels: e.Labels.Select(items), Clusters: e.Clusters, Weights: Spread(e.Weights, items), Pairwise: e.Pairwise}
+	return &Ensemble{Labels: e.Labels.Select(items), Clusters: e.Clusters, Weights: matrix.Pick(e.Weights, items), Pairwise: e.Pairwise}
 }
 
 // memberships lists the base clusters of each item.

@@ -11,6 +11,7 @@ import (
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/view"
 	"github.com/concord/concord/internal/wire"
@@ -184,7 +185,7 @@ func (t *task) readClusterings(ctx context.Context, source *dataset.Source, summ
 		return nil, fault.Invalidf("there is nothing to combine: no column has any label")
 	}
 	if len(empty) > 0 {
-		labels.Codes, labels.Counts = labels.Codes.Select(filled), consensus.Spread(labels.Counts, filled)
+		labels.Codes, labels.Counts = labels.Codes.Select(filled), matrix.Pick(labels.Counts, filled)
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("columns without a label are left out: %s", prepare.Listed(empty)))
 	}
 	if len(distinct) > 0 {

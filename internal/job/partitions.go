@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/packed"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -60,5 +61,5 @@ func picked(runs []*nodev1.Partition, only []int32) []*nodev1.Partition {
 	if len(only) == 0 {
 		return runs
 	}
-	return consensus.Spread(runs, only)
+	return matrix.Pick(runs, only)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
@@ -154,7 +153,7 @@ func (p *proximities) spread(clusters []int32) []int32 {
 // take returns the labels, which belong to another table's items, of those that p measures.
 func (p *proximities) take(labels []int32, of itemList) (taken []int32, warning string, err error) {
 	if taken, warning, err = of.carry(labels, p.items); err == nil && p.table.Kept != nil {
-		taken = consensus.Spread(taken, p.table.Kept)
+		taken = matrix.Pick(taken, p.table.Kept)
 	}
 	return taken, warning, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/kmeans"
 	"github.com/concord/concord/internal/matrix"
@@ -67,10 +66,10 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 			return note, err
 		}
 		review = f.lineage.Review(block.Dense, f.seen.Offsets, labels, f.fresh)
-		from = f.lineage.TrainFrom(wire.DecodeRetention(f.stream.GetOptions()), f.stream.GetItems(), f.sample.Offsets, consensus.Spread(labels.Clusters, f.rows))
+		from = f.lineage.TrainFrom(wire.DecodeRetention(f.stream.GetOptions()), f.stream.GetItems(), f.sample.Offsets, matrix.Pick(labels.Clusters, f.rows))
 		f.sample = f.sample.Filter(f.width, func(offset int64) bool { return offset >= from })
 		rows := f.rows[len(f.rows)-f.sample.Rows:]
-		keys, trail.old, trail.novel = consensus.Spread(block.Keys, rows), consensus.Spread(labels.Clusters, rows), trail.novel[:len(rows)]
+		keys, trail.old, trail.novel = matrix.Pick(block.Keys, rows), matrix.Pick(labels.Clusters, rows), trail.novel[:len(rows)]
 		for i, row := range rows {
 			trail.novel[i] = labels.Novelties[row] > 1
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -52,7 +52,7 @@ func viewStability(ctx context.Context, t *task, a stabilityViewArguments) (none
 		if err != nil {
 			return none{}, err
 		}
-		v.Tracks = append(v.Tracks, &concordv1.Track{K: int32(k), Clusters: consensus.Spread(clusters, heat)})
+		v.Tracks = append(v.Tracks, &concordv1.Track{K: int32(k), Clusters: matrix.Pick(clusters, heat)})
 	}
 	return none{}, t.writeView(ctx, v)
 }

@@ -73,7 +73,7 @@ func (t *task) viewOfLabels(ctx context.Context, among view.Consensus) (v *conco
 // consensusOfRows is for rows whose items in an ensemble are given by of.
 func consensusOfRows(e *consensus.Ensemble, of []int32) view.Consensus {
 	return func(_ context.Context, rows []int32) (matrix.Dense[float32], error) {
-		return coassociationAmong(e.Labels.Select(consensus.Spread(of, rows)), e), nil
+		return coassociationAmong(e.Labels.Select(matrix.Pick(of, rows)), e), nil
 	}
 }
 

@@ -94,10 +94,10 @@ func TestAnEquallyGoodCutChangesNoID(t *testing.T) {
 	var f refits
 	r, cuts := rand.New(rand.NewPCG(1, 1)), [][4]int32{{0, 0, 1, 2}, {0, 1, 2, 2}, {2, 1, 1, 0}}
 	first := f.next(t, 3, Renewal{}, func(int) [4]int32 { return cuts[0] })
-	want := consensus.Spread(first.IDs(), first.Labels)
+	want := matrix.Pick(first.IDs(), first.Labels)
 	for range 20 {
 		c := f.next(t, 3, Renewal{}, func(int) [4]int32 { return cuts[r.IntN(3)] })
-		if len(c.Events) > 0 || !slices.Equal(consensus.Spread(c.IDs(), c.Labels), want) {
+		if len(c.Events) > 0 || !slices.Equal(matrix.Pick(c.IDs(), c.Labels), want) {
 			t.Fatalf("ids %v, events %v", c.IDs(), c.Events)
 		}
 	}

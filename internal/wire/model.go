@@ -57,7 +57,7 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 	}
 	s.Runs = s.AllRuns
 	if sound = sound && allBelow(m.GetVoters(), len(s.Runs)); sound && len(m.GetVoters()) > 0 {
-		s.Runs = consensus.Spread(s.Runs, m.GetVoters())
+		s.Runs = matrix.Pick(s.Runs, m.GetVoters())
 	}
 	for _, run := range s.Runs {
 		bases += run.Centroids.Rows
