@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -20,16 +19,6 @@ type itemList struct {
 func listItems(ctx context.Context, what string, source *dataset.Source) (itemList, error) {
 	ids, err := sourceIDs(ctx, source)
 	return itemList{what, source.Rows(), ids}, err
-}
-
-// counted reports whether the ids are only the rows' numbers, from 1.
-func (l itemList) counted() bool {
-	for row, id := range l.ids {
-		if id != strconv.Itoa(row+1) {
-			return false
-		}
-	}
-	return true
 }
 
 // rowsByID refuses an id that repeats.
@@ -71,7 +60,7 @@ func (l itemList) carry(labels []int32, to itemList) (carried []int32, warning s
 	switch {
 	case shared == l.rows && shared == to.rows:
 		return carried, "", nil
-	case l.rows == to.rows && (l.counted() || to.counted()):
+	case dataset.MereRowNumbers(l.ids, to.ids) || dataset.MereRowNumbers(to.ids, l.ids):
 		return labels, fmt.Sprintf("%s and %s have different ids, so their rows were paired in order", l.what, to.what), nil
 	case shared == 0:
 		return nil, "", fault.Invalidf("%s and %s share no id: one starts with %q and the other with %q", l.what, to.what, l.ids[0], to.ids[0])

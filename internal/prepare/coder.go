@@ -33,7 +33,7 @@ func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Den
 			chunk.Numbers(numbers[row*width:][:width], row)
 		}
 	}
-	return all, parallel.For(ctx, len(t.columns), func(j int) {
+	err := parallel.For(ctx, len(t.columns), func(j int) {
 		codes, coder, slot := all.Row(j), &t.coders[j], t.slots[t.columns[j]]
 		if t.schema.Columns[t.columns[j]].Text {
 			for row, name := range chunk.Texts[slot] {
@@ -45,6 +45,10 @@ func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Den
 			codes[row] = coder.number(numbers[row*width+slot])
 		}
 	})
+	if j := slices.IndexFunc(t.coders, func(c coder) bool { return c.rounded }); j >= 0 {
+		return all, fault.Invalidf("%s has labels of 2^53 or more, which as numbers cannot all be told apart; save them as text", describe(ColumnOf(t.schema, t.columns[j])))
+	}
+	return all, err
 }
 
 // Coded returns a table of labels with numbers in place of their names, which is
@@ -97,6 +101,7 @@ type coder struct {
 	small   []int32 // one more than the code of each small whole number; 0 if unseen
 	numbers map[float64]int32
 	texts   map[string]int32
+	rounded bool // a number was so large that its neighbours would equal it
 }
 
 func (c *coder) number(name float64) int32 {
@@ -114,6 +119,7 @@ func (c *coder) number(name float64) int32 {
 	if math.IsNaN(name) {
 		return -1
 	}
+	c.rounded = c.rounded || math.Abs(name) >= 1<<53
 	return lookUp(c, &c.numbers, name)
 }
 

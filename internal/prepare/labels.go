@@ -57,7 +57,7 @@ func LabelColumns(schema *dataset.Schema, o Options) ([]int, error) {
 // with or without a file's name before them.
 func describesLabels(name string) bool {
 	name = name[strings.LastIndex(name, ":")+1:]
-	return name == "confidence" || name == "novelty"
+	return name == "confidence" || name == "novelty" || name == "version"
 }
 
 // LabelColumn returns the one column that holds a clustering: the one that

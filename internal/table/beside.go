@@ -64,14 +64,10 @@ type beside struct {
 	rows, next int
 }
 
-// forgetRowNumbers drops the ids 1, 2, … of a table if another of the same length
-// lacks its last, as one that has names or counts from 0 does.
+// forgetRowNumbers drops the ids 1, 2, … of a table if another shows that they only number its rows.
 func (b *beside) forgetRowNumbers() {
 	for _, part := range b.parts {
-		lacksLast := func(other *dataset.Chunk) bool {
-			return len(other.IDs) == part.Rows && !slices.Contains(other.IDs, part.IDs[part.Rows-1])
-		}
-		if part.IDs != nil && countsFrom(1, part.IDs) && slices.ContainsFunc(b.parts, lacksLast) {
+		if slices.ContainsFunc(b.parts, func(other *dataset.Chunk) bool { return dataset.MereRowNumbers(part.IDs, other.IDs) }) {
 			part.IDs = nil
 		}
 	}
