@@ -35,15 +35,8 @@ func clusterResampling(o *concordv1.ClusterOptions) resampling {
 	return resamplingOf(o.GetResampling(), resample.Bootstrap, unsampledAssign)
 }
 
-func clusterMethod(o *concordv1.ClusterOptions) (consensus.Method, error) {
-	if name := o.GetMethod(); name != "" && name != "auto" {
-		return consensus.MethodNamed(name, choose.Auto)
-	}
-	return consensus.MethodNamed("average")
-}
-
-// clusterMethodOf also knows the methods that survey several scales, which have only
-// a name here. They need every item in every run; without that, auto means average.
+// clusterMethodOf gives only a name for the methods that survey several scales.
+// They need every item in every run; without that, auto means average.
 func clusterMethodOf(o *concordv1.ClusterOptions) (consensus.Method, error) {
 	name, whole := cmp.Or(o.GetMethod(), choose.Auto), clusterResampling(o).unsampled == unsampledAssign
 	switch {
