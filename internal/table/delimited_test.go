@@ -3,6 +3,8 @@ package table
 import (
 	"strings"
 	"testing"
+
+	"github.com/concord/concord/internal/fault"
 )
 
 func TestSavedAndTypedText(t *testing.T) {
@@ -170,4 +172,19 @@ func TestDecimalCommasBesideMuchText(t *testing.T) {
 		{"semicolons in a cell", "id,x\na;1,5\nb;2,6\n", "x / a;1: 5 / b;2: 6"},
 		{"numbered names", "sample id,x\nno 1,5\nno 2,6\n", "x / no 1: 5 / no 2: 6"},
 	})
+}
+
+func TestVectorsThatCannotBeSpread(t *testing.T) {
+	for want, text := range map[string]string{
+		"nearly all vectors are missing": "x,v\n1,[" + strings.Repeat("1 ", 10_000) + "]\n" + strings.Repeat("2,\n", 5000),
+		`item 9001, column 2 ("v")`:      "x,v\n" + strings.Repeat("1,[1 2 3]\n", 9000) + "1,[1 2]\n",
+	} {
+		table, err := Open([]string{"-"}, Options{Stdin: strings.NewReader(text)})
+		if err == nil {
+			_, err = ReadAll(table)
+		}
+		if !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
 }

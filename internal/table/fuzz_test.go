@@ -16,6 +16,7 @@ func FuzzOpen(f *testing.F) {
 	for _, seed := range []string{
 		"id,x,y\na,1.5,2\n\"b,\"\"\",NA,3e2\n", "Title\n\n# a b\n;x;y;\n;1,5;2;\n", "\"x\" \"y\"\n\"a\" 1 2\n", ",0,1\n0,5,6\n1,7,8\n", "a\nb\n",
 		arffText, gctText, gct13Text, seriesText, marketText, phylipText, jsonText, "[[1,2],[3,4]]",
+		"v,id,x\n[1 2 3],a,1\n,b,2\n", "| a | b |\n|---|---|\n| 1 | 2 |\n(1 row)\n",
 		npy("<f4", "True", "(2, 1)", []float32{1, 2}),
 	} {
 		f.Add(seed, uint8(0))

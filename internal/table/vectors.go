@@ -16,6 +16,9 @@ import (
 // shortestVector leaves intervals, such as [0, 10], as text.
 const shortestVector = 3
 
+// maxSpreadValues bounds a chunk. Only empty cells, which each stand for a whole vector, can reach it.
+const maxSpreadValues = 1 << 25
+
 // appendVector appends the finite numbers between a cell's brackets.
 func appendVector(values []float64, cell string) (_ []float64, ok bool) {
 	if !strings.HasPrefix(cell, "[") || !strings.HasSuffix(cell, "]") {
@@ -86,6 +89,9 @@ func (t *Table) spreadVectors(s *sample) error {
 		c, err := next()
 		if err != nil {
 			return nil, err
+		}
+		if c.Rows*len(t.schema.Columns) > maxSpreadValues {
+			return nil, fault.TooLargef("from item %d on, nearly all vectors are missing, and filling them in would take too much memory; leave out those rows, or the column with --drop", items+1)
 		}
 		items += c.Rows
 		return c, s.spread(c, items-c.Rows)
