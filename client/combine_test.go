@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/concord/concord/client"
@@ -50,5 +51,21 @@ func TestCombineAndScore(t *testing.T) {
 	}
 	if s := scored.Summary.GetScore(); s.GetAri() != -0.5 || s.GetSse() != 4 {
 		t.Errorf("got %v", s)
+	}
+}
+
+func TestADatasetOfAnUnknownRoleIsRefused(t *testing.T) {
+	c, err := embedded.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	labels := func() client.Table { return client.Matrix([]float64{0, 0, 1, 1}, 1) }
+	_, err = c.Compute(t.Context(), client.Request{
+		Spec: &concordv1.JobSpec{Kind: &concordv1.JobSpec_Score{}},
+		Data: labels(), Others: map[string]client.Table{"truth": labels(), "data": labels()},
+	})
+	if !errors.Is(err, client.ErrInvalid) || !strings.Contains(err.Error(), `"data"; it takes truth, features`) {
+		t.Errorf("got %v", err)
 	}
 }

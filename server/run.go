@@ -122,5 +122,5 @@ func storeInlineTables(ctx context.Context, writer *blob.Writer, request *concor
 			return err
 		}
 	}
-	return nil
+	return job.CheckRoles(request.GetSpec(), maps.Keys(request.GetOtherTables()))
 }

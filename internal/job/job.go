@@ -3,9 +3,14 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/concord/concord/internal/fault"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -32,6 +37,8 @@ type Round struct {
 type kind struct {
 	// check refuses what is wrong whatever the cells hold.
 	check func(work *nodev1.Work) error
+	// roles names the datasets that it may have beside Main.
+	roles []string
 	// plan is replayed from the top after each round, so it is quick and reads
 	// nothing but the planner.
 	plan  func(p *planner) (*nodev1.Outcome, error)
@@ -79,10 +86,27 @@ func Check(work *nodev1.Work) error {
 	if err != nil {
 		return err
 	}
+	if err := CheckRoles(work.GetSpec(), maps.Keys(work.GetSpec().GetOtherDatasets())); err != nil {
+		return err
+	}
 	if work.GetDatasets()[Main] == nil {
 		return fault.Invalidf("the job has no data")
 	}
 	return k.check(work)
+}
+
+// CheckRoles refuses further datasets that the job would pass over.
+func CheckRoles(spec *concordv1.JobSpec, roles iter.Seq[string]) error {
+	k, err := kindOf(spec)
+	if err != nil {
+		return err
+	}
+	for _, role := range slices.Sorted(roles) {
+		if !slices.Contains(k.roles, role) {
+			return fault.Invalidf("this kind of job takes no further dataset %.60q; it takes %s", role, cmp.Or(strings.Join(k.roles, ", "), "none"))
+		}
+	}
+	return nil
 }
 
 // Advance takes the outputs of every finished round, by round and task, and

@@ -38,9 +38,12 @@ const (
 )
 
 func kmeansKind() kind {
-	return kind{check: checkKmeans, plan: planKmeans, steps: map[string]step{
-		"kmeans": stepOf(fitKmeans), updatePAM: stepOf(fitMedoids), stepHolds: holdsStep(),
-	}}
+	return kind{
+		check: checkKmeans, plan: planKmeans, roles: []string{roleStart, roleCentroids},
+		steps: map[string]step{
+			"kmeans": stepOf(fitKmeans), updatePAM: stepOf(fitMedoids), stepHolds: holdsStep(),
+		},
+	}
 }
 
 func checkKmeans(work *nodev1.Work) error {

@@ -22,7 +22,10 @@ const (
 )
 
 func linkageKind() kind {
-	return kind{check: checkLinkage, plan: planLinkage, steps: map[string]step{stepHolds: holdsStep(), stepLinkage: stepOf(runLinkage)}}
+	return kind{
+		check: checkLinkage, plan: planLinkage, roles: []string{Monocrit},
+		steps: map[string]step{stepHolds: holdsStep(), stepLinkage: stepOf(runLinkage)},
+	}
 }
 
 func linkageMetric(o *concordv1.LinkageOptions) distance.Metric {

@@ -28,7 +28,10 @@ const (
 )
 
 func scoreKind() kind {
-	return kind{check: checkScore, plan: planScore, steps: map[string]step{stepScore: stepOf(runScore), stepHolds: holdsStep()}}
+	return kind{
+		check: checkScore, plan: planScore, roles: []string{Truth, Features},
+		steps: map[string]step{stepScore: stepOf(runScore), stepHolds: holdsStep()},
+	}
 }
 
 func checkScore(work *nodev1.Work) error {

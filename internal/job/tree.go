@@ -29,7 +29,10 @@ const (
 )
 
 func treeKind() kind {
-	return kind{check: checkTree, plan: planTree, derive: deriveCophenet, steps: map[string]step{stepHolds: holdsStep(), stepTree: stepOf(runTree)}}
+	return kind{
+		check: checkTree, plan: planTree, derive: deriveCophenet, roles: []string{Features, Labels, Monocrit},
+		steps: map[string]step{stepHolds: holdsStep(), stepTree: stepOf(runTree)},
+	}
 }
 
 func treeMetric(o *concordv1.TreeOptions) distance.Metric {
