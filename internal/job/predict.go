@@ -3,12 +3,13 @@ package job
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/numbering"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
-	"google.golang.org/protobuf/proto"
 )
 
 const stepPredict = "predict"
