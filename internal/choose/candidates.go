@@ -84,10 +84,12 @@ func (s *survey) partition(v *view, k int, method string) (labels []int32) {
 	return labels
 }
 
+// flat reports whether the points have so few dimensions that density is easy to measure.
+func (s *survey) flat() bool { return s.problem.Points.Cols <= 4 }
+
 func (s *survey) polish(v *view, labels []int32, k, rounds int) {
 	// In a few dimensions even a coarse base cluster is a compact patch; in more, it mixes what is far apart.
-	const few = 4
-	if s.problem.Points.Cols <= few {
+	if s.flat() {
 		polish(s.polls()[:rungs-1], labels, k, rounds)
 	} else {
 		polish(s.polls()[min(v.low, 2):][:3], labels, k, rounds)
@@ -96,7 +98,8 @@ func (s *survey) polish(v *view, labels []int32, k, rounds int) {
 
 // merit is minus the mean log of the normalised cut on the finer rungs. That
 // measure likes to halve long clusters, so a cut that ends at a clear valley, with
-// only far weaker ones left, gains up to 0.5.
+// only far weaker ones left, gains up to 0.5. In many dimensions the order of faint
+// valleys is largely chance, so there such a cut must also lead by 0.4.
 func (s *survey) merit(c Candidate, k int) (merit float64) {
 	judges := s.polls()[2:]
 	for _, judge := range judges {
@@ -109,6 +112,9 @@ func (s *survey) merit(c Candidate, k int) (merit float64) {
 	if c.Method == Valley && k > 1 {
 		last, next := max(1, c.view.terrain.split(k)), max(1, c.view.terrain.split(k+1))
 		merit += float64(0.5 * min(max(math.Log(last/next), 0), 1))
+		if !s.flat() {
+			merit -= 0.4
+		}
 	}
 	return merit
 }
