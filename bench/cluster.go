@@ -14,14 +14,17 @@ func init() {
 	})
 	for _, work := range []sameWork{
 		{workload: "blobs2k", k: 10, runs: 100, baseK: "45:90", lead: 8},
-		{workload: "blobs20k", k: 10, runs: 100, baseK: "128:256", lead: 10},
-		{workload: "rings20k", k: 3, runs: 100, baseK: "128:256", lead: 10},
+		{workload: "blobs20k", k: 10, runs: 100, baseK: "128:256", lead: 20},
+		{workload: "rings20k", k: 3, runs: 100, baseK: "128:256", lead: 20},
 		{workload: "fashion20k", k: 10, runs: 10, baseK: "128:256", lead: 6},
 	} {
 		register("cluster/"+work.workload, work.run)
 	}
-	for _, large := range []largeJob{{"blobs100k", 10, 1024}, {"blobs1m", 10, 1024}, {"rings1m", 3, 1024}, {"rings10m", 3, 2048}} {
-		register("cluster/"+large.workload, large.run)
+	for _, large := range []largeJob{
+		{"blobs20k", 10, 1024, 0.99}, {"blobs100k", 10, 1024, 0.99}, {"blobs1m", 10, 1024, 0.99},
+		{"rings1m", 3, 1024, 0.99}, {"rings10m", 3, 2048, 0.99}, {"fashion70k", 10, 1024, 0.4},
+	} {
+		register("defaults/"+large.workload, large.run)
 	}
 }
 
@@ -67,17 +70,18 @@ func (w sameWork) run(b *bench) {
 	b.expect(peer.Seconds >= w.lead*ours.seconds, "the lead is under %g×", w.lead)
 }
 
-// largeJob is the main job with default options, at a size that no peer reaches.
+// largeJob is the main job with default options.
 type largeJob struct {
 	workload string
 	k        int
 	peakMiB  float64
+	ari      float64 // the least that we accept
 }
 
 func (l largeJob) run(b *bench) {
 	ours := b.concord("cluster", b.workload(l.workload+".npy"), "-k", strconv.Itoa(l.k))
-	ari := b.score(ours.stdout, b.workload(l.workload+".labels")).ARI
-	b.report(ours.cost, "", cost{}, "ARI %.4f, default options", ari)
-	b.expect(ari >= 0.99, "ARI %.4f is under 0.99", ari)
+	scores := b.score(ours.stdout, b.workload(l.workload+".labels"))
+	b.report(ours.cost, "", cost{}, "ARI %.4f, NMI %.4f", scores.ARI, scores.NMI)
+	b.expect(scores.ARI >= l.ari, "ARI %.4f is under %g", scores.ARI, l.ari)
 	b.expect(ours.peakMiB <= l.peakMiB, "%.0f MiB is over %.0f", ours.peakMiB, l.peakMiB)
 }

@@ -105,3 +105,12 @@ func TestPredict(t *testing.T) {
 		t.Errorf("novelties %g inside a cluster and %g far from all", near, far)
 	}
 }
+
+func TestATinyModelKnowsWhatIsFar(t *testing.T) {
+	fitted := cluster(t, [][]float64{{1}, {2}, {3}, {8}, {9}, {10}}, &concordv1.ClusterOptions{K: 2})
+	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{}}}
+	got := compute(t, client.Request{Spec: spec, Data: client.Rows([][]float64{{2.5}, {500}}), Model: fitted.Outputs["model"].File}).Labels.GetNovelties()
+	if got[0] >= 1 || got[1] <= 1 {
+		t.Errorf("novelties %v for 2.5 and 500", got)
+	}
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/matrix"
 )
 
 const (
@@ -39,6 +40,9 @@ func (r *Run) measure(labels []int32, errors []float32, weights []float64) {
 	for _, c := range clusters {
 		all = tally{all.points + c.points, all.weight + c.weight, all.distance + c.distance}
 	}
+	if all.distance == 0 { // every point is a centroid
+		all.distance = all.points * r.leastGap()
+	}
 	r.Radii, r.Detours = make([]float32, k), make([]float32, k)
 	var solid, stray []int32
 	for i, c := range clusters {
@@ -54,6 +58,19 @@ func (r *Run) measure(labels []int32, errors []float32, weights []float64) {
 	for i, c := range stray {
 		r.Radii[c], r.Detours[c] = r.Radii[solid[nearest[i]]], sqrt32(gaps[i])
 	}
+}
+
+// leastGap returns the distance between the closest two centroids, or 0 if there is only one.
+func (r *Run) leastGap() float64 {
+	tiles, row := kernel.NewTiles(r.Centroids), matrix.New[float32](1, r.Centroids.Rows)
+	var least float32
+	for c := 1; c < r.Centroids.Rows; c++ {
+		kernel.SquaredDistances(row, r.Centroids.Span(c, c+1), tiles)
+		if gap := slices.Min(row.Data[:c]); c == 1 || gap < least {
+			least = gap
+		}
+	}
+	return float64(sqrt32(least))
 }
 
 // Fence returns the mean remoteness past which a point is an outlier, given that
