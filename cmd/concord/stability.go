@@ -24,7 +24,7 @@ id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
 		flags := j.Flags()
 		flags.VarP(span{&o.K}, "k", "k", "the numbers of clusters to try (default: 2:10, or as many as the data allows)")
 		flags.Var(count{&o.Runs}, "runs", "the number of draws; each is clustered for every k (default: 100)")
-		flags.Var(optionalCount{&o.Nulls}, "nulls", "compare with `N` references that have no clusters; 0 turns the test off (default: 25)")
+		flags.Var(optionalCount{&o.Nulls}, "nulls", "compare with `N` references that have no clusters, at least 5; 0 turns the test off (default: 25)")
 		o.Resampling = resamplingFlags(flags)
 		baseFlags(flags, &o.Metric, &o.P, &o.Linkage)
 		j.delivery.report.register(flags)

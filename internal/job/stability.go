@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/resample"
 	"github.com/concord/concord/internal/stability"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -71,6 +72,10 @@ func (s *stabilityPlan) locate() (err error) {
 	if err != nil {
 		return err
 	}
+	r := stabilityResampling(s.options)
+	if err := r.checkVaried(resample.Size(s.space.Features, r.featureFraction) < s.space.Features); err != nil {
+		return err
+	}
 	ks, err := stabilityRange(s.options, s.space.Usable, s.space.Distinct)
 	if err != nil {
 		return err
@@ -82,6 +87,9 @@ func (s *stabilityPlan) locate() (err error) {
 }
 
 func (s *stabilityPlan) highestK() int { return s.study.Ks[len(s.study.Ks)-1] }
+
+// mostlyCopies reports whether nearly every draw holds nearly every distinct item.
+func (s *stabilityPlan) mostlyCopies() bool { return 2*s.space.Distinct <= s.space.Usable }
 
 func (s *stabilityPlan) run() error {
 	b, runs, ks := baseOf(s.options), stabilityRuns(s.options), s.study.Ks
@@ -116,7 +124,7 @@ func (s *stabilityPlan) analyse() error {
 
 func (s *stabilityPlan) test() error {
 	nulls := stabilityNulls(s.options)
-	if nulls == 0 {
+	if nulls == 0 && !s.mostlyCopies() {
 		return nil
 	}
 	sample := s.space

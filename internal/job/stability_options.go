@@ -16,6 +16,9 @@ const (
 	defaultHighestK      = 10
 	stabilitySteps       = 20
 
+	// fewestNulls is the fewest references that a tail can be fitted to well enough to reach the level.
+	fewestNulls = 5
+
 	mostStabilityK    = 200
 	mostNulls         = 500
 	mostStabilityRows = 2_000_000
@@ -48,9 +51,29 @@ func checkStability(work *nodev1.Work) error {
 		return fault.Invalidf("k is %d:%d, but must be LO:HI with 1 ≤ LO ≤ HI and HI at least 2", k.GetLow(), k.GetHigh())
 	}
 	return cmp.Or(
-		checkPreparation(work), stabilityResampling(o).check(), baseOf(o).check(work, max(2, int(o.GetK().GetHigh()))),
+		checkPreparation(work), stabilityResampling(o).check(), baseOf(o).check(work, max(2, int(o.GetK().GetHigh()))), checkEvidence(o),
 		checkCount("k", o.GetK().GetHigh(), mostStabilityK), checkCount("runs", o.GetRuns(), mostRuns), checkCount("nulls", o.GetNulls(), mostNulls),
 	)
+}
+
+// checkEvidence refuses options under which the answer would not depend on stability.
+func checkEvidence(o *concordv1.StabilityOptions) error {
+	switch r, nulls := stabilityResampling(o), stabilityNulls(o); {
+	case nulls > 0 && nulls < fewestNulls:
+		return fault.Invalidf("nulls is %d, but a test at %g%% needs at least %d references; 0 turns the test off", nulls, 100*stability.Level, fewestNulls)
+	case stabilityRuns(o) == 1:
+		return fault.Invalidf("runs is 1, but stability compares runs and needs at least 2")
+	default:
+		return r.checkVaried(r.featureFraction < 1)
+	}
+}
+
+// checkVaried refuses runs that would all draw the same.
+func (r resampling) checkVaried(featuresVary bool) error {
+	if r.scheme != resample.Bootstrap && r.fraction == 1 && !featuresVary {
+		return fault.Invalidf("every run would see the same data, which says nothing of stability; draw a share of the items (--resample subsample, --fraction) or of the features (--feature-fraction)")
+	}
+	return nil
 }
 
 // stabilityRange returns the values of k for so many items, of which some are

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/resample"
 	"github.com/concord/concord/internal/stability"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -25,9 +24,12 @@ func (s *stabilityPlan) summarize() {
 		areas, ambiguities = append(areas, a.Area), append(ambiguities, a.Ambiguity)
 	}
 	verdict := stability.JudgeAlone(ambiguities)
-	if s.trials != nil {
+	if len(s.trials) > 1 {
 		verdict = stability.Judge(s.trials)
 		s.summary.PValue = &verdict.PValue
+	}
+	if s.mostlyCopies() {
+		verdict = verdict.AmongCopies(s.study.Ks, ambiguities, s.trials[0].Spread)
 	}
 	for i, delta := range stability.Deltas(areas) {
 		s.summary.ByK = append(s.summary.ByK, s.describeK(i, delta, verdict))
@@ -48,7 +50,7 @@ func (s *stabilityPlan) describeK(i int, delta float64, verdict stability.Verdic
 		}
 		described.Clusters = append(described.Clusters, cluster)
 	}
-	if s.trials != nil {
+	if len(s.trials) > 1 {
 		described.Score, described.PValue = &verdict.Scores[i], &verdict.PValues[i]
 		for _, reference := range s.trials[1:] {
 			described.ReferencePac = append(described.ReferencePac, reference.PAC[i])
@@ -63,7 +65,7 @@ func (s *stabilityPlan) warn(verdict stability.Verdict) {
 			s.summary.Warnings = append(s.summary.Warnings, fmt.Sprintf(format, args...))
 		}
 	}
-	k, ks, r := int(s.summary.GetK()), s.study.Ks, stabilityResampling(s.options)
+	k, ks := int(s.summary.GetK()), s.study.Ks
 	var rivals []int
 	for _, place := range verdict.Rivals {
 		rivals = append(rivals, ks[place])
@@ -76,6 +78,5 @@ func (s *stabilityPlan) warn(verdict stability.Verdict) {
 	warnIf(len(rivals) > 0, "k = %d is in a near tie with %v", k, rivals)
 	warnIf(k > 1 && tiny > 0, "clusters of only one or two items, which may be outliers: %d of the %d", tiny, k)
 	warnIf(s.summary.GetPairsNeverTogether() > 0, "%.0f pairs were never drawn together and have consensus 0; raise --runs or --fraction", s.summary.GetPairsNeverTogether())
-	warnIf(r.scheme != resample.Bootstrap && r.fraction == 1 && r.featureFraction == 1, "every run saw the same data, so stability says little")
 	warnIf(s.options.GetMatrices() && s.space.Items > mostPairedItems, "the consensus matrices are left out, as there are over %d items", mostPairedItems)
 }

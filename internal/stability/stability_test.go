@@ -268,3 +268,19 @@ func TestWithoutReferencesTheHighestOfTheClearestWins(t *testing.T) {
 		t.Errorf("%+v", v)
 	}
 }
+
+func TestAmongCopiesTheSteepestFallWins(t *testing.T) {
+	for name, c := range map[string]struct {
+		ambiguities, spreads []float64
+		want                 int
+	}{
+		"lumps within three groups": {[]float64{0.5, 0, 0.2, 0}, []float64{0.4, 0.002, 0.001, 0.0005}, 1},
+		"five values":               {[]float64{0, 0, 0, 0}, []float64{0.25, 0.1, 0.05, 0}, 3},
+		"much spread is left":       {[]float64{0, 0, 0, 0}, []float64{0.3, 0.25, 0.2, 0.1}, 3},
+		"the lower is not stable":   {[]float64{0.5, 0.3, 0.2, 0}, []float64{0.4, 0.002, 0.001, 0.0005}, 3},
+	} {
+		if v := JudgeAlone(c.ambiguities).AmongCopies([]int{2, 3, 4, 5}, c.ambiguities, c.spreads); v.Best != c.want {
+			t.Errorf("%s: place %d wins, want %d", name, v.Best, c.want)
+		}
+	}
+}

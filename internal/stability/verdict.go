@@ -103,6 +103,26 @@ func JudgeAlone(ambiguities []float64) (v Verdict) {
 	return v
 }
 
+// AmongCopies corrects a verdict on data that is mostly copies. Every draw then holds
+// the same distinct items, so chance lumps within a cluster are as stable as the cluster.
+// A lower k that is quite stable and leaves little spread wins if the spread falls more steeply at it.
+func (v Verdict) AmongCopies(ks []int, ambiguities, spreads []float64) Verdict {
+	const quiteStable, littleSpread, noSpread = 0.01, 0.05, 0.01
+	fall := func(place int) float64 {
+		if place == 0 { // the mean fall since k = 1, whose spread is 1
+			return -math.Log(spreads[0]+noSpread) / float64(ks[0]-1)
+		}
+		return math.Log((spreads[place-1] + noSpread) / (spreads[place] + noSpread))
+	}
+	for place := v.Best - 1; place >= 0; place-- {
+		significant := v.PValues == nil || v.PValues[place] <= Level
+		if significant && ambiguities[place] <= quiteStable && spreads[place] <= littleSpread && fall(place) > fall(v.Best) {
+			v.Best, v.Rivals = place, nil
+		}
+	}
+	return v
+}
+
 // highest returns the last place of the highest finite value, or -1, and the other places near it.
 func highest(values []float64) (best int, rivals []int) {
 	best, top := -1, slices.Max(values)
