@@ -151,6 +151,7 @@ func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request cli
 		if request.Model, err = os.ReadFile(j.model); err != nil {
 			return request, fault.Invalidf("%w", err)
 		}
+		j.reading.followModel(request.Model)
 	}
 	if len(j.data.paths) > 0 {
 		if request.Data, err = j.data.open(ctx, bar); err != nil {

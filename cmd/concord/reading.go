@@ -6,9 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/table"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -72,6 +74,14 @@ func syntaxFlagNames() (names []string) {
 }
 
 func (r *readingFlags) preparation() *concordv1.Preparation { return &r.prepare }
+
+// followModel looks for ids where the model's own items had them. A bad file is the job's to refuse.
+func (r *readingFlags) followModel(file []byte) {
+	var model nodev1.Model
+	if proto.Unmarshal(file, &model) == nil {
+		r.UsualID = model.GetRecipe().GetIdName()
+	}
+}
 
 // open reads the start of the files, which make one table.
 func (r *readingFlags) open(paths []string) (*table.Table, error) {

@@ -50,6 +50,7 @@ func (s *streamFlags) create(ctx context.Context, c *client.Client, name string,
 		case err != nil:
 			return nil, fault.Invalidf("--model: %w", err)
 		}
+		s.reading.followModel(request.Model)
 	}
 	return c.CreateStream(ctx, request)
 }

@@ -25,7 +25,7 @@ func Draft(ctx context.Context, source *dataset.Source, o Options) (*Fitted, err
 // Refit is Fit, for all rows, with the columns of an earlier recipe for the same schema.
 func Refit(ctx context.Context, source *dataset.Source, o Options, earlier *Recipe, seed uint64) (*Fitted, error) {
 	f, err := resume(source, o, &Recipe{
-		TableColumns: earlier.TableColumns, Numbers: earlier.Numbers, Categories: slices.Clone(earlier.Categories),
+		TableColumns: earlier.TableColumns, IDName: earlier.IDName, Numbers: earlier.Numbers, Categories: slices.Clone(earlier.Categories),
 		Missing: earlier.Missing, Depth: min(earlier.Depth, 1), Unit: 1,
 	})
 	if err == nil {

@@ -82,7 +82,7 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 	if f.uses, err = chooseColumns(ctx, source, o, textToo); err != nil {
 		return nil, err
 	}
-	f.recipe = &Recipe{TableColumns: len(schema.Columns), Missing: o.Missing, Unit: 1}
+	f.recipe = &Recipe{TableColumns: len(schema.Columns), IDName: schema.IDName, Missing: o.Missing, Unit: 1}
 	var annotations []string
 	for i, use := range f.uses {
 		switch column := ColumnOf(schema, i); {

@@ -12,7 +12,8 @@ import (
 // Recipe is a fitted preparation. Its steps apply to one row at a time, in the
 // order of its fields; an empty field is a step not taken.
 type Recipe struct {
-	TableColumns int // how many columns the fitted table had
+	TableColumns int    // how many columns the fitted table had
+	IDName       string // the header of its id column, if it had one
 	Numbers      []Column
 	Categories   []Column
 	Missing      string

@@ -24,6 +24,8 @@ func chooseID(names []string, roles []role, header bool, cells func(j int) []str
 			return j, nil
 		}
 		return -1, fault.Invalidf("--id: there is no column %s among the %d, which start with %.30q", quoted(options.ID), len(names), names[:min(len(names), 5)])
+	case options.hasUsualID(names):
+		return slices.Index(names, options.UsualID), nil
 	case first == len(roles)-1:
 		return -1, nil
 	}
@@ -50,6 +52,10 @@ func chooseID(names []string, roles []role, header bool, cells func(j int) []str
 		return first, nil
 	}
 	return -1, nil
+}
+
+func (o Options) hasUsualID(names []string) bool {
+	return o.UsualID != "" && !o.Transpose && slices.Contains(names, o.UsualID)
 }
 
 // findColumn returns the place of a column given by name or by number from 1, or -1.

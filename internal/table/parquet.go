@@ -55,7 +55,7 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 	if len(p.leaves) == 0 {
 		return errNoRows
 	}
-	if options.ID == "" && len(names) > 1 && slices.Contains(names, pandasIndex) {
+	if options.ID == "" && !options.hasUsualID(names) && len(names) > 1 && slices.Contains(names, pandasIndex) {
 		options.ID = pandasIndex
 	}
 	if options.like != nil && options.like.IDName != "" { // a vector makes places differ from leaves

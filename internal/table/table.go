@@ -21,6 +21,7 @@ type Options struct {
 	Header      string   // "yes" or "no"
 	Skip        int      // lines to pass over at the top
 	ID          string   // the file's id column, by name or by number from 1, or "none"
+	UsualID     string   // without ID, the name of the id column if the file has such a column
 	Text        []string // the file's columns to read as text, whatever they hold
 	Used        []string // if any, the only columns in which a stray word is an error, and in which codes are numbers
 	Missing     []string // more spellings of a missing value
@@ -61,6 +62,9 @@ type Table struct {
 
 // Open reads the start of a table. Several paths, or a folder of shards, are one table.
 func Open(paths []string, options Options) (*Table, error) {
+	if options.Skip < 0 {
+		return nil, fault.Invalidf("--skip is %d, but must be 0 or more", options.Skip)
+	}
 	t, err := openShards(paths, options)
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func EncodeReport(r prepare.Report) *concordv1.PreparationSummary {
 // EncodeRecipe returns the message for a recipe. The two share memory.
 func EncodeRecipe(r *prepare.Recipe) *nodev1.Recipe {
 	return &nodev1.Recipe{
-		TableColumns: int32(r.TableColumns), Numbers: encodeColumns(r.Numbers), Categories: encodeColumns(r.Categories),
+		TableColumns: int32(r.TableColumns), IdName: r.IDName, Numbers: encodeColumns(r.Numbers), Categories: encodeColumns(r.Categories),
 		Missing: r.Missing, Depth: r.Depth, Kept: r.Kept, Fills: r.Fills, Centers: r.Centers, Factors: r.Factors,
 		Metric: r.Metric, Origin: r.Origin, Unit: r.Unit, Basis: packed.Bytes(r.Basis.Data),
 	}
@@ -33,7 +33,7 @@ func EncodeRecipe(r *prepare.Recipe) *nodev1.Recipe {
 // DecodeRecipe is the inverse of EncodeRecipe. It refuses a message whose parts do not fit together.
 func DecodeRecipe(m *nodev1.Recipe) (*prepare.Recipe, error) {
 	r := &prepare.Recipe{
-		TableColumns: int(m.GetTableColumns()), Numbers: decodeColumns(m.GetNumbers()), Categories: decodeColumns(m.GetCategories()),
+		TableColumns: int(m.GetTableColumns()), IDName: m.GetIdName(), Numbers: decodeColumns(m.GetNumbers()), Categories: decodeColumns(m.GetCategories()),
 		Missing: m.GetMissing(), Depth: m.GetDepth(), Kept: m.GetKept(), Fills: m.GetFills(), Centers: m.GetCenters(), Factors: m.GetFactors(),
 		Metric: m.GetMetric(), Origin: m.GetOrigin(), Unit: m.GetUnit(),
 	}

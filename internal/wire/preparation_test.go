@@ -15,7 +15,7 @@ import (
 
 func TestRecipeComesBackWholeOrIsRefused(t *testing.T) {
 	want := &prepare.Recipe{
-		TableColumns: 4, Numbers: []prepare.Column{{Name: "a", Number: 2}, {Name: "b", Index: 1, Number: 3}},
+		TableColumns: 4, IDName: "tag", Numbers: []prepare.Column{{Name: "a", Number: 2}, {Name: "b", Index: 1, Number: 3}},
 		Categories: []prepare.Column{{Name: "c", Index: 3, Number: 5, Levels: []string{"x", "y"}}},
 		Missing:    prepare.Drop, Depth: 9, Kept: []int32{1}, Fills: []float64{1}, Centers: []float64{2}, Factors: []float64{3},
 		Metric: prepare.Cosine, Origin: []float64{4, 5, 6}, Unit: 0.5, Basis: matrix.Dense[float32]{Rows: 1, Cols: 3, Data: []float32{1, 0, 0}},

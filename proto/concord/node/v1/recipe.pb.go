@@ -45,7 +45,9 @@ type Recipe struct {
 	Origin []float64 `protobuf:"fixed64,11,rep,packed,name=origin,proto3" json:"origin,omitempty"`
 	Unit   float64   `protobuf:"fixed64,12,opt,name=unit,proto3" json:"unit,omitempty"`
 	// The axes to project on, one after another, as little-endian float32s.
-	Basis         []byte `protobuf:"bytes,13,opt,name=basis,proto3" json:"basis,omitempty"`
+	Basis []byte `protobuf:"bytes,13,opt,name=basis,proto3" json:"basis,omitempty"`
+	// The header of the fitted table's id column, if it had one.
+	IdName        string `protobuf:"bytes,14,opt,name=id_name,json=idName,proto3" json:"id_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -171,6 +173,13 @@ func (x *Recipe) GetBasis() []byte {
 	return nil
 }
 
+func (x *Recipe) GetIdName() string {
+	if x != nil {
+		return x.IdName
+	}
+	return ""
+}
+
 type RecipeColumn struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty if the table had no header.
@@ -247,7 +256,7 @@ var File_concord_node_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\n" +
-	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\x8d\x03\n" +
+	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xa6\x03\n" +
 	"\x06Recipe\x12#\n" +
 	"\rtable_columns\x18\x01 \x01(\x05R\ftableColumns\x127\n" +
 	"\anumbers\x18\x02 \x03(\v2\x1d.concord.node.v1.RecipeColumnR\anumbers\x12=\n" +
@@ -264,7 +273,8 @@ const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	" \x01(\tR\x06metric\x12\x16\n" +
 	"\x06origin\x18\v \x03(\x01R\x06origin\x12\x12\n" +
 	"\x04unit\x18\f \x01(\x01R\x04unit\x12\x14\n" +
-	"\x05basis\x18\r \x01(\fR\x05basis\"h\n" +
+	"\x05basis\x18\r \x01(\fR\x05basis\x12\x17\n" +
+	"\aid_name\x18\x0e \x01(\tR\x06idName\"h\n" +
 	"\fRecipeColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05index\x18\x02 \x01(\x05R\x05index\x12\x16\n" +
