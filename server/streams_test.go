@@ -3,6 +3,7 @@ package server
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -90,7 +91,9 @@ func TestAStreamIsRefittedByWorkersBackedUpAndFreed(t *testing.T) {
 	})
 	startWorker(t, old.options(), worker.Config{Execute: job.Execute})
 	want := must(p.Receive())(t)
-	blobs := func(n *testNode) int { return len(must(n.Store.List(ctx))(t)) }
+	blobs := func(n *testNode) int { // without the marks that the cluster and its members leave
+		return len(slices.DeleteFunc(must(n.Store.List(ctx))(t), func(name string) bool { return !strings.Contains(name, ".") }))
+	}
 	eventually(t, "the batches that have left the window are freed", func() bool { return blobs(old) < 10 })
 	var archive []byte
 	for _, piece := range must(drain(c.Admin.Backup(ctx, &concordv1.BackupRequest{})))(t) {
@@ -100,7 +103,6 @@ func TestAStreamIsRefittedByWorkersBackedUpAndFreed(t *testing.T) {
 	fresh := start(t, Config{Engine: realEngine})
 	restored := fresh.client(t)
 	members(t, restored)
-	empty := blobs(fresh)
 	if got := must(restore(t, restored, archive))(t); got.GetStreams() != 1 {
 		t.Errorf("restored %v", got)
 	}
@@ -111,6 +113,9 @@ func TestAStreamIsRefittedByWorkersBackedUpAndFreed(t *testing.T) {
 	if clusters := retainedLabels(t, restored, "s"); len(clusters) != 3000 || !slices.Equal(clusters, retainedLabels(t, c, "s")) {
 		t.Errorf("the %d retained items have other labels", len(clusters))
 	}
+	if blobs(fresh) == 0 {
+		t.Error("the restored stream has no blobs")
+	}
 	check(t, restored.DeleteStream(ctx, "s"))
-	eventually(t, "the stream is freed", func() bool { return blobs(fresh) <= empty })
+	eventually(t, "the stream is freed", func() bool { return blobs(fresh) == 0 })
 }

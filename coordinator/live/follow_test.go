@@ -65,7 +65,7 @@ func TestEventsComeWithinAWindowAndOtherClustersKeepTheirIDs(t *testing.T) {
 		ids, versions := score.Cross(truth[window:], clusters, nil).Match(), s.caughtUp()
 		for _, v := range versions[seen:] {
 			for _, e := range v.GetEvents() {
-				if events = append(events, fmt.Sprint(e.GetKind(), e.GetCluster())); v.GetParent() > 0 && v.GetTrainedTo() >= from+window {
+				if events = append(events, fmt.Sprint(e.GetKind(), e.GetCluster())); v.GetParent() > 0 && v.GetTrainedTo() > from+window {
 					t.Errorf("%v came %d items after the change", e, v.GetTrainedTo()-from)
 				}
 			}

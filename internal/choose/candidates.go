@@ -119,13 +119,21 @@ func (s *survey) merit(c Candidate, k int) (merit float64) {
 	return merit
 }
 
-// voters returns a candidate's runs and the coarser rungs, for as long as those keep
-// most of every cluster to itself. They see doubts that the finer ones cannot.
+// voters returns a candidate's runs and the coarser rungs, which see doubts that the
+// finer ones cannot. A rung must keep most of every cluster to itself, and have no
+// cluster so far below its own size that it would take that for outliers.
 func (s *survey) voters(c Candidate, k int) []int {
-	const mostLeak = 1.0 / 3
-	at := c.view.scale
-	for at.low > 0 && slices.Max(s.polls()[at.low-1].leaks(c.labels, k)) <= mostLeak {
-		at.low--
+	const mostLeak, leastBases = 1.0 / 3, 0.5
+	shares, total := make([]float64, k), 0.0
+	for item, weight := range s.problem.Weights {
+		shares[c.labels[item]], total = shares[c.labels[item]]+weight, total+weight
+	}
+	at, smallest := c.view.scale, slices.Min(shares)/total
+	for ; at.low > 0; at.low-- {
+		rung := s.polls()[at.low-1]
+		if smallest*float64(slices.Min(rung.Clusters)) < leastBases || slices.Max(rung.leaks(c.labels, k)) > mostLeak {
+			break
+		}
 	}
 	return runsAt(s.problem.Ensemble, at)
 }

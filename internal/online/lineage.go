@@ -34,6 +34,9 @@ type Cluster struct {
 	// Vague says that the runs disagree on its items. Its share and its center then
 	// differ between the items that the model knows and new ones, and show no change.
 	Vague bool `json:",omitempty"`
+	// Young counts down the refits after its birth. Until then some runs saw so few
+	// of its items that they take the rest for outliers.
+	Young int `json:",omitempty"`
 	// Drifted is the stream's offset at its last drift event, or 0.
 	Drifted int64 `json:",omitempty"`
 }

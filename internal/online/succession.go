@@ -46,11 +46,11 @@ func (s Succession) intact() bool {
 
 // Succeed gives each new cluster the id of the old one that it continues, or an id
 // that none has had. The pairs are those that share most rows between them; an
-// outlier counts for no old cluster.
+// outlier counts for no old cluster but a young one.
 func (l *Lineage) Succeed(c Comparison) Succession {
 	familiar := slices.Clone(c.Old)
 	for i, novel := range c.Novel {
-		if novel {
+		if novel && (c.Old[i] < 0 || l.Clusters[c.Old[i]].Young == 0) {
 			familiar[i] = -1
 		}
 	}
@@ -65,7 +65,7 @@ func (l *Lineage) Succeed(c Comparison) Succession {
 		// A few strays that are left of a cluster do not make a new one its heir.
 		parent := l.Clusters[cell.Row]
 		if heirs[cell.Row] == cell.Col && parent.ID > 0 && 4*shared >= from.rows && (10*shared >= to.rows || 4*shared >= parent.Rows) {
-			s.Clusters[cell.Col], inherited[cell.Row] = Cluster{ID: parent.ID, Drifted: parent.Drifted}, true
+			s.Clusters[cell.Col], inherited[cell.Row] = Cluster{ID: parent.ID, Young: max(0, parent.Young-1), Drifted: parent.Drifted}, true
 			s.reshaped = s.reshaped || 5*shared < 4*from.rows
 			if m.drifts(parent, cell.Row, cell.Col, shared) {
 				s.Clusters[cell.Col].Drifted = c.Items
@@ -108,6 +108,9 @@ func (s *Succession) name(m matching, parent *Lineage) {
 			s.Events = append(s.Events, Event{Split, cluster.ID, parent.Clusters[p.partner].ID})
 		} else {
 			s.Events = append(s.Events, Event{Kind: Born, Cluster: cluster.ID})
+			if len(parent.Clusters) > 0 {
+				cluster.Young = generations
+			}
 		}
 	}
 }
