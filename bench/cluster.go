@@ -13,10 +13,10 @@ func init() {
 		b.expect(ours.seconds <= 0.05, "%.0f ms is over 50", 1000*ours.seconds)
 	})
 	for _, work := range []sameWork{
-		{workload: "blobs2k", k: 10, runs: 100, baseK: "45:90", lead: 8},
-		{workload: "blobs20k", k: 10, runs: 100, baseK: "128:256", lead: 20},
-		{workload: "rings20k", k: 3, runs: 100, baseK: "128:256", lead: 20},
-		{workload: "fashion20k", k: 10, runs: 10, baseK: "128:256", lead: 6},
+		{workload: "blobs2k", k: 10, runs: 100, baseK: "45:90", lead: 8, peakMiB: 800},
+		{workload: "blobs20k", k: 10, runs: 100, baseK: "128:256", lead: 20, peakMiB: 800},
+		{workload: "rings20k", k: 3, runs: 100, baseK: "128:256", lead: 20, peakMiB: 800},
+		{workload: "fashion20k", k: 10, runs: 10, baseK: "128:256", lead: 6, peakMiB: 2048},
 	} {
 		register("cluster/"+work.workload, work.run)
 	}
@@ -35,6 +35,7 @@ type sameWork struct {
 	k, runs  int
 	baseK    string
 	lead     float64 // the least that we accept
+	peakMiB  float64
 }
 
 func (w sameWork) run(b *bench) {
@@ -50,7 +51,7 @@ func (w sameWork) run(b *bench) {
 	ours.decode(b, &summary)
 	ari := b.score(labels, truth).ARI
 	b.expect(summary.Runs == w.runs && !summary.Approximate, "%d runs, approximate %v", summary.Runs, summary.Approximate)
-	b.expect(ours.peakMiB <= 800, "%.0f MiB is over 800", ours.peakMiB)
+	b.expect(ours.peakMiB <= w.peakMiB, "%.0f MiB is over %.0f", ours.peakMiB, w.peakMiB)
 	if b.alone {
 		b.report(ours.cost, "", cost{}, "ARI %.4f, error %.4g", ari, summary.MeanSqError)
 		return

@@ -5,12 +5,19 @@ import (
 	"sort"
 )
 
-// With these, the error after ten steps is within 1% of that from judging
-// 2 + ln k draws on every point, at a fraction of the cost.
-const (
-	trials = 3 // draws that compete for each centroid
-	window = 2 // tiles on either side that judge a draw
-)
+// window is how many tiles on either side judge a draw.
+const window = 2
+
+// effort returns how many draws compete for each centroid, and how many centroids
+// are placed between measurements. Either way the error after ten steps is within 1%
+// of that from judging 2 + ln k draws on every point; only in a few dimensions does
+// an even spread pay for more.
+func effort(features, k int) (trials, batch int) {
+	if features <= 4 {
+		return 8, max(10, k/20)
+	}
+	return 3, 64
+}
 
 // Seed starts from greedy k-means++. A draw is a point, taken in proportion to its
 // weight times its squared distance to the nearest centroid so far; of a few
@@ -24,6 +31,7 @@ func (s *Solver) Seed(k int, r *rand.Rand) {
 	s.reset(k)
 	s.place(drawIndex(s.weights, sum(s.weights)*r.Float64()))
 	s.offer(0)
+	trials, batch := effort(s.points.Cols, k)
 	totals := make([]float64, s.tiles.Len()) // running sums of the tiles' costs
 	for s.centroids.Rows < k {
 		total := 0.0
@@ -36,7 +44,7 @@ func (s *Solver) Seed(k int, r *rand.Rand) {
 			return
 		}
 		first := s.centroids.Rows
-		for range min(first, 64, k-first) {
+		for range min(first, batch, k-first) {
 			best, most := -1, -1.0
 			for range trials {
 				i := s.draw(totals, r)
