@@ -1,10 +1,7 @@
 // Package random derives independent, repeatable generators from a job's seed.
 package random
 
-import (
-	"math"
-	"math/rand/v2"
-)
+import "math/rand/v2"
 
 // New returns the generator for the index-th use of the seed for one purpose.
 func New(seed uint64, purpose string, index int) *rand.Rand {
@@ -21,15 +18,4 @@ func Mix(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
-}
-
-// Normal draws from N(0, 1) by Marsaglia's polar method. rand.NormFloat64 calls
-// math.Exp, whose last bit depends on whether the processor has FMA.
-func Normal(r *rand.Rand) float64 {
-	for {
-		u, v := 2*r.Float64()-1, 2*r.Float64()-1
-		if s := float64(u*u) + float64(v*v); s > 0 && s < 1 {
-			return u * math.Sqrt(-2*math.Log(s)/s)
-		}
-	}
 }

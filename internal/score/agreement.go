@@ -5,9 +5,6 @@ import "math"
 // ARI is Cross(a, b, weights).ARI().
 func ARI(a, b []int32, weights []float64) float64 { return Cross(a, b, weights).ARI() }
 
-// NMI is Cross(a, b, weights).NMI().
-func NMI(a, b []int32, weights []float64) float64 { return Cross(a, b, weights).NMI() }
-
 // ARI is the adjusted Rand index (Hubert and Arabie 1985). Of P pairs, let A be
 // together in the first clustering, B in the second and T in both:
 // ARI = (T − AB/P) / ((A+B)/2 − AB/P). Identical clusterings score 1.
