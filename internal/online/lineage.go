@@ -21,7 +21,7 @@ type Lineage struct {
 	NextRun   int  // the number of runs that the stream has ever trained
 	Age       int  // the refits since all runs were replaced
 	FirstRows int  // the sample's size then
-	Unsettled bool // its refit saw the data change
+	Unsettled bool // its refit saw the data change, and not merely grow or shrink
 	Dissent   int  // the refits in a row that would have chosen another k
 }
 
@@ -86,7 +86,7 @@ func (l *Lineage) Renew(review Review, from int64, rows, runs, held int, project
 
 // record notes a renewal, in the lineage that Succeed has made for it.
 func (l *Lineage) record(r Renewal, rows int) {
-	l.NextRun, l.Age, l.Unsettled, l.From = l.NextRun+r.NewRuns, l.Age+1, r.Changed, r.From
+	l.NextRun, l.Age, l.Unsettled, l.From = l.NextRun+r.NewRuns, l.Age+1, r.Changed && !r.Resized, r.From
 	if r.Rebuild || l.FirstRows == 0 {
 		l.Age, l.FirstRows = 0, rows
 	}

@@ -98,7 +98,11 @@ func (c Candidate) beats(k int) bool {
 // steady is cut, unless that would exchange the old clusters for as many others that
 // are not clearly better. Where two cuts are about as good, each refit would toss a coin.
 func (r Refit) steady(k int) (Candidate, error) {
-	const tolerance, slack = 1.5, 0.01
+	const slack = 0.01
+	tolerance := 3.0 // among many small clusters, chance alone can halve the leaks
+	if r.Renewal.Changed {
+		tolerance = 1.5
+	}
 	cut, err := r.cut(k)
 	if err != nil || cut.intact() && !cut.reshaped || r.Renewal.Resized || len(cut.Clusters) != len(r.Lineage.Clusters) {
 		return cut, err
