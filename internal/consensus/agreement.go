@@ -44,7 +44,7 @@ func (e *Ensemble) Agree(ctx context.Context, labels []int32) (Agreement, error)
 			return nil
 		}
 	})
-	a := Agreement{sum(informations) / sum(totals), make([]float64, k)}
+	a := Agreement{matrix.Sum(informations) / matrix.Sum(totals), make([]float64, k)}
 	for at, pairs := range together.Data {
 		a.Together[at%k] += pairs
 	}

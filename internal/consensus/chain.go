@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/matrix"
 )
 
 // chain is average or single linkage by nearest-neighbour chain, on sparse rows
@@ -69,7 +70,7 @@ func newChain(weights []float64, single bool, of neighbours) *chain {
 	n := len(weights)
 	c := &chain{neighbours: of, groups: make([]group, n), inverses: make([]float32, n), next: make([]int32, n)}
 	c.rowBuilder = rowBuilder{single: single, owners: make([]int32, n), weights: make([]float32, n), totals: make([]float32, n), touched: make([]int32, n+1)}
-	mean := sum(weights) / float64(n)
+	mean := matrix.Sum(weights) / float64(n)
 	for i, weight := range weights {
 		if c.weights[i] = max(float32(weight/mean), 1e-15); single {
 			c.weights[i] = 1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/matrix"
 )
 
 // Aside is the label of an item that is in no cluster yet.
@@ -13,7 +14,7 @@ const Aside = -1
 func Floor(total float64, k int) float64 { return 0.15 * total / float64(k) }
 
 // Floor returns the problem's size floor.
-func (p Problem) Floor() float64 { return cmp.Or(p.MinSize, Floor(sum(p.Weights), p.K)) }
+func (p Problem) Floor() float64 { return cmp.Or(p.MinSize, Floor(matrix.Sum(p.Weights), p.K)) }
 
 // Cut cuts a tree of the items at the size floor. The default floor spares small
 // branches that stand apart.

@@ -115,10 +115,3 @@ func (e *Ensemble) each(offsets []int, visit func(item, base int)) {
 		}
 	}
 }
-
-func sum(values []float64) (total float64) {
-	for _, value := range values {
-		total += value
-	}
-	return total
-}

@@ -39,7 +39,7 @@ func (g *Given) Cohesion(ctx context.Context, c *Combined) (Cohesion, error) {
 	for cluster, size := range sizes {
 		result.Consensus[cluster] /= size * (size - 1)
 	}
-	all, labelled := float64(len(g.Of)), sum(g.Weights)
+	all, labelled := float64(len(g.Of)), matrix.Sum(g.Weights)
 	result.Unseen += (all*(all-1) - labelled*(labelled-1)) / 2
 	return result, err
 }
@@ -65,5 +65,5 @@ func (e *Ensemble) sumPairs(ctx context.Context, labels []int32, k int) (within 
 	for i, value := range byItem.Row(0) {
 		within[labels[i]] += value
 	}
-	return within, sum(byItem.Row(1)), err
+	return within, matrix.Sum(byItem.Row(1)), err
 }

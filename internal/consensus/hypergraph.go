@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/partition"
 	"github.com/concord/concord/internal/score"
 )
@@ -26,7 +27,7 @@ func hgpa(ctx context.Context, p Problem) (Partition, error) {
 // could be met only by mixing clusters. It then goes where most of its pieces went.
 func (p Problem) splitItems(ctx context.Context, cost partition.Cost) (Partition, error) {
 	weights := partition.Capped(p.Weights, p.K)
-	labels, err := p.splitPieces(ctx, cost, weights, sum(weights)/float64(4*p.K))
+	labels, err := p.splitPieces(ctx, cost, weights, matrix.Sum(weights)/float64(4*p.K))
 	if err == nil && len(slices.Compact(slices.Sorted(slices.Values(labels)))) < p.K {
 		labels, err = p.splitPieces(ctx, cost, weights, math.Inf(1))
 	}
@@ -37,7 +38,7 @@ func (p Problem) splitItems(ctx context.Context, cost partition.Cost) (Partition
 func (p Problem) splitPieces(ctx context.Context, cost partition.Cost, weights []float64, heavy float64) ([]int32, error) {
 	var owners []int32
 	var shares []float64
-	unit, size := sum(weights)/float64(p.Items()), max(slices.Min(weights), heavy/8)
+	unit, size := matrix.Sum(weights)/float64(p.Items()), max(slices.Min(weights), heavy/8)
 	for i, weight := range weights {
 		pieces := 1
 		if weight > heavy {

@@ -46,7 +46,7 @@ func (f *fitter) finish(ctx context.Context, data Data, fit attempt, result *Res
 		return err
 	}
 	result.Errors, err = squaredErrors(ctx, data.X, result.Centroids, data.Weights, result.Labels)
-	if exact := sum(result.Errors) * f.frame.unit * f.frame.unit; fit.why == Stable {
+	if exact := matrix.Sum(result.Errors) * f.frame.unit * f.frame.unit; fit.why == Stable {
 		result.Rounded = math.Abs(exact-fit.squaredError) > 0.01*exact
 	}
 	return err

@@ -40,7 +40,7 @@ func TestTextbookCase(t *testing.T) {
 	for _, byItem := range []bool{false, true} {
 		data := dataOf(2, 0, 2, 0, 0, 1.5, 0, 5, 0, 5, 2)
 		result, labels := mustFit(t, data, Options{K: 2, Labels: []int32{0, 0, 1, 0, 1}, ByItem: byItem, Stop: toTheEnd})
-		if !slices.Equal(labels, []int32{1, 1, 1, 2, 2}) || math.Abs(sum(result.Errors)-37.0/6) > 1e-12 {
+		if !slices.Equal(labels, []int32{1, 1, 1, 2, 2}) || math.Abs(matrix.Sum(result.Errors)-37.0/6) > 1e-12 {
 			t.Errorf("labels %v, errors %v", labels, result.Errors)
 		}
 		for i, want := range []float64{0.5, 2.0 / 3, 5, 1} {
@@ -60,7 +60,7 @@ func TestOffsetsAndUnitsChangeNothing(t *testing.T) {
 		data := dataOf(1, cells...)
 		for _, init := range Inits() {
 			result, labels := mustFit(t, data, Options{K: 2, Init: init, Stop: toTheEnd})
-			if sse := sum(result.Errors) / c.unit / c.unit; !slices.Equal(labels, []int32{1, 1, 1, 2, 2, 2}) || math.Abs(sse-4) > 1e-12 {
+			if sse := matrix.Sum(result.Errors) / c.unit / c.unit; !slices.Equal(labels, []int32{1, 1, 1, 2, 2, 2}) || math.Abs(sse-4) > 1e-12 {
 				t.Errorf("%+v, %s: labels %v, squared error %v", c, init, labels, sse)
 			}
 		}
@@ -92,7 +92,7 @@ func TestEveryVariantEndsAtAFixedPoint(t *testing.T) {
 				pulls.Row(int(label))[j] += data.Weights[i] * (v - result.Centroids.Row(int(label))[j])
 			}
 		}
-		if max(slices.Max(pulls.Data), -slices.Min(pulls.Data)) > 1e-9 || math.Abs(sum(errors)-sum(result.Errors)) > 1e-8 {
+		if max(slices.Max(pulls.Data), -slices.Min(pulls.Data)) > 1e-9 || math.Abs(matrix.Sum(errors)-matrix.Sum(result.Errors)) > 1e-8 {
 			t.Fatalf("%+v: the centroids are not the means, or the errors are not theirs", o)
 		}
 	}
@@ -156,15 +156,15 @@ func TestStoppingRulesAndRestarts(t *testing.T) {
 		return result
 	}
 	whole := run(1, toTheEnd)
-	target := 1.1 * sum(whole.Errors)
+	target := 1.1 * matrix.Sum(whole.Errors)
 	for why, stop := range map[string]Stop{BySteps: {Steps: 2}, ByTolerance: {Steps: 1000, Tolerance: 0.01}, ByTarget: {Steps: 1000, Target: target}} {
 		early := run(1, stop)
-		if early.Stopped != why || early.Steps >= whole.Steps || sum(early.Errors) <= sum(whole.Errors) || why == ByTarget && sum(early.Errors) > target {
-			t.Errorf("%s: stopped by %s after %d steps at %g; the end is %d steps and %g", why, early.Stopped, early.Steps, sum(early.Errors), whole.Steps, sum(whole.Errors))
+		if early.Stopped != why || early.Steps >= whole.Steps || matrix.Sum(early.Errors) <= matrix.Sum(whole.Errors) || why == ByTarget && matrix.Sum(early.Errors) > target {
+			t.Errorf("%s: stopped by %s after %d steps at %g; the end is %d steps and %g", why, early.Stopped, early.Steps, matrix.Sum(early.Errors), whole.Steps, matrix.Sum(whole.Errors))
 		}
 	}
-	if best := run(20, toTheEnd); sum(best.Errors) >= sum(whole.Errors) {
-		t.Errorf("20 starts reach %g, and the first alone %g", sum(best.Errors), sum(whole.Errors))
+	if best := run(20, toTheEnd); matrix.Sum(best.Errors) >= matrix.Sum(whole.Errors) {
+		t.Errorf("20 starts reach %g, and the first alone %g", matrix.Sum(best.Errors), matrix.Sum(whole.Errors))
 	}
 }
 
@@ -183,7 +183,7 @@ func TestASmallFarClusterSurvivesSampling(t *testing.T) {
 
 func TestRoundingIsNoticed(t *testing.T) {
 	result, _ := mustFit(t, dataOf(1, 0, 1, 2, 3, 1e12, 1e12+1, 1e12+2), Options{K: 2, Init: InitMerge, Stop: toTheEnd})
-	if !result.Rounded || sum(result.Errors) != 7 {
+	if !result.Rounded || matrix.Sum(result.Errors) != 7 {
 		t.Errorf("rounded %v, errors %v", result.Rounded, result.Errors)
 	}
 }

@@ -3,6 +3,8 @@ package kmeans
 import (
 	"math/rand/v2"
 	"sort"
+
+	"github.com/concord/concord/internal/matrix"
 )
 
 // window is how many tiles on either side judge a draw.
@@ -29,7 +31,7 @@ func effort(features, k int) (trials, batch int) {
 // gives the same distribution.
 func (s *Solver) Seed(k int, r *rand.Rand) {
 	s.reset(k)
-	s.place(drawIndex(s.weights, sum(s.weights)*r.Float64()))
+	s.place(drawIndex(s.weights, matrix.Sum(s.weights)*r.Float64()))
 	s.offer(0)
 	trials, batch := effort(s.points.Cols, k)
 	totals := make([]float64, s.tiles.Len()) // running sums of the tiles' costs
@@ -37,7 +39,7 @@ func (s *Solver) Seed(k int, r *rand.Rand) {
 		total := 0.0
 		for t := range totals {
 			costs, n := s.costs(t)
-			total += sum(costs[:n])
+			total += matrix.Sum(costs[:n])
 			totals[t] = total
 		}
 		if total == 0 {
@@ -67,7 +69,7 @@ func (s *Solver) draw(totals []float64, r *rand.Rand) int {
 	target := totals[len(totals)-1] * r.Float64()
 	t := sort.Search(len(totals)-1, func(t int) bool { return totals[t] > target })
 	costs, n := s.costs(t)
-	return t*lanes + drawIndex(costs[:n], sum(costs[:n])*r.Float64())
+	return t*lanes + drawIndex(costs[:n], matrix.Sum(costs[:n])*r.Float64())
 }
 
 // freshShare returns the share of point i's error that the centroids from first on leave.
@@ -123,11 +125,4 @@ func drawIndex(weights []float64, target float64) int {
 		}
 	}
 	return last
-}
-
-func sum(values []float64) (total float64) {
-	for _, value := range values {
-		total += value
-	}
-	return total
 }

@@ -53,3 +53,11 @@ func Pick[T any](values []T, places []int32) []T {
 	}
 	return picked
 }
+
+// Sum adds the values in order. gonum's sum rounds differently with their alignment.
+func Sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}

@@ -120,7 +120,7 @@ func (r Refit) steady(k int) (Candidate, error) {
 		r.Problem.Ensemble = r.Problem.Select(cut.Runs)
 	}
 	held := r.match(&choose.Verdict{Result: r.Problem.Adopt(labels), Runs: cut.Runs})
-	if held.intact() && !held.dwindles(r.Lineage) && total(held.leaks) <= tolerance*total(cut.leaks)+slack {
+	if held.intact() && !held.dwindles(r.Lineage) && matrix.Sum(held.leaks) <= tolerance*matrix.Sum(cut.leaks)+slack {
 		return held, nil
 	}
 	return cut, nil
@@ -162,13 +162,6 @@ func (r Refit) match(result *choose.Verdict) Candidate {
 		c.Clusters[i].Vague = leaks[i] > vagueLeak
 	}
 	return c
-}
-
-func total(values []float64) (sum float64) {
-	for _, value := range values {
-		sum += value
-	}
-	return sum
 }
 
 // locate sets the clusters' centers, from each row's point and each point's cluster.

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/concord/concord/internal/matrix"
 )
 
 // depthOf is the number of bisections that lead to one of k parts.
@@ -17,7 +19,7 @@ func (s splitter) bisectRecursively(ctx context.Context, g *Graph, r *rand.Rand)
 		return parts
 	}
 	// Each bisection on the way down takes its share of the slack, or by chance more.
-	mean, ks := sum(g.Weights)/float64(s.k), [2]int{s.k / 2, s.k - s.k/2}
+	mean, ks := matrix.Sum(g.Weights)/float64(s.k), [2]int{s.k / 2, s.k - s.k/2}
 	limit := mean + max(0, s.limit-mean)/float64(1+r.IntN(depthOf(s.k)))
 	sides := bisect(ctx, g, [2]float64{limit * float64(ks[0]), limit * float64(ks[1])}, r)
 	for side, k := range ks {

@@ -3,13 +3,15 @@ package partition
 import (
 	"context"
 	"math/rand/v2"
+
+	"github.com/concord/concord/internal/matrix"
 )
 
 // coarsen merges vertices until about enough are left, or merging stalls. It
 // returns the levels, finest first, and each vertex's group in the next level.
 func coarsen(ctx context.Context, fine level, enough int, r *rand.Rand) (levels []level, groups [][]int32) {
 	levels = []level{fine}
-	heaviest := 2 * sum(fine.weights) / float64(enough)
+	heaviest := 2 * matrix.Sum(fine.weights) / float64(enough)
 	for len(fine.weights) > enough && ctx.Err() == nil {
 		group, weights := mergeNeighbours(fine, heaviest, enough, r)
 		if 10*len(weights) > 9*len(fine.weights) {

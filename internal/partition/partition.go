@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
 	"github.com/concord/concord/internal/random"
 )
@@ -56,7 +57,7 @@ func Split(ctx context.Context, network Network, o Options) ([]int32, error) {
 	if o.K == 1 {
 		return make([]int32, len(weights)), nil
 	}
-	mean, lightest := sum(weights)/float64(o.K), slices.Min(weights)
+	mean, lightest := matrix.Sum(weights)/float64(o.K), slices.Min(weights)
 	s := splitter{k: o.K, limit: max((1+o.Imbalance)*mean, math.Ceil(mean/lightest-1e-9)*lightest) * (1 + 1e-12)}
 	// How the vertices happen to merge can change a small cut by a third.
 	tries := max(triesFor(network.size()/2, 8), triesFor(network.size()/8, 2))
@@ -125,7 +126,7 @@ func bestOf(ctx context.Context, tries int, try func(i int) (split, error)) ([]i
 // Capped lowers the weights of vertices that outweigh a whole part to the mean
 // of the remaining parts, so that each fills one part and the rest stay balanced.
 func Capped(weights []float64, k int) []float64 {
-	sorted, rest := slices.Sorted(slices.Values(weights)), sum(weights)
+	sorted, rest := slices.Sorted(slices.Values(weights)), matrix.Sum(weights)
 	for ; k > 1 && sorted[len(sorted)-1] > rest/float64(k); k-- {
 		rest -= sorted[len(sorted)-1]
 		sorted = sorted[:len(sorted)-1]
@@ -136,14 +137,6 @@ func Capped(weights []float64, k int) []float64 {
 		result[v] = min(weight, ceiling)
 	}
 	return result
-}
-
-func sum(values []float64) float64 {
-	total := 0.0
-	for _, value := range values {
-		total += value
-	}
-	return total
 }
 
 func identity(n int) []int32 {

@@ -50,12 +50,12 @@ func NewScatter[T distance.Float](ctx context.Context, x matrix.Dense[T], cluste
 }
 
 // SquaredError is the sum of the squared distances from the items to their centroids.
-func (s *Scatter) SquaredError() float64 { return total(s.errors) }
+func (s *Scatter) SquaredError() float64 { return matrix.Sum(s.errors) }
 
 // CalinskiHarabasz is (B/(k−1)) / (W/(n−k)), where W is the squared error and B
 // is Σ size·‖centroid − grand mean‖². As in scikit-learn, it is 1 when W is 0.
 func (s *Scatter) CalinskiHarabasz() float64 {
-	n, k, within := total(s.sizes), float64(len(s.sizes)), s.SquaredError()
+	n, k, within := matrix.Sum(s.sizes), float64(len(s.sizes)), s.SquaredError()
 	if within == 0 {
 		return 1
 	}
@@ -90,13 +90,5 @@ func (s *Scatter) DaviesBouldin(ctx context.Context) (float64, error) {
 			}
 		})
 	})
-	return total(worst) / float64(len(worst)), err
-}
-
-func total(values []float64) float64 {
-	sum := 0.0
-	for _, value := range values {
-		sum += value
-	}
-	return sum
+	return matrix.Sum(worst) / float64(len(worst)), err
 }

@@ -35,7 +35,7 @@ func Silhouette(ctx context.Context, among Selector, c Clustering) (float64, err
 			sum += weight * (b - a) / max(a, b)
 		}
 	}
-	return sum / total(s.sizes), nil
+	return sum / matrix.Sum(s.sizes), nil
 }
 
 // pairSums adds up distances between items that lie in the order of their clusters.

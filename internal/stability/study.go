@@ -58,10 +58,3 @@ func (s Study) Ensemble(k int, weights []float64, batches ...[]uint16) *consensu
 	e.Labels = consensus.Transpose(runs)
 	return e
 }
-
-func sum(values []float64) (total float64) {
-	for _, value := range values {
-		total += value
-	}
-	return total
-}

@@ -3,6 +3,8 @@ package stability
 import (
 	"math"
 	"slices"
+
+	"github.com/concord/concord/internal/matrix"
 )
 
 // Level is the p-value at or under which clusters are taken to exist.
@@ -140,7 +142,7 @@ func highest(values []float64) (best int, rivals []int) {
 }
 
 func moments(values []float64) (mean, deviation float64) {
-	mean = sum(values) / float64(len(values))
+	mean = matrix.Sum(values) / float64(len(values))
 	for _, value := range values {
 		deviation += float64((value - mean) * (value - mean))
 	}
@@ -159,7 +161,7 @@ func pValue(lead float64, ascending []float64) float64 {
 	}
 	m := min(tailReferences, n-1)
 	threshold := ascending[n-m-1]
-	excess := max(sum(ascending[n-m:])-float64(float64(m)*threshold), 0.05)
+	excess := max(matrix.Sum(ascending[n-m:])-float64(float64(m)*threshold), 0.05)
 	tail := float64(m+1) / float64(n+1)
 	for range m {
 		tail /= 1 + (lead-threshold)/excess
