@@ -89,7 +89,7 @@ func (b *bench) report(ours cost, peer string, theirs cost, notes string, args .
 }
 
 // workload returns the path of a file that the peers' scripts make, such as
-// blobs20k.npy, blobs20k.labels or all.csv. It is made once, with seed 1.
+// blobs20k.npy, blobs20k.labels, all.csv or, as SHAPE-ITEMS, tall-3000000.npy. It is made once, with seed 1.
 func (b *bench) workload(file string) string {
 	path := filepath.Join(b.work, file)
 	if _, err := os.Stat(path); err == nil {
@@ -100,10 +100,13 @@ func (b *bench) workload(file string) string {
 	partial, err := os.MkdirTemp(b.work, "partial")
 	b.check(err)
 	defer os.RemoveAll(partial)
-	if file == "all.csv" {
+	switch name := strings.TrimSuffix(file, filepath.Ext(file)); {
+	case name == "all":
 		b.execute("Rscript", b.peerScript("make_all_leukaemia.R"), partial)
-	} else {
-		b.execute(b.python, b.peerScript("make_workloads.py"), partial, "1", strings.TrimSuffix(file, filepath.Ext(file)))
+	case strings.Contains(name, "-"):
+		b.execute(b.python, filepath.Join("bench", "peers", "shapes.py"), partial, "1", name)
+	default:
+		b.execute(b.python, b.peerScript("make_workloads.py"), partial, "1", name)
 	}
 	made, err := os.ReadDir(partial)
 	b.check(err)
@@ -111,6 +114,17 @@ func (b *bench) workload(file string) string {
 		b.check(os.Rename(filepath.Join(partial, entry.Name()), filepath.Join(b.work, entry.Name())))
 	}
 	return path
+}
+
+// data returns the path of a workload's items.
+func (b *bench) data(workload string) string {
+	switch shape, _, _ := strings.Cut(workload, "-"); shape {
+	case "counts":
+		return b.workload(workload + ".mtx")
+	case "topics": // a folder
+		return b.workload(workload)
+	}
+	return b.workload(workload + ".npy")
 }
 
 // peerScript returns the path of one of the shared peers' scripts.

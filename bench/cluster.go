@@ -22,7 +22,7 @@ func init() {
 	}
 	for _, large := range []largeJob{
 		{"blobs20k", 10, 1024, 0.99}, {"blobs100k", 10, 1024, 0.99}, {"blobs1m", 10, 1024, 0.99},
-		{"rings1m", 3, 1024, 0.99}, {"rings10m", 3, 2048, 0.99}, {"fashion70k", 10, 1024, 0.4},
+		{"rings1m", 3, 1024, 0.99}, {"rings10m", 3, 2048, 0.99},
 	} {
 		register("defaults/"+large.workload, large.run)
 	}

@@ -21,7 +21,7 @@ type partitioning struct {
 }
 
 func (p partitioning) run(b *bench) {
-	data, k := b.workload(p.workload+".npy"), strconv.Itoa(p.k)
+	data, k := b.data(p.workload), strconv.Itoa(p.k)
 	ours := b.concord("kmeans", data, "-k", k, "--json", "-o", filepath.Join(b.scratch, "labels.csv"))
 	var summary, peer struct {
 		Seconds, SSE float64

@@ -1,0 +1,90 @@
+"""Write an input of an awkward shape as OUT/SHAPE-ITEMS.npy (.mtx if sparse), with its true groups as .labels.
+
+usage: shapes.py OUT SEED SHAPE-ITEMS
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import io, sparse
+
+Rng = np.random.Generator
+Labelled = tuple[Any, Any]
+
+
+def mixture(rng: Rng, noise: Any, groups: int, spread: float) -> Labelled:
+    y = rng.choice(groups, len(noise), p=rng.dirichlet(np.full(groups, 8.0)))
+    return rng.normal(0, spread, (groups, noise.shape[1]))[y] + noise, y
+
+
+def wide(rng: Rng, n: int) -> Labelled:
+    return mixture(rng, rng.normal(size=(n, 30_000)), 6, 0.1)
+
+
+def tall(rng: Rng, n: int) -> Labelled:
+    return mixture(rng, rng.normal(size=(n, 4)), 8, 6)
+
+
+def heavy(rng: Rng, n: int) -> Labelled:
+    """Student's t with two degrees of freedom, which has no variance."""
+    return mixture(rng, rng.standard_t(2, (n, 24)), 12, 5)
+
+
+def many(rng: Rng, n: int) -> Labelled:
+    return mixture(rng, rng.normal(size=(n, 32)), 400, 1.5)
+
+
+def copies(rng: Rng, n: int) -> Labelled:
+    """Every row is one of 300."""
+    x, y = mixture(rng, rng.normal(size=(300, 12)), 5, 4)
+    drawn = rng.integers(0, len(x), n)
+    return x[drawn], y[drawn]
+
+
+def counts(rng: Rng, n: int) -> Labelled:
+    """Some 600 molecules a cell among 15,000 genes, of which about 3% are then not zero."""
+    genes, groups = 15_000, 10
+    rates = rng.lognormal(0, 1.5, genes) * rng.lognormal(0, 0.5, (groups, genes))
+    y = rng.integers(0, groups, n)
+    cell = np.repeat(np.arange(n), rng.lognormal(6.4, 0.3, n).astype(int))
+    gene = np.empty_like(cell)
+    for group, rate in enumerate(rates):
+        own = y[cell] == group
+        gene[own] = rng.choice(genes, own.sum(), p=rate / rate.sum())
+    return sparse.csr_array((np.ones(len(cell), np.int32), (cell, gene)), (n, genes)), y
+
+
+def save_topics(rng: Rng, n: int, folder: Path) -> Any:
+    """Save unit vectors of 768 features in four files: 1,000 topics, the i-th with a share of 1/i, in 30 fields."""
+    folder.mkdir()
+    topics, features = 1000, 768
+    shares = 1 / np.arange(1, topics + 1)
+    fields = rng.standard_normal((30, features), np.float32)
+    centres = fields[rng.integers(0, len(fields), topics)] / 2 + rng.standard_normal((topics, features), np.float32)
+    y = rng.choice(topics, n, p=shares / shares.sum())
+    for part, own in enumerate(np.array_split(y, 4)):
+        x = centres[own] + 1.5 * rng.standard_normal((len(own), features), np.float32)
+        np.save(folder / f"part-{part}.npy", x / np.linalg.norm(x, axis=1, keepdims=True))
+    return y
+
+
+def main() -> None:
+    out, rng = Path(sys.argv[1], sys.argv[3]), np.random.default_rng(int(sys.argv[2]))
+    shape, items = sys.argv[3].split("-")
+    shapes: list[Callable[[Rng, int], Labelled]] = [wide, tall, heavy, many, copies, counts]
+    if shape == "topics":
+        y = save_topics(rng, int(items), out)
+    else:
+        x, y = {make.__name__: make for make in shapes}[shape](rng, int(items))
+        if sparse.issparse(x):
+            io.mmwrite(out.with_suffix(".mtx"), x)
+        else:
+            np.save(out.with_suffix(".npy"), x.astype(np.float32))
+    np.savetxt(out.with_suffix(".labels"), y, fmt="%d")
+
+
+if __name__ == "__main__":
+    main()
