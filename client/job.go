@@ -112,6 +112,9 @@ func (c *Client) Read(ctx context.Context, id, output string, handle func(*conco
 			return err
 		}
 		return each(a, stream, func(response *concordv1.ReadResultResponse) error {
+			if response.GetChunk() == nil { // a heartbeat
+				return nil
+			}
 			next++
 			return handle(response.GetChunk())
 		})

@@ -174,7 +174,7 @@ func (jobService) ReadResult(request *concordv1.ReadResultRequest, stream concor
 	}
 	err = sendChunks(ctx, output, int(first), func(chunk *concordv1.ResultChunk) error {
 		return stream.Send(&concordv1.ReadResultResponse{Chunk: chunk})
-	})
+	}, func() error { return stream.Send(&concordv1.ReadResultResponse{}) })
 	if failure.Damaged.Is(err) {
 		return failure.Damaged.Errorf("the output %q of %s is damaged, and the job must be run again: %s",
 			output.GetName(), request.GetJob(), status.Convert(err).Message())

@@ -3,7 +3,10 @@ package server
 import (
 	"context"
 	"errors"
+	"runtime"
+	"time"
 
+	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/job"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -17,11 +20,12 @@ func describeOutput(output *nodev1.Output) *concordv1.OutputInfo {
 	return &concordv1.OutputInfo{Name: output.GetName(), Chunks: int32(len(output.GetChunks())), SizeBytes: blob.Size(output.GetChunks())}
 }
 
-// sendChunks sends an output's chunks from first on.
-func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func(*concordv1.ResultChunk) error) error {
+// sendChunks sends an output's chunks from first on, and calls beat while it waits for memory.
+func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func(*concordv1.ResultChunk) error, beat func() error) error {
 	blobs := callOf(ctx).Blobs()
 	if d := output.GetDerivation(); d != nil {
-		return job.Derive(ctx, readOnly{blobs}, d, first, send)
+		memory := d.GetMemory() + int64(runtime.GOMAXPROCS(0))*d.GetThreadMemory()
+		return withMemory(ctx, memory, beat, func() error { return job.Derive(ctx, readOnly{blobs}, d, first, send) })
 	}
 	for _, b := range output.GetChunks()[first:] {
 		chunk := new(concordv1.ResultChunk)
@@ -33,6 +37,26 @@ func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func
 		}
 	}
 	return nil
+}
+
+// withMemory calls do once the scheduler has set memory aside for it, and beat until then.
+func withMemory(ctx context.Context, memory int64, beat, do func() error) error {
+	c, granted := callOf(ctx), make(chan struct{})
+	var release func()
+	c.Peek(func(v coordinator.View) { release = v.Scheduler().Reserve(memory, func() { close(granted) }) })
+	defer c.Peek(func(coordinator.View) { release() })
+	for {
+		select {
+		case <-granted:
+			return do()
+		case <-time.After(watchHeartbeat):
+			if err := beat(); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // readOnly is the job.Blobs of a derivation.

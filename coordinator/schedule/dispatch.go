@@ -32,7 +32,11 @@ func (s *Scheduler) dispatch() {
 			if q := s.choose(w, queues); q != nil {
 				t := q.ready[0]
 				q.ready = q.ready[1:]
-				s.grant(w, t)
+				if r, reserved := q.owner.(*reservation); reserved {
+					s.setAside(r, w, t)
+				} else {
+					s.grant(w, t)
+				}
 				granted = true
 			}
 		}
@@ -42,7 +46,7 @@ func (s *Scheduler) dispatch() {
 // choose returns the queue whose turn it is on a worker. If that queue's task
 // must wait for memory, only small tasks pass it, so that it cannot starve.
 func (s *Scheduler) choose(w *Worker, queues []*Queue) *Queue {
-	if w.free[0] <= -w.capacity.Slots && w.free[1] == 0 {
+	if w.free[0] <= -w.capacity.Slots && w.capacity.SerialSlots == 0 {
 		return nil
 	}
 	var first, firstSmall *Queue
@@ -95,8 +99,8 @@ func (t *task) suits(w *Worker) bool {
 // are sent ahead, so that neither another job nor a round's end waits for them.
 func (s *Scheduler) hasSlot(w *Worker, t *task) bool {
 	free, q := *w.slotsFor(t), t.queue
-	if t.GetSerial() {
-		return free > 0
+	if _, reserved := q.owner.(*reservation); t.GetSerial() {
+		return free > 0 || reserved
 	}
 	if w.capacity.Distant && q.spent < shortTask*time.Duration(q.finished) && len(q.ready) > q.running {
 		free += w.capacity.Slots

@@ -115,10 +115,7 @@ func (s *Scheduler) refuseOversized(q *Queue) {
 	}
 	t, place, most := q.ready[0], "the largest worker", s.largest
 	if t.GetSerial() {
-		place, most = "the coordinator", 0
-		if i := slices.IndexFunc(s.workers, func(w *Worker) bool { return w.capacity.SerialSlots > 0 }); i >= 0 {
-			most = s.workers[i].capacity.Memory
-		}
+		place, most = "the coordinator", s.ownMemory()
 	} else if s.now-q.submitted < q.terms.Patience {
 		return
 	}

@@ -273,3 +273,26 @@ func TestCancelledTaskHoldsItsSlotUntilItStops(t *testing.T) {
 	s.report("w+b0", nil)
 	s.want("w+b0", "b0!", "w.")
 }
+
+func TestAReservationTakesItsTurnForMemoryButNoSlot(t *testing.T) {
+	s := newScene(t)
+	s.joinWith(Capacity{Name: "own", SerialSlots: 1, Memory: 100 << 20})
+	reserve := func(name string, memory int64) func() {
+		return s.Reserve(memory<<20, func() { s.effects = append(s.effects, name) })
+	}
+	s.submit("A", 50)
+	first, second := reserve("first", 40), reserve("second", 40)
+	s.want("own+A0", "first")
+	s.submit("B", 30)
+	s.report("own+A0", nil)
+	s.want("A0!", "second")
+	first()
+	s.want("own+B0")
+	abandoned := reserve("abandoned", 90)
+	reserve("all", 1000)
+	abandoned()
+	second()
+	s.want()
+	s.report("own+B0", nil)
+	s.want("B0!", "all")
+}

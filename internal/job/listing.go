@@ -98,11 +98,14 @@ func (l listing) each(ctx context.Context, first int, emit func(*concordv1.Resul
 	})
 }
 
-// derivedOutput stands for a listing that Derive computes from the given datasets.
-func (l listing) derivedOutput(spec *concordv1.JobSpec, datasets map[string]*nodev1.StoredDataset) *nodev1.Output {
+// derivedOutput stands for a listing that Derive computes from the given datasets, which take so much memory once opened.
+func (l listing) derivedOutput(spec *concordv1.JobSpec, datasets map[string]*nodev1.StoredDataset, opened int64) *nodev1.Output {
 	_, chunks := l.bands()
 	work := &nodev1.Work{Spec: spec, Datasets: datasets}
-	return &nodev1.Output{Name: outputDistances, Derivation: &nodev1.Derivation{Work: work, Chunks: int32(chunks), Size: 8 * int64(l.offset(l.items))}}
+	return &nodev1.Output{Name: outputDistances, Derivation: &nodev1.Derivation{
+		Work: work, Chunks: int32(chunks), Size: 8 * int64(l.offset(l.items)),
+		Memory: opened, ThreadMemory: chunkBytes + 8*distance.TileRows*int64(l.items), // a band
+	}}
 }
 
 // Derive computes an output that is not stored, and emits its chunks from first on.

@@ -37,7 +37,7 @@ func planPdist(p *planner) (*nodev1.Outcome, error) {
 	if err := checkListable(shape.items); err != nil {
 		return nil, err
 	}
-	// A read is not admitted by memory, so only small data is kept in place of its distances.
+	// Every read opens the data again, so only small data is kept in place of its distances.
 	const mostCells = 1 << 21
 	derived := shape.features > 0 && shape.items*shape.features <= mostCells
 	summary, blobs, err := runSerial[*concordv1.PdistSummary](p, "distances", taskPlan{step: stepPdist, datasets: p.work.GetDatasets(), arguments: derived, memory: shape.memory})
@@ -47,7 +47,7 @@ func planPdist(p *planner) (*nodev1.Outcome, error) {
 	result := outcome(&concordv1.Summary{Kind: &concordv1.Summary_Pdist{Pdist: summary}}, blobs, outputDistances)
 	if len(result.GetOutputs()) == 0 {
 		l := listing{items: int(summary.GetItems()), square: p.work.GetSpec().GetPdist().GetSquare()}
-		result.Outputs = append(result.Outputs, l.derivedOutput(p.work.GetSpec(), p.work.GetDatasets()))
+		result.Outputs = append(result.Outputs, l.derivedOutput(p.work.GetSpec(), p.work.GetDatasets(), shape.memory))
 	}
 	return result, nil
 }

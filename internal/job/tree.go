@@ -90,7 +90,7 @@ func planTree(p *planner) (*nodev1.Outcome, error) {
 	result := outcome(&concordv1.Summary{Kind: &concordv1.Summary_Tree{Tree: summary}}, blobs, append(names, "tree")...)
 	if o := p.work.GetSpec().GetTree(); o.GetOperation() == "cophenet" && leaves <= mostListedItems {
 		tree := map[string]*nodev1.StoredDataset{Main: p.work.GetDatasets()[Main]}
-		result.Outputs = slices.Insert(result.Outputs, 0, listing{items: leaves, square: o.GetSquare()}.derivedOutput(p.work.GetSpec(), tree))
+		result.Outputs = slices.Insert(result.Outputs, 0, listing{items: leaves, square: o.GetSquare()}.derivedOutput(p.work.GetSpec(), tree, bytesPerLeaf*int64(leaves)))
 	}
 	return result, nil
 }

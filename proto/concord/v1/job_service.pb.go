@@ -1238,8 +1238,9 @@ func (x *ReadResultRequest) GetFirstChunk() int32 {
 }
 
 type ReadResultResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Chunk         *ResultChunk           `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent in a heartbeat, sent while the read waits for the server's memory.
+	Chunk         *ResultChunk `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }

@@ -135,8 +135,9 @@ def fetch(servers: Servers, job_id: str, progress: OnProgress) -> Result:
 def _read(servers: Servers, request: jobs.ReadResultRequest, collector: Collector) -> None:
     with contextlib.closing(servers.stream("JobService/ReadResult", lambda: request)) as responses:
         for response in responses:
-            collector.add(request.output, response.chunk)
-            request.first_chunk += 1
+            if response.HasField("chunk"):  # else a heartbeat
+                collector.add(request.output, response.chunk)
+                request.first_chunk += 1
 
 
 @contextlib.contextmanager

@@ -361,9 +361,12 @@ func (x *Output) GetDerivation() *Derivation {
 type Derivation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The job's spec, and the datasets that the output keeps.
-	Work          *Work `protobuf:"bytes,1,opt,name=work,proto3" json:"work,omitempty"`
-	Chunks        int32 `protobuf:"varint,2,opt,name=chunks,proto3" json:"chunks,omitempty"`
-	Size          int64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	Work   *Work `protobuf:"bytes,1,opt,name=work,proto3" json:"work,omitempty"`
+	Chunks int32 `protobuf:"varint,2,opt,name=chunks,proto3" json:"chunks,omitempty"`
+	Size   int64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	// The bytes that a read needs in any case, and for each of its threads.
+	Memory        int64 `protobuf:"varint,4,opt,name=memory,proto3" json:"memory,omitempty"`
+	ThreadMemory  int64 `protobuf:"varint,5,opt,name=thread_memory,json=threadMemory,proto3" json:"thread_memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -419,6 +422,20 @@ func (x *Derivation) GetSize() int64 {
 	return 0
 }
 
+func (x *Derivation) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
+}
+
+func (x *Derivation) GetThreadMemory() int64 {
+	if x != nil {
+		return x.ThreadMemory
+	}
+	return 0
+}
+
 var File_concord_node_v1_task_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_task_proto_rawDesc = "" +
@@ -458,12 +475,14 @@ const file_concord_node_v1_task_proto_rawDesc = "" +
 	"\x06chunks\x18\x02 \x03(\v2\x15.concord.node.v1.BlobR\x06chunks\x12;\n" +
 	"\n" +
 	"derivation\x18\x03 \x01(\v2\x1b.concord.node.v1.DerivationR\n" +
-	"derivation\"c\n" +
+	"derivation\"\xa0\x01\n" +
 	"\n" +
 	"Derivation\x12)\n" +
 	"\x04work\x18\x01 \x01(\v2\x15.concord.node.v1.WorkR\x04work\x12\x16\n" +
 	"\x06chunks\x18\x02 \x01(\x05R\x06chunks\x12\x12\n" +
-	"\x04size\x18\x03 \x01(\x03R\x04sizeB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\x04size\x18\x03 \x01(\x03R\x04size\x12\x16\n" +
+	"\x06memory\x18\x04 \x01(\x03R\x06memory\x12#\n" +
+	"\rthread_memory\x18\x05 \x01(\x03R\fthreadMemoryB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_task_proto_rawDescOnce sync.Once
