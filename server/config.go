@@ -36,10 +36,10 @@ type Limits struct {
 	DatasetBytes int64 // of one dataset; default 256 GiB
 	ModelBytes   int64 // of one uploaded model; default 2 GiB
 	StoredBytes  int64 // of one owner's datasets, models and results; default 4 TiB
-	QueuedJobs   int   // unfinished jobs of one owner; default 1,000
-	Records      int   // datasets, jobs and models of one owner; default 20,000
-	OpenStreams  int   // streaming calls of one client; default 1,024
-	Runs         int   // Run calls of one client at once; default 64
+	QueuedJobs   int32 // unfinished jobs of one owner; default 1,000
+	Records      int32 // datasets, jobs and models of one owner; default 20,000
+	OpenStreams  int32 // streaming calls of one client; default 1,024
+	Runs         int32 // Run calls of one client at once; default 64
 }
 
 // The limits that are fixed.

@@ -177,17 +177,17 @@ func (c call) watchToken(ctx context.Context, end context.CancelCauseFunc) {
 // counter counts what each caller has open. Its zero value is empty.
 type counter struct {
 	mutex sync.Mutex
-	open  map[string]int
+	open  map[string]int32
 }
 
-func (c *counter) enter(name string, limit int) bool {
+func (c *counter) enter(name string, limit int32) bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.open[name] >= limit {
 		return false
 	}
 	if c.open == nil {
-		c.open = map[string]int{}
+		c.open = map[string]int32{}
 	}
 	c.open[name]++
 	return true

@@ -54,7 +54,7 @@ func (c call) requestKey(action, requestID string) (string, error) {
 func (n *node) newCreate(c call, kind state.Kind, request creation) (*nodev1.Command, *nodev1.Record, error) {
 	key, err := c.requestKey("create "+string(kind), request.GetRequestId())
 	record := &nodev1.Record{Id: kind.NewID(), Owner: c.caller.name, DisplayName: request.GetDisplayName()}
-	create := &nodev1.Create{Record: record, MaxRecords: int32(n.config.Limits.Records), MaxRunning: int32(n.config.Limits.QueuedJobs)}
+	create := &nodev1.Create{Record: record, MaxRecords: n.config.Limits.Records, MaxRunning: n.config.Limits.QueuedJobs}
 	command := &nodev1.Command{RequestKey: key, Change: &nodev1.Command_Create{Create: create}}
 	return command, record, cmp.Or(err, checkText("display_name", request.GetDisplayName(), maxDisplayName), n.checkQuota(c, key))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -16,7 +17,7 @@ import (
 
 func certsCommand() *cobra.Command {
 	var hosts, clients []string
-	days := int32(1095)
+	var days int32
 	command := &cobra.Command{
 		Use:   "certs DIR",
 		Short: "Make the certificates that a cluster needs",
@@ -38,7 +39,7 @@ directories that are missing. It replaces nothing.`,
 				return err
 			}
 			for _, holder := range holders {
-				holder.Days = int(days)
+				holder.Days = int(cmp.Or(days, 1095))
 				path := filepath.Join(dir, holder.Name)
 				if err := authority.Issue(path, holder); err != nil {
 					return err
@@ -51,7 +52,7 @@ directories that are missing. It replaces nothing.`,
 	flags := command.Flags()
 	flags.StringSliceVar(&hosts, "hosts", nil, "the `NAMES` and addresses at which the coordinators are reached, besides loopback")
 	flags.StringSliceVar(&clients, "client", nil, "make DIR/NAME for a client of this `NAME`")
-	flags.Var(count{&days}, "days", "the certificates last `N` days")
+	flags.Var(count{&days}, "days", "the certificates last `N` days (default: 1095)")
 	return command
 }
 

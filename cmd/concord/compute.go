@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -50,7 +48,7 @@ func newJobCommand(command *cobra.Command, spec *concordv1.JobSpec, own func(*jo
 	own(j)
 	j.delivery.register(flags)
 	j.reading.register(flags)
-	flags.Var(count{&j.threads}, "threads", "use at most `N` cores (default: all)")
+	threadsFlag(flags, &j.threads)
 	j.connection.register(flags)
 	flags.StringVar(&spec.Dataset, "dataset", "", "use the server's dataset with this `ID` instead of files")
 	flags.BoolVar(&j.detach, "detach", false, "print the job's id and leave it to the server (see 'concord jobs')")
@@ -60,7 +58,7 @@ func newJobCommand(command *cobra.Command, spec *concordv1.JobSpec, own func(*jo
 
 // seedFlag adds --seed, for a job that is random.
 func (j *jobCommand) seedFlag() {
-	j.Flags().Var(seed{&j.spec.Seed}, "seed", "the same data, options and seed `N` give the same result")
+	j.Flags().Var(whole[uint64]{&j.spec.Seed}, "seed", "the same data, options and seed `N` give the same result")
 }
 
 func (j *jobCommand) run(ctx context.Context, args []string) error {
@@ -129,7 +127,7 @@ func (j *jobCommand) check() error {
 	if err := refuseTogether(j.Flags(), "detach", "'concord jobs result' takes it", "out", "output", "json"); err != nil {
 		return err
 	}
-	if err := refuseTogether(j.Flags(), "dataset", "the files were read by 'concord datasets upload', which takes it", syntaxFlagNames()...); err != nil && len(j.others) == 0 {
+	if err := refuseTogether(j.Flags(), "dataset", "the files were read by 'concord datasets upload', which takes it", flagNames((*readingFlags).registerSyntax)...); err != nil && len(j.others) == 0 {
 		return err
 	}
 	return j.delivery.check(inputs)
@@ -145,13 +143,8 @@ func (j *jobCommand) connect() (*client.Client, error) {
 // request opens the inputs, so that a file that is missing is found before any is sent.
 func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request client.Request, err error) {
 	request = client.Request{Spec: j.spec, Name: strings.Join(j.data.paths, " "), Others: map[string]client.Table{}, Progress: bar.job}
-	if j.connection.server != "" && isStoredID(j.model) {
-		j.spec.Model = j.model
-	} else if j.model != "" {
-		if request.Model, err = os.ReadFile(j.model); err != nil {
-			return request, fault.Invalidf("%w", err)
-		}
-		j.reading.followModel(request.Model)
+	if request.Model, j.spec.Model, err = j.reading.openModel(j.model); err != nil {
+		return request, err
 	}
 	if len(j.data.paths) > 0 {
 		if request.Data, err = j.data.open(ctx, bar); err != nil {
@@ -164,12 +157,6 @@ func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request cli
 		}
 	}
 	return request, nil
-}
-
-// isStoredID reports whether name is the id of a job or a model, and no file's name.
-func isStoredID(name string) bool {
-	_, err := os.Stat(name)
-	return err != nil && filepath.Ext(name) == "" && (strings.HasPrefix(name, "job-") || strings.HasPrefix(name, "model-"))
 }
 
 func startEmbedded() (*client.Client, error) {

@@ -28,7 +28,7 @@ type daemonFlags struct {
 }
 
 func (d *daemonFlags) register(flags *pflag.FlagSet) {
-	flags.Var(count{&d.threads}, "threads", "use at most `N` cores (default: all)")
+	threadsFlag(flags, &d.threads)
 	flags.Var(byteCount{&d.memory}, "memory", "take only tasks that fit in this much memory, such as 16GiB (default: the machine's or container's)")
 	flags.TextVar(&d.level, "log-level", slog.LevelInfo, "the least `LEVEL` to log: debug, info, warn or error")
 	flags.StringVar(&d.format, "log-format", "text", "the log's `FORMAT`: text or json")
@@ -48,6 +48,10 @@ func (d *daemonFlags) start() (*slog.Logger, error) {
 	default:
 		return nil, fault.Invalidf("--log-format must be text or json, not %q", d.format)
 	}
+}
+
+func threadsFlag(flags *pflag.FlagSet, threads *int32) {
+	flags.Var(count{threads}, "threads", "use at most `N` cores (default: all)")
 }
 
 func limitThreads(threads int32) {

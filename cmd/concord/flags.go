@@ -56,18 +56,19 @@ func (o optionalCount) String() string {
 
 func (optionalCount) Type() string { return "N" }
 
-// seed is a flag for a random seed.
-type seed struct{ value *uint64 }
+// whole is a flag for a whole number from 0.
+type whole[T int | int64 | uint64] struct{ value *T }
 
-func (s seed) Set(text string) (err error) {
-	if *s.value, err = strconv.ParseUint(strings.TrimSpace(text), 10, 64); err != nil {
-		return errors.New("it must be a whole number from 0, under 2^64")
+func (w whole[T]) Set(text string) error {
+	n, err := strconv.ParseUint(strings.TrimSpace(text), 10, 64)
+	if *w.value = T(n); err != nil || *w.value < 0 {
+		return errors.New("it must be a whole number from 0 that fits in 64 bits")
 	}
 	return nil
 }
 
-func (s seed) String() string { return strconv.FormatUint(*s.value, 10) }
-func (seed) Type() string     { return "N" }
+func (w whole[T]) String() string { return fmt.Sprint(*w.value) }
+func (whole[T]) Type() string     { return "N" }
 
 // refuseTogether refuses, for a reason, any of the others beside the named flag.
 func refuseTogether(flags *pflag.FlagSet, name, reason string, others ...string) error {

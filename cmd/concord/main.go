@@ -107,6 +107,7 @@ clusters from those counts.`,
 	addGroup(root, "Computing:", computingCommands())
 	addGroup(root, "Running a server:", operatingCommands())
 	root.AddCommand(versionCommand())
+	addHelpAndCompletion(root)
 	return root
 }
 

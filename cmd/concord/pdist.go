@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -45,5 +46,5 @@ func (p positive) Set(text string) (err error) {
 	return nil
 }
 
-func (positive) String() string { return "" }
-func (positive) Type() string   { return "P" }
+func (p positive) String() string { return fmt.Sprint(*p.value) }
+func (positive) Type() string     { return "P" }

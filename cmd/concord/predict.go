@@ -1,13 +1,11 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/output"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -26,9 +24,6 @@ MODEL is a model.pb, the directory of a result or, on a server, the id of the jo
 	newJobCommand(command, spec, func(j *jobCommand) {
 		j.before = func(args []string) error {
 			j.model, j.data.paths = args[0], args[1:]
-			if info, err := os.Stat(j.model); err == nil && info.IsDir() {
-				j.model = filepath.Join(j.model, output.FileName("model"))
-			}
 			if len(args) == 2 && filepath.Ext(args[1]) == ".pb" && filepath.Ext(j.model) != ".pb" {
 				return fault.Invalidf("the model comes first: concord predict %s %s", args[1], args[0])
 			}

@@ -6,11 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/table"
-	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -45,9 +43,9 @@ func (r *readingFlags) registerPreparation(flags *pflag.FlagSet) {
 
 // hidePreparation keeps those flags out of the help of a job that refuses them.
 func hidePreparation(command *cobra.Command) {
-	var flags pflag.FlagSet
-	new(readingFlags).registerPreparation(&flags)
-	flags.VisitAll(func(flag *pflag.Flag) { command.Flag(flag.Name).Hidden = true })
+	for _, name := range flagNames((*readingFlags).registerPreparation) {
+		command.Flag(name).Hidden = true
+	}
 }
 
 // registerSyntax adds the flags that overrule what is detected in a file.
@@ -62,26 +60,18 @@ func (r *readingFlags) registerSyntax(flags *pflag.FlagSet) {
 	flags.StringVar(&r.Delimiter, "delimiter", "", "the `MARK` between cells: a character, tab or space (default: detected)")
 	flags.StringVar(&r.Decimal, "decimal", "", "the decimal `MARK`: point or comma (default: detected)")
 	flags.StringVar(&r.Header, "header", "", "`WHETHER` the first row names the columns: yes or no (default: detected)")
-	flags.IntVar(&r.Skip, "skip", 0, "pass over the first `N` lines")
+	flags.Var(whole[int]{&r.Skip}, "skip", "pass over the first `N` lines")
 }
 
-// syntaxFlagNames lists the flags that registerSyntax adds.
-func syntaxFlagNames() (names []string) {
+// flagNames lists the flags that one of the register methods adds.
+func flagNames(register func(*readingFlags, *pflag.FlagSet)) (names []string) {
 	var flags pflag.FlagSet
-	new(readingFlags).registerSyntax(&flags)
+	register(new(readingFlags), &flags)
 	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 	return names
 }
 
 func (r *readingFlags) preparation() *concordv1.Preparation { return &r.prepare }
-
-// followModel looks for ids where the model's own items had them. A bad file is the job's to refuse.
-func (r *readingFlags) followModel(file []byte) {
-	var model nodev1.Model
-	if proto.Unmarshal(file, &model) == nil {
-		r.UsualID = model.GetRecipe().GetIdName()
-	}
-}
 
 // open reads the start of the files, which make one table.
 func (r *readingFlags) open(paths []string) (*table.Table, error) {

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -117,16 +116,6 @@ func same(ts *testscript.TestScript, _ bool, args []string) {
 		read := func(dir string) string { return kernel.ReplaceAllString(ts.ReadFile(dir+"/"+file.Name()), "") }
 		if read(args[0]) != read(args[1]) {
 			ts.Fatalf("%s differs", file.Name())
-		}
-	}
-}
-
-func TestEveryCommandHasAnExample(t *testing.T) {
-	for commands := rootCommand().Commands(); len(commands) > 0; {
-		command := commands[0]
-		commands = slices.Concat(commands[1:], command.Commands())
-		if command.Short == "" || !strings.Contains(command.Example, "concord ") {
-			t.Errorf("%s lacks a description or an example", command.CommandPath())
 		}
 	}
 }

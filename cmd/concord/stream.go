@@ -35,22 +35,16 @@ func (s *streamFlags) register(flags *pflag.FlagSet) {
 	flags.Var(count{&o.Runs}, "runs", "the number of runs (default: 64)")
 	flags.StringVar(&o.Method, "method", "", "the consensus `METHOD`, as for cluster")
 	flags.StringVar(&o.Metric, "metric", "", "the `METRIC`: euclidean (default), cosine or correlation")
-	flags.StringVar(&s.model, "model", "", "start from this `MODEL`: a model.pb, or the id of a server's finished job")
+	flags.StringVar(&s.model, "model", "", "start from this `MODEL`: a model.pb, the directory of a result, or the id of a server's job")
 	flags.BoolVar(&o.Clusterings, "clusterings", false, "each row is a whole clustering, and each column an item")
-	flags.Uint64Var(&o.Seed, "seed", 0, "the seed `N` of the runs")
+	flags.Var(whole[uint64]{&o.Seed}, "seed", "the seed `N` of the runs")
 }
 
 func (s *streamFlags) create(ctx context.Context, c *client.Client, name string, reuse bool) (_ *concordv1.Stream, err error) {
 	request := client.StreamRequest{Name: name, Options: &s.options, Reuse: reuse}
 	s.options.Preparation = s.reading.preparation()
-	if s.model != "" {
-		switch request.Model, err = os.ReadFile(s.model); {
-		case os.IsNotExist(err) && strings.HasPrefix(s.model, "job-"):
-			s.options.Model = s.model
-		case err != nil:
-			return nil, fault.Invalidf("--model: %w", err)
-		}
-		s.reading.followModel(request.Model)
+	if request.Model, s.options.Model, err = s.reading.openModel(s.model); err != nil {
+		return nil, err
 	}
 	return c.CreateStream(ctx, request)
 }
@@ -72,7 +66,7 @@ On a server the stream lasts, and a later command carries on with it.`,
 	var threads int32
 	s.register(command.Flags())
 	s.reading.register(command.Flags())
-	command.Flags().Var(count{&threads}, "threads", "use at most `N` cores (default: all)")
+	threadsFlag(command.Flags(), &threads)
 	connection.register(command.Flags())
 	command.RunE = func(command *cobra.Command, args []string) error {
 		limitThreads(threads)

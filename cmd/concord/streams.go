@@ -81,10 +81,11 @@ func watchStreamCommand() *cobra.Command {
 		Example: "  concord streams watch plants --json",
 		Args:    cobra.ExactArgs(1),
 	}
-	after := command.Flags().Int64("after", 0, "begin after version `N` (default: with the oldest that is remembered)")
+	var after int64
+	command.Flags().Var(whole[int64]{&after}, "after", "begin after version `N` (default: with the oldest that is remembered)")
 	asJSON := command.Flags().Bool("json", false, "print a line of JSON for each version")
 	return remoteCommand(command, func(ctx context.Context, c *client.Client, args []string) error {
-		err := c.WatchStream(ctx, args[0], *after, func(v *concordv1.StreamVersion) error {
+		err := c.WatchStream(ctx, args[0], after, func(v *concordv1.StreamVersion) error {
 			if *asJSON {
 				return writeJSONLine(os.Stdout, v)
 			}
