@@ -1,6 +1,9 @@
 package dataset
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Slots returns each column's place among the numeric or the text columns of a chunk.
 func (s *Schema) Slots() []int {
@@ -65,4 +68,33 @@ func selectCells[T any](cells []T, width int, rows []int) []T {
 		selected = append(selected, cells[row*width:(row+1)*width]...)
 	}
 	return selected
+}
+
+// FirstInfinite returns the row and numeric column of the first infinite cell; the row is -1 if there is none.
+func (c *Chunk) FirstInfinite() (row, column int) {
+	if s := c.Sparse; s != nil {
+		entry := indexInfinite(s.Values)
+		if entry < 0 {
+			return -1, 0
+		}
+		for int(s.Starts[row+1]) <= entry {
+			row++
+		}
+		return row, int(s.Columns[entry])
+	}
+	cell := max(indexInfinite(c.Float32), indexInfinite(c.Float64))
+	if cell < 0 {
+		return -1, 0
+	}
+	width := (len(c.Float32) + len(c.Float64)) / c.Rows
+	return cell / width, cell % width
+}
+
+func indexInfinite[T float32 | float64](values []T) int {
+	for i, v := range values {
+		if v-v != 0 && !math.IsNaN(float64(v)) { // the first test is the quick one
+			return i
+		}
+	}
+	return -1
 }

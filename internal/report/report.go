@@ -9,6 +9,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/dustin/go-humanize"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/figure"
@@ -99,12 +100,7 @@ func inline(f *Figure) (template.HTML, error) {
 func swatch(cluster int32) string { return figure.Hex(clusterColor(cluster)) }
 
 // count writes a number with commas between its thousands.
-func count[T int | int32](n T) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", count(n/1000), n%1000)
-}
+func count[T int | int32](n T) string { return humanize.Comma(int64(n)) }
 
 // percent never rounds a share to none or all.
 func percent(share float64) string {

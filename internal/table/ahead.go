@@ -1,21 +1,23 @@
 package table
 
 import (
+	"io"
 	"io/fs"
 	"runtime"
+	"sync"
 
 	"github.com/concord/concord/internal/dataset"
 )
 
 // piece is work that yields one chunk.
-type piece func() (*dataset.Chunk, error)
+type piece = func() (*dataset.Chunk, error)
 
-// ahead takes pieces from split, one after another, runs them on all cores a
-// little ahead of the reader, and yields their chunks in order. Split ends with
-// an error, which is io.EOF if all is well.
-func (t *Table) ahead(split func() (piece, error)) func() (*dataset.Chunk, error) {
+// ahead takes pieces of work from split, one after another, runs them on all cores a
+// little ahead of the reader, and yields their results in order, until the table is
+// closed. Split ends with an error, which is io.EOF if all is well.
+func ahead[T any](t *Table, split func() (func() (T, error), error)) func() (T, error) {
 	type outcome struct {
-		chunk *dataset.Chunk
+		value T
 		err   error
 	}
 	queue := make(chan chan outcome, 2*runtime.GOMAXPROCS(0))
@@ -35,13 +37,13 @@ func (t *Table) ahead(split func() (piece, error)) func() (*dataset.Chunk, error
 				return
 			}
 			go func() {
-				chunk, err := work()
-				result <- outcome{chunk, err}
+				value, err := work()
+				result <- outcome{value, err}
 			}()
 		}
 	}()
 	var last outcome
-	return func() (*dataset.Chunk, error) {
+	return func() (T, error) {
 		if last.err == nil {
 			select {
 			case result := <-queue:
@@ -50,7 +52,7 @@ func (t *Table) ahead(split func() (piece, error)) func() (*dataset.Chunk, error
 				last = outcome{err: fs.ErrClosed}
 			}
 		}
-		return last.chunk, last.err
+		return last.value, last.err
 	}
 }
 
@@ -62,5 +64,39 @@ func inTurn(split func() (piece, error)) func() (*dataset.Chunk, error) {
 			return nil, err
 		}
 		return work()
+	}
+}
+
+// inBlocks splits the rest of a text where cut says that it may. Each piece parses a block,
+// given the number of its first line and whether it is the last, and must keep none of it.
+func inBlocks[T any](text *lines, cut func(string) int, parse func(block string, number int, last bool) (T, error)) func() (func() (T, error), error) {
+	var spares sync.Pool
+	return func() (func() (T, error), error) {
+		spare, _ := spares.Get().(*[]byte)
+		if spare == nil {
+			spare = new([]byte)
+		}
+		block, number, err := text.block(blockBytes, *spare, cut)
+		last := text.ended
+		return func() (T, error) {
+			defer spares.Put(&block)
+			return parse(view(block), number, last)
+		}, err
+	}
+}
+
+// inSpans splits a table of so many rows that is in memory into chunks of at most size rows.
+func inSpans(rows, size int, build func(lo, hi int) *dataset.Chunk) func() (piece, error) {
+	done := 0
+	return func() (piece, error) {
+		lo, hi := done, min(rows, done+size)
+		if done = hi; lo == hi {
+			return nil, io.EOF
+		}
+		return func() (*dataset.Chunk, error) {
+			c := build(lo, hi)
+			c.Rows = hi - lo
+			return c, nil
+		}, nil
 	}
 }

@@ -104,6 +104,13 @@ func plainNumber(s string, i, end int, point byte) (value float64, ok bool) {
 	return withSign(float64(int64(mantissa))/powersOfTen[decimals], minus), invalid == 0
 }
 
+// shortDigits reads up to seven digits at s[i:], where there are eight bytes, and returns where they end.
+func shortDigits(s string, i int) (value uint64, end int) {
+	word := wordAt(s, i) ^ zeros
+	digits := bits.TrailingZeros64(nonDigits(word)|1<<63) >> 3
+	return joinDigits(word << ((64 - 8*digits) & 63)), i + digits
+}
+
 // wordAt returns s[i:i+8], which the caller has checked to exist.
 func wordAt(s string, i int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])

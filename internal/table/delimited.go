@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -90,7 +89,7 @@ func loneLineAsColumn(text *lines, options Options) error {
 	if !text.ended || strings.Contains(line, "\n") {
 		return nil
 	}
-	d, err := chooseDialect(line[:min(len(line), sampleBytes)], options)
+	d, _, err := chooseDialect(line[:min(len(line), sampleBytes)], options)
 	var column bytes.Buffer
 	for i, last := 0, false; !last; {
 		var cell string
@@ -111,30 +110,29 @@ func quoteCell(cell string) string { return `"` + strings.ReplaceAll(cell, `"`, 
 // readRows starts parsing the rest of the text, which holds nothing but records.
 func (t *Table) readRows(text *lines, l *layout) {
 	t.schema = l.schema()
-	var spares sync.Pool
-	split := func() (piece, error) {
-		spare, _ := spares.Get().(*[]byte)
-		if spare == nil {
-			spare = new([]byte)
+	footerRow := 0
+	split := inBlocks(text, l.cut, func(block string, number int, last bool) (*dataset.Chunk, error) {
+		if _, end := l.footer.find(block); last && end < len(block) {
+			block, footerRow = block[:end], number+strings.Count(block[:end], "\n")
 		}
-		block, number, err := text.block(blockBytes, *spare, l.cut)
 		if l.emptyRows {
-			block = block[:l.withoutEmptyTail(view(block))]
+			block = block[:l.withoutEmptyTail(block)]
 		}
-		return func() (*dataset.Chunk, error) {
-			defer spares.Put(&block)
-			return l.parse(view(block), number)
-		}, err
-	}
+		return l.parse(block, number)
+	})
 	next := inTurn(split)
 	if !text.live && !text.ended {
-		next = t.ahead(split)
+		next = ahead(t, split)
 	}
 	rows := 0
 	var failure error
 	t.next = func() (*dataset.Chunk, error) {
 		for failure == nil {
 			c, err := next()
+			if errors.Is(err, io.EOF) && footerRow > 0 {
+				t.notef("passed over the remarks under the table, from row %d on", footerRow)
+				footerRow = 0
+			}
 			if c == nil {
 				return nil, err
 			}

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +67,13 @@ func TestHeadersAndIDs(t *testing.T) {
 		{"one named column", "id\n0\n10\n", "id / 0 / 10"},
 		{"one column under a title", "Heights\n\nx\n1\n2\n", "x / 1 / 2"},
 		{"one column of decimal commas", "x\n1,5\n2\n3,25\n", "x / 1.5 / 2 / 3.25"},
+		{"decimal commas under a quoted comma", "\"price, net\"\n44,95\n3,5\n", "price, net / 44.95 / 3.5"},
+		{"decimal commas under a bracketed comma", "price (€, net)\n44,95\n3,5\n", "price (€, net) / 44.95 / 3.5"},
+		{"decimal commas under a comma", "Prices\nprice, net\n44,95\n3,5\n", `!"44,95" could be one number with a decimal comma, or two`},
+		{"decimal commas under nothing", "44,95\n3,05\n", "!--decimal comma or --delimiter comma"},
+		{"two columns of whole numbers", "age,mass\n44,95\n3,15\n", "age mass / 44 95 / 3 15"},
+		{"two columns with blanks", "age, mass\n44, 95\n3, 15\n", "age mass / 44 95 / 3 15"},
+		{"whole numbers and codes", "age,zip\n44,01005\n3,10115\n", "age zip / 44 '01005' / 3 '10115'"},
 		{"title over plain numbers", "Results\n1,2.5\n1,4\n", "_ _ / 1 2.5 / 1 4"},
 		{"ids and no header", "a,1,2\nb,3,4\n", "_ _ / a: 1 2 / b: 3 4"},
 		{"classes and no header", "1,2,a\n3,4,b\n", "_ _ _ / 1 2 'a' / 3 4 'b'"},
@@ -121,6 +130,8 @@ func TestOverrides(t *testing.T) {
 		{Options{Header: "maybe"}, "1\n", "!--header must be"},
 		{Options{Delimiter: ":"}, "1:2\n3:4\n", "_ _ / 1 2 / 3 4"},
 		{Options{Delimiter: "tab", Decimal: ","}, "1,234\n3,5\n", "_ / 1.234 / 3.5"},
+		{Options{Decimal: "comma"}, "price, net\n44,95\n3,05\n", "price, net / 44.95 / 3.05"},
+		{Options{Delimiter: "comma"}, "hour, minute\n14,55\n3,05\n", "hour minute / 14 55 / 3 5"},
 		{Options{Delimiter: "ab"}, "1\n", "!--delimiter must be"},
 		{Options{Skip: 1}, "7,8\nx,y\n1,2\n3,oops\n4,5\n", "!row 4, column 2"},
 		{Options{ID: "2"}, "5,1\n6,2\n", "_ / 1: 5 / 2: 6"},
@@ -186,5 +197,44 @@ func TestVectorsThatCannotBeSpread(t *testing.T) {
 		if !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestRemarksUnderATable(t *testing.T) {
+	const table, clean = "name,x,y\nAl Bo,1,2\nb,3,4\n", "x y / Al Bo: 1 2 / b: 3 4"
+	check(t, Options{}, []example{
+		{"source", table + "Source: the census\nEnd", clean},
+		{"set off", table + "\nConfidential\n", clean},
+		{"padded", table + ",,\nEstimates,,\n\"Note: some, but not all\",,\n", clean},
+		{"dated", table + "It was saved on March 3, 2024\n", clean},
+		{"under totals", table + "Total,4,6\n\nNote: a, b, c, d\n", clean},
+		{"under plain numbers", "1 2\n3 4\n\nmade by hand\n", "_ _ / 1 2 / 3 4"},
+		{"under one column", "x\n1\n2\nSource: a\n", "x / 1 / 2"},
+		{"an item without values", table + "Cy de Vries,,\n", clean + " / Cy de Vries: NaN NaN"},
+		{"an item with missing values", table + "\nc: d,NA,NA\n", clean + " / c: d: NaN NaN"},
+		{"a cell of two lines", "x,t\n1,a\n2,\"b\n\nNote: c\"\n", "x t / 1 'a' / 2 'b\n\nNote: c'"},
+		{"cut short in the id", table + "Cy D", `!row 4 has 1 cell, but the table has 3 columns; if "Cy D" is a remark`},
+		{"cut short after a number", table + "\nc,5", "!row 5 has 2 cells"},
+		{"between rows", table + "Source: a\nc,5,6\n", "!row 4 has 1 cell"},
+	})
+}
+
+func TestWhatIsPassedOverOrRepeatedIsNoted(t *testing.T) {
+	var long strings.Builder
+	for row := 0; long.Len() < blockBytes-20; row++ {
+		fmt.Fprintf(&long, "r%d,%d\n", row, row)
+	}
+	rows := strings.Count(long.String(), "\n")
+	table, err := Open([]string{folder(t, "1.csv", "id,x\nr7,1\nr8,2\n", "2.csv", "id,x\n"+long.String()+"\nThese\nremarks\nlie\nacross\ntwo\nblocks\n")}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer table.Close()
+	want := []string{
+		fmt.Sprintf("passed over the remarks under the table, from row %d on", rows+3),
+		`ids repeat, such as "r7": 2 rows with the id of an earlier one, each kept as an item of its own`,
+	}
+	if all, err := ReadAll(table); err != nil || all.Rows != rows+2 || !slices.Equal(table.Notes()[1:], want) {
+		t.Errorf("%d of %d rows, %v, with the notes %q", all.Rows, rows+2, err, table.Notes())
 	}
 }

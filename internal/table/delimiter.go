@@ -20,9 +20,10 @@ func delimiterName(delimiter byte) string {
 }
 
 // chooseDialect takes the delimiter that gives the most even rows and the most numbers.
-func chooseDialect(text string, options Options) (dialect, error) {
+func chooseDialect(text string, options Options) (_ dialect, note string, _ error) {
 	if options.Delimiter != "" {
-		return namedDialect(options.Delimiter)
+		d, err := namedDialect(options.Delimiter)
+		return d, "", err
 	}
 	best, bestScore := dialect{delimiter: ','}, 0.0
 	for _, delimiter := range []byte(delimiters) {
@@ -34,10 +35,10 @@ func chooseDialect(text string, options Options) (dialect, error) {
 			best, bestScore = d, score
 		}
 	}
-	if best.delimiter == ',' && isColumnOfDecimalCommas(text) {
-		best.delimiter = ';'
+	if best.delimiter == ',' && !options.Labels {
+		return commaDialect(text, options)
 	}
-	return best, nil
+	return best, "", nil
 }
 
 func namedDialect(name string) (dialect, error) {
@@ -111,13 +112,31 @@ func (d dialect) explainsCommas(rows []record, width int) bool {
 		!slices.ContainsFunc(rows, func(r record) bool { return len(r.cells) != width && slices.ContainsFunc(r.cells, hasComma) })
 }
 
-// isColumnOfDecimalCommas recognises one name over numbers such as 1,5.
-func isColumnOfDecimalCommas(text string) bool {
-	rows := dialect{delimiter: ';'}.records(text[:min(len(text), peekBytes)], scoredRows, nil)
-	comma := spelling{point: ','}
-	if len(rows) < 3 || strings.Contains(rows[0].cells[0], ",") || comma.kind(rows[0].cells[0]) != wordCell {
-		return false
+// commaDialect tells one column of numbers such as 44,95, which it gives a delimiter
+// that is not there, from two columns. Where there are signs of both, it asks.
+func commaDialect(text string, options Options) (_ dialect, note string, _ error) {
+	one, two, comma := dialect{delimiter: ';'}, dialect{delimiter: ','}, spelling{point: ',', missing: options.Missing}
+	rows := one.records(text[:lineEnd(text, min(len(text), peekBytes))], scoredRows, nil)
+	lines := column(rows, 0)
+	first := slices.IndexFunc(lines, func(line string) bool { return comma.kind(line) != wordCell })
+	example := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, ",") && comma.kind(line) == numberCell })
+	if example < 0 || options.Decimal == "." || options.Decimal == "point" ||
+		slices.ContainsFunc(lines[first:], func(line string) bool { return comma.kind(line) == wordCell }) {
+		return two, "", nil
 	}
-	return !slices.ContainsFunc(rows[1:], func(r record) bool { return comma.kind(r.cells[0]) == wordCell }) &&
-		slices.ContainsFunc(rows[1:], func(r record) bool { return (spelling{point: '.'}).kind(r.cells[0]) == wordCell })
+	var names []string
+	if first > 0 {
+		names, _ = two.record(text, rows[first-1].start)
+	}
+	bracketed := len(names) > 1 && strings.Count(names[0], "(")+strings.Count(names[0], "[") > strings.Count(names[0], ")")+strings.Count(names[0], "]")
+	if options.Decimal != "" || bracketed || len(names) == 1 && len(lines) > first+1 {
+		return one, "", nil
+	}
+	// No program writes a blank after the header's commas alone, and few write 05 for 5.
+	pairs := two.records(text[rows[first].start:], len(lines)-first, nil)
+	padded := slices.ContainsFunc(column(pairs, 1), func(cell string) bool { return len(cell) > 1 && cell[0] == '0' })
+	if len(names) > 1 && strings.Contains(lines[first-1], ", ") || padded && !areCodes(pairs, 1) {
+		return two, "", fault.Invalidf("%s could be one number with a decimal comma, or two numbers; say --decimal comma or --delimiter comma", quoted(lines[example]))
+	}
+	return two, "took " + quoted(lines[example]) + " for two numbers (--decimal comma makes it one)", nil
 }

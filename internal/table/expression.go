@@ -191,6 +191,6 @@ func (t *Table) readClasses(text *lines) error {
 		labels[i] = ownText(label)
 	}
 	t.format, t.schema = "GSEA classes", &dataset.Schema{Columns: []dataset.Column{{Name: "class", Text: true}}}
-	t.next = inSpans(len(labels), len(labels), func(int, int) *dataset.Chunk { return &dataset.Chunk{Texts: [][]string{labels}} })
+	t.next = inTurn(inSpans(len(labels), len(labels), func(int, int) *dataset.Chunk { return &dataset.Chunk{Texts: [][]string{labels}} }))
 	return nil
 }

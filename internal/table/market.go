@@ -2,8 +2,6 @@ package table
 
 import (
 	"cmp"
-	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -17,11 +15,7 @@ type market struct {
 	dense               bool // every cell is listed, column by column
 	pattern             bool // entries have no value, and count as 1
 	symmetric           bool // only the lower triangle is listed
-}
-
-type sparseCell struct {
-	column uint32
-	value  float32
+	byColumn            bool // the items are the columns
 }
 
 // readMatrixMarket reads a sparse matrix. With barcodes beside it, it is 10x Genomics' counts of genes by cells.
@@ -60,17 +54,18 @@ func (t *Table) readMatrixMarket(text *lines, path string, options Options) erro
 	if slices.ContainsFunc(featureNames, func(c dataset.Column) bool { return c.Annotation }) {
 		t.notef("only the gene expression is used as features, not the other kinds of count")
 	}
-	rows, err := m.readEntries(text, t.transposed)
+	m.byColumn = t.transposed
+	rows, err := m.readEntries(text)
 	if err != nil {
 		return err
 	}
-	t.next = inSpans(items, rowsPerChunk(24+8*m.entries/items), func(lo, hi int) *dataset.Chunk {
+	t.next = ahead(t, inSpans(items, rowsPerChunk(24+8*m.entries/items), func(lo, hi int) *dataset.Chunk {
 		c := &dataset.Chunk{Sparse: compress(rows, lo, hi)}
 		for _, name := range itemNames[min(lo, len(itemNames)):min(hi, len(itemNames))] {
 			c.IDs = append(c.IDs, name.Name)
 		}
 		return c
-	})
+	}))
 	return nil
 }
 
@@ -100,71 +95,4 @@ func readMarketHeader(text *lines) (*market, error) {
 		return nil, fault.TooLargef("the matrix declares %d entries, and the limit is %d", m.entries, maxRows)
 	}
 	return m, nil
-}
-
-// readEntries gathers the entries of each item, up to the last item that has one.
-func (m *market) readEntries(text *lines, byColumn bool) (items [][]sparseCell, err error) {
-	names := []string{"row", "column", "value"}
-	if m.dense {
-		names = names[2:]
-	} else if m.pattern {
-		names = names[:2]
-	}
-	body := &Table{}
-	defer func() { err = errors.Join(err, body.Close()) }()
-	body.readRows(text, &layout{dialect: dialect{delimiter: ' '}, spelling: spelling{point: '.'}, names: names, roles: make([]role, len(names))})
-	add := func(item, feature int, value float64) {
-		if item >= len(items) {
-			items = slices.Grow(items, item+1-len(items))[:item+1]
-		}
-		items[item] = append(items[item], sparseCell{uint32(feature), float32(value)})
-	}
-	seen := 0
-	err = each(expectRows(body.next, m.entries, "value"), func(c *dataset.Chunk) error {
-		for entry := range slices.Chunk(c.Float64, len(names)) {
-			row, column, value := float64(seen%m.rows+1), float64(seen/m.rows+1), entry[len(entry)-1]
-			if seen++; !m.dense {
-				row, column = entry[0], entry[1]
-			}
-			if m.pattern {
-				value = 1
-			}
-			i, j := int(row)-1, int(column)-1
-			if i < 0 || i >= m.rows || j < 0 || j >= m.cols || float64(i+1) != row || float64(j+1) != column || math.Abs(value) > math.MaxFloat32 {
-				return fault.Invalidf("entry %d, %g at (%g, %g), is too large or lies outside the %d × %d matrix", seen, value, row, column, m.rows, m.cols)
-			}
-			if byColumn {
-				i, j = j, i
-			}
-			if value != 0 {
-				add(i, j, value)
-			}
-			if value != 0 && m.symmetric && i != j {
-				add(j, i, value)
-			}
-		}
-		return nil
-	})
-	return items, err
-}
-
-// compress sorts items lo to hi-1, adds up repeated entries, and lets go of the items.
-func compress(items [][]sparseCell, lo, hi int) *dataset.Sparse {
-	s := &dataset.Sparse{Starts: make([]uint32, 1, hi-lo+1)}
-	for i := lo; i < hi; i++ {
-		var cells []sparseCell
-		if i < len(items) {
-			cells, items[i] = items[i], nil
-		}
-		slices.SortFunc(cells, func(a, b sparseCell) int { return int(a.column) - int(b.column) })
-		for k, cell := range cells {
-			if k > 0 && cells[k-1].column == cell.column {
-				s.Values[len(s.Values)-1] += cell.value
-			} else {
-				s.Columns, s.Values = append(s.Columns, cell.column), append(s.Values, cell.value)
-			}
-		}
-		s.Starts = append(s.Starts, uint32(len(s.Values)))
-	}
-	return s
 }

@@ -67,15 +67,15 @@ func (t *Table) readNPY(in *input, options Options) error {
 				return nil, err
 			}
 			c := a.decode(raw)
-			if i := firstInfinite(c); i >= 0 {
-				return nil, fmt.Errorf("%w (read as %s)", infiniteError(first+i/a.cols+1, i%a.cols, ""), shape)
-			}
 			c.Rows = rows
+			if row, column := c.FirstInfinite(); row >= 0 {
+				return nil, fmt.Errorf("%w (read as %s)", infiniteError(first+row+1, column, ""), shape)
+			}
 			return c, nil
 		}, nil
 	}
 	if t.next = inTurn(split); seekable {
-		t.next = t.ahead(split)
+		t.next = ahead(t, split)
 	}
 	return nil
 }
@@ -193,8 +193,13 @@ func (a *array) decode(raw []byte) *dataset.Chunk {
 	return c
 }
 
-func widen[From, To packed.Number](raw []byte) []To {
-	values := packed.Values[From](raw)
+func widen[From, To packed.Number](raw []byte) []To { return converted[To](packed.Values[From](raw)) }
+
+// converted returns the values themselves if they have the type already.
+func converted[To, From packed.Number](values []From) []To {
+	if same, ok := any(values).([]To); ok {
+		return same
+	}
 	wide := make([]To, len(values))
 	for i, value := range values {
 		wide[i] = To(value)
@@ -209,19 +214,4 @@ func fromHalf(half uint16) float32 {
 		return math.Float32frombits(bits | 0x7f800000)
 	}
 	return math.Float32frombits(bits) * 0x1p112
-}
-
-// firstInfinite returns the place of the first infinite value among a chunk's dense cells, or -1.
-func firstInfinite(c *dataset.Chunk) int {
-	for i, bits := range packed.Values[uint32](packed.Bytes(c.Float32)) {
-		if bits<<1 == 0xff<<24 {
-			return i
-		}
-	}
-	for i, value := range c.Float64 {
-		if math.Abs(value) > math.MaxFloat64 {
-			return i
-		}
-	}
-	return -1
 }

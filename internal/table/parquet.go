@@ -1,8 +1,6 @@
 package table
 
 import (
-	"io"
-	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -19,7 +17,6 @@ type parquetTable struct {
 	rowBytes int // roughly
 	single   bool
 	rows     int
-	done     int
 }
 
 // parquetSampleRows is how many rows tell the length of a vector and whether a column can hold the ids.
@@ -70,9 +67,16 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 			p.leaves[j].role, p.leaves[j].length = textRole, 0
 		}
 	}
-	t.format, t.next = "Parquet", p.next
-	t.schema, err = p.schema(id)
-	return err
+	t.format = "Parquet"
+	if t.schema, err = p.schema(id); err != nil {
+		return err
+	}
+	if p.single {
+		t.next = ahead(t, splitParquet(p, func(c *dataset.Chunk, cells []float32) { c.Float32 = cells }))
+	} else {
+		t.next = ahead(t, splitParquet(p, func(c *dataset.Chunk, cells []float64) { c.Float64 = cells }))
+	}
+	return nil
 }
 
 const pandasIndex = "__index_level_0__"
@@ -118,63 +122,4 @@ func (p *parquetTable) schema(id int) (*dataset.Schema, error) {
 		}
 	}
 	return s, nil
-}
-
-func (p *parquetTable) next() (c *dataset.Chunk, err error) {
-	defer recoverDamage(&err)
-	c = &dataset.Chunk{Rows: min(p.rows-p.done, rowsPerChunk(p.rowBytes))}
-	if c.Rows == 0 {
-		return nil, io.EOF
-	}
-	if p.single {
-		c.Float32 = make([]float32, c.Rows*p.width)
-	} else {
-		c.Float64 = make([]float64, c.Rows*p.width)
-	}
-	for _, l := range p.leaves {
-		var cells []string
-		switch {
-		case l.role != numberRole:
-			cells, err = l.texts(c.Rows)
-		case p.single:
-			err = readNumbers(l, c.Float32, p.width, p.done)
-		default:
-			err = readNumbers(l, c.Float64, p.width, p.done)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if l.role == idRole {
-			c.IDs = cells
-		} else if l.role == textRole {
-			c.Texts = append(c.Texts, cells)
-		}
-	}
-	p.done += c.Rows
-	return c, nil
-}
-
-// readNumbers fills a leaf's columns in rows of the given width, which follow so many earlier rows.
-func readNumbers[T float32 | float64](l *leaf, rows []T, width, earlier int) error {
-	for i := range len(rows) / width {
-		values, err := l.row()
-		if err != nil {
-			return err
-		}
-		cells := rows[i*width+l.offset:][:max(1, l.length)]
-		if len(values) != len(cells) && (len(values) > 1 || !values[0].IsNull()) {
-			return fault.Invalidf("row %d has %s in %s, but earlier rows have %d; if these are no vectors, read the column as text with --text", earlier+i+1, counted(len(values), "value"), quoted(l.name), l.length)
-		}
-		for j := range cells {
-			value := math.NaN()
-			if j < len(values) && !values[j].IsNull() {
-				value = l.number(&values[j])
-			}
-			if math.IsInf(value, 0) {
-				return infiniteError(earlier+i+1, l.position, l.name)
-			}
-			cells[j] = T(value)
-		}
-	}
-	return nil
 }

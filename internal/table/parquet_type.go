@@ -16,6 +16,7 @@ type parquetType struct {
 	number func(*parquet.Value) float64 // nil unless the values are numbers
 	text   func(*parquet.Value) string
 	single bool // a float32 holds any value
+	plain  bool // the numbers, or else the texts, are stored as they are
 }
 
 // typeOf takes the logical type that the file declares, since the library's type forgets
@@ -26,7 +27,7 @@ func typeOf(t parquet.Type, logical format.LogicalTypeValue) parquetType {
 	}
 	switch logical := logical.(type) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
-		return parquetType{text: func(v *parquet.Value) string { return ownText(view(v.ByteArray())) }}
+		return parquetType{text: func(v *parquet.Value) string { return ownText(view(v.ByteArray())) }, plain: true}
 	case *format.UUIDType:
 		return parquetType{text: func(v *parquet.Value) string {
 			digits := hex.EncodeToString(v.ByteArray())
@@ -49,12 +50,17 @@ func typeOf(t parquet.Type, logical format.LogicalTypeValue) parquetType {
 		}
 	}
 	switch t.Kind() {
-	case parquet.Float:
-		return numberType(true, func(v *parquet.Value) float64 { return float64(v.Float()) })
-	case parquet.Double:
-		return numberType(false, func(v *parquet.Value) float64 { return v.Double() })
+	case parquet.Float, parquet.Double:
+		float := numberType(t.Kind() == parquet.Float, func(v *parquet.Value) float64 {
+			if v.Kind() == parquet.Float {
+				return float64(v.Float())
+			}
+			return v.Double()
+		})
+		float.plain = true
+		return float
 	case parquet.Int32, parquet.Int64:
-		return parquetType{number: func(v *parquet.Value) float64 { return float64(signed(v)) }, text: wholeText}
+		return parquetType{number: func(v *parquet.Value) float64 { return float64(signed(v)) }, text: wholeText, plain: true}
 	case parquet.Boolean:
 		return parquetType{text: func(v *parquet.Value) string { return strconv.FormatBool(v.Boolean()) }}
 	case parquet.Int96, parquet.ByteArray, parquet.FixedLenByteArray:
@@ -63,7 +69,7 @@ func typeOf(t parquet.Type, logical format.LogicalTypeValue) parquetType {
 }
 
 func numberType(single bool, number func(*parquet.Value) float64) parquetType {
-	return parquetType{number, func(v *parquet.Value) string { return numberText(number(v)) }, single}
+	return parquetType{number: number, text: func(v *parquet.Value) string { return numberText(number(v)) }, single: single}
 }
 
 func unsignedType(kind parquet.Kind) parquetType {

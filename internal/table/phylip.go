@@ -74,7 +74,7 @@ func (t *Table) readPHYLIP(text *lines) error {
 		ids[i], taxon.values = ownText(strings.Join(taxon.lead[:words], " ")), taxon.values[spare:]
 		t.schema.Columns = append(t.schema.Columns, dataset.Column{Name: ids[i]})
 	}
-	t.next = inSpans(n, rowsPerChunk(8*n), func(first, end int) *dataset.Chunk {
+	t.next = ahead(t, inSpans(n, rowsPerChunk(8*n), func(first, end int) *dataset.Chunk {
 		c := &dataset.Chunk{IDs: ids[first:end:end], Float64: make([]float64, (end-first)*n)}
 		for i := first; i < end; i++ {
 			lo, hi := span(i)
@@ -88,7 +88,7 @@ func (t *Table) readPHYLIP(text *lines) error {
 			}
 		}
 		return c
-	})
+	}))
 	return nil
 }
 

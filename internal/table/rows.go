@@ -30,6 +30,7 @@ type layout struct {
 	// emptyRows says that a row of nothing but delimiters is an item.
 	emptyRows bool
 	endMark   string // a line that is no row
+	footer    *footer
 }
 
 func (l *layout) schema() *dataset.Schema {
@@ -222,6 +223,8 @@ func (l *layout) explain(s string, i, row, j int) error {
 	switch {
 	case l.arff && strings.HasPrefix(cells[0], "{"):
 		return fault.Invalidf("row %d: sparse ARFF rows are not supported; save the file with dense rows", row)
+	case len(cells) == 1 && width > 1 && l.kind(cells[0]) == wordCell:
+		return fault.Invalidf("row %d has 1 cell, but the table has %d columns; if %s is a remark, start it with #", row, width, quoted(cells[0]))
 	case len(cells) < width || filled(cells[width:]) > 0:
 		return fault.Invalidf("row %d has %s, but the table has %s", row, counted(len(cells), "cell"), counted(width, "column"))
 	case slices.Equal(cells[:width], l.names):
@@ -235,10 +238,10 @@ func (l *layout) explain(s string, i, row, j int) error {
 		row, columnName(j, l.names[j]), quoted(cells[j]), j+1)
 }
 
-// cut returns how much of text can be parsed now. Empty rows wait, since those
-// that end a file are not items.
+// cut returns how much of text can be parsed now. Empty rows and remarks wait,
+// since those that end a file are not items.
 func (l *layout) cut(text string) int {
-	n := l.wholeRecords(text)
+	n, _ := l.footer.find(text[:l.wholeRecords(text)])
 	if l.emptyRows {
 		return l.withoutEmptyTail(text[:n])
 	}

@@ -40,9 +40,12 @@ func detect(text *lines, options Options) (*sample, error) {
 		return nil, fault.Invalidf("row %d holds a zero byte, so the file is not text in UTF-8, nor in another format that Concord reads (%s)",
 			text.number+strings.Count(s.text[:zero], "\n"), strings.Join(Formats, ", "))
 	}
-	var err error
-	if s.dialect, err = chooseDialect(s.text, options); err != nil {
+	d, note, err := chooseDialect(s.text, options)
+	if err != nil {
 		return nil, err
+	}
+	if s.dialect = d; note != "" {
+		s.notef("%s", note)
 	}
 	if !text.ended {
 		s.text = s.text[:s.wholeRecords(s.text)]
@@ -53,6 +56,10 @@ func detect(text *lines, options Options) (*sample, error) {
 	}
 	if err := s.choosePoint(); err != nil {
 		return nil, err
+	}
+	if s.footer = s.newFooter(); text.ended {
+		_, end := s.footer.find(s.text)
+		s.rows = slices.DeleteFunc(s.rows, func(r record) bool { return r.start >= end })
 	}
 	if err := s.findHeader(text.number, text.live && !text.ended); err != nil {
 		return nil, err

@@ -35,6 +35,7 @@ func openShards(paths []string, options Options) (*Table, error) {
 		return current, err
 	}
 	t := *current
+	t.remarks = slices.Clone(t.remarks)
 	t.format = fmt.Sprintf("%d files, the first %s", total, t.format)
 	t.closers = []func() error{func() error { return current.Close() }}
 	if !t.transposed {
@@ -43,8 +44,16 @@ func openShards(paths []string, options Options) (*Table, error) {
 	t.next = func() (*dataset.Chunk, error) {
 		for {
 			c, err := current.next()
-			if !errors.Is(err, io.EOF) || len(files) == 0 {
+			if !errors.Is(err, io.EOF) {
 				return c, err
+			}
+			for _, remark := range current.remarks {
+				if !slices.Contains(t.remarks, remark) {
+					t.remarks = append(t.remarks, remark)
+				}
+			}
+			if len(files) == 0 {
+				return nil, err
 			}
 			if err := current.Close(); err != nil {
 				return nil, err

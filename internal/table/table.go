@@ -62,9 +62,6 @@ type Table struct {
 
 // Open reads the start of a table. Several paths, or a folder of shards, are one table.
 func Open(paths []string, options Options) (*Table, error) {
-	if options.Skip < 0 {
-		return nil, fault.Invalidf("--skip is %d, but must be 0 or more", options.Skip)
-	}
 	t, err := openShards(paths, options)
 	if err != nil {
 		return nil, err
@@ -84,6 +81,9 @@ func (t *Table) finish(options Options) error {
 		if err := t.annotate(options); err != nil {
 			return err
 		}
+	}
+	if !options.Live {
+		t.noteRepeatedIDs()
 	}
 	t.next = limitChunks(t.next)
 	return checkSchemaSize(t.schema)
@@ -155,20 +155,6 @@ func each(next func() (*dataset.Chunk, error), do func(*dataset.Chunk) error) er
 		if err != nil {
 			return err
 		}
-	}
-}
-
-// inSpans yields chunks of at most size rows, out of a table of so many rows that is in memory.
-func inSpans(rows, size int, build func(lo, hi int) *dataset.Chunk) func() (*dataset.Chunk, error) {
-	done := 0
-	return func() (*dataset.Chunk, error) {
-		lo, hi := done, min(rows, done+size)
-		if done = hi; lo == hi {
-			return nil, io.EOF
-		}
-		c := build(lo, hi)
-		c.Rows = hi - lo
-		return c, nil
 	}
 }
 

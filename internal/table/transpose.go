@@ -56,7 +56,7 @@ func (t *Table) transpose() error {
 	}
 	t.schema, t.transposed = schema, true
 	// Eight items at least, so that each cache line of the source is used whole.
-	t.next = inSpans(items, max(8, rowsPerChunk(8*features)), func(lo, hi int) *dataset.Chunk {
+	t.next = ahead(t, inSpans(items, max(8, rowsPerChunk(8*features)), func(lo, hi int) *dataset.Chunk {
 		c := &dataset.Chunk{}
 		switch {
 		case width == 0:
@@ -73,7 +73,7 @@ func (t *Table) transpose() error {
 			c.Texts = append(c.Texts, note.cells[lo:hi:hi])
 		}
 		return c
-	})
+	}))
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/packed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -30,7 +29,7 @@ func CheckRows(m *concordv1.Rows, first, numbers, texts int, schema func() *conc
 		return fault.Invalidf("rows %d to %d: %w", first+1, first+count, err)
 	}
 	chunk := DecodeRows(m)
-	row, column := findInfinite(chunk, numbers)
+	row, column := chunk.FirstInfinite()
 	if row < 0 {
 		return nil
 	}
@@ -98,34 +97,6 @@ func checkSparse(m *concordv1.SparseRows, count, width int) error {
 		}
 	}
 	return nil
-}
-
-// findInfinite returns the row and numeric column of the first infinite cell; the row is -1 if there is none.
-func findInfinite(c *dataset.Chunk, width int) (row, column int) {
-	if s := c.Sparse; s != nil {
-		entry := indexInfinite(s.Values)
-		if entry < 0 {
-			return -1, 0
-		}
-		for int(s.Starts[row+1]) <= entry {
-			row++
-		}
-		return row, int(s.Columns[entry])
-	}
-	cell := max(indexInfinite(c.Float32), indexInfinite(c.Float64))
-	if cell < 0 {
-		return -1, 0
-	}
-	return cell / width, cell % width
-}
-
-func indexInfinite[T float32 | float64](values []T) int {
-	for i, v := range values {
-		if v-v != 0 && !math.IsNaN(float64(v)) { // the first test is the quick one
-			return i
-		}
-	}
-	return -1
 }
 
 // describeNumberColumn names a numeric column as a person who reads the file would.

@@ -1,0 +1,119 @@
+package table
+
+import (
+	"context"
+	"io"
+	"math"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/parallel"
+)
+
+// strip is one leaf's part of a chunk. It has one of these.
+type strip[T any] struct {
+	texts   []string
+	numbers []T
+	vectors [][]T
+}
+
+// splitParquet cuts a strip from every leaf, and leaves a piece to lay them side by side and set the chunk's numbers.
+func splitParquet[T float32 | float64](p *parquetTable, set func(*dataset.Chunk, []T)) func() (piece, error) {
+	cutters := make([]func(rows int) (strip[T], error), len(p.leaves))
+	for j, l := range p.leaves {
+		cutters[j] = stripCutter[T](l)
+	}
+	done := 0
+	return func() (piece, error) {
+		// Sixteen rows at least, so that each cache line of a page is used whole.
+		first, rows := done, min(p.rows-done, max(16, rowsPerChunk(p.rowBytes)))
+		if done += rows; rows == 0 {
+			return nil, io.EOF
+		}
+		strips := make([]strip[T], len(cutters))
+		err := parallel.Try(context.Background(), len(cutters), func(j int) (err error) {
+			defer recoverDamage(&err)
+			strips[j], err = cutters[j](rows)
+			return err
+		})
+		return func() (*dataset.Chunk, error) {
+			c, cells := &dataset.Chunk{Rows: rows}, make([]T, rows*p.width)
+			for j, l := range p.leaves {
+				if l.role == idRole {
+					c.IDs = strips[j].texts
+				} else if l.role == textRole {
+					c.Texts = append(c.Texts, strips[j].texts)
+				}
+			}
+			if err := layStrips(p, strips, cells, first); err != nil {
+				return nil, err
+			}
+			set(c, cells)
+			if row, column := c.FirstInfinite(); row >= 0 {
+				l := p.leafOf(column)
+				return nil, infiniteError(first+row+1, l.position, l.name)
+			}
+			return c, nil
+		}, err
+	}
+}
+
+func stripCutter[T float32 | float64](l *leaf) func(rows int) (strip[T], error) {
+	if l.role != numberRole {
+		c := textCursor(l)
+		return func(rows int) (s strip[T], err error) {
+			s.texts, err = readTexts(c, rows)
+			return s, err
+		}
+	}
+	c := numberCursor[T](l)
+	return func(rows int) (s strip[T], err error) {
+		if !l.repeated {
+			s.numbers, err = c.take(rows)
+			return s, err
+		}
+		s.vectors = make([][]T, rows)
+		for i := 0; i < rows && err == nil; i++ {
+			s.vectors[i], err = c.row()
+		}
+		return s, err
+	}
+}
+
+// layStrips fills the numeric cells of a chunk that follows so many rows.
+func layStrips[T float32 | float64](p *parquetTable, strips []strip[T], cells []T, first int) error {
+	const band = 128 // rows, whose cache lines stay near while the columns go by
+	for lo := 0; lo*p.width < len(cells); lo += band {
+		for j, l := range p.leaves {
+			if numbers := strips[j].numbers; numbers != nil {
+				scatter(cells[lo*p.width+l.offset:], p.width, numbers[lo:min(len(numbers), lo+band)])
+			}
+		}
+	}
+	for j, l := range p.leaves {
+		for i, vector := range strips[j].vectors {
+			switch row := cells[i*p.width+l.offset:][:l.length]; {
+			case len(vector) == l.length:
+				copy(row, vector)
+			case isNullVector(vector):
+				for k := range row {
+					row[k] = T(math.NaN())
+				}
+			default:
+				return fault.Invalidf("row %d has %s in %s, but earlier rows have %d; if these are no vectors, read the column as text with --text",
+					first+i+1, counted(len(vector), "value"), quoted(l.name), l.length)
+			}
+		}
+	}
+	return nil
+}
+
+// leafOf returns the leaf of a numeric column.
+func (p *parquetTable) leafOf(column int) (found *leaf) {
+	for _, l := range p.leaves {
+		if l.role == numberRole && l.offset <= column {
+			found = l
+		}
+	}
+	return found
+}
