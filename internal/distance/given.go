@@ -14,8 +14,10 @@ import (
 type Given struct {
 	Rows, Cols   int
 	Similarities bool
-	// Read fills dst with the next dst.Rows rows. NaN is an empty cell.
-	Read func(dst matrix.Dense[float64]) error
+	// Starts holds the first row of each part of the table, and then Rows.
+	Starts []int
+	// Part returns the rows of one part, which nobody changes. NaN is an empty cell.
+	Part func(i int) (matrix.Dense[float64], error)
 }
 
 // IsCondensed reports whether a table of this shape is a condensed matrix.
@@ -46,15 +48,24 @@ func (g Given) Matrix(ctx context.Context) (Matrix[float64], error) {
 	}
 	r := reading{Given: g, m: NewMatrix[float64](n), diagonal: math.NaN()}
 	if IsCondensed(g.Rows, g.Cols) {
-		err = g.Read(matrix.Dense[float64]{Rows: g.Rows, Cols: g.Cols, Data: r.m.Cells})
+		err = g.CopyTo(ctx, r.m.Cells)
 		r.slack = roundingSlack(r.m.Cells)
 	} else {
-		err = r.readSquare()
+		err = r.readSquare(ctx)
 	}
 	if err != nil {
 		return r.m, err
 	}
 	return r.m, parallel.Try(ctx, n, r.finish)
+}
+
+// CopyTo copies the table as it is.
+func (g Given) CopyTo(ctx context.Context, cells []float64) error {
+	return parallel.Try(ctx, len(g.Starts)-1, func(i int) error {
+		part, err := g.Part(i)
+		copy(cells[g.Starts[i]*g.Cols:], part.Data)
+		return err
+	})
 }
 
 type reading struct {
@@ -87,28 +98,36 @@ func (r *reading) alike(a, b float64) bool {
 	return a == b || math.Abs(a-b) <= r.slack+rounding*min(math.Abs(a), math.Abs(b))
 }
 
-func (r *reading) readSquare() error {
-	n := r.m.N
-	buffer := matrix.New[float64](min(n, TileRows), n)
-	for lo := 0; lo < n; lo += TileRows {
-		band := buffer.Span(0, min(TileRows, n-lo))
-		if err := r.Read(band); err != nil {
+// readSquare copies each part's upper triangle and, once the earlier parts have copied theirs, checks its lower one.
+func (r *reading) readSquare(ctx context.Context) error {
+	turns := parallel.NewTurns(len(r.Starts) - 1)
+	return parallel.Try(ctx, len(r.Starts)-1, func(p int) error {
+		defer turns.End(p)
+		band, err := r.Part(p)
+		if err != nil {
 			return err
 		}
-		if lo == 0 {
-			r.slack, r.lower = roundingSlack(band.Data), math.IsNaN(band.Data[1])
+		lo, ready := r.Starts[p], false
+		for a := range band.Rows {
+			copy(r.m.After(lo+a), band.Row(a)[lo+a+1:])
 		}
-		for i := lo; i < lo+band.Rows; i++ {
-			copy(r.m.After(i), band.Row(i - lo)[i+1:])
-			if err := r.checkDiagonal(i, band.Row(i - lo)[i]); err != nil {
-				return err
+		err = turns.Take(ctx, p, func() error {
+			if p == 0 {
+				r.slack, r.lower = roundingSlack(band.Data), math.IsNaN(band.Data[1])
 			}
-		}
-		if err := r.mirror(band, lo); err != nil {
+			for a := range band.Rows {
+				if err := r.checkDiagonal(lo+a, band.Row(a)[lo+a]); err != nil {
+					return err
+				}
+			}
+			ready = true
+			return nil
+		})
+		if !ready {
 			return err
 		}
-	}
-	return nil
+		return r.mirror(band, lo)
+	})
 }
 
 func (r *reading) checkDiagonal(i int, v float64) error {
@@ -143,9 +162,21 @@ func (r *reading) mirror(band matrix.Dense[float64], lo int) error {
 	return nil
 }
 
+// sound reports whether every value is from +0 to Largest. As bits, no other lies between those.
+func sound(values []float64) bool {
+	var over uint64
+	for _, v := range values {
+		over |= math.Float64bits(v) | (math.Float64bits(Largest) - math.Float64bits(v))
+	}
+	return over>>63 == 0
+}
+
 // finish turns the cells after item i into distances.
 func (r *reading) finish(i int) error {
 	top, row := r.diagonal, r.m.After(i)
+	if !r.Similarities && sound(row) {
+		return nil
+	}
 	if math.IsNaN(top) {
 		top = 1
 	}

@@ -37,14 +37,10 @@ func gower(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, err
 		return nil, err
 	}
 	return newPoints(scaled, func(rows matrix.Dense[float64]) filler {
-		sums := folder(kernel.CappedDifference, rows, rows)
 		if !slices.ContainsFunc(rows.Data, math.IsNaN) {
-			return func(tile matrix.Dense[float64], row, col int) {
-				sums(tile, row, col)
-				shares.apply(tile.Data, rows.Cols)
-			}
+			return averaged(rows)
 		}
-		return combined(sums, sharedColumns(rows), func(d, counts []float64) {
+		return combined(folder(kernel.CappedDifference, rows, rows), sharedColumns(rows), func(d, counts []float64) {
 			for i, count := range counts {
 				if count == 0 {
 					d[i] = 1

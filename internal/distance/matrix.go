@@ -51,39 +51,64 @@ func (m Matrix[T]) At(i, j int) T {
 func (m Matrix[T]) After(i int) []T { return m.Cells[Start(m.N, i):Start(m.N, i+1)] }
 
 // Select returns a copy that holds only the given items, in the order given.
-func (m Matrix[T]) Select(items []int32) Matrix[T] {
+func (m Matrix[T]) Select(items []int32) Matrix[T] { return selectStored(m.rows(), items) }
+
+func (m Matrix[T]) rows() [][]T {
+	rows := make([][]T, m.N)
+	for i := range rows {
+		rows[i] = m.After(i)
+	}
+	return rows
+}
+
+func (m Matrix[T]) selected(items []int32) Source { return m.Select(items) }
+
+func (m Matrix[T]) fill(tile matrix.Dense[float64], row, col int) { fillStored(m, tile, row, col) }
+
+// stored is a source whose distances are looked up.
+type stored[T Float] interface {
+	Len() int
+	// After returns the distances from item i to items i+1, i+2, …
+	After(i int) []T
+}
+
+// selectStored takes each item's distances to the later ones.
+func selectStored[T Float](after [][]T, items []int32) Matrix[T] {
 	selected := NewMatrix[T](len(items))
 	for a, i := range items {
-		row, base := selected.After(a), Start(m.N, int(i))-int(i)-1
+		row, own := selected.After(a), after[i]
 		for b, j := range items[a+1:] {
 			if j > i {
-				row[b] = m.Cells[base+int(j)]
-			} else {
-				row[b] = m.At(int(j), int(i))
+				row[b] = own[j-i-1]
+			} else if j < i {
+				row[b] = after[j][i-j-1]
 			}
 		}
 	}
 	return selected
 }
 
-func (m Matrix[T]) selected(items []int32) Source { return m.Select(items) }
-
-func (m Matrix[T]) fill(tile matrix.Dense[float64], row, col int) {
-	rowEnd, colEnd := row+tile.Rows, min(col+tile.Cols, m.N)
+func fillStored[T Float](m stored[T], tile matrix.Dense[float64], row, col int) {
+	rowEnd, colEnd := row+tile.Rows, min(col+tile.Cols, m.Len())
 	for j := col; j < min(colEnd, rowEnd); j++ { // on and below the diagonal
-		for i := max(row, j); i < rowEnd; i++ {
-			tile.Data[(i-row)*tile.Cols+j-col] = float64(m.At(j, i))
+		first := max(row, j+1)
+		if j >= row {
+			tile.Row(j - row)[j-col] = 0
+		}
+		at := (first-row)*tile.Cols + j - col
+		for _, d := range m.After(j)[first-j-1 : rowEnd-j-1] {
+			tile.Data[at], at = float64(d), at+tile.Cols
 		}
 	}
 	for i := row; i < rowEnd; i++ {
 		if first := max(col, i+1); first < colEnd {
-			dst := tile.Row(i - row)[first-col : colEnd-col]
-			if wide, ok := any(m.Cells).([]float64); ok {
-				copy(dst, wide[m.Index(i, first):])
+			dst, src := tile.Row(i - row)[first-col:colEnd-col], m.After(i)[first-i-1:]
+			if wide, ok := any(&src).(*[]float64); ok {
+				copy(dst, *wide)
 				continue
 			}
-			for j, d := range m.Cells[m.Index(i, first):][:len(dst)] {
-				dst[j] = float64(d)
+			for j := range dst {
+				dst[j] = float64(src[j])
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
 )
 
 // Largest bounds the size of a feature or a given distance, so that sums of squares stay finite.
@@ -29,17 +30,17 @@ type rule func(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points,
 
 func rules() map[string]rule {
 	return map[string]rule{
-		"euclidean":      folded(kernel.SquaredDifference, nil, roots),
-		"sqeuclidean":    folded(kernel.SquaredDifference, nil, nil),
-		"seuclidean":     folded(kernel.SquaredDifference, standardized, roots),
-		"mahalanobis":    folded(kernel.SquaredDifference, whitened, roots),
-		"cosine":         folded(kernel.SquaredDifference, directions, nil),
-		"correlation":    folded(kernel.SquaredDifference, centredDirections, nil),
-		"spearman":       folded(kernel.SquaredDifference, rankDirections, nil),
-		"cityblock":      folded(kernel.AbsoluteDifference, nil, nil),
-		"chebyshev":      folded(kernel.LargestDifference, nil, nil),
-		"canberra":       folded(kernel.RelativeDifference, nil, nil),
-		"hamming":        folded(kernel.CappedDifference, coded, shares),
+		"euclidean":      euclidean,
+		"sqeuclidean":    squaredEuclidean,
+		"seuclidean":     after(standardized, euclidean),
+		"mahalanobis":    after(whitened, euclidean),
+		"cosine":         cosine,
+		"correlation":    after(byRow(centredDirection), squaredEuclidean),
+		"spearman":       after(byRow(rankDirection), squaredEuclidean),
+		"cityblock":      folded(kernel.AbsoluteDifference),
+		"chebyshev":      folded(kernel.LargestDifference),
+		"canberra":       folded(kernel.RelativeDifference),
+		"hamming":        after(coded, hamming),
 		"minkowski":      minkowski,
 		"braycurtis":     brayCurtis,
 		"jensenshannon":  jensenShannon,
@@ -102,16 +103,22 @@ func Measure(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, e
 		return nil, fault.Invalidf("the data has no features")
 	}
 	name := m.Canonical()
-	for i, v := range x.Data {
-		if math.Abs(v) <= Largest {
-			continue
+	const pieceCells = 1 << 16
+	err := parallel.Try(ctx, (len(x.Data)+pieceCells-1)/pieceCells, func(piece int) error {
+		first := piece * pieceCells
+		for at, v := range x.Data[first:min(len(x.Data), first+pieceCells)] {
+			switch i := first + at; {
+			case math.Abs(v) <= Largest:
+			case !math.IsNaN(v):
+				return refuse(i/x.Cols, i%x.Cols, "is %v, and distances need values within ±%v", v, Largest)
+			case name != "gower":
+				return refuse(i/x.Cols, i%x.Cols, "is missing, which only the gower metric allows")
+			}
 		}
-		if !math.IsNaN(v) {
-			return nil, refuse(i/x.Cols, i%x.Cols, "is %v, and distances need values within ±%v", v, Largest)
-		}
-		if name != "gower" {
-			return nil, refuse(i/x.Cols, i%x.Cols, "is missing, which only the gower metric allows")
-		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return rules()[name](ctx, x, m)
 }

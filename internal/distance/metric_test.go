@@ -62,7 +62,7 @@ func TestMetricsFollowTheirFormulas(t *testing.T) {
 		{Metric{Name: "minkowski", P: 0.3}, power(0.3)},
 		{Metric{Name: "minkowski", P: 3}, power(3)},
 		{Metric{Name: "minkowski", P: 9.5}, power(9.5)},
-		{Metric{Name: "cosine"}, func(u, v []float64) float64 { return 1 - dot(u, v)/math.Sqrt(dot(u, u)*dot(v, v)) }},
+		{Metric{Name: "cosine"}, func(u, v []float64) float64 { return 1 - matrix.Dot(u, v)/math.Sqrt(matrix.Dot(u, u)*matrix.Dot(v, v)) }},
 		{Metric{Name: "canberra"}, func(u, v []float64) float64 {
 			return sumOf(u, v, func(a, b float64) float64 { return math.Abs(a-b) / (a + b) })
 		}},

@@ -14,7 +14,7 @@ import (
 func minkowski(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
 	switch m.P {
 	case 0, 2:
-		return rules()["euclidean"](ctx, x, m)
+		return euclidean(ctx, x, m)
 	case 1:
 		return rules()["cityblock"](ctx, x, m)
 	case math.Inf(1):

@@ -1,9 +1,12 @@
 package distance
 
 import (
+	"context"
+
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/parallel"
 )
 
 // Panel holds items as kernel.Fold reads them: in groups of kernel.FoldItems,
@@ -16,9 +19,12 @@ type Panel struct {
 // NewPanel returns a panel with the rows of x.
 func NewPanel(x matrix.Dense[float64]) Panel {
 	p := Panel{x.Cols, memory.Make[float64](roundUp(x.Rows, kernel.FoldItems) * x.Cols)}
-	for i := range x.Rows {
-		p.Set(i, x.Row(i))
-	}
+	step := roundUp(1<<16/x.Cols+1, kernel.FoldItems)
+	_ = parallel.Spans(context.Background(), x.Rows, step, func(lo, hi int) { // only a context could fail it
+		for i := lo; i < hi; i++ {
+			p.Set(i, x.Row(i))
+		}
+	})
 	return p
 }
 

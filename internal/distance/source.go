@@ -40,12 +40,14 @@ type Span struct{ Lo, Hi int }
 // Scanner reads blocks of distances. Each goroutine needs its own.
 type Scanner struct {
 	source Source
+	stored stored[float64] // source, if it is one
 	cells  []float64
 }
 
 // NewScanner returns a scanner of source.
 func NewScanner(source Source) *Scanner {
-	return &Scanner{source, make([]float64, TileRows*min(TileCols, roundUp(source.Len(), kernel.FoldItems)))}
+	m, _ := source.(stored[float64])
+	return &Scanner{source, m, make([]float64, TileRows*min(TileCols, roundUp(source.Len(), kernel.FoldItems)))}
 }
 
 // Scan calls visit with the distances from each item i of rows to items j, j+1, …
@@ -79,8 +81,8 @@ func (s *Scanner) Condense(dst []float64, rows Span) {
 
 // ScanUpper is Scan for the distances from each item to the later ones. The visitor must not change d.
 func (s *Scanner) ScanUpper(rows Span, visit func(i, j int, d []float64)) {
-	if m, stored := s.source.(Matrix[float64]); stored {
-		for i := rows.Lo; i < min(rows.Hi, m.N-1); i++ {
+	if m := s.stored; m != nil {
+		for i := rows.Lo; i < rows.Hi; i++ {
 			for j, row := i+1, m.After(i); len(row) > 0; j, row = j+TileCols, row[min(TileCols, len(row)):] {
 				visit(i, j, row[:min(TileCols, len(row))])
 			}
@@ -98,8 +100,8 @@ func (s *Scanner) ScanUpper(rows Span, visit func(i, j int, d []float64)) {
 
 // At returns the distance between two different items.
 func (s *Scanner) At(i, j int) float64 {
-	if m, stored := s.source.(Matrix[float64]); stored {
-		return m.At(i, j)
+	if m := s.stored; m != nil {
+		return m.After(min(i, j))[max(i, j)-min(i, j)-1]
 	}
 	s.source.fill(Tile(s.cells, 1, 1), i, j-j%kernel.FoldItems)
 	return s.cells[j%kernel.FoldItems]

@@ -15,7 +15,7 @@ func TestScanVisitsEachCellOfABlockOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	stored := condensed(t, x, Metric{Name: "cityblock"})
-	for _, source := range []Source{points, stored} {
+	for _, source := range []Source{points, stored, borrowed(stored.rows())} {
 		for _, block := range [][2]Span{{{0, 1}, {0, x.Rows}}, {{1001, x.Rows}, {5, 1030}}, {{3, 70}, {1059, x.Rows}}, {{9, 9}, {0, 9}}} {
 			rows, cols, seen := block[0], block[1], map[[2]int]int{}
 			NewScanner(source).Scan(rows, cols, func(i, j int, d []float64) {
@@ -54,18 +54,43 @@ func TestEitherTriangleOfASquareIsEnough(t *testing.T) {
 		"upper":   func(i, j int) bool { return j > i },
 		"lower":   func(i, j int) bool { return j <= i },
 	} {
-		next := 0
-		got, err := Given{Rows: n, Cols: n, Read: func(dst matrix.Dense[float64]) error {
-			for at := range dst.Data {
-				if dst.Data[at] = want.At(next/n, next%n); empty(next/n, next%n) {
-					dst.Data[at] = math.NaN()
-				}
-				next++
+		square, starts := matrix.New[float64](n, n), []int{0, 1, 30, n}
+		for at := range square.Data {
+			if square.Data[at] = want.At(at/n, at%n); empty(at/n, at%n) {
+				square.Data[at] = math.NaN()
 			}
-			return nil
-		}}.Matrix(t.Context())
+		}
+		got, err := inParts(square, starts).Matrix(t.Context())
 		if err != nil || !slices.Equal(got.Cells, want.Cells) {
 			t.Errorf("with %s empty: the distances differ, or %v", name, err)
+		}
+	}
+}
+
+func inParts(x matrix.Dense[float64], starts []int) Given {
+	return Given{Rows: x.Rows, Cols: x.Cols, Starts: starts, Part: func(i int) (matrix.Dense[float64], error) {
+		return x.Span(starts[i], starts[i+1]), nil
+	}}
+}
+
+func TestCondensedDistancesAreBorrowedUnlessTheyNeedMending(t *testing.T) {
+	want := condensed(t, randomRows(5, 40, 3), Metric{})
+	column := rowsOf(1, slices.Clone(want.Cells)...)
+	given := inParts(column, []int{0, 5, 6, 39, 100, column.Rows})
+	for _, cell := range []float64{0, Largest, math.Copysign(0, -1), -1e-9} {
+		column.Data[50], want.Cells[50] = cell, max(cell, 0)
+		source, err := given.Source(t.Context())
+		if _, kept := source.(borrowed); err != nil || kept == math.Signbit(cell) {
+			t.Fatalf("with %v: a %T, and %v", cell, source, err)
+		}
+		if got, _ := Condense(t.Context(), source); !slices.Equal(got.Cells, want.Cells) || column.Data[50] != cell {
+			t.Errorf("with %v: the distances differ, or the table has changed", cell)
+		}
+	}
+	for _, cell := range []float64{-1, math.NaN(), 2 * Largest} {
+		column.Data[50] = cell
+		if _, err := given.Source(t.Context()); err == nil {
+			t.Errorf("%v is taken", cell)
 		}
 	}
 }

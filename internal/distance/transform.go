@@ -11,6 +11,15 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
+// A transform returns new rows, to be compared in place of x.
+type transform func(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error)
+
+func byRow(change func(i int, row []float64) error) transform {
+	return func(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
+		return mapRows(ctx, x, change)
+	}
+}
+
 // mapRows returns a copy of x in which change has worked on each row.
 func mapRows(ctx context.Context, x matrix.Dense[float64], change func(i int, row []float64) error) (matrix.Dense[float64], error) {
 	y := matrix.New[float64](x.Rows, x.Cols)
@@ -26,36 +35,28 @@ func mapRows(ctx context.Context, x matrix.Dense[float64], change func(i int, ro
 	})
 }
 
-// directions scales each row to length √½. The squared distance between two
-// rows is then 1 − cos, and unlike that difference it is never negative.
-func directions(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
-	return mapRows(ctx, x, func(i int, row []float64) error {
-		if !setLength(row, math.Sqrt2/2) {
-			return refuse(i, Whole, "is all zeros, so it has no cosine with other rows")
-		}
-		return nil
-	})
+// direction scales a row to length √½. The squared distance between two rows is
+// then 1 − cos, and unlike that difference it is never negative.
+func direction(i int, row []float64) error {
+	if !setLength(row, math.Sqrt2/2) {
+		return refuse(i, Whole, "is all zeros, so it has no cosine with other rows")
+	}
+	return nil
 }
 
-// centredDirections does the same for 1 − Pearson's correlation.
-func centredDirections(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
-	return mapRows(ctx, x, centredDirection)
-}
-
-// rankDirections does the same for 1 − Spearman's correlation.
-func rankDirections(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
-	return mapRows(ctx, x, func(i int, row []float64) error {
-		rank(row)
-		return centredDirection(i, row)
-	})
-}
-
+// centredDirection does the same for 1 − Pearson's correlation.
 func centredDirection(i int, row []float64) error {
 	centre(row)
 	if !setLength(row, math.Sqrt2/2) {
 		return refuse(i, Whole, "is constant, so it has no correlation with other rows")
 	}
 	return nil
+}
+
+// rankDirection does the same for 1 − Spearman's correlation.
+func rankDirection(i int, row []float64) error {
+	rank(row)
+	return centredDirection(i, row)
 }
 
 // rank replaces values by their ranks; equal values share the mean of theirs.
@@ -103,18 +104,11 @@ func setLength(v []float64, length float64) bool {
 	for i := range v {
 		v[i] /= largest // so that no square underflows
 	}
-	scale := length / math.Sqrt(dot(v, v))
+	scale := length / math.Sqrt(matrix.Dot(v, v))
 	for i := range v {
 		v[i] *= scale
 	}
 	return true
-}
-
-func dot(u, v []float64) (sum float64) {
-	for i, value := range u {
-		sum += value * v[i]
-	}
-	return sum
 }
 
 // coded replaces the values of each column by whole numbers, equal where they were equal.
@@ -165,13 +159,13 @@ func whitened(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float6
 	degrees := float64(x.Rows - 1)
 	for f := 0; f < x.Cols && err == nil; f++ {
 		axis := columns.Row(f)
-		if dot(axis, axis) < leastOwnVariance*degrees {
+		if matrix.Dot(axis, axis) < leastOwnVariance*degrees {
 			return x, refuse(Whole, f, "is constant or follows from the columns before it, so the mahalanobis metric has no inverse covariance")
 		}
 		setLength(axis, math.Sqrt(degrees))
 		err = parallel.For(ctx, x.Cols-f-1, func(later int) {
 			column := columns.Row(f + 1 + later)
-			along := dot(column, axis) / degrees
+			along := matrix.Dot(column, axis) / degrees
 			for i, v := range axis {
 				column[i] -= along * v
 			}

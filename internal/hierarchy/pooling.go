@@ -31,9 +31,9 @@ func (g *groups) condense(ctx context.Context) (distance.Matrix[float64], error)
 	n := g.source.Len()
 	p := &pooling{largest: g.method == Complete, source: g.source, clusters: make([]int32, n), shares: g.shares}
 	p.members = slices.DeleteFunc(g.members, func(members []int32) bool { return members == nil })
-	if points, ok := g.source.(*distance.Points); ok { // which are quick only in tiles
+	if _, computed := g.source.(*distance.Points); computed { // which are quick only in tiles
 		order := slices.Concat(p.members...)
-		p.source, p.shares, p.sorted = points.Select(order), make([]float64, n), true
+		p.source, p.shares, p.sorted = distance.Select(g.source, order), make([]float64, n), true
 		item := int32(0)
 		for _, members := range p.members {
 			for at := range members {

@@ -86,6 +86,9 @@ func planLinkage(p *planner) (*nodev1.Outcome, error) {
 	if method != nil {
 		matrices = hierarchy.Matrices(method, shape.items, shape.features)
 	}
+	if shape.borrowed && method != hierarchy.Single {
+		matrices = 1
+	}
 	shape.memory += int64(matrices * float64(matrixBytes(shape.items)))
 	if o.GetOptimalOrder() {
 		more, err := orderingMemory(shape.items)

@@ -4,78 +4,62 @@ import (
 	"context"
 
 	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/parallel"
+	"github.com/concord/concord/internal/memory"
 )
 
-// numberReader reads, in order and as they are, the numeric columns that are no annotations.
-type numberReader struct {
-	source *dataset.Source
-	names  []string
-	slots  []int // of those columns among all the numeric ones
-	cells  []float64
-	chunk  *dataset.Chunk
-	loaded int // chunks
-	row    int // within chunk
-}
-
-func newNumberReader(source *dataset.Source) *numberReader {
-	r := &numberReader{source: source, chunk: &dataset.Chunk{}}
-	for _, column := range source.Schema.Columns {
-		if column.Text {
-			continue
-		}
-		if !column.Annotation {
-			r.names, r.slots = append(r.names, column.Name), append(r.slots, len(r.cells))
-		}
-		r.cells = append(r.cells, 0)
-	}
-	return r
-}
-
-// read fills dst with the next rows.
-func (r *numberReader) read(ctx context.Context, dst matrix.Dense[float64]) error {
-	if dst.Rows < r.source.Rows() {
-		return r.readInTurn(ctx, dst)
-	}
-	return parallel.Try(ctx, r.source.Chunks(), func(c int) error {
-		own, starts := *r, r.source.Starts
-		own.loaded, own.cells = c, make([]float64, len(r.cells))
-		return own.readInTurn(ctx, dst.Span(starts[c]-starts[0], starts[c+1]-starts[0]))
-	})
-}
-
-func (r *numberReader) readInTurn(ctx context.Context, dst matrix.Dense[float64]) (err error) {
-	for i := 0; i < dst.Rows; {
-		switch whole := len(r.slots) == len(r.cells); {
-		case r.row == r.chunk.Rows:
-			if r.chunk, err = r.source.Chunk(ctx, r.loaded); err != nil {
-				return err
-			}
-			r.loaded, r.row = r.loaded+1, 0
-		case whole && r.chunk.Sparse == nil: // as one long row
-			rows := min(dst.Rows-i, r.chunk.Rows-r.row)
-			part := dataset.Chunk{Float32: span(r.chunk.Float32, r.row*dst.Cols, len(r.chunk.Float32)), Float64: span(r.chunk.Float64, r.row*dst.Cols, len(r.chunk.Float64))}
-			part.Numbers(dst.Span(i, i+rows).Data, 0)
-			i, r.row = i+rows, r.row+rows
-		default:
-			r.chunk.Numbers(r.cells, r.row)
-			for j, slot := range r.slots {
-				dst.Row(i)[j] = r.cells[slot]
-			}
-			i, r.row = i+1, r.row+1
+// numberTable returns, as they are, the numeric columns that are no annotations, and their names.
+func numberTable(ctx context.Context, source *dataset.Source) (table distance.Given, names []string) {
+	var slots []int // of those columns among all the numeric ones
+	for i, slot := range source.Schema.Slots() {
+		if column := source.Schema.Columns[i]; !column.Text && !column.Annotation {
+			names, slots = append(names, column.Name), append(slots, slot)
 		}
 	}
-	return nil
+	table.Rows, table.Cols = source.Rows(), len(slots)
+	for _, start := range source.Starts {
+		table.Starts = append(table.Starts, start-source.Starts[0])
+	}
+	width, _ := source.Schema.Widths()
+	table.Part = func(i int) (matrix.Dense[float64], error) {
+		chunk, err := source.Chunk(ctx, i)
+		if err != nil {
+			return matrix.Dense[float64]{}, err
+		}
+		return chunkNumbers(chunk, width, slots), nil
+	}
+	return table, names
 }
 
-// numbers loads all that a numberReader reads of a dataset.
+// chunkNumbers returns some of a chunk's width numeric columns, in place if it can.
+func chunkNumbers(chunk *dataset.Chunk, width int, slots []int) matrix.Dense[float64] {
+	part, whole := matrix.Dense[float64]{Rows: chunk.Rows, Cols: len(slots), Data: chunk.Float64}, len(slots) == width
+	if whole && len(chunk.Float64) > 0 {
+		return part
+	}
+	part.Data = memory.Piece[float64](part.Rows * part.Cols)
+	if whole && chunk.Sparse == nil {
+		chunk.Numbers(part.Data, 0) // as one long row
+		return part
+	}
+	cells := make([]float64, width)
+	for row := range chunk.Rows {
+		chunk.Numbers(cells, row)
+		for j, slot := range slots {
+			part.Row(row)[j] = cells[slot]
+		}
+	}
+	return part
+}
+
+// numbers loads the numberTable of a dataset.
 func (t *task) numbers(ctx context.Context, role string) (matrix.Dense[float64], error) {
 	source, err := t.source(ctx, role)
 	if err != nil {
 		return matrix.Dense[float64]{}, err
 	}
-	r := newNumberReader(source)
-	all := matrix.New[float64](source.Rows(), len(r.names))
-	return all, r.read(ctx, all)
+	table, _ := numberTable(ctx, source)
+	all := matrix.New[float64](table.Rows, table.Cols)
+	return all, table.CopyTo(ctx, all.Data)
 }

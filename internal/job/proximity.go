@@ -19,7 +19,7 @@ import (
 
 // proximities is how far apart the items of a dataset are.
 type proximities struct {
-	distance.Source // *distance.Points for observations, and else a distance.Matrix[float64]
+	distance.Source // *distance.Points for observations
 	// table has the features, weights and report. For a matrix it has only a report.
 	table  *prepare.Table
 	items  itemList // every item of the dataset, with those that table.Kept leaves out
@@ -81,30 +81,27 @@ func checkMatrixOptions(o prepare.Options, metric distance.Metric, holds string)
 }
 
 func givenProximities(ctx context.Context, source *dataset.Source, holds string) (*proximities, error) {
-	cells := newNumberReader(source)
-	given := distance.Given{
-		Rows: source.Rows(), Cols: len(cells.names), Similarities: holds == dataset.Similarities,
-		Read: func(dst matrix.Dense[float64]) error { return cells.read(ctx, dst) },
-	}
+	given, names := numberTable(ctx, source)
+	given.Similarities = holds == dataset.Similarities
 	var ids []string
 	if !distance.IsCondensed(given.Rows, given.Cols) {
 		var err error
 		if ids, err = sourceIDs(ctx, source); err != nil {
 			return nil, err
 		}
-		if ids == nil && !slices.Contains(cells.names, "") {
-			ids = cells.names
+		if ids == nil && !slices.Contains(names, "") {
+			ids = names
 		}
 	}
-	m, err := given.Matrix(ctx)
+	m, err := given.Source(ctx)
 	if err != nil {
-		return nil, namePlace(err, nil, ids, cells.names)
+		return nil, namePlace(err, nil, ids, names)
 	}
-	report := prepare.Report{Items: m.N, Usable: m.N, Columns: given.Cols}
+	report := prepare.Report{Items: m.Len(), Usable: m.Len(), Columns: given.Cols}
 	if given.Similarities {
 		report.Steps = []string{"took each distance as the similarity of an item to itself minus the similarity given"}
 	}
-	return &proximities{Source: m, table: &prepare.Table{Report: report}, items: itemList{"the data", m.N, ids}}, nil
+	return &proximities{Source: m, table: &prepare.Table{Report: report}, items: itemList{"the data", m.Len(), ids}}, nil
 }
 
 // namePlace rewrites the place in a distance.PlaceError as the user knows it.
@@ -163,6 +160,7 @@ type proximityShape struct {
 	items    int
 	features int   // 0 for a matrix
 	memory   int64 // that task.proximities needs
+	borrowed bool  // whether a matrix may have to be copied before it is changed
 }
 
 const stepHolds = "holds"
@@ -190,13 +188,14 @@ func planProximities(p *planner, role string) (proximityShape, error) {
 	}
 	const fixed, bytesPerItem, bytesPerCell = 32 << 20, 1000, 40 // cells as stored, loaded, transformed and tiled
 	if cmp.Or(holds, dataset.Observations) == dataset.Observations {
-		return proximityShape{rows, columnCount(stored), fixed + int64(rows)*int64(bytesPerItem+bytesPerCell*columnCount(stored))}, nil
+		return proximityShape{items: rows, features: columnCount(stored), memory: fixed + int64(rows)*int64(bytesPerItem+bytesPerCell*columnCount(stored))}, nil
 	}
 	n := rows
 	if distance.IsCondensed(rows, numbers) {
 		n, _ = distance.Items(rows * numbers)
 	}
-	return proximityShape{items: n, memory: fixed + bytesPerItem*int64(n) + min(matrixBytes(n), 8*int64(rows)*int64(numbers))}, nil
+	memory := fixed + bytesPerItem*int64(n) + min(matrixBytes(n), 8*int64(rows)*int64(numbers))
+	return proximityShape{items: n, memory: memory, borrowed: distance.MayBorrow(rows, numbers)}, nil
 }
 
 // matrixBytes returns the size of the condensed matrix of n items.

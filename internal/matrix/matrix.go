@@ -61,3 +61,11 @@ func Sum(values []float64) (total float64) {
 	}
 	return total
 }
+
+// Dot adds the products in order.
+func Dot(u, v []float64) (sum float64) {
+	for i, value := range u {
+		sum += value * v[i]
+	}
+	return sum
+}

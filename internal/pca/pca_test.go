@@ -42,7 +42,7 @@ func TestComponentsAgreeWithTheFullDecomposition(t *testing.T) {
 			t.Fatal(found.Axes.Rows, err)
 		}
 		for c := range wanted {
-			share, cosine := variances[c]/floats.Sum(variances), dot(widened(found.Axes.Row(c)), mat.Col(nil, c, &axes))
+			share, cosine := variances[c]/floats.Sum(variances), matrix.Dot(widened(found.Axes.Row(c)), mat.Col(nil, c, &axes))
 			if math.Abs(found.Shares[c]/share-1) > 1e-3 || math.Abs(cosine) < 0.9999 {
 				t.Errorf("decay %v, component %d: share %v, want %v; cosine %v", decay, c, found.Shares[c], share, cosine)
 			}
@@ -68,7 +68,7 @@ func TestSpanOfDependentRows(t *testing.T) {
 	for a := range basis.Rows {
 		for b := range a + 1 {
 			want := float64(1 - min(a-b, 1))
-			if got := dot(widened(basis.Row(a)), widened(basis.Row(b))); math.Abs(got-want) > 1e-4 {
+			if got := matrix.Dot(widened(basis.Row(a)), widened(basis.Row(b))); math.Abs(got-want) > 1e-4 {
 				t.Fatalf("axes %d and %d have the product %v", a, b, got)
 			}
 		}
@@ -77,7 +77,7 @@ func TestSpanOfDependentRows(t *testing.T) {
 		rest := widened(rows.Row(i))
 		for a := range basis.Rows {
 			axis := widened(basis.Row(a))
-			floats.AddScaled(rest, -dot(rest, axis), axis)
+			floats.AddScaled(rest, -matrix.Dot(rest, axis), axis)
 		}
 		if left := floats.Norm(rest, 2); left > 0.02 {
 			t.Errorf("row %d lies %v outside the span", i, left)

@@ -63,9 +63,9 @@ func inverseCholesky(gram matrix.Dense[float32], shift, floor float64) (inverse 
 		m := len(kept)
 		row := lower.Row(m)
 		for j, other := range kept {
-			row[j] = (float64(gram.Row(i)[other]) - dot(row[:j], lower.Row(j))) / lower.Row(j)[j]
+			row[j] = (float64(gram.Row(i)[other]) - matrix.Dot(row[:j], lower.Row(j))) / lower.Row(j)[j]
 		}
-		pivot := float64(gram.Row(i)[i]) + shift - dot(row[:m], row)
+		pivot := float64(gram.Row(i)[i]) + shift - matrix.Dot(row[:m], row)
 		if least = min(least, pivot); pivot < floor {
 			continue
 		}
@@ -85,12 +85,4 @@ func inverseCholesky(gram matrix.Dense[float32], shift, floor float64) (inverse 
 		inverse.Data[i] = float32(wide.Data[i])
 	}
 	return inverse, least
-}
-
-func dot(a, b []float64) float64 {
-	sum := 0.0
-	for i, v := range b[:len(a)] {
-		sum += a[i] * v
-	}
-	return sum
 }

@@ -152,3 +152,31 @@ func TestScoresAgreeWithScikitLearn(t *testing.T) {
 		checkClose(t, "ARI, NMI, AMI, accuracy, silhouette, CH, DB, SSE", got, want)
 	}
 }
+
+func TestSilhouetteFromCentroidsIsThatFromPairs(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	c := Clustering{Labels: append(randomLabels(r, 90, 11), -1, 11, 12, 12, 13, 13)}
+	x := randomPoints(r, c.Labels, 5)
+	for i := range c.Labels {
+		c.Weights = append(c.Weights, []float64{1, 3, 0.5}[i%3])
+		x.Row(i)[1] += 1e9
+	}
+	for i := 93; i < x.Rows; i++ { // two clusters in one place
+		copy(x.Row(i), x.Row(92))
+	}
+	var scores []float64
+	for _, stored := range []bool{false, true} {
+		score, err := Silhouette(t.Context(), func(items []int32) (distance.Source, error) {
+			if metric := (distance.Metric{Name: "sqeuclidean"}); !stored {
+				return distance.Measure(t.Context(), x.Select(items), metric)
+			} else {
+				return distance.Condensed(t.Context(), x.Select(items), metric)
+			}
+		}, c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		scores = append(scores, score)
+	}
+	checkClose(t, "silhouette", scores[:1], scores[1:])
+}

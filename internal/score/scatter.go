@@ -23,7 +23,8 @@ func NewScatter[T distance.Float](ctx context.Context, x matrix.Dense[T], cluste
 	k := members.Len()
 	s := &Scatter{matrix.New[float64](k, x.Cols), make([]float64, k), make([]float64, k), make([]float64, k)}
 	return s, parallel.For(ctx, k, func(c int) {
-		origin, centroid := x.Row(int(members.Items[0])), make([]float64, x.Cols)
+		// From one of its own items, the centroid of copies is exact.
+		origin, centroid := x.Row(int(members.Of(c)[0])), make([]float64, x.Cols)
 		var size, squares, lengths float64
 		for _, i := range members.Of(c) {
 			weight := weightOf(weights, int(i))
@@ -44,7 +45,9 @@ func NewScatter[T distance.Float](ctx context.Context, x matrix.Dense[T], cluste
 			weight := weightOf(weights, int(i))
 			squares, lengths = squares+float64(weight*square), lengths+float64(weight*math.Sqrt(square))
 		}
-		copy(s.centroids.Row(c), centroid)
+		for j, first := range x.Row(int(members.Items[0])) {
+			s.centroids.Row(c)[j] = float64(origin[j]) - float64(first) + centroid[j]
+		}
 		s.sizes[c], s.errors[c], s.radii[c] = size, squares, lengths/size
 	})
 }

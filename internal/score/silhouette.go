@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/parallel"
@@ -17,7 +18,7 @@ type Selector func(items []int32) (distance.Source, error)
 // Silhouette is the mean of (b − a) / max(a, b) (Rousseeuw 1987), where a is an
 // item's mean distance to the rest of its cluster and b that to the nearest other
 // cluster. An item that is alone scores 0. The clustering must be Comparable.
-// Each distance is read once, and memory is linear in the items.
+// No distance is read twice, and memory is linear in the items.
 func Silhouette(ctx context.Context, among Selector, c Clustering) (float64, error) {
 	members := c.members()
 	source, err := among(members.Items)
@@ -25,7 +26,12 @@ func Silhouette(ctx context.Context, among Selector, c Clustering) (float64, err
 		return 0, err
 	}
 	s := newPairSums(members, c.Weights)
-	if err := s.sweep(ctx, source); err != nil {
+	if x, ok := distance.SquaredCoordinates(source); ok {
+		err = s.fromCentroids(ctx, x)
+	} else {
+		err = s.sweep(ctx, distance.Rough(source))
+	}
+	if err != nil {
 		return 0, err
 	}
 	sum := 0.0
@@ -41,7 +47,7 @@ func Silhouette(ctx context.Context, among Selector, c Clustering) (float64, err
 // pairSums adds up distances between items that lie in the order of their clusters.
 // Each pair i < j counts along row i, and down column j.
 type pairSums struct {
-	cluster []int // of each item
+	cluster []int32 // of each item
 	weights []float64
 	ends    []int // of each cluster
 	sizes   []float64
@@ -56,12 +62,46 @@ func newPairSums(members numbering.Members, weights []float64) *pairSums {
 	for c := range members.Len() {
 		size := 0.0
 		for _, item := range members.Of(c) {
-			s.cluster, s.weights = append(s.cluster, c), append(s.weights, weightOf(weights, int(item)))
+			s.cluster, s.weights = append(s.cluster, int32(c)), append(s.weights, weightOf(weights, int(item)))
 			size += weightOf(weights, int(item))
 		}
 		s.sizes = append(s.sizes, size)
 	}
 	return s
+}
+
+// fromCentroids needs no pairs: an item's mean squared distance to a cluster is
+// that to its centroid, plus the cluster's own mean.
+func (s *pairSums) fromCentroids(ctx context.Context, x matrix.Dense[float64]) error {
+	scatter, err := NewScatter(ctx, x, Clustering{s.cluster, s.weights})
+	if err != nil {
+		return err
+	}
+	centroids, k := distance.NewPanel(scatter.centroids), len(s.sizes)
+	return parallel.With(ctx, (x.Rows+distance.TileRows-1)/distance.TileRows, func() func(int) error {
+		moved, cells := matrix.New[float64](distance.TileRows, x.Cols), make([]float64, distance.TileRows*(k+kernel.FoldItems))
+		return func(piece int) error {
+			lo := piece * distance.TileRows
+			tile := distance.Tile(cells, min(distance.TileRows, x.Rows-lo), k)
+			for a := range tile.Rows {
+				row, origin := moved.Row(a), x.Row(0)
+				for j, value := range x.Row(lo + a) {
+					row[j] = value - origin[j]
+				}
+			}
+			centroids.Fold(kernel.SquaredDifference, tile, moved.Data, 0)
+			for a := range tile.Rows {
+				for c, square := range tile.Row(a)[:k] {
+					if mean := square + scatter.errors[c]/s.sizes[c]; int32(c) == s.cluster[lo+a] {
+						s.own[lo+a] = mean * s.sizes[c]
+					} else {
+						s.nearest[lo+a] = min(s.nearest[lo+a], mean)
+					}
+				}
+			}
+			return nil
+		}
+	})
 }
 
 // sweep takes a band of rows at a time, and its tiles of columns in parallel. A
@@ -133,7 +173,7 @@ func addBothWays(down, d, weights []float64, weight float64) float64 {
 
 // finishRow joins the pieces of row i, cluster by cluster.
 func (s *pairSums) finishRow(i int, along []float64, tile int) {
-	for lo, c := i, s.cluster[i]; c < len(s.sizes); lo, c = s.ends[c], c+1 {
+	for lo, c := i, int(s.cluster[i]); c < len(s.sizes); lo, c = s.ends[c], c+1 {
 		sum := 0.0
 		for _, piece := range along[c+lo/tile : c+(s.ends[c]-1)/tile+1] {
 			sum += piece
