@@ -8,11 +8,13 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -30,6 +32,11 @@ type Request struct {
 // Start uploads a request's data and creates its job, which outlives the client.
 // The data is freed when the job no longer needs it.
 func (c *Client) Start(ctx context.Context, request Request) (*concordv1.Job, error) {
+	return c.start(ctx, request, grpc.EmptyCallOption{})
+}
+
+// start uploads the data with the given option.
+func (c *Client) start(ctx context.Context, request Request, option grpc.CallOption) (*concordv1.Job, error) {
 	if request.Spec == nil {
 		return nil, fault.Invalidf("the request has no spec")
 	}
@@ -43,7 +50,7 @@ func (c *Client) Start(ctx context.Context, request Request) (*concordv1.Job, er
 		spec.Model = model.GetId()
 	}
 	if request.Data != nil {
-		data, err := c.Upload(ctx, request.Name, request.Data)
+		data, err := c.upload(ctx, request.Name, request.Data, option)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +58,7 @@ func (c *Client) Start(ctx context.Context, request Request) (*concordv1.Job, er
 		spec.Dataset = data.GetId()
 	}
 	for _, role := range slices.Sorted(maps.Keys(request.Others)) {
-		data, err := c.Upload(ctx, role, request.Others[role])
+		data, err := c.upload(ctx, role, request.Others[role], option)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", role, err)
 		}
@@ -125,7 +132,7 @@ func (c *Client) Read(ctx context.Context, id, output string, handle func(*conco
 // job is then deleted, as it is if it fails or ctx ends. If the servers are lost
 // or use fails, the job is kept, and the error is an *Unread.
 func (c *Client) Run(ctx context.Context, request Request, use func(*concordv1.Job) error) error {
-	started, err := c.Start(ctx, request)
+	started, err := c.start(ctx, request, wire.Lent{}) // the data cannot change before Run returns
 	if err != nil {
 		return err
 	}

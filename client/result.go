@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/packed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -78,15 +79,26 @@ func (o *Output) add(chunk *concordv1.ResultChunk) error {
 	case *concordv1.ResultChunk_Merges:
 		o.Merges = extend(o.Merges, content.Merges)
 	case *concordv1.ResultChunk_Numbers:
-		o.Shape = content.Numbers.GetShape()
-		o.Values = append(o.Values, packed.Values[float64](content.Numbers.GetFloat64S())...)
-		for _, value := range packed.Values[float32](content.Numbers.GetFloat32S()) {
-			o.Values = append(o.Values, float64(value))
-		}
+		o.addNumbers(content.Numbers)
 	case *concordv1.ResultChunk_Data:
 		o.File = append(o.File, content.Data...)
 	}
 	return nil
+}
+
+func (o *Output) addNumbers(numbers *concordv1.Numbers) {
+	if o.Values == nil {
+		o.Shape = numbers.GetShape()
+		cells := int64(1)
+		for _, length := range o.Shape {
+			cells *= length
+		}
+		o.Values = memory.Make[float64](int(cells))[:0]
+	}
+	o.Values = append(o.Values, packed.Values[float64](numbers.GetFloat64S())...)
+	for _, value := range packed.Values[float32](numbers.GetFloat32S()) {
+		o.Values = append(o.Values, float64(value))
+	}
 }
 
 // extend appends the columns of more to those of whole, which may be nil.

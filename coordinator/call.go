@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/concord/concord/coordinator/schedule"
@@ -12,12 +13,8 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-const (
-	// callKind begins the space of a call's blobs.
-	callKind state.Kind = "call"
-	// callMemory is how many bytes of a call's blobs are kept out of a temporary file.
-	callMemory = 16 << 20
-)
+// callKind begins the space of a call's blobs.
+const callKind state.Kind = "call"
 
 // Call is a job that lasts only as long as a client waits for it. It shares the
 // workers with the others, but has a state and a store of its own, so that it
@@ -34,7 +31,7 @@ type Call struct {
 
 // NewCall returns a call that is forgotten when ctx ends.
 func (t *Term) NewCall(ctx context.Context) *Call {
-	space, temporary := callKind.NewID(), store.NewTemporary(callMemory)
+	space, temporary := callKind.NewID(), store.NewTemporary(cmp.Or(t.coordinator.config.CallMemory, 16<<20))
 	t.callStores.Store(space, temporary)
 	c := &Call{Inputs: &blob.Writer{Keeper: t.Blobs(), Scope: space + ".u"}, term: t, ended: make(signal, 1)}
 	c.record = &nodev1.Record{Id: state.Job.NewID()}

@@ -30,6 +30,8 @@ type Config struct {
 	Plan    Plan
 	Build   string         // the fingerprint of this program
 	Terms   schedule.Terms // for stored jobs; the space is filled in
+	// CallMemory is how many bytes of a call's blobs are kept out of a temporary file; default 16 MiB.
+	CallMemory int64
 	// Lead is called at the start of each term, before any call reaches it.
 	Lead   func(*Term)
 	Logger *slog.Logger

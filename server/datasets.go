@@ -117,8 +117,12 @@ func storeRows(ctx context.Context, writer *blob.Writer, shape *nodev1.StoredDat
 	if err != nil {
 		return nil, err
 	}
-	stored, err := storeMessage(ctx, writer, rows)
-	return &nodev1.StoredChunk{Blob: stored, Rows: rows.GetCount()}, err
+	data, precision, err := wire.MarshalRows(rows)
+	if err != nil { // text that is not UTF-8
+		return nil, fault.Invalidf("%w", err)
+	}
+	stored, err := writer.Put(ctx, data)
+	return &nodev1.StoredChunk{Blob: stored, Rows: rows.GetCount(), Precision: int32(precision)}, err
 }
 
 // storeTable stores inline data as a dataset of one chunk.

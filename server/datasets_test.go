@@ -97,3 +97,17 @@ func TestQuotaCountsWhatAnOwnerKeeps(t *testing.T) {
 	check(t, c.DeleteJob(ctx, job))
 	must(upload(c))(t)
 }
+
+func TestAnUploadedSliceMayBeReused(t *testing.T) {
+	eachKindOfNode(t, Config{}, func(t *testing.T, c *client.Client) {
+		values := []float64{1, 2, 3}
+		options := jobtest.Options{Runs: 1, Dataset: must(c.Upload(t.Context(), "", client.Matrix(values, 1)))(t).GetId()}
+		run := func() string {
+			return string(must(c.Compute(t.Context(), client.Request{Spec: options.Spec()}))(t).File)
+		}
+		before := run()
+		if clear(values); run() != before {
+			t.Error("the dataset changed with the slice")
+		}
+	})
+}

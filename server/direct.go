@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"google.golang.org/grpc"
@@ -11,11 +12,14 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/wire"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// directConn calls gRPC handlers in this process without encoding anything. A
-// request shares its bulk with the handler, which neither changes it nor keeps
-// it past the call; a response is copied.
+// directConn calls gRPC handlers in this process without encoding anything. It
+// copies only what the other side might keep: a unary request that is not lent,
+// and a response other than a chunk of a result, which is made for the call.
 type directConn struct {
 	serve   func(context.Context, func(context.Context) error) error
 	methods map[string]func(ctx context.Context, decode func(any) error) (any, error)
@@ -43,10 +47,13 @@ func (c *directConn) RegisterService(service *grpc.ServiceDesc, server any) {
 }
 
 // Invoke implements grpc.ClientConnInterface.
-func (c *directConn) Invoke(ctx context.Context, method string, request, reply any, _ ...grpc.CallOption) error {
+func (c *directConn) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
 	handler := c.methods[method]
 	if handler == nil {
 		return unimplemented(method)
+	}
+	if !slices.Contains(options, grpc.CallOption(wire.Lent{})) {
+		request = proto.Clone(asMessage(request))
 	}
 	return c.serve(ctx, func(ctx context.Context) error {
 		response, err := handler(ctx, func(into any) error { return share(into, request) })
@@ -157,5 +164,8 @@ func (serverEnd) SendHeader(metadata.MD) error { return nil }
 func (serverEnd) SetTrailer(metadata.MD)       {}
 func (s serverEnd) RecvMsg(m any) error        { return receive(s.ctx, s.requests, m) }
 func (s serverEnd) SendMsg(m any) error {
-	return send(s.ctx, s.responses, proto.Clone(asMessage(m)), nil)
+	if result, ok := m.(interface{ GetChunk() *concordv1.ResultChunk }); !ok || result.GetChunk() == nil {
+		m = proto.Clone(asMessage(m))
+	}
+	return send(s.ctx, s.responses, m, nil)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -10,10 +11,8 @@ import (
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/schedule"
 	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/worker"
 )
-
-// embeddedMemory is how many bytes of blobs an embedded node keeps out of its temporary file.
-const embeddedMemory = 128 << 20
 
 // Embedded is a coordinator and a worker in this process, with no socket, and a
 // grpc.ClientConnInterface to them. It leaves nothing behind.
@@ -23,17 +22,20 @@ type Embedded struct {
 	close func() error
 }
 
-// Embed starts an embedded node, with a slot for each of GOMAXPROCS.
-func Embed() (*Embedded, error) { return embed(Config{}) }
+// Embed starts an embedded node, with a slot for each of GOMAXPROCS. It holds up to
+// kept bytes of blobs in memory, or for 0 a tenth of the machine's, and the rest in a temporary file.
+func Embed(kept int64) (*Embedded, error) { return embed(Config{}, kept) }
 
-func embed(config Config) (*Embedded, error) {
-	temporary := store.NewTemporary(embeddedMemory)
+func embed(config Config, kept int64) (*Embedded, error) {
+	tasks, _ := worker.Budget(config.Memory)
+	kept = cmp.Or(kept, tasks/8)
+	temporary := store.NewTemporary(kept)
 	config.Store, config.Limits.DatasetBytes, config.Limits.ModelBytes = temporary, math.MaxInt64, math.MaxInt64
 	config.Limits.StoredBytes = math.MaxInt64
 	n := newNode(config)
 	n.capacity.Name = "this machine"
 	// A task that fails here would fail again.
-	if err := n.open(coordinator.Config{Terms: schedule.Terms{Attempts: 1}}); err != nil {
+	if err := n.open(coordinator.Config{Terms: schedule.Terms{Attempts: 1}, CallMemory: kept}); err != nil {
 		return nil, err
 	}
 	log := n.coordinator.Replica()

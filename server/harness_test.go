@@ -182,7 +182,7 @@ func digest(t testing.TB, c *client.Client, id string) (result string) {
 // embeddedDigest returns what a job on smallTable must give.
 func embeddedDigest(t testing.TB, options jobtest.Options) string {
 	t.Helper()
-	c := client.New(must(embed(Config{Engine: hashEngine}))(t))
+	c := client.New(must(embed(Config{Engine: hashEngine}, 0))(t))
 	defer c.Close()
 	options.Sleep, options.Memory = 0, 0
 	return digest(t, c, startJob(t, c, options))

@@ -33,7 +33,7 @@ func eachKindOfNode(t *testing.T, config Config, test func(*testing.T, *client.C
 		config.Engine = hashEngine
 	}
 	t.Run("embedded", func(t *testing.T) {
-		c := client.New(must(embed(config))(t))
+		c := client.New(must(embed(config, 0))(t))
 		defer c.Close()
 		test(t, c)
 	})
@@ -48,7 +48,7 @@ func TestEmbeddedNodeLeavesNothing(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
-	c := client.New(must(embed(Config{Engine: hashEngine}))(t))
+	c := client.New(must(embed(Config{Engine: hashEngine}, 0))(t))
 	digest(t, c, startJob(t, c, jobtest.Options{Runs: 3}))
 	startJob(t, c, endless)
 	check(t, c.Close())

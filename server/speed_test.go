@@ -55,7 +55,7 @@ func BenchmarkTinyRun(b *testing.B) {
 // BenchmarkEmbedded starts a node, runs a job of three tasks that cost nothing, and closes it.
 func BenchmarkEmbedded(b *testing.B) {
 	for b.Loop() {
-		c := client.New(must(embed(Config{Engine: hashEngine}))(b))
+		c := client.New(must(embed(Config{Engine: hashEngine}, 0))(b))
 		digest(b, c, startJob(b, c, jobtest.Options{Runs: 1}))
 		check(b, c.Close())
 	}

@@ -9,7 +9,7 @@ import (
 // Start returns a client of a private coordinator and worker, which use
 // GOMAXPROCS cores. Closing the client ends them and leaves nothing behind.
 func Start() (*client.Client, error) {
-	node, err := server.Embed()
+	node, err := server.Embed(0)
 	if err != nil {
 		return nil, err
 	}

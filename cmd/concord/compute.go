@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/client/embedded"
 	"github.com/concord/concord/internal/fault"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
+	"github.com/concord/concord/server"
 	"github.com/concord/concord/worker"
 )
 
@@ -28,6 +28,8 @@ type jobCommand struct {
 	// before, if set, runs once the flags are parsed. It completes spec, and
 	// changes data, others and model if not every argument is a file of the data.
 	before func(args []string) error
+	// holdsData says that the job needs all its data in memory at once, so a temporary file would save nothing.
+	holdsData bool
 
 	data   input            // by default, the arguments under the reading flags
 	others map[string]input // further datasets, by role
@@ -137,6 +139,9 @@ func (j *jobCommand) connect() (*client.Client, error) {
 	if j.connection.server != "" || j.detach || j.spec.GetDataset() != "" {
 		return j.connection.connect()
 	}
+	if j.holdsData {
+		return embed(0)
+	}
 	return startEmbedded()
 }
 
@@ -159,7 +164,14 @@ func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request cli
 	return request, nil
 }
 
-func startEmbedded() (*client.Client, error) {
+// startEmbedded keeps little of the data in memory, since most jobs pass over it a chunk at a time.
+func startEmbedded() (*client.Client, error) { return embed(128 << 20) }
+
+func embed(kept int64) (*client.Client, error) {
 	worker.LimitHeap(0)
-	return embedded.Start()
+	node, err := server.Embed(kept)
+	if err != nil {
+		return nil, err
+	}
+	return client.New(node), nil
 }

@@ -18,6 +18,7 @@ from 0, each row joins two nodes and makes the next of n, n+1, … Given -k, or
 	}
 	options := &concordv1.LinkageOptions{}
 	return newJobCommand(command, &concordv1.JobSpec{Kind: &concordv1.JobSpec_Linkage{Linkage: options}}, func(j *jobCommand) {
+		j.holdsData = true
 		flags := j.Flags()
 		flags.StringVar(&options.Method, "method", "", "the `METHOD`: single (default), complete, average, weighted, ward, centroid, median or diana")
 		flags.Float64SliceVar(&options.Coefficients, "coefficients", nil, "your own Lance-Williams coefficients, `AI,AJ,BETA,GAMMA`, in place of a method")

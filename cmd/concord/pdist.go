@@ -25,6 +25,7 @@ it checks a matrix and converts it between the condensed and the square form.`,
 	}
 	options := &concordv1.PdistOptions{}
 	return newJobCommand(command, &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: options}}, func(j *jobCommand) {
+		j.holdsData = true
 		metricFlags(j.Flags(), &options.Metric, &options.P)
 		j.Flags().BoolVar(&options.Square, "square", false, "print the square matrix")
 	})

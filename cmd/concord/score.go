@@ -28,6 +28,7 @@ options apply to --data if it is given, and else to the files of labels.`,
 	options := &concordv1.ScoreOptions{}
 	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Score{Score: options}}
 	return newJobCommand(command, spec, func(j *jobCommand) {
+		j.holdsData = true
 		flags := j.Flags()
 		data := flags.StringArray("data", nil, "a `FILE` of the observations or distances that were clustered (may be repeated)")
 		flags.StringVar(&options.Column, "column", "", "the `COLUMN` of LABELS to score (default: the only one, or one named like cluster)")

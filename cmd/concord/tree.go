@@ -41,6 +41,7 @@ func treeOperation(use, short, example string, own func(*jobCommand, *concordv1.
 	command.Example = "  concord linkage examples/plants.csv --method ward | concord tree " + command.Name() + " - " + example
 	options := &concordv1.TreeOptions{Operation: command.Name()}
 	return newJobCommand(command, &concordv1.JobSpec{Kind: &concordv1.JobSpec_Tree{Tree: options}}, func(j *jobCommand) {
+		j.holdsData = true
 		own(j, options)
 		j.Flags().Func("data", "a `FILE` of the observations or distances that the tree was made from (may be repeated)", func(path string) error {
 			j.others[job.Features] = input{paths: append(j.others[job.Features].paths, path), reading: &j.reading}

@@ -91,9 +91,18 @@ func (c *Chunk) FirstInfinite() (row, column int) {
 }
 
 func indexInfinite[T float32 | float64](values []T) int {
-	for i, v := range values {
-		if v-v != 0 && !math.IsNaN(float64(v)) { // the first test is the quick one
-			return i
+	const run = 8
+	for lo := 0; lo < len(values); lo += run {
+		if lo+run <= len(values) {
+			v := (*[run]T)(values[lo:])
+			if sum := v[0] + v[1] + v[2] + v[3] + v[4] + v[5] + v[6] + v[7]; sum-sum == 0 { // so all are finite
+				continue
+			}
+		}
+		for i, v := range values[lo:min(len(values), lo+run)] {
+			if math.IsInf(float64(v), 0) {
+				return lo + i
+			}
 		}
 	}
 	return -1

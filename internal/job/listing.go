@@ -82,7 +82,7 @@ func (l listing) each(ctx context.Context, first int, emit func(*concordv1.Resul
 		return func(i int) error {
 			defer turns.End(i)
 			band := bands[i]
-			cells := memory.Make[float64](l.offset(band.Hi) - l.offset(band.Lo))
+			cells := memory.Piece[float64](l.offset(band.Hi) - l.offset(band.Lo))
 			fill(rows, cells, band.Span)
 			return turns.Take(ctx, i, func() error {
 				parts := slices.Collect(slices.Chunk(packed.Bytes(cells), chunkBytes))

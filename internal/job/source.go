@@ -25,11 +25,13 @@ func (t *task) source(ctx context.Context, role string) (*dataset.Source, error)
 		starts = append(starts, starts[i]+int(chunk.GetRows()))
 	}
 	load := func(ctx context.Context, i int) (*dataset.Chunk, error) {
-		var rows concordv1.Rows
-		if err := t.read(ctx, stored.GetChunks()[i].GetBlob(), &rows); err != nil {
+		chunk := stored.GetChunks()[i]
+		data, err := t.blobs.Get(ctx, chunk.GetBlob())
+		if err != nil {
 			return nil, err
 		}
-		return wire.DecodeRows(&rows), nil
+		rows, err := wire.UnmarshalRows(data, int(chunk.GetPrecision()), chunk.GetRows())
+		return wire.DecodeRows(rows), err
 	}
 	return &dataset.Source{Schema: wire.DecodeSchema(&schema), Starts: starts, Chunk: load}, nil
 }

@@ -2,7 +2,7 @@ package memory
 
 import "syscall"
 
-// adviseHugePages needs b to start on a page, as Go's large allocations do.
-func adviseHugePages(b []byte) {
-	_ = syscall.Madvise(b, syscall.MADV_HUGEPAGE) // only advice: small pages work too
+// adviseHugePages needs start to be that of a page, as a large allocation's is.
+func adviseHugePages(start, end uintptr) {
+	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, start, end-start, syscall.MADV_HUGEPAGE) // only advice: small pages work too
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/concord/concord/internal/memory"
 )
 
 // Temporary keeps blobs in memory, without copying them, up to a budget, and the
@@ -96,7 +98,7 @@ func (t *Temporary) Get(_ context.Context, name string) ([]byte, error) {
 	if !blob.spilled {
 		return blob.data, nil
 	}
-	data := make([]byte, blob.size)
+	data := memory.Piece[byte](int(blob.size))
 	_, err := t.file.ReadAt(data, blob.offset)
 	return data, err
 }

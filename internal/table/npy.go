@@ -13,6 +13,7 @@ import (
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/packed"
 )
 
@@ -57,7 +58,7 @@ func (t *Table) readNPY(in *input, options Options) error {
 			return nil, io.EOF
 		}
 		return func() (*dataset.Chunk, error) {
-			raw, from := make([]byte, rows*a.cols*a.size), source
+			raw, from := memory.Piece[byte](rows*a.cols*a.size), source
 			if seekable {
 				from = io.NewSectionReader(in.file, a.start+int64(first*a.cols*a.size), int64(len(raw)))
 			}

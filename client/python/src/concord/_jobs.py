@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from grpc import StatusCode
 
 from concord._errors import ConcordError, failure_error
+from concord._plain import run_plainly
 from concord._result import Collector, Result
 from concord._servers import Servers, request_id
 from concord._table import Table
@@ -19,10 +20,11 @@ from concord.v1 import model_service_pb2 as models
 from concord.v1.spec_pb2 import JobSpec
 
 OnProgress = Callable[[jobs.Progress], object] | None
+Responses = Generator[jobs.RunResponse, None, None]
 
+_MAIN = "data"  # the role of a job's first table
 _NAME = "python"  # in lists of jobs and datasets
 _INLINE_BYTES = 256 << 10  # the most for which storing a job costs more than starting it again would
-_PRIVATE_INLINE_BYTES = 16 << 20  # a private server has nobody to fail over to
 _CHUNKS_IN_FLIGHT = 4
 _PIECE_BYTES = 1 << 20
 
@@ -38,12 +40,50 @@ class Job:
 
 
 def compute(servers: Servers, job: Job) -> Result:
-    if request := _inline(job, _PRIVATE_INLINE_BYTES if servers.private else _INLINE_BYTES):
+    collector = Collector()
+    if responses := _in_one_call(servers, job, collector):
         try:
-            return _run(servers, request, job.progress)
+            return _collect(responses, collector, job.progress)
         except ConcordError as error:
-            if error.code != StatusCode.RESOURCE_EXHAUSTED:  # a server limits its inline calls; a job can queue
+            # A server limits its inline calls, and a private one may not be ready. A job can wait.
+            if error.code != StatusCode.RESOURCE_EXHAUSTED and (
+                error.code != StatusCode.UNAVAILABLE or not servers.private
+            ):
                 raise
+    return _as_stored_job(servers, job)
+
+
+def _in_one_call(servers: Servers, job: Job, collector: Collector) -> Responses | None:
+    """Return the call that runs the job without storing it, if it is small or there is nobody to fail over to."""
+    request, tables = jobs.RunRequest(spec=job.spec, model=job.model, outputs=["*"]), {_MAIN: job.data, **job.others}
+    messages = {role: request.table if role == _MAIN else request.other_tables[role] for role in tables}
+    for role, table in tables.items():
+        messages[role].schema.CopyFrom(table.schema)
+    if servers.private:
+        return run_plainly(servers.private, request, tables, job.ids, collector)
+    if len(job.model) + sum(table.estimated_bytes() for table in tables.values()) > _INLINE_BYTES:
+        return None
+    for role, table in tables.items():
+        _, rows = next(table.chunks(ids=job.ids))
+        if rows.count < table.count:
+            return None
+        messages[role].rows.CopyFrom(rows)
+    return servers.stream("JobService/Run", lambda: request)
+
+
+def _collect(responses: Responses, collector: Collector, progress: OnProgress) -> Result:
+    with contextlib.closing(responses):
+        for response in responses:
+            if response.HasField("summary"):
+                collector.begin(response.summary)  # a call that is repeated sends everything again
+            elif response.HasField("chunk"):
+                collector.add(response.output, response.chunk)
+            elif progress:
+                progress(response.progress)
+    return collector.result()
+
+
+def _as_stored_job(servers: Servers, job: Job) -> Result:
     with contextlib.ExitStack() as uploads:
         if job.model:
             job.spec.model = uploads.enter_context(uploaded_model(servers, job.model))
@@ -60,35 +100,6 @@ def compute(servers: Servers, job: Job) -> Result:
         with _deleted_after(servers, created):
             uploads.close()
             return fetch(servers, created, job.progress)
-
-
-def _inline(job: Job, limit: int) -> jobs.RunRequest | None:
-    """Return the job as one message, if it is small."""
-    if len(job.model) + sum(table.estimated_bytes() for table in (job.data, *job.others.values())) > limit:
-        return None
-    request = jobs.RunRequest(spec=job.spec, model=job.model, outputs=["*"])
-    targets = [(job.data, request.table), *((table, request.other_tables[role]) for role, table in job.others.items())]
-    for table, message in targets:
-        _, rows = next(table.chunks(ids=job.ids))
-        if rows.count < table.count:
-            return None
-        message.schema.CopyFrom(table.schema)
-        message.rows.CopyFrom(rows)
-    return request
-
-
-def _run(servers: Servers, request: jobs.RunRequest, progress: OnProgress) -> Result:
-    collector = Collector()
-    with contextlib.closing(servers.stream("JobService/Run", lambda: request)) as responses:
-        for response in responses:
-            if response.HasField("summary"):
-                collector = Collector()  # a call that is repeated sends everything again
-                collector.summary = response.summary
-            elif response.HasField("chunk"):
-                collector.add(response.output, response.chunk)
-            elif progress:
-                progress(response.progress)
-    return collector.result()
 
 
 @contextlib.contextmanager
@@ -126,7 +137,7 @@ def fetch(servers: Servers, job_id: str, progress: OnProgress) -> Result:
     if job.state != jobs.JOB_STATE_SUCCEEDED:
         raise ConcordError(f"job {job_id} was cancelled", StatusCode.CANCELLED)
     collector = Collector()
-    collector.summary = job.summary
+    collector.begin(job.summary)
     for output in job.outputs:
         _read(servers, jobs.ReadResultRequest(job=job_id, output=output.name), collector)
     return collector.result()

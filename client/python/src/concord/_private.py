@@ -7,6 +7,8 @@ import tempfile
 import weakref
 from typing import IO
 
+from grpc import StatusCode
+
 from concord._errors import ConcordError
 
 _running: "weakref.WeakSet[PrivateServer]" = weakref.WeakSet()
@@ -16,7 +18,7 @@ class PrivateServer:
     """`concord serve --temporary`, which ends when its standard input is closed: at the latest, when Python dies."""
 
     def __init__(self, threads: int | None) -> None:
-        command = [_find_binary(), "serve", "--temporary", "--log-level=error"]
+        command = [_find_binary(), "serve", "--temporary", "--plain", "--log-level=error"]
         if threads is not None:
             command.append(f"--threads={threads}")
         log = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the server
@@ -35,15 +37,21 @@ class PrivateServer:
         assert self._process.stdout is not None
         with self._process.stdout as output:
             words = output.readline().decode(errors="replace").split()
-        if len(words) != 2:
-            raise ConcordError(f"{command[0]} did not start a server: {self.last_words()}")
-        self.address, self.token = words
+        if len(words) != 3:
+            raise ConcordError(f"{command[0]} did not start a server: {self._last_words()}")
+        self.address, self.token, plain = words
+        host, port = plain.split(":")
+        self.plain_address = host, int(port)
 
     @property
     def running(self) -> bool:
         return self._process.poll() is None
 
-    def last_words(self) -> str:
+    def loss(self) -> ConcordError:
+        """Return the error of a call whose connection broke."""
+        return ConcordError(f"the private server has ended: {self._last_words()}", StatusCode.ABORTED)
+
+    def _last_words(self) -> str:
         """Stop the server, and say how it ended."""
         _stop(self._process)
         said = ""

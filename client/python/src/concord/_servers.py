@@ -96,7 +96,7 @@ class Servers:
         if error.code() != StatusCode.UNAVAILABLE or "grpc-status-details-bin" in dict(error.trailing_metadata() or ()):
             self._contacted = True
         elif self.private:
-            return ConcordError(f"the private server has ended: {self.private.last_words()}", StatusCode.ABORTED)
+            return self.private.loss()
         elif not self._contacted and "refused" not in message:
             message += "; if the server uses TLS, give its certificates"
         return status_error(error.code(), message)

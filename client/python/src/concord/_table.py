@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from concord._errors import InvalidInput
 from concord._text import spelled_numbers
@@ -18,6 +19,7 @@ _SAMPLE_ROWS = 1000
 
 # Says of a column, by its name, its place and the number of columns, whether the options let it be a measurement.
 Measured = Callable[[str, int, int], bool]
+Piece = tuple[int, Rows, NDArray[Any]]
 
 
 @dataclass
@@ -35,6 +37,12 @@ class Table:
 
     def chunks(self, *, ids: bool = False, most: int | None = None) -> Iterator[tuple[int, Rows]]:
         """Yield consecutive rows, at most `most` at a time, each with the number of rows before them."""
+        for first, rows, numbers in self.pieces(ids=ids, most=most):
+            setattr(rows, f"float{8 * numbers.itemsize}s", numbers.tobytes())
+            yield first, rows
+
+    def pieces(self, *, ids: bool = False, most: int | None = None) -> Iterator[Piece]:
+        """Yield the chunks with their dense numbers apart, which are then not copied if they can be sent as they lie."""
         step = max(1, min(_CHUNK_BYTES // self._row_bytes(), most or self.count))
         for low in range(0, self.count, step):
             yield from self._fitting(low, min(self.count, low + step), ids and self.ids is not None)
@@ -50,17 +58,15 @@ class Table:
             numbers = self.numbers.shape[1] * _precision(self.numbers.dtype).itemsize
         return max(1, int(numbers) + _TEXT_BYTES * len(self.texts))
 
-    def _fitting(self, low: int, high: int, ids: bool) -> Iterator[tuple[int, Rows]]:
+    def _fitting(self, low: int, high: int, ids: bool) -> Iterator[Piece]:
         rows = Rows(count=high - low)
-        size = _pack(self.numbers[low:high], rows)
+        numbers = _pack(self.numbers[low:high], rows)
         for column in self.texts:
             rows.texts.add().cells.extend(column[low:high].tolist())
         if ids:
             rows.ids.extend(map(str, self.ids[low:high]))
-        if ids or self.texts:
-            size = rows.ByteSize()
-        if size <= _MESSAGE_BYTES:
-            yield low, rows
+        if (size := rows.ByteSize() + numbers.nbytes) <= _MESSAGE_BYTES:
+            yield low, rows, numbers
         elif rows.count == 1:
             raise InvalidInput(f"item {low + 1} takes {size} bytes, and the limit is {_MESSAGE_BYTES}")
         else:
@@ -137,13 +143,10 @@ def _precision(dtype: Any) -> "np.dtype[Any]":
     return np.dtype("<f4" if np.can_cast(dtype, np.float32) else "<f8")
 
 
-def _pack(block: Any, rows: Rows) -> int:
-    """Put a block of numbers into a message, and return their size."""
+def _pack(block: Any, rows: Rows) -> NDArray[Any]:
+    """Return a dense block's numbers row by row. A sparse one goes into the message, and leaves none."""
     if not _is_sparse(block):
-        precision = _precision(block.dtype)
-        packed = np.asarray(block, precision).tobytes()
-        setattr(rows, f"float{8 * precision.itemsize}s", packed)
-        return len(packed)
+        return np.ascontiguousarray(block, _precision(block.dtype)).reshape(-1)
     block = block.tocsr()
     if not block.has_canonical_format:
         block = block.copy()
@@ -151,4 +154,4 @@ def _pack(block: Any, rows: Rows) -> int:
     rows.sparse.starts = block.indptr.astype("<u4").tobytes()
     rows.sparse.columns = block.indices.astype("<u4").tobytes()
     rows.sparse.values = block.data.astype("<f4").tobytes()
-    return int(4 * len(block.indptr) + 8 * block.nnz)
+    return np.empty(0)

@@ -208,9 +208,11 @@ func (x *StoredDataset) GetTextColumns() int32 {
 
 type StoredChunk struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Holds a concord.v1.Rows.
-	Blob          *Blob `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
-	Rows          int32 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	// Holds a concord.v1.Rows or, if precision is set, only its packed numbers.
+	Blob *Blob `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
+	Rows int32 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	// The bytes of each number, 4 or 8, in a chunk that has nothing else.
+	Precision     int32 `protobuf:"varint,3,opt,name=precision,proto3" json:"precision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -259,6 +261,13 @@ func (x *StoredChunk) GetRows() int32 {
 	return 0
 }
 
+func (x *StoredChunk) GetPrecision() int32 {
+	if x != nil {
+		return x.Precision
+	}
+	return 0
+}
+
 var File_concord_node_v1_blob_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_blob_proto_rawDesc = "" +
@@ -275,10 +284,11 @@ const file_concord_node_v1_blob_proto_rawDesc = "" +
 	"\x06chunks\x18\x02 \x03(\v2\x1c.concord.node.v1.StoredChunkR\x06chunks\x12\x1b\n" +
 	"\tfirst_row\x18\x03 \x01(\x03R\bfirstRow\x12%\n" +
 	"\x0enumber_columns\x18\x04 \x01(\x05R\rnumberColumns\x12!\n" +
-	"\ftext_columns\x18\x05 \x01(\x05R\vtextColumns\"L\n" +
+	"\ftext_columns\x18\x05 \x01(\x05R\vtextColumns\"j\n" +
 	"\vStoredChunk\x12)\n" +
 	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\x12\x12\n" +
-	"\x04rows\x18\x02 \x01(\x05R\x04rowsB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\x04rows\x18\x02 \x01(\x05R\x04rows\x12\x1c\n" +
+	"\tprecision\x18\x03 \x01(\x05R\tprecisionB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_blob_proto_rawDescOnce sync.Once

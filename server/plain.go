@@ -1,0 +1,138 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// plainCall is one Run call on a bare socket. gRPC in Python copies each number
+// several times; here packed numbers go straight from and into their arrays.
+//
+// The client sends the token, and then frames: a RunRequest whose tables have only
+// their schemas and, for each table in the order of the roles, its Rows and an
+// empty frame. The server answers with RunResponses, an empty frame and a Failure,
+// which is empty if all went well. A closed socket cancels the call at the next heartbeat.
+type plainCall struct {
+	conn net.Conn
+	in   *bufio.Reader
+}
+
+// frameHeader comes before a message and the packed numbers that were taken out of it. All are in bytes.
+type frameHeader struct{ Message, Numbers, Precision uint32 }
+
+// servePlain serves the calls of those who hold the node's own token, until the listener is closed.
+func (n *node) servePlain(ctx context.Context, listener net.Listener) {
+	for {
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil { // too many open files, say
+			time.Sleep(watchPoll)
+			continue
+		}
+		go func() {
+			defer conn.Close()
+			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+			if p := (plainCall{conn, bufio.NewReader(conn)}); p.holds(n.config.Token) {
+				p.finish(n.serveOwner(ctx, func(ctx context.Context) error { return p.run(ctx, n) }))
+			}
+		}()
+	}
+}
+
+func (p plainCall) holds(token string) bool {
+	const patience = 10 * time.Second
+	given := make([]byte, len(token))
+	timer := time.AfterFunc(patience, func() { _ = p.conn.Close() })
+	defer timer.Stop()
+	_, err := io.ReadFull(p.in, given)
+	return err == nil && same(string(given), token)
+}
+
+func (p plainCall) run(ctx context.Context, n *node) error {
+	request := new(concordv1.RunRequest)
+	if _, err := p.receive(request); err != nil {
+		return err
+	}
+	return n.run(ctx, request, p.storeTable, p.respond)
+}
+
+// storeTable stores the rows that come next.
+func (p plainCall) storeTable(ctx context.Context, writer *blob.Writer, table *concordv1.Table) (*nodev1.StoredDataset, error) {
+	stored, err := storeSchema(ctx, writer, table.GetSchema())
+	for first := int32(0); err == nil; {
+		rows := new(concordv1.Rows)
+		header, err := p.receive(rows)
+		if err != nil || header.Message == 0 {
+			return stored, err
+		}
+		numbers := memory.Piece[byte](int(header.Numbers))
+		if _, err := io.ReadFull(p.in, numbers); err != nil {
+			return nil, err
+		}
+		wire.SetPacked(rows, numbers, int(header.Precision))
+		chunk, err := storeRows(ctx, writer, stored, first, rows)
+		if err != nil {
+			return nil, err
+		}
+		stored.Chunks, first = append(stored.Chunks, chunk), first+chunk.GetRows()
+	}
+	return nil, err
+}
+
+// receive reads a frame up to its numbers.
+func (p plainCall) receive(message proto.Message) (header frameHeader, err error) {
+	if err := binary.Read(p.in, binary.LittleEndian, &header); err != nil {
+		return header, err
+	}
+	data := make([]byte, header.Message)
+	if _, err := io.ReadFull(p.in, data); err != nil {
+		return header, err
+	}
+	return header, proto.Unmarshal(data, message)
+}
+
+func (p plainCall) respond(response *concordv1.RunResponse) error {
+	n := response.GetChunk().GetNumbers()
+	if n == nil {
+		return p.send(response, nil, 0)
+	}
+	numbers, precision := wire.Packed(n)
+	n.Float32S, n.Float64S = nil, nil
+	return p.send(response, numbers, precision)
+}
+
+func (p plainCall) send(message proto.Message, numbers []byte, precision int) error {
+	data, err := proto.Marshal(message)
+	if err != nil {
+		return err
+	}
+	header, err := binary.Append(nil, binary.LittleEndian, frameHeader{uint32(len(data)), uint32(len(numbers)), uint32(precision)})
+	if err == nil {
+		_, err = (&net.Buffers{header, data, numbers}).WriteTo(p.conn)
+	}
+	return err
+}
+
+// finish says how the call ended. It takes whatever the client still sends, which
+// would otherwise lose the answer to a reset.
+func (p plainCall) finish(err error) {
+	if p.send(nil, nil, 0) == nil && p.send(failure.Encode(err), nil, 0) == nil {
+		_, _ = io.Copy(io.Discard, p.in) // until the client has gone
+	}
+}
