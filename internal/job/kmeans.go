@@ -35,6 +35,8 @@ const (
 	mostRestarts = 10_000
 	// summaryCells is the most values of centroids that a summary holds.
 	summaryCells = 10_000
+	// fewCells is the most cells of a sparse table that are simply made dense.
+	fewCells = 1 << 22
 )
 
 func kmeansKind() kind {
@@ -86,14 +88,10 @@ func checkKmeans(work *nodev1.Work) error {
 }
 
 func planKmeans(p *planner) (*nodev1.Outcome, error) {
-	const bytesPerCell, bytesPerRow, fixed = 20, 140, 64 << 20
-	stored, o := p.work.GetDatasets()[Main], p.work.GetSpec().GetKmeans()
-	if o.GetUpdate() == updatePAM {
+	if p.work.GetSpec().GetKmeans().GetUpdate() == updatePAM {
 		return planMedoids(p)
 	}
-	rows := int64(rowCount(stored))
-	plan := taskPlan{step: "kmeans", datasets: p.work.GetDatasets()}
-	plan.memory = fixed + rows*(bytesPerRow+bytesPerCell*int64(columnCount(stored))) + min(256<<20, rows*int64(o.GetK())/8)
+	plan := taskPlan{step: "kmeans", datasets: p.work.GetDatasets(), memory: kmeansMemory(p.work)}
 	note, blobs, err := runSerial[summaryNote](p, plan.step, plan)
 	if err != nil {
 		return nil, err
@@ -101,12 +99,39 @@ func planKmeans(p *planner) (*nodev1.Outcome, error) {
 	return note.outcome(blobs, "labels", "centroids")
 }
 
+// kmeansMemory counts the table as stored, the rows that a fit holds, and several copies of the centroids.
+func kmeansMemory(work *nodev1.Work) int64 {
+	const fixed, perRow, perHeldRow, perHeldCell, perCentroidCell = 64 << 20, 80, 100, 12, 80
+	stored, o, preparation := work.GetDatasets()[Main], work.GetSpec().GetKmeans(), wire.DecodePreparation(work.GetSpec().GetPreparation())
+	rows, columns, size, options := rowCount(stored), int64(columnCount(stored)), storedSize(stored), kmeansOptions(work.GetSpec())
+	if options.Stop = kmeansStop(o, rows); len(work.GetDatasets()) > 1 { // a given start, whose k may not be known yet
+		options.Labels, options.K = []int32{}, cmp.Or(options.K, 100)
+	}
+	memory := fixed + size + perRow*int64(rows) + perCentroidCell*int64(options.K)*columns
+	asRead := preparation.KeepsZeros()
+	if !asRead {
+		memory += prepareMemory(stored, 0)
+	}
+	if components := preparation.Components(); components > 0 {
+		columns = min(columns, int64(components))
+	}
+	if o.GetValidate() || cmp.Or(preparation.PCA, prepare.Off) != prepare.Off {
+		memory += 12 * int64(rows) * columns
+	}
+	sparse := asRead && size < 2*int64(rows)*columns
+	if sparse {
+		memory += size + perHeldCell*fewCells
+	}
+	held, width := options.HeldCells(rows, int(columns), sparse)
+	return memory + int64(held)*(perHeldRow+perHeldCell*int64(width)) + min(256<<20, int64(held)*int64(options.K)/8)
+}
+
 func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	source, err := t.source(ctx, Main)
 	if err != nil {
 		return nil, err
 	}
-	table, x, err := prepare.Stream(ctx, source, t.preparation())
+	table, err := prepare.Open(ctx, source, t.preparation())
 	if err != nil {
 		return nil, err
 	}
@@ -114,26 +139,13 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	if err != nil {
 		return nil, err
 	}
-	distinct, err := table.Distinct(ctx)
-	if err != nil {
-		return nil, err
-	}
 	summary := &concordv1.KmeansSummary{Items: int32(source.Rows()), Features: int32(table.Report.Features), Preparation: wire.EncodeReport(table.Report)}
 	o := t.spec().GetKmeans()
-	options := kmeans.Options{
-		K: int(o.GetK()), Init: cmp.Or(o.GetInit(), kmeans.InitMerge), Spacing: o.GetSpacing(), ByItem: o.GetUpdate() == updateMacQueen,
-		Isodata: kmeans.Isodata{SplitAbove: o.GetSplitAbove(), MergeBelow: o.GetMergeBelow(), MinWeight: o.GetMinSize(), OutlierDistance: o.GetOutlierDistance()},
-		Seed:    t.spec().GetSeed(),
-	}
+	options := kmeansOptions(t.spec())
 	if err := t.readStart(ctx, table, items, &options, summary); err != nil {
 		return nil, err
 	}
-	if options.K > len(distinct.Rows) {
-		return nil, tooFewItems(options.K, len(distinct.Rows), "distinct items", source.Rows(), table.Report.Columns)
-	}
-	options.Restarts, options.Stop = int(o.GetRestarts()), kmeansStop(o, len(distinct.Rows))
-	data := kmeans.Data{X: x, Weights: table.Weights, Distinct: distinct.Rows, DistinctWeights: distinct.Weights, Of: distinct.Of}
-	result, err := kmeans.Fit(ctx, data, options)
+	result, err := partitionTable(ctx, table, options, o)
 	if err != nil {
 		return nil, err
 	}
@@ -145,8 +157,8 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	}
 	summary.Steps, summary.Stopped, summary.Restarts = int32(result.Steps), result.Stopped, int32(result.Restarts)
 	if o.GetValidate() {
-		all := matrix.New[float64](x.Rows, x.Cols)
-		x.Read(all, 0)
+		all := matrix.New[float64](table.Rows, table.Cols)
+		table.Stream().Read(all, 0)
 		if summary.Validation, err = validate(ctx, all, score.Clustering{Labels: result.Labels, Weights: table.Weights}, options.Seed); err != nil {
 			return nil, err
 		}
@@ -159,6 +171,40 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 		return nil, err
 	}
 	return noteOf(&concordv1.Summary{Kind: &concordv1.Summary_Kmeans{Kmeans: summary}})
+}
+
+// kmeansOptions lacks a given start, and the rules for stopping.
+func kmeansOptions(spec *concordv1.JobSpec) kmeans.Options {
+	o := spec.GetKmeans()
+	return kmeans.Options{
+		K: int(o.GetK()), Init: cmp.Or(o.GetInit(), kmeans.InitMerge), Spacing: o.GetSpacing(), ByItem: o.GetUpdate() == updateMacQueen,
+		Isodata:  kmeans.Isodata{SplitAbove: o.GetSplitAbove(), MergeBelow: o.GetMergeBelow(), MinWeight: o.GetMinSize(), OutlierDistance: o.GetOutlierDistance()},
+		Restarts: int(o.GetRestarts()), Seed: spec.GetSeed(),
+	}
+}
+
+// partitionTable sweeps over a table that is large, and else fits its distinct rows in memory.
+func partitionTable(ctx context.Context, table *prepare.Table, options kmeans.Options, o *concordv1.KmeansOptions) (_ *kmeans.Result, err error) {
+	large, distinct := kmeans.Table{X: table.Stream(), Weights: table.Weights}, 0
+	if table.Rows*table.Cols > fewCells {
+		if large.Sparse, err = table.Sparse(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if large.Sample, large.SampleWeights, distinct, err = table.Sample(ctx, large.SampleSize(options.K), options.Seed); err != nil {
+		return nil, err
+	}
+	if options.K > distinct {
+		return nil, tooFewItems(options.K, distinct, "distinct items", table.Report.Items, table.Report.Columns)
+	}
+	if options.Stop = kmeansStop(o, distinct); options.Sweeps(distinct, table.Cols, large.Sparse != nil) {
+		return kmeans.Sweep(ctx, large, options)
+	}
+	d, err := table.Distinct(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return kmeans.Fit(ctx, kmeans.Data{X: large.X, Weights: table.Weights, Distinct: d.Rows, DistinctWeights: d.Weights, Of: d.Of}, options)
 }
 
 // kmeansStop goes on to stable labels, unless asked not to or the items are many.

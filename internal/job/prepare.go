@@ -38,6 +38,13 @@ func columnCount(stored *nodev1.StoredDataset) int {
 	return int(stored.GetNumberColumns() + stored.GetTextColumns())
 }
 
+func storedSize(stored *nodev1.StoredDataset) (bytes int64) {
+	for _, chunk := range stored.GetChunks() {
+		bytes += chunk.GetBlob().GetSize()
+	}
+	return bytes
+}
+
 // tooFewItems is the error for a k above the n items that there are, which noun describes.
 func tooFewItems(k, n int, noun string, rows, columns int) error {
 	hint := ""
@@ -99,10 +106,7 @@ func planPrepare(p *planner, arguments prepareArguments) (prepareNote, inputs, e
 // dense rows, with their transpose, that components are found from.
 func prepareMemory(stored *nodev1.StoredDataset, limit int) int64 {
 	const bytesPerKey, fixed = 20, 16 << 20
-	rows, size := int64(rowCount(stored)), int64(0)
-	for _, chunk := range stored.GetChunks() {
-		size += chunk.GetBlob().GetSize()
-	}
+	rows, size := int64(rowCount(stored)), storedSize(stored)
 	sampled := min(rows, int64(max(limit, prepare.RecipeRows)))
 	dense := min(sampled*int64(stored.GetNumberColumns()), prepare.ProjectionCells)
 	return fixed + bytesPerKey*rows + 3*(size/max(rows, 1)+1)*sampled + 8*dense

@@ -7,24 +7,9 @@ import (
 
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/random"
 )
-
-// The values of Options.Init.
-const (
-	InitMerge    = "merge"
-	InitPlusPlus = "kmeans++"
-	InitRandom   = "random"
-	InitFirst    = "first"
-	InitFarthest = "farthest"
-	InitSpaced   = "spaced"
-	InitWard     = "ward"
-)
-
-// Inits returns the values of Options.Init, the default first.
-func Inits() []string {
-	return []string{InitMerge, InitPlusPlus, InitRandom, InitFirst, InitFarthest, InitSpaced, InitWard}
-}
 
 // wardLeaves is the most points whose own tree InitWard cuts.
 const wardLeaves = 2000
@@ -36,39 +21,19 @@ type Data struct {
 
 	Distinct        []int32   // rows of X that differ and weigh something, in an order as good as random
 	DistinctWeights []float64 // theirs, with their copies'
-	Of              []int32   // by row of X: its place in Distinct, or -1
+	Of              []int32   // by row of X: its place in Distinct, or -1 if it weighs 0
 }
 
-// Options says how Fit works. Distances and errors are in the units of the data.
-type Options struct {
-	K    int // at most the number of distinct rows
-	Init string
-	// Either of these replaces Init. Labels has a cluster under K, or -1, for each row.
-	Labels    []int32
-	Centroids matrix.Dense[float64]
-	Spacing   float64 // of InitSpaced
-	ByItem    bool    // MacQueen's updates
-	Restarts  int     // of a start that is random; 0 for up to 10, as many as cost little
-	Stop      Stop
-	Isodata   Isodata
-	Seed      uint64
-}
-
-// Result is a partition. Its centroids and errors are computed from its labels in float64.
-type Result struct {
-	Labels    []int32 // by row; -1 for an outlier
-	Centroids matrix.Dense[float64]
-	Errors    []float64 // by cluster
-	Steps     int
-	Stopped   string
-	Restarts  int
-	// Rounded says that float32, in which the search works, hid part of the clusters' spread.
-	Rounded bool
+// unmerged takes rows that weigh something, in an order as good as random, as they are.
+func unmerged(x matrix.Stream[float64], weights []float64) Data {
+	all := matrix.Count(x.Rows)
+	return Data{x, weights, all, weights, all}
 }
 
 // fitter works in a frame, on the distinct rows in an order that suits the options.
 type fitter struct {
 	Options
+	data    Data
 	frame   frame
 	points  matrix.Dense[float32] // as in Data.Distinct
 	rows    []int32
@@ -85,75 +50,72 @@ type attempt struct {
 	why          string
 }
 
-// Fit partitions data.
+// Fit partitions data. It holds the distinct rows twice over, in float32.
 func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
-	sampled := o.Init == InitMerge && o.Labels == nil && o.Centroids.Rows == 0 && len(data.Distinct) > 3*sampleSize(o.K)
-	origin, ranks := medians(data), []int32(nil)
-	if sampled && data.Weights == nil && 100*len(data.Distinct) > 99*data.X.Rows {
-		// Merging so few copies saves less than taking the rows out of order costs.
-		ranks, data.Of = data.Of, count(data.X.Rows)
-		data.Distinct, data.DistinctWeights = data.Of, slices.Repeat([]float64{1}, data.X.Rows)
-	}
-	f, err := newFitter(ctx, data, origin, o)
+	return closingGaps(ctx, data.X, data.Weights, o, func(x matrix.Stream[float64], o Options) (*Result, error) {
+		data.X = x
+		return fitHeld(ctx, data, o)
+	})
+}
+
+func fitHeld(ctx context.Context, data Data, o Options) (*Result, error) {
+	f, err := newFitter(ctx, data, o)
 	if err != nil {
 		return nil, err
 	}
-	var best attempt
-	var restarts int
-	if sampled {
-		if restarts, err = f.startFromSample(ctx, data, ranks); err == nil {
-			best, err = f.converge(ctx)
-		}
-	} else {
-		best, restarts, err = f.compete(ctx, data)
-	}
+	best, restarts, err := f.compete(ctx)
 	if rules, unit := o.Isodata, f.frame.unit; err == nil && rules != (Isodata{}) {
 		err = f.adjust(ctx, Isodata{rules.SplitAbove * unit, rules.MergeBelow * unit, rules.MinWeight, rules.OutlierDistance * unit}, &best)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Steps: best.steps, Stopped: best.why, Restarts: restarts}
-	return result, f.finish(ctx, data, best, result)
+	r := &Result{Labels: make([]int32, len(f.rows)), Steps: best.steps, Stopped: best.why, Restarts: restarts}
+	for i, label := range best.labels {
+		r.Labels[f.rows[i]] = label
+	}
+	if r.Clusters, err = measure(ctx, data.X.Select(data.Distinct), data.DistinctWeights, r.Labels, best.centroids.Rows); err != nil {
+		return nil, err
+	}
+	r.dropEmpty()
+	ofDistinct := r.Labels
+	r.Labels, r.Rounded = memory.Make[int32](len(data.Of)), f.frame.hides(r.Clusters)
+	for row, place := range data.Of {
+		r.Labels[row] = ofDistinct[max(place, 0)]
+	}
+	return r, r.labelWeightless(ctx, data.X, data.Weights, o.Isodata.OutlierDistance)
 }
 
-func newFitter(ctx context.Context, data Data, origin []float64, o Options) (_ *fitter, err error) {
-	f := &fitter{Options: o, solver: Solver{Parallel: true}}
-	if f.frame, f.points, err = framed(ctx, data, origin); err != nil {
+func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error) {
+	f, x := &fitter{Options: o, data: data, solver: Solver{Parallel: true}}, data.X.Select(data.Distinct)
+	if f.frame, f.points, err = framed(ctx, x, medians(firstRows(x))); err != nil {
 		return nil, err
 	}
 	f.Stop.Target *= f.frame.unit * f.frame.unit
-	if o.ByItem || o.Init == InitFirst || o.Init == InitSpaced {
+	switch {
+	case o.ByItem || o.Init == InitFirst || o.Init == InitSpaced: // in input order
 		for row, place := range data.Of {
 			if place >= 0 && int(data.Distinct[place]) == row {
 				f.rows = append(f.rows, place)
 			}
 		}
-	}
-	return f, f.load(ctx, data.DistinctWeights)
-}
-
-// load takes the weights of the points, and orders them if rows is not set.
-func (f *fitter) load(ctx context.Context, weights []float64) (err error) {
-	if f.rows == nil && f.K >= arrangedFrom {
+	case o.K >= arrangedFrom:
 		if f.rows, err = Arrange(ctx, f.points); err != nil {
-			return err
+			return nil, err
 		}
+	default:
+		f.rows = matrix.Count(f.points.Rows)
 	}
-	if f.weights = weights; f.rows == nil {
-		f.rows = count(f.points.Rows)
-	} else {
-		f.weights = matrix.Pick(weights, f.rows)
-	}
+	f.weights = matrix.Pick(data.DistinctWeights, f.rows)
 	f.solver.Load(f.points, f.rows, f.weights)
-	return nil
+	return f, nil
 }
 
 // compete returns the best fit from several starts, and how many there were.
-func (f *fitter) compete(ctx context.Context, data Data) (best attempt, restarts int, err error) {
-	most := cmp.Or(f.Restarts, f.affordableRestarts())
+func (f *fitter) compete(ctx context.Context) (best attempt, restarts int, err error) {
+	most := cmp.Or(f.Restarts, max(f.leastRestarts, f.affordableRestarts()))
 	for ; restarts == 0 || restarts < most && best.why != ByTarget && f.startsAtRandom(); restarts++ {
-		if err := f.start(ctx, data, restarts); err != nil {
+		if err := f.start(ctx, restarts); err != nil {
 			return best, 0, err
 		}
 		fit, err := f.converge(ctx)
@@ -167,9 +129,11 @@ func (f *fitter) compete(ctx context.Context, data Data) (best attempt, restarts
 	return best, restarts, nil
 }
 
+const usualRestarts = 10
+
 func (f *fitter) affordableRestarts() int {
-	const affordable, usual = 1 << 24, 10
-	return min(usual, affordable/(len(f.rows)*(f.points.Cols+8)*f.K))
+	const affordable = 1 << 24
+	return min(usualRestarts, affordable/(len(f.rows)*(f.points.Cols+8)*f.K))
 }
 
 // arrangedFrom is the k from which pruning repays the arranging of the points.
@@ -177,7 +141,7 @@ const arrangedFrom = 32
 
 func (f *fitter) startsAtRandom() bool {
 	switch {
-	case f.Labels != nil || f.Centroids.Rows > 0:
+	case f.given():
 		return false
 	case f.Init == InitMerge || f.Init == InitWard:
 		return len(f.rows) > f.groups()
@@ -196,13 +160,11 @@ func (f *fitter) groups() int {
 	return min(groups, most)
 }
 
-func (f *fitter) start(ctx context.Context, data Data, restart int) error {
+func (f *fitter) start(ctx context.Context, restart int) error {
 	s, r := &f.solver, random.New(f.Seed, "start", restart)
 	switch {
-	case f.Labels != nil:
-		return f.startFromLabels(ctx, data)
-	case f.Centroids.Rows > 0:
-		s.Start(f.frame.apply(f.Centroids))
+	case f.given():
+		return f.startAsGiven(ctx)
 	case f.Init == InitPlusPlus:
 		s.Seed(f.K, r)
 	case f.Init == InitRandom:
@@ -221,16 +183,14 @@ func (f *fitter) start(ctx context.Context, data Data, restart int) error {
 	return nil
 }
 
-func (f *fitter) startFromLabels(ctx context.Context, data Data) error {
-	means, masses, err := centres(ctx, data.X, data.Weights, f.Labels, f.K)
+func (f *fitter) startAsGiven(ctx context.Context) error {
+	data := f.data
+	centroids, err := f.givenCentroids(func() (Clusters, error) { return measure(ctx, data.X, data.Weights, f.Labels, f.K) })
 	if err != nil {
 		return err
 	}
-	if slices.Contains(masses, 0) {
-		return fault.Invalidf("a cluster of the start has no item that weighs anything")
-	}
-	f.solver.Start(f.frame.apply(means))
-	if f.ByItem { // the first pass begins from the labels themselves
+	f.solver.Start(f.frame.apply(centroids))
+	if f.ByItem && f.Labels != nil { // the first pass begins from the labels themselves
 		for i, row := range f.rows {
 			if label := f.Labels[data.Distinct[row]]; label >= 0 {
 				f.solver.labels[i] = label

@@ -14,7 +14,7 @@ import (
 func dataOf(features int, cells ...float64) Data {
 	n := len(cells) / features
 	x := matrix.Dense[float64]{Rows: n, Cols: features, Data: cells}
-	return Data{X: x.Stream(), Distinct: count(n), DistinctWeights: slices.Repeat([]float64{1}, n), Of: count(n)}
+	return unmerged(x.Stream(), slices.Repeat([]float64{1}, n))
 }
 
 func rowOf(data Data, i int) []float64 {
@@ -75,7 +75,6 @@ func TestEveryVariantEndsAtAFixedPoint(t *testing.T) {
 		for i := range data.DistinctWeights {
 			data.DistinctWeights[i] = 0.5 + 3*r.Float64()
 		}
-		data.Weights = data.DistinctWeights
 		o := Options{K: 1 + r.IntN(45), Init: Inits()[trial%7], ByItem: trial%2 == 0, Restarts: 2, Stop: toTheEnd}
 		result, _ := mustFit(t, data, o)
 		if result.Centroids.Rows != o.K || result.Stopped != Stable {
@@ -107,12 +106,12 @@ func TestStepByItemIsPlainMacQueen(t *testing.T) {
 	want := slices.Clone(s.Labels())
 	for range 3 {
 		for i := range want {
-			means, sizes, err := centres(t.Context(), x.Stream(), nil, want, 9)
+			c, err := measure(t.Context(), x.Stream(), nil, want, 9)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if sizes[want[i]] > 1 {
-				want[i], _ = nearestRow(means, x.Row(i))
+			if c.Masses[want[i]] > 1 {
+				want[i], _ = nearestRow(c.Centroids, x.Row(i))
 			}
 		}
 		if s.StepByItem(); !slices.Equal(s.Labels(), want) {
@@ -168,23 +167,17 @@ func TestStoppingRulesAndRestarts(t *testing.T) {
 	}
 }
 
-func TestASmallFarClusterSurvivesSampling(t *testing.T) {
-	r := rand.New(rand.NewPCG(4, 5))
-	cells := make([]float64, 4*sampleSize(3))
-	for i := range cells {
-		cells[i] = float64(i%2*20) + r.NormFloat64()
+func TestFarClustersAreDivided(t *testing.T) {
+	data := dataOf(1, 0, 1, 2, 3, 4, 5, 6, 1e13, 1e13+1, 1e13+100, 1e13+101)
+	start := matrix.Dense[float64]{Rows: 3, Cols: 1, Data: []float64{0, 1e13, 1e13 + 60}}
+	for _, o := range []Options{{Init: InitMerge}, {Init: InitPlusPlus}, {Centroids: start}} {
+		o.K, o.Stop, o.Restarts = 3, toTheEnd, 5
+		if result, labels := mustFit(t, data, o); result.Rounded || matrix.Sum(result.Errors) != 29 || !slices.Equal(labels[6:], []int32{1, 2, 2, 3, 3}) {
+			t.Errorf("%+v: rounded %v, errors %v, labels %v", o, result.Rounded, result.Errors, labels)
+		}
 	}
-	copy(cells[len(cells)-3:], []float64{1000, 1001, 1002})
-	result, labels := mustFit(t, dataOf(1, cells...), Options{K: 3, Init: InitMerge, Stop: toTheEnd})
-	if !slices.Equal(labels[len(cells)-5:], []int32{2, 1, 3, 3, 3}) || result.Rounded {
-		t.Errorf("the last labels are %v, with centroids %v", labels[len(cells)-5:], result.Centroids.Data)
-	}
-}
-
-func TestRoundingIsNoticed(t *testing.T) {
-	result, _ := mustFit(t, dataOf(1, 0, 1, 2, 3, 1e12, 1e12+1, 1e12+2), Options{K: 2, Init: InitMerge, Stop: toTheEnd})
-	if !result.Rounded || matrix.Sum(result.Errors) != 7 {
-		t.Errorf("rounded %v, errors %v", result.Rounded, result.Errors)
+	if result, _ := mustFit(t, data, Options{K: 2, Init: InitMerge, Stop: toTheEnd, Isodata: Isodata{SplitAbove: 10}}); !result.Rounded {
+		t.Error("rounding went unnoticed")
 	}
 }
 

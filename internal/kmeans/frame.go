@@ -16,12 +16,11 @@ type frame struct {
 	unit   float64   // a power of two
 }
 
-// framed returns a frame that suits the distinct rows, and those rows in it.
-func framed(ctx context.Context, data Data, origin []float64) (frame, matrix.Dense[float32], error) {
+// framed returns a frame around origin that suits some rows, and those rows in it.
+func framed(ctx context.Context, x matrix.Stream[float64], origin []float64) (frame, matrix.Dense[float32], error) {
 	const least, most, beyond = 0x1p-10, 0x1p48, 1e140
-	f := frame{origin: origin, unit: 1}
-	points := matrix.New[float32](len(data.Distinct), data.X.Cols)
-	largest, err := f.fill(ctx, points, data)
+	f, points := frame{origin: origin, unit: 1}, matrix.New[float32](x.Rows, x.Cols)
+	largest, err := f.fill(ctx, points, x)
 	switch {
 	case err != nil || largest == 0 || least <= largest && largest <= most:
 	case !(largest <= beyond):
@@ -29,16 +28,19 @@ func framed(ctx context.Context, data Data, origin []float64) (frame, matrix.Den
 	default:
 		_, exponent := math.Frexp(largest)
 		f.unit = math.Ldexp(1, min(48-exponent, 500))
-		_, err = f.fill(ctx, points, data)
+		_, err = f.fill(ctx, points, x)
 	}
 	return f, points, err
 }
 
-func medians(data Data) []float64 {
-	rows := matrix.New[float64](min(len(data.Distinct), 31), data.X.Cols)
-	for i := range rows.Rows {
-		data.X.Read(rows.Span(i, i+1), int(data.Distinct[i]))
-	}
+// firstRows returns enough of some rows, whose order is as good as random, to tell where they lie.
+func firstRows(x matrix.Stream[float64]) matrix.Dense[float64] {
+	rows := matrix.New[float64](min(x.Rows, 15), x.Cols)
+	x.Read(rows, 0)
+	return rows
+}
+
+func medians(rows matrix.Dense[float64]) []float64 {
 	origin, values := make([]float64, rows.Cols), make([]float64, rows.Rows)
 	for j := range origin {
 		for i := range values {
@@ -50,37 +52,49 @@ func medians(data Data) []float64 {
 	return origin
 }
 
-// fill sets points to the distinct rows, and returns the size of the largest value.
-// It reads in order and writes out of order, which waits less for memory than the reverse.
-func (f frame) fill(ctx context.Context, points matrix.Dense[float32], data Data) (float64, error) {
-	size := max(64, 1<<18/points.Cols)
-	largest := make([]uint64, data.X.Rows/size+1) // floats from 0 up order as their bits do
-	copies := len(data.Distinct) < data.X.Rows
-	err := parallel.Spans(ctx, data.X.Rows, size, func(lo, hi int) {
-		var most uint64
-		data.X.Each(lo, hi, func(i int, row []float64) {
-			place := data.Of[i]
-			if place < 0 || copies && int(data.Distinct[place]) != i {
-				return
-			}
-			point, row, bits := points.Row(int(place))[:len(f.origin)], row[:len(f.origin)], most
-			for j, origin := range f.origin {
-				v := (row[j] - origin) * f.unit
-				point[j], bits = float32(v), max(bits, math.Float64bits(v)<<1)
-			}
-			most = bits
+// fill sets points to the rows of x, and returns the size of the largest value.
+func (f frame) fill(ctx context.Context, points matrix.Dense[float32], x matrix.Stream[float64]) (float64, error) {
+	size := max(16, 1<<18/x.Cols)
+	largest := make([]float64, x.Rows/size+1)
+	err := parallel.Spans(ctx, x.Rows, size, func(lo, hi int) {
+		x.Blocks(lo, hi, 1, func(first int, block matrix.Dense[float64]) {
+			largest[lo/size] = max(largest[lo/size], f.narrow(points.Span(first, first+block.Rows), block))
 		})
-		largest[lo/size] = most >> 1
 	})
-	return math.Float64frombits(slices.Max(largest)), err
+	return slices.Max(largest), err
+}
+
+// narrow sets points to rows, and returns the size of the largest value.
+func (f frame) narrow(points matrix.Dense[float32], rows matrix.Dense[float64]) float64 {
+	var most uint64 // floats from 0 up order as their bits do
+	for at := 0; at < len(rows.Data); at += len(f.origin) {
+		point, row := points.Data[at:][:len(f.origin)], rows.Data[at:][:len(f.origin)]
+		for j, origin := range f.origin {
+			v := (row[j] - origin) * f.unit
+			point[j], most = float32(v), max(most, math.Float64bits(v)<<1)
+		}
+	}
+	return math.Float64frombits(most >> 1)
 }
 
 // apply returns all rows of x in the frame. One too far away to square is drawn in.
 func (f frame) apply(x matrix.Dense[float64]) matrix.Dense[float32] {
 	const most = 0x1p52
 	points := matrix.New[float32](x.Rows, x.Cols)
-	for i, v := range x.Data {
-		points.Data[i] = float32(min(most, max(-most, (v-f.origin[i%x.Cols])*f.unit)))
+	f.narrow(points, x)
+	for i, v := range points.Data {
+		points.Data[i] = min(most, max(-most, v))
 	}
 	return points
+}
+
+// hides reports whether rounding the clusters' rows to float32 adds much to their error.
+func (f frame) hides(c Clusters) bool {
+	const squaredPrecision, much = 0x1p-48, 1e-3
+	rounding := 0.0
+	for i, mass := range c.Masses {
+		rounding += mass * squaredDistance(c.Centroids.Row(i), f.origin) * squaredPrecision
+	}
+	total := matrix.Sum(c.Errors)
+	return total > 0 && rounding > much*total
 }

@@ -80,9 +80,10 @@ func (s *Solver) SeedMerged(ctx context.Context, k, groups int, r *rand.Rand) er
 		return err
 	}
 	k = min(k, leaves.Rows)
-	means, _, err := centres(ctx, matrix.Convert[float64](leaves).Stream(), weights, tree.Cut(k), k)
-	s.Start(matrix.Convert[float32](means))
-	return err
+	merged := newTally(k, leaves.Cols)
+	merged.add(matrix.Convert[float64](leaves), tree.Cut(k), weights)
+	s.Start(matrix.Convert[float32](merged.clusters().Centroids))
+	return nil
 }
 
 func (s *Solver) leaves(groups int, r *rand.Rand) (leaves matrix.Dense[float32], weights []float64) {

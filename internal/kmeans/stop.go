@@ -1,6 +1,9 @@
 package kmeans
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 // Stop says when to end a fit whose labels still change.
 type Stop struct {
@@ -17,28 +20,32 @@ const (
 	BySteps     = "iters"
 )
 
+// reason returns why a fit ends after a step that took its squared error from before to after, or "".
+func (s Stop) reason(steps int, changed bool, before, after float64) string {
+	switch {
+	case !changed:
+		return Stable
+	case s.Target > 0 && after <= s.Target:
+		return ByTarget
+	case s.Tolerance > 0 && before-after < s.Tolerance*after:
+		return ByTolerance
+	case steps >= s.Steps:
+		return BySteps
+	}
+	return ""
+}
+
 // converge calls step, which is Step or StepByItem, until a rule ends the fit.
 func (s *Solver) converge(ctx context.Context, step func(*Solver) bool, stop Stop) (steps int, why string, err error) {
-	measured := stop.Tolerance > 0 || stop.Target > 0
-	var before float64
-	for steps = 1; ctx.Err() == nil; steps++ {
+	for before := math.Inf(1); why == "" && ctx.Err() == nil; {
 		changed, after := step(s), 0.0
-		if measured {
+		if stop.Tolerance > 0 || stop.Target > 0 {
 			after = s.squaredError()
 		}
-		switch {
-		case !changed:
-			return steps, Stable, nil
-		case stop.Target > 0 && after <= stop.Target:
-			return steps, ByTarget, nil
-		case stop.Tolerance > 0 && steps > 1 && before-after < stop.Tolerance*after:
-			return steps, ByTolerance, nil
-		case steps >= stop.Steps:
-			return steps, BySteps, nil
-		}
-		before = after
+		steps++
+		why, before = stop.reason(steps, changed, before, after), after
 	}
-	return 0, "", ctx.Err()
+	return steps, why, ctx.Err()
 }
 
 func (s *Solver) squaredError() (total float64) {

@@ -54,6 +54,15 @@ func Pick[T any](values []T, places []int32) []T {
 	return picked
 }
 
+// Count returns 0, 1, …, n-1.
+func Count(n int) []int32 {
+	numbers := memory.Make[int32](n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
+}
+
 // Sum adds the values in order. gonum's sum rounds differently with their alignment.
 func Sum(values []float64) (total float64) {
 	for _, value := range values {

@@ -3,20 +3,38 @@ package matrix
 // Stream is rows that may be made only as they are read.
 type Stream[T any] struct {
 	Rows, Cols int
-	// Each shows rows lo to hi-1 to visit, which must not keep them. Calls may overlap.
-	Each func(lo, hi int, visit func(i int, row []T))
+	// Read copies rows first, first+1, … into dst. Calls may overlap.
+	Read func(dst Dense[T], first int)
 }
 
 // Stream returns the rows of m.
 func (m Dense[T]) Stream() Stream[T] {
-	return Stream[T]{m.Rows, m.Cols, func(lo, hi int, visit func(int, []T)) {
-		for i := lo; i < hi; i++ {
-			visit(i, m.Row(i))
+	return Stream[T]{m.Rows, m.Cols, func(dst Dense[T], first int) { copy(dst.Data, m.Data[first*m.Cols:]) }}
+}
+
+// Select returns the given rows, in the order given.
+func (s Stream[T]) Select(rows []int32) Stream[T] {
+	return Stream[T]{len(rows), s.Cols, func(dst Dense[T], first int) {
+		for i, row := range rows[first:][:dst.Rows] {
+			s.Read(dst.Span(i, i+1), int(row))
 		}
 	}}
 }
 
-// Read copies rows first, first+1, … into dst.
-func (s Stream[T]) Read(dst Dense[T], first int) {
-	s.Each(first, first+dst.Rows, func(i int, row []T) { copy(dst.Row(i-first), row) })
+// Blocks shows rows lo to hi-1 to visit, in blocks that suit the cache and that
+// it may change. All but the last have a multiple of step rows.
+func (s Stream[T]) Blocks(lo, hi, step int, visit func(first int, block Dense[T])) {
+	const cells = 2048
+	room := New[T](min(hi-lo, step*max(1, cells/(step*s.Cols))), s.Cols)
+	for ; lo < hi; lo += room.Rows {
+		block := room.Span(0, min(room.Rows, hi-lo))
+		s.Read(block, lo)
+		visit(lo, block)
+	}
+}
+
+// SparseRow is the values of a row that are not zero, with their columns.
+type SparseRow struct {
+	Columns []uint32
+	Values  []float32
 }

@@ -1,8 +1,9 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
-	"math/bits"
+	"slices"
 
 	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/parallel"
@@ -13,108 +14,135 @@ import (
 type Distinct struct {
 	Rows    []int32   // the first of each set of copies
 	Weights []float64 // of each set
-	Of      []int32   // by row of the table: its place in Rows, or -1 if it and its copies weigh 0
+	Of      []int32   // by row of the table: its place in Rows, or -1 if it weighs 0
 }
 
 // Distinct merges the rows that were equal as read.
 func (t *Table) Distinct(ctx context.Context) (Distinct, error) {
-	const bucketBits = 8
-	sorted := memory.Make[int32](len(t.keys))
-	keys := memory.Make[uint64](len(t.keys))
-	starts := deal(keys, sorted, t.keys, nil, 64-bucketBits, bucketBits, nil)
-	firsts := make([]int, len(starts)) // of each bucket in Rows
-	err := parallel.With(ctx, 1<<bucketBits, func() func(int) error {
-		var s rowSorter
-		return func(b int) error {
-			lo, hi := starts[b], starts[b+1]
-			s.sort(keys[lo:hi], sorted[lo:hi], 64-bucketBits)
-			t.eachSet(keys[lo:hi], sorted[lo:hi], func(_ []int32, weight float64) {
-				if weight > 0 {
-					firsts[b+1]++
+	c, d := t.census, Distinct{Of: memory.Make[int32](t.Rows)}
+	for i, weight := range t.Weights {
+		if weight == 0 {
+			d.Of[i] = -1
+		}
+	}
+	turns := parallel.NewTurns(1 << c.bucketBits)
+	err := parallel.With(ctx, 1<<c.bucketBits, func() func(int) error {
+		var m merger
+		var keys []uint64
+		var places []int32 // in d.Rows, of m.distinct
+		return func(bucket int) error {
+			defer turns.End(bucket)
+			keys = keys[:0]
+			for _, r := range m.merge(c, bucket) {
+				keys = append(keys, r.key)
+			}
+			slices.Sort(keys)
+			places = memory.Resize(places, len(keys))
+			err := turns.Take(ctx, bucket, func() error {
+				for _, key := range keys {
+					at := *m.find(key) - 1
+					r := m.distinct[at]
+					places[at] = int32(len(d.Rows))
+					d.Rows, d.Weights = append(d.Rows, t.rowOf(r.chunk, r.row)), append(d.Weights, r.weight)
 				}
+				return nil
 			})
-			return nil
+			for i := range c.chunks {
+				share := &c.chunks[i]
+				for e := share.starts[bucket]; e < share.starts[bucket+1]; e++ {
+					d.Of[t.rowOf(int32(i), share.rows[e])] = places[*m.find(share.keys[e])-1]
+				}
+			}
+			return err
 		}
 	})
-	if err != nil {
-		return Distinct{}, err
-	}
-	for b := range 1 << bucketBits {
-		firsts[b+1] += firsts[b]
-	}
-	n := firsts[1<<bucketBits]
-	d := Distinct{memory.Make[int32](n), memory.Make[float64](n), memory.Make[int32](len(t.keys))}
-	return d, parallel.For(ctx, 1<<bucketBits, func(b int) {
-		next, lo, hi := firsts[b], starts[b], starts[b+1]
-		t.eachSet(keys[lo:hi], sorted[lo:hi], func(copies []int32, weight float64) {
-			place := int32(-1)
-			if weight > 0 {
-				place, d.Rows[next], d.Weights[next] = int32(next), copies[0], weight
-				next++
-			}
-			for _, row := range copies {
-				d.Of[row] = place
-			}
-		})
-	})
+	return d, err
 }
 
-// eachSet visits the sets of copies among rows, which are sorted by their keys.
-func (t *Table) eachSet(keys []uint64, rows []int32, visit func(copies []int32, weight float64)) {
-	for lo, hi := 0, 0; lo < len(keys); lo = hi {
-		weight := 0.0
-		for ; hi < len(keys) && keys[hi] == keys[lo]; hi++ {
-			if t.Weights == nil {
-				weight++
+// Sample draws n of the distinct rows by their content, with weights that stand
+// for all rows, or takes all if there are no more. It also counts them all.
+func (t *Table) Sample(ctx context.Context, n int, seed uint64) (rows []int32, weights []float64, distinct int, err error) {
+	drawn, distinct, err := t.census.draw(ctx, n+1, seed)
+	s := sampleOf(drawn).first(n)
+	for _, r := range drawn[:len(s.rows)] {
+		rows = append(rows, t.rowOf(r.chunk, r.row))
+	}
+	return rows, s.weights, distinct, err
+}
+
+// rowOf returns the table's row for a usable row of a chunk.
+func (t *Table) rowOf(chunk, row int32) int32 {
+	item := int32(t.starts[chunk]) + row
+	if t.Kept == nil {
+		return item
+	}
+	place, _ := slices.BinarySearch(t.Kept, item)
+	return int32(place)
+}
+
+// distinctRow is the first of the rows that have one key, with the weight of them all.
+type distinctRow struct {
+	key        uint64
+	weight     float64
+	priority   float64
+	chunk, row int32
+}
+
+// merger finds the distinct rows of one bucket after another.
+type merger struct {
+	table    []int32 // open addressing; 1 + an index into distinct
+	distinct []distinctRow
+	weighed  []weighedRow
+}
+
+type weighedRow struct {
+	weight float64
+	place  int32 // in distinct
+}
+
+// merge returns the distinct rows of a bucket. They last until the next call.
+func (m *merger) merge(c *census, bucket int) []distinctRow {
+	m.distinct, m.weighed = m.distinct[:0], m.weighed[:0]
+	clear(m.table)
+	for i := range c.chunks {
+		share := &c.chunks[i]
+		lo, hi := share.starts[bucket], share.starts[bucket+1]
+		for e, key := range share.keys[lo:hi] {
+			if 4*len(m.distinct) >= len(m.table) {
+				m.grow()
+			}
+			row, place := share.rows[int(lo)+e], m.find(key)
+			if *place == 0 {
+				m.distinct = append(m.distinct, distinctRow{key: key, chunk: int32(i), row: row})
+				*place = int32(len(m.distinct))
+			}
+			if share.weights == nil {
+				m.distinct[*place-1].weight++
 			} else {
-				weight += t.Weights[rows[hi]]
+				m.weighed = append(m.weighed, weighedRow{share.weights[row], *place - 1})
 			}
 		}
-		visit(rows[lo:hi], weight)
+	}
+	// Weights add up from the least, so that their sum does not depend on the rows' order.
+	slices.SortFunc(m.weighed, func(a, b weighedRow) int { return cmp.Compare(a.weight, b.weight) })
+	for _, r := range m.weighed {
+		m.distinct[r.place].weight += r.weight
+	}
+	return m.distinct
+}
+
+func (m *merger) grow() {
+	m.table = make([]int32, max(256, 4*len(m.table)))
+	for i, known := range m.distinct {
+		*m.find(known.key) = int32(i + 1)
 	}
 }
 
-// rowSorter sorts rows by keys that are spread evenly, and keeps the order of equal ones.
-type rowSorter struct {
-	keys   []uint64
-	rows   []int32
-	starts []int32
-}
-
-// sort takes keys that differ only under bit top. It deals them into about as
-// many bins as there are keys, which leaves insertion little to do.
-func (s *rowSorter) sort(keys []uint64, rows []int32, top int) {
-	width := bits.Len(uint(len(keys)))
-	s.keys, s.rows = append(s.keys[:0], keys...), append(s.rows[:0], rows...)
-	s.starts = deal(keys, rows, s.keys, s.rows, top-width, width, s.starts)
-	for i, key := range keys {
-		row := rows[i]
-		for ; i > 0 && keys[i-1] > key; i-- {
-			keys[i], rows[i] = keys[i-1], rows[i-1]
+func (m *merger) find(key uint64) *int32 {
+	mask := uint64(len(m.table) - 1)
+	for i := key & mask; ; i = (i + 1) & mask {
+		if place := &m.table[i]; *place == 0 || m.distinct[*place-1].key == key {
+			return place
 		}
-		keys[i], rows[i] = key, row
 	}
-}
-
-// deal orders keys and rows by width bits of the keys from shift up, and returns,
-// in the memory of starts, where each value of those begins. Nil rows are 0, 1, ….
-func deal(toKeys []uint64, toRows []int32, keys []uint64, rows []int32, shift, width int, starts []int32) []int32 {
-	starts = memory.Resize(starts, 1<<width+2)
-	clear(starts)
-	mask := uint64(1)<<width - 1
-	for _, key := range keys {
-		starts[key>>shift&mask+2]++
-	}
-	for b := 2; b < len(starts); b++ {
-		starts[b] += starts[b-1]
-	}
-	for i, key := range keys {
-		row, next := int32(i), &starts[key>>shift&mask+1]
-		if rows != nil {
-			row = rows[i]
-		}
-		toKeys[*next], toRows[*next] = key, row
-		*next++
-	}
-	return starts[:len(starts)-1]
 }

@@ -5,31 +5,56 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/concord/concord/internal/random"
+	"github.com/concord/concord/internal/matrix"
 )
 
-func TestDistinctMergesCopiesInTheOrderOfTheirKeys(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
-	table, weights := &Table{}, map[uint64]float64{}
-	for range 30_000 {
-		key, weight := random.Mix(uint64(r.IntN(1+r.IntN(20_000)))), float64(r.IntN(3))
-		table.keys, table.Weights = append(table.keys, key), append(table.Weights, weight)
-		weights[key] += weight
-	}
-	d, err := table.Distinct(t.Context())
+// repeats returns a table of many copies, with weights of 0 to 2 and rows to drop.
+func repeats(t *testing.T, shuffle uint64) *Table {
+	numbers := generate(40_000, 2, func(r *rand.Rand, i, j int) float64 {
+		switch {
+		case j == 1:
+			return float64(r.IntN(3))
+		case i%100 == 0:
+			return gap
+		}
+		return float64(r.IntN(1+r.IntN(20_000))) + 0.5
+	})
+	rand.New(rand.NewPCG(shuffle, 0)).Shuffle(len(numbers), func(i, j int) { numbers[i], numbers[j] = numbers[j], numbers[i] })
+	table, err := Load(t.Context(), sheet{names: "x,w", numbers: numbers}.stored(double, 7000), Options{Weights: "w", Missing: Drop})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for row, key := range table.keys {
-		place := d.Of[row]
-		if (place < 0) != (weights[key] == 0) {
-			t.Fatalf("row %d has place %d and weight %g", row, place, weights[key])
+	return table
+}
+
+func TestDistinctMergesCopiesInAnOrderOfTheirOwn(t *testing.T) {
+	var orders [2][]float64
+	for shuffle := range orders {
+		table, weights := repeats(t, uint64(shuffle)), map[float64]float64{}
+		for row, x := range table.Data {
+			weights[x] += table.Weights[row]
 		}
-		if place >= 0 && (table.keys[d.Rows[place]] != key || int(d.Rows[place]) > row || d.Weights[place] != weights[key]) {
-			t.Fatalf("row %d is stood for by row %d with weight %g, want %g", row, d.Rows[place], d.Weights[place], weights[key])
+		d, err := table.Distinct(t.Context())
+		if err != nil {
+			t.Fatal(err)
 		}
+		for row, x := range table.Data {
+			place := d.Of[row]
+			if (place < 0) != (table.Weights[row] == 0) {
+				t.Fatalf("row %d has place %d and weight %g", row, place, table.Weights[row])
+			}
+			if place >= 0 && (table.Data[d.Rows[place]] != x || int(d.Rows[place]) > row || d.Weights[place] != weights[x]) {
+				t.Fatalf("row %d is stood for by row %d with weight %g, want %g", row, d.Rows[place], d.Weights[place], weights[x])
+			}
+		}
+		rows, drawn, distinct, err := table.Sample(t.Context(), 4000, 1)
+		if err != nil || len(rows) != 4000 || distinct != len(d.Rows) {
+			t.Fatalf("drew %d rows of %d, and %d are distinct: %v", len(rows), distinct, len(d.Rows), err)
+		}
+		wantNear(t, "the sample's share of the weight", matrix.Sum(drawn)/matrix.Sum(table.Weights), 1, 0.05)
+		orders[shuffle] = matrix.Pick(table.Data, append(d.Rows, rows...))
 	}
-	if !slices.IsSortedFunc(d.Rows, func(a, b int32) int { return int(table.keys[a]>>1) - int(table.keys[b]>>1) }) {
-		t.Error("the rows are not in the order of their keys")
+	if !slices.Equal(orders[0], orders[1]) {
+		t.Error("shuffling changed the order of the distinct rows, or the sample")
 	}
 }

@@ -61,6 +61,7 @@ type fitter struct {
 	weights *Column
 	recipe  *Recipe
 	binding *Binding
+	census  *census
 	sample  sample
 	report  Report
 }
@@ -136,25 +137,29 @@ func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
 }
 
 func (f *fitter) drawSample(ctx context.Context, n int, seed uint64) error {
-	c, err := takeCensus(ctx, f.source, f.binding, f.weights)
-	if err != nil {
-		return err
+	if f.census == nil {
+		if err := f.count(ctx); err != nil {
+			return err
+		}
 	}
-	if err := f.reportGaps(c.usable, c.missing); err != nil {
-		return err
-	}
-	drawn, distinct, err := c.draw(ctx, n+1, seed) // the last only sets the others' weights
+	drawn, distinct, err := f.census.draw(ctx, n+1, seed) // the last only sets the others' weights
 	if err != nil {
 		return err
 	}
 	if f.report.Distinct = distinct; distinct == 0 {
 		return fault.Invalidf("every usable row has weight 0 in %s", describe(*f.weights))
 	}
+	f.census = nil // it may be large, and a Table has its own pointer
 	f.sample, err = gather(ctx, f.source, drawn)
 	return err
 }
 
-func (f *fitter) reportGaps(usable, missing int) error {
+// count takes the census, and reports the gaps.
+func (f *fitter) count(ctx context.Context) (err error) {
+	if f.census, err = takeCensus(ctx, f.source, f.binding, f.weights); err != nil {
+		return err
+	}
+	usable, missing := f.census.usable, f.census.missing
 	f.report.Usable, f.report.Missing = usable, missing
 	why := "nothing usable"
 	if f.options.Missing == Drop {

@@ -64,7 +64,7 @@ func TestEveryRowFindsItsPoint(t *testing.T) {
 	block := apply(t, fitted.Recipe, s)
 	counts := make([]float64, fitted.Points.Rows)
 	for i, key := range block.Keys {
-		point, found := fitted.Points.Find(key)
+		point, found := slices.BinarySearch(fitted.Points.Keys, key)
 		alone := apply(t, fitted.Recipe, sheet{numbers: s.numbers[i : i+1]})
 		if !found || !slices.Equal(fitted.Points.Row(point), block.Row(i)) || !slices.Equal(alone.Data, block.Row(i)) {
 			t.Fatalf("row %d differs from its point, or from itself alone", i)

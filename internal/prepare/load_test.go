@@ -3,7 +3,12 @@ package prepare
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/matrix"
 )
 
 func TestLoadDoesOnlyWhatIsAsked(t *testing.T) {
@@ -57,6 +62,39 @@ func TestInspectCountsAndSums(t *testing.T) {
 		if in.Items != 4 || in.Features != 1 || in.Gaps != 2 || in.Sum != 6.5 || a.Low != 0 || a.High != 4.5 ||
 			year.Reason != "a year" || kind.Example != "y" || !math.IsInf(kind.Low, 1) {
 			t.Errorf("got %+v", in)
+		}
+	}
+}
+
+func TestStreamsAndSparseRowsAreTheRowsLoaded(t *testing.T) {
+	s := sheet{numbers: generate(50, 40, func(r *rand.Rand, i, j int) float64 { return float64(r.IntN(8) / 7 * (1 + r.IntN(9))) })}
+	for _, o := range []Options{{}, {Drop: []string{"3"}}, {Normalize: dataset.Counts, TopVariable: 30}, {Scale: Standard}} {
+		want, err := Load(t.Context(), s.stored(double, 50), o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, form := range []storage{single, double, sparse} {
+			table, err := Open(t.Context(), s.stored(form, 7), o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := matrix.New[float64](table.Rows-3, table.Cols)
+			if table.Stream().Read(got, 3); !slices.Equal(got.Data, want.Span(3, want.Rows).Data) {
+				t.Errorf("%+v, form %d: the stream has other rows", o, form)
+			}
+			rows, err := table.Sparse(t.Context())
+			if err != nil || (rows != nil) != (form == sparse && o.Scale == "") {
+				t.Fatalf("%+v, form %d: %d sparse rows, %v", o, form, len(rows), err)
+			}
+			for i, row := range rows {
+				cells := make([]float32, table.Cols)
+				for at, j := range row.Columns {
+					cells[j] = row.Values[at]
+				}
+				if !slices.Equal(cells, matrix.Convert[float32](want.Span(i, i+1)).Data) {
+					t.Fatalf("%+v: sparse row %d is %v", o, i, row)
+				}
+			}
 		}
 	}
 }

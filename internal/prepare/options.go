@@ -68,10 +68,10 @@ func (o Options) Check() error {
 			return fault.Invalidf("--%s must be one of %s, not %q", option.name, strings.Join(option.allowed, ", "), option.value)
 		}
 	}
-	if o.PCA != "" && o.PCA != Auto && o.PCA != Off && o.components() < 1 {
+	if o.PCA != "" && o.PCA != Auto && o.PCA != Off && o.Components() < 1 {
 		return fault.Invalidf("--pca must be auto, off or a number of components from 1, not %q", o.PCA)
 	}
-	if o.components() > mostComponents {
+	if o.Components() > mostComponents {
 		return fault.TooLargef("--pca %s is over the limit of %d components; --pca off keeps every feature", o.PCA, mostComponents)
 	}
 	if o.TopVariable < 0 {
@@ -82,10 +82,15 @@ func (o Options) Check() error {
 
 const mostComponents = 1024
 
-// components returns the number of components asked for, or 0.
-func (o Options) components() int {
+// Components returns the number of components asked for, or 0.
+func (o Options) Components() int {
 	n, _ := strconv.Atoi(o.PCA) // 0 for a word
 	return n
+}
+
+// KeepsZeros reports whether Load is sure to leave a sparse table without gaps sparse.
+func (o Options) KeepsZeros() bool {
+	return cmp.Or(o.Scale, None) == None && cmp.Or(o.PCA, Off) == Off && len(o.Categorical) == 0
 }
 
 // Or gives the empty options the values that they have in defaults.

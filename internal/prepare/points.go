@@ -16,34 +16,27 @@ type Points struct {
 	Keys    []uint64
 }
 
-// Find returns the point that has a key of Block.Keys, if one does.
-func (p *Points) Find(key uint64) (int, bool) { return slices.BinarySearch(p.Keys, key) }
-
-// Reorder returns a copy in another order, in which Find does not work.
+// Reorder returns a copy in another order.
 func (p *Points) Reorder(order []int32) Points {
-	reordered := Points{p.Select(order), make([]float64, len(order)), make([]uint64, len(order))}
-	for i, from := range order {
-		reordered.Weights[i], reordered.Keys[i] = p.Weights[from], p.Keys[from]
-	}
-	return reordered
+	return Points{p.Select(order), matrix.Pick(p.Weights, order), matrix.Pick(p.Keys, order)}
 }
 
-// prepareRows takes usable rows through the whole recipe, on all cores.
-func prepareRows(ctx context.Context, b *Binding, rows []rowRef) (matrix.Dense[float32], error) {
+// prepareRows takes n usable rows through the whole recipe, on all cores.
+func prepareRows(ctx context.Context, b *Binding, n int, row func(i int) rowRef) (matrix.Dense[float32], error) {
 	const spanRows = 96
-	prepared := matrix.New[float32](len(rows), b.recipe.Width())
-	return prepared, parallel.With(ctx, (len(rows)+spanRows-1)/spanRows, func() func(int) error {
+	prepared := matrix.New[float32](n, b.recipe.Width())
+	return prepared, parallel.With(ctx, (n+spanRows-1)/spanRows, func() func(int) error {
 		t := b.transformer()
 		return func(span int) error {
 			lo := span * spanRows
-			return t.prepare(prepared.Span(lo, min(lo+spanRows, len(rows))), func(i int) (rowRef, bool, error) { return rows[lo+i], true, nil })
+			return t.prepare(prepared.Span(lo, min(lo+spanRows, n)), func(i int) (rowRef, bool, error) { return row(lo + i), true, nil })
 		}
 	})
 }
 
 // pointsOf prepares a sample, and merges the rows that come out equal. It also returns the key of each row.
 func pointsOf(ctx context.Context, b *Binding, s sample) (Points, []uint64, error) {
-	prepared, err := prepareRows(ctx, b, s.rows)
+	prepared, err := prepareRows(ctx, b, len(s.rows), s.row)
 	if err != nil {
 		return Points{}, nil, err
 	}
@@ -51,10 +44,7 @@ func pointsOf(ctx context.Context, b *Binding, s sample) (Points, []uint64, erro
 	if err := parallel.Spans(ctx, len(keys), 2048, func(lo, hi int) { hashPoints(keys[lo:hi], prepared.Span(lo, hi)) }); err != nil {
 		return Points{}, nil, err
 	}
-	order := make([]int32, len(keys))
-	for i := range order {
-		order[i] = int32(i)
-	}
+	order := matrix.Count(len(keys))
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), int(a-b)) })
 	var points Points
 	distinct := order[:0]

@@ -24,13 +24,13 @@ const (
 
 // fitProjection finds the basis, if one is asked for or the data is wide.
 func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error {
-	width, asked := f.recipe.expanded(), f.options.components()
+	width, asked := f.recipe.expanded(), f.options.Components()
 	few := len(s.rows) <= fewItems
 	if f.options.PCA == Off || asked == 0 && (width <= narrowTable || few && width <= len(s.rows)) {
 		return nil
 	}
 	s = s.within(ProjectionCells, width, 2*fewItems)
-	rows, err := prepareRows(ctx, f.binding, s.rows)
+	rows, err := prepareRows(ctx, f.binding, len(s.rows), s.row)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (f *fitter) rotate(ctx context.Context, rows matrix.Dense[float32]) (err er
 // reduce keeps the components asked for, or else those that stand above the
 // noise, up to a number that grows when there are many clusters to tell apart.
 func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights []float64, seed uint64) error {
-	asked := f.options.components()
+	asked := f.options.Components()
 	cloud, err := pca.NewCloud(ctx, rows, weights, asked == 0)
 	if err != nil {
 		return err

@@ -20,6 +20,8 @@ type sample struct {
 	priorities []float64
 }
 
+func (s sample) row(i int) rowRef { return s.rows[i] }
+
 // first returns the sample of at most n rows.
 func (s sample) first(n int) sample {
 	if n >= len(s.rows) {
@@ -96,12 +98,19 @@ func (l *leaderboard) prune() {
 	l.rows = slices.DeleteFunc(l.rows, func(r distinctRow) bool { return r.priority < l.floor })
 }
 
-// gather fetches the drawn rows. It holds on to a chunk only if most of it is drawn.
-func gather(ctx context.Context, source *dataset.Source, drawn []distinctRow) (sample, error) {
+// sampleOf returns a sample that lacks only its rows' cells.
+func sampleOf(drawn []distinctRow) sample {
 	s := sample{make([]rowRef, len(drawn)), make([]float64, len(drawn)), make([]float64, len(drawn))}
-	byChunk := make([][]int, source.Chunks())
 	for i, r := range drawn {
 		s.weights[i], s.priorities[i] = r.weight, r.priority
+	}
+	return s
+}
+
+// gather fetches the drawn rows. It holds on to a chunk only if most of it is drawn.
+func gather(ctx context.Context, source *dataset.Source, drawn []distinctRow) (sample, error) {
+	s, byChunk := sampleOf(drawn), make([][]int, source.Chunks())
+	for i, r := range drawn {
 		byChunk[r.chunk] = append(byChunk[r.chunk], i)
 	}
 	width, _ := source.Schema.Widths()

@@ -2,77 +2,12 @@ package prepare
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/packed"
 	"github.com/concord/concord/internal/random"
 )
-
-// Rows are hashed as Σ fold(cell × salt of its column). A zero adds nothing, so
-// dense and sparse rows agree, and a salt of zero leaves a column out.
-
-func salt(column int) uint64 { return random.Mix(uint64(column)) | 1 }
-
-func salts(n int) []uint64 {
-	all := make([]uint64, n)
-	for j := range all {
-		all[j] = salt(j)
-	}
-	return all
-}
-
-const (
-	exponentBits = 0x7ff << 52
-	missingBits  = exponentBits | 1
-)
-
-func fold(word, salt uint64) uint64 {
-	high, low := bits.Mul64(word, salt)
-	return high ^ low
-}
-
-// hashCells also counts the cells that are not finite.
-func hashCells[T float32 | float64](cells []T, salts []uint64) (sum uint64, special int) {
-	cells = cells[:len(salts)]
-	for j, salt := range salts {
-		word := math.Float64bits(float64(cells[j]) + 0) // -0 + 0 is 0
-		if word&exponentBits == exponentBits {
-			word = missingBits
-			special += int(salt & 1)
-		}
-		sum += fold(word, salt)
-	}
-	return sum, special
-}
-
-// allFinite reports whether a chunk has no missing or infinite number. An
-// exponent of all ones carries into the sign when one is added to it.
-func allFinite(chunk *dataset.Chunk) bool {
-	singles := chunk.Float32
-	if chunk.Sparse != nil {
-		singles = chunk.Sparse.Values
-	}
-	var narrow uint32
-	for _, word := range packed.Values[uint32](packed.Bytes(singles)) {
-		narrow |= word&(0xff<<23) + 1<<23
-	}
-	var wide uint64
-	for _, word := range packed.Values[uint64](packed.Bytes(chunk.Float64)) {
-		wide |= word&exponentBits + 1<<52
-	}
-	return narrow>>31 == 0 && wide>>63 == 0
-}
-
-func hashText(text string) uint64 {
-	sum := uint64(len(text))
-	for i := range len(text) {
-		sum = (sum ^ uint64(text[i])) * 0x100000001b3
-	}
-	return random.Mix(sum)
-}
 
 // screener checks rows as they stand in the table. It is for one goroutine.
 type screener struct {
@@ -89,6 +24,25 @@ func (b *Binding) screener() *screener {
 		s.salts[slot] = salt(j)
 	}
 	return s
+}
+
+// screenAll is screen for each row of a chunk, whose first is item first.
+func (s *screener) screenAll(keys []uint64, chunk *dataset.Chunk, first int) (unusable []int32, missing int, err error) {
+	if chunk.Sparse == nil && len(s.categories) == 0 && s.recipe.Depth == 0 {
+		if hashRows(keys, chunk.Float32, s.salts) && hashRows(keys, chunk.Float64, s.salts) {
+			return nil, 0, nil
+		}
+	}
+	for row := range keys {
+		key, gaps, usable, err := s.screen(rowRef{chunk, row, first + row})
+		if err != nil {
+			return nil, 0, err
+		}
+		if keys[row], missing = key, missing+gaps; !usable {
+			unusable = append(unusable, int32(row))
+		}
+	}
+	return unusable, missing, nil
 }
 
 // screen returns a hash of a row's features, how many of them are missing, and

@@ -7,7 +7,6 @@ import (
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/random"
 )
 
 // farthest bounds prepared values, so that float32 holds any sum of their squares.
@@ -56,11 +55,7 @@ func (b *Binding) Original(chunk *dataset.Chunk) matrix.Dense[float64] {
 }
 
 func hashPoints(keys []uint64, points matrix.Dense[float32]) {
-	salts := salts(points.Cols)
-	for i := range keys {
-		sum, _ := hashCells(points.Row(i), salts)
-		keys[i] = random.Mix(sum)
-	}
+	hashRows(keys, points.Data, salts(points.Cols))
 }
 
 // transformer takes rows through a recipe's steps. It is for one goroutine.
