@@ -74,10 +74,10 @@ func rank(all []Candidate, weights []float64) {
 
 func (s *survey) partition(v *view, k int, method string) (labels []int32) {
 	p := s.problem
-	if p.Ensemble, p.K = v.ensemble, k; method == Valley && k <= len(v.terrain.weights) {
-		labels = v.terrain.cut(p)
+	if p.Ensemble, p.K = v.ensemble, k; method == Valley && k <= len(v.Terrain.Weights) {
+		labels = v.Terrain.cut(p)
 	} else {
-		labels = consensus.Cut(v.items, p.Weights, k, p.Floor(), nil)
+		labels = consensus.Cut(v.itemTree(), p.Weights, k, p.Floor(), nil)
 	}
 	p.Settle(labels)
 	s.polish(v, labels, k, 4)
@@ -92,7 +92,7 @@ func (s *survey) polish(v *view, labels []int32, k, rounds int) {
 	if s.flat() {
 		polish(s.polls()[:rungs-1], labels, k, rounds)
 	} else {
-		polish(s.polls()[min(v.low, 2):][:3], labels, k, rounds)
+		polish(s.polls()[min(v.Scale.Low, 2):][:3], labels, k, rounds)
 	}
 }
 
@@ -110,7 +110,7 @@ func (s *survey) merit(c Candidate, k int) (merit float64) {
 		merit -= math.Log(cut) / float64(len(judges))
 	}
 	if c.Method == Valley && k > 1 {
-		last, next := max(1, c.view.terrain.split(k)), max(1, c.view.terrain.split(k+1))
+		last, next := max(1, c.view.Terrain.split(k)), max(1, c.view.Terrain.split(k+1))
 		merit += float64(0.5 * min(max(math.Log(last/next), 0), 1))
 		if !s.flat() {
 			merit -= 0.4
@@ -128,9 +128,9 @@ func (s *survey) voters(c Candidate, k int) []int {
 	for item, weight := range s.problem.Weights {
 		shares[c.labels[item]], total = shares[c.labels[item]]+weight, total+weight
 	}
-	at, smallest := c.view.scale, slices.Min(shares)/total
-	for ; at.low > 0; at.low-- {
-		rung := s.polls()[at.low-1]
+	at, smallest := c.view.Scale, slices.Min(shares)/total
+	for ; at.Low > 0; at.Low-- {
+		rung := s.polls()[at.Low-1]
 		if smallest*float64(slices.Min(rung.Clusters)) < leastBases || slices.Max(rung.leaks(c.labels, k)) > mostLeak {
 			break
 		}

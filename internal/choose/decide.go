@@ -5,7 +5,6 @@ import (
 
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/parallel"
-	"github.com/concord/concord/internal/score"
 )
 
 // Level is the p-value under which structure counts as real.
@@ -27,7 +26,8 @@ type Options struct {
 // Verdict is a consensus, and how it was chosen.
 type Verdict struct {
 	*consensus.Result
-	Method string
+	// Choice has only a Method for the methods that survey nothing.
+	Choice
 	// Runs are those that the votes are made of; nil for all.
 	Runs []int
 	// Candidates are ranked, if there was a choice of method or scale.
@@ -44,13 +44,19 @@ type Verdict struct {
 func Surveys(method string) bool { return method == Auto || method == Valley }
 
 // Decide combines p, which has points, and chooses K if that is 0. Voters is p's
-// ensemble, or the same with its gaps filled.
-func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options) (*Verdict, error) {
-	d := &decision{Verdict: Verdict{Method: o.Method}, problem: p, voters: voters, options: o}
-	if Surveys(o.Method) {
-		return &d.Verdict, d.amongCandidates(ctx)
+// ensemble, or the same with its gaps filled. Auto and Valley take all of p's
+// outlines, or make them.
+func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options, made ...Outline) (_ *Verdict, err error) {
+	d := &decision{problem: p, voters: voters, options: o}
+	if d.Method = o.Method; !Surveys(o.Method) {
+		return &d.Verdict, d.byName(ctx)
 	}
-	return &d.Verdict, d.byName(ctx)
+	if len(made) == 0 {
+		if made, err = outlines(ctx, p, o.Leaves); err != nil {
+			return nil, err
+		}
+	}
+	return &d.Verdict, d.amongCandidates(ctx, made)
 }
 
 type decision struct {
@@ -60,34 +66,28 @@ type decision struct {
 	options Options
 }
 
-// judge surveys the ensemble, ranks the numbers of clusters and tests. It sets the problem's K if that is 0.
-func (d *decision) judge(ctx context.Context, leaves int, at ...scale) (*survey, error) {
-	p := d.problem
-	p.Ensemble = d.voters
-	s, err := newSurvey(ctx, p, leaves, at...)
-	if err != nil {
-		return nil, err
-	}
-	d.Counts = s.counts()
+// judge ranks the numbers of clusters and tests. It sets the problem's K if that is 0.
+func (d *decision) judge(ctx context.Context, outlines ...Outline) error {
+	d.Counts = rankCounts(outlines)
 	chosen := d.Counts[0].K
 	if d.options.Nulls > 0 {
-		chance, err := test(ctx, p, s.evidence(), d.options.Nulls)
+		chance, err := test(ctx, d.problem, strongest(outlines), d.options.Nulls)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if d.PValue = &chance; chance >= Level {
 			chosen = 1
 		}
 	}
-	if p.K == 0 {
+	if d.problem.K == 0 {
 		d.problem.K = chosen
 	}
-	return s, nil
+	return nil
 }
 
-func (d *decision) amongCandidates(ctx context.Context) error {
-	s, err := d.judge(ctx, d.options.Leaves, scales...)
-	if err != nil {
+func (d *decision) amongCandidates(ctx context.Context, outlines []Outline) (err error) {
+	s := newSurvey(d.problem, outlines...)
+	if err := d.judge(ctx, outlines...); err != nil {
 		return err
 	}
 	p := d.problem
@@ -95,23 +95,23 @@ func (d *decision) amongCandidates(ctx context.Context) error {
 		return err
 	}
 	winner := d.Candidates[0]
-	if v := winner.view; !v.groups.Exact && v.leaves < d.options.Leaves {
-		if winner.view, err = newView(ctx, s.problem, d.options.Leaves, v.scale); err != nil {
+	if v := winner.view; !v.Exact && v.Leaves < d.options.Leaves {
+		finer, err := outlineFor(ctx, s.problem, d.options.Leaves, v.Scale, winner.Method)
+		if err != nil {
 			return err
 		}
+		winner.view = &view{finer, v.ensemble}
 		winner.labels = s.partition(winner.view, p.K, winner.Method)
 	}
-	s.polish(winner.view, winner.labels, p.K, 16) // a long border takes a while to straighten
-	d.Method, d.Runs = winner.Method, s.voters(winner, p.K)
+	v := winner.view
+	s.polish(v, winner.labels, p.K, 16) // a long border takes a while to straighten
+	d.Choice, d.Runs = Choice{winner.Method, p.K, v.Scale}, s.voters(winner, p.K)
 	p.Ensemble = p.Select(d.Runs)
-	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: winner.view.tree}, winner.view.groups)
-	return d.agree(ctx, func(half consensus.Problem, _ []int) ([]int32, error) {
-		again, err := newSurvey(ctx, half, rough(half), winner.view.scale)
-		if err != nil {
-			return nil, err
-		}
-		return again.partition(again.views[0], half.K, winner.Method), nil
-	})
+	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: v.Tree}, consensus.Groups{Of: v.Of, Exact: v.Exact})
+	if d.options.Agreement {
+		d.Agreement, err = d.Agree(ctx, d.problem)
+	}
+	return err
 }
 
 func (d *decision) byName(ctx context.Context) error {
@@ -120,23 +120,32 @@ func (d *decision) byName(ctx context.Context) error {
 		return err
 	}
 	judge := func() error {
-		_, err := d.judge(ctx, rough(d.problem), whole)
-		return err
+		p := d.problem
+		p.Ensemble = d.voters
+		outline, err := outlineFor(ctx, p, rough(p), whole, Valley)
+		if err != nil {
+			return err
+		}
+		return d.judge(ctx, outline)
 	}
 	combine := func() (err error) {
 		d.Result, err = consensus.Combine(ctx, d.problem, method, d.options.Leaves, d.voters)
 		return err
 	}
-	agree := func() error {
-		return d.agree(ctx, func(half consensus.Problem, runs []int) ([]int32, error) {
+	agree := func() (err error) {
+		d.Agreement, err = agreement(ctx, d.problem, func(half consensus.Problem, runs []int) ([]int32, error) {
 			result, err := consensus.Combine(ctx, half, method, rough(half), d.voters.Select(runs))
 			if err != nil {
 				return nil, err
 			}
 			return result.Labels, nil
 		})
+		return err
 	}
-	jobs := []func() error{combine, agree}
+	jobs := []func() error{combine}
+	if d.options.Agreement {
+		jobs = append(jobs, agree)
+	}
 	if d.problem.K == 0 {
 		if err := judge(); err != nil {
 			return err
@@ -145,32 +154,4 @@ func (d *decision) byName(ctx context.Context) error {
 		jobs = append(jobs, judge)
 	}
 	return parallel.Try(ctx, len(jobs), func(i int) error { return jobs[i]() })
-}
-
-// agree repeats the result on two halves of the runs, if that is wanted. They are
-// dealt out in order of size, so that both span every scale.
-func (d *decision) agree(ctx context.Context, repeat func(half consensus.Problem, runs []int) ([]int32, error)) error {
-	p := d.problem
-	if !d.options.Agreement || p.Runs() < 2 {
-		return nil
-	}
-	if p.K == 1 {
-		d.Agreement = new(1.0)
-		return nil
-	}
-	var halves [2][]int
-	for rank, run := range p.ByClusters() {
-		halves[rank%2] = append(halves[rank%2], run)
-	}
-	var labels [2][]int32
-	err := parallel.Try(ctx, 2, func(i int) (err error) {
-		half := p
-		half.Ensemble = p.Select(halves[i])
-		labels[i], err = repeat(half, halves[i])
-		return err
-	})
-	if err == nil {
-		d.Agreement = new(score.ARI(labels[0], labels[1], p.Weights))
-	}
-	return err
 }

@@ -39,18 +39,18 @@ func NewLadder(m, width, k int) Range {
 // number of clusters.
 const rungs = 5
 
-// scale is the rungs from low to high-1.
-type scale struct{ low, high int }
+// Scale is the rungs from Low to High-1.
+type Scale struct{ Low, High int }
 
 var (
-	coarse, middle, fine = scale{0, 2}, scale{2, 4}, scale{3, 5}
-	whole                = scale{0, rungs}
-	scales               = []scale{middle, fine, coarse}
+	coarse, middle, fine = Scale{0, 2}, Scale{2, 4}, Scale{3, 5}
+	whole                = Scale{0, rungs}
+	scales               = [...]Scale{middle, fine, coarse}
 )
 
 // runsAt returns the runs of a scale, ascending: at least one.
-func runsAt(e *consensus.Ensemble, s scale) []int {
+func runsAt(e *consensus.Ensemble, s Scale) []int {
 	order := e.ByClusters()
-	low := s.low * len(order) / rungs
-	return slices.Sorted(slices.Values(order[low:max(low+1, s.high*len(order)/rungs)]))
+	low := s.Low * len(order) / rungs
+	return slices.Sorted(slices.Values(order[low:max(low+1, s.High*len(order)/rungs)]))
 }

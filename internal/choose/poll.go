@@ -14,7 +14,7 @@ type poll struct {
 func newPolls(e *consensus.Ensemble) []poll {
 	polls := make([]poll, rungs)
 	for rung := range polls {
-		runs := e.Select(runsAt(e, scale{rung, rung + 1}))
+		runs := e.Select(runsAt(e, Scale{rung, rung + 1}))
 		polls[rung] = poll{runs, runs.Offsets(), runs.Members()}
 	}
 	return polls

@@ -3,6 +3,7 @@ package choose
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/concord/concord/internal/base"
@@ -40,7 +41,6 @@ const referenceItems = 300
 // reference returns the strongest evidence of a valley in the index-th Gaussian
 // cloud that has the covariance of the points.
 func reference(ctx context.Context, points matrix.Dense[float32], seed uint64, index int) (float64, error) {
-	const runs, steps = 20, 3
 	n, r := min(points.Rows, referenceItems), random.New(seed, "reference", index)
 	if n < 3 {
 		return 0, nil
@@ -49,23 +49,32 @@ func reference(ctx context.Context, points matrix.Dense[float32], seed uint64, i
 	for i := range rows {
 		rows[i] = int32((i*points.Rows + r.IntN(points.Rows)) / n)
 	}
-	cloud := stability.Reference(base.Space{Points: points.Select(rows)}, r).Points
-	e := &consensus.Ensemble{Weights: slices.Repeat([]float64{1}, n)}
-	trainer, population := model.Trainer{Points: cloud, Steps: steps}, resample.NewPopulation(e.Weights, n)
-	ladder, columns := NewLadder(n, cloud.Cols, 0), make([][]uint16, runs)
+	p, err := ladderOn(ctx, stability.Reference(base.Space{Points: points.Select(rows)}, r).Points, r)
+	if err != nil {
+		return 0, err
+	}
+	found, err := outlines(ctx, p, n)
+	if err != nil {
+		return 0, err
+	}
+	return strongest(found), nil
+}
+
+// ladderOn returns the problem of a few short runs on some points.
+func ladderOn(ctx context.Context, points matrix.Dense[float32], r *rand.Rand) (consensus.Problem, error) {
+	const runs, steps = 20, 3
+	e := &consensus.Ensemble{Weights: slices.Repeat([]float64{1}, points.Rows)}
+	trainer, population := model.Trainer{Points: points, Steps: steps}, resample.NewPopulation(e.Weights, points.Rows)
+	ladder, columns := NewLadder(points.Rows, points.Cols, 0), make([][]uint16, runs)
 	for run := range columns {
 		trained, err := trainer.Train(ctx, population.Draw(resample.Bootstrap, 1, r), nil, ladder.At(run), r)
 		if err != nil {
-			return 0, err
+			return consensus.Problem{}, err
 		}
 		columns[run], e.Clusters = trained.Labels, append(e.Clusters, trained.Centroids.Rows)
 	}
 	e.Labels = consensus.Transpose(columns)
-	s, err := newSurvey(ctx, consensus.Problem{Ensemble: e, Points: cloud}, n, scales...)
-	if err != nil {
-		return 0, err
-	}
-	return s.evidence(), nil
+	return consensus.Problem{Ensemble: e, Points: points}, nil
 }
 
 // pValue is the tail of a Gumbel distribution, that of a maximum, fitted to the

@@ -11,42 +11,45 @@ import (
 	"github.com/concord/concord/internal/valley"
 )
 
-// terrain is a tree of small pieces that keeps apart what a valley parts.
-type terrain struct {
-	of       []int32   // each item's piece, or consensus.Aside
-	weights  []float64 // by piece
-	tree     hierarchy.Tree
-	evidence []float64 // for the splits from the top: the first makes two clusters
+// Terrain is a tree of small pieces that keeps apart what a valley parts.
+type Terrain struct {
+	Of       []int32   // each item's piece, or consensus.Aside
+	Weights  []float64 // by piece
+	Tree     hierarchy.Tree
+	Evidence []float64 // for the splits from the top: the first makes two clusters
 }
 
 // newTerrain cuts tree, whose leaves are p's items, into at most the given pieces.
-func newTerrain(ctx context.Context, p consensus.Problem, tree hierarchy.Tree, most int) (*terrain, error) {
+func newTerrain(ctx context.Context, p consensus.Problem, tree hierarchy.Tree, most int) (*Terrain, error) {
 	n := p.Items()
+	if n < 2 {
+		return &Terrain{Of: []int32{0}, Weights: p.Weights}, nil
+	}
 	count := min(most, n/3, max(400, int(4*math.Sqrt(float64(n))), 4*p.K))
 	count = min(n, max(count, 2, 2*p.K))
-	t := &terrain{weights: make([]float64, count)}
-	t.of = consensus.Cut(tree, slices.Repeat([]float64{1}, n), count, consensus.Floor(float64(n), count), nil)
-	for item, piece := range t.of {
+	t := &Terrain{Weights: make([]float64, count)}
+	t.Of = consensus.Cut(tree, slices.Repeat([]float64{1}, n), count, consensus.Floor(float64(n), count), nil)
+	for item, piece := range t.Of {
 		if piece != consensus.Aside {
-			t.weights[piece] += p.Weights[item]
+			t.Weights[piece] += p.Weights[item]
 		}
 	}
-	pieces := numbering.Group(t.of, count)
+	pieces := numbering.Group(t.Of, count)
 	landscape, err := valley.Survey(ctx, p.Points, p.Weights, pieces)
 	if err != nil {
 		return nil, err
 	}
 	rows := affinities(p.Ensemble, pieces)
 	t.connect(rows, tree)
-	t.tree, t.evidence, err = climbAll(ctx, landscape, rows)
-	slices.Reverse(t.evidence)
+	t.Tree, t.Evidence, err = climbAll(ctx, landscape, rows)
+	slices.Reverse(t.Evidence)
 	return t, err
 }
 
 // connect adds an affinity for each merge of tree that joins pieces, too faint to
 // matter unless there is no other, and fainter for a later merge.
-func (t *terrain) connect(affinities []map[int32]float64, tree hierarchy.Tree) {
-	within, joined := slices.Clone(t.of), 0 // some piece under each node
+func (t *Terrain) connect(affinities []map[int32]float64, tree hierarchy.Tree) {
+	within, joined := slices.Clone(t.Of), 0 // some piece under each node
 	for _, merge := range tree {
 		a, b := within[merge.Left], within[merge.Right]
 		if within = append(within, max(a, b)); a != b && min(a, b) != consensus.Aside {
@@ -58,24 +61,24 @@ func (t *terrain) connect(affinities []map[int32]float64, tree hierarchy.Tree) {
 }
 
 // split returns the evidence for the split that makes k clusters, from 2.
-func (t *terrain) split(k int) float64 {
-	if k-2 >= len(t.evidence) {
+func (t *Terrain) split(k int) float64 {
+	if k-2 >= len(t.Evidence) {
 		return 0
 	}
-	return t.evidence[k-2]
+	return t.Evidence[k-2]
 }
 
 // cut returns p.K clusters of the items, with some set Aside. The default floor
 // spares a branch whose valley is clear, and stands out from those left inside the clusters.
-func (t *terrain) cut(p consensus.Problem) []int32 {
-	exempt, needed := make([]bool, t.tree.Root()+1), max(clearEvidence, min(2*t.split(p.K+1), certain/2))
-	for i, merge := range t.tree {
-		if p.MinSize == 0 && t.split(len(t.tree)+1-i) > needed {
+func (t *Terrain) cut(p consensus.Problem) []int32 {
+	exempt, needed := make([]bool, t.Tree.Root()+1), max(clearEvidence, min(2*t.split(p.K+1), certain/2))
+	for i, merge := range t.Tree {
+		if p.MinSize == 0 && t.split(len(t.Tree)+1-i) > needed {
 			exempt[merge.Left], exempt[merge.Right] = true, true
 		}
 	}
-	clusters := consensus.Cut(t.tree, t.weights, p.K, p.Floor(), exempt)
-	labels := slices.Clone(t.of)
+	clusters := consensus.Cut(t.Tree, t.Weights, p.K, p.Floor(), exempt)
+	labels := slices.Clone(t.Of)
 	for item, piece := range labels {
 		if piece != consensus.Aside {
 			labels[item] = clusters[piece]

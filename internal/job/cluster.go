@@ -11,6 +11,8 @@ func clusterKind() kind {
 	return kind{check: checkCluster, plan: planCluster, steps: map[string]step{
 		stepPrepare:   prepareStep(),
 		stepRuns:      stepOf(trainRuns),
+		stepOutline:   stepOf(outlineScale),
+		stepAgreement: stepOf(measureAgreement),
 		stepConsensus: stepOf(buildConsensus),
 		stepLabel:     stepOf(labelBlock),
 		stepNumber:    stepOf(numberBlock),

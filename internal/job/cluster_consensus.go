@@ -31,15 +31,33 @@ type consensusNote struct {
 	Exact bool // the method saw every fitted point for itself
 	Tree  bool // the fit has a tree of the fitted points
 	// Blind says that the runs tell fewer than K groups apart.
-	Blind bool
+	Blind  bool
+	Choice choose.Choice
 	// Found has the summary's fields that tell how the consensus was chosen.
 	Found *concordv1.ClusterSummary
 }
 
+// labelledPoints returns the inputs blobPoints and blobPartitions.
+func (t *task) labelledPoints(ctx context.Context) (*prepare.Points, trainedRuns, error) {
+	points, err := t.points(ctx)
+	if err != nil {
+		return nil, trainedRuns{}, err
+	}
+	runs, err := t.trainedRuns(ctx, points.Weights)
+	return points, runs, err
+}
+
+func (t *task) problem(points matrix.Dense[float32], runs trainedRuns, k int) consensus.Problem {
+	return consensus.Problem{Ensemble: runs.counted, Points: points, K: k, MinSize: float64(t.spec().GetCluster().GetMinSize()), Seed: t.spec().GetSeed()}
+}
+
 // decide combines the task's runs.
 func (t *task) decide(ctx context.Context, a consensusArguments, points matrix.Dense[float32], runs trainedRuns) (*choose.Verdict, consensusNote, error) {
-	problem := consensus.Problem{Ensemble: runs.counted, Points: points, K: a.K, MinSize: float64(t.spec().GetCluster().GetMinSize()), Seed: t.spec().GetSeed()}
-	v, err := choose.Decide(ctx, problem, runs.complete, a.Options)
+	outlines, err := t.outlines(ctx)
+	if err != nil {
+		return nil, consensusNote{}, err
+	}
+	v, err := choose.Decide(ctx, t.problem(points, runs, a.K), runs.complete, a.Options, outlines...)
 	if err != nil {
 		return nil, consensusNote{}, err
 	}
@@ -52,15 +70,11 @@ func (t *task) decide(ctx context.Context, a consensusArguments, points matrix.D
 		found.KCandidates = append(found.KCandidates, &concordv1.CountCandidate{K: int32(c.K), Score: c.Score})
 	}
 	blind := slices.Max(runs.complete.Clusters) < v.Votes.K && runs.complete.Group(points.Rows).Items() < v.Votes.K
-	return v, consensusNote{K: v.Votes.K, Blind: blind, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
+	return v, consensusNote{K: v.Votes.K, Blind: blind, Choice: v.Choice, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
 }
 
 func buildConsensus(ctx context.Context, t *task, a consensusArguments) (consensusNote, error) {
-	points, err := t.points(ctx)
-	if err != nil {
-		return consensusNote{}, err
-	}
-	runs, err := t.trainedRuns(ctx, points.Weights)
+	points, runs, err := t.labelledPoints(ctx)
 	if err != nil {
 		return consensusNote{}, err
 	}

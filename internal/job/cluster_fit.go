@@ -23,6 +23,7 @@ type fitting struct {
 	runTasks  func(runsArguments) []taskPlan
 	runCost   func(choose.Range) float64 // in runOperations
 	consensus []string                   // the blobs that the consensus reads
+	spreads   bool                       // a survey's consensus is shared with the workers
 }
 
 func (c *clusterPlan) fit() error {
@@ -30,6 +31,7 @@ func (c *clusterPlan) fit() error {
 		runTasks:  func(a runsArguments) []taskPlan { return runTasks(c.prepared, c.blobs, a) },
 		runCost:   func(baseK choose.Range) float64 { return runOperations(c.prepared, baseK) },
 		consensus: []string{blobPoints, blobRecipe, blobPartitions},
+		spreads:   c.prepared.Points > spreadPoints,
 	})
 }
 
@@ -60,9 +62,13 @@ func (c *clusterPlan) fitWith(f fitting) error {
 		c.blobs.add(trained.blobs)
 		notes = append(notes, trained.notes...)
 		var made inputs
-		if c.fitted, made, err = runSerial[consensusNote](c.planner, "consensus", taskPlan{
-			step: stepConsensus, inputs: c.blobs.only(f.consensus...), memory: memory + totalSize(c.blobs[blobSpace]), arguments: arguments,
-		}); err != nil {
+		whole := taskPlan{step: stepConsensus, inputs: c.blobs.only(f.consensus...), memory: memory + totalSize(c.blobs[blobSpace]), arguments: arguments}
+		if f.spreads && choose.Surveys(method.Name) {
+			c.fitted, made, err = c.spreadConsensus(whole, arguments)
+		} else {
+			c.fitted, made, err = runSerial[consensusNote](c.planner, "consensus", whole)
+		}
+		if err != nil {
 			return err
 		}
 		if found := c.fitted.Found; c.options.GetRuns() > 0 || 2*runs > affordable || found.GetAgreement() >= goodAgreement || found.GetPValue() >= choose.Level {

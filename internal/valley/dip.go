@@ -6,6 +6,7 @@ import (
 
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 )
 
 // body is a region's points, without those of stray pieces far from the rest.
@@ -14,7 +15,10 @@ type body struct {
 	weights []float32
 	mass    float32
 	mean    []float32
-	solid   func() bool
+	// inward is each point's squared distance to the mean of the others: in many
+	// dimensions its own pull on the mean would open a gap by itself.
+	inward []float32
+	solid  func() bool
 }
 
 func (l *Landscape) bodyOf(r *Region) *body {
@@ -29,8 +33,10 @@ func (l *Landscape) bodyOf(r *Region) *body {
 		rows = append(rows, l.pieces.Of(int(piece))...)
 	}
 	b.tiles.Gather(l.points, rows)
-	for _, row := range rows {
-		b.weights = append(b.weights, l.weights[row])
+	b.weights, b.inward = matrix.Pick(l.weights, rows), b.distances(b.mean).Data
+	for i, weight := range b.weights {
+		stretch := b.mass / max(b.mass-weight, b.mass/2)
+		b.inward[i] = b.inward[i] * stretch * stretch
 	}
 	b.solid = sync.OnceValue(func() bool { return l.isSolid(b, pieces) })
 	r.body = b
@@ -89,8 +95,8 @@ func (l *Landscape) Dip(a, b *Region) (evidence float64) {
 	// The bins reach half the way between the means beyond each.
 	const bins, margin = 32, 8
 	var totals [bins + 1]float64 // running
-	fromNear, nearMean := near.margins(far)
-	fromFar, farMean := far.margins(near)
+	fromNear, nearMean := near.margins(&l.margins[0], far)
+	fromFar, farMean := far.margins(&l.margins[1], near)
 	width := -(nearMean + farMean) / (bins - 2*margin)
 	if !(width > 0) {
 		return 0
@@ -126,16 +132,16 @@ func (l *Landscape) Dip(a, b *Region) (evidence float64) {
 	return evidence
 }
 
-// margins returns, for each point, its squared distance to its own mean less that
-// to the other's, and the mean of those. A point is left out of its own mean: in
-// many dimensions its pull on it would open a gap by itself.
-func (b *body) margins(other *body) (margins []float32, mean float64) {
-	distances := b.distances(append(b.mean[:len(b.mean):len(b.mean)], other.mean...))
-	margins = distances.Row(0)
-	for i, toOther := range distances.Row(1) {
-		stretch := b.mass / max(b.mass-b.weights[i], b.mass/2)
-		margins[i] = float32(margins[i]*stretch*stretch) - toOther
-		mean += float64(float64(margins[i]) * float64(b.weights[i]))
+// margins returns, for each point, its inward distance less the squared distance
+// to the other's mean, and the mean of those. They lie in the memory of dst.
+func (b *body) margins(dst *[]float32, other *body) (margins []float32, mean float64) {
+	*dst = memory.Resize(*dst, len(b.weights))
+	margins = *dst
+	kernel.SquaredDistances(matrix.Dense[float32]{Rows: 1, Cols: len(margins), Data: margins}, matrix.Dense[float32]{Rows: 1, Cols: len(b.mean), Data: other.mean}, &b.tiles)
+	inward, weights := b.inward[:len(margins)], b.weights[:len(margins)]
+	for i, toOther := range margins {
+		margins[i] = inward[i] - toOther
+		mean += float64(float64(inward[i]-toOther) * float64(weights[i]))
 	}
 	return margins, mean / float64(b.mass)
 }

@@ -28,6 +28,7 @@ type Landscape struct {
 	links   []link
 	saddles []counts      // at the links' midpoints
 	passes  [radii]passes // each made when first needed
+	margins [2][]float32  // room for Dip
 }
 
 // Survey takes points in at least two pieces, none empty. A point may be in no piece.
