@@ -96,4 +96,3 @@ func hashText(text string) uint64 {
 	}
 	return random.Mix(sum)
 }
-
