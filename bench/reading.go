@@ -63,11 +63,11 @@ func compareReading(b *bench, path, reader string) {
 		return
 	}
 	var peer struct {
-		Seconds, Sum float64
-		Rows         int
+		Seconds, ByRows, Sum float64
+		Rows                 int
 	}
 	b.execute(b.python, readScript, path, strconv.Itoa(max(1, b.times))).decode(b, &peer)
-	b.report(ours, reader, cost{seconds: peer.Seconds}, "%s", notes)
+	b.report(ours, reader, cost{seconds: peer.Seconds}, "%s; the peer takes %.2g s to have the numbers by rows too", notes, peer.ByRows)
 	b.expect(rows == peer.Rows && math.Abs(sum-peer.Sum) <= 1e-6*math.Abs(sum)+0.1, "read %d rows that sum to %g, and the peer %d and %g", rows, sum, peer.Rows, peer.Sum)
 	b.expect(peer.Seconds >= 2*ours.seconds || peer.Seconds < 1, "the lead is under 2×")
 }

@@ -12,23 +12,24 @@ from typing import Any
 import numpy as np
 
 
-def reader(path: str) -> tuple[Callable[[str], Any], Callable[[Any], float]]:
-    """Return what reads the file, and what adds up the numbers in its result."""
+def reader(path: str) -> tuple[Callable[[str], Any], Callable[[Any], Any]]:
+    """Return what reads the file, and what gives the numbers in its result by rows, as Concord's reader does."""
     if path.endswith(".mtx"):
         from scipy import io
 
-        return io.mmread, lambda matrix: matrix.sum()
+        return lambda path: io.mmread(path, spmatrix=False), lambda matrix: matrix.tocsr()
     if path.endswith(".parquet"):
-        from pyarrow import parquet, types
+        from pyarrow import parquet
 
-        def total(table: Any) -> float:
-            chunks = [c.flatten() if types.is_list(c.type) else c for column in table for c in column.chunks]
-            return sum(c.to_numpy().sum(dtype=float) for c in chunks if types.is_floating(c.type))
+        def rows(table: Any) -> Any:
+            if "embedding" in table.column_names:
+                return table["embedding"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+            return table.drop_columns("id").combine_chunks().to_batches()[0].to_tensor().to_numpy()
 
-        return parquet.read_table, total
+        return parquet.read_table, rows
     import pandas as pd
 
-    return pd.read_csv, lambda frame: frame.select_dtypes("number").to_numpy().sum()
+    return pd.read_csv, lambda frame: frame.select_dtypes("number").to_numpy()
 
 
 def make(path: str) -> None:
@@ -48,15 +49,17 @@ def make(path: str) -> None:
 
 
 def measure(path: str, times: int) -> None:
-    read, total = reader(path)
-    best, table = float("inf"), None
+    read, by_rows = reader(path)
+    reading = whole = float("inf")
     for _ in range(times):
-        del table
         start = time.perf_counter()
         table = read(path)
-        best = min(best, time.perf_counter() - start)
-    assert table is not None
-    print(json.dumps({"seconds": best, "rows": table.shape[0], "sum": float(total(table))}))
+        reading = min(reading, time.perf_counter() - start)
+        numbers = by_rows(table)
+        whole = min(whole, time.perf_counter() - start)
+        rows, total = numbers.shape[0], float(numbers.sum(dtype=float))
+        del table, numbers
+    print(json.dumps({"seconds": reading, "byRows": whole, "rows": rows, "sum": total}))
 
 
 if __name__ == "__main__":

@@ -65,8 +65,7 @@ func findStops(s string, i int, point byte) uint64 {
 	low := uint64(0x80-min(point, '-')) * ones
 	eight := func(i int) uint64 {
 		word := wordAt(s, i)
-		outside := (^(word + low) | (word + (0x7f-'9')*ones) | word) & topBits
-		return outside * 0x0002040810204081 >> 56 // gathers the top bits
+		return gather((^(word + low) | (word + (0x7f-'9')*ones) | word) & topBits)
 	}
 	return eight(i) | eight(i+8)<<8 | eight(i+16)<<16 | eight(i+24)<<24 |
 		eight(i+32)<<32 | eight(i+40)<<40 | eight(i+48)<<48 | eight(i+56)<<56
@@ -104,11 +103,20 @@ func plainNumber(s string, i, end int, point byte) (value float64, ok bool) {
 	return withSign(float64(int64(mantissa))/powersOfTen[decimals], minus), invalid == 0
 }
 
-// shortDigits reads up to seven digits at s[i:], where there are eight bytes, and returns where they end.
-func shortDigits(s string, i int) (value uint64, end int) {
-	word := wordAt(s, i) ^ zeros
-	digits := bits.TrailingZeros64(nonDigits(word)|1<<63) >> 3
-	return joinDigits(word << ((64 - 8*digits) & 63)), i + digits
+// otherThanDigits marks those of eight bytes that are no digits. It may err after a byte that is not ASCII.
+func otherThanDigits(s string, i int) uint64 { return gather(nonDigits(wordAt(s, i) ^ zeros)) }
+
+// gather packs the top bits of a word's bytes, which has no others, into one byte.
+func gather(word uint64) uint64 { return word * 0x0002040810204081 >> 56 }
+
+// digitsAt reads s[i:end], which is one to eight digits at the start of eight bytes.
+func digitsAt(s string, i, end int) uint64 {
+	return joinDigits((wordAt(s, i) ^ zeros) << ((64 - 8*(end-i)) & 63))
+}
+
+// byteAt returns s[i], which the caller has checked to exist.
+func byteAt(s string, i int) byte {
+	return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))
 }
 
 // wordAt returns s[i:i+8], which the caller has checked to exist.

@@ -124,9 +124,33 @@ func (d dialect) record(s string, i int) (cells []string, next int) {
 
 // wholeRecords returns the length of the records of s that are known to have ended.
 func (d dialect) wholeRecords(s string) int {
-	s = s[:strings.LastIndexByte(s, '\n')+1]
+	if s = s[:strings.LastIndexByte(s, '\n')+1]; strings.IndexByte(s, '"') < 0 {
+		return len(s)
+	}
+	if n := d.wholeRecordsAfter(s, d.lastUnquoted(s)); n > 0 {
+		return n
+	}
+	return d.wholeRecordsAfter(s, 0)
+}
+
+// lastUnquoted returns a place near the end of s that lies in no quoted cell, whatever came
+// before; or 0. An odd run of quotes that does not start a cell opens none, and ends any that is open.
+func (d dialect) lastUnquoted(s string) int {
+	for range 64 {
+		end := strings.LastIndexByte(s, '"') + 1
+		start := len(strings.TrimRight(s[:end], `"`))
+		if end == 0 || (end-start)%2 == 1 && !d.startsCell(s, start) {
+			return end
+		}
+		s = s[:start]
+	}
+	return 0
+}
+
+// wholeRecordsAfter is wholeRecords for whole lines, in which s[i] lies in no quoted cell. It may miss those before that.
+func (d dialect) wholeRecordsAfter(s string, i int) int {
 	lineEnded := 0 // the last line feed before this place ends a record
-	for i, nextLine := 0, 0; !d.arff; {
+	for nextLine := 0; !d.arff; {
 		open := strings.IndexByte(s[i:], '"')
 		if open < 0 {
 			break

@@ -30,6 +30,8 @@ func TestFormats(t *testing.T) {
 		{"Matrix Market", marketText, "_ _ / 1.5 0 / 2 6 / 0 0"},
 		{"symmetric pattern", banner + "coordinate pattern symmetric\n2 2 1\n2 1\n", "_ _ / 0 1 / 1 0"},
 		{"dense Matrix Market", banner + "array real general\n2 2\n1\n2\n3\n4\n", "_ _ / 1 3 / 2 4"},
+		{"entries out of order", banner + "coordinate integer general\n2 3 5\n1 3 1\n1 1 2\n2 2 0\n1 3 4\n2 1 7\n", "_ _ _ / 2 0 5 / 7 0 0"},
+		{"entries cut short", banner + "coordinate real general\n2 2 2\n1 1 1\n", "!declares 2 values, but has 1"},
 		{"entry outside", banner + "coordinate real general\n2 2 1\n3 1 1\n", "!outside the 2 × 2 matrix"},
 		{"entries missing", banner + "coordinate real general\n2 2 2000000000\n1 1 1\n", "!declares 2000000000 values, but has 1"},
 		{"huge and empty", banner + "coordinate real general\n40000000 2 1\n1 1 1\n", "!the limits are"},

@@ -16,14 +16,6 @@ type sparseCell struct {
 	value  float32
 }
 
-// entries is a block of a Matrix Market file, as runs of cells that belong to one item.
-type entries struct {
-	cells []sparseCell
-	runs  []run
-}
-
-type run struct{ item, start uint32 }
-
 // readEntries gathers the cells of each item, up to the last item that has one.
 func (m *market) readEntries(text *lines) (items [][]sparseCell, err error) {
 	body := &Table{}
@@ -70,108 +62,46 @@ func (m *market) readEntries(text *lines) (items [][]sparseCell, err error) {
 	}
 }
 
-// place returns the item and the feature at a row and a column, all from 0.
-func (m *market) place(row, column int) (item, feature uint32) {
-	if m.byColumn {
-		return uint32(column), uint32(row)
-	}
-	return uint32(row), uint32(column)
-}
-
-// parse reads whole lines, of which the first has the given number. A last run marks the end of the cells.
-func (m *market) parse(s string, number int, _ bool) (entries, error) {
-	e := entries{cells: make([]sparseCell, 0, strings.Count(s, "\n")+1)}
-	for i := 0; i < len(s); {
-		row, column, value, end := quickEntry(s, i)
-		if end == i || m.dense || m.pattern {
-			end = lineEnd(s, i)
-			line := strings.TrimSpace(s[i:end])
-			if line == "" || line[0] == '%' || line[0] == '#' {
-				i = end
-				continue
-			}
-			row, column, value = m.entry(line)
-		}
-		if row-1 >= uint64(m.rows) || column-1 >= uint64(m.cols) || math.Abs(value) > math.MaxFloat32 {
-			return e, fault.Invalidf("row %d, %s, is no entry, is too large or lies outside the %d × %d matrix",
-				number+strings.Count(s[:i], "\n"), quoted(strings.TrimSpace(s[i:end])), m.rows, m.cols)
-		}
-		item, feature := m.place(int(row-1), int(column-1))
-		if len(e.runs) == 0 || e.runs[len(e.runs)-1].item != item {
-			e.runs = append(e.runs, run{item, uint32(len(e.cells))})
-		}
-		e.cells, i = append(e.cells, sparseCell{feature, float32(value)}), end
-	}
-	e.runs = append(e.runs, run{start: uint32(len(e.cells))})
-	return e, nil
-}
-
-// quickEntry reads the line at s[start] if it is two indexes of up to seven digits and a
-// number, with one blank between them, and returns where the next starts. Otherwise that is start.
-func quickEntry(s string, start int) (row, column uint64, value float64, end int) {
-	if start+32 > len(s) {
-		return 0, 0, 0, start
-	}
-	row, i := shortDigits(s, start)
-	column, j := shortDigits(s, i+1)
-	count, end := shortDigits(s, j+1)
-	if value = float64(int64(count)); s[end] != '\n' {
-		value, end = scanNumber(s, j+1, '.')
-	}
-	if s[i] != ' ' || s[j] != ' ' || i == start || j == i+1 || end == j+1 || end == len(s) || s[end] != '\n' {
-		return 0, 0, 0, start
-	}
-	return row, column, value, end + 1
-}
-
-// entry reads a line in any spelling. If it is no entry, the row is 0.
-func (m *market) entry(line string) (row, column uint64, value float64) {
-	numbers := [3]float64{1, 1, 1}
-	wanted := numbers[:]
-	if m.dense {
-		wanted = numbers[2:]
-	} else if m.pattern {
-		wanted = numbers[:2]
-	}
-	for field := range strings.FieldsSeq(line) {
-		number, kind := spelling{point: '.'}.read(field)
-		if len(wanted) == 0 || kind == wordCell {
-			return 0, 0, 0
-		}
-		wanted[0], wanted = number, wanted[1:]
-	}
-	row, column = uint64(int64(numbers[0])), uint64(int64(numbers[1]))
-	if len(wanted) > 0 || float64(row) != numbers[0] || float64(column) != numbers[1] {
-		return 0, 0, 0
-	}
-	return row, column, numbers[2]
-}
-
-// compress sorts items lo to hi-1, adds up repeated entries, leaves out zeros, and lets go of the items.
+// compress returns items lo to hi-1, and lets go of them.
 func compress(items [][]sparseCell, lo, hi int) *dataset.Sparse {
 	items, size := items[min(lo, len(items)):min(hi, len(items))], 0
 	for _, cells := range items {
 		size += len(cells)
 	}
-	starts, columns, values := make([]uint32, 1, hi-lo+1), make([]uint32, 0, size), make([]float32, 0, size)
+	starts, columns, values := make([]uint32, 1, hi-lo+1), make([]uint32, size), make([]float32, size)
+	n := 0
 	for _, cells := range items {
-		for k := 1; k < len(cells); k++ {
-			if cells[k-1].column > cells[k].column {
-				slices.SortFunc(cells, func(a, b sparseCell) int { return int(a.column) - int(b.column) })
-				break
-			}
+		if !unpack(columns[n:], values[n:], cells) {
+			cells = tidy(cells)
+			unpack(columns[n:], values[n:], cells)
 		}
-		last := uint32(math.MaxUint32)
-		for _, cell := range cells {
-			if cell.column == last {
-				values[len(values)-1] += cell.value
-			} else if cell.value != 0 {
-				columns, values, last = append(columns, cell.column), append(values, cell.value), cell.column
-			}
-		}
-		starts = append(starts, uint32(len(values)))
+		n += len(cells)
+		starts = append(starts, uint32(n))
 	}
 	clear(items)
-	starts = append(starts, slices.Repeat([]uint32{uint32(len(values))}, hi-lo-len(items))...)
-	return &dataset.Sparse{Starts: starts, Columns: columns, Values: values}
+	starts = append(starts, slices.Repeat([]uint32{uint32(n)}, hi-lo-len(items))...)
+	return &dataset.Sparse{Starts: starts, Columns: columns[:n], Values: values[:n]}
+}
+
+// unpack reports whether the cells ascend and none is zero.
+func unpack(columns []uint32, values []float32, cells []sparseCell) bool {
+	columns, values = columns[:len(cells)], values[:len(cells)]
+	least, signs := int32(0), int32(0)
+	for k, cell := range cells {
+		columns[k], values[k] = cell.column, cell.value
+		signs |= (int32(cell.column) - least) | (int32(math.Float32bits(cell.value)&math.MaxInt32) - 1)
+		least = int32(cell.column) + 1
+	}
+	return signs >= 0
+}
+
+// tidy sorts cells, adds up those that are repeated, and leaves out zeros.
+func tidy(cells []sparseCell) []sparseCell {
+	slices.SortFunc(cells, func(a, b sparseCell) int { return int(a.column) - int(b.column) })
+	for k := len(cells) - 1; k > 0; k-- {
+		if cells[k-1].column == cells[k].column {
+			cells[k-1].value, cells[k].value = cells[k-1].value+cells[k].value, 0
+		}
+	}
+	return slices.DeleteFunc(cells, func(cell sparseCell) bool { return cell.value == 0 })
 }

@@ -12,22 +12,23 @@ import (
 	"github.com/concord/concord/internal/matrix"
 )
 
-// cursor reads a leaf a page at a time. Pages are never given back to the
-// library's pool, so the cells that it returns may lie in them.
+// cursor reads a leaf a page at a time. The cells that it returns may lie in the pages.
 type cursor[T any] struct {
 	*leaf
 	decode func(parquet.Page) ([]T, error) // the values that are not null
 	null   T
+	lends  bool // otherwise its pages are left to the garbage collector
 
 	group      int
 	pages      parquet.Pages
+	open       []parquet.Page // since the last call of lend
 	dictionary []T
 	cells      []T    // what is left of the page
 	levels     []byte // for each of them in a repeated leaf: 0 where a row starts
 }
 
 func numberCursor[T float32 | float64](l *leaf) *cursor[T] {
-	return &cursor[T]{leaf: l, null: T(math.NaN()), decode: func(page parquet.Page) ([]T, error) {
+	return &cursor[T]{leaf: l, null: T(math.NaN()), lends: true, decode: func(page parquet.Page) ([]T, error) {
 		switch data := page.Data(); {
 		case !l.plain:
 			return eachValue(page, func(v *parquet.Value) T { return T(l.number(v)) })
@@ -97,6 +98,9 @@ func (c *cursor[T]) turn() error {
 }
 
 func (c *cursor[T]) load(page parquet.Page) (err error) {
+	if c.lends {
+		c.open = append(c.open, page)
+	}
 	if c.levels = page.RepetitionLevels(); page.Dictionary() == nil {
 		c.cells, err = c.decode(page)
 	} else {
@@ -163,4 +167,14 @@ func (c *cursor[T]) extend(cells []T, n int) []T {
 		return more
 	}
 	return append(cells, more...)
+}
+
+// lend returns the pages of the cells returned since its last call, for the caller to release.
+func (c *cursor[T]) lend() []parquet.Page {
+	pages := c.open
+	if c.open = nil; len(c.cells) > 0 {
+		c.open = append(c.open, pages[len(pages)-1])
+		parquet.Retain(c.open[0])
+	}
+	return pages
 }

@@ -5,16 +5,19 @@ import (
 	"io"
 	"math"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/parallel"
 )
 
-// strip is one leaf's part of a chunk. It has one of these.
+// strip is one leaf's part of a chunk: texts, numbers or vectors.
 type strip[T any] struct {
 	texts   []string
 	numbers []T
 	vectors [][]T
+	pages   []parquet.Page // in which the numbers lie
 }
 
 // splitParquet cuts a strip from every leaf, and leaves a piece to lay them side by side and set the chunk's numbers.
@@ -48,6 +51,11 @@ func splitParquet[T float32 | float64](p *parquetTable, set func(*dataset.Chunk,
 			if err := layStrips(p, strips, cells, first); err != nil {
 				return nil, err
 			}
+			for _, s := range strips {
+				for _, page := range s.pages {
+					parquet.Release(page)
+				}
+			}
 			set(c, cells)
 			if row, column := c.FirstInfinite(); row >= 0 {
 				l := p.leafOf(column)
@@ -68,21 +76,22 @@ func stripCutter[T float32 | float64](l *leaf) func(rows int) (strip[T], error) 
 	}
 	c := numberCursor[T](l)
 	return func(rows int) (s strip[T], err error) {
-		if !l.repeated {
+		if l.repeated {
+			s.vectors = make([][]T, rows)
+			for i := 0; i < rows && err == nil; i++ {
+				s.vectors[i], err = c.row()
+			}
+		} else {
 			s.numbers, err = c.take(rows)
-			return s, err
 		}
-		s.vectors = make([][]T, rows)
-		for i := 0; i < rows && err == nil; i++ {
-			s.vectors[i], err = c.row()
-		}
+		s.pages = c.lend()
 		return s, err
 	}
 }
 
 // layStrips fills the numeric cells of a chunk that follows so many rows.
 func layStrips[T float32 | float64](p *parquetTable, strips []strip[T], cells []T, first int) error {
-	const band = 128 // rows, whose cache lines stay near while the columns go by
+	const band = 32 // rows, whose cache lines stay near while the columns go by
 	for lo := 0; lo*p.width < len(cells); lo += band {
 		for j, l := range p.leaves {
 			if numbers := strips[j].numbers; numbers != nil {

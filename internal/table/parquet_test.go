@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -64,5 +65,32 @@ func TestParquetAcrossPagesAndGroups(t *testing.T) {
 	_, all := mustRead(t, Options{}, file(t, "a.parquet", parquetFile(t, rows, parquet.MaxRowsPerRowGroup(700), parquet.PageBufferSize(50_000))))
 	if !slices.Equal(all.Float64, want) || len(all.Texts[0]) != len(rows) {
 		t.Errorf("read %d rows that differ from those written", all.Rows)
+	}
+}
+
+// Pages go back to the library's pool while later ones are read, in any encoding.
+func TestParquetColumnsWithGapsAcrossPages(t *testing.T) {
+	type row struct {
+		Kind  *string  `parquet:"kind,optional,dict"`
+		X     *float64 `parquet:"x,optional"`
+		Count *int32   `parquet:"count,optional,dict"`
+		Price int64    `parquet:"price,decimal(1:10),dict"`
+		Y     float32  `parquet:"y,split"`
+	}
+	rows, kinds, want := make([]row, 150_000), make([]string, 150_000), []float64(nil)
+	for i := range rows {
+		x, count := math.NaN(), math.NaN()
+		if rows[i].Price, rows[i].Y = int64(i%50), float32(i); i%7 > 0 {
+			x, count, kinds[i] = float64(i)/3, float64(i%90), strconv.Itoa(i%11)
+			rows[i].X, rows[i].Count, rows[i].Kind = &x, new(int32(count)), &kinds[i]
+		}
+		want = append(want, x, count, float64(i%50)/10, float64(i))
+	}
+	for version := 1; version <= 2; version++ {
+		content := parquetFile(t, rows, parquet.MaxRowsPerRowGroup(70_000), parquet.PageBufferSize(9000), parquet.DataPageVersion(version), parquet.Compression(&parquet.Snappy))
+		_, all := mustRead(t, Options{}, file(t, "a.parquet", content))
+		if slices.Compare(all.Float64, want) != 0 || !slices.Equal(all.Texts[0], kinds) {
+			t.Errorf("version %d: read %d rows that differ from those written", version, all.Rows)
+		}
 	}
 }
