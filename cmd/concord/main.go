@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -43,18 +42,12 @@ func operatingCommands() []*cobra.Command {
 }
 
 func main() {
-	postponeCollection()
-	os.Exit(run())
-}
-
-// postponeCollection lets the heap reach 16 MiB, not 4, before the first garbage
-// collection. A tiny job then has none, which saves a third of its time.
-func postponeCollection() {
-	if usual := debug.SetGCPercent(400); usual != 100 {
-		debug.SetGCPercent(usual) // GOGC was set
-		return
-	}
-	runtime.AddCleanup(new([64]byte), func(usual int) { debug.SetGCPercent(usual) }, 100)
+	// Pages that are never touched cost nothing, but count as heap. So garbage is not collected
+	// every 4 MiB, which would be a third of a tiny job's time.
+	ballast := make([]byte, 16<<20)
+	status := run()
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 // run returns the exit status: 0, 2 for bad input or options, and 1 otherwise.

@@ -1,7 +1,6 @@
 package choose
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -19,23 +18,36 @@ type share struct {
 func overlaps(e *consensus.Ensemble, pieces numbering.Members) (homes, bases [][]share) {
 	offsets := e.Offsets()
 	homes, bases = make([][]share, pieces.Len()), make([][]share, offsets[e.Runs()])
-	totals := make([]float32, len(bases))
+	totals, counts := make([]float32, len(bases)), make([]int, len(bases))
+	all := make([]share, 0, 2*len(homes)*e.Runs())
 	for piece := range homes {
+		first := len(all)
 		for _, item := range pieces.Of(piece) {
+			weight := max(float32(e.Weights[item]), math.SmallestNonzeroFloat32)
 			for run, label := range e.Labels.Row(int(item)) {
 				if label == consensus.Missing {
 					continue
 				}
 				base := offsets[run] + int(label)
 				if totals[base] == 0 {
-					homes[piece] = append(homes[piece], share{of: int32(base)})
+					all = append(all, share{of: int32(base)})
 				}
-				totals[base] += max(float32(e.Weights[item]), math.SmallestNonzeroFloat32)
+				totals[base] += weight
 			}
 		}
+		homes[piece] = all[first:]
 		for i := range homes[piece] {
 			home := &homes[piece][i]
 			home.weight, totals[home.of] = totals[home.of], 0
+			counts[home.of]++
+		}
+	}
+	room := make([]share, len(all))
+	for base, count := range counts {
+		bases[base], room = room[:0], room[count:]
+	}
+	for piece, shares := range homes {
+		for _, home := range shares {
 			bases[home.of] = append(bases[home.of], share{int32(piece), home.weight})
 		}
 	}
@@ -45,7 +57,7 @@ func overlaps(e *consensus.Ensemble, pieces numbering.Members) (homes, bases [][
 // affinities returns, for each piece, its summed co-association with the pieces
 // closest to it. A base cluster of weight w in a run of k counts k²/w, since the
 // small ones know most about the shape.
-func affinities(e *consensus.Ensemble, pieces numbering.Members) []map[int32]float64 {
+func affinities(e *consensus.Ensemble, pieces numbering.Members) *borders {
 	const kept = 32
 	homes, bases := overlaps(e, pieces)
 	factors := make([]float64, 0, len(bases))
@@ -58,12 +70,10 @@ func affinities(e *consensus.Ensemble, pieces numbering.Members) []map[int32]flo
 			factors = append(factors, float64(k)*float64(k)/weight)
 		}
 	}
-	rows, sums := make([]map[int32]float64, len(homes)), make([]float64, len(homes))
-	for piece := range rows {
-		rows[piece] = map[int32]float64{}
-	}
+	g, sums := newBorders(len(homes)), make([]float64, len(homes))
+	var others, closest []int32
 	for piece := range int32(len(homes)) {
-		var others []int32
+		others = others[:0]
 		for _, home := range homes[piece] {
 			factor := factors[home.of] * float64(home.weight)
 			for _, other := range bases[home.of] {
@@ -73,13 +83,34 @@ func affinities(e *consensus.Ensemble, pieces numbering.Members) []map[int32]flo
 				sums[other.of] += float64(factor * float64(other.weight))
 			}
 		}
-		slices.SortFunc(others, func(a, b int32) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) })
-		for rank, other := range others {
-			if rank < kept && other != piece {
-				rows[piece][other], rows[other][piece] = sums[other], sums[other]
+		closest = highest(closest[:0], others, sums, kept)
+		g.focus(piece, func() {
+			for _, other := range closest {
+				if other != piece {
+					g.between(piece, other).affinity = sums[other]
+				}
 			}
+		})
+		for _, other := range others {
 			sums[other] = 0
 		}
 	}
-	return rows
+	return g
+}
+
+// highest appends to an empty dst the n candidates of highest value, the lowest on a tie.
+func highest(dst, candidates []int32, values []float64, n int) []int32 {
+	if len(candidates) <= n {
+		return append(dst, candidates...)
+	}
+	for _, c := range candidates {
+		place := len(dst)
+		for place > 0 && (values[c] > values[dst[place-1]] || values[c] == values[dst[place-1]] && c < dst[place-1]) {
+			place--
+		}
+		if place < n {
+			dst = slices.Insert(dst[:min(len(dst), n-1)], place, c)
+		}
+	}
+	return dst
 }

@@ -25,36 +25,36 @@ const dipsPerItem = 2000
 // climb is average linkage that crosses no valley while it has another merge to
 // make, and then crosses the shallowest. A region is known by one of its pieces.
 type climb struct {
-	landscape  *valley.Landscape
-	items      float64
-	regions    []*valley.Region // nil once merged away
-	affinities []map[int32]float64
-	offers     offers
-	projected  float64
+	landscape *valley.Landscape
+	items     float64
+	regions   []*valley.Region // nil once merged away
+	borders   *borders
+	offers    offers
+	projected float64
 }
 
-// offer is a merge that stays open while both regions are unchanged.
+// offer is the merge across a border, as its regions are now.
 type offer struct {
-	a, b       int32
-	from, to   *valley.Region
+	place      int // in the heap
 	similarity float64
 	measured   bool
 	evidence   float64
 	barrier    float64 // 0 unless there is reason to put the merge off
 }
 
-// climbAll takes over the affinities, which connect all pieces. It returns the
+// climbAll takes over the borders, which connect all pieces. It returns the
 // tree of the pieces, with ranks for heights, and the evidence against each merge.
-func climbAll(ctx context.Context, landscape *valley.Landscape, affinities []map[int32]float64) (hierarchy.Tree, []float64, error) {
-	c := &climb{landscape: landscape, affinities: affinities}
-	for piece := range affinities {
+func climbAll(ctx context.Context, landscape *valley.Landscape, borders *borders) (hierarchy.Tree, []float64, error) {
+	c := &climb{landscape: landscape, borders: borders}
+	for piece := range borders.rows {
 		c.regions = append(c.regions, landscape.Region(piece))
 		c.items += c.regions[piece].Size()
 	}
-	for a, row := range affinities {
-		for b := range row {
-			if int(b) > a {
-				c.open(int32(a), b)
+	for piece, row := range borders.rows {
+		for _, e := range row {
+			if int(e.a) == piece {
+				c.offers.Push(e)
+				c.renew(e)
 			}
 		}
 	}
@@ -64,43 +64,40 @@ func climbAll(ctx context.Context, landscape *valley.Landscape, affinities []map
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		o := heap.Pop(&c.offers).(*offer)
-		if c.regions[o.a] != o.from || c.regions[o.b] != o.to {
-			continue
-		}
-		if !o.measured {
+		e := c.offers[0]
+		if !e.measured {
 			// Once even the shallowest valley is certain, so are all the rest.
-			if o.measured, o.evidence, o.barrier = true, certain, certain; !settled {
-				c.measure(o)
+			if e.measured, e.evidence, e.barrier = true, certain, certain; !settled {
+				c.measure(&e.offer, c.regions[e.a], c.regions[e.b])
 			}
-			if o.barrier > 0 {
-				heap.Push(&c.offers, o)
+			if e.barrier > 0 {
+				heap.Fix(&c.offers, 0)
 				continue
 			}
 		}
-		settled = o.barrier >= certain
-		edges, evidence = append(edges, hierarchy.Edge{A: int(o.a), B: int(o.b), Height: float64(len(edges))}), append(evidence, o.evidence)
-		c.merge(o.a, o.b)
+		settled = e.barrier >= certain
+		edges, evidence = append(edges, hierarchy.Edge{A: int(e.a), B: int(e.b), Height: float64(len(edges))}), append(evidence, e.evidence)
+		c.merge(e)
 	}
 	return hierarchy.FromEdges(edges), evidence, nil
 }
 
-func (c *climb) open(a, b int32) {
-	a, b = min(a, b), max(a, b)
-	from, to := c.regions[a], c.regions[b]
-	heap.Push(&c.offers, &offer{a: a, b: b, from: from, to: to, similarity: c.affinities[a][b] / from.Size() / to.Size()})
+// renew forgets what was known of a border before one of its regions grew.
+func (c *climb) renew(e *border) {
+	e.offer = offer{place: e.place, similarity: e.affinity / c.regions[e.a].Size() / c.regions[e.b].Size()}
+	heap.Fix(&c.offers, e.place)
 }
 
 // measure takes the stronger of the two kinds of evidence. A small region had
 // many places in which to be lucky, so it pays for the log of their number.
 // The factors make both kinds about equally likely to arise by chance.
-func (c *climb) measure(o *offer) {
-	chances := math.Log(c.items / (2 * min(o.from.Size(), o.to.Size())))
-	pass := c.landscape.Pass(o.from, o.to)
+func (c *climb) measure(o *offer, from, to *valley.Region) {
+	chances := math.Log(c.items / (2 * min(from.Size(), to.Size())))
+	pass := c.landscape.Pass(from, to)
 	o.evidence = pass - float64(0.25*chances)
 	if pass < certain && c.projected < dipsPerItem*c.items {
-		o.evidence = max(o.evidence, 0.45*(c.landscape.Dip(o.from, o.to)-float64(0.8*chances)))
-		c.projected += o.from.Size() + o.to.Size()
+		o.evidence = max(o.evidence, 0.45*(c.landscape.Dip(from, to)-float64(0.8*chances)))
+		c.projected += from.Size() + to.Size()
 	}
 	o.evidence, o.barrier = min(max(o.evidence, 0), certain), 0
 	if pass > hint || o.evidence > clearEvidence {
@@ -108,21 +105,14 @@ func (c *climb) measure(o *offer) {
 	}
 }
 
-func (c *climb) merge(a, b int32) {
+func (c *climb) merge(across *border) {
+	a, b := across.a, across.b
 	c.regions[a], c.regions[b] = c.landscape.Join(c.regions[a], c.regions[b]), nil
-	for other, affinity := range c.affinities[b] {
-		if delete(c.affinities[other], b); other != a {
-			c.affinities[a][other] += affinity
-			c.affinities[other][a] = c.affinities[a][other]
-		}
-	}
-	for other := range c.affinities[a] {
-		c.open(a, other)
-	}
+	c.borders.merge(across, func(e *border) { heap.Remove(&c.offers, e.place) }, c.renew)
 }
 
 // offers is a heap: the lowest barrier first, and then the most similar.
-type offers []*offer
+type offers []*border
 
 func (h offers) Len() int { return len(h) }
 func (h offers) Less(i, j int) bool {
@@ -136,8 +126,16 @@ func (h offers) Less(i, j int) bool {
 		return x.a < y.a || (x.a == y.a && x.b < y.b)
 	}
 }
-func (h offers) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *offers) Push(x any)   { *h = append(*h, x.(*offer)) }
+func (h offers) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].place, h[j].place = i, j
+}
+
+func (h *offers) Push(x any) {
+	x.(*border).place = len(*h)
+	*h = append(*h, x.(*border))
+}
+
 func (h *offers) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]

@@ -19,7 +19,8 @@ import (
 // leastP is where p-values stop: a tail fitted to a few references says no more.
 const leastP = 1e-6
 
-// test returns the p-value of some evidence. It stops at two references if those put it at leastP.
+// test returns the p-value of some evidence. It stops at two references if those put
+// it a hundred times under Level: the others could not bring it back.
 func test(ctx context.Context, p consensus.Problem, evidence float64, nulls int) (chance float64, err error) {
 	references, done := make([]float64, nulls), 0
 	for _, upTo := range []int{min(2, nulls), nulls} {
@@ -27,7 +28,7 @@ func test(ctx context.Context, p consensus.Problem, evidence float64, nulls int)
 			references[done+i], err = reference(ctx, p.Points, p.Seed, done+i)
 			return err
 		})
-		if done, chance = upTo, pValue(evidence, references[:upTo]); err != nil || chance == leastP {
+		if done, chance = upTo, pValue(evidence, references[:upTo]); err != nil || chance < Level/100 {
 			break
 		}
 	}

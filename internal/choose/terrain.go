@@ -39,23 +39,22 @@ func newTerrain(ctx context.Context, p consensus.Problem, tree hierarchy.Tree, m
 	if err != nil {
 		return nil, err
 	}
-	rows := affinities(p.Ensemble, pieces)
-	t.connect(rows, tree)
-	t.Tree, t.Evidence, err = climbAll(ctx, landscape, rows)
+	borders := affinities(p.Ensemble, pieces)
+	t.connect(borders, tree)
+	t.Tree, t.Evidence, err = climbAll(ctx, landscape, borders)
 	slices.Reverse(t.Evidence)
 	return t, err
 }
 
 // connect adds an affinity for each merge of tree that joins pieces, too faint to
 // matter unless there is no other, and fainter for a later merge.
-func (t *Terrain) connect(affinities []map[int32]float64, tree hierarchy.Tree) {
+func (t *Terrain) connect(g *borders, tree hierarchy.Tree) {
 	within, joined := slices.Clone(t.Of), 0 // some piece under each node
 	for _, merge := range tree {
 		a, b := within[merge.Left], within[merge.Right]
 		if within = append(within, max(a, b)); a != b && min(a, b) != consensus.Aside {
 			joined++
-			affinities[a][b] += math.Ldexp(1, -300-600*joined/len(affinities))
-			affinities[b][a] = affinities[a][b]
+			g.focus(a, func() { g.between(a, b).affinity += math.Ldexp(1, -300-600*joined/len(g.rows)) })
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package kmeans
 
 import (
+	"math"
 	"math/rand/v2"
 	"sort"
 
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 )
 
 // window is how many tiles on either side judge a draw.
@@ -36,13 +38,7 @@ func (s *Solver) Seed(k int, r *rand.Rand) {
 	trials, batch := effort(s.points.Cols, k)
 	totals := make([]float64, s.tiles.Len()) // running sums of the tiles' costs
 	for s.centroids.Rows < k {
-		total := 0.0
-		for t := range totals {
-			costs, n := s.costs(t)
-			total += matrix.Sum(costs[:n])
-			totals[t] = total
-		}
-		if total == 0 {
+		if s.tally(totals) == 0 {
 			return
 		}
 		first := s.centroids.Rows
@@ -64,12 +60,32 @@ func (s *Solver) Seed(k int, r *rand.Rand) {
 	}
 }
 
-// draw takes a point in proportion to its cost, given the tiles' running totals.
+// tally sets the running sums of cost = weight × error: of the points within each
+// tile, and of the tiles. It returns the total.
+func (s *Solver) tally(totals []float64) (total float64) {
+	s.costs = memory.Resize(s.costs, len(s.weights))
+	for t := range totals {
+		errors, costs, sum := s.tileErrors(t), s.costs[t*lanes:], 0.0
+		for lane, weight := range s.tileWeights(t) {
+			sum += float64(weight * float64(errors[lane]))
+			costs[lane] = sum
+		}
+		total += sum
+		totals[t] = total
+	}
+	return total
+}
+
+// draw takes a point in proportion to its cost, as last tallied.
 func (s *Solver) draw(totals []float64, r *rand.Rand) int {
-	target := totals[len(totals)-1] * r.Float64()
-	t := sort.Search(len(totals)-1, func(t int) bool { return totals[t] > target })
-	costs, n := s.costs(t)
-	return t*lanes + drawIndex(costs[:n], matrix.Sum(costs[:n])*r.Float64())
+	first := lanes * drawRunning(totals, r)
+	return first + drawRunning(s.costs[first:min(len(s.costs), first+lanes)], r)
+}
+
+// drawRunning takes an index in proportion to its step in some running sums.
+func drawRunning(sums []float64, r *rand.Rand) int {
+	target := sums[len(sums)-1] * r.Float64()
+	return sort.Search(len(sums)-1, func(i int) bool { return sums[i] > target })
 }
 
 // freshShare returns the share of point i's error that the centroids from first on leave.
@@ -89,7 +105,8 @@ func (s *Solver) localGain(i int) (gain float64) {
 		s.tiles.TileDistances(&distances, t, s.point(i))
 		errors := s.tileErrors(t)
 		for lane, weight := range s.tileWeights(t) {
-			gain += float64(weight * float64(max(0, errors[lane]-distances[lane])))
+			saved := max(0, int32(math.Float32bits(errors[lane]-distances[lane]))) // integer max is far quicker
+			gain += float64(weight * float64(math.Float32frombits(uint32(saved))))
 		}
 	}
 	return gain
@@ -103,15 +120,6 @@ func (s *Solver) tileWeights(t int) []float64 {
 func (s *Solver) place(i int) {
 	s.centroids.Data = append(s.centroids.Data, s.point(i)...)
 	s.centroids.Rows++
-}
-
-// costs returns weight × error for the n points of a tile.
-func (s *Solver) costs(t int) (costs [lanes]float64, n int) {
-	errors, weights := s.tileErrors(t), s.tileWeights(t)
-	for lane, weight := range weights {
-		costs[lane] = float64(weight * float64(errors[lane]))
-	}
-	return costs, len(weights)
 }
 
 // drawIndex returns the index at which the running sum of weights passes target.
