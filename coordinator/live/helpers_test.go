@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"testing/synctest"
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/client/embedded"
@@ -21,9 +23,15 @@ type testStream struct {
 	stream *concordv1.Stream
 }
 
+// inBubble runs a test on a clock that stands still while anything computes. With batches
+// that wait until the last has had its effect, refits then land in the same places under any load.
+func inBubble(t *testing.T, test func(*testing.T)) {
+	t.Parallel()
+	synctest.Test(t, test)
+}
+
 func start(t *testing.T) *client.Client {
 	t.Helper()
-	t.Parallel()
 	c := must(embedded.Start())(t)
 	t.Cleanup(func() { _ = c.Close() })
 	return c
@@ -44,14 +52,38 @@ func (s testStream) get() *concordv1.Stream {
 	return must(s.Streams.GetStream(s.Context(), &concordv1.GetStreamRequest{Stream: "test"}))(s.T).GetStream()
 }
 
-func (s testStream) produce(options client.ProducerOptions) *client.Producer {
-	return s.Produce(s.Context(), "test", options)
+type patientProducer struct{ *client.Producer }
+
+func (s testStream) produce(options client.ProducerOptions) patientProducer {
+	return patientProducer{s.Produce(s.Context(), "test", options)}
+}
+
+func (p patientProducer) Label(batch *client.Chunk) (client.Labelled, error) {
+	defer synctest.Wait()
+	return p.Producer.Label(batch)
+}
+
+// patientTable yields rows in pieces that Feed does not divide.
+type patientTable struct {
+	client.Table
+	rows  [][]float32
+	piece int
+}
+
+func (p *patientTable) Next() (*client.Chunk, error) {
+	if synctest.Wait(); len(p.rows) == 0 {
+		return nil, io.EOF
+	}
+	piece := p.rows[:min(len(p.rows), p.piece)]
+	p.rows = p.rows[len(piece):]
+	return chunkOf(piece), nil
 }
 
 // feed returns the cluster of each row.
 func (s testStream) feed(rows [][]float32) (clusters []int32) {
 	s.Helper()
-	check(s.T, s.Feed(s.Context(), s.stream, client.Rows(rows), func(l client.Labelled) error {
+	table := &patientTable{client.Rows(rows), rows, cmp.Or(int(s.stream.GetOptions().GetWindow())/8, len(rows))}
+	check(s.T, s.Feed(s.Context(), s.stream, table, func(l client.Labelled) error {
 		clusters = append(clusters, l.GetLabels().GetClusters()...)
 		return nil
 	}))
