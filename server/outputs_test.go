@@ -10,7 +10,7 @@ import (
 
 func TestADerivedOutputWaitsForMemoryAndFreesIt(t *testing.T) {
 	t.Parallel()
-	ctx, node := t.Context(), must(Embed())(t)
+	ctx, node := t.Context(), must(Embed(0))(t)
 	c := client.New(node)
 	defer c.Close()
 	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: &concordv1.PdistOptions{}}}
