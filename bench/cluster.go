@@ -17,12 +17,18 @@ func init() {
 		{workload: "blobs20k", k: 10, runs: 100, baseK: "128:256", lead: 20, peakMiB: 800},
 		{workload: "rings20k", k: 3, runs: 100, baseK: "128:256", lead: 20, peakMiB: 800},
 		{workload: "fashion20k", k: 10, runs: 10, baseK: "128:256", lead: 6, peakMiB: 2048},
+		{workload: "wide-600", k: 6, runs: 10, baseK: "6:24", lead: 2, peakMiB: 1024},
+		{workload: "tall-10000", k: 8, runs: 40, baseK: "100:250", lead: 2, peakMiB: 800},
+		{workload: "heavy-10000", k: 12, runs: 40, baseK: "100:250", lead: 2, peakMiB: 800},
+		{workload: "copies-10000", k: 5, runs: 40, baseK: "17:70", lead: 2, peakMiB: 800},
 	} {
 		register("cluster/"+work.workload, work.run)
 	}
 	for _, large := range []largeJob{
 		{"blobs20k", 10, 1024, 0.99}, {"blobs100k", 10, 1024, 0.99}, {"blobs1m", 10, 1024, 0.99},
 		{"rings1m", 3, 1024, 0.99}, {"rings10m", 3, 2048, 0.99},
+		{"wide-600", 6, 1024, 0.9}, {"tall-3000000", 8, 1024, 0.9}, {"counts-30000", 10, 1024, 0.9},
+		{"copies-2000000", 5, 1024, 0.9}, {"heavy-300000", 12, 1024, 0.9}, {"many-200000", 400, 1024, 0.9},
 	} {
 		register("defaults/"+large.workload, large.run)
 	}
@@ -42,7 +48,7 @@ func (w sameWork) run(b *bench) {
 	data, truth := b.workload(w.workload+".npy"), b.workload(w.workload+".labels")
 	options := []string{data, "-k", strconv.Itoa(w.k), "--runs", strconv.Itoa(w.runs), "--base-k", w.baseK, "--iters", "10"}
 	labels := filepath.Join(b.scratch, "labels.csv")
-	ours := b.concord(append([]string{"cluster", "--method", "average", "--pca", "off", "--json", "-o", labels}, options...)...)
+	ours := b.concord(append([]string{"cluster", "--method", "average", "--pca", "off", "--scale", "none", "--json", "-o", labels}, options...)...)
 	var summary struct {
 		Runs        int
 		Approximate bool
@@ -80,7 +86,7 @@ type largeJob struct {
 }
 
 func (l largeJob) run(b *bench) {
-	ours := b.concord("cluster", b.workload(l.workload+".npy"), "-k", strconv.Itoa(l.k))
+	ours := b.concord("cluster", b.data(l.workload), "-k", strconv.Itoa(l.k))
 	scores := b.score(ours.stdout, b.workload(l.workload+".labels"))
 	b.report(ours.cost, "", cost{}, "ARI %.4f, NMI %.4f", scores.ARI, scores.NMI)
 	b.expect(scores.ARI >= l.ari, "ARI %.4f is under %g", scores.ARI, l.ari)

@@ -111,18 +111,18 @@ func (*monitor) Describe(chan<- *prometheus.Desc) {}
 // Collect implements prometheus.Collector.
 func (m *monitor) Collect(to chan<- prometheus.Metric) {
 	var metrics []prometheus.Metric
-	add := func(name, help string, value int64, labels prometheus.Labels) {
+	add := func(name, help string, value float64, labels prometheus.Labels) {
 		kind := prometheus.GaugeValue
 		if strings.HasSuffix(name, "_total") {
 			kind = prometheus.CounterValue
 		}
-		metrics = append(metrics, prometheus.MustNewConstMetric(prometheus.NewDesc("concord_"+name, help, nil, labels), kind, float64(value)))
+		metrics = append(metrics, prometheus.MustNewConstMetric(prometheus.NewDesc("concord_"+name, help, nil, labels), kind, value))
 	}
-	one := map[bool]int64{true: 1}
+	one := map[bool]float64{true: 1}
 	term, _ := m.node.coordinator.Term()
 	add("has_leader", "Whether this coordinator knows a leader.", one[m.hasLeader()], nil)
 	add("is_leader", "Whether this coordinator leads.", one[term != nil], nil)
-	add("members", "Coordinators in the cluster.", int64(len(m.node.coordinator.Replica().Members())), nil)
+	add("members", "Coordinators in the cluster.", float64(len(m.node.coordinator.Replica().Members())), nil)
 	if term != nil {
 		term.Peek(func(v coordinator.View) { measureTerm(v, add) })
 	}
@@ -131,10 +131,10 @@ func (m *monitor) Collect(to chan<- prometheus.Metric) {
 	}
 }
 
-func measureTerm(v coordinator.View, add func(name, help string, value int64, labels prometheus.Labels)) {
-	var running, datasetBytes, slots, leases int64
+func measureTerm(v coordinator.View, add func(name, help string, value float64, labels prometheus.Labels)) {
+	var running, datasetBytes, slots, leases float64
 	for record := range v.Records() {
-		datasetBytes += record.GetDataset().GetSize()
+		datasetBytes += float64(record.GetDataset().GetSize())
 		if state.Running(record) {
 			running++
 		}
@@ -142,18 +142,21 @@ func measureTerm(v coordinator.View, add func(name, help string, value int64, la
 	s := v.Scheduler()
 	workers := s.Workers()
 	for _, w := range workers {
-		slots += int64(w.GetSlots())
-		leases += int64(w.GetRunning())
+		slots += float64(w.GetSlots())
+		leases += float64(w.GetRunning())
 	}
-	add("epoch", "How many leaders the cluster has had.", int64(v.Epoch()), nil)
+	add("epoch", "How many leaders the cluster has had.", float64(v.Epoch()), nil)
 	add("jobs_running", "Jobs that have not ended.", running, nil)
 	add("dataset_bytes", "The size of all datasets.", datasetBytes, nil)
-	add("workers", "Connected workers.", int64(len(workers)), nil)
+	add("workers", "Connected workers.", float64(len(workers)), nil)
 	add("slots", "Slots of the connected workers.", slots, nil)
 	add("tasks_running", "Tasks on the connected workers.", leases, nil)
-	add("tasks_queued", "Tasks that wait for a worker.", int64(s.Queued()), nil)
-	add("straggler_copies_total", "Second copies of slow tasks, under this leader.", s.Copies, nil)
+	add("tasks_queued", "Tasks that wait for a worker.", float64(s.Queued()), nil)
+	add("straggler_copies_total", "Second copies of slow tasks, under this leader.", float64(s.Copies), nil)
 	for end, count := range map[string]int64{"finished": s.Finished, "failed": s.Failed, "lost": s.Lost} {
-		add("tasks_total", "Attempts at tasks under this leader, by how they ended.", count, prometheus.Labels{"end": end})
+		add("tasks_total", "Attempts at tasks under this leader, by how they ended.", float64(count), prometheus.Labels{"end": end})
+	}
+	for slot, spent := range map[string]time.Duration{"coordinator": s.SerialTime, "worker": s.WorkerTime} {
+		add("task_seconds_total", "The time of the tasks finished under this leader, by who could run them.", spent.Seconds(), prometheus.Labels{"slot": slot})
 	}
 }

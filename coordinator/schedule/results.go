@@ -65,7 +65,11 @@ func (s *Scheduler) finish(l *lease, output *nodev1.TaskOutput) {
 	t, q := l.task, l.task.queue
 	s.Finished++
 	q.finished++
-	q.spent += s.now - l.start
+	if q.spent += s.now - l.start; t.GetSerial() {
+		s.SerialTime += s.now - l.start
+	} else {
+		s.WorkerTime += s.now - l.start
+	}
 	if t.leases > 0 {
 		s.cancel(func(other *task) bool { return other == t })
 	}

@@ -25,6 +25,8 @@ type Scheduler struct {
 type Counts struct {
 	Finished, Failed, Lost int64
 	Copies                 int64 // second copies given out for stragglers
+	// The time of the finished tasks that only the leader could run, and of the others.
+	SerialTime, WorkerTime time.Duration
 }
 
 // Owner hears how the tasks of a queue end. It may call the scheduler.
