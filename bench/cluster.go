@@ -17,10 +17,10 @@ func init() {
 		{workload: "blobs20k", k: 10, runs: 100, baseK: "128:256", lead: 20, peakMiB: 800},
 		{workload: "rings20k", k: 3, runs: 100, baseK: "128:256", lead: 20, peakMiB: 800},
 		{workload: "fashion20k", k: 10, runs: 10, baseK: "128:256", lead: 6, peakMiB: 2048},
-		{workload: "wide-600", k: 6, runs: 10, baseK: "6:24", lead: 2, peakMiB: 1024},
-		{workload: "tall-10000", k: 8, runs: 40, baseK: "100:250", lead: 2, peakMiB: 800},
-		{workload: "heavy-10000", k: 12, runs: 40, baseK: "100:250", lead: 2, peakMiB: 800},
-		{workload: "copies-10000", k: 5, runs: 40, baseK: "17:70", lead: 2, peakMiB: 800},
+		{workload: "wide-600", k: 6, runs: 10, baseK: "15:15", lead: 2, peakMiB: 1024},
+		{workload: "tall-10000", k: 8, runs: 40, baseK: "200:200", lead: 2, peakMiB: 800},
+		{workload: "heavy-10000", k: 12, runs: 40, baseK: "200:200", lead: 2, peakMiB: 800},
+		{workload: "copies-10000", k: 5, runs: 40, baseK: "40:40", lead: 2, peakMiB: 800},
 	} {
 		register("cluster/"+work.workload, work.run)
 	}
@@ -48,7 +48,7 @@ func (w sameWork) run(b *bench) {
 	data, truth := b.workload(w.workload+".npy"), b.workload(w.workload+".labels")
 	options := []string{data, "-k", strconv.Itoa(w.k), "--runs", strconv.Itoa(w.runs), "--base-k", w.baseK, "--iters", "10"}
 	labels := filepath.Join(b.scratch, "labels.csv")
-	ours := b.concord(append([]string{"cluster", "--method", "average", "--pca", "off", "--scale", "none", "--json", "-o", labels}, options...)...)
+	ours := b.concord(append([]string{"cluster", "--method", "average", "--nulls", "0", "--pca", "off", "--scale", "none", "--json", "-o", labels}, options...)...)
 	var summary struct {
 		Runs        int
 		Approximate bool
