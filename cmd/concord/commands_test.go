@@ -5,20 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-func allCommands() []*cobra.Command {
-	commands := []*cobra.Command{rootCommand()}
-	for i := 0; i < len(commands); i++ {
-		commands = append(commands, commands[i].Commands()...)
-	}
-	return commands
-}
-
 func TestEveryCommandHasAnExampleOfItself(t *testing.T) {
-	for _, command := range allCommands() {
+	for _, command := range withDescendants(rootCommand()) {
 		if command.Short == "" || !strings.Contains(command.Example, command.CommandPath()) {
 			t.Errorf("%s lacks a description or an example", command.CommandPath())
 		}
@@ -26,7 +17,7 @@ func TestEveryCommandHasAnExampleOfItself(t *testing.T) {
 }
 
 func TestNoCountOrSizeMayBeNegative(t *testing.T) {
-	for _, command := range allCommands() {
+	for _, command := range withDescendants(rootCommand()) {
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			kind := flag.Value.Type()
 			if (strings.HasPrefix(kind, "int") || slices.Contains([]string{"N", "LO:HI", "SIZE"}, kind)) && flag.Value.Set("-1") == nil {
@@ -38,7 +29,7 @@ func TestNoCountOrSizeMayBeNegative(t *testing.T) {
 
 // A report repeats its command from what the flags show.
 func TestFlagsShowWhatTheyWereGiven(t *testing.T) {
-	for _, command := range allCommands() {
+	for _, command := range withDescendants(rootCommand()) {
 		if command.Flags().Lookup("figures") == nil {
 			continue
 		}

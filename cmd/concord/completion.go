@@ -1,6 +1,13 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
 
 // addHelpAndCompletion adds cobra's own commands, with the examples that they lack.
 func addHelpAndCompletion(root *cobra.Command) {
@@ -22,4 +29,27 @@ func addHelpAndCompletion(root *cobra.Command) {
 			}
 		}
 	}
+}
+
+// completeChoices has the shell offer the values that a flag's help lists.
+func completeChoices(command *cobra.Command) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			if choices := choicesIn(flag.Usage); len(choices) > 1 {
+				return choices, cobra.ShellCompDirectiveNoFileComp
+			}
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // fails only for a flag that has one
+	})
+}
+
+// choicesIn reads a list such as "the rule: fill (default), drop or error; …".
+func choicesIn(usage string) []string {
+	_, list, _ := strings.Cut(regexp.MustCompile(` \(.*?\)|;.*`).ReplaceAllString(usage, ""), ": ")
+	choices := strings.Split(strings.ReplaceAll(list, " or ", ", "), ", ")
+	if slices.ContainsFunc(choices, func(choice string) bool { return strings.Contains(choice, " ") }) {
+		return nil
+	}
+	return choices
 }

@@ -46,7 +46,7 @@ func TestHelpExamples(t *testing.T) {
 		t.Skip("only drives other processes")
 	}
 	bash := testenv.Program(t, "bash")
-	for _, command := range slices.Concat(rootCommand().Commands(), treeCommand().Commands()) {
+	for _, command := range withDescendants(rootCommand()) {
 		if command.Flags().Lookup("detach") != nil && !strings.Contains(command.Example, "--server") {
 			t.Run(command.Name(), func(t *testing.T) { runPage(t, bash, command.Example) })
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -57,7 +58,12 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	root := rootCommand()
-	explainArguments(root)
+	for _, command := range withDescendants(root) {
+		explainArguments(command)
+		if slices.Contains(os.Args, cobra.ShellCompRequestCmd) {
+			completeChoices(command)
+		}
+	}
 	parsed := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
@@ -104,11 +110,16 @@ clusters from those counts.`,
 	return root
 }
 
-// explainArguments has each command answer a wrong number of arguments with its usage.
-func explainArguments(command *cobra.Command) {
+func withDescendants(command *cobra.Command) []*cobra.Command {
+	commands := []*cobra.Command{command}
 	for _, child := range command.Commands() {
-		explainArguments(child)
+		commands = append(commands, withDescendants(child)...)
 	}
+	return commands
+}
+
+// explainArguments has a command answer a wrong number of arguments with its usage.
+func explainArguments(command *cobra.Command) {
 	if check := command.Args; check != nil && !command.HasSubCommands() {
 		command.Args = func(command *cobra.Command, args []string) error {
 			if check(command, args) != nil {

@@ -100,7 +100,7 @@ func leadersFlags(j *jobCommand, o *concordv1.TreeOptions) {
 }
 
 func drawFlags(j *jobCommand, o *concordv1.TreeOptions) {
-	j.Flags().StringVar(&o.Image, "image", "", "the `FORMAT`, svg, png or pdf (default: as -o ends, and else svg)")
+	j.Flags().StringVar(&o.Image, "image", "", "the `FORMAT`: svg, png or pdf (default: as -o ends, and else svg)")
 	j.Flags().Var(count{&o.Branches}, "branches", "show at most `N` branches, each with its number of items (default: 100)")
 	o.Cut = cutFlags(j)
 	orderFlags(j, o)

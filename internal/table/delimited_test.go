@@ -66,6 +66,9 @@ func TestHeadersAndIDs(t *testing.T) {
 		{"one column", "0\n10\n13\n", "_ / 0 / 10 / 13"},
 		{"one named column", "id\n0\n10\n", "id / 0 / 10"},
 		{"one column under a title", "Heights\n\nx\n1\n2\n", "x / 1 / 2"},
+		{"one column with a mistyped first value", "x\nabout 4\n1\n2\n", `!row 2, column 1 ("x"): "about 4" is not a number`},
+		{"one column with an error for its first value", "x\n#DIV/0!\n1\n2\n", "!row 2, column 1"},
+		{"one numbered column under a title", "Scores\n\nPC1\n1\n2\n", "PC1 / 1 / 2"},
 		{"one column of decimal commas", "x\n1,5\n2\n3,25\n", "x / 1.5 / 2 / 3.25"},
 		{"decimal commas under a quoted comma", "\"price, net\"\n44,95\n3,5\n", "price, net / 44.95 / 3.5"},
 		{"decimal commas under a bracketed comma", "price (€, net)\n44,95\n3,5\n", "price (€, net) / 44.95 / 3.5"},
@@ -236,5 +239,21 @@ func TestWhatIsPassedOverOrRepeatedIsNoted(t *testing.T) {
 	}
 	if all, err := ReadAll(table); err != nil || all.Rows != rows+2 || !slices.Equal(table.Notes()[1:], want) {
 		t.Errorf("%d of %d rows, %v, with the notes %q", all.Rows, rows+2, err, table.Notes())
+	}
+}
+
+func TestDoubtfulColumnsAreNoted(t *testing.T) {
+	for text, want := range map[string]string{
+		"x,mass\n1,2.5 kg\n2,\n3,4 kg\n":    `column 2 ("mass") has a unit in every cell`,
+		"price,net\n44,95\n3,5\n":           `took "44,95" for two numbers`,
+		"x,day\n1,3 May 2020\n2,4 May 2020": "",
+	} {
+		table, err := Open([]string{"-"}, Options{Stdin: strings.NewReader(text)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if notes := strings.Join(table.Notes()[1:], ""); !strings.HasPrefix(notes, want) || want == "" && notes != "" {
+			t.Errorf("%q has the notes %q, want %q", text, notes, want)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -84,7 +85,7 @@ func (s *sample) countTitles() int {
 	for ; short < len(s.rows)-1; short++ {
 		cells := s.rows[short].cells
 		lead := cells[slices.IndexFunc(cells, func(cell string) bool { return cell != "" })]
-		lone := s.width == 1 && s.numeric[0] && s.kind(s.rows[short+1].cells[0]) == wordCell && !s.options.Labels
+		lone := s.width == 1 && s.numeric[0] && s.isLoneName(s.rows[short+1]) && !s.options.Labels
 		if s.kind(lead) != wordCell || len(cells) == s.width && 2*filled(cells) > usual && !lone {
 			break
 		}
@@ -99,6 +100,13 @@ func (s *sample) countTitles() int {
 		lone++
 	}
 	return lone
+}
+
+// isLoneName tells the name of a single column, under a title, from a first value that is mistyped.
+func (s *sample) isLoneName(row record) bool {
+	cell, above := row.cells[0], s.text[:row.start]
+	setOff := strings.Count(above[len(strings.TrimRightFunc(above, unicode.IsSpace)):], "\n") > 1
+	return s.kind(cell) == wordCell && (setOff || cell[0] != '#' && !strings.ContainsFunc(cell, unicode.IsDigit))
 }
 
 // isHeader reports whether cells name the columns of the rows below.

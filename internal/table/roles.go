@@ -1,8 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // profile counts the kinds of a column's cells.
@@ -85,6 +87,9 @@ func (s *sample) roleOf(j int, used map[int]bool) role {
 		return textRole
 	case p.words == 0:
 		return numberRole
+	case p.numbers == 0 && !s.options.Labels && s.haveUnit(j):
+		s.notef("%s has a unit in every cell, and is read as text; take the unit out to make it a feature", columnName(j, s.names[j]))
+		return textRole
 	case p.numbers == 0 || s.options.Labels || len(used) > 0 && !used[j] && !used[-1]:
 		return textRole
 	}
@@ -130,6 +135,19 @@ func (s *sample) settleLateColumns(text *lines) error {
 		}
 	}
 	return err
+}
+
+// haveUnit recognises a column of numbers that all end in one word, such as "12.5 cm".
+func (s *sample) haveUnit(j int) bool {
+	unit := ""
+	return !slices.ContainsFunc(s.rows, func(r record) bool {
+		if j >= len(r.cells) || s.isMissingText(r.cells[j]) {
+			return false
+		}
+		_, end := scanNumber(r.cells[j], 0, s.point)
+		unit = cmp.Or(unit, r.cells[j][end:])
+		return end == 0 || r.cells[j][end:] != unit || strings.ContainsFunc(strings.TrimRight(unit, "23"), unicode.IsDigit)
+	})
 }
 
 // areCodes recognises digits of one length, some with a leading zero, such as the postcode 01005.
