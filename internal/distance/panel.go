@@ -50,13 +50,46 @@ func (p Panel) from(i int) []float64 {
 }
 
 // Fold sets cell (a, b) of tile to the fold of query a with item col+b. The
-// queries lie row by row; tile.Cols and col are multiples of kernel.FoldItems.
+// queries, at most TileRows, lie row by row; tile.Cols and col are multiples of kernel.FoldItems.
 func (p Panel) Fold(term kernel.Term, tile matrix.Dense[float64], queries []float64, col int) {
 	const cachedCells = 16 << 10 // of the panel, while every query passes over them
+	if p.features*kernel.FoldItems > cachedCells {
+		p.foldInSlabs(term, tile, queries, col)
+		return
+	}
 	queries = queries[:tile.Rows*p.features]
-	step := roundUp(max(1, cachedCells/p.features), kernel.FoldItems)
+	step := roundUp(cachedCells/p.features, kernel.FoldItems)
 	for lo := 0; lo < tile.Cols; lo += step {
 		items := p.cells[(col+lo)*p.features : (col+min(lo+step, tile.Cols))*p.features]
 		kernel.Fold(term, tile.Data[lo:], tile.Cols, queries, p.features, items)
+	}
+}
+
+// foldInSlabs takes a few hundred features at a time, for which the queries stay in the cache.
+func (p Panel) foldInSlabs(term kernel.Term, tile matrix.Dense[float64], queries []float64, col int) {
+	const slabFeatures = 512
+	spare := spareTiles.Get().(*[TileRows * TileCols]float64)
+	defer spareTiles.Put(spare)
+	parts := spare[TileRows*slabFeatures:]
+	clear(tile.Data)
+	for first := 0; first < p.features; first += slabFeatures {
+		features := min(slabFeatures, p.features-first)
+		slab := spare[:tile.Rows*features]
+		for a := range tile.Rows {
+			copy(slab[a*features:], queries[a*p.features+first:][:features])
+		}
+		for lo := 0; lo < tile.Cols; lo += kernel.FoldItems {
+			kernel.Fold(term, parts, kernel.FoldItems, slab, features, p.from(col + lo)[first*kernel.FoldItems:][:features*kernel.FoldItems])
+			for a := range tile.Rows {
+				sums := (*[kernel.FoldItems]float64)(tile.Data[a*tile.Cols+lo:])
+				for b, part := range (*[kernel.FoldItems]float64)(parts[a*kernel.FoldItems:]) {
+					if term == kernel.LargestDifference {
+						sums[b] = max(sums[b], part)
+					} else {
+						sums[b] += part
+					}
+				}
+			}
+		}
 	}
 }

@@ -28,30 +28,30 @@ func Build(ctx context.Context, source distance.Source, method *Method, weights 
 }
 
 func findEdges(ctx context.Context, source distance.Source, method *Method, weights []float64) (_ []Edge, err error) {
-	points, computed := source.(*distance.Points)
-	switch {
-	case method == Single:
+	if method == Single {
 		return spanningTree(ctx, source)
-	case method.shrinks():
-		if computed && !points.Quick() {
-			if source, err = distance.Condense(ctx, points); err != nil {
-				return nil, err
-			}
+	}
+	points, computed := source.(*distance.Points)
+	if computed && method.Squared {
+		switch x, euclidean := points.Coordinates(); {
+		case !euclidean:
+			return nil, fault.Invalidf("%s linkage needs Euclidean distances: use the metric euclidean, seuclidean or mahalanobis, or another linkage", method.Name)
+		case needsMatrix(method, x.Rows, x.Cols):
+		case method == Ward:
+			return reciprocalRounds(ctx, newCentroids(x, method, weights), x.Rows)
+		default:
+			return closestFirst(ctx, newCentroids(x, method, weights), x.Rows)
 		}
-		return shrinkAndLink(ctx, source, method, weights)
-	case !computed || !method.Squared:
+	}
+	if !method.shrinks() {
 		return matrixEdges(ctx, source, method, weights)
 	}
-	switch x, euclidean := points.Coordinates(); {
-	case !euclidean:
-		return nil, fault.Invalidf("%s linkage needs Euclidean distances: use the metric euclidean, seuclidean or mahalanobis, or another linkage", method.Name)
-	case needsMatrix(method, x.Rows, x.Cols):
-		return matrixEdges(ctx, points, method, weights)
-	case method == Ward:
-		return reciprocalRounds(ctx, newCentroids(x, method, weights), x.Rows)
-	default:
-		return closestFirst(ctx, newCentroids(x, method, weights), x.Rows)
+	if computed && !points.Quick() {
+		if source, err = distance.Condense(ctx, points); err != nil {
+			return nil, err
+		}
 	}
+	return shrinkAndLink(ctx, source, method, weights)
 }
 
 func matrixEdges(ctx context.Context, source distance.Source, method *Method, weights []float64) ([]Edge, error) {
@@ -65,9 +65,10 @@ func matrixEdges(ctx context.Context, source distance.Source, method *Method, we
 // Matrices returns the most memory that Build adds to its source, in condensed
 // matrices of n items. A source that is a matrix has no features.
 func Matrices(method *Method, n, features int) (matrices float64) {
-	if features > 0 && needsMatrix(method, n, features) {
-		matrices = 1
+	if features > 0 && !needsMatrix(method, n, features) {
+		return 0
 	}
+	matrices = float64(min(1, features))
 	if method.shrinks() {
 		matrices += 0.5
 	}
@@ -82,10 +83,8 @@ func needsMatrix(method *Method, n, features int) bool {
 	switch method {
 	case Single:
 		return false
-	case Ward:
+	case Ward, Centroid, Median:
 		return n <= max(fewItems, min(mostItems, 32*features))
-	case Centroid, Median:
-		return n <= max(fewItems, min(mostItems, 256*features))
 	default:
 		return true
 	}

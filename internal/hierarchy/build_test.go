@@ -45,7 +45,7 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 			}
 			methods := hierarchy.Methods()
 			if c.stored { // the others go to Link
-				methods = []*hierarchy.Method{hierarchy.Single, hierarchy.Complete, hierarchy.Average}
+				methods = []*hierarchy.Method{hierarchy.Single, hierarchy.Complete, hierarchy.Average, hierarchy.Ward}
 			}
 			for _, method := range methods {
 				var source distance.Source = points

@@ -3,6 +3,7 @@ package hierarchy
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/concord/concord/internal/distance"
@@ -12,6 +13,7 @@ import (
 
 // groups is clusters as lists of items, for the methods whose distance is the
 // largest or a mean of those between items: d(A,C) = Σ share(a)·share(c)·d(a,c).
+// Ward's follows from the mean of their squares.
 // It finds a nearest neighbour only where the items' nearby lists prove it.
 type groups struct {
 	source distance.Source
@@ -23,16 +25,19 @@ type groups struct {
 	// By cluster.
 	members [][]int32
 	weights []float64
+	spreads []float64 // for Ward, the mean squared distance from the centroid
 
-	provers sync.Pool
+	lightest float64 // of the items
+	provers  sync.Pool
 }
 
 func newGroups(source distance.Source, method *Method, near *nearby, weights []float64) *groups {
 	n := source.Len()
 	g := &groups{
 		source: source, method: method, near: near, owners: newForest(n), shares: leafWeights(n, nil),
-		members: make([][]int32, n), weights: leafWeights(n, weights),
+		members: make([][]int32, n), weights: leafWeights(n, weights), spreads: make([]float64, n),
 	}
+	g.lightest = slices.Min(g.weights)
 	items := newForest(n)
 	for i := range items {
 		g.members[i] = items[i : i+1 : i+1]
@@ -43,8 +48,19 @@ func newGroups(source distance.Source, method *Method, near *nearby, weights []f
 	return g
 }
 
-func (g *groups) join(i, j int, _ float64) {
+// own returns the method's distance between two clusters as scale·(mean − offset), for the mean over their items.
+func (g *groups) own(a, c int) (scale, offset float64) {
+	if g.method != Ward {
+		return 1, 0
+	}
+	return wardScale(g.weights[a], g.weights[c]), g.spreads[a] + g.spreads[c]
+}
+
+func (g *groups) join(i, j int, between float64) {
 	c := g.method.Coefficients(g.weights[i], g.weights[j], 0)
+	if g.method == Ward {
+		g.spreads[j] = c.AlphaI*g.spreads[i] + c.AlphaJ*g.spreads[j] + between/(2*(g.weights[i]+g.weights[j]))
+	}
 	for _, item := range g.members[j] {
 		g.shares[item] *= c.AlphaJ
 	}
@@ -90,8 +106,11 @@ func (p *prover) nearest(a int) neighbour {
 	}
 	p.listCandidates(a, mean)
 	limit := mean
-	if p.method == Complete {
+	switch p.method {
+	case Complete:
 		limit = largest
+	case Ward: // a cluster is no nearer than the nearest of its items, as the method is reducible
+		limit = wardScale(p.weights[a], p.lightest) * (mean - p.spreads[a])
 	}
 	best := neighbour{nobody, math.Nextafter(limit, math.Inf(1))}
 	for at := kernel.ArgMin(p.bounds); at >= 0 && p.bounds[at] < best.distance; at = kernel.ArgMin(p.bounds) {
@@ -121,30 +140,36 @@ func (p *prover) listCandidates(a int, mean float64) {
 	}
 	p.candidates, p.bounds = candidates[:count], p.bounds[:0]
 	for _, c := range p.candidates {
-		p.bounds, drops[c] = append(p.bounds, mean-drops[c]), 0
+		scale, offset := p.own(a, int(c))
+		p.bounds, drops[c] = append(p.bounds, scale*(mean-drops[c]-offset)), 0
 		if int(c) == a {
 			p.bounds[len(p.bounds)-1] = math.Inf(1)
 		}
 	}
 }
 
-// between returns the distance between two clusters, or anything from enough up to it.
-func (p *prover) between(a, c int, enough float64) (d float64) {
+// between returns the distance between two clusters, or enough if it is no less.
+func (p *prover) between(a, c int, enough float64) float64 {
+	scale, offset := p.own(a, c)
+	d := 0.0
 	for _, j := range p.members[c] {
 		for _, i := range p.members[a] {
 			gap := p.scanner.At(int(i), int(j))
 			if p.near.squared {
 				gap = math.Sqrt(gap)
 			}
-			if p.method == Complete {
+			switch p.method {
+			case Complete:
 				d = max(d, gap)
-			} else {
+			case Ward:
+				d += p.shares[i] * p.shares[j] * gap * gap
+			default:
 				d += p.shares[i] * p.shares[j] * gap
 			}
-			if d >= enough {
-				return d
+			if scale*(d-offset) >= enough {
+				return enough
 			}
 		}
 	}
-	return d
+	return scale * max(0, d-offset)
 }

@@ -45,6 +45,9 @@ func wardCoefficients(i, j, k float64) Coefficients {
 	return Coefficients{(i + k) * share, (j + k) * share, -k * share, 0}
 }
 
+// wardScale turns the squared distance between the centroids of two clusters of these weights into Ward's.
+func wardScale(i, j float64) float64 { return 2 * i * j / (i + j) }
+
 func constant(c Coefficients) func(_, _, _ float64) Coefficients {
 	return func(_, _, _ float64) Coefficients { return c }
 }

@@ -74,6 +74,15 @@ func findNearby(ctx context.Context, source distance.Source) (*nearby, error) {
 	return near, err
 }
 
+// square turns the radii and the gaps into their squares.
+func (near *nearby) square() {
+	for _, values := range [][]float64{near.radii, near.gaps} {
+		for i, v := range values {
+			values[i] = v * v
+		}
+	}
+}
+
 func byOwner(radii []float64, bands [][]nearPair) *nearby {
 	near := &nearby{radii: radii, starts: make([]int, len(radii)+1)}
 	for _, pairs := range bands {

@@ -15,32 +15,28 @@ import (
 
 // pooling gathers the distances between items into those between their clusters.
 type pooling struct {
-	largest  bool // rather than the mean
+	method   *Method
 	source   distance.Source
 	members  [][]int32
 	clusters []int32   // by item
 	shares   []float64 // by item
 	sorted   bool      // whether items lie in the order of their clusters
 
-	mu     sync.Mutex
 	pooled distance.Matrix[float64]
+	locks  []sync.Mutex // one for each band of its rows
 }
 
-// condense returns the matrix of the live clusters, in their order.
+// condense returns the matrix of the live clusters, in their order: for Ward, that of their centroids.
 func (g *groups) condense(ctx context.Context) (distance.Matrix[float64], error) {
-	n := g.source.Len()
-	p := &pooling{largest: g.method == Complete, source: g.source, clusters: make([]int32, n), shares: g.shares}
-	p.members = slices.DeleteFunc(g.members, func(members []int32) bool { return members == nil })
-	if _, computed := g.source.(*distance.Points); computed { // which are quick only in tiles
-		order := slices.Concat(p.members...)
-		p.source, p.shares, p.sorted = distance.Select(g.source, order), make([]float64, n), true
-		item := int32(0)
-		for _, members := range p.members {
-			for at := range members {
-				members[at], p.shares[item] = item, g.shares[order[item]]
-				item++
-			}
+	p := &pooling{method: g.method, source: g.source, clusters: make([]int32, g.source.Len()), shares: g.shares}
+	var spreads []float64
+	for cluster, members := range g.members {
+		if members != nil {
+			p.members, spreads = append(p.members, members), append(spreads, g.spreads[cluster])
 		}
+	}
+	if _, computed := g.source.(*distance.Points); computed { // which are quick only in tiles
+		p.sort()
 	}
 	for cluster, members := range p.members {
 		for _, item := range members {
@@ -48,14 +44,39 @@ func (g *groups) condense(ctx context.Context) (distance.Matrix[float64], error)
 		}
 	}
 	m := len(p.members)
-	p.pooled = distance.NewMatrix[float64](m)
-	return p.pooled, parallel.With(ctx, (m+distance.TileRows-1)/distance.TileRows, func() func(int) error {
+	p.pooled, p.locks = distance.NewMatrix[float64](m), make([]sync.Mutex, (m+distance.TileRows-1)/distance.TileRows)
+	err := parallel.With(ctx, len(p.locks), func() func(int) error {
 		b := &band{pooling: p, scanner: distance.NewScanner(p.source), cells: matrix.New[float64](distance.TileRows, m)}
 		return func(piece int) error {
 			b.pool(piece*distance.TileRows, min(m, (piece+1)*distance.TileRows))
 			return nil
 		}
 	})
+	if err != nil || g.method != Ward {
+		return p.pooled, err
+	}
+	return p.pooled, parallel.For(ctx, m, func(a int) {
+		row := p.pooled.After(a)
+		for b, spread := range spreads[a+1:] {
+			if row[b] -= spreads[a] + spread; row[b] < 0 {
+				row[b] = 0
+			}
+		}
+		kernel.Sqrt(row)
+	})
+}
+
+// sort renumbers the items in the order of their clusters.
+func (p *pooling) sort() {
+	order := slices.Concat(p.members...)
+	p.source, p.shares, p.sorted = distance.Select(p.source, order), matrix.Pick(p.shares, order), true
+	item := int32(0)
+	for _, members := range p.members {
+		for at := range members {
+			members[at] = item
+			item++
+		}
+	}
 }
 
 // band pools the rows of a few clusters. A pair of items counts in the row of its first.
@@ -72,73 +93,98 @@ type band struct {
 
 func (b *band) pool(lo, hi int) {
 	b.lo = lo
-	if last := b.members[hi-1]; b.sorted {
-		b.scanner.ScanUpper(distance.Span{Lo: int(b.members[lo][0]), Hi: int(last[len(last)-1]) + 1}, b.visit)
-	} else {
+	if !b.sorted {
 		for _, item := range slices.Concat(b.members[lo:hi]...) {
-			b.scanner.ScanUpper(distance.Span{Lo: int(item), Hi: int(item) + 1}, b.visit)
+			b.scanner.ScanUpper(distance.Span{Lo: int(item), Hi: int(item) + 1}, b.scatterRow)
 		}
+		b.addBothTriangles(lo, hi)
+		return
 	}
+	last := b.members[hi-1]
+	b.scanner.ScanUpper(distance.Span{Lo: int(b.members[lo][0]), Hi: int(last[len(last)-1]) + 1}, b.visit)
 	b.flush()
-	if !b.sorted { // then a cell has two parts, whose order does not matter
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		for other := range hi {
-			base := b.pooled.Index(other, 0)
-			for own := max(lo, other+1); own < hi; own++ {
-				b.pooled.Cells[base+own] = b.both(b.pooled.Cells[base+own], b.cells.Data[(own-lo)*b.cells.Cols+other])
-			}
-		}
-	}
 	for own := lo; own < hi; own++ {
-		row, part := b.pooled.After(own), b.cells.Row(own-lo)
-		if b.sorted {
-			copy(row, part[own+1:])
-			clear(part[lo:])
-			continue
-		}
-		for other, d := range part[own+1:] {
-			row[other] = b.both(row[other], d)
-		}
-		clear(part)
+		part := b.cells.Row(own - lo)
+		copy(b.pooled.After(own), part[own+1:])
+		clear(part[lo:])
 	}
 }
 
-func (p *pooling) both(a, b float64) float64 {
-	if p.largest {
-		return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b))) // neither is negative
+// addBothTriangles is for items in any order. A cell then has two parts, whose order does not matter.
+func (b *band) addBothTriangles(lo, hi int) {
+	var turned [distance.TileRows][distance.TileRows]float64
+	for first := 0; first < hi; first += distance.TileRows {
+		end := min(hi, first+distance.TileRows)
+		for a := range hi - lo {
+			for other, d := range b.cells.Row(a)[first:end] {
+				turned[other][a] = d
+			}
+		}
+		b.locks[first/distance.TileRows].Lock()
+		for other := first; other < end; other++ {
+			from := max(lo, other+1)
+			b.add(b.pooled.After(other)[from-other-1:], turned[other-first][from-lo:hi-lo])
+		}
+		b.locks[first/distance.TileRows].Unlock()
 	}
-	return a + b
+	b.locks[lo/distance.TileRows].Lock()
+	defer b.locks[lo/distance.TileRows].Unlock()
+	for own := lo; own < hi; own++ {
+		b.add(b.pooled.After(own), b.cells.Row(own - lo)[own+1:])
+		clear(b.cells.Row(own - lo))
+	}
+}
+
+func (p *pooling) add(cells, parts []float64) {
+	if cells = cells[:len(parts)]; p.method == Complete {
+		kernel.Raise(cells, parts)
+		return
+	}
+	for i, part := range parts {
+		cells[i] += part
+	}
 }
 
 func (b *band) visit(i, j int, d []float64) {
-	if int(b.clusters[i]) != b.cluster || j != b.first || len(d) != len(b.pending) {
+	switch {
+	case b.method == Ward:
+		b.scatterRow(i, j, d)
+	case int(b.clusters[i]) != b.cluster || j != b.first || len(d) != len(b.pending):
 		b.flush()
 		b.pending, b.cluster, b.first, b.share = append(b.pending, d...), int(b.clusters[i]), j, b.shares[i]
-		return
-	}
-	if b.share += b.shares[i]; b.largest {
+	case b.method == Complete:
 		kernel.Raise(b.pending, d)
-	} else {
+	default:
+		b.share += b.shares[i]
 		kernel.Blend(b.pending, d, b.shares[i]/b.share)
 	}
 }
 
 func (b *band) flush() {
-	if len(b.pending) == 0 {
-		return
+	if len(b.pending) > 0 {
+		b.scatter(b.cluster, b.share, b.first, b.pending)
+		b.pending = b.pending[:0]
 	}
-	pending, share, row := b.pending, b.share, b.cells.Row(b.cluster-b.lo)
-	clusters, shares := b.clusters[b.first:][:len(pending)], b.shares[b.first:][:len(pending)]
-	if b.largest {
-		bits := packed.Values[uint64](packed.Bytes(row))
-		for j, d := range pending {
+}
+
+func (b *band) scatterRow(i, j int, d []float64) { b.scatter(int(b.clusters[i]), b.shares[i], j, d) }
+
+// scatter takes the distances from a share of a cluster to items first, first+1, …
+func (b *band) scatter(cluster int, share float64, first int, distances []float64) {
+	row, clusters, shares := b.cells.Row(cluster-b.lo), b.clusters[first:][:len(distances)], b.shares[first:][:len(distances)]
+	switch b.method {
+	case Complete:
+		bits := packed.Values[uint64](packed.Bytes(row)) // which are in the order of the values, as none is negative
+		for j, d := range distances {
 			bits[clusters[j]] = max(bits[clusters[j]], math.Float64bits(d))
 		}
-	} else {
-		for j, d := range pending {
+	case Ward:
+		for j, d := range distances {
+			row[clusters[j]] += share * shares[j] * d * d
+		}
+	default:
+		for j, d := range distances {
 			row[clusters[j]] += share * shares[j] * d
 		}
 	}
-	b.pending = pending[:0]
 }

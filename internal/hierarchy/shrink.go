@@ -7,7 +7,7 @@ import (
 )
 
 // shrinks reports whether groups can stand for the method's clusters.
-func (m *Method) shrinks() bool { return m == Complete || m == Average || m == Weighted }
+func (m *Method) shrinks() bool { return m == Complete || m == Average || m == Weighted || m == Ward }
 
 // shrinkAndLink avoids the columns of a large matrix, where every cell is a cache
 // miss. Each stage reads the distances twice, row by row: to list nearby items, and,
@@ -25,6 +25,9 @@ func shrinkAndLink(ctx context.Context, source distance.Source, method *Method, 
 		near, err := findNearby(ctx, source)
 		if err != nil {
 			return nil, err
+		}
+		if method == Ward {
+			near.square()
 		}
 		g := newGroups(source, method, near, weights)
 		found, err := reciprocalRounds(ctx, g, source.Len())

@@ -77,7 +77,7 @@ func newStored[T distance.Float](d distance.Matrix[T], method *Method, weights [
 		}
 		if method == Ward && weights != nil {
 			for j, w := range weights[i+1:] {
-				row[j] *= T(2 * weights[i] * w / (weights[i] + w))
+				row[j] *= T(wardScale(weights[i], w))
 			}
 		}
 	}
