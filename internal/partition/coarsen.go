@@ -27,7 +27,7 @@ func coarsen(ctx context.Context, fine level, enough int, r *rand.Rand) (levels 
 // joins the group with the strongest link per unit of weight that has room for it.
 func mergeNeighbours(fine level, heaviest float64, enough int, r *rand.Rand) (group []int32, weights []float64) {
 	n := len(fine.weights)
-	group, loads := identity(n), append([]float64(nil), fine.weights...)
+	group, loads := matrix.Count(n), append([]float64(nil), fine.weights...)
 	merged, sums, left := make([]bool, n), newSums(n), n
 	for _, v := range r.Perm(n) {
 		if merged[v] || left <= enough {
@@ -36,6 +36,9 @@ func mergeNeighbours(fine level, heaviest float64, enough int, r *rand.Rand) (gr
 		fine.gather(int32(v), group, sums)
 		best, bestRating, strongest := int32(-1), 0.0, 0.0
 		for _, g := range sums.keys {
+			if int(g) == v {
+				continue
+			}
 			rating := sums.of[g] / loads[g]
 			strongest = max(strongest, rating)
 			if rating > bestRating && loads[g]+loads[v] <= heaviest {

@@ -56,9 +56,7 @@ func (g *Graph) vertexWeights() []float64 { return g.Weights }
 func (g *Graph) size() int { return len(g.Weights) + len(g.Edges.Links) }
 
 func (g *Graph) gather(v int32, group []int32, sums *sparseSums) {
-	for _, edge := range g.Edges.Of(v) {
-		sums.add(group[edge.To], float64(edge.Weight))
-	}
+	sums.addLinks(g.Edges.Of(v), group, 1)
 }
 
 func (g *Graph) contract(group []int32, weights []float64) Network {

@@ -34,6 +34,7 @@ type Network interface {
 	// size is the work of one pass over it.
 	size() int
 	// gather adds the weight that links v to each neighbour u to sums[group[u]].
+	// What it adds to v's own group means nothing.
 	gather(v int32, group []int32, sums *sparseSums)
 	// contract merges the vertices of each group, which then weighs weights[group].
 	contract(group []int32, weights []float64) Network
@@ -72,6 +73,9 @@ type level struct {
 	weights []float64
 }
 
+// isLarge reports whether a pass over the level takes long enough to be sparing with them.
+func (l level) isLarge() bool { return l.size() > 1<<21 }
+
 type splitter struct {
 	k     int
 	limit float64 // on the weight of a part
@@ -81,7 +85,7 @@ func (s splitter) multilevel(ctx context.Context, fine level, r *rand.Rand) (spl
 	enough := max(160, 8*s.k, min(30*s.k, len(fine.weights)/8))
 	levels, groups := coarsen(ctx, fine, enough, r)
 	coarsest := levels[len(levels)-1]
-	graph, seed := contractToGraph(coarsest, identity(len(coarsest.weights)), coarsest.weights), r.Uint64()
+	graph, seed := contractToGraph(coarsest, matrix.Count(len(coarsest.weights)), coarsest.weights), r.Uint64()
 	parts, err := bestOf(ctx, triesFor(graph.size()*depthOf(s.k), min(4, len(levels))), func(try int) (split, error) {
 		parts := s.bisectRecursively(ctx, graph, random.New(seed, "bisection", try))
 		return s.refine(ctx, level{graph, graph.Weights}, parts)
@@ -89,7 +93,10 @@ func (s splitter) multilevel(ctx context.Context, fine level, r *rand.Rand) (spl
 	if err != nil {
 		return split{}, err
 	}
-	result, err := s.refine(ctx, coarsest, parts)
+	result := split{parts: parts}
+	if len(groups) == 0 || !coarsest.isLarge() { // its graph has been refined
+		result, err = s.refine(ctx, coarsest, parts)
+	}
 	for i := len(groups) - 1; i >= 0 && err == nil; i-- {
 		result, err = s.refine(ctx, levels[i], project(result.parts, groups[i]))
 	}
@@ -137,12 +144,4 @@ func Capped(weights []float64, k int) []float64 {
 		result[v] = min(weight, ceiling)
 	}
 	return result
-}
-
-func identity(n int) []int32 {
-	values := make([]int32, n)
-	for i := range values {
-		values[i] = int32(i)
-	}
-	return values
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
 )
 
@@ -53,8 +54,8 @@ func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
 // cliques is the co-association graph of the nets.
 func cliques(n int, nets Lists) *Graph {
 	h := NewHypergraph(ones(n), nets, Pairs)
-	h.reach = n
-	return contractToGraph(h, identity(n), ones(n))
+	h.stride, h.reach = 1, n
+	return contractToGraph(h, matrix.Count(n), ones(n))
 }
 
 func mustSplit(t *testing.T, network Network, o Options) []int32 {

@@ -33,6 +33,9 @@ type proposal struct {
 func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, error) {
 	const worthwhile = 0.998
 	patience := 1 + triesFor(l.size()/4, 5)
+	if l.isLarge() {
+		patience = 1
+	}
 	r := &refiner{
 		splitter: s, tracker: l.track(parts, s.k), weights: l.weights, parts: parts,
 		loads: make([]float64, s.k), counts: make([]int, s.k), sums: newSums(s.k),
@@ -43,7 +46,9 @@ func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, er
 	}
 	r.cost = r.cut()
 	r.fillEmptyParts()
-	r.rebalance()
+	if err := r.rebalance(ctx); err != nil {
+		return split{}, err
+	}
 	best := split{r.quality(), slices.Clone(parts)}
 	resting := make([]bool, len(parts))
 	for round, idle := 0, 0; round < 6*patience && idle < patience && best.quality != (quality{}); round++ {
@@ -54,7 +59,9 @@ func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, er
 		if rested := slices.Contains(resting, true); !r.moveTogether(proposals, resting) && !rested {
 			break
 		}
-		r.rebalance()
+		if err := r.rebalance(ctx); err != nil {
+			return split{}, err
+		}
 		idle++
 		if now := r.quality(); now.compare(best.quality) < 0 {
 			if now.cut < worthwhile*best.cut {
@@ -100,22 +107,27 @@ func (r *refiner) bestMove(v int32, limit float64, sums *sparseSums) proposal {
 	return p
 }
 
-// propose lists the moves that gain, or lose only a little, best first.
-func (r *refiner) propose(ctx context.Context, resting []bool) ([]proposal, error) {
-	const span, tolerance = 1024, 0.25
+// bestMoves is bestMove, on all cores, for the vertices that are asked.
+func (r *refiner) bestMoves(ctx context.Context, limit float64, asked func(v int32) bool) ([]proposal, error) {
+	const span = 256
 	found := make([][]proposal, (len(r.parts)+span-1)/span)
 	err := parallel.Spans(ctx, len(r.parts), span, func(lo, hi int) {
-		sums := newSums(r.k)
-		for v := lo; v < hi; v++ {
-			if resting[v] {
-				continue
-			}
-			if p := r.bestMove(int32(v), math.Inf(1), sums); p.to >= 0 && p.gain >= -tolerance*p.inside {
-				found[lo/span] = append(found[lo/span], p)
+		sums, own := newSums(r.k), make([]proposal, 0, hi-lo)
+		for v := int32(lo); v < int32(hi); v++ {
+			if asked(v) {
+				own = append(own, r.bestMove(v, limit, sums))
 			}
 		}
+		found[lo/span] = own
 	})
-	proposals := slices.Concat(found...)
+	return slices.Concat(found...), err
+}
+
+// propose lists the moves that gain, or lose only a little, best first.
+func (r *refiner) propose(ctx context.Context, resting []bool) ([]proposal, error) {
+	const tolerance = 0.25
+	proposals, err := r.bestMoves(ctx, math.Inf(1), func(v int32) bool { return !resting[v] })
+	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return p.to < 0 || p.gain < -tolerance*p.inside })
 	slices.SortFunc(proposals, func(a, b proposal) int {
 		return cmp.Or(cmp.Compare(b.gain, a.gain), cmp.Compare(a.vertex, b.vertex))
 	})
@@ -148,16 +160,15 @@ func (r *refiner) moveTogether(proposals []proposal, resting []bool) bool {
 }
 
 // rebalance takes from the parts that are too heavy the vertices that lose least by weight.
-func (r *refiner) rebalance() {
+func (r *refiner) rebalance(ctx context.Context) error {
 	if r.quality().excess == 0 {
-		return
+		return nil
 	}
 	crowded := func(v int32) bool { return r.loads[r.parts[v]] > r.limit && r.counts[r.parts[v]] > 1 }
+	proposals, err := r.bestMoves(ctx, r.limit, crowded)
 	waiting := newQueue(len(r.parts))
-	for v := range int32(len(r.parts)) {
-		if crowded(v) {
-			waiting.set(v, r.bestMove(v, r.limit, r.sums).gain/r.weights[v])
-		}
+	for _, p := range proposals {
+		waiting.set(p.vertex, p.gain/r.weights[p.vertex])
 	}
 	for !waiting.empty() {
 		promised, v := waiting.top().key, waiting.pop()
@@ -176,6 +187,7 @@ func (r *refiner) rebalance() {
 			r.shift(v, p.to)
 		}
 	}
+	return err
 }
 
 // fillEmptyParts gives each empty part the vertex that is least tied to its own.

@@ -3,16 +3,30 @@ package partition
 // sparseSums adds up positive numbers by key, and clears in the time that it took to fill.
 type sparseSums struct {
 	of   []float64
-	keys []int32 // those with a sum, in order of arrival
+	keys []int32 // those with a sum
 }
 
 func newSums(keys int) *sparseSums { return &sparseSums{of: make([]float64, keys)} }
 
-func (s *sparseSums) add(key int32, value float64) {
-	if s.of[key] == 0 {
-		s.keys = append(s.keys, key)
+// addLinks adds scale times each link's weight to the group of the vertex that it leads to.
+func (s *sparseSums) addLinks(links []Link, group []int32, scale float64) {
+	of := s.of
+	for _, link := range links {
+		key := group[link.To]
+		if of[key] == 0 {
+			s.keys = append(s.keys, key)
+		}
+		of[key] += scale * float64(link.Weight)
 	}
-	s.of[key] += value
+}
+
+// findKeys lists the keys of sums that were set directly.
+func (s *sparseSums) findKeys() {
+	for key, sum := range s.of {
+		if sum != 0 {
+			s.keys = append(s.keys, int32(key))
+		}
+	}
 }
 
 func (s *sparseSums) clear() {
