@@ -90,22 +90,12 @@ func (datasetService) DeleteDataset(ctx context.Context, request *concordv1.Dele
 
 // storeSchema returns a dataset that has no rows yet.
 func storeSchema(ctx context.Context, writer *blob.Writer, schema *concordv1.Schema) (*nodev1.StoredDataset, error) {
-	if err := checkColumns(len(schema.GetColumns())); err != nil {
+	if err := wire.CheckColumns(len(schema.GetColumns())); err != nil {
 		return nil, err
 	}
 	numbers, texts := wire.DecodeSchema(schema).Widths()
 	stored, err := storeMessage(ctx, writer, schema)
 	return &nodev1.StoredDataset{Schema: stored, NumberColumns: int32(numbers), TextColumns: int32(texts)}, err
-}
-
-func checkColumns(columns int) error {
-	switch {
-	case columns == 0:
-		return fault.Invalidf("the table has no columns")
-	case columns > wire.MostColumns:
-		return fault.TooLargef("the table has %d columns, and the limit is %d", columns, wire.MostColumns)
-	}
-	return nil
 }
 
 func storeRows(ctx context.Context, writer *blob.Writer, shape *nodev1.StoredDataset, first int32, rows *concordv1.Rows) (*nodev1.StoredChunk, error) {
@@ -129,12 +119,8 @@ func storeRows(ctx context.Context, writer *blob.Writer, shape *nodev1.StoredDat
 func storeTable(ctx context.Context, writer *blob.Writer, table *concordv1.Table) (*nodev1.StoredDataset, error) {
 	schema, rows := table.GetSchema(), table.GetRows()
 	if len(schema.GetColumns()) == 0 {
-		cells, _ := wire.DenseCells(rows)
-		if rows.GetCount() <= 0 || cells%int(rows.GetCount()) != 0 {
-			return nil, fault.Invalidf("the table's %d numbers do not make %d equal rows: set rows.count", cells, rows.GetCount())
-		}
-		columns := cells / int(rows.GetCount())
-		if err := checkColumns(columns); err != nil {
+		columns, err := wire.CountColumns(rows)
+		if err != nil {
 			return nil, err
 		}
 		schema = &concordv1.Schema{IdName: schema.GetIdName(), IdPosition: schema.GetIdPosition(), Holds: schema.GetHolds()}
@@ -160,9 +146,5 @@ func storeMessage(ctx context.Context, writer *blob.Writer, message proto.Messag
 }
 
 func loadMessage(ctx context.Context, from blob.Keeper, b *nodev1.Blob, message proto.Message) error {
-	data, err := from.Read(ctx, b)
-	if err != nil {
-		return err
-	}
-	return proto.Unmarshal(data, message)
+	return wire.ReadBlob(from.Read).Into(ctx, b, message)
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -19,11 +20,6 @@ import (
 	"github.com/concord/concord/internal/testenv"
 )
 
-// prelude makes the README's `go run ./cmd/concord` the command under test. Other
-// uses of go, such as running these very tests, are passed over.
-const prelude = `go() { if [ "$1 $2" = "run ./cmd/concord" ]; then shift 2; concord "$@"; fi; }
-`
-
 // TestDocs runs the sh blocks of each page, as one script, beside a copy of examples/.
 func TestDocs(t *testing.T) {
 	if testing.Short() {
@@ -33,7 +29,7 @@ func TestDocs(t *testing.T) {
 	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md"} {
 		pages, _ := filepath.Glob(testenv.Root(pattern))
 		for _, page := range pages {
-			if script := shellBlocks(t, page); script != "" {
+			if script := blocks(t, page, "sh"); script != "" {
 				t.Run(strings.TrimPrefix(page, testenv.Root()+"/"), func(t *testing.T) { runPage(t, bash, script) })
 			}
 		}
@@ -53,14 +49,39 @@ func TestHelpExamples(t *testing.T) {
 	}
 }
 
-func shellBlocks(t *testing.T, page string) string {
+// TestCommandsThatCannotRunAtLeastParse covers those that need other hosts, or a server's ids.
+func TestCommandsThatCannotRunAtLeastParse(t *testing.T) {
+	var text string
+	for _, command := range withDescendants(rootCommand()) {
+		text += command.Example + "\n"
+	}
+	pages, _ := filepath.Glob(testenv.Root("docs/*.md"))
+	for _, page := range append(pages, testenv.Root("README.md")) {
+		text += blocks(t, page, "text")
+	}
+	calls := regexp.MustCompile(`(?m)(?:^ *|\| |\(|go run ./cmd/)concord ([^|<>&)#\n]+)`).FindAllStringSubmatch(strings.ReplaceAll(text, "\\\n", ""), -1)
+	if len(calls) < 60 {
+		t.Errorf("found only %d commands", len(calls))
+	}
+	for _, call := range calls {
+		command, args, err := rootCommand().Find(strings.Fields(call[1]))
+		if err == nil {
+			err = cmp.Or(command.ParseFlags(args), command.ValidateArgs(command.Flags().Args()))
+		}
+		if err != nil {
+			t.Errorf("concord %s: %v", call[1], err)
+		}
+	}
+}
+
+func blocks(t *testing.T, page, language string) string {
 	t.Helper()
 	text, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var script strings.Builder
-	for _, block := range regexp.MustCompile("(?ms)^ *```sh\n(.*?)^ *```").FindAllSubmatch(text, -1) {
+	for _, block := range regexp.MustCompile("(?ms)^ *```"+language+"\n(.*?)^ *```").FindAllSubmatch(text, -1) {
 		script.Write(block[1])
 	}
 	return script.String()
@@ -91,7 +112,7 @@ func runPage(t *testing.T, bash, script string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	// Without pipefail, for `| head` ends a command early.
-	command := exec.CommandContext(ctx, bash, "-eux", "-c", prelude+script)
+	command := exec.CommandContext(ctx, bash, "-eux", "-c", script)
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "CONCORD_") })
 	command.Dir, command.Stderr = dir, log
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -68,14 +68,13 @@ func (c *call) schemaFor(ctx context.Context, rows *concordv1.Rows) (schema *dat
 		return schema, true, err
 	}
 	if schema = c.declared; schema == nil {
-		cells, _ := wire.DenseCells(rows)
-		if count := int(rows.GetCount()); count <= 0 || cells == 0 || cells%count != 0 {
-			return nil, false, fault.Invalidf("the batch's %d numbers do not make %d equal rows: set rows.count, or give a schema", cells, count)
+		columns, err := wire.CountColumns(rows)
+		if err != nil {
+			return nil, false, err
 		}
-		schema = &dataset.Schema{Columns: make([]dataset.Column, cells/int(rows.GetCount()))}
-	}
-	if len(schema.Columns) > wire.MostColumns {
-		return nil, false, fault.TooLargef("the batch has %d columns, and the limit is %d", len(schema.Columns), wire.MostColumns)
+		schema = &dataset.Schema{Columns: make([]dataset.Column, columns)}
+	} else if err := wire.CheckColumns(len(schema.Columns)); err != nil {
+		return nil, false, err
 	}
 	if c.options.GetClusterings() {
 		const labelBytes = 6

@@ -9,8 +9,27 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// MostColumns is the most that a server takes in one table.
-const MostColumns = 2_000_000
+// CheckColumns refuses a number of columns that a server does not take.
+func CheckColumns(columns int) error {
+	const most = 2_000_000
+	switch {
+	case columns == 0:
+		return fault.Invalidf("the table has no columns")
+	case columns > most:
+		return fault.TooLargef("the table has %d columns, and the limit is %d", columns, most)
+	}
+	return nil
+}
+
+// CountColumns returns the width of dense rows that come without a schema.
+func CountColumns(m *concordv1.Rows) (int, error) {
+	cells, _ := denseCells(m)
+	count := int(m.GetCount())
+	if count <= 0 || cells%count != 0 {
+		return 0, fault.Invalidf("the %d numbers do not make %d equal rows: set rows.count, or give a schema", cells, count)
+	}
+	return cells / count, CheckColumns(cells / count)
+}
 
 // CheckRows refuses a message that DecodeRows may not trust, or that has an
 // infinite value. The table has the given numbers of numeric and text columns,
@@ -53,7 +72,7 @@ func checkShape(m *concordv1.Rows, numbers, texts int) error {
 			return fmt.Errorf("text column %d has %d cells for %d rows", i+1, len(text.GetCells()), count)
 		}
 	}
-	cells, fields := DenseCells(m)
+	cells, fields := denseCells(m)
 	switch {
 	case fields > 1 || fields == 1 && m.GetSparse() != nil:
 		return fmt.Errorf("the numbers must be in only one of values, float32s, float64s and sparse")
@@ -67,8 +86,8 @@ func checkShape(m *concordv1.Rows, numbers, texts int) error {
 	return nil
 }
 
-// DenseCells returns how many numbers the dense fields of a message hold, and in how many fields.
-func DenseCells(m *concordv1.Rows) (cells, fields int) {
+// denseCells returns how many numbers the dense fields of a message hold, and in how many fields.
+func denseCells(m *concordv1.Rows) (cells, fields int) {
 	for _, n := range []int{len(m.GetValues()), (len(m.GetFloat32S()) + 3) / 4, (len(m.GetFloat64S()) + 7) / 8} {
 		cells += n
 		fields += min(n, 1)
