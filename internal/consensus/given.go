@@ -3,10 +3,11 @@ package consensus
 import (
 	"cmp"
 	"context"
-	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/parallel"
 	"github.com/concord/concord/internal/random"
 )
@@ -26,45 +27,121 @@ func NewGiven(ctx context.Context, runs matrix.Dense[uint16], clusters []int) (*
 	if err != nil {
 		return nil, err
 	}
-	columns := make([][]uint16, runs.Rows)
-	for run := range columns {
-		columns[run] = runs.Row(run)
+	hashes := make([]uint64, runs.Cols)
+	if err := addColours(ctx, hashes, runs, nameColours(clusters)); err != nil {
+		return nil, err
 	}
-	all := &Ensemble{Labels: Transpose(columns), Clusters: make([]int, runs.Rows), Pairwise: true}
-	of, count := all.groupBy(all.ByClusters())
-	type row struct {
-		key   uint64
-		first int32
+	g := &Given{Ensemble: &Ensemble{Clusters: clusters, Pairwise: true}, Of: make([]int32, runs.Cols)}
+	if err := g.merge(ctx, keys, hashes); err != nil {
+		return nil, err
 	}
-	var rows []row
-	weights := make([]float64, count)
-	for i, group := range of {
-		if weights[group]++; weights[group] == 1 && slices.ContainsFunc(all.Labels.Row(i), func(label uint16) bool { return label != Missing }) {
-			rows = append(rows, row{keys[i], int32(i)})
+	return g, g.copyLabels(ctx, runs)
+}
+
+// nameColours gives each label a colour of its own, and a gap none.
+func nameColours(clusters []int) [][]uint64 {
+	colours := make([][]uint64, len(clusters))
+	for run, count := range clusters {
+		colours[run] = make([]uint64, count+1)
+		for label := range count {
+			colours[run][label+1] = random.Mix(uint64(run+1)<<16 | uint64(label))
 		}
 	}
-	slices.SortFunc(rows, func(a, b row) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
+	return colours
+}
+
+// merge makes a row of the items that have the same hash, unless it is 0. Rows are
+// in the order of their keys, and then of their first items.
+func (g *Given) merge(ctx context.Context, keys, hashes []uint64) error {
+	bucketBits := bits.Len(uint(len(keys) >> 12)) // so that a bucket's map fits in the cache
+	for i, key := range keys {
+		if g.Of[i] = int32(key >> (64 - bucketBits)); hashes[i] == 0 {
+			g.Of[i] = Aside
 		}
-		return cmp.Compare(a.first, b.first)
+	}
+	buckets, turns := numbering.Group(g.Of, 1<<bucketBits), parallel.NewTurns(1<<bucketBits)
+	return parallel.Try(ctx, buckets.Len(), func(b int) error {
+		defer turns.End(b)
+		type row struct {
+			key            uint64
+			number, copies int32
+		}
+		var rows []row
+		items := buckets.Of(b)
+		numbers, of := make(map[uint64]int32, min(len(items), 1<<12)), make([]int32, len(items))
+		for i, hash := range matrix.Pick(hashes, items) {
+			number, seen := numbers[hash]
+			if !seen {
+				number = int32(len(rows))
+				numbers[hash], rows = number, append(rows, row{key: keys[items[i]], number: number})
+			}
+			of[i] = number
+			rows[number].copies++
+		}
+		slices.SortFunc(rows, func(a, b row) int {
+			if a.key != b.key {
+				return cmp.Compare(a.key, b.key)
+			}
+			return int(a.number - b.number)
+		})
+		places := make([]int32, len(rows))
+		err := turns.Take(ctx, b, func() error {
+			for _, r := range rows {
+				places[r.number] = int32(len(g.keys))
+				g.keys, g.Weights = append(g.keys, r.key), append(g.Weights, float64(r.copies))
+			}
+			return nil
+		})
+		for i, item := range items {
+			g.Of[item] = places[of[i]]
+		}
+		return err
 	})
-	g := &Given{Ensemble: &Ensemble{Clusters: clusters, Pairwise: true}}
-	firsts, places := make([]int32, len(rows)), slices.Repeat([]int32{Aside}, count)
-	for place, r := range rows {
-		firsts[place], places[of[r.first]] = r.first, int32(place)
-		g.keys, g.Weights = append(g.keys, r.key), append(g.Weights, weights[of[r.first]])
+}
+
+// copyLabels gives each row the labels of its items, numbered in order of appearance.
+func (g *Given) copyLabels(ctx context.Context, runs matrix.Dense[uint16]) error {
+	firsts := make([]int32, len(g.keys))
+	for item, row := range slices.Backward(g.Of) {
+		if row != Aside {
+			firsts[row] = int32(item)
+		}
 	}
-	g.Labels, g.Of = all.Labels.Select(firsts), matrix.Pick(places, of)
-	g.renumber()
-	return g, nil
+	numbers := make([][]uint16, runs.Rows) // by run and label + 1
+	err := parallel.For(ctx, runs.Rows, func(run int) {
+		number, labels, next := slices.Repeat([]uint16{Missing}, g.Clusters[run]+1), runs.Row(run), 0
+		for row := 0; row < len(firsts) && next < g.Clusters[run]; row++ {
+			if label := labels[firsts[row]]; label != Missing && number[label+1] == Missing {
+				number[label+1] = uint16(next)
+				next++
+			}
+		}
+		numbers[run] = number
+	})
+	if err != nil {
+		return err
+	}
+	g.Labels = matrix.New[uint16](len(firsts), runs.Rows)
+	return parallel.Spans(ctx, runs.Cols, 256, func(lo, hi int) {
+		block := matrix.New[uint16](hi-lo, runs.Rows)
+		for run, number := range numbers {
+			for i, label := range runs.Row(run)[lo:hi] {
+				block.Data[i*block.Cols+run] = number[label+1]
+			}
+		}
+		for i, row := range g.Of[lo:hi] {
+			if row != Aside && (len(firsts) == len(g.Of) || int(firsts[row]) == lo+i) {
+				copy(g.Labels.Row(int(row)), block.Row(i))
+			}
+		}
+	})
 }
 
 // structuralKeys hashes each item's place in the ensemble, by colour refinement:
 // a base cluster's colour is the hash of its members' keys, and an item's key that
 // of its base clusters' colours. Sums make both blind to order and names.
 func structuralKeys(ctx context.Context, runs matrix.Dense[uint16], clusters []int) ([]uint64, error) {
-	const rounds, span = 3, 4096
+	const rounds = 3
 	keys, colours := slices.Repeat([]uint64{1}, runs.Cols), make([][]uint64, runs.Rows)
 	for range rounds {
 		err := parallel.For(ctx, runs.Rows, func(run int) {
@@ -77,90 +154,29 @@ func structuralKeys(ctx context.Context, runs matrix.Dense[uint16], clusters []i
 			}
 			sums[0], colours[run] = 0, sums
 		})
+		if err == nil {
+			err = addColours(ctx, keys, runs, colours)
+		}
 		if err != nil {
 			return nil, err
 		}
-		err = parallel.Spans(ctx, runs.Cols, span, func(lo, hi int) {
-			part := keys[lo:hi]
-			for run, colour := range colours {
-				for i, label := range runs.Row(run)[lo:hi] {
-					part[i] += colour[label+1]
-				}
-			}
-			for i, key := range part {
-				part[i] = random.Mix(key)
-			}
-		})
-		if err != nil {
-			return nil, err
+		for i, key := range keys {
+			keys[i] = random.Mix(key)
 		}
 	}
 	return keys, nil
 }
 
-// renumber numbers each run's labels in order of appearance.
-func (e *Ensemble) renumber() {
-	offsets := e.Offsets()
-	numbers, next := slices.Repeat([]uint16{Missing}, offsets[e.Runs()]), make([]uint16, e.Runs())
-	for i := range e.Items() {
-		row := e.Labels.Row(i)
-		for run, label := range row {
-			if label == Missing {
-				continue
-			}
-			number := &numbers[offsets[run]+int(label)]
-			if *number == Missing {
-				*number = next[run]
-				next[run]++
-			}
-			row[run] = *number
-		}
-	}
-}
-
-// sample draws at most limit rows, the heavy ones for certain, by priority sampling
-// (Duffield, Lund and Thorup 2007), and returns weights that stand for the rest too.
-func (g *Given) sample(limit int, seed uint64) (rows []int32, weights []float64) {
-	priorities, threshold := make([]float64, g.Items()), 0.0
-	for i, weight := range g.Weights {
-		rows = append(rows, int32(i))
-		priorities[i] = weight * math.MaxUint64 / (float64(random.Mix(g.keys[i]^random.Mix(seed+uint64(i)))) + 1)
-	}
-	if len(rows) > limit {
-		threshold = slices.Sorted(slices.Values(priorities))[len(rows)-limit-1]
-		rows = slices.DeleteFunc(rows, func(i int32) bool { return priorities[i] <= threshold })
-	}
-	rows = matrix.Pick(rows, g.rows(rows).breadthFirst())
-	for _, i := range rows {
-		weights = append(weights, max(g.Weights[i], threshold))
-	}
-	return rows, weights
-}
-
-// breadthFirst orders the items by a search through the base clusters of the first
-// two runs. With similar items near in memory, the methods run up to twice as fast.
-func (e *Ensemble) breadthFirst() []int32 {
-	few := e.Select([]int{0, min(1, e.Runs()-1)})
-	members, sets := few.Members(), few.memberships()
-	order, reached, opened := make([]int32, 0, e.Items()), make([]bool, e.Items()), make([]bool, members.Len())
-	reach := func(items ...int32) {
-		for _, item := range items {
-			if !reached[item] {
-				order, reached[item] = append(order, item), true
+// addColours adds the colours of each item's labels to its sum. They are by run and label + 1.
+func addColours(ctx context.Context, sums []uint64, runs matrix.Dense[uint16], colours [][]uint64) error {
+	return parallel.Spans(ctx, runs.Cols, 2048, func(lo, hi int) {
+		part := sums[lo:hi]
+		for run, colour := range colours {
+			for i, label := range runs.Row(run)[lo:][:len(part)] {
+				part[i] += colour[label+1]
 			}
 		}
-	}
-	for start, next := int32(0), 0; next < e.Items(); start++ {
-		for reach(start); next < len(order); next++ {
-			for _, base := range sets.Of(int(order[next])) {
-				if !opened[base] {
-					opened[base] = true
-					reach(members.Of(int(base))...)
-				}
-			}
-		}
-	}
-	return order
+	})
 }
 
 // ByItem returns the labels of every item, in input order, with no weights.

@@ -102,16 +102,12 @@ func (g *Given) extend(ctx context.Context, c *Combined, result *Result) error {
 	for i, row := range c.Sample {
 		c.Labels[row], c.Confidences[row] = result.Labels[i], result.Confidences[i]
 	}
-	offsets := g.Offsets()
+	newVoter := result.Votes.voter(g.Offsets())
 	err := parallel.Spans(ctx, g.Items(), 4096, func(lo, hi int) {
-		ballot := result.Votes.Ballot()
+		vote := newVoter()
 		for i := lo; i < hi; i++ {
-			if c.Labels[i] != Aside {
-				continue
-			}
-			ballot.Count(g.Labels.Row(i), offsets)
-			if c.Labels[i], _ = ballot.Winner(); c.Labels[i] != Aside {
-				c.Confidences[i] = ballot.Share(c.Labels[i])
+			if c.Labels[i] == Aside {
+				c.Labels[i], c.Confidences[i] = vote(g.Labels.Row(i))
 			}
 		}
 	})

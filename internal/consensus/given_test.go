@@ -238,3 +238,22 @@ func TestCohesion(t *testing.T) {
 		}
 	}
 }
+
+func TestAVoteTableCountsAsABallotDoes(t *testing.T) {
+	const k = 20
+	runs, _ := noisyCopies(rand.New(rand.NewPCG(1, 2)), 600, 9, k, 1, 0.4, 0.3)
+	g := givenOf(t, runs)
+	labels := matrix.Count(g.Items())
+	for i := range labels {
+		labels[i] %= k
+	}
+	votes := NewVotes(g.Members(), g.Weights, labels, k)
+	vote, ballot := votes.voter(g.Offsets())(), votes.Ballot()
+	for i := range g.Items() {
+		ballot.Count(g.Labels.Row(i), g.Offsets())
+		want, _ := ballot.Winner()
+		if got, share := vote(g.Labels.Row(i)); math.Abs(float64(share-ballot.Share(want))) > 1e-6 || math.Abs(float64(share-ballot.Share(got))) > 1e-6 {
+			t.Fatalf("row %d goes to %d with %g, want %d with %g", i, got, share, want, ballot.Share(want))
+		}
+	}
+}

@@ -119,7 +119,7 @@ func prepareStep() step {
 			return prepareNote{}, err
 		}
 		options := t.preparation()
-		options.Metric, options.Clusters = a.Metric, a.Clusters
+		options.Metric, options.Clusters, options.MayRotate = a.Metric, a.Clusters, !a.KeepFeatures
 		if a.KeepFeatures && (options.PCA == "" || options.PCA == prepare.Auto) {
 			options.PCA = prepare.Off
 		}

@@ -92,3 +92,14 @@ func widened(values []float32) []float64 {
 	}
 	return wide
 }
+
+func TestLongRowsHaveTheSameGram(t *testing.T) {
+	rows, r := matrix.New[float32](101, 8300), rand.New(rand.NewPCG(1, 2))
+	for i := range rows.Data {
+		rows.Data[i] = float32(r.IntN(7) - 3) // so that no sum is rounded
+	}
+	got, err := gramOf(t.Context(), rows)
+	if want, _ := product(t.Context(), rows, rows); err != nil || !slices.Equal(got.Data, want.Data) {
+		t.Errorf("the products differ: %v", err)
+	}
+}

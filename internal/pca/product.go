@@ -24,13 +24,73 @@ func productTransposed(ctx context.Context, a, b matrix.Dense[float32]) (matrix.
 	return transposed(ctx, dst)
 }
 
-// combine returns mix·rows.
-func combine(ctx context.Context, mix, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
-	columns, err := transposed(ctx, rows)
-	if err != nil {
-		return columns, err
+// gramOf returns rows·rowsᵀ. Long rows are taken a piece at a time, which stays in the cache.
+func gramOf(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
+	const long, piece, band = 8192, 1024, 3 * kernel.Lanes
+	if rows.Cols <= long {
+		return product(ctx, rows, rows)
 	}
-	return productTransposed(ctx, columns, mix)
+	n, all := rows.Rows, matrix.Count(rows.Rows)
+	gram, turns := matrix.New[float32](n, n), parallel.NewTurns((rows.Cols+piece-1)/piece)
+	err := parallel.With(ctx, len(turns)-1, func() func(int) error {
+		var tiles kernel.Tiles
+		part, products := matrix.New[float32](n, piece), make([]float32, n*n)
+		return func(p int) error {
+			defer turns.End(p)
+			for i := range n {
+				clear(part.Row(i)[copy(part.Row(i), rows.Row(i)[p*piece:]):])
+			}
+			// Band by band of columns, from the diagonal down.
+			blockAt := func(lo int) matrix.Dense[float32] {
+				width := min(band, n-lo)
+				return matrix.Dense[float32]{Rows: n - lo, Cols: width, Data: products[lo*n:][:(n-lo)*width]}
+			}
+			for lo := 0; lo < n; lo += band {
+				tiles.Gather(part, all[lo:min(n, lo+band)])
+				kernel.Multiply(blockAt(lo), part.Span(lo, n), &tiles)
+			}
+			return turns.Take(ctx, p, func() error {
+				for lo := 0; lo < n; lo += band {
+					for i, block := lo, blockAt(lo); i < n; i++ {
+						sums := gram.Row(i)[lo:]
+						for j, v := range block.Row(i - lo) {
+							sums[j] += v
+						}
+					}
+				}
+				return nil
+			})
+		}
+	})
+	for i := range n {
+		for j, v := range gram.Row(i)[:i] {
+			gram.Row(j)[i] = v
+		}
+	}
+	return gram, err
+}
+
+// combine returns mix·rows, in the memory of rows, of which it has no more.
+func combine(ctx context.Context, mix, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
+	const band = 2 * kernel.Lanes
+	return rows.Span(0, mix.Rows), parallel.With(ctx, (rows.Cols+band-1)/band, func() func(int) error {
+		var tiles kernel.Tiles
+		columns, mixed, all := matrix.New[float32](band, rows.Rows), matrix.New[float32](mix.Rows, band), matrix.Count(band)
+		return func(b int) error {
+			lo, hi := b*band, min(rows.Cols, (b+1)*band)
+			for i := range rows.Rows {
+				for j, v := range rows.Row(i)[lo:hi] {
+					columns.Data[j*columns.Cols+i] = v
+				}
+			}
+			tiles.Gather(columns, all)
+			kernel.Multiply(mixed, mix, &tiles)
+			for i := range mixed.Rows {
+				copy(rows.Row(i)[lo:hi], mixed.Row(i))
+			}
+			return nil
+		}
+	})
 }
 
 func transposed(ctx context.Context, m matrix.Dense[float32]) (matrix.Dense[float32], error) {

@@ -22,7 +22,7 @@ func Span(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32
 		if rows, err = unitRows(ctx, rows); err != nil || rows.Rows == 0 {
 			return rows, err
 		}
-		gram, err := product(ctx, rows, rows)
+		gram, err := gramOf(ctx, rows)
 		if err != nil {
 			return rows, err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -17,17 +18,20 @@ type tableCoder struct {
 	schema         *dataset.Schema
 	columns, slots []int
 	coders         []coder
+	codes          []int32
 }
 
 func newTableCoder(schema *dataset.Schema, columns []int) *tableCoder {
-	return &tableCoder{schema, columns, schema.Slots(), make([]coder, len(columns))}
+	return &tableCoder{schema, columns, schema.Slots(), make([]coder, len(columns)), nil}
 }
 
-// code returns a row of codes for each column.
+// code returns a row of codes for each column. They last until the next call.
 func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Dense[int32], error) {
 	width, _ := t.schema.Widths()
-	numbers, all := chunk.Float64, matrix.New[int32](len(t.columns), chunk.Rows)
-	if numbers == nil {
+	numbers := chunk.Float64
+	t.codes = memory.Resize(t.codes, len(t.columns)*chunk.Rows)
+	all := matrix.Dense[int32]{Rows: len(t.columns), Cols: chunk.Rows, Data: t.codes}
+	if chunk.Sparse != nil {
 		numbers = make([]float64, chunk.Rows*width)
 		for row := range chunk.Rows {
 			chunk.Numbers(numbers[row*width:][:width], row)
@@ -35,14 +39,15 @@ func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Den
 	}
 	err := parallel.For(ctx, len(t.columns), func(j int) {
 		codes, coder, slot := all.Row(j), &t.coders[j], t.slots[t.columns[j]]
-		if t.schema.Columns[t.columns[j]].Text {
+		switch {
+		case t.schema.Columns[t.columns[j]].Text:
 			for row, name := range chunk.Texts[slot] {
 				codes[row] = coder.text(name)
 			}
-			return
-		}
-		for row := range codes {
-			codes[row] = coder.number(numbers[row*width+slot])
+		case chunk.Float32 != nil:
+			codeNumbers(coder, codes, chunk.Float32, slot, width)
+		default:
+			codeNumbers(coder, codes, numbers, slot, width)
 		}
 	})
 	if j := slices.IndexFunc(t.coders, func(c coder) bool { return c.rounded }); j >= 0 {
@@ -75,7 +80,7 @@ func Coded(ctx context.Context, labels dataset.Reader, columns ...int) dataset.R
 		if slices.ContainsFunc(table.coders, func(c coder) bool { return c.count > 1<<24 }) { // float32 would merge them
 			return nil, fault.TooLargef("a column has over %d different labels", 1<<24)
 		}
-		cells := make([]float32, len(codes.Data))
+		cells := memory.Piece[float32](len(codes.Data))
 		for j := range columns {
 			for row, code := range codes.Row(j) {
 				if cells[row*len(columns)+j] = float32(code); code < 0 {
@@ -102,6 +107,20 @@ type coder struct {
 	numbers map[float64]int32
 	texts   map[string]int32
 	rounded bool // a number was so large that its neighbours would equal it
+}
+
+// codeNumbers is number for one column of cells, without a call for a small number that is known.
+func codeNumbers[T float32 | float64](c *coder, codes []int32, cells []T, column, width int) {
+	small := c.small
+	for row := range codes {
+		name := cells[row*width+column]
+		if whole := int(name); uint(whole) < uint(len(small)) && T(whole) == name && small[whole] > 0 {
+			codes[row] = small[whole] - 1
+		} else {
+			codes[row] = c.number(float64(name))
+			small = c.small
+		}
+	}
 }
 
 func (c *coder) number(name float64) int32 {

@@ -48,6 +48,8 @@ type Options struct {
 	Metric string
 	// Clusters is the most clusters sought, if known. Many need more components.
 	Clusters int
+	// MayRotate lets a few very wide rows be rotated even if PCA is off, as only their distances matter.
+	MayRotate bool
 	// Doubt lets a first column without a header be taken for a running number.
 	Doubt bool
 }

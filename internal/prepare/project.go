@@ -16,6 +16,8 @@ const (
 	narrowTable = 100
 	// So few items are quick to cluster in all of their dimensions.
 	fewItems = 256
+	// Rotating more items costs more than it saves.
+	mostRotated = 2000
 
 	fewestComponents = 10
 	usualComponents  = 50
@@ -25,16 +27,22 @@ const (
 // fitProjection finds the basis, if one is asked for or the data is wide.
 func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error {
 	width, asked := f.recipe.expanded(), f.options.Components()
-	few := len(s.rows) <= fewItems
-	if f.options.PCA == Off || asked == 0 && (width <= narrowTable || few && width <= len(s.rows)) {
+	n := len(s.rows)
+	rotated := asked == 0 && n <= fewItems && width > max(n, narrowTable)
+	if f.options.PCA == Off {
+		rotated = f.options.MayRotate && n <= mostRotated && width > max(2*n, narrowTable) && n*width <= 4*ProjectionCells
+	}
+	if !rotated && (f.options.PCA == Off || asked == 0 && (width <= narrowTable || n <= fewItems)) {
 		return nil
 	}
-	s = s.within(ProjectionCells, width, 2*fewItems)
+	if !rotated {
+		s = s.within(ProjectionCells, width, 2*fewItems)
+	}
 	rows, err := prepareRows(ctx, f.binding, len(s.rows), s.row)
 	if err != nil {
 		return err
 	}
-	if asked == 0 && few {
+	if rotated {
 		err = f.rotate(ctx, rows)
 	} else {
 		err = f.reduce(ctx, rows, s.weights, seed)
