@@ -63,7 +63,7 @@ func fittedPoints(fit *nodev1.Fit) map[uint64]int32 {
 	return points
 }
 
-// matchedChunk is a chunk, prepared.
+// matchedChunk is a chunk, with its others prepared.
 type matchedChunk struct {
 	prepare.Block
 	ids    []string
@@ -80,7 +80,7 @@ func (l *labeller) match(ctx context.Context, i int) (matchedChunk, error) {
 }
 
 func (l *labeller) matchRows(chunk *dataset.Chunk, firstRow int) (m matchedChunk, err error) {
-	if m.Block, err = l.binding.Prepare(chunk, firstRow); err != nil {
+	if m.Block, err = l.binding.PrepareNew(chunk, firstRow, l.fitted); err != nil {
 		return m, err
 	}
 	m.ids, m.points = chunk.IDs, slices.Repeat([]int32{-1}, chunk.Rows)

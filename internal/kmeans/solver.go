@@ -102,7 +102,7 @@ func (s *Solver) eachSpan(do func(lo, hi int)) {
 		do(0, s.tiles.Len())
 		return
 	}
-	_ = parallel.Spans(context.Background(), s.tiles.Len(), 64, do) // fails only when cancelled
+	_ = parallel.Spans(context.Background(), s.tiles.Len(), max(1, min(64, 4096/s.points.Cols)), do) // fails only when cancelled
 }
 
 // count returns 0, 1, …, n-1.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -22,7 +23,9 @@ type Binding struct {
 	categories      []boundCategory
 	// keptPlaces maps the recipe's Numbers to their places among those kept, or -1.
 	keptPlaces []int32
-	basis      *kernel.Tiles
+	basis      func() *kernel.Tiles
+	// The salts of the keys: for each numeric cell, and for each value of a point.
+	salts, pointSalts []uint64
 }
 
 type boundCategory struct {
@@ -50,8 +53,10 @@ func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
 	}
 	b.places = inverse(b.numbers, b.width)
 	b.inOrder = len(b.numbers) == b.width && slices.IsSorted(b.numbers)
-	if r.Basis.Rows > 0 {
-		b.basis = kernel.NewTiles(r.Basis)
+	b.basis = sync.OnceValue(func() *kernel.Tiles { return kernel.NewTiles(r.Basis) })
+	b.salts, b.pointSalts = make([]uint64, b.width), salts(r.expanded())
+	for j, slot := range b.numbers {
+		b.salts[slot] = salt(j)
 	}
 	if r.Kept != nil {
 		b.keptPlaces = inverse(r.Kept, len(r.Numbers))

@@ -21,27 +21,23 @@ func (p *Points) Reorder(order []int32) Points {
 	return Points{p.Select(order), matrix.Pick(p.Weights, order), matrix.Pick(p.Keys, order)}
 }
 
-// prepareRows takes n usable rows through the whole recipe, on all cores.
-func prepareRows(ctx context.Context, b *Binding, n int, row func(i int) rowRef) (matrix.Dense[float32], error) {
+// prepareRows takes n usable rows through the whole recipe, on all cores. It also returns their keys.
+func prepareRows(ctx context.Context, b *Binding, n int, row func(i int) rowRef) (matrix.Dense[float32], []uint64, error) {
 	const spanRows = 96
-	prepared := matrix.New[float32](n, b.recipe.Width())
-	return prepared, parallel.With(ctx, (n+spanRows-1)/spanRows, func() func(int) error {
+	prepared, keys := matrix.New[float32](n, b.recipe.Width()), make([]uint64, n)
+	return prepared, keys, parallel.With(ctx, (n+spanRows-1)/spanRows, func() func(int) error {
 		t := b.transformer()
 		return func(span int) error {
 			lo := span * spanRows
-			return t.prepare(prepared.Span(lo, min(lo+spanRows, n)), func(i int) (rowRef, bool, error) { return row(lo + i), true, nil })
+			return t.prepare(prepared.Span(lo, min(lo+spanRows, n)), keys[lo:], func(i int) (rowRef, bool, error) { return row(lo + i), true, nil })
 		}
 	})
 }
 
 // pointsOf prepares a sample, and merges the rows that come out equal. It also returns the key of each row.
 func pointsOf(ctx context.Context, b *Binding, s sample) (Points, []uint64, error) {
-	prepared, err := prepareRows(ctx, b, len(s.rows), s.row)
+	prepared, keys, err := prepareRows(ctx, b, len(s.rows), s.row)
 	if err != nil {
-		return Points{}, nil, err
-	}
-	keys := make([]uint64, prepared.Rows)
-	if err := parallel.Spans(ctx, len(keys), 2048, func(lo, hi int) { hashPoints(keys[lo:hi], prepared.Span(lo, hi)) }); err != nil {
 		return Points{}, nil, err
 	}
 	order := matrix.Count(len(keys))

@@ -38,7 +38,7 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 	if !rotated {
 		s = s.within(ProjectionCells, width, 2*fewItems)
 	}
-	rows, err := prepareRows(ctx, f.binding, len(s.rows), s.row)
+	rows, _, err := prepareRows(ctx, f.binding, len(s.rows), s.row)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -15,6 +16,24 @@ func TestFewWideItemsKeepEveryDistance(t *testing.T) {
 		for b := range a {
 			wantNear(t, "the change in a distance", between(block.Dense, a, b)/apart(s.numbers[a], s.numbers[b]), 1, 1e-4)
 		}
+	}
+}
+
+func TestRotatedRowsThatAreKnownAreNotProjectedAgain(t *testing.T) {
+	s := sheet{numbers: generate(140, 300, func(r *rand.Rand, _, _ int) float64 { return r.NormFloat64() })}
+	fitted, known := mustFit(t, s, Options{PCA: Off, MayRotate: true}), map[uint64]int32{}
+	whole := apply(t, fitted.Recipe, s)
+	for _, key := range fitted.Points.Keys {
+		if key != whole.Keys[139] {
+			known[key] = 0
+		}
+	}
+	block, err := fitted.binding.PrepareNew(s.chunk(double, 0, 140), 0, known)
+	if err != nil || block.Cols > 140 || !slices.Equal(block.Keys, whole.Keys) || len(known) != 139 {
+		t.Fatalf("%d dimensions, or other keys: %v", block.Cols, err)
+	}
+	if !slices.Equal(block.Row(139), whole.Row(139)) || slices.Equal(block.Row(0), whole.Row(0)) {
+		t.Error("the new row was not projected, or a known one was")
 	}
 }
 

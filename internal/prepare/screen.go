@@ -12,18 +12,13 @@ import (
 // screener checks rows as they stand in the table. It is for one goroutine.
 type screener struct {
 	*Binding
-	salts   []uint64 // for each numeric cell
 	numbers []float64
 	entries []entry
 	scratch []uint64
 }
 
 func (b *Binding) screener() *screener {
-	s := &screener{Binding: b, salts: make([]uint64, b.width), numbers: make([]float64, len(b.numbers))}
-	for j, slot := range b.numbers {
-		s.salts[slot] = salt(j)
-	}
-	return s
+	return &screener{Binding: b, numbers: make([]float64, len(b.numbers))}
 }
 
 // screenAll is screen for each row of a chunk, whose first is item first.

@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"math"
+	"slices"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -15,7 +16,7 @@ const farthest = 1e15
 // Block is the prepared rows of a chunk.
 type Block struct {
 	matrix.Dense[float32]
-	Keys   []uint64 // equal for equal prepared rows
+	Keys   []uint64 // equal for rows that are the same point
 	Usable []bool   // a row that is not has zeros and no key
 	Filled int      // missing cells in the usable rows
 }
@@ -23,10 +24,16 @@ type Block struct {
 // Prepare applies the recipe to a chunk whose first row is firstRow of its
 // dataset, counting from 0. No row's result depends on another row.
 func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
+	return b.PrepareNew(chunk, firstRow, nil)
+}
+
+// PrepareNew is Prepare that may leave zeros in the rows whose keys are known.
+func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint64]int32) (Block, error) {
 	block := Block{Dense: matrix.New[float32](chunk.Rows, b.recipe.Width()), Keys: make([]uint64, chunk.Rows), Usable: make([]bool, chunk.Rows)}
 	t := b.transformer()
 	t.complete = len(b.categories) == 0 && b.recipe.Depth == 0 && allFinite(chunk)
-	err := t.prepare(block.Dense, func(row int) (r rowRef, usable bool, err error) {
+	t.known = known
+	err := t.prepare(block.Dense, block.Keys, func(row int) (r rowRef, usable bool, err error) {
 		if r, usable = (rowRef{chunk, row, firstRow + row}), true; !t.complete {
 			var missing int
 			if _, missing, usable, err = t.screen(r); usable {
@@ -36,11 +43,7 @@ func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
 		block.Usable[row] = usable
 		return r, usable, err
 	})
-	if err != nil {
-		return Block{}, err
-	}
-	hashPoints(block.Keys, block.Dense)
-	return block, nil
+	return block, err
 }
 
 // Original returns a chunk's features, as named by Recipe.Names, in their own
@@ -54,14 +57,11 @@ func (b *Binding) Original(chunk *dataset.Chunk) matrix.Dense[float64] {
 	return rows
 }
 
-func hashPoints(keys []uint64, points matrix.Dense[float32]) {
-	hashRows(keys, points.Data, salts(points.Cols))
-}
-
 // transformer takes rows through a recipe's steps. It is for one goroutine.
 type transformer struct {
 	*screener
 	complete bool // every row is known to be usable, and to have every value
+	known    map[uint64]int32
 	values   []float64
 	wide     matrix.Dense[float32] // rows that await projection
 }
@@ -70,11 +70,14 @@ func (b *Binding) transformer() *transformer {
 	return &transformer{screener: b.screener(), values: make([]float64, b.recipe.expanded())}
 }
 
-// prepare fills each row of dst whose source, as next gives it, is usable.
-func (t *transformer) prepare(dst matrix.Dense[float32], next func(i int) (rowRef, bool, error)) error {
+// prepare fills each row of dst whose source, as next gives it, is usable, and finds
+// the keys. If projecting is costly they are those of the rows before it, so that
+// known rows can do without.
+func (t *transformer) prepare(dst matrix.Dense[float32], keys []uint64, next func(i int) (rowRef, bool, error)) error {
 	const batchRows = 96
 	recipe := t.recipe
-	projected := recipe.Basis.Rows > 0
+	projected, costly := recipe.Basis.Rows > 0, recipe.Basis.Rows > manyComponents
+	isNew := func(key uint64) bool { _, known := t.known[key]; return !known }
 	if projected && t.wide.Rows < min(dst.Rows, batchRows) {
 		t.wide = matrix.New[float32](min(dst.Rows, batchRows), len(t.values))
 	}
@@ -98,8 +101,15 @@ func (t *transformer) prepare(dst matrix.Dense[float32], next func(i int) (rowRe
 				clear(wide.Row(i))
 			}
 		}
-		if projected {
-			kernel.Multiply(batch, wide, t.basis)
+		keys := keys[lo:][:batch.Rows]
+		if costly {
+			hashRows(keys, wide.Data, t.pointSalts)
+		}
+		if projected && (!costly || slices.ContainsFunc(keys, isNew)) {
+			kernel.Multiply(batch, wide, t.basis())
+		}
+		if !costly {
+			hashRows(keys, batch.Data, t.pointSalts[:batch.Cols])
 		}
 	}
 	return nil
