@@ -1,9 +1,7 @@
 package job
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 
 	"github.com/concord/concord/internal/choose"
 )
@@ -54,22 +52,14 @@ func outlineScale(ctx context.Context, t *task, a outlineArguments) (none, error
 	if err != nil {
 		return none{}, err
 	}
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(outline); err != nil {
-		return none{}, err
-	}
-	return none{}, t.writeBytes(ctx, blobOutline, encoded.Bytes())
+	return none{}, t.writeValue(ctx, blobOutline, outline)
 }
 
 // outlines returns the input blobOutline.
 func (t *task) outlines(ctx context.Context) ([]choose.Outline, error) {
 	outlines := make([]choose.Outline, len(t.input(blobOutline)))
 	for i, blob := range t.input(blobOutline) {
-		encoded, err := t.blobs.Get(ctx, blob)
-		if err != nil {
-			return nil, err
-		}
-		if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&outlines[i]); err != nil {
+		if err := t.readValue(ctx, blob, &outlines[i]); err != nil {
 			return nil, err
 		}
 	}

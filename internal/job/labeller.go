@@ -55,7 +55,10 @@ func (l *labeller) load(ctx context.Context, t *task) (*prepare.Recipe, error) {
 
 // fittedPoints returns the point of each key.
 func fittedPoints(fit *nodev1.Fit) map[uint64]int32 {
-	keys := packed.Values[uint64](fit.GetKeys())
+	return placeByKey(packed.Values[uint64](fit.GetKeys()))
+}
+
+func placeByKey(keys []uint64) map[uint64]int32 {
 	points := make(map[uint64]int32, len(keys))
 	for point, key := range keys {
 		points[key] = int32(point)

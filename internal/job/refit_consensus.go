@@ -41,14 +41,13 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 	if err != nil {
 		return none{}, err
 	}
-	data, err := t.blobs.Get(ctx, t.input(blobTrail)[0])
-	if err != nil {
+	var trail trail
+	if err := t.readValue(ctx, t.input(blobTrail)[0], &trail); err != nil {
 		return none{}, err
 	}
-	trail := decodeTrail(data)
 	found, err := online.Refit{
-		Lineage: a.Lineage, Renewal: a.Renewal, PointOf: trail.points,
-		Comparison: online.Comparison{Old: trail.old, Novel: trail.novel, Moved: a.Moved, Items: a.Items, Span: a.Span},
+		Lineage: a.Lineage, Renewal: a.Renewal, PointOf: trail.Points,
+		Comparison: online.Comparison{Old: trail.Old, Novel: trail.Novel, Moved: a.Moved, Items: a.Items, Span: a.Span},
 		Problem:    consensus.Problem{Ensemble: ensemble, Points: points.Dense, K: int(t.spec().GetCluster().GetK()), Seed: t.spec().GetSeed()},
 		Cut: func(p consensus.Problem) (*choose.Verdict, error) {
 			return choose.Decide(ctx, p, ensemble, a.Options)
@@ -65,7 +64,7 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 	}
 	remoteness := fresh.remoteness(freshVoters...)
 	fence := model.Fence(remoteness)
-	for _, point := range trail.points {
+	for _, point := range trail.Points {
 		if point >= 0 && remoteness[point] > fence {
 			found.Outliers++
 		}
@@ -104,12 +103,8 @@ func joinRuns(ctx context.Context, kept []model.Run, points matrix.Dense[float32
 	e.Clusters = append(e.Clusters, fresh.Clusters...)
 	old := model.Model{Runs: kept}
 	return e, parallel.Spans(ctx, points.Rows, labelSpan/4, func(lo, hi int) {
-		rows := make([]int32, hi-lo)
-		for i := range rows {
-			rows[i] = int32(lo + i)
-		}
-		labels := old.BaseLabels(points, rows)
-		for i := range rows {
+		labels := old.BaseLabels(points.Span(lo, hi), matrix.Count(hi-lo))
+		for i := range labels.Rows {
 			row := e.Labels.Row(lo + i)
 			copy(row[copy(row, labels.Row(i)):], fresh.Labels.Row(lo+i))
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/online"
-	"github.com/concord/concord/internal/packed"
 	"github.com/concord/concord/internal/parallel"
 	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/wire"
@@ -25,29 +24,9 @@ func StreamPreparation(o *concordv1.StreamOptions) prepare.Options {
 
 // trail is what the consensus needs to know of each row of the sample.
 type trail struct {
-	points []int32 // its point, or -1
-	old    []int32 // its cluster in the old model, or -1
-	novel  []bool  // whether it is an outlier there
-}
-
-func (t trail) encode() []byte {
-	all := slices.Concat(t.points, t.old, make([]int32, len(t.novel)))
-	for i, novel := range t.novel {
-		if novel {
-			all[2*len(t.novel)+i] = 1
-		}
-	}
-	return packed.Bytes(all)
-}
-
-func decodeTrail(data []byte) trail {
-	all := packed.Values[int32](data)
-	n := len(all) / 3
-	t := trail{all[:n], all[n : 2*n], make([]bool, n)}
-	for i, flag := range all[2*n:] {
-		t.novel[i] = flag != 0
-	}
-	return t
+	Points []int32 // its point, or -1
+	Old    []int32 // its cluster in the old model, or -1
+	Novel  []bool  // whether it is an outlier there
 }
 
 // prepare reviews the items with the old model, and writes the points for the new one.
@@ -56,7 +35,7 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 	if err != nil {
 		return note, err
 	}
-	trail := trail{old: slices.Repeat([]int32{-1}, f.sample.Rows), novel: make([]bool, f.sample.Rows)}
+	trail := trail{Old: slices.Repeat([]int32{-1}, f.sample.Rows), Novel: make([]bool, f.sample.Rows)}
 	var review online.Review
 	var keys []uint64
 	var from int64
@@ -69,9 +48,9 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 		from = f.lineage.TrainFrom(wire.DecodeRetention(f.stream.GetOptions()), f.stream.GetItems(), f.sample.Offsets, matrix.Pick(labels.Clusters, f.rows))
 		f.sample = f.sample.Filter(f.width, func(offset int64) bool { return offset >= from })
 		rows := f.rows[len(f.rows)-f.sample.Rows:]
-		keys, trail.old, trail.novel = matrix.Pick(block.Keys, rows), matrix.Pick(labels.Clusters, rows), trail.novel[:len(rows)]
+		keys, trail.Old, trail.Novel = matrix.Pick(block.Keys, rows), matrix.Pick(labels.Clusters, rows), trail.Novel[:len(rows)]
 		for i, row := range rows {
-			trail.novel[i] = labels.Novelties[row] > 1
+			trail.Novel[i] = labels.Novelties[row] > 1
 		}
 	}
 	projected := previous.Recipe != nil && previous.Recipe.Basis.Rows > 0
@@ -93,12 +72,12 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 		return note, err
 	}
 	points := fitted.Points.Reorder(order)
-	trail.points = placesOf(keys, points.Keys)
+	trail.Points = placesOf(keys, points.Keys)
 	note.Prepared = prepareNote{Report: fitted.Report, Points: points.Rows, Width: points.Cols}
 	if err := f.write(ctx, blobRecipe, wire.EncodeRecipe(fitted.Recipe)); err != nil {
 		return note, err
 	}
-	if err := f.writeBytes(ctx, blobTrail, trail.encode()); err != nil {
+	if err := f.writeValue(ctx, blobTrail, trail); err != nil {
 		return note, err
 	}
 	return note, writeRows(ctx, f.task, blobPoints, points.Keys, points.Weights, points.Dense)
@@ -179,13 +158,11 @@ func prepareAll(ctx context.Context, recipe *prepare.Recipe, schema *dataset.Sch
 
 // placesOf returns where each key stands among others, or -1.
 func placesOf(keys, among []uint64) []int32 {
-	index := make(map[uint64]int32, len(among))
-	for place, key := range among {
-		index[key] = int32(place) + 1
-	}
-	places := make([]int32, len(keys))
+	index, places := placeByKey(among), slices.Repeat([]int32{-1}, len(keys))
 	for i, key := range keys {
-		places[i] = index[key] - 1
+		if place, ok := index[key]; ok {
+			places[i] = place
+		}
 	}
 	return places
 }

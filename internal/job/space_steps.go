@@ -114,10 +114,7 @@ func locatePoints(ctx context.Context, t *task, _ spaceArguments) (none, error) 
 	if err != nil {
 		return none{}, err
 	}
-	l := &labeller{fitted: make(map[uint64]int32, points.Rows)}
-	for point, key := range points.Keys {
-		l.fitted[key] = int32(point)
-	}
+	l := &labeller{fitted: placeByKey(points.Keys)}
 	if l.source, err = t.source(ctx, Main); err != nil {
 		return none{}, err
 	}

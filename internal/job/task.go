@@ -1,7 +1,9 @@
 package job
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"encoding/json"
 	"fmt"
 
@@ -59,6 +61,24 @@ func (t *task) write(ctx context.Context, name string, message proto.Message) er
 		return err
 	}
 	return t.writeBytes(ctx, name, data)
+}
+
+// writeValue is write for a Go value that only this job's later tasks read. They are of the same build.
+func (t *task) writeValue(ctx context.Context, name string, value any) error {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
+		return err
+	}
+	return t.writeBytes(ctx, name, encoded.Bytes())
+}
+
+// readValue decodes what writeValue wrote.
+func (t *task) readValue(ctx context.Context, blob *nodev1.Blob, value any) error {
+	encoded, err := t.blobs.Get(ctx, blob)
+	if err != nil {
+		return err
+	}
+	return gob.NewDecoder(bytes.NewReader(encoded)).Decode(value)
 }
 
 // writeBytes is write for bytes that are already encoded.

@@ -14,7 +14,7 @@ const mostLevels = 8
 // Arrange returns an order of the rows in which neighbours in space tend to be
 // neighbours: the leaves of a tree of small K-means fits.
 func Arrange(ctx context.Context, points matrix.Dense[float32]) ([]int32, error) {
-	order := count(points.Rows)
+	order := matrix.Count(points.Rows)
 	cells := [][]int32{order}
 	for range mostLevels {
 		parts := make([][][]int32, len(cells))
@@ -64,12 +64,12 @@ func (s *Solver) divide(points matrix.Dense[float32], rows []int32) (cells [][]i
 
 // tour orders the rows so that each is the nearest one left to the one before.
 func tour(rows matrix.Dense[float32]) []int32 {
-	order := count(rows.Rows)
+	order := matrix.Count(rows.Rows)
 	for i := 1; i < len(order); i++ {
 		from := rows.Row(int(order[i-1]))
-		least := squaredDistance(from, rows.Row(int(order[i])))
+		least := matrix.SquaredDistance(from, rows.Row(int(order[i])))
 		for j := i + 1; j < len(order); j++ {
-			if d := squaredDistance(from, rows.Row(int(order[j]))); d < least {
+			if d := matrix.SquaredDistance(from, rows.Row(int(order[j]))); d < least {
 				least, order[i], order[j] = d, order[j], order[i]
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/memory"
 )
 
@@ -42,7 +43,7 @@ func (b *bounds) row(tile int) []float32 {
 func (b *bounds) record(tile int, candidates []int32, closest []float32) {
 	if gaps := b.row(tile); gaps != nil {
 		for j, c := range candidates {
-			gaps[c] = sqrt32(closest[j])/margin + b.travel[c]
+			gaps[c] = matrix.Sqrt32(closest[j])/margin + b.travel[c]
 		}
 	}
 }
@@ -60,12 +61,12 @@ func (b *bounds) move(c int, squaredLength float64) {
 func (b *bounds) candidates(dst []int32, tile, k int, labels *[lanes]int32, errors *[lanes]float32) []int32 {
 	gaps := b.row(tile)
 	if gaps == nil {
-		return append(dst, count(k)...)
+		return append(dst, matrix.Count(k)...)
 	}
 	// Floats from 0 up order as their bits do, and integer max does not branch.
 	var reach uint32
 	for lane, label := range labels {
-		reach = max(reach, math.Float32bits(sqrt32(errors[lane])+b.moves[label]))
+		reach = max(reach, math.Float32bits(matrix.Sqrt32(errors[lane])+b.moves[label]))
 	}
 	dst = kernel.Within(dst, gaps, b.travel, math.Float32frombits(reach)*margin)
 	for int(dst[len(dst)-1]) >= k { // padding
@@ -73,5 +74,3 @@ func (b *bounds) candidates(dst []int32, tile, k int, labels *[lanes]int32, erro
 	}
 	return dst
 }
-
-func sqrt32(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -82,7 +82,7 @@ func TestEveryVariantEndsAtAFixedPoint(t *testing.T) {
 		}
 		pulls, errors := matrix.New[float64](o.K, points.Cols), make([]float64, o.K)
 		for i, label := range result.Labels {
-			own := squaredDistance(rowOf(data, i), result.Centroids.Row(int(label)))
+			own := matrix.SquaredDistance(rowOf(data, i), result.Centroids.Row(int(label)))
 			if _, least := nearestRow(result.Centroids, rowOf(data, i)); own > least+1e-4 {
 				t.Fatalf("%+v: row %d is %g from its centroid and %g from another", o, i, own, least)
 			}

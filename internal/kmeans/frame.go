@@ -93,7 +93,7 @@ func (f frame) hides(c Clusters) bool {
 	const squaredPrecision, much = 0x1p-48, 1e-3
 	rounding := 0.0
 	for i, mass := range c.Masses {
-		rounding += mass * squaredDistance(c.Centroids.Row(i), f.origin) * squaredPrecision
+		rounding += mass * matrix.SquaredDistance(c.Centroids.Row(i), f.origin) * squaredPrecision
 	}
 	total := matrix.Sum(c.Errors)
 	return total > 0 && rounding > much*total

@@ -31,7 +31,7 @@ const (
 func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error {
 	all := kernel.NewTiles(f.points.Select(f.rows))
 	labels, errors := make([]int32, len(f.rows)), make([]float32, len(f.rows))
-	inside, trimming := count(len(f.rows)), false
+	inside, trimming := matrix.Count(len(f.rows)), false
 	for round := range mostRounds {
 		s := &f.solver
 		clusters := f.describe(fit.centroids, fit.labels)
@@ -48,7 +48,7 @@ func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error 
 		}
 		if trimming && rules.OutlierDistance > 0 {
 			Assign(all, next, labels, errors)
-			within := slices.DeleteFunc(count(len(f.rows)), func(i int32) bool { return math.Sqrt(float64(errors[i])) > rules.OutlierDistance })
+			within := slices.DeleteFunc(matrix.Count(len(f.rows)), func(i int32) bool { return math.Sqrt(float64(errors[i])) > rules.OutlierDistance })
 			inside, changed = within, changed || !slices.Equal(within, inside)
 		}
 		if len(inside) == 0 {
@@ -104,7 +104,7 @@ func (f *fitter) describe(centroids matrix.Dense[float32], labels []int32) shape
 // dissolve drops the empty clusters and the lighter half of those under least,
 // whose points may well lift the others. The heaviest cluster always stays.
 func (s shapes) dissolve(least float64) (matrix.Dense[float32], bool) {
-	order := count(len(s.weights))
+	order := matrix.Count(len(s.weights))
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(s.weights[a], s.weights[b]) })
 	light := 0
 	for light < len(order)-1 && (s.weights[order[light]] < least || s.weights[order[light]] == 0) {

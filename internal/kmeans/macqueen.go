@@ -1,5 +1,7 @@
 package kmeans
 
+import "github.com/concord/concord/internal/matrix"
+
 // StepByItem is a pass of MacQueen's updates: each point in turn goes to its
 // nearest centroid, and both centroids move at once. It reports whether any
 // label changed. Errors are then as each point met them, and only Start or a
@@ -8,7 +10,7 @@ func (s *Solver) StepByItem() (changed bool) {
 	s.means.update(s)
 	s.repair()
 	s.means.place(s.centroids, &s.bounds)
-	all, closest := count(s.centroids.Rows), make([]float32, s.centroids.Rows)
+	all, closest := matrix.Count(s.centroids.Rows), make([]float32, s.centroids.Rows)
 	var errors [lanes]float32
 	var labels [lanes]int32
 	for i, stale := 0, true; i < len(s.rows); i++ {

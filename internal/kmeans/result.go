@@ -60,7 +60,7 @@ func (r *Result) labelWeightless(ctx context.Context, x matrix.Stream[float64], 
 func nearestRow(rows matrix.Dense[float64], x []float64) (nearest int32, least float64) {
 	least = math.Inf(1)
 	for c := range rows.Rows {
-		if square := squaredDistance(x, rows.Row(c)); square < least {
+		if square := matrix.SquaredDistance(x, rows.Row(c)); square < least {
 			nearest, least = int32(c), square
 		}
 	}

@@ -93,7 +93,7 @@ func (s *Solver) freshShare(i, first int) float64 {
 	stale := float64(s.errors[i])
 	fresh := stale
 	for c := first; c < s.centroids.Rows; c++ {
-		fresh = min(fresh, squaredDistance(s.point(i), s.centroids.Row(c)))
+		fresh = min(fresh, matrix.SquaredDistance(s.point(i), s.centroids.Row(c)))
 	}
 	return fresh / stale
 }

@@ -41,7 +41,7 @@ type Solver struct {
 // Nil rows are all rows; nil weights are all 1.
 func (s *Solver) Load(points matrix.Dense[float32], rows []int32, weights []float64) {
 	if rows == nil {
-		rows = count(points.Rows)
+		rows = matrix.Count(points.Rows)
 	}
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, len(rows))
@@ -86,7 +86,7 @@ func (s *Solver) tileLabels(t int) *[lanes]int32   { return (*[lanes]int32)(s.la
 
 // offer shows the centroids from first on to every point.
 func (s *Solver) offer(first int) {
-	candidates := count(s.centroids.Rows)[first:]
+	candidates := matrix.Count(s.centroids.Rows)[first:]
 	s.eachSpan(func(lo, hi int) {
 		closest := make([]float32, len(candidates))
 		for t := lo; t < hi; t++ {
@@ -103,22 +103,4 @@ func (s *Solver) eachSpan(do func(lo, hi int)) {
 		return
 	}
 	_ = parallel.Spans(context.Background(), s.tiles.Len(), max(1, min(64, 4096/s.points.Cols)), do) // fails only when cancelled
-}
-
-// count returns 0, 1, …, n-1.
-func count(n int) []int32 {
-	numbers := memory.Make[int32](n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
-}
-
-// squaredDistance is in float64, and never fuses, so that it is the same everywhere.
-func squaredDistance[T float32 | float64](a, b []T) (sum float64) {
-	for j, x := range a {
-		difference := float64(x) - float64(b[j])
-		sum += float64(difference * difference)
-	}
-	return sum
 }

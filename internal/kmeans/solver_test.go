@@ -32,7 +32,7 @@ func arranged(t *testing.T, points matrix.Dense[float32]) matrix.Dense[float32] 
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(order)), count(points.Rows)) {
+	if !slices.Equal(slices.Sorted(slices.Values(order)), matrix.Count(points.Rows)) {
 		t.Fatal("Arrange lost or repeated a row")
 	}
 	return points.Select(order)

@@ -69,9 +69,9 @@ func TestSweepsAreLloydsSteps(t *testing.T) {
 		}
 		errors := make([]float64, k)
 		for i, c := range got.Labels {
-			errors[c] += data.Weights[i] * squaredDistance(x.Row(i), want.Centroids.Row(int(c)))
+			errors[c] += data.Weights[i] * matrix.SquaredDistance(x.Row(i), want.Centroids.Row(int(c)))
 		}
-		if squaredDistance(got.Centroids.Data, want.Centroids.Data) > 1e-20 || squaredDistance(got.Errors, errors) > 1e-12 {
+		if matrix.SquaredDistance(got.Centroids.Data, want.Centroids.Data) > 1e-20 || matrix.SquaredDistance(got.Errors, errors) > 1e-12 {
 			t.Fatalf("trial %d: errors %v, want %v, or other centroids", trial, got.Errors, errors)
 		}
 	}

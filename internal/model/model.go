@@ -96,7 +96,7 @@ func (p *poll) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 		next := min(len(p.Runs), max(firstPoll, 2*asked))
 		p.ask(points, asked, next)
 		asked = next
-		decisive, undecided := 1.9*sqrt32(float32(asked)), 0
+		decisive, undecided := 1.9*matrix.Sqrt32(float32(asked)), 0
 		for i, place := range p.places {
 			ballot.Count(p.labels.Row(int(place))[:asked], p.offsets)
 			cluster, lead := ballot.Winner()

@@ -42,7 +42,7 @@ func halves(t *testing.T) (*Model, *consensus.Ensemble) {
 	}
 	e.Labels = consensus.Transpose(labels)
 	m.Votes, m.Fence = consensus.NewVotes(e.Members(), e.Weights, sides, 2), Fence(MeanRemoteness(remoteness))
-	if !slices.Equal(m.BaseLabels(points, every(points)).Data, e.Labels.Data) {
+	if !slices.Equal(m.BaseLabels(points, matrix.Count(points.Rows)).Data, e.Labels.Data) {
 		t.Error("the model gives the fitted points other base labels than the runs did")
 	}
 	return m, e
@@ -59,7 +59,7 @@ func label(t *testing.T, m *Model, points matrix.Dense[float32], rows []int32) L
 func TestEarlyPollsAgreeWithTheWholeVote(t *testing.T) {
 	m, e := halves(t)
 	points, _ := cloud(5000, 1)
-	rows, ballot, differ := every(points), m.Votes.Ballot(), 0
+	rows, ballot, differ := matrix.Count(points.Rows), m.Votes.Ballot(), 0
 	got, bases := label(t, m, points, rows), m.BaseLabels(points, rows)
 	for i := range rows {
 		ballot.Count(bases.Row(i), e.Offsets())
@@ -75,7 +75,7 @@ func TestEarlyPollsAgreeWithTheWholeVote(t *testing.T) {
 func TestAPointsLabelDependsOnNoOther(t *testing.T) {
 	m, _ := halves(t)
 	points, _ := cloud(100, 2)
-	together := label(t, m, points, every(points))
+	together := label(t, m, points, matrix.Count(points.Rows))
 	for i := range int32(points.Rows) {
 		alone := label(t, m, points, []int32{i})
 		if alone.Clusters[i] != together.Clusters[i] || alone.Confidences[i] != together.Confidences[i] || alone.Novelties[i] != together.Novelties[i] {
@@ -88,16 +88,8 @@ func TestOnlyFarPointsAreNovel(t *testing.T) {
 	m, _ := halves(t)
 	points, _ := cloud(1000, 3)
 	points.Row(0)[2] = 9
-	novelties := label(t, m, points, every(points)).Novelties
+	novelties := label(t, m, points, matrix.Count(points.Rows)).Novelties
 	if others := slices.DeleteFunc(slices.Clone(novelties[1:]), func(n float32) bool { return n <= 1 }); novelties[0] <= 1 || len(others) > points.Rows/50 {
 		t.Errorf("the far point has novelty %.2f, and %d others are above 1", novelties[0], len(others))
 	}
-}
-
-func every(points matrix.Dense[float32]) []int32 {
-	rows := make([]int32, points.Rows)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
 }

@@ -19,7 +19,7 @@ const (
 // radii. Outliers often get a centroid of their own, and then the way leads on
 // from there: that is its detour.
 func (r *Run) remoteness(label int32, squaredDistance float32) float32 {
-	if way := sqrt32(squaredDistance) + r.Detours[label]; way < mostRemote*r.Radii[label] {
+	if way := matrix.Sqrt32(squaredDistance) + r.Detours[label]; way < mostRemote*r.Radii[label] {
 		return way / r.Radii[label]
 	} else if way > 0 {
 		return mostRemote
@@ -35,7 +35,7 @@ func (r *Run) measure(labels []int32, errors []float32, weights []float64) {
 	clusters, all := make([]tally, k), tally{}
 	for i, label := range labels {
 		c := &clusters[label]
-		c.points, c.weight, c.distance = c.points+1, c.weight+weights[i], c.distance+float64(sqrt32(errors[i]))
+		c.points, c.weight, c.distance = c.points+1, c.weight+weights[i], c.distance+float64(matrix.Sqrt32(errors[i]))
 	}
 	for _, c := range clusters {
 		all = tally{all.points + c.points, all.weight + c.weight, all.distance + c.distance}
@@ -56,7 +56,7 @@ func (r *Run) measure(labels []int32, errors []float32, weights []float64) {
 	nearest, gaps := make([]int32, len(stray)), make([]float32, len(stray))
 	kmeans.Assign(kernel.NewTiles(r.Centroids.Select(stray)), r.Centroids.Select(solid), nearest, gaps)
 	for i, c := range stray {
-		r.Radii[c], r.Detours[c] = r.Radii[solid[nearest[i]]], sqrt32(gaps[i])
+		r.Radii[c], r.Detours[c] = r.Radii[solid[nearest[i]]], matrix.Sqrt32(gaps[i])
 	}
 }
 
@@ -70,7 +70,7 @@ func (r *Run) leastGap() float64 {
 			least = gap
 		}
 	}
-	return float64(sqrt32(least))
+	return float64(matrix.Sqrt32(least))
 }
 
 // Fence returns the mean remoteness past which a point is an outlier, given that

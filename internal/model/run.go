@@ -91,5 +91,3 @@ func MeanRemoteness(runs [][]uint16) []float32 {
 	}
 	return means
 }
-
-func sqrt32(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -51,15 +51,15 @@ func (l *Landscape) isSolid(b *body, pieces []int32) bool {
 	for probe := range probes {
 		places = append(places, l.centres.Row(int(pieces[(2*probe+1)*len(pieces)/(2*probes)]))...)
 	}
-	distances, counter := b.distances(places), l.newCounter(b.weights)
+	distances := b.distances(places)
 	var usual counts
 	for probe := range probes {
-		for radius, count := range counter.count(distances.Row(1 + probe)) {
+		for radius, count := range l.count(distances.Row(1+probe), b.weights) {
 			usual[radius] += count / probes
 		}
 	}
 	radius := slices.IndexFunc(usual[:], func(count float32) bool { return count >= min(enough, b.mass/2) })
-	return radius < 0 || counter.count(distances.Row(0))[radius] >= 0.8*usual[radius]
+	return radius < 0 || l.count(distances.Row(0), b.weights)[radius] >= 0.8*usual[radius]
 }
 
 // withoutStrays leaves out the pieces that lie ten times as far from the top as most do.

@@ -8,17 +8,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/parallel"
 )
 
 // Landscape is the density around some points, surveyed at the centres of small
 // pieces and between neighbouring ones. It is for one goroutine at a time.
 type Landscape struct {
 	points  matrix.Dense[float32]
-	tiles   *kernel.Tiles
 	weights []float32 // with mean 1, so that sums count observations
 	pieces  numbering.Members
 	masses  []float32
@@ -33,7 +30,7 @@ type Landscape struct {
 
 // Survey takes points in at least two pieces, none empty. A point may be in no piece.
 func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64, pieces numbering.Members) (*Landscape, error) {
-	l := &Landscape{points: points, tiles: kernel.NewTiles(points), weights: relative(weights), pieces: pieces}
+	l := &Landscape{points: points, weights: relative(weights), pieces: pieces}
 	l.findCentres()
 	links, spacing, err := linkCentres(ctx, l.centres)
 	if err != nil {
@@ -41,30 +38,13 @@ func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64
 	}
 	// Smaller balls than the pieces' spacing would see the holes of a lattice.
 	l.first = min(max(0, int(math.Float32bits(spacing)>>radiusBits)-2), int(math.Float32bits(math.MaxFloat32)>>radiusBits)-radii)
-	places := matrix.New[float32](l.centres.Rows+len(links), points.Cols)
-	copy(places.Data, l.centres.Data)
-	for i, link := range links {
-		a, b, midpoint := l.centres.Row(int(link.a)), l.centres.Row(int(link.b)), places.Row(l.centres.Rows+i)
-		for j := range midpoint {
-			midpoint[j] = (a[j] + b[j]) / 2
-		}
+	l.links = links
+	heights, err := l.measureHeights(ctx)
+	if err != nil {
+		return nil, err
 	}
-	heights := make([]counts, places.Rows)
-	const batch = 8
-	err = parallel.With(ctx, (places.Rows+batch-1)/batch, func() func(int) error {
-		distances := matrix.New[float32](batch, points.Rows)
-		counter := l.newCounter(l.weights)
-		return func(i int) error {
-			some := places.Span(i*batch, min(places.Rows, (i+1)*batch))
-			kernel.SquaredDistances(distances.Span(0, some.Rows), some, l.tiles)
-			for p := range some.Rows {
-				heights[i*batch+p] = counter.count(distances.Row(p))
-			}
-			return nil
-		}
-	})
-	l.heights, l.links, l.saddles = heights[:l.centres.Rows], links, heights[l.centres.Rows:]
-	return l, err
+	l.heights, l.saddles = heights[:l.centres.Rows], heights[l.centres.Rows:]
+	return l, nil
 }
 
 func relative(weights []float64) []float32 {

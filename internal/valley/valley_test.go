@@ -94,16 +94,36 @@ func TestPassesAreTheHighestRoutes(t *testing.T) {
 	}
 }
 
-func TestSiftingChangesNoCount(t *testing.T) {
+func TestHeightsAreThePlainCounts(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
-	l, weights, distances := &Landscape{first: int(math.Float32bits(0.01) >> radiusBits)}, make([]float32, 9001), make([]float32, 9001)
-	for trial := range 20 {
+	// Whole numbers in pieces of eight leave nothing to rounding.
+	points, of, weights := matrix.New[float32](1400, 5), make([]int32, 1400), slices.Repeat([]float64{1}, 1400)
+	for i := range of {
+		of[i] = int32(i / 8)
+		for j := range points.Cols {
+			points.Row(i)[j] = float32(r.IntN(6) + i/200*j)
+		}
+	}
+	l, err := Survey(t.Context(), points, weights, numbering.Group(of, len(of)/8))
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := func(got counts, between link) {
+		place, distances := make([]float32, points.Cols), make([]float32, points.Rows)
+		for j := range place {
+			place[j] = (l.centres.Row(int(between.a))[j] + l.centres.Row(int(between.b))[j]) / 2
+		}
 		for i := range distances {
-			weights[i], distances[i] = float32(1+r.IntN(2))/2, float32(math.Pow(r.Float64(), 1/float64(1+trial))*float64(1+trial))
+			distances[i] = float32(matrix.SquaredDistance(place, points.Row(i)))
 		}
-		plain := &counter{first: l.first, weights: weights}
-		if got, want := l.newCounter(weights).count(distances), plain.count(distances); got != want {
-			t.Fatalf("trial %d: got %v, want %v", trial, got, want)
+		if want := l.count(distances, l.weights); got != want || want[radii-1] != mostCounted {
+			t.Fatalf("%v: got %v, want %v", between, got, want)
 		}
+	}
+	for piece, height := range l.heights {
+		check(height, link{int32(piece), int32(piece)})
+	}
+	for i, saddle := range l.saddles {
+		check(saddle, l.links[i])
 	}
 }
