@@ -11,11 +11,12 @@ import (
 )
 
 // brayCurtis is Σ|u − v| / Σ|u + v|.
-func brayCurtis(_ context.Context, x matrix.Dense[float64], _ Metric) (*Points, error) {
+func brayCurtis(_ context.Context, rows observations, _ Metric) (*Points, error) {
+	x := rows.dense()
 	if err := refuseOpposites(x); err != nil {
 		return nil, err
 	}
-	return newPoints(x, func(rows matrix.Dense[float64]) filler {
+	return newPoints(inMemory(x), func(rows matrix.Dense[float64]) filler {
 		return quotient(folder(kernel.AbsoluteDifference, rows, rows), folder(kernel.AbsoluteDifference, rows, negated(rows)))
 	}), nil
 }
@@ -49,8 +50,8 @@ func refuseOpposites(x matrix.Dense[float64]) error {
 
 // jensenShannon is √(H((p+q)/2) − (H(p) + H(q))/2), for the entropy H in nats
 // and rows p and q scaled to sum to 1.
-func jensenShannon(ctx context.Context, x matrix.Dense[float64], _ Metric) (*Points, error) {
-	halves, err := mapRows(ctx, x, func(i int, row []float64) error {
+func jensenShannon(ctx context.Context, x observations, _ Metric) (*Points, error) {
+	halves, err := byRow(func(i int, row []float64) error {
 		sum := 0.0
 		for f, v := range row {
 			if v < 0 {
@@ -65,12 +66,12 @@ func jensenShannon(ctx context.Context, x matrix.Dense[float64], _ Metric) (*Poi
 			row[f] /= 2 * sum
 		}
 		return nil
-	})
+	})(ctx, x)
 	if err != nil {
 		return nil, err
 	}
 	tables := logTables()
-	return newPoints(halves, func(rows matrix.Dense[float64]) filler {
+	return newPoints(inMemory(halves), func(rows matrix.Dense[float64]) filler {
 		own := make([]float64, rows.Rows)
 		for i := range own {
 			own[i] = tables.entropyOfSum(rows.Row(i), rows.Row(i))

@@ -21,7 +21,7 @@ func yule(a, b, c, d int) (int, int)           { return 2 * b * c, a*d + b*c }
 
 // binary is the rule of a coefficient, with 0 for 0/0.
 func binary(fraction coefficient) rule {
-	return func(_ context.Context, x matrix.Dense[float64], _ Metric) (*Points, error) {
+	return func(_ context.Context, x observations, _ Metric) (*Points, error) {
 		return newPoints(x, func(rows matrix.Dense[float64]) filler {
 			sets, counts := bitSets(rows)
 			return rowwise(rows.Rows, func(d []float64, i, j int) {

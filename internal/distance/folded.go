@@ -12,40 +12,40 @@ const quickFeatures = 48
 
 // folded is the rule of a metric that folds one term over the features.
 func folded(term kernel.Term) rule {
-	return func(_ context.Context, x matrix.Dense[float64], _ Metric) (*Points, error) {
-		p := newPoints(x, func(rows matrix.Dense[float64]) filler { return folder(term, rows, rows) })
-		p.quick = x.Cols <= quickFeatures && term != kernel.RelativeDifference
-		return p, nil
-	}
+	return func(_ context.Context, x observations, _ Metric) (*Points, error) { return foldedPoints(term, x), nil }
+}
+
+func foldedPoints(term kernel.Term, x observations) *Points {
+	p := newPoints(x, func(rows matrix.Dense[float64]) filler { return folder(term, rows, rows) })
+	p.quick = x.Cols <= quickFeatures && term != kernel.RelativeDifference
+	return p
 }
 
 // after is the rule that compares what a transform has made of the observations.
 func after(change transform, compare rule) rule {
-	return func(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+	return func(ctx context.Context, x observations, m Metric) (*Points, error) {
 		rows, err := change(ctx, x)
 		if err != nil {
 			return nil, err
 		}
-		return compare(ctx, rows, m)
+		return compare(ctx, inMemory(rows), m)
 	}
 }
 
-func squaredEuclidean(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+func squaredEuclidean(ctx context.Context, x observations, _ Metric) (*Points, error) {
 	rows, err := compress(ctx, x)
 	if err != nil {
 		return nil, err
 	}
-	var p *Points
+	p := foldedPoints(kernel.SquaredDifference, x)
 	if rows != nil {
 		p = rows.points()
-	} else if p, err = folded(kernel.SquaredDifference)(ctx, x, m); err != nil {
-		return nil, err
 	}
 	p.coordinates = x
 	return p, nil
 }
 
-func euclidean(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+func euclidean(ctx context.Context, x observations, m Metric) (*Points, error) {
 	p, err := squaredEuclidean(ctx, x, m)
 	if err == nil {
 		p.rooted = true
@@ -53,14 +53,23 @@ func euclidean(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points,
 	return p, err
 }
 
-// cosine spares sparse rows a dense copy.
-func cosine(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+// between is the rule of the squared distance between what a quick change makes of each row.
+func between(change rowChange) rule {
+	return func(ctx context.Context, x observations, _ Metric) (*Points, error) {
+		changed, err := x.changed(ctx, change)
+		p := foldedPoints(kernel.SquaredDifference, changed)
+		p.coordinates = changed
+		return p, err
+	}
+}
+
+func cosine(ctx context.Context, x observations, m Metric) (*Points, error) {
 	rows, err := compress(ctx, x)
 	if err != nil {
 		return nil, err
 	}
 	if rows == nil {
-		return after(byRow(direction), squaredEuclidean)(ctx, x, m)
+		return between(direction)(ctx, x, m)
 	}
 	for i, row := range rows {
 		if err := direction(i, row.values); err != nil {
@@ -71,7 +80,7 @@ func cosine(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, er
 }
 
 // hamming compares whole numbers, which are equal or at least 1 apart.
-func hamming(_ context.Context, codes matrix.Dense[float64], _ Metric) (*Points, error) {
+func hamming(_ context.Context, codes observations, _ Metric) (*Points, error) {
 	p := newPoints(codes, averaged)
 	p.quick = codes.Cols <= quickFeatures
 	return p, nil

@@ -11,7 +11,8 @@ import (
 
 // gower is the mean, over the columns that both rows have, of |u − v| / range for
 // a number and of [u ≠ v] for a category. Rows with no column in common are at 1.
-func gower(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+func gower(ctx context.Context, rows observations, m Metric) (*Points, error) {
+	x := rows.dense()
 	lows, highs := slices.Repeat([]float64{math.Inf(1)}, x.Cols), slices.Repeat([]float64{math.Inf(-1)}, x.Cols)
 	for i := range x.Rows {
 		for f, v := range x.Row(i) {
@@ -22,7 +23,7 @@ func gower(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, err
 	}
 	// Numbers come to lie in [0, 1] and categories a whole number apart, so both
 	// kinds of term are min(1, |u − v|).
-	scaled, err := mapRows(ctx, x, func(i int, row []float64) error {
+	scaled, err := byRow(func(i int, row []float64) error {
 		if !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) }) {
 			return refuse(i, Whole, "has no values")
 		}
@@ -32,11 +33,11 @@ func gower(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, err
 			}
 		}
 		return nil
-	})
+	})(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
-	return newPoints(scaled, func(rows matrix.Dense[float64]) filler {
+	return newPoints(inMemory(scaled), func(rows matrix.Dense[float64]) filler {
 		if !slices.ContainsFunc(rows.Data, math.IsNaN) {
 			return averaged(rows)
 		}

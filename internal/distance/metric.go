@@ -11,7 +11,6 @@ import (
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/parallel"
 )
 
 // Largest bounds the size of a feature or a given distance, so that sums of squares stay finite.
@@ -26,7 +25,7 @@ type Metric struct {
 }
 
 // A rule turns observations, which it leaves alone, into points.
-type rule func(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error)
+type rule func(ctx context.Context, x observations, m Metric) (*Points, error)
 
 func rules() map[string]rule {
 	return map[string]rule{
@@ -35,7 +34,7 @@ func rules() map[string]rule {
 		"seuclidean":     after(standardized, euclidean),
 		"mahalanobis":    after(whitened, euclidean),
 		"cosine":         cosine,
-		"correlation":    after(byRow(centredDirection), squaredEuclidean),
+		"correlation":    between(centredDirection),
 		"spearman":       after(byRow(rankDirection), squaredEuclidean),
 		"cityblock":      folded(kernel.AbsoluteDifference),
 		"chebyshev":      folded(kernel.LargestDifference),
@@ -96,6 +95,15 @@ func (m Metric) Check() error {
 
 // Measure prepares the rows of x for comparison. Only "gower" takes NaN, as a missing value.
 func Measure(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+	return measure(ctx, inMemory(x), m)
+}
+
+// MeasureStream is Measure for rows that it copies only if the metric needs them in memory.
+func MeasureStream(ctx context.Context, x matrix.Stream[float64], m Metric) (*Points, error) {
+	return measure(ctx, observations{Stream: x}, m)
+}
+
+func measure(ctx context.Context, x observations, m Metric) (*Points, error) {
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
@@ -103,16 +111,14 @@ func Measure(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, e
 		return nil, fault.Invalidf("the data has no features")
 	}
 	name := m.Canonical()
-	const pieceCells = 1 << 16
-	err := parallel.Try(ctx, (len(x.Data)+pieceCells-1)/pieceCells, func(piece int) error {
-		first := piece * pieceCells
-		for at, v := range x.Data[first:min(len(x.Data), first+pieceCells)] {
-			switch i := first + at; {
+	err := x.each(ctx, func(i int, row []float64) error {
+		for f, v := range row {
+			switch {
 			case math.Abs(v) <= Largest:
 			case !math.IsNaN(v):
-				return refuse(i/x.Cols, i%x.Cols, "is %v, and distances need values within ±%v", v, Largest)
+				return refuse(i, f, "is %v, and distances need values within ±%v", v, Largest)
 			case name != "gower":
-				return refuse(i/x.Cols, i%x.Cols, "is missing, which only the gower metric allows")
+				return refuse(i, f, "is missing, which only the gower metric allows")
 			}
 		}
 		return nil

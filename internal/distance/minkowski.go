@@ -11,7 +11,7 @@ import (
 
 // minkowski is (Σ|u − v|^p)^(1/p). Differences are taken relative to the largest,
 // so that no power overflows or vanishes.
-func minkowski(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
+func minkowski(ctx context.Context, x observations, m Metric) (*Points, error) {
 	switch m.P {
 	case 0, 2:
 		return euclidean(ctx, x, m)

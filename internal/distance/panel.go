@@ -65,9 +65,10 @@ func (p Panel) Fold(term kernel.Term, tile matrix.Dense[float64], queries []floa
 	}
 }
 
-// foldInSlabs takes a few hundred features at a time, for which the queries stay in the cache.
+// slabFeatures are taken at a time from wide rows, so that the queries stay in the cache.
+const slabFeatures = 512
+
 func (p Panel) foldInSlabs(term kernel.Term, tile matrix.Dense[float64], queries []float64, col int) {
-	const slabFeatures = 512
 	spare := spareTiles.Get().(*[TileRows * TileCols]float64)
 	defer spareTiles.Put(spare)
 	parts := spare[TileRows*slabFeatures:]

@@ -17,25 +17,18 @@ type Points struct {
 	// rooted says that the distances are the square roots of the filler's, which makes them Euclidean.
 	rooted bool
 	// coordinates, if it has columns, is rows whose squared distances are the filler's.
-	coordinates   matrix.Dense[float64]
+	coordinates   observations
 	sparse, quick bool
 }
 
 // newPoints compares rows, which are the observations or what the metric has made of them.
-func newPoints(rows matrix.Dense[float64], over func(matrix.Dense[float64]) filler) *Points {
-	return Points{count: rows.Rows, over: func(items []int32) filler { return over(selectRows(rows, items)) }}.ready()
+func newPoints(rows observations, over func(matrix.Dense[float64]) filler) *Points {
+	return Points{count: rows.Rows, over: func(items []int32) filler { return over(rows.selected(items).dense()) }}.ready()
 }
 
 func (p Points) ready() *Points {
 	p.compute = sync.OnceValue(func() filler { return p.over(p.items) })
 	return &p
-}
-
-func selectRows[T any](x matrix.Dense[T], items []int32) matrix.Dense[T] {
-	if items == nil {
-		return x
-	}
-	return x.Select(items)
 }
 
 // Len returns the number of items.
@@ -45,21 +38,18 @@ func (p *Points) Len() int { return p.count }
 func (p *Points) Quick() bool { return p.quick }
 
 // Coordinates returns rows whose Euclidean distances are those of p, if the metric has any.
-func (p *Points) Coordinates() (x matrix.Dense[float64], ok bool) {
-	if !p.rooted {
-		return x, false
-	}
-	return selectRows(p.coordinates, p.items), true
+func (p *Points) Coordinates() (x matrix.Stream[float64], ok bool) {
+	return p.coordinates.selected(p.items).Stream, p.rooted
 }
 
 // SquaredCoordinates returns rows whose squared Euclidean distances are those of
 // source, if its metric has any and they are not mostly zeros.
-func SquaredCoordinates(source Source) (x matrix.Dense[float64], ok bool) {
+func SquaredCoordinates(source Source) (x matrix.Stream[float64], ok bool) {
 	p, computed := source.(*Points)
 	if !computed || p.rooted || p.sparse || p.coordinates.Cols == 0 {
 		return x, false
 	}
-	return selectRows(p.coordinates, p.items), true
+	return p.coordinates.selected(p.items).Stream, true
 }
 
 // Squares returns a source of the squared distances if that is quicker, and else source itself.

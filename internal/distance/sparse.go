@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/parallel"
 )
 
 // sparseRow is the features of an item that are not 0, ascending, and their values.
@@ -16,20 +15,31 @@ type sparseRow struct {
 
 type sparseRows []sparseRow
 
+const (
+	sparseShare    = 1.0 / 16 // of the cells: with no more set, sparse rows are never much slower
+	sparseFeatures = 256      // the fewest that are worth it
+)
+
+// StaysSparse reports whether the metric needs memory only for the cells that are set, given their share.
+func (m Metric) StaysSparse(features int, share float64) bool {
+	return features >= sparseFeatures && share <= sparseShare && slices.Contains([]string{"euclidean", "sqeuclidean", "cosine"}, m.Canonical())
+}
+
 // compress returns the rows of x without their zeros, or nil unless squared distances are quicker that way.
-func compress(ctx context.Context, x matrix.Dense[float64]) (sparseRows, error) {
+func compress(ctx context.Context, x observations) (sparseRows, error) {
 	const (
-		fewestFeatures = 256
-		sampledRows    = 64
+		sampledRows = 64
 		// What a feature costs, in features of a dense pair: where both items have it, and where the first has.
 		sharedCost, ownCost = 16, 1
 	)
-	if x.Cols < fewestFeatures {
+	if x.Cols < sparseFeatures {
 		return nil, nil
 	}
 	holders, sampled := make([]float64, x.Cols), min(x.Rows, sampledRows)
+	row := matrix.New[float64](1, x.Cols)
 	for s := range sampled {
-		for f, v := range x.Row(s * x.Rows / sampled) {
+		x.Read(row, s*x.Rows/sampled)
+		for f, v := range row.Data {
 			if v != 0 {
 				holders[f]++
 			}
@@ -40,21 +50,20 @@ func compress(ctx context.Context, x matrix.Dense[float64]) (sparseRows, error) 
 		share := count / float64(sampled)
 		cost += share * (sharedCost*share + ownCost)
 	}
-	if !(cost < float64(x.Cols)/2) {
+	if cost > float64(x.Cols)/2 && matrix.Sum(holders) > 2*sparseShare*float64(sampled*x.Cols) { // twice, as it is a sample
 		return nil, nil
 	}
 	rows := make(sparseRows, x.Rows)
-	return rows, parallel.Spans(ctx, x.Rows, TileRows, func(lo, hi int) {
-		var row sparseRow
-		for i := lo; i < hi; i++ {
-			row.features, row.values = row.features[:0], row.values[:0]
-			for f, v := range x.Row(i) {
-				if v != 0 {
-					row.features, row.values = append(row.features, int32(f)), append(row.values, v)
-				}
+	return rows, x.each(ctx, func(i int, row []float64) error {
+		features, count := make([]int32, 0, 64), 0
+		for f, v := range row {
+			if v != 0 {
+				features, row[count] = append(features, int32(f)), v
+				count++
 			}
-			rows[i] = sparseRow{slices.Clone(row.features), slices.Clone(row.values)}
 		}
+		rows[i] = sparseRow{slices.Clone(features), slices.Clone(row[:count])}
+		return nil
 	})
 }
 
@@ -132,7 +141,8 @@ func newPostings(block sparseRows, features int) postings {
 	for f := range features {
 		starts[f+2] += starts[f+1]
 	}
-	p, next := postings{starts, make([]uint8, starts[features+1]), make([]float64, starts[features+1])}, starts[1:]
+	entries := starts[features+1] + 1 // with one to spare, so that every start is a place
+	p, next := postings{starts, make([]uint8, entries), make([]float64, entries)}, starts[1:]
 	for item, row := range block {
 		for e, f := range row.features {
 			p.items[next[f]], p.values[next[f]] = uint8(item), row.values[e]
@@ -144,11 +154,13 @@ func newPostings(block sparseRows, features int) postings {
 
 // multiply adds the dot product of u with each item.
 func (p *postings) multiply(products *[blockItems]float64, u sparseRow) {
+	starts, items, values := p.starts, p.items, p.values[:len(p.items)]
+	for _, f := range u.features { // adds nothing, but lets the cache misses of all the short lists overlap
+		products[items[starts[f]]] += 0 * values[starts[f]]
+	}
 	for e, f := range u.features {
-		lo, hi, own := p.starts[f], p.starts[f+1], u.values[e]
-		items, values := p.items[lo:hi], p.values[lo:hi]
-		for at, value := range values[:len(items)] {
-			products[items[at]] += own * value
+		for at, hi, own := uint(starts[f]), min(uint(starts[f+1]), uint(len(items))), u.values[e]; at < hi; at++ {
+			products[items[at]] += own * values[at]
 		}
 	}
 }

@@ -44,13 +44,13 @@ func TestSparseRowsHaveTheDistancesOfDenseOnes(t *testing.T) {
 		if err != nil || !got.sparse {
 			t.Fatalf("%s is not sparse, or %v", name, err)
 		}
-		want, _ := dense(t.Context(), x, Metric{})
+		want, _ := dense(t.Context(), inMemory(x), Metric{})
 		assertNear(t, got, want, backwards, 1e-12)
 	}
 }
 
 func TestRoughDistancesKeepSixDigits(t *testing.T) {
-	x := randomRows(7, 1030, 40)
+	x := randomRows(7, 1030, slabFeatures+8)
 	for i, v := range x.Data {
 		x.Data[i] = float64(float32(1e4 + v))
 	}
@@ -59,14 +59,33 @@ func TestRoughDistancesKeepSixDigits(t *testing.T) {
 	for i := range items {
 		items[i] = int32(3 * i)
 	}
-	if rough := Rough(exact); rough == Source(exact) {
+	if rough, _ := Rough(t.Context(), exact); rough == Source(exact) {
 		t.Error("single-precision values are compared in double")
 	} else {
 		assertNear(t, rough, exact, items, 1e-6)
 	}
 	for _, v := range []float64{0.1, 0x1p70, 0x1p-70} {
-		if x.Data[len(x.Data)-1] = v; Rough(exact) != Source(exact) {
+		x.Data[0] = v
+		if rough, _ := Rough(t.Context(), exact); rough != Source(exact) {
 			t.Errorf("%v is compared in single precision", v)
+		}
+	}
+}
+
+func TestWideRowsAreFoldedInSlabs(t *testing.T) {
+	x := randomRows(8, 11, 5*slabFeatures+3)
+	for name, join := range map[string]func(sum, gap float64) float64{
+		"cityblock": func(sum, gap float64) float64 { return sum + gap }, "chebyshev": math.Max,
+	} {
+		d := condensed(t, x, Metric{Name: name})
+		for i := 1; i < x.Rows; i++ {
+			want := 0.0
+			for f, v := range x.Row(i) {
+				want = join(want, math.Abs(v-x.Row(i - 1)[f]))
+			}
+			if got := d.At(i-1, i); !near(got, want) {
+				t.Errorf("%s of rows %d and %d is %v, want %v", name, i-1, i, got, want)
+			}
 		}
 	}
 }

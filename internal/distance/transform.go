@@ -12,27 +12,19 @@ import (
 )
 
 // A transform returns new rows, to be compared in place of x.
-type transform func(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error)
+type transform func(ctx context.Context, x observations) (matrix.Dense[float64], error)
 
-func byRow(change func(i int, row []float64) error) transform {
-	return func(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
-		return mapRows(ctx, x, change)
+// A rowChange works on row i in place, or refuses it.
+type rowChange func(i int, row []float64) error
+
+func byRow(change rowChange) transform {
+	return func(ctx context.Context, x observations) (matrix.Dense[float64], error) {
+		y := matrix.New[float64](x.Rows, x.Cols)
+		return y, x.each(ctx, func(i int, row []float64) error {
+			copy(y.Row(i), row)
+			return change(i, y.Row(i))
+		})
 	}
-}
-
-// mapRows returns a copy of x in which change has worked on each row.
-func mapRows(ctx context.Context, x matrix.Dense[float64], change func(i int, row []float64) error) (matrix.Dense[float64], error) {
-	y := matrix.New[float64](x.Rows, x.Cols)
-	step := max(1, 1<<14/x.Cols)
-	return y, parallel.Try(ctx, (x.Rows+step-1)/step, func(piece int) error {
-		for i := piece * step; i < min(x.Rows, (piece+1)*step); i++ {
-			copy(y.Row(i), x.Row(i))
-			if err := change(i, y.Row(i)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 // direction scales a row to length √½. The squared distance between two rows is
@@ -94,17 +86,20 @@ func centre(values []float64) {
 
 // setLength scales a vector to the given length, unless it is zero.
 func setLength(v []float64, length float64) bool {
-	largest := 0.0
+	largest, square := 0.0, 0.0
 	for _, value := range v {
-		largest = max(largest, math.Abs(value))
+		if size := math.Abs(value); size > largest {
+			largest = size
+		}
 	}
 	if largest == 0 {
 		return false
 	}
 	for i := range v {
-		v[i] /= largest // so that no square underflows
+		v[i] /= largest // so that no square underflows, and parallel rows become equal
+		square += v[i] * v[i]
 	}
-	scale := length / math.Sqrt(matrix.Dot(v, v))
+	scale := length / math.Sqrt(square)
 	for i := range v {
 		v[i] *= scale
 	}
@@ -112,7 +107,8 @@ func setLength(v []float64, length float64) bool {
 }
 
 // coded replaces the values of each column by whole numbers, equal where they were equal.
-func coded(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
+func coded(ctx context.Context, rows observations) (matrix.Dense[float64], error) {
+	x := rows.dense()
 	if !slices.ContainsFunc(x.Data, func(v float64) bool { return v != math.Trunc(v) }) {
 		return x, nil
 	}
@@ -136,13 +132,13 @@ func coded(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64],
 }
 
 // standardized gives each column a sample variance of 1. A constant column becomes 0.
-func standardized(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
+func standardized(ctx context.Context, x observations) (matrix.Dense[float64], error) {
 	columns, err := standardColumns(ctx, x)
 	return transposed(columns), err
 }
 
-func standardColumns(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
-	columns := transposed(x)
+func standardColumns(ctx context.Context, x observations) (matrix.Dense[float64], error) {
+	columns := transposed(x.dense())
 	return columns, parallel.For(ctx, columns.Rows, func(f int) {
 		centre(columns.Row(f))
 		setLength(columns.Row(f), math.Sqrt(float64(x.Rows-1)))
@@ -150,17 +146,17 @@ func standardColumns(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense
 }
 
 // whitened makes the sample covariance the identity, by modified Gram-Schmidt on the columns.
-func whitened(ctx context.Context, x matrix.Dense[float64]) (matrix.Dense[float64], error) {
+func whitened(ctx context.Context, x observations) (none matrix.Dense[float64], err error) {
 	const leastOwnVariance = 1e-20 // of a column's 1, once the earlier columns are taken out
 	if x.Rows <= x.Cols {
-		return x, fault.Invalidf("the mahalanobis metric needs more items than features, but the data has %d items and %d features", x.Rows, x.Cols)
+		return none, fault.Invalidf("the mahalanobis metric needs more items than features, but the data has %d items and %d features", x.Rows, x.Cols)
 	}
 	columns, err := standardColumns(ctx, x)
 	degrees := float64(x.Rows - 1)
 	for f := 0; f < x.Cols && err == nil; f++ {
 		axis := columns.Row(f)
 		if matrix.Dot(axis, axis) < leastOwnVariance*degrees {
-			return x, refuse(Whole, f, "is constant or follows from the columns before it, so the mahalanobis metric has no inverse covariance")
+			return none, refuse(Whole, f, "is constant or follows from the columns before it, so the mahalanobis metric has no inverse covariance")
 		}
 		setLength(axis, math.Sqrt(degrees))
 		err = parallel.For(ctx, x.Cols-f-1, func(later int) {

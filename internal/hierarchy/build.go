@@ -38,9 +38,9 @@ func findEdges(ctx context.Context, source distance.Source, method *Method, weig
 			return nil, fault.Invalidf("%s linkage needs Euclidean distances: use the metric euclidean, seuclidean or mahalanobis, or another linkage", method.Name)
 		case needsMatrix(method, x.Rows, x.Cols):
 		case method == Ward:
-			return reciprocalRounds(ctx, newCentroids(x, method, weights), x.Rows)
+			return reciprocalRounds(ctx, newCentroids(x.Dense(), method, weights), x.Rows)
 		default:
-			return closestFirst(ctx, newCentroids(x, method, weights), x.Rows)
+			return closestFirst(ctx, newCentroids(x.Dense(), method, weights), x.Rows)
 		}
 	}
 	if !method.shrinks() {

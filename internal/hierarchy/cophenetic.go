@@ -11,7 +11,7 @@ import (
 // Cophenetic gives the heights at which leaves first share a cluster. Each goroutine needs its own.
 type Cophenetic struct {
 	tree    Tree
-	places  []int     // of each leaf in the order
+	places  []int32   // of each leaf in the order
 	joins   []int     // the merge between places p and p+1
 	byPlace []float64 // scratch
 }
@@ -29,7 +29,7 @@ func NewCophenetic(t Tree) *Cophenetic {
 // Row sets dst to the distances from leaf to leaves first, first+1, …
 func (c *Cophenetic) Row(dst []float64, leaf, first int) {
 	// Two places meet in the latest of the merges between them.
-	own, byPlace := c.places[leaf], c.byPlace
+	own, byPlace := int(c.places[leaf]), c.byPlace
 	byPlace[own] = 0
 	for p, latest, height := own, -1, 0.0; p < len(c.joins); p++ {
 		if c.joins[p] > latest {

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/memory"
 )
 
 // Heights returns the height of each merge.
 func (t Tree) Heights() []float64 {
-	heights := make([]float64, len(t))
+	heights := memory.Make[float64](len(t))
 	for i, merge := range t {
 		heights[i] = merge.Height
 	}
@@ -17,7 +18,10 @@ func (t Tree) Heights() []float64 {
 
 // Monotone takes a value for each merge, and returns the largest at or under each.
 func (t Tree) Monotone(values []float64) []float64 {
-	n, largest := t.Leaves(), slices.Clone(values)
+	n, largest := t.Leaves(), append(memory.Make[float64](len(values))[:0], values...)
+	if slices.IsSorted(values) { // as most heights are
+		return largest
+	}
 	for i, merge := range t {
 		for _, child := range [2]int{merge.Left, merge.Right} {
 			if child >= n {
@@ -33,15 +37,13 @@ func (t Tree) Monotone(values []float64) []float64 {
 // branches before leaves.
 func (t Tree) CutAt(criterion []float64, threshold float64) []int32 {
 	n, count := t.Leaves(), int32(0)
-	labels, order, starts := make([]int32, n), t.Order(), t.Starts()
+	labels := memory.Make[int32](t.Root() + 1) // by node
 	for stack := []int{t.Root()}; len(stack) > 0; {
 		node := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		if node < n || criterion[node-n] <= threshold {
 			count++
-			for _, leaf := range order[starts[node]:][:t.Size(node)] {
-				labels[leaf] = count
-			}
+			labels[node] = count
 			continue
 		}
 		first, second := t[node-n].Left, t[node-n].Right
@@ -50,14 +52,23 @@ func (t Tree) CutAt(criterion []float64, threshold float64) []int32 {
 		}
 		stack = append(stack, second, first)
 	}
-	return labels
+	for i := len(t) - 1; i >= 0; i-- {
+		if label := labels[n+i]; label > 0 {
+			labels[t[i].Left], labels[t[i].Right] = label, label
+		}
+	}
+	return labels[:n]
 }
 
 // CutAtMost is CutAt with the lowest threshold that gives no more than k ≥ 1 clusters.
 func (t Tree) CutAtMost(criterion []float64, k int) []int32 {
 	n := t.Leaves()
 	if k < n {
-		return t.CutAt(criterion, slices.Sorted(slices.Values(criterion))[n-k-1])
+		sorted := criterion
+		if !slices.IsSorted(sorted) {
+			sorted = slices.Sorted(slices.Values(criterion))
+		}
+		return t.CutAt(criterion, sorted[n-k-1])
 	}
 	labels := make([]int32, n)
 	for leaf := range labels {

@@ -42,7 +42,7 @@ func (t Tree) OptimalOrder(ctx context.Context, source distance.Source) (Tree, e
 // orderer knows leaves by their places in the tree's first order, so a node is a span.
 type orderer struct {
 	Tree
-	starts []int
+	starts []int32
 	gaps   distance.Matrix[float64]
 	// paths holds, for leaves u and w, the least sum of an order of their lowest
 	// common ancestor that runs from u to w.
@@ -50,7 +50,7 @@ type orderer struct {
 }
 
 func (o *orderer) span(node int) distance.Span {
-	return distance.Span{Lo: o.starts[node], Hi: o.starts[node] + o.Size(node)}
+	return distance.Span{Lo: int(o.starts[node]), Hi: int(o.starts[node]) + o.Size(node)}
 }
 
 // halves returns the spans of a node's children, or a leaf's own.

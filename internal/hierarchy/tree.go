@@ -2,6 +2,8 @@
 // Nothing in it recurses on a tree's depth.
 package hierarchy
 
+import "github.com/concord/concord/internal/memory"
+
 // Merge joins two nodes. With n leaves, nodes 0 to n-1 are the leaves and
 // merge i makes node n+i. Left is the lower of the two, until the leaves are reordered.
 type Merge struct {
@@ -35,19 +37,29 @@ func (t Tree) Height(node int) float64 {
 	return t[node-t.Leaves()].Height
 }
 
+// sizes returns the Size of each node.
+func (t Tree) sizes() []int32 {
+	sizes := memory.Make[int32](t.Root() + 1)
+	for node := range sizes {
+		sizes[node] = int32(t.Size(node))
+	}
+	return sizes
+}
+
 // Starts returns, for each node, the place of its first leaf in Order.
-func (t Tree) Starts() []int {
-	starts := make([]int, t.Root()+1)
+func (t Tree) Starts() []int32 {
+	starts := t.sizes() // each gives way to the node's start
+	starts[t.Root()] = 0
 	for i := len(t) - 1; i >= 0; i-- {
 		start := starts[t.Leaves()+i]
-		starts[t[i].Left], starts[t[i].Right] = start, start+t.Size(t[i].Left)
+		starts[t[i].Left], starts[t[i].Right] = start, start+starts[t[i].Left]
 	}
 	return starts
 }
 
 // Order returns the leaves from left to right.
 func (t Tree) Order() []int32 {
-	order := make([]int32, t.Leaves())
+	order := memory.Make[int32](t.Leaves())
 	for leaf, place := range t.Starts()[:t.Leaves()] {
 		order[place] = int32(leaf)
 	}

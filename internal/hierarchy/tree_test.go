@@ -101,7 +101,7 @@ func TestFromRowsNamesTheFault(t *testing.T) {
 		"merge 1 of the tree has height -1":      {0, 1, -1, 2},
 		"merge 2 of the tree has size 4, but jo": {0, 1, 1, 2, 2, 3, 2, 4},
 	} {
-		if _, err := hierarchy.FromRows(rowsOf(4, rows...)); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+		if _, err := hierarchy.FromRows(t.Context(), rowsOf(4, rows...)); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -30,7 +30,7 @@ func baseOf(o interface {
 	GetP() float64
 },
 ) runBase {
-	return runBase{cmp.Or(o.GetResampling().GetBase(), base.KMeans), o.GetLinkage(), distance.Metric{Name: o.GetMetric(), P: o.GetP()}}
+	return runBase{cmp.Or(o.GetResampling().GetBase(), base.KMeans), o.GetLinkage(), metricOf(o)}
 }
 
 // byPairs reports whether the base works on distances, and not on points.

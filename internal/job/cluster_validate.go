@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/packed"
 	"github.com/concord/concord/internal/score"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -43,7 +44,7 @@ func validateFit(ctx context.Context, t *task, _ none) (*concordv1.Validation, e
 	if err != nil {
 		return nil, err
 	}
-	v, err := validate(ctx, points.Dense, score.Clustering{Labels: packed.Values[int32](fit.GetClusters()), Weights: points.Weights}, t.spec().GetSeed())
+	v, err := validate(ctx, matrix.Convert[float64](points.Dense).Stream(), score.Clustering{Labels: packed.Values[int32](fit.GetClusters()), Weights: points.Weights}, t.spec().GetSeed())
 	if err != nil {
 		return nil, err
 	}

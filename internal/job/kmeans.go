@@ -52,7 +52,7 @@ func checkKmeans(work *nodev1.Work) error {
 	o := work.GetSpec().GetKmeans()
 	labels, centroids := work.GetDatasets()[roleStart] != nil, work.GetDatasets()[roleCentroids] != nil
 	if err := cmp.Or(
-		checkPreparation(work), distance.Metric{Name: o.GetMetric(), P: o.GetP()}.Check(),
+		checkPreparation(work), metricOf(o).Check(),
 		checkChoice("init", cmp.Or(o.GetInit(), kmeans.InitMerge), kmeans.Inits()...),
 		checkChoice("update", cmp.Or(o.GetUpdate(), "batch"), "batch", "lloyd", "forgy", updateMacQueen, updatePAM),
 		checkCount("k", o.GetK(), kmeans.MostClusters), checkCount("restarts", o.GetRestarts(), mostRestarts), checkCount("iters", o.GetIters(), math.MaxInt32),
@@ -157,9 +157,7 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	}
 	summary.Steps, summary.Stopped, summary.Restarts = int32(result.Steps), result.Stopped, int32(result.Restarts)
 	if o.GetValidate() {
-		all := matrix.New[float64](table.Rows, table.Cols)
-		table.Stream().Read(all, 0)
-		if summary.Validation, err = validate(ctx, all, score.Clustering{Labels: result.Labels, Weights: table.Weights}, options.Seed); err != nil {
+		if summary.Validation, err = validate(ctx, table.Stream(), score.Clustering{Labels: result.Labels, Weights: table.Weights}, options.Seed); err != nil {
 			return nil, err
 		}
 	}

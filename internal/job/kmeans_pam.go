@@ -46,7 +46,7 @@ func planMedoids(p *planner) (*nodev1.Outcome, error) {
 
 func fitMedoids(ctx context.Context, t *task, _ none) (summaryNote, error) {
 	o := t.spec().GetKmeans()
-	p, err := t.proximities(ctx, Main, distance.Metric{Name: o.GetMetric(), P: o.GetP()})
+	p, err := t.proximities(ctx, Main, metricOf(o))
 	if err != nil {
 		return nil, err
 	}

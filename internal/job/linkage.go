@@ -28,10 +28,6 @@ func linkageKind() kind {
 	}
 }
 
-func linkageMetric(o *concordv1.LinkageOptions) distance.Metric {
-	return distance.Metric{Name: o.GetMetric(), P: o.GetP()}
-}
-
 // linkageMethod returns nil for the divisive method.
 func linkageMethod(o *concordv1.LinkageOptions) (*hierarchy.Method, error) {
 	switch c := o.GetCoefficients(); {
@@ -58,7 +54,7 @@ func checkLinkage(work *nodev1.Work) error {
 	if err == nil && method == nil && work.GetSpec().GetPreparation().GetWeights() != "" {
 		return fault.Invalidf("the method %s takes no --weights", divisive)
 	}
-	return cmp.Or(err, linkageMetric(o).Check(), checkCut(work, o.GetCut()), checkPreparation(work))
+	return cmp.Or(err, metricOf(o).Check(), checkCut(work, o.GetCut()), checkPreparation(work))
 }
 
 // orderingMemory returns what the optimal leaf order needs beyond the proximities.
@@ -81,7 +77,10 @@ func planLinkage(p *planner) (*nodev1.Outcome, error) {
 	if k := int(o.GetCut().GetK()); k > shape.items {
 		return nil, tooFewItems(k, shape.items, "items", rowCount(p.work.GetDatasets()[Main]), columnCount(p.work.GetDatasets()[Main]))
 	}
-	method, _ := linkageMethod(o) // checked
+	method, _ := linkageMethod(o)         // checked
+	if method == nil || !method.Squared { // else centroids may be dense
+		shape = shape.under(metricOf(o), p.work, Main)
+	}
 	matrices := float64(min(1, shape.features))
 	if method != nil {
 		matrices = hierarchy.Matrices(method, shape.items, shape.features)
@@ -106,7 +105,7 @@ func planLinkage(p *planner) (*nodev1.Outcome, error) {
 
 func runLinkage(ctx context.Context, t *task, _ none) (*concordv1.LinkageSummary, error) {
 	o := t.spec().GetLinkage()
-	p, err := t.pairs(ctx, Main, linkageMetric(o))
+	p, err := t.pairs(ctx, Main, metricOf(o))
 	if err != nil {
 		return nil, err
 	}

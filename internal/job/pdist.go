@@ -18,12 +18,8 @@ func pdistKind() kind {
 	return kind{check: checkPdist, plan: planPdist, derive: derivePdist, steps: map[string]step{stepHolds: holdsStep(), stepPdist: stepOf(runPdist)}}
 }
 
-func pdistMetric(o *concordv1.PdistOptions) distance.Metric {
-	return distance.Metric{Name: o.GetMetric(), P: o.GetP()}
-}
-
 func checkPdist(work *nodev1.Work) error {
-	if err := pdistMetric(work.GetSpec().GetPdist()).Check(); err != nil {
+	if err := metricOf(work.GetSpec().GetPdist()).Check(); err != nil {
 		return err
 	}
 	return checkPreparation(work)
@@ -34,6 +30,7 @@ func planPdist(p *planner) (*nodev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	shape = shape.under(metricOf(p.work.GetSpec().GetPdist()), p.work, Main)
 	if err := checkListable(shape.items); err != nil {
 		return nil, err
 	}
@@ -54,7 +51,7 @@ func planPdist(p *planner) (*nodev1.Outcome, error) {
 
 // runPdist stores the distances, unless they may be derived and that is quicker.
 func runPdist(ctx context.Context, t *task, mayDerive bool) (*concordv1.PdistSummary, error) {
-	p, err := t.pairs(ctx, Main, pdistMetric(t.spec().GetPdist()))
+	p, err := t.pairs(ctx, Main, metricOf(t.spec().GetPdist()))
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +63,7 @@ func runPdist(ctx context.Context, t *task, mayDerive bool) (*concordv1.PdistSum
 }
 
 func derivePdist(ctx context.Context, t *task) (listing, error) {
-	p, err := t.pairs(ctx, Main, pdistMetric(t.spec().GetPdist()))
+	p, err := t.pairs(ctx, Main, metricOf(t.spec().GetPdist()))
 	if err != nil {
 		return listing{}, err
 	}
@@ -98,5 +95,5 @@ func (t *task) pairs(ctx context.Context, role string, metric distance.Metric) (
 func (p *proximities) looksCondensed() (items int, ok bool) {
 	items, exact := distance.Items(p.Len())
 	lone := p.metric != "" && p.table.Report.Columns == 1 && p.items.ids == nil
-	return items, exact && items >= 5 && lone && !slices.ContainsFunc(p.table.Data, func(v float64) bool { return v < 0 })
+	return items, exact && items >= 5 && lone && !slices.ContainsFunc(p.table.Stream().Dense().Data, func(v float64) bool { return v < 0 })
 }

@@ -20,10 +20,20 @@ import (
 // proximities is how far apart the items of a dataset are.
 type proximities struct {
 	distance.Source // *distance.Points for observations
-	// table has the features, weights and report. For a matrix it has only a report.
+	// table has the features, as its Stream, with the weights and the report. For a matrix it has only a report.
 	table  *prepare.Table
 	items  itemList // every item of the dataset, with those that table.Kept leaves out
 	metric string   // empty for a matrix
+}
+
+// metricOptions is the options of any job that measures distances.
+type metricOptions interface {
+	GetMetric() string
+	GetP() float64
+}
+
+func metricOf(o metricOptions) distance.Metric {
+	return distance.Metric{Name: o.GetMetric(), P: o.GetP()}
 }
 
 // proximities loads a dataset as observations under a metric, or as the distances
@@ -45,7 +55,7 @@ func (t *task) proximitiesUnder(ctx context.Context, role string, metric distanc
 		}
 		return givenProximities(ctx, source, holds)
 	}
-	p, load := &proximities{metric: metric.Canonical()}, prepare.Load
+	p, load := &proximities{metric: metric.Canonical()}, prepare.Open
 	numbers, _ := source.Schema.Widths()
 	if p.metric == "gower" || p.metric == "hamming" && (numbers == 0 || len(options.Categorical) > 0) {
 		load = prepare.LoadMixed
@@ -57,7 +67,11 @@ func (t *task) proximitiesUnder(ctx context.Context, role string, metric distanc
 		return nil, err
 	}
 	metric.Categorical = p.table.Categorical
-	p.Source, err = distance.Measure(ctx, p.table.Dense, metric)
+	if p.table.Data != nil {
+		p.Source, err = distance.Measure(ctx, p.table.Dense, metric)
+	} else {
+		p.Source, err = distance.MeasureStream(ctx, p.table.Stream(), metric)
+	}
 	return p, namePlace(err, p.table.Kept, p.items.ids, p.table.Names)
 }
 
@@ -163,6 +177,20 @@ type proximityShape struct {
 	borrowed bool  // whether a matrix may have to be copied before it is changed
 }
 
+// bytesPerObserved is for a cell as stored, loaded, transformed, selected and tiled.
+const bytesPerObserved = 40
+
+// under lowers the memory for sparse observations, if the metric and the preparation leave them sparse.
+func (s proximityShape) under(metric distance.Metric, work *nodev1.Work, role string) proximityShape {
+	const bytesPerEntry, copies = 8, 6 // as stored, and then by row and by feature in double precision
+	o, size := work.GetSpec().GetPreparation(), storedSize(work.GetDatasets()[role])
+	share := float64(size) / bytesPerEntry / float64(s.items) / float64(s.features)
+	if o.GetScale()+o.GetPca()+o.GetMissing() == "" && len(o.GetCategorical()) == 0 && metric.StaysSparse(s.features, share) {
+		s.memory += copies*size - bytesPerObserved*int64(s.items)*int64(s.features)
+	}
+	return s
+}
+
 const stepHolds = "holds"
 
 // holdsStep tells what the task's one dataset holds.
@@ -186,9 +214,9 @@ func planProximities(p *planner, role string) (proximityShape, error) {
 			return proximityShape{}, err
 		}
 	}
-	const fixed, bytesPerItem, bytesPerCell = 32 << 20, 1000, 40 // cells as stored, loaded, transformed and tiled
+	const fixed, bytesPerItem = 32 << 20, 1000
 	if cmp.Or(holds, dataset.Observations) == dataset.Observations {
-		return proximityShape{items: rows, features: columnCount(stored), memory: fixed + int64(rows)*int64(bytesPerItem+bytesPerCell*columnCount(stored))}, nil
+		return proximityShape{items: rows, features: columnCount(stored), memory: fixed + int64(rows)*int64(bytesPerItem+bytesPerObserved*columnCount(stored))}, nil
 	}
 	n := rows
 	if distance.IsCondensed(rows, numbers) {

@@ -7,7 +7,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/score"
@@ -46,7 +45,7 @@ func checkScore(work *nodev1.Work) error {
 	case rowCount(datasets[Main]) == 0:
 		return fault.Invalidf("there are no labels to score")
 	}
-	if err := (distance.Metric{Name: o.GetMetric(), P: o.GetP()}).Check(); err != nil {
+	if err := metricOf(o).Check(); err != nil {
 		return err
 	}
 	return wire.DecodePreparation(work.GetSpec().GetPreparation()).Check()
@@ -63,7 +62,10 @@ func planScore(p *planner) (*nodev1.Outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		plan.memory += 2 * shape.memory // with a copy in the order of the clusters
+		shape = shape.under(metricOf(p.work.GetSpec().GetScore()), p.work, Features)
+		if plan.memory += shape.memory; shape.features == 0 {
+			plan.memory += shape.memory // a copy in the order of the clusters
+		}
 	}
 	note, _, err := runSerial[summaryNote](p, "score", plan)
 	if err != nil {
@@ -154,7 +156,7 @@ func (s *scoring) againstTruth(ctx context.Context, role string) error {
 }
 
 func (s *scoring) againstData(ctx context.Context) error {
-	data, err := s.proximities(ctx, Features, distance.Metric{Name: s.options.GetMetric(), P: s.options.GetP()})
+	data, err := s.proximities(ctx, Features, metricOf(s.options))
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func locateByPairs(ctx context.Context, t *task, a spaceArguments) (note spaceNo
 	}
 	space := base.Space{Metric: a.Metric}
 	if space.Metric.Categorical = p.table.Categorical; p.metric != "" {
-		space.Observations = p.table.Select(distinct.Rows)
+		space.Observations = p.table.Stream().Select(distinct.Rows).Dense()
 	}
 	if !a.DrawFeatures {
 		if space.Distances, err = distance.AsMatrix(ctx, source); err != nil {

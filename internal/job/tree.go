@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/figure"
 	"github.com/concord/concord/internal/hierarchy"
@@ -35,10 +34,6 @@ func treeKind() kind {
 	}
 }
 
-func treeMetric(o *concordv1.TreeOptions) distance.Metric {
-	return distance.Metric{Name: o.GetMetric(), P: o.GetP()}
-}
-
 func checkTree(work *nodev1.Work) error {
 	o, datasets := work.GetSpec().GetTree(), work.GetDatasets()
 	switch operation, cut := o.GetOperation(), isCut(o.GetCut()); {
@@ -61,7 +56,7 @@ func checkTree(work *nodev1.Work) error {
 			return err
 		}
 	}
-	return cmp.Or(treeMetric(o).Check(), figure.CheckFormat(imageFormat(o)), checkCut(work, o.GetCut()), wire.DecodePreparation(work.GetSpec().GetPreparation()).Check())
+	return cmp.Or(metricOf(o).Check(), figure.CheckFormat(imageFormat(o)), checkCut(work, o.GetCut()), wire.DecodePreparation(work.GetSpec().GetPreparation()).Check())
 }
 
 func planTree(p *planner) (*nodev1.Outcome, error) {
@@ -101,7 +96,7 @@ func (t *task) givenTree(ctx context.Context) (hierarchy.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return hierarchy.FromRows(rows)
+	return hierarchy.FromRows(ctx, rows)
 }
 
 // treeTask is a tree job under way.
@@ -156,7 +151,7 @@ func (t *treeTask) loadData(ctx context.Context) error {
 		t.data.items, err = listItems(ctx, "the data", source)
 		return err
 	}
-	if t.data, err = t.proximities(ctx, Features, treeMetric(t.options)); err == nil && t.data.Len() != t.tree.Leaves() {
+	if t.data, err = t.proximities(ctx, Features, metricOf(t.options)); err == nil && t.data.Len() != t.tree.Leaves() {
 		return fault.Invalidf("the tree has %d leaves, but the data has %d items", t.tree.Leaves(), t.data.Len())
 	}
 	return err

@@ -17,13 +17,9 @@ import (
 const validationSample = 10_000
 
 // validate scores a clustering of a job's prepared points.
-func validate[T distance.Float](ctx context.Context, x matrix.Dense[T], c score.Clustering, seed uint64) (*concordv1.Validation, error) {
+func validate(ctx context.Context, x matrix.Stream[float64], c score.Clustering, seed uint64) (*concordv1.Validation, error) {
 	v, err := validateDistances(ctx, c, validationSample, seed, func(items []int32) (distance.Source, error) {
-		rows := matrix.New[float64](len(items), x.Cols)
-		for i, value := range x.Select(items).Data {
-			rows.Data[i] = float64(value)
-		}
-		return distance.Measure(ctx, rows, distance.Metric{})
+		return distance.MeasureStream(ctx, x.Select(items), distance.Metric{})
 	})
 	if err != nil {
 		return nil, err
@@ -39,7 +35,7 @@ func (p *proximities) validate(ctx context.Context, labels []int32, limit int, s
 	if err != nil || p.table.Cols == 0 || slices.Contains(p.table.Categorical, true) || slices.ContainsFunc(p.table.Data, math.IsNaN) {
 		return v, err
 	}
-	return v, addScatter(ctx, v, p.table.Dense, c)
+	return v, addScatter(ctx, v, p.table.Stream(), c)
 }
 
 // validationWarnings says what a validation, which may be nil, lacks.
@@ -69,7 +65,7 @@ func validateDistances(ctx context.Context, c score.Clustering, limit int, seed 
 }
 
 // addScatter adds the indices that need centroids.
-func addScatter[T distance.Float](ctx context.Context, v *concordv1.Validation, x matrix.Dense[T], c score.Clustering) error {
+func addScatter(ctx context.Context, v *concordv1.Validation, x matrix.Stream[float64], c score.Clustering) error {
 	scatter, err := score.NewScatter(ctx, x, c)
 	if err != nil {
 		return err

@@ -1,5 +1,11 @@
 package matrix
 
+import (
+	"context"
+
+	"github.com/concord/concord/internal/parallel"
+)
+
 // Stream is rows that may be made only as they are read.
 type Stream[T any] struct {
 	Rows, Cols int
@@ -10,6 +16,13 @@ type Stream[T any] struct {
 // Stream returns the rows of m.
 func (m Dense[T]) Stream() Stream[T] {
 	return Stream[T]{m.Rows, m.Cols, func(dst Dense[T], first int) { copy(dst.Data, m.Data[first*m.Cols:]) }}
+}
+
+// Dense reads all the rows, on all cores.
+func (s Stream[T]) Dense() Dense[T] {
+	all := New[T](s.Rows, s.Cols)
+	_ = parallel.Spans(context.Background(), s.Rows, 1+1<<16/max(1, s.Cols), func(lo, hi int) { s.Read(all.Span(lo, hi), lo) }) // only a context could fail it
+	return all
 }
 
 // Select returns the given rows, in the order given.

@@ -35,7 +35,7 @@ func indices(t *testing.T, x matrix.Dense[float64], c Clustering) []float64 {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scatter, err := NewScatter(t.Context(), x, c)
+	scatter, err := NewScatter(t.Context(), x.Stream(), c)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,45 +11,66 @@ import (
 
 // Scatter describes how the clusters that have items lie about their centroids.
 type Scatter struct {
-	centroids matrix.Dense[float64] // measured from the first labelled item, to spare digits
+	origin    []float64 // the first labelled item, from which the centroids are measured to spare digits
+	centroids matrix.Dense[float64]
 	sizes     []float64
 	errors    []float64 // Σ‖x − centroid‖²
 	radii     []float64 // the mean of ‖x − centroid‖
 }
 
 // NewScatter measures the labelled rows of x.
-func NewScatter[T distance.Float](ctx context.Context, x matrix.Dense[T], clustering Clustering) (*Scatter, error) {
+func NewScatter(ctx context.Context, x matrix.Stream[float64], clustering Clustering) (*Scatter, error) {
 	members, weights := clustering.members(), clustering.Weights
 	k := members.Len()
-	s := &Scatter{matrix.New[float64](k, x.Cols), make([]float64, k), make([]float64, k), make([]float64, k)}
+	s := &Scatter{make([]float64, x.Cols), matrix.New[float64](k, x.Cols), make([]float64, k), make([]float64, k), make([]float64, k)}
+	if k > 0 {
+		x.Read(matrix.Dense[float64]{Rows: 1, Cols: x.Cols, Data: s.origin}, int(members.Items[0]))
+	}
 	return s, parallel.For(ctx, k, func(c int) {
 		// From one of its own items, the centroid of copies is exact.
-		origin, centroid := x.Row(int(members.Of(c)[0])), make([]float64, x.Cols)
-		var size, squares, lengths float64
-		for _, i := range members.Of(c) {
-			weight := weightOf(weights, int(i))
-			size += weight
-			for j, value := range x.Row(int(i)) {
-				centroid[j] += float64(weight * (float64(value) - float64(origin[j])))
-			}
+		items, first, centroid := members.Of(c), matrix.New[float64](1, x.Cols), s.centroids.Row(c)
+		x.Read(first, int(items[0]))
+		each := func(visit func(row []float64, weight float64)) {
+			x.Select(items).Blocks(0, len(items), 1, func(at int, block matrix.Dense[float64]) {
+				for a := range block.Rows {
+					visit(block.Row(a), weightOf(weights, int(items[at+a])))
+				}
+			})
 		}
+		var size, squares, lengths float64
+		each(func(row []float64, weight float64) {
+			size += weight
+			addOffsets(centroid, row, first.Data, weight)
+		})
 		for j := range centroid {
 			centroid[j] /= size
 		}
-		for _, i := range members.Of(c) {
-			square := 0.0
-			for j, value := range x.Row(int(i)) {
-				offset := float64(value) - float64(origin[j]) - centroid[j]
-				square += float64(offset * offset)
-			}
-			weight := weightOf(weights, int(i))
+		each(func(row []float64, weight float64) {
+			square := squaredOffset(centroid, row, first.Data)
 			squares, lengths = squares+float64(weight*square), lengths+float64(weight*math.Sqrt(square))
-		}
-		for j, first := range x.Row(int(members.Items[0])) {
-			s.centroids.Row(c)[j] = float64(origin[j]) - float64(first) + centroid[j]
-		}
+		})
+		addOffsets(centroid, first.Data, s.origin, 1)
 		s.sizes[c], s.errors[c], s.radii[c] = size, squares, lengths/size
 	})
+}
+
+// addOffsets adds weight·(row − origin) to sums.
+func addOffsets(sums, row, origin []float64, weight float64) {
+	sums, origin = sums[:len(row)], origin[:len(row)]
+	for j, value := range row {
+		sums[j] += float64(weight * (value - origin[j]))
+	}
+}
+
+// squaredOffset returns ‖row − origin − centroid‖².
+func squaredOffset(centroid, row, origin []float64) float64 {
+	var even, odd float64
+	centroid, origin = centroid[:len(row)], origin[:len(row)]
+	for j, value := range row {
+		offset := value - origin[j] - centroid[j]
+		even, odd = odd, even+float64(offset*offset)
+	}
+	return even + odd
 }
 
 // SquaredError is the sum of the squared distances from the items to their centroids.

@@ -28,8 +28,8 @@ func Silhouette(ctx context.Context, among Selector, c Clustering) (float64, err
 	s := newPairSums(members, c.Weights)
 	if x, ok := distance.SquaredCoordinates(source); ok {
 		err = s.fromCentroids(ctx, x)
-	} else {
-		err = s.sweep(ctx, distance.Rough(source))
+	} else if source, err = distance.Rough(ctx, source); err == nil {
+		err = s.sweep(ctx, source)
 	}
 	if err != nil {
 		return 0, err
@@ -72,7 +72,7 @@ func newPairSums(members numbering.Members, weights []float64) *pairSums {
 
 // fromCentroids needs no pairs: an item's mean squared distance to a cluster is
 // that to its centroid, plus the cluster's own mean.
-func (s *pairSums) fromCentroids(ctx context.Context, x matrix.Dense[float64]) error {
+func (s *pairSums) fromCentroids(ctx context.Context, x matrix.Stream[float64]) error {
 	scatter, err := NewScatter(ctx, x, Clustering{s.cluster, s.weights})
 	if err != nil {
 		return err
@@ -83,10 +83,11 @@ func (s *pairSums) fromCentroids(ctx context.Context, x matrix.Dense[float64]) e
 		return func(piece int) error {
 			lo := piece * distance.TileRows
 			tile := distance.Tile(cells, min(distance.TileRows, x.Rows-lo), k)
+			x.Read(moved.Span(0, tile.Rows), lo)
 			for a := range tile.Rows {
-				row, origin := moved.Row(a), x.Row(0)
-				for j, value := range x.Row(lo + a) {
-					row[j] = value - origin[j]
+				row := moved.Row(a)
+				for j, value := range scatter.origin {
+					row[j] -= value
 				}
 			}
 			centroids.Fold(kernel.SquaredDifference, tile, moved.Data, 0)
@@ -107,8 +108,11 @@ func (s *pairSums) fromCentroids(ctx context.Context, x matrix.Dense[float64]) e
 // sweep takes a band of rows at a time, and its tiles of columns in parallel. A
 // row's sum over the part of cluster c in tile t goes to along[row][c+t].
 func (s *pairSums) sweep(ctx context.Context, source distance.Source) error {
-	const band, tile = 256, distance.TileCols / 2
-	n := source.Len()
+	const band = 256
+	n, tile := source.Len(), band
+	if n > 32*band { // then wider tiles still keep the cores busy
+		tile *= 2
+	}
 	tiles := (n + tile - 1) / tile
 	along := matrix.New[float64](min(n, band), len(s.sizes)+tiles)
 	spare := make(chan *distance.Scanner, tiles)

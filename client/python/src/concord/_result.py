@@ -10,6 +10,7 @@ import numpy as np
 from google.protobuf.json_format import MessageToDict
 from numpy.typing import NDArray
 
+from concord._packed import packed_fields
 from concord.v1 import result_pb2
 from concord.v1.spec_pb2 import Summary
 
@@ -97,7 +98,7 @@ class Collector:
         if parts and isinstance(parts[0], result_pb2.Labels):
             return labels_of(parts)
         if parts and isinstance(parts[0], result_pb2.Merges):
-            return np.column_stack([_join(parts, name, np.float64) for name in ("left", "right", "heights", "sizes")])
+            return np.column_stack(_columns(parts, "left", "right", "heights", "sizes"))
         data = b"".join(parts)
         return np.load(io.BytesIO(data)) if name.endswith(".npy") else data
 
@@ -107,15 +108,14 @@ def as_dict(message: Any) -> dict[str, Any]:
 
 
 def labels_of(parts: Sequence[result_pb2.Labels]) -> Labels:
-    confidence, novelty = (_join(parts, name, np.float32) for name in ("confidences", "novelties"))
-    return Labels(
-        _join(parts, "clusters", np.int32) - 1,
-        confidence if len(confidence) else None,
-        novelty if len(novelty) else None,
-        list(chain.from_iterable(part.ids for part in parts)) or None,
-    )
+    """Join the parts, and take away their ids."""
+    ids = list(chain.from_iterable(part.ids for part in parts))
+    for part in parts:
+        part.ClearField("ids")
+    clusters, confidence, novelty = _columns(parts or [result_pb2.Labels()], "clusters", "confidences", "novelties")
+    return Labels(clusters - 1, confidence if len(confidence) else None, novelty if len(novelty) else None, ids or None)
 
 
-def _join(parts: Sequence[Any], name: str, dtype: Any) -> Any:
-    fields = [getattr(part, name) for part in parts]
-    return np.fromiter(chain.from_iterable(fields), dtype, sum(map(len, fields)))
+def _columns(parts: Sequence[Any], *names: str) -> list[NDArray[Any]]:
+    fields = [packed_fields(part) for part in parts]
+    return [np.concatenate([part[name] for part in fields]) for name in names]
