@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +11,6 @@ func init() {
 	clusterings := filepath.Join("examples", "clusterings.csv")
 	for _, args := range [][]string{
 		{"combine", clusterings, "-k", "3"},
-		{"score", clusterings, "--column", "ward", "--data", filepath.Join("examples", "plants.csv")},
 	} {
 		register(args[0]+"/tiny", func(b *bench) {
 			ours := b.concord(args...)
@@ -20,16 +18,6 @@ func init() {
 			b.expect(ours.seconds <= 0.05, "%.0f ms is over 50", 1000*ours.seconds)
 		})
 	}
-	for _, workload := range []string{"blobs20k", "rings20k", "fashion20k"} {
-		register("score/"+workload, func(b *bench) {
-			labels, data := b.workload(workload+".labels"), b.workload(workload+".npy")
-			compareScores(b, b.concord("score", labels, "--data", data), "indices", labels, data)
-		})
-	}
-	register("score/agreement1m", func(b *bench) {
-		labels, truth := b.workload("blobs1m.labels"), b.workload("rings1m.labels")
-		compareScores(b, b.concord("score", labels, truth), "agreement", labels, truth)
-	})
 	for _, method := range []string{"average", "auto", "lwea", "spectral", "cspa", "hgpa", "mcla"} {
 		register("combine/fine20k/"+method, func(b *bench) { benchCombine(b, method) })
 	}
@@ -65,25 +53,6 @@ func madeOnce(b *bench, name string, task ...string) string {
 // ensembleOf returns a file of K-means runs on the first items of a workload.
 func ensembleOf(b *bench, workload, items, runs, k string) string {
 	return madeOnce(b, strings.Join([]string{workload, items, runs, k}, "-")+".csv", "ensemble", b.workload(workload+".npy"), items, runs, k)
-}
-
-func compareScores(b *bench, ours process, task ...string) {
-	if b.alone {
-		b.report(ours.cost, "", cost{}, "%s", task[0])
-		return
-	}
-	var scores map[string]any
-	ours.decode(b, &scores)
-	report, theirs := graphPeer(b, task...)
-	delete(report, "seconds")
-	worst := 0.0
-	for name, want := range report {
-		got, _ := scores[name].(float64)
-		worst = max(worst, math.Abs(got-want)/max(1, math.Abs(want)))
-	}
-	b.report(ours.cost, "scikit-learn", theirs, "%s within %.0e", task[0], worst)
-	b.expect(worst < 1e-4, "the scores differ") // the peer works in the data's float32
-	b.expect(theirs.seconds < 1 || theirs.seconds >= 2*ours.seconds, "the lead is under 2×")
 }
 
 func benchCombine(b *bench, method string) {

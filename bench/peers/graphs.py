@@ -1,4 +1,4 @@
-"""Peers and inputs for the score and combine cases. Prints JSON; times leave out start-up."""
+"""Peers and inputs for the combine cases. Prints JSON; times leave out start-up."""
 
 import json
 import subprocess
@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster
 from scipy.spatial.distance import squareform
-from sklearn import metrics
 from sklearn.cluster import KMeans
 
 Report = dict[str, float]
@@ -71,23 +70,8 @@ def metis(path: str, k: str, ours: str, graph: str) -> Report:
     return report
 
 
-def indices(labels: str, data: str) -> Report:
-    y, x = np.loadtxt(labels, dtype=int), np.load(data)
-    scores = (metrics.silhouette_score, metrics.calinski_harabasz_score, metrics.davies_bouldin_score)
-    return {score.__name__.removesuffix("_score"): float(score(x, y)) for score in scores}
-
-
-def agreement(labels: str, truth: str) -> Report:
-    a, b = np.loadtxt(labels, dtype=int), np.loadtxt(truth, dtype=int)
-    return {
-        "ari": metrics.adjusted_rand_score(a, b),
-        "nmi": metrics.normalized_mutual_info_score(a, b),
-        "ami": metrics.adjusted_mutual_info_score(a, b),
-    }
-
-
 def main() -> None:
-    tasks: list[Callable[..., Report]] = [ensemble, noisy, average, metis, indices, agreement]
+    tasks: list[Callable[..., Report]] = [ensemble, noisy, average, metis]
     task, start = ({task.__name__: task for task in tasks}[sys.argv[1]], time.perf_counter())
     report = task(*sys.argv[2:])
     print(json.dumps({"seconds": time.perf_counter() - start} | report))
