@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"net"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/blob"
@@ -72,27 +74,38 @@ func (p plainCall) run(ctx context.Context, n *node) error {
 	return n.run(ctx, request, p.storeTable, p.respond)
 }
 
-// storeTable stores the rows that come next.
+// storeTable stores the rows that come next, each piece while the next arrives.
 func (p plainCall) storeTable(ctx context.Context, writer *blob.Writer, table *concordv1.Table) (*nodev1.StoredDataset, error) {
 	stored, err := storeSchema(ctx, writer, table.GetSchema())
-	for first := int32(0); err == nil; {
-		rows := new(concordv1.Rows)
-		header, err := p.receive(rows)
-		if err != nil || header.Message == 0 {
+	if err != nil {
+		return nil, err
+	}
+	var behind errgroup.Group
+	first := int32(0)
+	for {
+		rows, err := p.receiveRows()
+		if err = cmp.Or(behind.Wait(), err); err != nil || rows == nil {
 			return stored, err
 		}
-		numbers := memory.Piece[byte](int(header.Numbers))
-		if _, err := io.ReadFull(p.in, numbers); err != nil {
-			return nil, err
-		}
-		wire.SetPacked(rows, numbers, int(header.Precision))
-		chunk, err := storeRows(ctx, writer, stored, first, rows)
-		if err != nil {
-			return nil, err
-		}
-		stored.Chunks, first = append(stored.Chunks, chunk), first+chunk.GetRows()
+		behind.Go(func() error {
+			chunk, err := storeRows(ctx, writer, stored, first, rows)
+			stored.Chunks, first = append(stored.Chunks, chunk), first+rows.GetCount()
+			return err
+		})
 	}
-	return nil, err
+}
+
+// receiveRows returns nil for an empty frame.
+func (p plainCall) receiveRows() (*concordv1.Rows, error) {
+	rows := new(concordv1.Rows)
+	header, err := p.receive(rows)
+	if err != nil || header.Message == 0 {
+		return nil, err
+	}
+	numbers := memory.Piece[byte](int(header.Numbers))
+	wire.SetPacked(rows, numbers, int(header.Precision))
+	_, err = io.ReadFull(p.in, numbers)
+	return rows, err
 }
 
 // receive reads a frame up to its numbers.

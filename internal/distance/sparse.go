@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 )
 
@@ -16,7 +17,7 @@ type sparseRow struct {
 type sparseRows []sparseRow
 
 const (
-	sparseShare    = 1.0 / 16 // of the cells: with no more set, sparse rows are never much slower
+	sparseShare    = 1.0 / 16 // of the cells: with no more set, compress finds the rows quicker that way
 	sparseFeatures = 256      // the fewest that are worth it
 )
 
@@ -29,8 +30,8 @@ func (m Metric) StaysSparse(features int, share float64) bool {
 func compress(ctx context.Context, x observations) (sparseRows, error) {
 	const (
 		sampledRows = 64
-		// What a feature costs, in features of a dense pair: where both items have it, and where the first has.
-		sharedCost, ownCost = 16, 1
+		// What a listed feature costs, in folded ones: where both items have it, and where the first has.
+		sharedCost, ownCost = 16, 2
 	)
 	if x.Cols < sparseFeatures {
 		return nil, nil
@@ -48,9 +49,9 @@ func compress(ctx context.Context, x observations) (sparseRows, error) {
 	cost := 0.0
 	for _, count := range holders {
 		share := count / float64(sampled)
-		cost += share * (sharedCost*share + ownCost)
+		cost += min(1, share*(sharedCost*share+ownCost))
 	}
-	if cost > float64(x.Cols)/2 && matrix.Sum(holders) > 2*sparseShare*float64(sampled*x.Cols) { // twice, as it is a sample
+	if cost > float64(x.Cols)/2 {
 		return nil, nil
 	}
 	rows := make(sparseRows, x.Rows)
@@ -67,31 +68,68 @@ func compress(ctx context.Context, x observations) (sparseRows, error) {
 	})
 }
 
-// points returns the rows under the squared Euclidean distance.
+// points returns the rows under the squared Euclidean distance. The features that many
+// items have are quicker to fold than to list.
 func (s sparseRows) points() *Points {
-	return Points{count: len(s), sparse: true, over: func(items []int32) filler {
-		if items == nil {
-			return s.filler()
+	const commonShare = 0.2
+	holders := make([]int, s.features())
+	for _, row := range s {
+		for _, f := range row.features {
+			holders[f]++
 		}
-		return sparseRows(matrix.Pick(s, items)).filler()
+	}
+	columns, count := make([]int, len(holders)), 0 // of the common features, from 1
+	for f, held := range holders {
+		if float64(held) > commonShare*float64(len(s)) {
+			count++
+			columns[f] = count
+		}
+	}
+	common := matrix.New[float64](len(s), max(1, count))
+	for i, row := range s {
+		rare := sparseRow{row.features[:0], row.values[:0]}
+		for e, f := range row.features {
+			if columns[f] > 0 {
+				common.Row(i)[columns[f]-1] = row.values[e]
+			} else {
+				rare.features, rare.values = append(rare.features, f), append(rare.values, row.values[e])
+			}
+		}
+		s[i] = rare
+	}
+	return Points{count: len(s), sparse: true, over: func(items []int32) filler {
+		dense, rare := inMemory(common).selected(items).dense(), s
+		if items != nil {
+			rare = matrix.Pick(s, items)
+		}
+		return rare.adding(folder(kernel.SquaredDifference, dense, dense))
 	}}.ready()
 }
 
-// filler takes ‖u − v‖² as ‖u‖² + ‖v‖² − 2u·v, which needs only the features that
-// both have. Where that would cancel more than a few bits, it takes the differences.
-func (s sparseRows) filler() filler {
-	const cancelled = 0x1p-8
-	norms, features := make([]float64, len(s)), 0
-	for i, row := range s {
-		if norms[i] = matrix.Dot(row.values, row.values); len(row.features) > 0 {
-			features = max(features, int(row.features[len(row.features)-1])+1)
+// features returns one more than the last feature that any row has.
+func (s sparseRows) features() (count int) {
+	for _, row := range s {
+		if len(row.features) > 0 {
+			count = max(count, int(row.features[len(row.features)-1])+1)
 		}
+	}
+	return count
+}
+
+// adding adds ‖u − v‖² to another filler's tiles, as ‖u‖² + ‖v‖² − 2u·v, which needs only the
+// features that both have. Where that would cancel more than a few bits, it takes the differences.
+func (s sparseRows) adding(first filler) filler {
+	const cancelled = 0x1p-8
+	norms, features := make([]float64, len(s)), s.features()
+	for i, row := range s {
+		norms[i] = matrix.Dot(row.values, row.values)
 	}
 	var blocks []postings
 	for block := range slices.Chunk(s, blockItems) {
 		blocks = append(blocks, newPostings(block, features))
 	}
 	return func(tile matrix.Dense[float64], row, col int) {
+		first(tile, row, col)
 		for part := range blocksOf(col, min(len(s), col+tile.Cols)) {
 			for i := row; i < row+tile.Rows; i++ {
 				var products [blockItems]float64
@@ -99,9 +137,11 @@ func (s sparseRows) filler() filler {
 				d := tile.Row(i - row)[part.Lo-col : part.Hi-col]
 				for b, norm := range norms[part.Lo:][:len(d)] {
 					both := norms[i] + norm
-					if d[b] = both - 2*products[uint8(part.Lo+b)]; d[b] < cancelled*both {
-						d[b] = s[i].squaredDistance(s[part.Lo+b])
+					square := both - 2*products[uint8(part.Lo+b)]
+					if d[b]+square < cancelled*both {
+						square = s[i].squaredDistance(s[part.Lo+b])
 					}
+					d[b] += square
 				}
 			}
 		}
@@ -122,45 +162,4 @@ func (u sparseRow) squaredDistance(v sparseRow) (sum float64) {
 		sum += gap * gap
 	}
 	return sum
-}
-
-// postings lists, feature by feature, the items of one block that have it.
-type postings struct {
-	starts []int32 // of each feature's entries
-	items  []uint8
-	values []float64
-}
-
-func newPostings(block sparseRows, features int) postings {
-	starts := make([]int32, features+2)
-	for _, row := range block {
-		for _, f := range row.features {
-			starts[f+2]++
-		}
-	}
-	for f := range features {
-		starts[f+2] += starts[f+1]
-	}
-	entries := starts[features+1] + 1 // with one to spare, so that every start is a place
-	p, next := postings{starts, make([]uint8, entries), make([]float64, entries)}, starts[1:]
-	for item, row := range block {
-		for e, f := range row.features {
-			p.items[next[f]], p.values[next[f]] = uint8(item), row.values[e]
-			next[f]++ // and so ends as the start of the next feature
-		}
-	}
-	return p
-}
-
-// multiply adds the dot product of u with each item.
-func (p *postings) multiply(products *[blockItems]float64, u sparseRow) {
-	starts, items, values := p.starts, p.items, p.values[:len(p.items)]
-	for _, f := range u.features { // adds nothing, but lets the cache misses of all the short lists overlap
-		products[items[starts[f]]] += 0 * values[starts[f]]
-	}
-	for e, f := range u.features {
-		for at, hi, own := uint(starts[f]), min(uint(starts[f+1]), uint(len(items))), u.values[e]; at < hi; at++ {
-			products[items[at]] += own * values[at]
-		}
-	}
 }

@@ -26,6 +26,7 @@ func assertNear(t *testing.T, got, want Source, items []int32, tolerance float64
 func TestSparseRowsHaveTheDistancesOfDenseOnes(t *testing.T) {
 	rng, x := rand.New(rand.NewPCG(6, 6)), matrix.New[float64](blockItems+21, 300)
 	for i := range x.Rows {
+		x.Row(i)[5] = float64(i % 3) // a common feature
 		for range 1 + i%9 {
 			x.Row(i)[rng.IntN(1+rng.IntN(x.Cols-1))] = rng.NormFloat64()
 		}

@@ -182,7 +182,7 @@ const bytesPerObserved = 40
 
 // under lowers the memory for sparse observations, if the metric and the preparation leave them sparse.
 func (s proximityShape) under(metric distance.Metric, work *nodev1.Work, role string) proximityShape {
-	const bytesPerEntry, copies = 8, 6 // as stored, and then by row and by feature in double precision
+	const bytesPerEntry, copies = 8, 16 // as stored, and then in double precision: listed twice, or folded with four zeros
 	o, size := work.GetSpec().GetPreparation(), storedSize(work.GetDatasets()[role])
 	share := float64(size) / bytesPerEntry / float64(s.items) / float64(s.features)
 	if o.GetScale()+o.GetPca()+o.GetMissing() == "" && len(o.GetCategorical()) == 0 && metric.StaysSparse(s.features, share) {
