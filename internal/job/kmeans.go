@@ -183,7 +183,7 @@ func kmeansOptions(spec *concordv1.JobSpec) kmeans.Options {
 
 // partitionTable sweeps over a table that is large, and else fits its distinct rows in memory.
 func partitionTable(ctx context.Context, table *prepare.Table, options kmeans.Options, o *concordv1.KmeansOptions) (_ *kmeans.Result, err error) {
-	large, distinct := kmeans.Table{X: table.Stream(), Weights: table.Weights}, 0
+	large, distinct := kmeans.Table{X: table.Stream(), Singles: table.Singles(), Weights: table.Weights}, 0
 	if table.Rows*table.Cols > fewCells {
 		if large.Sparse, err = table.Sparse(ctx); err != nil {
 			return nil, err

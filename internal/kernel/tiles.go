@@ -18,26 +18,45 @@ type Tiles struct {
 // NewTiles returns the rows of m as tiles.
 func NewTiles(m matrix.Dense[float32]) *Tiles {
 	t := new(Tiles)
-	t.fill(m.Rows, m.Cols, m.Row)
+	t.Gather(m, matrix.Count(m.Rows))
 	return t
 }
 
 // Gather replaces the contents with the given rows of m, reusing the memory.
 func (t *Tiles) Gather(m matrix.Dense[float32], rows []int32) {
-	t.fill(len(rows), m.Cols, func(i int) []float32 { return m.Row(int(rows[i])) })
+	t.Resize(len(rows), m.Cols)
+	t.Fill(0, t.Len(), m, rows)
 }
 
-func (t *Tiles) fill(rows, features int, row func(i int) []float32) {
+// Resize makes room for Fill, reusing the memory.
+func (t *Tiles) Resize(rows, features int) {
 	t.Rows, t.Features = rows, features
 	t.data = memory.Resize(t.data, t.Len()*Lanes*features)
-	for i := 0; i < t.Len()*Lanes; i += 4 {
-		tile := t.tile(i / Lanes)[i%Lanes:]
-		a, b := row(min(i, rows-1)), row(min(i+1, rows-1))[:features]
-		c, d := row(min(i+2, rows-1))[:features], row(min(i+3, rows-1))[:features]
-		for j, value := range a[:features] {
-			lanes := (*[4]float32)(tile[j*Lanes:])
-			lanes[0], lanes[1], lanes[2], lanes[3] = value, b[j], c[j], d[j]
+}
+
+// Fill does the part of Gather that concerns tiles first to end-1.
+func (t *Tiles) Fill(first, end int, m matrix.Dense[float32], rows []int32) {
+	const piece = 128 // features, so that the part of a tile being written stays in the cache
+	var starts [Lanes]int
+	for i := first; i < end; i++ {
+		for lane := range starts {
+			starts[lane] = int(rows[min(i*Lanes+lane, len(rows)-1)]) * m.Cols
 		}
+		for lo := 0; lo < m.Cols; lo += piece {
+			tile, cells, n := t.tile(i)[lo*Lanes:], m.Data[lo:], min(piece, m.Cols-lo)
+			for lane := 0; lane < Lanes; lane += 4 {
+				interleave(tile[lane:], cells[starts[lane]:][:n], cells[starts[lane+1]:], cells[starts[lane+2]:], cells[starts[lane+3]:])
+			}
+		}
+	}
+}
+
+// interleave fills four lanes of a tile.
+func interleave(tile, a, b, c, d []float32) {
+	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
+	for j, value := range a {
+		lanes := (*[4]float32)(tile[j*Lanes:])
+		lanes[0], lanes[1], lanes[2], lanes[3] = value, b[j], c[j], d[j]
 	}
 }
 

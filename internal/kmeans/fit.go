@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/parallel"
 	"github.com/concord/concord/internal/random"
 )
 
@@ -43,17 +45,19 @@ type fitter struct {
 
 // attempt is where one start led.
 type attempt struct {
-	labels       []int32 // in the order of rows
-	centroids    matrix.Dense[float32]
-	squaredError float64
-	steps        int
-	why          string
+	labels         []int32 // in the order of rows
+	centroids      matrix.Dense[float32]
+	squaredError   float64
+	restart, steps int
+	why            string
 }
 
 // Fit partitions data. It holds the distinct rows twice over, in float32.
 func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
-	return closingGaps(ctx, data.X, data.Weights, o, func(x matrix.Stream[float64], o Options) (*Result, error) {
-		data.X = x
+	return closingGaps(ctx, data.X, data.Weights, o, func(moved *matrix.Stream[float64], o Options) (*Result, error) {
+		if moved != nil {
+			data.X = *moved
+		}
 		return fitHeld(ctx, data, o)
 	})
 }
@@ -107,26 +111,44 @@ func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error)
 		f.rows = matrix.Count(f.points.Rows)
 	}
 	f.weights = matrix.Pick(data.DistinctWeights, f.rows)
-	f.solver.Load(f.points, f.rows, f.weights)
 	return f, nil
 }
 
 // compete returns the best fit from several starts, and how many there were.
 func (f *fitter) compete(ctx context.Context) (best attempt, restarts int, err error) {
-	most := cmp.Or(f.Restarts, max(f.leastRestarts, f.affordableRestarts()))
-	for ; restarts == 0 || restarts < most && best.why != ByTarget && f.startsAtRandom(); restarts++ {
-		if err := f.start(ctx, restarts); err != nil {
-			return best, 0, err
+	const smallCells = 1 << 23
+	most := 1
+	if f.startsAtRandom() {
+		most = cmp.Or(f.Restarts, max(1, f.leastRestarts, f.affordableRestarts()))
+	}
+	var mu sync.Mutex
+	try := func(on *fitter, restart int) error {
+		if err := on.start(ctx, restart); err != nil {
+			return err
 		}
-		fit, err := f.converge(ctx)
-		if err != nil {
-			return best, 0, err
-		}
-		if restarts == 0 || fit.squaredError < best.squaredError {
+		fit, err := on.converge(ctx)
+		mu.Lock()
+		defer mu.Unlock()
+		if fit.restart = restart; restarts == 0 || cmp.Or(cmp.Compare(fit.squaredError, best.squaredError), restart-best.restart) < 0 {
 			best = fit
 		}
+		restarts++
+		return err
 	}
-	return best, restarts, nil
+	if most > 1 && f.Stop.Target == 0 && len(f.points.Data) <= smallCells { // each core takes its own starts
+		err = parallel.With(ctx, most, func() func(int) error {
+			own := *f
+			own.solver = Solver{}
+			own.solver.Load(f.points, f.rows, f.weights)
+			return func(restart int) error { return try(&own, restart) }
+		})
+		return best, restarts, err
+	}
+	f.solver.Load(f.points, f.rows, f.weights)
+	for err == nil && restarts < most && best.why != ByTarget {
+		err = try(f, restarts)
+	}
+	return best, restarts, err
 }
 
 const usualRestarts = 10

@@ -57,7 +57,7 @@ func (f frame) fill(ctx context.Context, points matrix.Dense[float32], x matrix.
 	size := max(16, 1<<18/x.Cols)
 	largest := make([]float64, x.Rows/size+1)
 	err := parallel.Spans(ctx, x.Rows, size, func(lo, hi int) {
-		x.Blocks(lo, hi, 1, func(first int, block matrix.Dense[float64]) {
+		x.Blocks(1)(lo, hi, func(first int, block matrix.Dense[float64]) {
 			largest[lo/size] = max(largest[lo/size], f.narrow(points.Span(first, first+block.Rows), block))
 		})
 	})

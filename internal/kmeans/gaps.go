@@ -9,8 +9,8 @@ import (
 	"github.com/concord/concord/internal/matrix"
 )
 
-// search partitions rows in float32.
-type search func(x matrix.Stream[float64], o Options) (*Result, error)
+// search partitions rows in float32: its own or, if it is given them, the same rows moved.
+type search func(moved *matrix.Stream[float64], o Options) (*Result, error)
 
 // closingGaps runs a search and, if its clusters lie so far apart that float32 hid
 // what is within them, runs it again with the gaps between them made narrower.
@@ -19,7 +19,7 @@ type search func(x matrix.Stream[float64], o Options) (*Result, error)
 // from its centroid. So no partition as good as the first bridges a gap of several
 // times that, and narrowing it changes the error of none of them.
 func closingGaps(ctx context.Context, x matrix.Stream[float64], weights []float64, o Options, run search) (*Result, error) {
-	first, err := run(x, o)
+	first, err := run(nil, o)
 	if err != nil || !first.Rounded || o.Isodata != (Isodata{}) || o.Spacing > 0 { // their limits are distances
 		return first, err
 	}
@@ -41,7 +41,7 @@ func closingGaps(ctx context.Context, x matrix.Stream[float64], weights []float6
 		cluster, _ := nearestRow(first.Centroids, o.Centroids.Row(c))
 		shift(o.Centroids.Row(c), cluster)
 	}
-	second, err := run(matrix.Stream[float64]{Rows: x.Rows, Cols: x.Cols, Read: func(dst matrix.Dense[float64], lo int) {
+	second, err := run(&matrix.Stream[float64]{Rows: x.Rows, Cols: x.Cols, Read: func(dst matrix.Dense[float64], lo int) {
 		x.Read(dst, lo)
 		for i, cluster := range first.Labels[lo:][:dst.Rows] {
 			shift(dst.Row(i), cluster)

@@ -47,7 +47,8 @@ func (s *Solver) Load(points matrix.Dense[float32], rows []int32, weights []floa
 		weights = slices.Repeat([]float64{1}, len(rows))
 	}
 	s.points, s.rows, s.weights = points, rows, weights
-	s.tiles.Gather(points, rows)
+	s.tiles.Resize(len(rows), points.Cols)
+	s.eachSpan(func(lo, hi int) { s.tiles.Fill(lo, hi, points, rows) })
 	s.labels = memory.Resize(s.labels, s.tiles.Len()*lanes)
 	s.errors = memory.Resize(s.errors, s.tiles.Len()*lanes)
 }

@@ -81,7 +81,7 @@ func (s *Solver) SeedMerged(ctx context.Context, k, groups int, r *rand.Rand) er
 	}
 	k = min(k, leaves.Rows)
 	merged := newTally(k, leaves.Cols)
-	merged.add(matrix.Convert[float64](leaves), tree.Cut(k), weights)
+	addRows(merged, leaves, tree.Cut(k), weights, 0)
 	s.Start(matrix.Convert[float32](merged.clusters().Centroids))
 	return nil
 }

@@ -13,8 +13,9 @@ import (
 // Table is rows that are too many to copy, with a sample of them.
 type Table struct {
 	X       matrix.Stream[float64]
-	Sparse  []matrix.SparseRow // the same rows, if they are mostly zeros
-	Weights []float64          // nil if all are 1
+	Singles matrix.Stream[float32] // the same rows, if they are stored so
+	Sparse  []matrix.SparseRow     // the same rows, if they are mostly zeros
+	Weights []float64              // nil if all are 1
 
 	Sample        []int32   // distinct rows, in an order as good as random
 	SampleWeights []float64 // which stand for all rows
@@ -28,6 +29,7 @@ func (t Table) SampleSize(k int) int {
 	return sampleSize(k, t.X.Cols)
 }
 
+// sampleSize stays in the thousands however wide the rows: faint clusters need that many to show.
 func sampleSize(k, features int) int { return max(1<<12, min(1<<14, 1<<22/features), 200*k) }
 
 // HeldCells returns the most rows, and their length, that Sweep or Fit holds of so many.
@@ -60,10 +62,12 @@ func (o Options) Sweeps(distinct, features int, sparse bool) bool {
 // Sweep is Fit for a table that it does not copy. It starts from the best fit to
 // the sample, so that few steps are left, and each of those is one pass over the rows.
 func Sweep(ctx context.Context, t Table, o Options) (*Result, error) {
-	return closingGaps(ctx, t.X, t.Weights, o, func(x matrix.Stream[float64], o Options) (*Result, error) {
-		t.X = x
-		s := &sweeper{Table: t, Options: o, errors: memory.Make[float32](x.Rows)}
-		if s.result.Labels = memory.Make[int32](x.Rows); t.Sparse != nil {
+	return closingGaps(ctx, t.X, t.Weights, o, func(moved *matrix.Stream[float64], o Options) (*Result, error) {
+		if moved != nil {
+			t.X, t.Singles = *moved, matrix.Stream[float32]{}
+		}
+		s := &sweeper{Table: t, Options: o, errors: memory.Make[float32](t.X.Rows)}
+		if s.result.Labels = memory.Make[int32](t.X.Rows); t.Sparse != nil {
 			s.form = sparseForm{t}
 		} else {
 			s.form = newDenseForm(t)
@@ -76,7 +80,7 @@ func Sweep(ctx context.Context, t Table, o Options) (*Result, error) {
 		}
 		s.result.dropEmpty()
 		s.result.Rounded = s.form.hides(s.result.Clusters)
-		return &s.result, s.result.labelWeightless(ctx, x, t.Weights, 0)
+		return &s.result, s.result.labelWeightless(ctx, t.X, t.Weights, 0)
 	})
 }
 

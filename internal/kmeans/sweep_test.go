@@ -48,7 +48,7 @@ func topics(r *rand.Rand, n, features, k int) matrix.Dense[float64] {
 }
 
 func TestSweepsAreLloydsSteps(t *testing.T) {
-	for trial := range 8 {
+	for trial := range 12 {
 		r := rand.New(rand.NewPCG(uint64(trial), 1))
 		k, x := 2+r.IntN(18), topics(r, 1500, 201+trial, 7)
 		data := dataOf(x.Cols, x.Data...)
@@ -63,7 +63,11 @@ func TestSweepsAreLloydsSteps(t *testing.T) {
 			}
 		}
 		want, _ := mustFit(t, data, o)
-		got := mustSweep(t, tableOf(x, data.Weights, 100, trial%2 == 0), o)
+		table := tableOf(x, data.Weights, 100, trial%3 == 0)
+		if trial%3 == 1 {
+			table.Singles = matrix.Convert[float32](x).Stream()
+		}
+		got := mustSweep(t, table, o)
 		if !slices.Equal(got.Labels, want.Labels) || got.Steps != want.Steps || got.Stopped != want.Stopped {
 			t.Fatalf("trial %d: other labels, after %d steps and %d", trial, got.Steps, want.Steps)
 		}

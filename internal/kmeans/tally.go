@@ -3,6 +3,7 @@ package kmeans
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
@@ -17,125 +18,160 @@ type Clusters struct {
 
 // measure describes k clusters. A negative label is no cluster, and nil weights are all 1.
 func measure(ctx context.Context, x matrix.Stream[float64], weights []float64, labels []int32, k int) (Clusters, error) {
-	return measureWith(ctx, x, weights, labels, k, func() labeller { return func(int, matrix.Dense[float64]) {} })
-}
-
-// labeller sets the labels of a block of rows. It is for one goroutine.
-type labeller func(first int, block matrix.Dense[float64])
-
-// measureWith is measure in the same pass as the labelling, on all cores.
-func measureWith(ctx context.Context, x matrix.Stream[float64], weights []float64, labels []int32, k int, newLabeller func() labeller) (Clusters, error) {
-	size := max(4*k, lanes, 1<<18/x.Cols)
-	parts := (x.Rows + size - 1) / size
-	all, turns := newTally(k, x.Cols), parallel.NewTurns(parts)
-	err := parallel.With(ctx, parts, func() func(int) error {
-		own, label := newTally(k, x.Cols), newLabeller()
-		return func(part int) error {
-			defer turns.End(part)
-			clear(own.masses)
-			x.Blocks(part*size, min(x.Rows, (part+1)*size), lanes, func(first int, block matrix.Dense[float64]) {
-				label(first, block)
-				own.add(block, labels[first:], weights[min(first, len(weights)):])
-			})
-			return turns.Take(ctx, part, func() error { all.merge(own); return nil })
+	all, _, err := tallyParts(ctx, x.Rows, x.Cols, k, func(joined, _ *tally) func(lo, hi int) {
+		blocks := x.Blocks(1)
+		return func(lo, hi int) {
+			blocks(lo, hi, func(first int, block matrix.Dense[float64]) { addRows(joined, block, labels[first:], weights, first) })
 		}
 	})
 	return all.clusters(), err
 }
 
+// tallyParts lets each core add spans of the rows to two tallies, of rows that
+// joined clusters and that left them, and adds up the spans in order.
+func tallyParts(ctx context.Context, rows, features, k int, start func(joined, left *tally) func(lo, hi int)) (joined, left *tally, err error) {
+	size := (max(1<<18/features, 2*k, min(16*k, rows/8)) + lanes - 1) / lanes * lanes
+	parts := (rows + size - 1) / size
+	joined, left = newTally(k, features), newTally(k, features)
+	turns := parallel.NewTurns(parts)
+	return joined, left, parallel.With(ctx, parts, func() func(int) error {
+		in, out := newTally(k, features), newTally(k, features)
+		add := start(in, out)
+		return func(part int) error {
+			defer turns.End(part)
+			add(part*size, min(rows, (part+1)*size))
+			return turns.Take(ctx, part, func() error {
+				joined.take(in, 1)
+				left.take(out, 1)
+				return nil
+			})
+		}
+	})
+}
+
 // tally sums each cluster's differences from an anchor, which is a member that
 // is not much lighter than the rest, so that a large offset costs no digits.
 type tally struct {
-	anchors, sums   matrix.Dense[float64]
+	features        int
+	anchors, sums   [][]float64 // nil until a cluster is used
 	masses, squares []float64
 }
 
 func newTally(k, features int) *tally {
-	return &tally{matrix.New[float64](k, features), matrix.New[float64](k, features), make([]float64, k), make([]float64, k)}
+	return &tally{features, make([][]float64, k), make([][]float64, k), make([]float64, k), make([]float64, k)}
 }
 
-// add takes rows with their labels, and their weights unless there are none.
-func (t *tally) add(rows matrix.Dense[float64], labels []int32, weights []float64) {
+// addRows takes rows first, first+1, … of those that have the weights.
+func addRows[T float32 | float64](t *tally, rows matrix.Dense[T], labels []int32, weights []float64, first int) {
 	n := rows.Cols
-	for i, label := range labels[:rows.Rows] {
-		c, row, weight := int(label), rows.Data[i*n:][:n], weightOf(weights, i)
+	for i, c := range labels[:rows.Rows] {
+		row, weight := rows.Data[i*n:][:n], weightOf(weights, first+i)
 		if c < 0 || weight == 0 {
 			continue
 		}
 		if weight > 1024*t.masses[c] {
-			t.anchor(c, row)
+			anchorAt(t, int(c), row)
 		}
 		t.masses[c] += weight
-		t.squares[c] += weight * addDifferences(t.sums.Data[c*n:][:n], row, t.anchors.Data[c*n:], weight)
+		t.squares[c] += weight * addDifferences(t.sums[c], row, t.anchors[c], weight)
 	}
 }
 
 // addDifferences adds weight · (row − anchor) to sums, and returns |row − anchor|².
-func addDifferences(sums, row, anchor []float64, weight float64) (square float64) {
+func addDifferences[T float32 | float64](sums []float64, row []T, anchor []float64, weight float64) (square float64) {
 	row, anchor = row[:len(sums)], anchor[:len(sums)]
 	for j := range sums {
-		d := row[j] - anchor[j]
+		d := float64(row[j]) - anchor[j]
 		sums[j] += weight * d
 		square += d * d
 	}
 	return square
 }
 
-// anchor restates a cluster's sums as differences from another point.
-func (t *tally) anchor(c int, point []float64) {
-	anchor, sums, mass := t.anchors.Row(c), t.sums.Row(c), t.masses[c]
-	if mass == 0 {
-		clear(sums)
-		t.squares[c] = 0
-	} else {
-		for j, v := range point {
-			shift := anchor[j] - v
-			t.squares[c] += shift * (2*sums[j] + mass*shift)
-			sums[j] += mass * shift
-		}
+// anchorAt restates a cluster's sums as differences from another point.
+func anchorAt[T float32 | float64](t *tally, c int, point []T) {
+	if t.anchors[c] == nil {
+		t.anchors[c], t.sums[c] = make([]float64, t.features), make([]float64, t.features)
 	}
-	copy(anchor, point)
+	anchor, sums, mass := t.anchors[c][:len(point)], t.sums[c][:len(point)], t.masses[c]
+	if mass == 0 {
+		for j, v := range point {
+			anchor[j], sums[j] = float64(v), 0
+		}
+		t.squares[c] = 0
+		return
+	}
+	squares := t.squares[c]
+	for j, v := range point {
+		shift := anchor[j] - float64(v)
+		squares += shift * (2*sums[j] + mass*shift)
+		anchor[j], sums[j] = float64(v), sums[j]+mass*shift
+	}
+	t.squares[c] = squares
 }
 
-// merge adds another tally, which it changes.
-func (t *tally) merge(other *tally) {
+// take empties another tally into this one, or out of it if sign is -1.
+func (t *tally) take(other *tally, sign float64) {
 	for c, mass := range other.masses {
 		if mass == 0 {
 			continue
 		}
 		if mass > t.masses[c] {
-			t.anchor(c, other.anchors.Row(c))
+			anchorAt(t, c, other.anchors[c])
 		} else {
-			other.anchor(c, t.anchors.Row(c))
+			anchorAt(other, c, t.anchors[c])
 		}
-		sums := t.sums.Row(c)
-		for j, sum := range other.sums.Row(c) {
-			sums[j] += sum
+		sums := t.sums[c]
+		for j, sum := range other.sums[c] {
+			sums[j] += sign * sum
 		}
-		t.masses[c], t.squares[c] = t.masses[c]+mass, t.squares[c]+other.squares[c]
+		t.masses[c], t.squares[c], other.masses[c] = t.masses[c]+sign*mass, t.squares[c]+sign*other.squares[c], 0
 	}
 }
 
-// clusters uses up the tally.
+// remove takes out the rows that left, and reports whether enough remains of each
+// cluster to have kept its digits.
+func (t *tally) remove(left *tally) bool {
+	const kept = 0x1p-16
+	masses, squares := slices.Clone(t.masses), slices.Clone(t.squares)
+	t.take(left, -1)
+	for c, mass := range masses {
+		if mass > 0 && !(t.masses[c] > kept*mass && t.squaredError(c) >= kept*squares[c]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *tally) squaredError(c int) float64 {
+	squares := t.squares[c]
+	for _, sum := range t.sums[c] {
+		squares -= sum * (sum / t.masses[c])
+	}
+	if math.IsNaN(squares) {
+		return math.Inf(1)
+	}
+	return max(squares, 0)
+}
+
 func (t *tally) clusters() Clusters {
+	k := len(t.masses)
+	all := Clusters{matrix.New[float64](k, t.features), slices.Clone(t.masses), make([]float64, k)}
 	for c, mass := range t.masses {
 		if mass == 0 {
 			continue
 		}
-		centroid := t.anchors.Row(c)
-		for j, sum := range t.sums.Row(c) {
-			centroid[j] += sum / mass
-			t.squares[c] -= sum * (sum / mass)
+		centroid := all.Centroids.Row(c)
+		for j, sum := range t.sums[c] {
+			centroid[j] = t.anchors[c][j] + sum/mass
 		}
-		if t.squares[c] = max(t.squares[c], 0); math.IsNaN(t.squares[c]) {
-			t.squares[c] = math.Inf(1)
-		}
+		all.Errors[c] = t.squaredError(c)
 	}
-	return Clusters{t.anchors, t.masses, t.squares}
+	return all
 }
 
 func weightOf(weights []float64, i int) float64 {
-	if len(weights) == 0 {
+	if weights == nil {
 		return 1
 	}
 	return weights[i]

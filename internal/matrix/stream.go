@@ -34,15 +34,17 @@ func (s Stream[T]) Select(rows []int32) Stream[T] {
 	}}
 }
 
-// Blocks shows rows lo to hi-1 to visit, in blocks that suit the cache and that
-// it may change. All but the last have a multiple of step rows.
-func (s Stream[T]) Blocks(lo, hi, step int, visit func(first int, block Dense[T])) {
+// Blocks returns a function, for one goroutine, that shows rows lo to hi-1 to visit in
+// blocks that suit the cache. All but the last have a multiple of step rows.
+func (s Stream[T]) Blocks(step int) func(lo, hi int, visit func(first int, block Dense[T])) {
 	const cells = 2048
-	room := New[T](min(hi-lo, step*max(1, cells/(step*s.Cols))), s.Cols)
-	for ; lo < hi; lo += room.Rows {
-		block := room.Span(0, min(room.Rows, hi-lo))
-		s.Read(block, lo)
-		visit(lo, block)
+	room := New[T](min(s.Rows, step*max(1, cells/(step*s.Cols))), s.Cols)
+	return func(lo, hi int, visit func(int, Dense[T])) {
+		for ; lo < hi; lo += room.Rows {
+			block := room.Span(0, min(room.Rows, hi-lo))
+			s.Read(block, lo)
+			visit(lo, block)
+		}
 	}
 }
 

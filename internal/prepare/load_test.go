@@ -82,6 +82,12 @@ func TestStreamsAndSparseRowsAreTheRowsLoaded(t *testing.T) {
 			if table.Stream().Read(got, 3); !slices.Equal(got.Data, want.Span(3, want.Rows).Data) {
 				t.Errorf("%+v, form %d: the stream has other rows", o, form)
 			}
+			if singles := table.Singles(); singles.Rows > 0 {
+				got := matrix.New[float32](table.Rows-3, table.Cols)
+				if singles.Read(got, 3); !slices.Equal(matrix.Convert[float64](got).Data, want.Span(3, want.Rows).Data) {
+					t.Errorf("%+v, form %d: the singles are other rows", o, form)
+				}
+			}
 			rows, err := table.Sparse(t.Context())
 			if err != nil || (rows != nil) != (form == sparse && o.Scale == "") {
 				t.Fatalf("%+v, form %d: %d sparse rows, %v", o, form, len(rows), err)

@@ -27,6 +27,20 @@ func (t *Table) Stream() matrix.Stream[float64] {
 	}}
 }
 
+// Singles is Stream for a table from Open whose rows are stored as they are, in
+// float32. For any other it has no rows.
+func (t *Table) Singles() matrix.Stream[float32] {
+	if !t.asStored() || slices.ContainsFunc(t.chunks, func(c *dataset.Chunk) bool { return c.Float32 == nil }) {
+		return matrix.Stream[float32]{}
+	}
+	return matrix.Stream[float32]{Rows: t.Rows, Cols: t.Cols, Read: func(dst matrix.Dense[float32], first int) {
+		for done := 0; done < len(dst.Data); {
+			r := t.ref(first + done/t.Cols)
+			done += copy(dst.Data[done:], r.chunk.Float32[r.row*t.Cols:])
+		}
+	}}
+}
+
 // keepsZeros reports whether a cell of 0 stays 0, and no cell is filled or added.
 func (t *Table) keepsZeros() bool {
 	r := t.binding.recipe
