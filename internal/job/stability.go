@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/concord/concord/internal/distance"
@@ -91,14 +92,21 @@ func (s *stabilityPlan) highestK() int { return s.study.Ks[len(s.study.Ks)-1] }
 // mostlyCopies reports whether nearly every draw holds nearly every distinct item.
 func (s *stabilityPlan) mostlyCopies() bool { return 2*s.space.Distinct <= s.space.Usable }
 
+// fitted describes the items that runs draw from.
+func (s *stabilityPlan) fitted() spaceNote {
+	fitted := s.space
+	fitted.Points = min(fitted.Points, cmp.Or(s.study.MostItems, fitted.Points))
+	return fitted
+}
+
 func (s *stabilityPlan) run() error {
 	b, runs, ks := baseOf(s.options), stabilityRuns(s.options), s.study.Ks
-	each := b.runsPerTask(s.space, runs, len(ks), len(ks)*(ks[0]+s.highestK())/2)
+	each := b.runsPerTask(s.fitted(), runs, len(ks), len(ks)*(ks[0]+s.highestK())/2)
 	var tasks []taskPlan
 	for first := 0; first < runs; first += each {
 		tasks = append(tasks, taskPlan{
 			step: stepRuns, inputs: s.blobs.only(blobSpace), arguments: studyArguments{Ks: ks, First: first, End: min(runs, first+each)},
-			memory: b.runMemory(s.space, s.highestK()) + 2*int64(s.space.Points)*int64((each+1)*len(ks)),
+			memory: totalSize(s.blobs[blobSpace]) + b.runMemory(s.fitted(), s.highestK()) + 2*int64(s.fitted().Points)*int64((each+1)*len(ks)),
 		})
 	}
 	done, err := runRound[none](s.planner, "runs", tasks...)
@@ -110,10 +118,10 @@ func (s *stabilityPlan) analyse() error {
 	var tasks []taskPlan
 	for _, k := range s.study.Ks {
 		blobs := s.blobs.only(blobSpace, blobRows, ofK(stepRuns, k))
-		pairs := int64(distance.Pairs(min(s.space.Points, mostPairedItems)))
+		pairs := int64(distance.Pairs(s.fitted().Points))
 		tasks = append(tasks, taskPlan{
 			step: stepAnalyse, inputs: blobs, arguments: k,
-			memory: 64<<20 + totalSize(blobs[blobSpace]) + 4*totalSize(blobs[blobRows]) + 5*totalSize(blobs[ofK(stepRuns, k)]) + 12*pairs + int64(s.space.Items)*int64(64+12*k),
+			memory: 64<<20 + totalSize(blobs[blobSpace]) + 4*totalSize(blobs[blobRows]) + 5*totalSize(blobs[ofK(stepRuns, k)]) + 8*pairs + int64(s.space.Items)*int64(64+12*k),
 		})
 	}
 	done, err := runRound[analysisNote](s.planner, "consensus", tasks...)

@@ -22,9 +22,9 @@ const (
 	mostStabilityK    = 200
 	mostNulls         = 500
 	mostStabilityRows = 2_000_000
-	// mostStabilityLabels bounds items × runs × values of k, at two bytes each.
+	// mostStabilityLabels bounds items × runs × values of k.
 	mostStabilityLabels = 2e9
-	// mostPairedItems is the most items whose every pair is measured, or written.
+	// mostPairedItems is the most items that K-means runs draw from, and whose every pair is written.
 	mostPairedItems = 5_000
 	// mostTextMatrixItems is the most items whose matrices are worth writing as text.
 	mostTextMatrixItems = 500
@@ -91,8 +91,8 @@ func stabilityRange(o *concordv1.StabilityOptions, items, distinct int) ([]int, 
 	case items > mostStabilityRows:
 		return nil, fault.TooLargef("%d items are over stability's limit of %d; 'concord cluster' chooses k for any number", items, mostStabilityRows)
 	case labels > mostStabilityLabels:
-		return nil, fault.TooLargef("%d runs on %d items for %d values of k would hold %.0f GB of labels, and the limit is %.0f; lower --runs or narrow -k",
-			stabilityRuns(o), items, high-low+1, 2e-9*labels, 2e-9*mostStabilityLabels)
+		return nil, fault.TooLargef("%d runs on %d items for %d values of k would make %.0f billion labels, and the limit is %.0f; lower --runs or narrow -k",
+			stabilityRuns(o), items, high-low+1, 1e-9*labels, 1e-9*mostStabilityLabels)
 	}
 	var ks []int
 	for k := low; k <= high; k++ {
@@ -104,8 +104,12 @@ func stabilityRange(o *concordv1.StabilityOptions, items, distinct int) ([]int, 
 func studyOf(spec *concordv1.JobSpec, ks []int) (stability.Study, error) {
 	r := stabilityResampling(spec.GetStability())
 	algorithm, err := baseOf(spec.GetStability()).algorithm(stabilitySteps)
-	return stability.Study{
+	study := stability.Study{
 		Algorithm: algorithm, Ks: ks, Scheme: r.scheme, Fraction: r.fraction, FeatureFraction: r.featureFraction,
 		Assign: r.unsampled == unsampledAssign, Pairwise: r.unsampled == unsampledSkip, Seed: spec.GetSeed(),
-	}, err
+	}
+	if !baseOf(spec.GetStability()).byPairs() {
+		study.MostItems = mostPairedItems
+	}
+	return study, err
 }

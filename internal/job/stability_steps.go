@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 
+	"github.com/concord/concord/internal/base"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/packed"
@@ -18,16 +19,23 @@ type studyArguments struct {
 	First, End int
 }
 
-func runForEveryK(ctx context.Context, t *task, a studyArguments) (none, error) {
+// study returns the job's study of some values of k, and its items.
+func (t *task) study(ctx context.Context, ks ...int) (stability.Study, base.Items, error) {
 	items, err := t.items(ctx)
 	if err != nil {
-		return none{}, err
+		return stability.Study{}, items, err
 	}
-	study, err := studyOf(t.spec(), a.Ks)
+	study, err := studyOf(t.spec(), ks)
+	return study, items, err
+}
+
+func runForEveryK(ctx context.Context, t *task, a studyArguments) (none, error) {
+	study, items, err := t.study(ctx, a.Ks...)
 	if err != nil {
 		return none{}, err
 	}
-	labels, err := study.Run(ctx, items, a.First, a.End)
+	fitted, _ := study.Fitted(items)
+	labels, err := study.Run(ctx, fitted, a.First, a.End)
 	for i := 0; i < len(labels) && err == nil; i++ {
 		err = t.writeBytes(ctx, ofK(stepRuns, a.Ks[i]), packed.Bytes(labels[i]))
 	}
@@ -35,11 +43,7 @@ func runForEveryK(ctx context.Context, t *task, a studyArguments) (none, error) 
 }
 
 func runTrial(ctx context.Context, t *task, a studyArguments) (stability.Trial, error) {
-	items, err := t.items(ctx)
-	if err != nil {
-		return stability.Trial{}, err
-	}
-	study, err := studyOf(t.spec(), a.Ks)
+	study, items, err := t.study(ctx, a.Ks...)
 	if err != nil {
 		return stability.Trial{}, err
 	}
@@ -54,15 +58,15 @@ type analysisNote struct {
 }
 
 func analyseK(ctx context.Context, t *task, k int) (note analysisNote, err error) {
-	items, err := t.items(ctx)
+	study, items, err := t.study(ctx, k)
 	if err != nil {
 		return note, err
 	}
-	ensemble, err := t.ensembleOfK(ctx, k, items.Weights)
+	ensemble, err := t.ensembleOfK(ctx, study, items, k)
 	if err != nil {
 		return note, err
 	}
-	a, err := stability.Analyse(ctx, ensemble, items, k, mostPairedItems, t.spec().GetSeed())
+	a, err := study.Analyse(ctx, ensemble, items, k)
 	if err != nil {
 		return note, err
 	}
@@ -70,11 +74,7 @@ func analyseK(ctx context.Context, t *task, k int) (note analysisNote, err error
 }
 
 // ensembleOfK returns the input that holds the runs for k.
-func (t *task) ensembleOfK(ctx context.Context, k int, weights []float64) (*consensus.Ensemble, error) {
-	study, err := studyOf(t.spec(), nil)
-	if err != nil {
-		return nil, err
-	}
+func (t *task) ensembleOfK(ctx context.Context, study stability.Study, items base.Items, k int) (*consensus.Ensemble, error) {
 	var batches [][]uint16
 	for _, blob := range t.input(ofK(stepRuns, k)) {
 		data, err := t.blobs.Get(ctx, blob)
@@ -83,7 +83,8 @@ func (t *task) ensembleOfK(ctx context.Context, k int, weights []float64) (*cons
 		}
 		batches = append(batches, packed.Values[uint16](data))
 	}
-	return study.Ensemble(k, weights, batches...), nil
+	fitted, _ := study.Fitted(items)
+	return study.Ensemble(k, fitted.Weights, batches...), nil
 }
 
 func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, k int) (analysisNote, error) {
@@ -120,12 +121,12 @@ func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, k int) 
 		return note, nil
 	}
 	return note, t.writeMatrix(ctx, matrixOfK(k, n), n, matrixArguments{Count: n}, func(dst []float32, row int) {
-		if clear(dst); rows.of[row] >= 0 {
-			shares := a.Consensus.Row(int(rows.of[row]))
-			for j, item := range rows.of {
-				if item >= 0 {
-					dst[j] = shares[item]
-				}
+		clear(dst)
+		for j, item := range rows.of {
+			if own := rows.of[row]; item >= 0 && own == item {
+				dst[j] = 1
+			} else if item >= 0 && own >= 0 {
+				dst[j] = float32(a.Consensus.At(int(own), int(item)))
 			}
 		}
 		dst[row] = 1

@@ -14,7 +14,7 @@ func (s *stabilityPlan) summarize() {
 	s.summary = &concordv1.StabilitySummary{
 		Items: int32(s.space.Items), Features: int32(s.space.Features), K: 1, Sizes: []int32{int32(s.space.Usable)},
 		Runs: int32(stabilityRuns(s.options)), Nulls: int32(stabilityNulls(s.options)), Base: b.name,
-		Approximate: s.space.Points > mostPairedItems, PairsNeverTogether: s.analyses[0].Never, Preparation: s.space.summary(),
+		Approximate: s.fitted().Points < s.space.Points, PairsNeverTogether: s.analyses[0].Never, Preparation: s.space.summary(),
 	}
 	if s.space.Features > 0 {
 		s.summary.Metric = b.metric.Canonical()

@@ -2,7 +2,6 @@ package job
 
 import (
 	"context"
-	"slices"
 
 	"github.com/concord/concord/internal/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -21,14 +20,14 @@ func (s *stabilityPlan) view() error {
 		return nil
 	}
 	a := stabilityViewArguments{max(int(s.summary.GetK()), s.study.Ks[0]), s.study.Ks[:min(len(s.study.Ks), mostTracked)]}
-	names := []string{outputLabels, blobRecipe, blobRows, ofK(stepRuns, a.K)}
+	names := []string{outputLabels, blobRecipe, blobSpace, blobRows, ofK(stepRuns, a.K)}
 	for _, k := range a.Tracked {
 		names = append(names, ofK(outputLabels, k))
 	}
 	stored := s.work.GetDatasets()[Main]
 	_, blobs, err := runSerial[none](s.planner, "describe", taskPlan{
 		step: stepView, datasets: map[string]*nodev1.StoredDataset{Main: stored}, inputs: s.blobs.only(names...), arguments: a,
-		memory: viewMemory(s.space.Items) + prepareMemory(stored, 0) + 2*totalSize(s.blobs[ofK(stepRuns, a.K)]),
+		memory: viewMemory(s.space.Items) + prepareMemory(stored, 0) + totalSize(s.blobs[blobSpace]) + 2*totalSize(s.blobs[ofK(stepRuns, a.K)]),
 	})
 	s.blobs.add(blobs)
 	return err
@@ -39,11 +38,18 @@ func viewStability(ctx context.Context, t *task, a stabilityViewArguments) (none
 	if err != nil {
 		return none{}, err
 	}
-	ensemble, err := t.ensembleOfK(ctx, a.K, make([]float64, slices.Max(rows.of)+1))
+	study, items, err := t.study(ctx, a.K)
 	if err != nil {
 		return none{}, err
 	}
-	v, heat, err := t.viewOfLabels(ctx, consensusOfRows(ensemble, rows.of))
+	ensemble, err := t.ensembleOfK(ctx, study, items, a.K)
+	if err != nil {
+		return none{}, err
+	}
+	v, heat, err := t.viewOfLabels(ctx, func(ctx context.Context, shown []int32) (matrix.Dense[float32], error) {
+		labels, err := study.LabelsOf(ctx, ensemble, items, matrix.Pick(rows.of, shown))
+		return coassociationAmong(labels, ensemble), err
+	})
 	if err != nil {
 		return none{}, err
 	}

@@ -80,9 +80,7 @@ func (s *Solver) SeedMerged(ctx context.Context, k, groups int, r *rand.Rand) er
 		return err
 	}
 	k = min(k, leaves.Rows)
-	merged := newTally(k, leaves.Cols)
-	addRows(merged, leaves, tree.Cut(k), weights, 0)
-	s.Start(matrix.Convert[float32](merged.clusters().Centroids))
+	s.Start(Means(leaves, weights, tree.Cut(k), k))
 	return nil
 }
 

@@ -24,7 +24,7 @@ func newDenseForm(t Table) *denseForm {
 	d.origin = medians(d.typical)
 	spreads := make([]float64, d.typical.Rows)
 	for i := range spreads {
-		spreads[i] = squaredDistance(d.typical.Row(i), d.origin)
+		spreads[i] = matrix.SquaredDistance(d.typical.Row(i), d.origin)
 	}
 	if slices.Sort(spreads); t.Singles.Rows > 0 && matrix.SumOfSquares(d.origin) <= nearby*spreads[len(spreads)/2] {
 		clear(d.origin)

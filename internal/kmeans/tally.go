@@ -27,6 +27,13 @@ func measure(ctx context.Context, x matrix.Stream[float64], weights []float64, l
 	return all.clusters(), err
 }
 
+// Means returns the weighted mean of each of k clusters. A negative label is no cluster.
+func Means(points matrix.Dense[float32], weights []float64, labels []int32, k int) matrix.Dense[float32] {
+	t := newTally(k, points.Cols)
+	addRows(t, points, labels, weights, 0)
+	return matrix.Convert[float32](t.clusters().Centroids)
+}
+
 // tallyParts lets each core add spans of the rows to two tallies, of rows that
 // joined clusters and that left them, and adds up the spans in order.
 func tallyParts(ctx context.Context, rows, features, k int, start func(joined, left *tally) func(lo, hi int)) (joined, left *tally, err error) {

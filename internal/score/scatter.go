@@ -31,7 +31,7 @@ func NewScatter(ctx context.Context, x matrix.Stream[float64], clustering Cluste
 		items, first, centroid := members.Of(c), matrix.New[float64](1, x.Cols), s.centroids.Row(c)
 		x.Read(first, int(items[0]))
 		each := func(visit func(row []float64, weight float64)) {
-			x.Select(items).Blocks(0, len(items), 1, func(at int, block matrix.Dense[float64]) {
+			x.Select(items).Blocks(1)(0, len(items), func(at int, block matrix.Dense[float64]) {
 				for a := range block.Rows {
 					visit(block.Row(a), weightOf(weights, int(items[at+a])))
 				}

@@ -9,8 +9,7 @@ import (
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/hierarchy"
 	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/random"
-	"github.com/concord/concord/internal/resample"
+	"github.com/concord/concord/internal/parallel"
 )
 
 // Analysis is what the runs for one k add up to.
@@ -18,8 +17,8 @@ type Analysis struct {
 	Distribution
 	// Ambiguity is that of the Distribution that counts only the runs which labelled both items.
 	Ambiguity float64
-	// Consensus, items × items, and its average-linkage Tree are empty if they held only a sample.
-	Consensus matrix.Dense[float32]
+	// Consensus, of each pair, and its average-linkage Tree are empty if only a sample was fitted.
+	Consensus distance.Matrix[float32]
 	Tree      hierarchy.Tree
 	Labels    []int32 // from 0: the tree cut into k
 	// ItemConsensus is each item's mean consensus with the other members of each cluster, or 0 if there is none.
@@ -28,41 +27,44 @@ type Analysis struct {
 	ClusterConsensus []float64
 }
 
-// Analyse works on every pair of at most limit items. Others join the cluster
-// with which they have most consensus.
-func Analyse(ctx context.Context, e *consensus.Ensemble, items base.Items, k, limit int, seed uint64) (*Analysis, error) {
+// Analyse works on every pair of the fitted items, whose ensemble is e. Any other
+// item joins the cluster with which it has most consensus.
+func (s Study) Analyse(ctx context.Context, e *consensus.Ensemble, items base.Items, k int) (*Analysis, error) {
+	fitted, places := s.Fitted(items)
+	a, err := analysePairs(ctx, e, fitted, k)
+	if err != nil || places == nil {
+		return a, err
+	}
+	runs, err := s.extend(ctx, e, fitted)
+	if err != nil {
+		return nil, err
+	}
+	n, votes := len(items.Weights), consensusVotes(e, fitted.Copies, a.Labels, k)
+	labels, itemConsensus := make([]int32, n), matrix.New[float32](n, k)
+	err = parallel.Spans(ctx, n, 256, func(lo, hi int) {
+		given, count := runs.label(items.Points.Span(lo, hi)), votes.Counter()
+		for i := lo; i < hi; i++ {
+			labels[i] = count(itemConsensus.Row(i), given.Row(i-lo))
+		}
+	})
+	for place, i := range places {
+		labels[i] = a.Labels[place]
+		copy(itemConsensus.Row(int(i)), a.ItemConsensus.Row(place))
+	}
+	a.Consensus, a.Tree, a.Labels, a.ItemConsensus = distance.Matrix[float32]{}, nil, labels, itemConsensus
+	a.ClusterConsensus = a.clusterConsensus(items.Copies)
+	return a, err
+}
+
+func analysePairs(ctx context.Context, e *consensus.Ensemble, items base.Items, k int) (*Analysis, error) {
 	points, err := items.Sketch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if e.Items() <= limit {
-		return analyseAll(ctx, e, points, items.Copies, k)
-	}
-	sample := resample.Features(e.Items(), float64(limit)/float64(e.Items()), random.New(seed, "pairs", 0))
-	part := &consensus.Ensemble{Labels: e.Labels.Select(sample), Clusters: e.Clusters, Weights: matrix.Pick(e.Weights, sample), Pairwise: e.Pairwise}
-	a, err := analyseAll(ctx, part, points.Select(sample), matrix.Pick(items.Copies, sample), k)
-	if err != nil {
-		return nil, err
-	}
-	polled := newPoll(part, matrix.Pick(items.Copies, sample), a.Labels, k)
-	labels, itemConsensus := make([]int32, e.Items()), matrix.New[float32](e.Items(), k)
-	for i := range labels {
-		labels[i] = polled.ask(itemConsensus.Row(i), e.Labels.Row(i))
-	}
-	for place, i := range sample {
-		labels[i] = a.Labels[place]
-		copy(itemConsensus.Row(int(i)), a.ItemConsensus.Row(place))
-	}
-	a.Consensus, a.Tree, a.Labels, a.ItemConsensus = matrix.Dense[float32]{}, nil, labels, itemConsensus
-	a.ClusterConsensus = a.clusterConsensus(items.Copies)
-	return a, nil
-}
-
-func analyseAll(ctx context.Context, e *consensus.Ensemble, points matrix.Dense[float32], copies []float64, k int) (_ *Analysis, err error) {
-	n := e.Items()
-	a, distances := &Analysis{Consensus: matrix.New[float32](n, n), ItemConsensus: matrix.New[float32](n, k)}, distance.NewMatrix[float32](n)
+	n, copies := e.Items(), items.Copies
+	a, distances := &Analysis{Consensus: distance.NewMatrix[float32](n)}, distance.NewMatrix[float32](n)
 	a.Distribution, err = Survey(ctx, e, copies, func(i int, shares []float64) {
-		near, far := a.Consensus.Row(i)[i+1:][:len(shares)], distances.After(i)[:len(shares)]
+		near, far := a.Consensus.After(i)[:len(shares)], distances.After(i)[:len(shares)]
 		for j, share := range shares {
 			near[j] = float32(share)
 			far[j] = 1 - near[j]
@@ -71,29 +73,11 @@ func analyseAll(ctx context.Context, e *consensus.Ensemble, points matrix.Dense[
 	if err != nil {
 		return nil, err
 	}
-	mirror(a.Consensus)
 	if a.Tree, err = consensus.LinkDistances(ctx, distances, e.Weights, points, hierarchy.Average); err != nil {
 		return nil, err
 	}
 	a.Labels = a.Tree.Cut(k)
-	// The matrix is symmetric, so a cluster's rows add up to each item's total with it.
-	totals, sizes := matrix.New[float64](k, n), make([]float64, k)
-	for i, label := range a.Labels {
-		total, own := totals.Row(int(label)), copies[i]
-		for j, share := range a.Consensus.Row(i)[:len(total)] {
-			total[j] += float64(own * float64(share))
-		}
-		sizes[label] += own
-	}
-	for i, label := range a.Labels {
-		for c, members := range sizes {
-			total := totals.Row(c)[i]
-			if c == int(label) {
-				total, members = total-1, members-1
-			}
-			a.ItemConsensus.Row(i)[c] = float32(total / max(members, 1))
-		}
-	}
+	a.ItemConsensus = a.itemConsensus(copies, k)
 	a.ClusterConsensus, a.Ambiguity = a.clusterConsensus(copies), a.Distribution.Ambiguity()
 	if !e.Pairwise && slices.Contains(e.Labels.Data, consensus.Missing) {
 		pairwise := *e
@@ -107,19 +91,35 @@ func analyseAll(ctx context.Context, e *consensus.Ensemble, points matrix.Dense[
 	return a, nil
 }
 
-// mirror completes a square from its upper triangle, with 1 on the diagonal.
-func mirror(square matrix.Dense[float32]) {
-	const band = 16 // values in a cache line
-	n := square.Rows
-	for lo := 0; lo < n; lo += band {
-		for j := lo; j < n; j++ {
-			row := square.Row(j)
-			for i := lo; i < min(j, lo+band); i++ {
-				row[i] = square.Data[i*n+j]
+func (a *Analysis) itemConsensus(copies []float64, k int) matrix.Dense[float32] {
+	n := len(a.Labels)
+	totals, sizes, later := matrix.New[float64](k, n), make([]float64, k), make([]float64, k)
+	for i, label := range a.Labels {
+		shares, own := a.Consensus.After(i), copies[i]
+		toOwn, others, clusters := totals.Row(int(label))[i+1:][:len(shares)], copies[i+1:][:len(shares)], a.Labels[i+1:][:len(shares)]
+		clear(later)
+		for j, share := range shares {
+			if share > 0 {
+				toOwn[j] += float64(own * float64(share))
+				later[clusters[j]] += float64(others[j] * float64(share))
 			}
-			row[j] = 1
+		}
+		later[label] += own - 1 // an item agrees with its copies
+		for c, total := range later {
+			totals.Row(c)[i] += total
+		}
+		sizes[label] += own
+	}
+	means := matrix.New[float32](n, k)
+	for i, label := range a.Labels {
+		for c, members := range sizes {
+			if c == int(label) {
+				members--
+			}
+			means.Row(i)[c] = float32(totals.Row(c)[i] / max(members, 1))
 		}
 	}
+	return means
 }
 
 func (a *Analysis) clusterConsensus(copies []float64) []float64 {

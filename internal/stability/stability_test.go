@@ -88,7 +88,7 @@ func TestAnalysisMatchesTheDefinitions(t *testing.T) {
 			rows = append(rows, slices.Repeat([]int{i}, int(items.Copies[i]))...)
 		}
 		e := study.Ensemble(k, items.Weights, must(study.Run(t.Context(), items, 0, 3+r.IntN(20)))[0])
-		a := must(Analyse(t.Context(), e, items, k, n, 0))
+		a := must(study.Analyse(t.Context(), e, items, k))
 
 		var pairs, ambiguous, never, total float64
 		within, among := make([]float64, k), make([]float64, k)
@@ -106,7 +106,9 @@ func TestAnalysisMatchesTheDefinitions(t *testing.T) {
 				}
 				sums[a.Labels[j]] += share
 				sizes[a.Labels[j]]++
-				near(t, "consensus", float64(a.Consensus.Row(i)[j]), share)
+				if i != j {
+					near(t, "consensus", float64(a.Consensus.At(i, j)), share)
+				}
 			}
 			for c := range k {
 				near(t, "item consensus", float64(a.ItemConsensus.Row(i)[c]), sums[c]/max(sizes[c], 1))
@@ -131,22 +133,34 @@ func near(t *testing.T, what string, got, want float64) {
 }
 
 func TestASampleOfTheItemsGivesMuchTheSame(t *testing.T) {
-	x := gaussian(rand.New(rand.NewPCG(1, 2)), 900, 2)
-	for i := range x.Rows {
-		x.Row(i)[1] += float64(i % 3 * 8)
+	x := gaussian(rand.New(rand.NewPCG(1, 2)), 600, 3)
+	for i := range x.Data {
+		x.Data[i] += float64(i / 3 % 3 * 14)
 	}
-	items, study := itemsOf(x, base.KMeans), studyOf(base.KMeans, 3, 5)
-	for i, labels := range must(study.Run(t.Context(), items, 0, 30)) {
-		k := study.Ks[i]
-		e := study.Ensemble(k, items.Weights, labels)
-		whole, part := must(Analyse(t.Context(), e, items, k, 900, 0)), must(Analyse(t.Context(), e, items, k, 300, 0))
-		if math.Abs(whole.PAC()-part.PAC()) > 0.02 || part.Tree != nil {
-			t.Errorf("k = %d: PAC %g, and from a sample %g", k, whole.PAC(), part.PAC())
-		}
-		for item := 3; item < x.Rows && k == 3; item++ {
-			if label := part.Labels[item]; label != part.Labels[item%3] || part.ItemConsensus.Row(item)[label] != 1 {
-				t.Fatalf("item %d has label %d and consensus %v", item, label, part.ItemConsensus.Row(item))
+	items := itemsOf(x, base.KMeans)
+	items.Weights[7] = 100 // as are its copies
+	for trial := range 4 {
+		study := studyOf(base.KMeans, 3)
+		study.Pairwise, study.FeatureFraction = trial%2 == 0, []float64{1, 0.7}[trial/2]
+		var analyses [2]*Analysis
+		for i, most := range []int{0, 200} {
+			study.MostItems = most
+			fitted, places := study.Fitted(items)
+			if most > 0 && (len(places) != most || !slices.Contains(places, 7)) {
+				t.Fatalf("%d items are fitted, or not the heavy one", len(places))
 			}
+			e := study.Ensemble(3, fitted.Weights, must(study.Run(t.Context(), fitted, 0, 60))[0])
+			analyses[i] = must(study.Analyse(t.Context(), e, items, 3))
+			if labels := must(study.LabelsOf(t.Context(), e, items, []int32{0, 1, 3})); most > 0 && (!slices.Equal(labels.Row(0), labels.Row(2)) || slices.Equal(labels.Row(0), labels.Row(1))) {
+				t.Errorf("trial %d: the runs label items 0, 1 and 3 as %v", trial, labels.Data)
+			}
+		}
+		whole, part := analyses[0], analyses[1]
+		if math.Abs(whole.Area-part.Area) > 0.03 || math.Abs(matrix.Sum(whole.ClusterConsensus)-matrix.Sum(part.ClusterConsensus)) > 0.1 || part.Tree != nil {
+			t.Errorf("trial %d: areas %g and %g, consensus %v and %v", trial, whole.Area, part.Area, whole.ClusterConsensus, part.ClusterConsensus)
+		}
+		if first := part.Labels[:3]; !slices.Equal(part.Labels, slices.Repeat(first, 200)) || first[0] == first[1] {
+			t.Errorf("trial %d: labels %v", trial, part.Labels)
 		}
 	}
 }

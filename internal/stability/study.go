@@ -5,6 +5,7 @@ package stability
 
 import (
 	"context"
+	"math/rand/v2"
 
 	"github.com/concord/concord/internal/base"
 	"github.com/concord/concord/internal/consensus"
@@ -21,10 +22,12 @@ type Study struct {
 	FeatureFraction float64
 	Assign          bool // label the items that a run did not draw
 	Pairwise        bool // as in consensus.Ensemble
+	MostItems       int  // that K-means runs draw from; 0 for no limit
 	Seed            uint64
 }
 
-// Run makes runs lo to hi-1. One draw serves every k. It returns, for each k, the labels of run after run.
+// Run makes runs lo to hi-1 on the fitted items. One draw serves every k. It returns,
+// for each k, the labels of run after run.
 func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint16, error) {
 	n := len(items.Weights)
 	population := resample.NewPopulation(items.Weights, items.Rows())
@@ -33,9 +36,8 @@ func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint1
 		labels[i] = make([]uint16, 0, n*(hi-lo))
 	}
 	for run := lo; run < hi; run++ {
-		r := random.New(s.Seed, "run", run)
-		draw := population.Draw(s.Scheme, s.Fraction, r)
-		byK, err := runner.Run(ctx, draw, resample.Features(items.Features(), s.FeatureFraction, r), s.Ks, r)
+		draw, features, r := s.draw(population, items.Features(), run)
+		byK, err := runner.Run(ctx, draw, features, s.Ks, r)
 		if err != nil {
 			return nil, err
 		}
@@ -44,6 +46,12 @@ func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint1
 		}
 	}
 	return labels, nil
+}
+
+// draw returns a run's items, its features or nil for all, and the rest of its randomness.
+func (s Study) draw(population *resample.Population, features, run int) (resample.Draw, []int32, *rand.Rand) {
+	r := random.New(s.Seed, "run", run)
+	return population.Draw(s.Scheme, s.Fraction, r), resample.Features(features, s.FeatureFraction, r), r
 }
 
 // Ensemble gathers what calls of Run returned for one k.
