@@ -59,9 +59,14 @@ func init() {
 		silhouetteOf("tall-20000", "euclidean").called(),
 		silhouetteOf("many-12000", "euclidean"),
 		silhouetteOf("copies-12000", "cityblock"),
-		silhouetteOf("wide-2000", "euclidean"),
-		silhouetteOf("wide-2000", "cosine"),
+		silhouetteOf("wide-2000", "euclidean").atPeak(),
+		silhouetteOf("fashion20k", "euclidean"),
+		silhouetteOf("many-16000", "cosine"),
 		silhouetteOf("counts-4000", "euclidean"),
+		{
+			name: "score/tall-20000/matrix", command: "score {labels} --data {d} --input distances --json", fields: "silhouette",
+			peers: []string{`silhouette_score(squareform(d), labels, metric="precomputed")`},
+		},
 		{
 			name: "score/many-200000/agreement", command: "score {labels} {guess} --json", fields: "ari nmi ami",
 			python: `[s := concord.score(labels, guess)] and [s["ari"], s["nmi"], s["ami"]]`,

@@ -18,9 +18,11 @@ const validationSample = 10_000
 
 // validate scores a clustering of a job's prepared points.
 func validate(ctx context.Context, x matrix.Stream[float64], c score.Clustering, seed uint64) (*concordv1.Validation, error) {
-	v, err := validateDistances(ctx, c, validationSample, seed, func(items []int32) (distance.Source, error) {
-		return distance.MeasureStream(ctx, x.Select(items), distance.Metric{})
-	})
+	points, err := distance.MeasureStream(ctx, x, distance.Metric{})
+	if err != nil {
+		return nil, err
+	}
+	v, err := validateDistances(ctx, points, c, validationSample, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +33,7 @@ func validate(ctx context.Context, x matrix.Stream[float64], c score.Clustering,
 // have columns with categories or gaps.
 func (p *proximities) validate(ctx context.Context, labels []int32, limit int, seed uint64) (*concordv1.Validation, error) {
 	c := score.Clustering{Labels: labels, Weights: p.table.Weights}
-	v, err := validateDistances(ctx, c, limit, seed, func(items []int32) (distance.Source, error) { return distance.Select(p.Source, items), nil })
+	v, err := validateDistances(ctx, p.Source, c, limit, seed)
 	if err != nil || p.table.Cols == 0 || slices.Contains(p.table.Categorical, true) || slices.ContainsFunc(p.table.Data, math.IsNaN) {
 		return v, err
 	}
@@ -51,7 +53,7 @@ func validationWarnings(v *concordv1.Validation) []string {
 }
 
 // validateDistances finds the silhouette, of at most limit items.
-func validateDistances(ctx context.Context, c score.Clustering, limit int, seed uint64, among score.Selector) (*concordv1.Validation, error) {
+func validateDistances(ctx context.Context, source distance.Source, c score.Clustering, limit int, seed uint64) (*concordv1.Validation, error) {
 	v, sample := &concordv1.Validation{}, c.Sample(limit, seed)
 	if !sample.Comparable() {
 		return v, nil
@@ -59,7 +61,7 @@ func validateDistances(ctx context.Context, c score.Clustering, limit int, seed 
 	if !slices.Equal(sample.Labels, c.Labels) {
 		v.SilhouetteItems = new(int32(limit))
 	}
-	silhouette, err := score.Silhouette(ctx, among, sample)
+	silhouette, err := score.Silhouette(ctx, source, sample)
 	v.Silhouette = &silhouette
 	return v, err
 }

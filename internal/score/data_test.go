@@ -3,6 +3,7 @@ package score
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"os/exec"
@@ -29,9 +30,11 @@ func randomPoints(r *rand.Rand, labels []int32, features int) matrix.Dense[float
 // indices returns the silhouette, Calinski-Harabasz, Davies-Bouldin and the squared error.
 func indices(t *testing.T, x matrix.Dense[float64], c Clustering) []float64 {
 	t.Helper()
-	silhouette, err := Silhouette(t.Context(), func(items []int32) (distance.Source, error) {
-		return distance.Measure(t.Context(), x.Select(items), distance.Metric{})
-	}, c)
+	points, err := distance.Measure(t.Context(), x, distance.Metric{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	silhouette, err := Silhouette(t.Context(), points, c)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -153,7 +156,7 @@ func TestScoresAgreeWithScikitLearn(t *testing.T) {
 	}
 }
 
-func TestSilhouetteFromCentroidsIsThatFromPairs(t *testing.T) {
+func TestTheSilhouettesShortcutsAgreeWithItsSweep(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
 	c := Clustering{Labels: append(randomLabels(r, 90, 11), -1, 11, 12, 12, 13, 13)}
 	x := randomPoints(r, c.Labels, 5)
@@ -164,19 +167,24 @@ func TestSilhouetteFromCentroidsIsThatFromPairs(t *testing.T) {
 	for i := 93; i < x.Rows; i++ { // two clusters in one place
 		copy(x.Row(i), x.Row(92))
 	}
-	var scores []float64
-	for _, stored := range []bool{false, true} {
-		score, err := Silhouette(t.Context(), func(items []int32) (distance.Source, error) {
-			if metric := (distance.Metric{Name: "sqeuclidean"}); !stored {
-				return distance.Measure(t.Context(), x.Select(items), metric)
-			} else {
-				return distance.Condensed(t.Context(), x.Select(items), metric)
-			}
-		}, c)
-		if err != nil {
+	points, err := distance.Measure(t.Context(), x, distance.Metric{Name: "sqeuclidean"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored, err := distance.Condense(t.Context(), points)
+	members := c.members()
+	want := newPairSums(members, c.Weights)
+	if err := errors.Join(err, want.sweep(t.Context(), distance.Select(points, members.Items))); err != nil {
+		t.Fatal(err)
+	}
+	for name, source := range map[string]distance.Source{"centroids": points, "matrix": stored} {
+		got := newPairSums(members, c.Weights)
+		if err := got.measure(t.Context(), source, members.Items); err != nil {
 			t.Fatal(err)
 		}
-		scores = append(scores, score)
+		checkClose(t, name, append(got.own, got.nearest...), append(want.own, want.nearest...))
+		if last := len(got.own) - 1; got.own[last] != 0 || got.nearest[last] != 0 {
+			t.Errorf("from %s, copies are %v and %v apart", name, got.own[last], got.nearest[last])
+		}
 	}
-	checkClose(t, "silhouette", scores[:1], scores[1:])
 }
