@@ -27,6 +27,7 @@ type Output struct {
 	Merges *concordv1.Merges
 	Values []float64 // a vector or, row by row, a matrix
 	Shape  []int64   // of Values
+	IDs    []string  // of its rows, where they are items that have ids
 	File   []byte
 }
 
@@ -95,6 +96,7 @@ func (o *Output) addNumbers(numbers *concordv1.Numbers) {
 		}
 		o.Values = memory.Make[float64](int(cells))[:0]
 	}
+	o.IDs = append(o.IDs, numbers.GetIds()...)
 	o.Values = append(o.Values, packed.Values[float64](numbers.GetFloat64S())...)
 	for _, value := range packed.Values[float32](numbers.GetFloat32S()) {
 		o.Values = append(o.Values, float64(value))

@@ -14,20 +14,14 @@ import (
 )
 
 func describeOutput(output *nodev1.Output) *concordv1.OutputInfo {
-	if d := output.GetDerivation(); d != nil {
-		return &concordv1.OutputInfo{Name: output.GetName(), Chunks: d.GetChunks(), SizeBytes: d.GetSize()}
-	}
-	return &concordv1.OutputInfo{Name: output.GetName(), Chunks: int32(len(output.GetChunks())), SizeBytes: blob.Size(output.GetChunks())}
+	stored, d := output.GetChunks(), output.GetDerivation()
+	return &concordv1.OutputInfo{Name: output.GetName(), Chunks: int32(len(stored)) + d.GetChunks(), SizeBytes: blob.Size(stored) + d.GetSize()}
 }
 
 // sendChunks sends an output's chunks from first on, and calls beat while it waits for memory.
 func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func(*concordv1.ResultChunk) error, beat func() error) error {
-	blobs := callOf(ctx).Blobs()
-	if d := output.GetDerivation(); d != nil {
-		memory := d.GetMemory() + int64(runtime.GOMAXPROCS(0))*d.GetThreadMemory()
-		return withMemory(ctx, memory, beat, func() error { return job.Derive(ctx, readOnly{blobs}, d, first, send) })
-	}
-	for _, b := range output.GetChunks()[first:] {
+	blobs, stored, d := callOf(ctx).Blobs(), output.GetChunks(), output.GetDerivation()
+	for _, b := range stored[min(first, len(stored)):] {
 		chunk := new(concordv1.ResultChunk)
 		if err := loadMessage(ctx, blobs, b, chunk); err != nil {
 			return err
@@ -36,7 +30,11 @@ func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func
 			return err
 		}
 	}
-	return nil
+	if d == nil {
+		return nil
+	}
+	memory := d.GetMemory() + int64(runtime.GOMAXPROCS(0))*d.GetThreadMemory()
+	return withMemory(ctx, memory, beat, func() error { return job.Derive(ctx, readOnly{blobs}, d, max(0, first-len(stored)), send) })
 }
 
 // withMemory calls do once the scheduler has set memory aside for it, and beat until then.

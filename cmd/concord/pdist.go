@@ -27,7 +27,7 @@ it checks a matrix and converts it between the condensed and the square form.`,
 	return newJobCommand(command, &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: options}}, func(j *jobCommand) {
 		j.holdsData = true
 		metricFlags(j.Flags(), &options.Metric, &options.P)
-		j.Flags().BoolVar(&options.Square, "square", false, "print the square matrix")
+		j.Flags().BoolVar(&options.Square, "square", false, "print the square matrix, under the items' ids if they have any")
 	})
 }
 

@@ -98,14 +98,36 @@ func (l listing) each(ctx context.Context, first int, emit func(*concordv1.Resul
 	})
 }
 
-// derivedOutput stands for a listing that Derive computes from the given datasets, which take so much memory once opened.
-func (l listing) derivedOutput(spec *concordv1.JobSpec, datasets map[string]*nodev1.StoredDataset, opened int64) *nodev1.Output {
+// derivedOutput stands for a listing that Derive computes from the given datasets, which take
+// so much memory once opened. It follows the chunks of ids, if the task has stored any.
+func (l listing) derivedOutput(ids []*nodev1.Blob, spec *concordv1.JobSpec, datasets map[string]*nodev1.StoredDataset, opened int64) *nodev1.Output {
 	_, chunks := l.bands()
 	work := &nodev1.Work{Spec: spec, Datasets: datasets}
-	return &nodev1.Output{Name: outputDistances, Derivation: &nodev1.Derivation{
+	return &nodev1.Output{Name: outputDistances, Chunks: ids, Derivation: &nodev1.Derivation{
 		Work: work, Chunks: int32(chunks), Size: 8 * int64(l.offset(l.items)),
 		Memory: opened, ThreadMemory: chunkBytes + 8*distance.TileRows*int64(l.items), // a band
 	}}
+}
+
+// writeIDs begins an output of numbers, whose whole has the given shape, with the ids of its rows.
+func (t *task) writeIDs(ctx context.Context, name string, ids []string, shape ...int64) error {
+	const bytesPerID = 6 // beside its text
+	for lo, hi := 0, 0; lo < len(ids); lo = hi {
+		for size := 0; hi < len(ids) && size < chunkBytes; hi++ {
+			size += bytesPerID + len(ids[hi])
+		}
+		numbers := &concordv1.Numbers{Shape: shape, Ids: ids[lo:hi]}
+		if err := t.write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nameSquare begins the distances with the ids of p's items.
+func (t *task) nameSquare(ctx context.Context, p *proximities) error {
+	ids := p.ids()
+	return t.writeIDs(ctx, outputDistances, ids, int64(len(ids)), int64(len(ids)))
 }
 
 // Derive computes an output that is not stored, and emits its chunks from first on.

@@ -34,29 +34,31 @@ func planPdist(p *planner) (*nodev1.Outcome, error) {
 	if err := checkListable(shape.items); err != nil {
 		return nil, err
 	}
-	// Every read opens the data again, so only small data is kept in place of its distances.
-	const mostCells = 1 << 21
-	derived := shape.features > 0 && shape.items*shape.features <= mostCells
+	// Every read opens the data and measures it again, so only small data is kept in place of its distances.
+	const mostCells, mostFeatures = 1 << 23, 512
+	derived := shape.features > 0 && shape.features <= mostFeatures && shape.items*shape.features <= mostCells
 	summary, blobs, err := runSerial[*concordv1.PdistSummary](p, "distances", taskPlan{step: stepPdist, datasets: p.work.GetDatasets(), arguments: derived, memory: shape.memory})
 	if err != nil {
 		return nil, err
 	}
 	result := outcome(&concordv1.Summary{Kind: &concordv1.Summary_Pdist{Pdist: summary}}, blobs, outputDistances)
-	if len(result.GetOutputs()) == 0 {
+	if derived {
 		l := listing{items: int(summary.GetItems()), square: p.work.GetSpec().GetPdist().GetSquare()}
-		result.Outputs = append(result.Outputs, l.derivedOutput(p.work.GetSpec(), p.work.GetDatasets(), shape.memory))
+		result.Outputs = []*nodev1.Output{l.derivedOutput(blobs[outputDistances], p.work.GetSpec(), p.work.GetDatasets(), shape.memory)}
 	}
 	return result, nil
 }
 
-// runPdist stores the distances, unless they may be derived and that is quicker.
-func runPdist(ctx context.Context, t *task, mayDerive bool) (*concordv1.PdistSummary, error) {
+// runPdist stores the distances, unless they are to be derived.
+func runPdist(ctx context.Context, t *task, derived bool) (*concordv1.PdistSummary, error) {
 	p, err := t.pairs(ctx, Main, metricOf(t.spec().GetPdist()))
 	if err != nil {
 		return nil, err
 	}
-	const mostFeatures = 64
-	if !mayDerive || p.table.Cols > mostFeatures {
+	if t.spec().GetPdist().GetSquare() {
+		err = t.nameSquare(ctx, p)
+	}
+	if err == nil && !derived {
 		err = p.listing(t).each(ctx, 0, func(chunk *concordv1.ResultChunk) error { return t.write(ctx, outputDistances, chunk) })
 	}
 	return &concordv1.PdistSummary{Items: int32(p.Len()), Features: int32(p.table.Cols), Metric: p.metric, Preparation: p.summary()}, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/distance"
@@ -147,6 +148,21 @@ func namePlace(err error, kept []int32, ids, columns []string) error {
 // summary says what was done to the data.
 func (p *proximities) summary() *concordv1.PreparationSummary {
 	return wire.EncodeReport(p.table.Report)
+}
+
+// ids returns those of the items that p measures, or nil if they just count from 1.
+func (p *proximities) ids() []string {
+	if p.table.Kept == nil {
+		return p.items.ids
+	}
+	if p.items.ids != nil {
+		return matrix.Pick(p.items.ids, p.table.Kept)
+	}
+	numbers := make([]string, len(p.table.Kept))
+	for i, row := range p.table.Kept {
+		numbers[i] = strconv.Itoa(int(row) + 1)
+	}
+	return numbers
 }
 
 // spread returns a cluster for every item of the dataset, with 0 for those left out.

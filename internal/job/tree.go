@@ -60,7 +60,7 @@ func checkTree(work *nodev1.Work) error {
 }
 
 func planTree(p *planner) (*nodev1.Outcome, error) {
-	const bytesPerLeaf, picture = 1000, 64 << 20
+	const bytesPerLeaf, picture = 400, 64 << 20
 	leaves := rowCount(p.work.GetDatasets()[Main]) + 1
 	memory := picture + bytesPerLeaf*int64(leaves)
 	if p.work.GetDatasets()[Features] != nil {
@@ -81,11 +81,11 @@ func planTree(p *planner) (*nodev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(blobs)), func(name string) bool { return name == "tree" })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(blobs)), func(name string) bool { return name == "tree" || name == outputDistances })
 	result := outcome(&concordv1.Summary{Kind: &concordv1.Summary_Tree{Tree: summary}}, blobs, append(names, "tree")...)
 	if o := p.work.GetSpec().GetTree(); o.GetOperation() == "cophenet" && leaves <= mostListedItems {
 		tree := map[string]*nodev1.StoredDataset{Main: p.work.GetDatasets()[Main]}
-		result.Outputs = slices.Insert(result.Outputs, 0, listing{items: leaves, square: o.GetSquare()}.derivedOutput(p.work.GetSpec(), tree, bytesPerLeaf*int64(leaves)))
+		result.Outputs = slices.Insert(result.Outputs, 0, listing{items: leaves, square: o.GetSquare()}.derivedOutput(blobs[outputDistances], p.work.GetSpec(), tree, bytesPerLeaf*int64(leaves)))
 	}
 	return result, nil
 }
@@ -105,6 +105,7 @@ type treeTask struct {
 	options  *concordv1.TreeOptions
 	tree     hierarchy.Tree
 	data     *proximities // nil without Features; it has a Source only if the operation needs one
+	ids      []string     // of the leaves; nil if they count from 1
 	clusters []int32      // of the cut, if there is one
 	summary  *concordv1.TreeSummary
 }
@@ -120,6 +121,7 @@ func runTree(ctx context.Context, running *task, _ none) (*concordv1.TreeSummary
 		if err := t.loadData(ctx); err != nil {
 			return nil, err
 		}
+		t.ids = t.data.ids()
 	}
 	if t.options.GetOptimalOrder() {
 		if t.tree, err = t.tree.OptimalOrder(ctx, t.data.Source); err != nil {
@@ -159,11 +161,8 @@ func (t *treeTask) loadData(ctx context.Context) error {
 
 // leafName returns the id of a leaf's item.
 func (t *treeTask) leafName(leaf int) string {
-	if t.data != nil && t.data.table.Kept != nil {
-		leaf = int(t.data.table.Kept[leaf])
-	}
-	if t.data != nil && t.data.items.ids != nil {
-		return t.data.items.ids[leaf]
+	if t.ids != nil {
+		return t.ids[leaf]
 	}
 	return strconv.Itoa(leaf + 1)
 }

@@ -45,18 +45,20 @@ func (t *treeTask) inconsistent(ctx context.Context) error {
 	return t.writeColumns(ctx, "inconsistency", rows, inconsistencyColumns()...)
 }
 
+// cophenet leaves the distances to be derived.
 func (t *treeTask) cophenet(ctx context.Context) error {
-	if t.data != nil {
-		correlation, err := t.tree.CopheneticCorrelation(ctx, t.data.Source)
-		if err != nil {
-			return err
-		}
-		if t.summary.Correlation = &correlation; math.IsNaN(correlation) {
-			t.summary.Correlation = nil
-			t.summary.Warnings = append(t.summary.Warnings, "there is no correlation, because the tree's distances or the data's are all equal")
-		}
+	if t.data == nil {
+		return nil
 	}
-	return nil // the distances are derived
+	correlation, err := t.tree.CopheneticCorrelation(ctx, t.data.Source)
+	if t.summary.Correlation = &correlation; math.IsNaN(correlation) {
+		t.summary.Correlation = nil
+		t.summary.Warnings = append(t.summary.Warnings, "there is no correlation, because the tree's distances or the data's are all equal")
+	}
+	if err != nil || !t.options.GetSquare() {
+		return err
+	}
+	return t.nameSquare(ctx, t.data)
 }
 
 func deriveCophenet(ctx context.Context, t *task) (listing, error) {
@@ -65,9 +67,14 @@ func deriveCophenet(ctx context.Context, t *task) (listing, error) {
 }
 
 func (t *treeTask) order(ctx context.Context) error {
-	leaves := matrix.New[float64](t.tree.Leaves(), 1)
-	for place, leaf := range t.tree.Order() {
+	order, leaves := t.tree.Order(), matrix.New[float64](t.tree.Leaves(), 1)
+	for place, leaf := range order {
 		leaves.Data[place] = float64(leaf)
+	}
+	if t.ids != nil {
+		if err := t.writeIDs(ctx, "order", matrix.Pick(t.ids, order), int64(len(order))); err != nil {
+			return err
+		}
 	}
 	return t.writeColumns(ctx, "order", leaves, "leaf")
 }

@@ -22,10 +22,11 @@ type Encoder interface {
 	Finish() error
 }
 
-// CSV writes labels and merges under a header, numbers under one if their columns have names, and a file as it is.
+// CSV writes labels and merges under a header, numbers under one if their columns or rows have names, and a file as it is.
 type CSV struct {
 	To      io.Writer
 	written int      // rows or cells so far
+	ids     []string // of the rows of numbers
 	buffers [][]byte // one for each span of a chunk
 }
 
@@ -96,18 +97,17 @@ func (c *CSV) merges(ctx context.Context, merges *concordv1.Merges) error {
 
 func (c *CSV) numbers(ctx context.Context, numbers *concordv1.Numbers) error {
 	singles, doubles := packed.Values[float32](numbers.GetFloat32S()), packed.Values[float64](numbers.GetFloat64S())
+	if c.ids = append(c.ids, numbers.GetIds()...); len(numbers.GetIds()) > 0 {
+		return nil
+	}
 	columns := 1
 	if shape := numbers.GetShape(); len(shape) == 2 {
 		columns = int(shape[1])
 	}
-	var header []byte
-	for _, name := range numbers.GetColumns() {
-		header = append(AppendText(header, name), ',')
-	}
-	if len(header) > 0 {
-		header[len(header)-1] = '\n'
-	}
-	return c.write(ctx, string(header), len(singles)+len(doubles), func(text []byte, i int) []byte {
+	return c.write(ctx, c.header(numbers.GetColumns()), len(singles)+len(doubles), func(text []byte, i int) []byte {
+		if c.ids != nil && (c.written+i)%columns == 0 {
+			text = append(AppendText(text, c.ids[(c.written+i)/columns]), ',')
+		}
 		if singles != nil {
 			text = AppendNumber(text, float64(singles[i]), 32)
 		} else {
@@ -118,6 +118,24 @@ func (c *CSV) numbers(ctx context.Context, numbers *concordv1.Numbers) error {
 		}
 		return append(text, ',')
 	})
+}
+
+// header returns the first line of numbers, if it is yet to be written and there is one.
+func (c *CSV) header(names []string) string {
+	if len(names) == 0 {
+		names = c.ids
+	}
+	if len(names) == 0 || c.buffers != nil {
+		return ""
+	}
+	var line []byte
+	if c.ids != nil {
+		line = []byte("id,")
+	}
+	for _, name := range names {
+		line = append(AppendText(line, name), ',')
+	}
+	return string(line[:len(line)-1]) + "\n"
 }
 
 // write formats n pieces on all cores and writes them in order, the first after the header.

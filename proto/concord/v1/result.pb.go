@@ -289,7 +289,10 @@ type Numbers struct {
 	Float32S []byte `protobuf:"bytes,2,opt,name=float32s,proto3" json:"float32s,omitempty"`
 	Float64S []byte `protobuf:"bytes,3,opt,name=float64s,proto3" json:"float64s,omitempty"`
 	// The names of the columns, where they have any.
-	Columns       []string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// The ids of consecutive rows, where the rows are items that have ids. They come
+	// before all cells, in chunks that have none, and name a square's columns too.
+	Ids           []string `protobuf:"bytes,5,rep,name=ids,proto3" json:"ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -352,6 +355,13 @@ func (x *Numbers) GetColumns() []string {
 	return nil
 }
 
+func (x *Numbers) GetIds() []string {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
 var File_concord_v1_result_proto protoreflect.FileDescriptor
 
 const file_concord_v1_result_proto_rawDesc = "" +
@@ -373,12 +383,13 @@ const file_concord_v1_result_proto_rawDesc = "" +
 	"\x04left\x18\x01 \x03(\x05R\x04left\x12\x14\n" +
 	"\x05right\x18\x02 \x03(\x05R\x05right\x12\x18\n" +
 	"\aheights\x18\x03 \x03(\x01R\aheights\x12\x14\n" +
-	"\x05sizes\x18\x04 \x03(\x05R\x05sizes\"q\n" +
+	"\x05sizes\x18\x04 \x03(\x05R\x05sizes\"\x83\x01\n" +
 	"\aNumbers\x12\x14\n" +
 	"\x05shape\x18\x01 \x03(\x03R\x05shape\x12\x1a\n" +
 	"\bfloat32s\x18\x02 \x01(\fR\bfloat32s\x12\x1a\n" +
 	"\bfloat64s\x18\x03 \x01(\fR\bfloat64s\x12\x18\n" +
-	"\acolumns\x18\x04 \x03(\tR\acolumnsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"\acolumns\x18\x04 \x03(\tR\acolumns\x12\x10\n" +
+	"\x03ids\x18\x05 \x03(\tR\x03idsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_result_proto_rawDescOnce sync.Once

@@ -299,7 +299,7 @@ type Output struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Each holds a concord.v1.ResultChunk that fits in one gRPC message.
 	Chunks []*Blob `protobuf:"bytes,2,rep,name=chunks,proto3" json:"chunks,omitempty"`
-	// In place of chunks.
+	// The chunks that follow those.
 	Derivation    *Derivation `protobuf:"bytes,3,opt,name=derivation,proto3" json:"derivation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

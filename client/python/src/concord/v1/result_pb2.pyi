@@ -30,16 +30,18 @@ class Merges(_message.Message):
     def __init__(self, left: _Optional[_Iterable[int]] = ..., right: _Optional[_Iterable[int]] = ..., heights: _Optional[_Iterable[float]] = ..., sizes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Numbers(_message.Message):
-    __slots__ = ["columns", "float32s", "float64s", "shape"]
+    __slots__ = ["columns", "float32s", "float64s", "ids", "shape"]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     FLOAT32S_FIELD_NUMBER: _ClassVar[int]
     FLOAT64S_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
     columns: _containers.RepeatedScalarFieldContainer[str]
     float32s: bytes
     float64s: bytes
+    ids: _containers.RepeatedScalarFieldContainer[str]
     shape: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, shape: _Optional[_Iterable[int]] = ..., float32s: _Optional[bytes] = ..., float64s: _Optional[bytes] = ..., columns: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, shape: _Optional[_Iterable[int]] = ..., float32s: _Optional[bytes] = ..., float64s: _Optional[bytes] = ..., columns: _Optional[_Iterable[str]] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ResultChunk(_message.Message):
     __slots__ = ["data", "labels", "merges", "numbers"]
