@@ -114,3 +114,15 @@ func TestATinyModelKnowsWhatIsFar(t *testing.T) {
 		t.Errorf("novelties %v for 2.5 and 500", got)
 	}
 }
+
+func TestManyCloseClustersLeaveTheLargeOnesWhole(t *testing.T) {
+	long(t)
+	s := newSample(9)
+	for rank := 1; rank <= 60; rank++ {
+		s.blob(600/rank, 1, s.around(1.5, make([]float64, 24)...)...)
+	}
+	result := cluster(t, s.rows, &concordv1.ClusterOptions{K: 60})
+	if method := result.Summary.GetCluster().GetMethod(); s.ari(result) < 0.98 || method != "mixture" {
+		t.Errorf("%s: ARI %.3f", method, s.ari(result))
+	}
+}

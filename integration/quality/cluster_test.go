@@ -15,9 +15,9 @@ func threeBlobs(each int) *sample {
 
 func TestEveryMethodAndRuleFindsPlainBlobs(t *testing.T) {
 	s := threeBlobs(60)
-	for _, method := range []string{"auto", "valley", "average", "single", "complete", "ward"} {
+	for _, method := range []string{"auto", "valley", "mixture", "average", "single", "complete", "ward"} {
 		for _, rule := range []string{"assign", "skip", "zero"} {
-			if method == "valley" && rule != "assign" {
+			if (method == "valley" || method == "mixture") && rule != "assign" {
 				continue
 			}
 			result := cluster(t, s.rows, &concordv1.ClusterOptions{K: 3, Method: method, Nulls: new(int32), Resampling: &concordv1.Resampling{Unsampled: rule}})

@@ -8,7 +8,7 @@ import (
 	"github.com/concord/concord/internal/score"
 )
 
-// Choice is what it takes to repeat a verdict of Auto or Valley.
+// Choice is what it takes to repeat the verdict of a survey.
 type Choice struct {
 	Method string
 	K      int

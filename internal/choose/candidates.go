@@ -11,11 +11,12 @@ import (
 	"github.com/concord/concord/internal/score"
 )
 
-// The methods that a survey offers. Auto tries the other two.
+// The methods that a survey offers. Auto tries the others.
 const (
 	Auto    = "auto"
 	Average = "average"
 	Valley  = "valley"
+	Mixture = "mixture"
 )
 
 // Candidate is one method at one scale.
@@ -30,14 +31,30 @@ type Candidate struct {
 	merit  float64
 }
 
+// Among many clusters, no run has several base clusters for each. Co-association then
+// holds slices of a large cluster further apart than two small ones, and Mixture does not.
+const (
+	manyClusters = 30
+	// It is for data that comes in groups: at least so many with valleys between them.
+	manyValleys = 20
+	// Merit shares that fault, so Mixture wins unless it trails by this much.
+	mixtureAllowance = 0.3
+)
+
 // candidates builds k clusters by a method at every scale, and returns them best first.
-func (s *survey) candidates(ctx context.Context, k int, method string) ([]Candidate, error) {
+// Valleys is the number of clusters that those alone would give.
+func (s *survey) candidates(ctx context.Context, k, valleys int, method string) ([]Candidate, error) {
 	var all []Candidate
 	for _, v := range s.views {
-		for _, m := range []string{Average, Valley} {
-			if method == m || method == Auto {
-				all = append(all, Candidate{Method: m, Low: slices.Min(v.ensemble.Clusters), High: slices.Max(v.ensemble.Clusters), view: v})
+		methods := []string{method}
+		if method == Auto {
+			methods = []string{Average, Valley}
+			if v.Scale == fine && !s.flat() && k >= manyClusters && valleys >= manyValleys {
+				methods = append(methods, Mixture)
 			}
+		}
+		for _, m := range methods {
+			all = append(all, Candidate{Method: m, Low: slices.Min(v.ensemble.Clusters), High: slices.Max(v.ensemble.Clusters), view: v})
 		}
 	}
 	err := parallel.For(ctx, len(all), func(i int) {
@@ -48,6 +65,10 @@ func (s *survey) candidates(ctx context.Context, k int, method string) ([]Candid
 		return nil, err
 	}
 	rank(all, s.problem.Weights)
+	i := slices.IndexFunc(all, func(c Candidate) bool { return c.Method == Mixture })
+	if i > 0 && all[i].merit > all[0].merit-mixtureAllowance {
+		all = slices.Concat(all[i:i+1], all[:i], all[i+1:])
+	}
 	return all, nil
 }
 
@@ -74,10 +95,15 @@ func rank(all []Candidate, weights []float64) {
 
 func (s *survey) partition(v *view, k int, method string) (labels []int32) {
 	p := s.problem
-	if p.Ensemble, p.K = v.ensemble, k; method == Valley && k <= len(v.Terrain.Weights) {
-		labels = v.Terrain.cut(p)
-	} else {
+	p.Ensemble, p.K = v.ensemble, k
+	switch t := v.Terrain; {
+	case method == Average || k > len(t.Weights):
 		labels = consensus.Cut(v.itemTree(), p.Weights, k, p.Floor(), nil)
+	case method == Valley:
+		labels = t.cut(p)
+	default:
+		tree := newMixture(p, t.Of, len(t.Weights)).link(t.borders(s.problem.Ensemble, v.itemTree()))
+		labels = t.spread(consensus.Cut(tree, t.Weights, k, p.MinSize, nil))
 	}
 	p.Settle(labels)
 	s.polish(v, labels, k, 4)

@@ -28,64 +28,41 @@ type climb struct {
 	landscape *valley.Landscape
 	items     float64
 	regions   []*valley.Region // nil once merged away
-	borders   *borders
-	offers    offers
 	projected float64
-}
-
-// offer is the merge across a border, as its regions are now.
-type offer struct {
-	place      int // in the heap
-	similarity float64
-	measured   bool
-	evidence   float64
-	barrier    float64 // 0 unless there is reason to put the merge off
 }
 
 // climbAll takes over the borders, which connect all pieces. It returns the
 // tree of the pieces, with ranks for heights, and the evidence against each merge.
 func climbAll(ctx context.Context, landscape *valley.Landscape, borders *borders) (hierarchy.Tree, []float64, error) {
-	c := &climb{landscape: landscape, borders: borders}
+	c := &climb{landscape: landscape}
 	for piece := range borders.rows {
 		c.regions = append(c.regions, landscape.Region(piece))
 		c.items += c.regions[piece].Size()
 	}
-	for piece, row := range borders.rows {
-		for _, e := range row {
-			if int(e.a) == piece {
-				c.offers.Push(e)
-				c.renew(e)
-			}
-		}
-	}
+	q := newQueue(borders, func(e *border) float64 { return e.affinity / c.regions[e.a].Size() / c.regions[e.b].Size() })
 	var edges []hierarchy.Edge
 	var evidence []float64
 	for settled := false; len(edges) < len(c.regions)-1; {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		e := c.offers[0]
+		e := q.first()
 		if !e.measured {
 			// Once even the shallowest valley is certain, so are all the rest.
 			if e.measured, e.evidence, e.barrier = true, certain, certain; !settled {
 				c.measure(&e.offer, c.regions[e.a], c.regions[e.b])
 			}
 			if e.barrier > 0 {
-				heap.Fix(&c.offers, 0)
+				heap.Fix(q, 0)
 				continue
 			}
 		}
 		settled = e.barrier >= certain
 		edges, evidence = append(edges, hierarchy.Edge{A: int(e.a), B: int(e.b), Height: float64(len(edges))}), append(evidence, e.evidence)
-		c.merge(e)
+		c.regions[e.a], c.regions[e.b] = landscape.Join(c.regions[e.a], c.regions[e.b]), nil
+		q.merge(e)
 	}
 	return hierarchy.FromEdges(edges), evidence, nil
-}
-
-// renew forgets what was known of a border before one of its regions grew.
-func (c *climb) renew(e *border) {
-	e.offer = offer{place: e.place, similarity: e.affinity / c.regions[e.a].Size() / c.regions[e.b].Size()}
-	heap.Fix(&c.offers, e.place)
 }
 
 // measure takes the stronger of the two kinds of evidence. A small region had
@@ -103,41 +80,4 @@ func (c *climb) measure(o *offer, from, to *valley.Region) {
 	if pass > hint || o.evidence > clearEvidence {
 		o.barrier = min(max(pass, o.evidence), certain)
 	}
-}
-
-func (c *climb) merge(across *border) {
-	a, b := across.a, across.b
-	c.regions[a], c.regions[b] = c.landscape.Join(c.regions[a], c.regions[b]), nil
-	c.borders.merge(across, func(e *border) { heap.Remove(&c.offers, e.place) }, c.renew)
-}
-
-// offers is a heap: the lowest barrier first, and then the most similar.
-type offers []*border
-
-func (h offers) Len() int { return len(h) }
-func (h offers) Less(i, j int) bool {
-	x, y := h[i], h[j]
-	switch {
-	case x.barrier != y.barrier:
-		return x.barrier < y.barrier
-	case x.similarity != y.similarity:
-		return x.similarity > y.similarity
-	default:
-		return x.a < y.a || (x.a == y.a && x.b < y.b)
-	}
-}
-func (h offers) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].place, h[j].place = i, j
-}
-
-func (h *offers) Push(x any) {
-	x.(*border).place = len(*h)
-	*h = append(*h, x.(*border))
-}
-
-func (h *offers) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }

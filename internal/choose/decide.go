@@ -12,7 +12,7 @@ const Level = 0.01
 
 // Options says what Decide is to do.
 type Options struct {
-	// Method is Auto, Valley, or the name of a consensus method. The first two need
+	// Method is one that Surveys, or the name of a consensus method. The former need
 	// an ensemble without gaps, best one that spans a NewLadder.
 	Method string
 	// Leaves is the most groups that a tree starts from.
@@ -41,11 +41,11 @@ type Verdict struct {
 }
 
 // Surveys reports whether a method is one of the survey's own.
-func Surveys(method string) bool { return method == Auto || method == Valley }
+func Surveys(method string) bool { return method == Auto || method == Valley || method == Mixture }
 
 // Decide combines p, which has points, and chooses K if that is 0. Voters is p's
-// ensemble, or the same with its gaps filled. Auto and Valley take all of p's
-// outlines, or make them.
+// ensemble, or the same with its gaps filled. A method that Surveys takes all of p's
+// outlines, or makes them.
 func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options, made ...Outline) (_ *Verdict, err error) {
 	d := &decision{problem: p, voters: voters, options: o}
 	if d.Method = o.Method; !Surveys(o.Method) {
@@ -91,7 +91,7 @@ func (d *decision) amongCandidates(ctx context.Context, outlines []Outline) (err
 		return err
 	}
 	p := d.problem
-	if d.Candidates, err = s.candidates(ctx, p.K, d.Method); err != nil {
+	if d.Candidates, err = s.candidates(ctx, p.K, d.Counts[0].K, d.Method); err != nil {
 		return err
 	}
 	winner := d.Candidates[0]

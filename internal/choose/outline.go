@@ -8,7 +8,7 @@ import (
 	"github.com/concord/concord/internal/parallel"
 )
 
-// Scales is the number of outlines that Auto and Valley choose from.
+// Scales is the number of outlines that a survey chooses from.
 const Scales = len(scales)
 
 // Outline is what the runs of one scale show. Making the outlines is most of a

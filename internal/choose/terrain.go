@@ -34,21 +34,19 @@ func newTerrain(ctx context.Context, p consensus.Problem, tree hierarchy.Tree, m
 			t.Weights[piece] += p.Weights[item]
 		}
 	}
-	pieces := numbering.Group(t.Of, count)
-	landscape, err := valley.Survey(ctx, p.Points, p.Weights, pieces)
+	landscape, err := valley.Survey(ctx, p.Points, p.Weights, numbering.Group(t.Of, count))
 	if err != nil {
 		return nil, err
 	}
-	borders := affinities(p.Ensemble, pieces)
-	t.connect(borders, tree)
-	t.Tree, t.Evidence, err = climbAll(ctx, landscape, borders)
+	t.Tree, t.Evidence, err = climbAll(ctx, landscape, t.borders(p.Ensemble, tree))
 	slices.Reverse(t.Evidence)
 	return t, err
 }
 
-// connect adds an affinity for each merge of tree that joins pieces, too faint to
-// matter unless there is no other, and fainter for a later merge.
-func (t *Terrain) connect(g *borders, tree hierarchy.Tree) {
+// borders returns the pieces' affinities. Each merge of tree that joins pieces adds
+// one too faint to matter unless there is no other, and fainter for a later merge.
+func (t *Terrain) borders(e *consensus.Ensemble, tree hierarchy.Tree) *borders {
+	g := affinities(e, numbering.Group(t.Of, len(t.Weights)))
 	within, joined := slices.Clone(t.Of), 0 // some piece under each node
 	for _, merge := range tree {
 		a, b := within[merge.Left], within[merge.Right]
@@ -57,6 +55,7 @@ func (t *Terrain) connect(g *borders, tree hierarchy.Tree) {
 			g.focus(a, func() { g.between(a, b).affinity += math.Ldexp(1, -300-600*joined/len(g.rows)) })
 		}
 	}
+	return g
 }
 
 // split returns the evidence for the split that makes k clusters, from 2.
@@ -76,7 +75,11 @@ func (t *Terrain) cut(p consensus.Problem) []int32 {
 			exempt[merge.Left], exempt[merge.Right] = true, true
 		}
 	}
-	clusters := consensus.Cut(t.Tree, t.Weights, p.K, p.Floor(), exempt)
+	return t.spread(consensus.Cut(t.Tree, t.Weights, p.K, p.Floor(), exempt))
+}
+
+// spread gives each item the cluster of its piece.
+func (t *Terrain) spread(clusters []int32) []int32 {
 	labels := slices.Clone(t.Of)
 	for item, piece := range labels {
 		if piece != consensus.Aside {

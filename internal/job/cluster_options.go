@@ -42,12 +42,12 @@ func clusterMethodOf(o *concordv1.ClusterOptions) (consensus.Method, error) {
 	switch {
 	case choose.Surveys(name) && whole:
 		return consensus.Method{Name: name}, nil
-	case name == choose.Valley:
-		return consensus.Method{}, fault.Invalidf("method valley needs --unsampled assign")
 	case name == choose.Auto:
 		name = choose.Average
+	case choose.Surveys(name):
+		return consensus.Method{}, fault.Invalidf("method %s needs --unsampled assign", name)
 	}
-	return consensus.MethodNamed(name, choose.Auto, choose.Valley)
+	return consensus.MethodNamed(name, choose.Auto, choose.Valley, choose.Mixture)
 }
 
 func checkCluster(work *nodev1.Work) error {

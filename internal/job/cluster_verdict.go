@@ -33,7 +33,11 @@ func (c *clusterPlan) describeFit() {
 	}
 	if candidates := s.GetCandidates(); len(candidates) > 1 && c.fitted.K > 1 {
 		best := candidates[0]
-		c.reasonf("chose %s linkage of the runs with %d to %d clusters: it scored best of %d candidates", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), len(candidates))
+		why := fmt.Sprintf("it scored best of %d candidates", len(candidates))
+		if best.GetMethod() == choose.Mixture && c.options.GetMethod() != choose.Mixture {
+			why = "among many separate groups, it keeps the large ones whole"
+		}
+		c.reasonf("chose %s linkage of the runs with %d to %d clusters: %s", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), why)
 	}
 	if c.fitted.Blind {
 		c.warnf("the runs tell fewer than %d groups apart, so some of these clusters are arbitrary; raise --base-k or --fraction", c.fitted.K)

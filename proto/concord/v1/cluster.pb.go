@@ -32,7 +32,7 @@ type ClusterOptions struct {
 	BaseK *Range `protobuf:"bytes,3,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// The most Lloyd steps of a run. 0 means 10.
 	Iters int32 `protobuf:"varint,4,opt,name=iters,proto3" json:"iters,omitempty"`
-	// "auto" (the default), "valley", "average", "single", "complete", "ward",
+	// "auto" (the default), "valley", "mixture", "average", "single", "complete", "ward",
 	// "lwea", "spectral", "cspa", "hgpa" or "mcla".
 	Method string `protobuf:"bytes,5,opt,name=method,proto3" json:"method,omitempty"`
 	// Branches with fewer items are set aside in the cut and join by vote. 0
