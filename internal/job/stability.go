@@ -116,11 +116,11 @@ func (s *stabilityPlan) run() error {
 
 func (s *stabilityPlan) analyse() error {
 	var tasks []taskPlan
-	for _, k := range s.study.Ks {
+	for i, k := range s.study.Ks {
 		blobs := s.blobs.only(blobSpace, blobRows, ofK(stepRuns, k))
 		pairs := int64(distance.Pairs(s.fitted().Points))
 		tasks = append(tasks, taskPlan{
-			step: stepAnalyse, inputs: blobs, arguments: k,
+			step: stepAnalyse, inputs: blobs, arguments: studyArguments{Ks: s.study.Ks, First: i},
 			memory: 64<<20 + totalSize(blobs[blobSpace]) + 4*totalSize(blobs[blobRows]) + 5*totalSize(blobs[ofK(stepRuns, k)]) + 8*pairs + int64(s.space.Items)*int64(64+12*k),
 		})
 	}

@@ -13,14 +13,14 @@ import (
 
 const outputItemConsensus = "item_consensus"
 
-// studyArguments names runs First to End-1, or trial First.
+// studyArguments names runs First to End-1, or trial First, or the k at First.
 type studyArguments struct {
 	Ks         []int
 	First, End int
 }
 
 // study returns the job's study of some values of k, and its items.
-func (t *task) study(ctx context.Context, ks ...int) (stability.Study, base.Items, error) {
+func (t *task) study(ctx context.Context, ks []int) (stability.Study, base.Items, error) {
 	items, err := t.items(ctx)
 	if err != nil {
 		return stability.Study{}, items, err
@@ -30,7 +30,7 @@ func (t *task) study(ctx context.Context, ks ...int) (stability.Study, base.Item
 }
 
 func runForEveryK(ctx context.Context, t *task, a studyArguments) (none, error) {
-	study, items, err := t.study(ctx, a.Ks...)
+	study, items, err := t.study(ctx, a.Ks)
 	if err != nil {
 		return none{}, err
 	}
@@ -43,7 +43,7 @@ func runForEveryK(ctx context.Context, t *task, a studyArguments) (none, error) 
 }
 
 func runTrial(ctx context.Context, t *task, a studyArguments) (stability.Trial, error) {
-	study, items, err := t.study(ctx, a.Ks...)
+	study, items, err := t.study(ctx, a.Ks)
 	if err != nil {
 		return stability.Trial{}, err
 	}
@@ -57,8 +57,9 @@ type analysisNote struct {
 	Consensus []float64 // likewise
 }
 
-func analyseK(ctx context.Context, t *task, k int) (note analysisNote, err error) {
-	study, items, err := t.study(ctx, k)
+func analyseK(ctx context.Context, t *task, arguments studyArguments) (note analysisNote, err error) {
+	k := arguments.Ks[arguments.First]
+	study, items, err := t.study(ctx, arguments.Ks)
 	if err != nil {
 		return note, err
 	}

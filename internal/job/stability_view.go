@@ -9,19 +9,21 @@ import (
 )
 
 type stabilityViewArguments struct {
-	K       int // whose consensus is shown
-	Tracked []int
+	K  int // whose consensus is shown
+	Ks []int
 }
+
+// tracked returns the values of k whose clusters the view follows.
+func (a stabilityViewArguments) tracked() []int { return a.Ks[:min(len(a.Ks), 30)] }
 
 // view shows the consensus of the chosen k or, if that is 1, of the lowest k tried.
 func (s *stabilityPlan) view() error {
-	const mostTracked = 30
 	if !s.work.GetSpec().GetView() {
 		return nil
 	}
-	a := stabilityViewArguments{max(int(s.summary.GetK()), s.study.Ks[0]), s.study.Ks[:min(len(s.study.Ks), mostTracked)]}
+	a := stabilityViewArguments{max(int(s.summary.GetK()), s.study.Ks[0]), s.study.Ks}
 	names := []string{outputLabels, blobRecipe, blobSpace, blobRows, ofK(stepRuns, a.K)}
-	for _, k := range a.Tracked {
+	for _, k := range a.tracked() {
 		names = append(names, ofK(outputLabels, k))
 	}
 	stored := s.work.GetDatasets()[Main]
@@ -38,7 +40,7 @@ func viewStability(ctx context.Context, t *task, a stabilityViewArguments) (none
 	if err != nil {
 		return none{}, err
 	}
-	study, items, err := t.study(ctx, a.K)
+	study, items, err := t.study(ctx, a.Ks)
 	if err != nil {
 		return none{}, err
 	}
@@ -53,7 +55,7 @@ func viewStability(ctx context.Context, t *task, a stabilityViewArguments) (none
 	if err != nil {
 		return none{}, err
 	}
-	for _, k := range a.Tracked {
+	for _, k := range a.tracked() {
 		clusters, _, err := t.readLabels(ctx, ofK(outputLabels, k), len(rows.of))
 		if err != nil {
 			return none{}, err

@@ -15,7 +15,7 @@ import (
 // Analysis is what the runs for one k add up to.
 type Analysis struct {
 	Distribution
-	// Ambiguity is that of the Distribution that counts only the runs which labelled both items.
+	// Ambiguity is that of the Distribution that counts only the runs which labelled both items, and no replicas.
 	Ambiguity float64
 	// Consensus, of each pair, and its average-linkage Tree are empty if only a sample was fitted.
 	Consensus distance.Matrix[float32]
@@ -31,7 +31,7 @@ type Analysis struct {
 // item joins the cluster with which it has most consensus.
 func (s Study) Analyse(ctx context.Context, e *consensus.Ensemble, items base.Items, k int) (*Analysis, error) {
 	fitted, places := s.Fitted(items)
-	a, err := analysePairs(ctx, e, fitted, k)
+	a, err := s.analysePairs(ctx, e, fitted, k)
 	if err != nil || places == nil {
 		return a, err
 	}
@@ -56,7 +56,7 @@ func (s Study) Analyse(ctx context.Context, e *consensus.Ensemble, items base.It
 	return a, err
 }
 
-func analysePairs(ctx context.Context, e *consensus.Ensemble, items base.Items, k int) (*Analysis, error) {
+func (s Study) analysePairs(ctx context.Context, e *consensus.Ensemble, items base.Items, k int) (*Analysis, error) {
 	points, err := items.Sketch(ctx)
 	if err != nil {
 		return nil, err
@@ -79,10 +79,10 @@ func analysePairs(ctx context.Context, e *consensus.Ensemble, items base.Items, 
 	a.Labels = a.Tree.Cut(k)
 	a.ItemConsensus = a.itemConsensus(copies, k)
 	a.ClusterConsensus, a.Ambiguity = a.clusterConsensus(copies), a.Distribution.Ambiguity()
-	if !e.Pairwise && slices.Contains(e.Labels.Data, consensus.Missing) {
+	if rows, thinned := s.evidence(items); thinned || !e.Pairwise && slices.Contains(e.Labels.Data, consensus.Missing) {
 		pairwise := *e
 		pairwise.Pairwise = true
-		d, err := Survey(ctx, &pairwise, copies, func(int, []float64) {})
+		d, err := Survey(ctx, &pairwise, rows, func(int, []float64) {})
 		if err != nil {
 			return nil, err
 		}

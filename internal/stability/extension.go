@@ -43,7 +43,7 @@ type extendedRun struct {
 
 // extend finds each run's centroids again, as the means of its clusters.
 func (s Study) extend(ctx context.Context, e *consensus.Ensemble, fitted base.Items) (extension, error) {
-	runs, population := make(extension, e.Runs()), resample.NewPopulation(fitted.Weights, fitted.Rows())
+	runs, population := make(extension, e.Runs()), s.population(fitted)
 	return runs, parallel.For(ctx, len(runs), func(r int) {
 		run, points := &runs[r], fitted.Points
 		if s.FeatureFraction < 1 {

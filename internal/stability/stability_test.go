@@ -258,6 +258,22 @@ func TestRoundingMakesNoClusters(t *testing.T) {
 	}
 }
 
+func TestReplicasAreNoEvidence(t *testing.T) {
+	for groups, want := range []int{-1, -1, 0, 1} {
+		x := gaussian(rand.New(rand.NewPCG(uint64(groups), 4)), 30, 3)
+		for i := range x.Rows {
+			x.Row(i)[i%max(1, groups)] += 12
+		}
+		items := itemsOf(x, base.KMeans)
+		for i := range items.Copies {
+			items.Copies[i] = float64(20 + i%7) // and so its weight
+		}
+		if v := judge(t, studyOf(base.KMeans, 2, 3, 4, 5, 6), items); v.Best != want {
+			t.Errorf("%d groups: %+v", groups, v)
+		}
+	}
+}
+
 func TestPValuesHoldTheirLevel(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 7))
 	const draws = 20_000

@@ -30,7 +30,7 @@ type Study struct {
 // for each k, the labels of run after run.
 func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint16, error) {
 	n := len(items.Weights)
-	population := resample.NewPopulation(items.Weights, items.Rows())
+	population := s.population(items)
 	runner, labels := base.Runner{Space: items.Space, Algorithm: s.Algorithm, Assign: s.Assign}, make([][]uint16, len(s.Ks))
 	for i := range labels {
 		labels[i] = make([]uint16, 0, n*(hi-lo))

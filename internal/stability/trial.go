@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/base"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/random"
 )
 
@@ -79,8 +80,9 @@ func (s Study) Trial(ctx context.Context, items base.Items, runs, index int) (tr
 func (s Study) sample(items base.Items) base.Items {
 	var sample base.Items
 	var drawn []int32
-	r, left := random.New(s.Seed, "trial rows", 0), items.Rows()
-	for item, copies := range items.Copies {
+	rows, _ := s.evidence(items)
+	r, left := random.New(s.Seed, "trial rows", 0), int(matrix.Sum(rows))
+	for item, copies := range rows {
 		for range int(copies) {
 			if r.IntN(left) < s.TrialItems()-len(drawn) {
 				drawn, sample.Copies = append(drawn, int32(item)), append(sample.Copies, 1)
