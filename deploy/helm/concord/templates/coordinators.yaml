@@ -60,11 +60,14 @@ spec:
           resources: {{- toYaml $own.resources | nindent 12 }}
           volumeMounts:
             - { name: data, mountPath: /data }
+            # Inline calls and streams' refits keep what is large in a temporary file.
+            - { name: temporary, mountPath: /tmp }
             - { name: certs, mountPath: /certs, readOnly: true }
             {{- if .Values.storeClaim }}
             - { name: store, mountPath: /store }
             {{- end }}
       volumes:
+        - { name: temporary, emptyDir: {} }
         - name: certs
           secret: { secretName: {{ $own.certsSecret | quote }}, defaultMode: 0440 }
         {{- with .Values.storeClaim }}
