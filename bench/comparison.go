@@ -14,7 +14,7 @@ import (
 // comparison is one job, done through each of Concord's interfaces and by its peers.
 // Its inputs come from the workload in its name: the items x, their labels, a
 // noisy guess of those, their condensed distances d, and a random tree z over them.
-// Concord's time is the median of its runs, which stop once they have taken a second.
+// Concord's time is the median of its runs, which stop once they have taken two seconds.
 type comparison struct {
 	name    string // COMMAND/WORKLOAD/…
 	command string // arguments, with {x} for the path of x
@@ -26,7 +26,8 @@ type comparison struct {
 	commandOnly bool
 	tolerance   float64 // default 10⁻⁹
 	lead        float64 // the least, over a peer that takes a second; default 2
-	lean        bool    // whether the command must also take no more memory
+	note        string
+	lean        bool // whether the command must also take no more memory
 }
 
 // called adds the calls from Go and Python.
@@ -36,8 +37,11 @@ func (c comparison) with(flags string) comparison { c.command += " " + flags; re
 
 func (c comparison) withoutPeers() comparison { c.peers = nil; return c }
 
-// atPeak is for a peer that does the same multiply-adds near the processor's peak, so that nothing can be twice as fast.
-func (c comparison) atPeak() comparison { c.lead = 0.8; return c }
+// boundBy is for a job in which both sides wait for the same part of the machine. Its row says so, and it need only keep up.
+func (c comparison) boundBy(limit string) comparison {
+	c.lead, c.note = 0.8, "; both are bound by "+limit
+	return c
+}
 
 // frugal asks for a lead of 3×, in no more memory than the peer's.
 func (c comparison) frugal() comparison { c.lead, c.lean = 3, true; return c }
@@ -74,7 +78,7 @@ func (c comparison) run(b *bench) {
 		}
 	}
 	judge := func(how string, ours outcome, theirs, tinyLimit float64) {
-		b.report(cost{ours.Seconds, ours.peakMiB}, peer, cost{theirs, best.peakMiB}, "%s", how)
+		b.report(cost{ours.Seconds, ours.peakMiB}, peer, cost{theirs, best.peakMiB}, "%s%s", how, c.note)
 		lead := cmp.Or(c.lead, 2)
 		b.expect(theirs < 1 || theirs >= lead*ours.Seconds, "%s: the lead is under %v×", how, lead)
 		b.expect(!tiny || ours.Seconds <= tinyLimit, "%s: %.1f ms is over %.0f", how, 1000*ours.Seconds, 1000*tinyLimit)
@@ -126,7 +130,7 @@ func (c comparison) runCommand(b *bench, workload string, times int) (ours outco
 		args = append(args, "-o", out)
 	}
 	var runs []process
-	for spent := 0.0; len(runs) < times && spent < 1; spent += runs[len(runs)-1].seconds {
+	for spent := 0.0; len(runs) < times && spent < 2; spent += runs[len(runs)-1].seconds {
 		b.check(os.RemoveAll(out))
 		runs = append(runs, b.execute(b.binary, args...))
 	}

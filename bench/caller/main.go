@@ -43,7 +43,7 @@ func main() {
 		Sample  []float64
 		Step    int
 	}
-	for len(seconds) < times && matrix.Sum(seconds) < 1 {
+	for len(seconds) < times && matrix.Sum(seconds) < 2 {
 		request := client.Request{Spec: spec, Others: map[string]client.Table{}}
 		for role, data := range tables {
 			if role == "data" {

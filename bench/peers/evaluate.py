@@ -72,7 +72,7 @@ def main() -> None:
         scope[name] = np.loadtxt(path, dtype=int) if path.endswith(".labels") else load(path)
     reading = time.perf_counter() - began
     seconds: list[float] = []
-    while len(seconds) < int(times) and sum(seconds) < 1:
+    while len(seconds) < int(times) and sum(seconds) < 2:
         result = None
         began = time.perf_counter()
         result = eval(expression, scope)

@@ -147,6 +147,9 @@ func (r *reading) checkDiagonal(i int, v float64) error {
 func (r *reading) mirror(band matrix.Dense[float64], lo int) error {
 	for j := range lo + band.Rows {
 		base := r.m.Index(j, 0)
+		if j < lo && same(r.m.Cells[base+lo:][:band.Rows], band.Data[j:], band.Cols) {
+			continue
+		}
 		for i := max(lo, j+1); i < lo+band.Rows; i++ {
 			switch above, below := &r.m.Cells[base+i], band.Data[(i-lo)*band.Cols+j]; {
 			case *above == below || math.IsNaN(below):
@@ -160,6 +163,16 @@ func (r *reading) mirror(band matrix.Dense[float64], lo int) error {
 		}
 	}
 	return nil
+}
+
+// same reports whether a row has the bits of a column, whose cells lie stride apart. Without
+// a branch for each cell, the cache misses of several rows overlap.
+func same(row, column []float64, stride int) bool {
+	var differences uint64
+	for a, v := range row {
+		differences |= math.Float64bits(v) ^ math.Float64bits(column[a*stride])
+	}
+	return differences == 0
 }
 
 // sound reports whether every value is from +0 to Largest. As bits, no other lies between those.

@@ -44,8 +44,8 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 				weights = append(weights, float64(1+rng.IntN(3)))
 			}
 			methods := hierarchy.Methods()
-			if c.stored { // the others go to Link
-				methods = []*hierarchy.Method{hierarchy.Single, hierarchy.Complete, hierarchy.Average, hierarchy.Ward}
+			if c.stored { // the others go the same ways
+				methods = []*hierarchy.Method{hierarchy.Single, hierarchy.Complete, hierarchy.Average, hierarchy.Ward, hierarchy.Centroid}
 			}
 			for _, method := range methods {
 				var source distance.Source = points

@@ -7,6 +7,7 @@ import (
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/parallel"
 )
 
 // Link builds the tree of the items in d, and destroys d. The distances are finite
@@ -58,13 +59,16 @@ type stored[T distance.Float] struct {
 	// Columns are gathered here to be updated.
 	toI, toJ []T
 	gathered []float64
+	// The nearest earlier cluster of the newest one, found while its column was at hand.
+	newest  int
+	earlier neighbour
 }
 
 func newStored[T distance.Float](d distance.Matrix[T], method *Method, weights []float64) *stored[T] {
 	s := &stored[T]{
 		Matrix: d, method: method, weights: leafWeights(d.N, weights),
 		live: make([]int, d.N), bases: make([]int, d.N),
-		toI: make([]T, d.N), toJ: make([]T, d.N), gathered: make([]float64, d.N),
+		toI: make([]T, d.N), toJ: make([]T, d.N), gathered: make([]float64, d.N), newest: nobody,
 	}
 	for i := range d.N {
 		s.live[i], s.bases[i] = i, d.Index(i, 0)
@@ -97,17 +101,25 @@ func (s *stored[T]) rank(i int) int {
 	return rank
 }
 
-func (s *stored[T]) search(_ context.Context, queries []query, found []neighbour) error {
-	for _, q := range queries {
-		found[q.cluster] = s.nearest(q.cluster, q.laterOnly)
+func (s *stored[T]) search(ctx context.Context, queries []query, found []neighbour) error {
+	search := func(lo, hi int) {
+		for _, q := range queries[lo:hi] {
+			found[q.cluster] = s.nearest(q.cluster, q.laterOnly)
+		}
 	}
+	if len(queries) > fewItems {
+		return parallel.Spans(ctx, len(queries), 64, search)
+	}
+	search(0, len(queries))
 	return nil
 }
 
 func (s *stored[T]) nearest(i int, laterOnly bool) neighbour {
 	best, cells := T(math.Inf(1)), s.Cells
 	at := nobody
-	if !laterOnly {
+	if i == s.newest {
+		best, at = T(s.earlier.distance), s.earlier.cluster
+	} else if !laterOnly {
 		for k, base := range s.bases[:s.rank(i)] {
 			if d := cells[base+i]; d < best {
 				best, at = d, s.live[k]
@@ -122,24 +134,19 @@ func (s *stored[T]) nearest(i int, laterOnly bool) neighbour {
 }
 
 func (s *stored[T]) join(i, j int, between float64) {
-	rankI, rankJ, cells := s.rank(i), s.rank(j), s.Cells
-	merge, baseI, dead := joining{s.weights[i], s.weights[j], between}, s.bases[rankI], T(math.NaN())
-	toI, toJ := s.toI[:rankJ], s.toJ[:rankJ]
-	for k, base := range s.bases[:rankI] {
-		toI[k], toJ[k] = cells[base+i], cells[base+j]
-		cells[base+i] = dead
+	rankI, rankJ, merge := s.rank(i), s.rank(j), joining{s.weights[i], s.weights[j], between}
+	// Each cell of a long column is a cache miss, and each core can wait for only so many.
+	const span = 1024
+	if rankJ < 2*span {
+		s.joinColumns(merge, rankI, j, 0, rankJ)
+	} else {
+		_ = parallel.Spans(context.Background(), rankJ, span, func(lo, hi int) { s.joinColumns(merge, rankI, j, lo, hi) }) // only a context could fail it
 	}
-	for k := rankI + 1; k < rankJ; k++ {
-		toI[k], toJ[k] = cells[baseI+s.live[k]], cells[s.bases[k]+j]
-	}
-	if s.method == Ward {
-		for k, cluster := range s.live[:rankJ] {
-			s.gathered[k] = s.weights[cluster]
+	if !s.method.reducible { // then j is searched next
+		s.newest, s.earlier = j, neighbour{nobody, math.Inf(1)}
+		if k := kernel.ArgMin(s.toJ[:rankJ]); k >= 0 {
+			s.earlier = neighbour{s.live[k], float64(s.toJ[k])}
 		}
-	}
-	update(s.method, merge, toI, toJ, s.gathered)
-	for k, base := range s.bases[:rankJ] {
-		cells[base+j] = toJ[k]
 	}
 	update(s.method, merge, s.After(i)[j-i:], s.After(j), s.weights[j+1:])
 
@@ -147,6 +154,31 @@ func (s *stored[T]) join(i, j int, between float64) {
 	copy(s.live[1:], s.live[:rankI])
 	copy(s.bases[1:], s.bases[:rankI])
 	s.live, s.bases = s.live[1:], s.bases[1:]
+}
+
+// joinColumns updates the distances to j from the live clusters of ranks lo to hi-1, and leaves them in toJ.
+func (s *stored[T]) joinColumns(merge joining, rankI, j, lo, hi int) {
+	i, baseI, cells, dead := s.live[rankI], s.bases[rankI], s.Cells, T(math.NaN())
+	toI, toJ, bases := s.toI[lo:hi], s.toJ[lo:hi], s.bases[lo:hi]
+	for k, base := range bases[:max(0, min(hi, rankI)-lo)] {
+		toI[k], toJ[k] = cells[base+i], cells[base+j]
+		cells[base+i] = dead
+	}
+	if lo <= rankI && rankI < hi {
+		toI[rankI-lo], toJ[rankI-lo] = dead, dead
+	}
+	for k := max(lo, rankI+1) - lo; k < len(bases); k++ {
+		toI[k], toJ[k] = cells[baseI+s.live[lo+k]], cells[bases[k]+j]
+	}
+	if s.method == Ward {
+		for k, cluster := range s.live[lo:hi] {
+			s.gathered[lo+k] = s.weights[cluster]
+		}
+	}
+	update(s.method, merge, toI, toJ, s.gathered[lo:hi])
+	for k, base := range bases {
+		cells[base+j] = toJ[k]
+	}
 }
 
 // chain follows nearest neighbours until two are each other's, and merges them.
