@@ -36,7 +36,7 @@ type Candidate struct {
 const (
 	manyClusters = 30
 	// It is for data that comes in groups: at least so many with valleys between them.
-	manyValleys = 20
+	manyValleys = 10
 	// Merit shares that fault, so Mixture wins unless it trails by this much.
 	mixtureAllowance = 0.3
 )
