@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,9 +30,12 @@ import (
 // empty frame. The server answers with RunResponses, an empty frame and a Failure,
 // which is empty if all went well. A closed socket cancels the call at the next heartbeat.
 type plainCall struct {
-	conn net.Conn
-	in   *bufio.Reader
+	conn     net.Conn
+	in       *bufio.Reader
+	received int // bytes of numbers
 }
+
+func newPlainCall(conn net.Conn) *plainCall { return &plainCall{conn: conn, in: bufio.NewReader(conn)} }
 
 // frameHeader comes before a message and the packed numbers that were taken out of it. All are in bytes.
 type frameHeader struct{ Message, Numbers, Precision uint32 }
@@ -50,14 +54,14 @@ func (n *node) servePlain(ctx context.Context, listener net.Listener) {
 		go func() {
 			defer conn.Close()
 			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-			if p := (plainCall{conn, bufio.NewReader(conn)}); p.holds(n.config.Token) {
+			if p := newPlainCall(conn); p.holds(n.config.Token) {
 				p.finish(n.serveOwner(ctx, func(ctx context.Context) error { return p.run(ctx, n) }))
 			}
 		}()
 	}
 }
 
-func (p plainCall) holds(token string) bool {
+func (p *plainCall) holds(token string) bool {
 	const patience = 10 * time.Second
 	given := make([]byte, len(token))
 	timer := time.AfterFunc(patience, func() { _ = p.conn.Close() })
@@ -66,7 +70,7 @@ func (p plainCall) holds(token string) bool {
 	return err == nil && same(string(given), token)
 }
 
-func (p plainCall) run(ctx context.Context, n *node) error {
+func (p *plainCall) run(ctx context.Context, n *node) error {
 	request := new(concordv1.RunRequest)
 	if _, err := p.receive(request); err != nil {
 		return err
@@ -75,7 +79,7 @@ func (p plainCall) run(ctx context.Context, n *node) error {
 }
 
 // storeTable stores the rows that come next, each piece while the next arrives.
-func (p plainCall) storeTable(ctx context.Context, writer *blob.Writer, table *concordv1.Table) (*nodev1.StoredDataset, error) {
+func (p *plainCall) storeTable(ctx context.Context, writer *blob.Writer, table *concordv1.Table) (*nodev1.StoredDataset, error) {
 	stored, err := storeSchema(ctx, writer, table.GetSchema())
 	if err != nil {
 		return nil, err
@@ -96,20 +100,21 @@ func (p plainCall) storeTable(ctx context.Context, writer *blob.Writer, table *c
 }
 
 // receiveRows returns nil for an empty frame.
-func (p plainCall) receiveRows() (*concordv1.Rows, error) {
+func (p *plainCall) receiveRows() (*concordv1.Rows, error) {
 	rows := new(concordv1.Rows)
 	header, err := p.receive(rows)
 	if err != nil || header.Message == 0 {
 		return nil, err
 	}
 	numbers := memory.Piece[byte](int(header.Numbers))
+	p.received += len(numbers)
 	wire.SetPacked(rows, numbers, int(header.Precision))
 	_, err = io.ReadFull(p.in, numbers)
 	return rows, err
 }
 
 // receive reads a frame up to its numbers.
-func (p plainCall) receive(message proto.Message) (header frameHeader, err error) {
+func (p *plainCall) receive(message proto.Message) (header frameHeader, err error) {
 	if err := binary.Read(p.in, binary.LittleEndian, &header); err != nil {
 		return header, err
 	}
@@ -120,7 +125,7 @@ func (p plainCall) receive(message proto.Message) (header frameHeader, err error
 	return header, proto.Unmarshal(data, message)
 }
 
-func (p plainCall) respond(response *concordv1.RunResponse) error {
+func (p *plainCall) respond(response *concordv1.RunResponse) error {
 	n := response.GetChunk().GetNumbers()
 	if n == nil {
 		return p.send(response, nil, 0)
@@ -130,7 +135,7 @@ func (p plainCall) respond(response *concordv1.RunResponse) error {
 	return p.send(response, numbers, precision)
 }
 
-func (p plainCall) send(message proto.Message, numbers []byte, precision int) error {
+func (p *plainCall) send(message proto.Message, numbers []byte, precision int) error {
 	data, err := proto.Marshal(message)
 	if err != nil {
 		return err
@@ -144,8 +149,11 @@ func (p plainCall) send(message proto.Message, numbers []byte, precision int) er
 
 // finish says how the call ended. It takes whatever the client still sends, which
 // would otherwise lose the answer to a reset.
-func (p plainCall) finish(err error) {
+func (p *plainCall) finish(err error) {
 	if p.send(nil, nil, 0) == nil && p.send(failure.Encode(err), nil, 0) == nil {
 		_, _ = io.Copy(io.Discard, p.in) // until the client has gone
+	}
+	if p.received > 64<<20 { // an idle server would keep that memory for minutes, and the next call take more
+		runtime.GC()
 	}
 }

@@ -73,7 +73,7 @@ def main() -> None:
     reading = time.perf_counter() - began
     seconds: list[float] = []
     while len(seconds) < int(times) and sum(seconds) < 2:
-        result = None
+        result: Any = None  # frees the last one
         began = time.perf_counter()
         result = eval(expression, scope)
         seconds.append(time.perf_counter() - began)

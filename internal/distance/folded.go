@@ -53,8 +53,8 @@ func euclidean(ctx context.Context, x observations, m Metric) (*Points, error) {
 	return p, err
 }
 
-// between is the rule of the squared distance between what a quick change makes of each row.
-func between(change rowChange) rule {
+// changing is the rule of the squared distance between what a quick change makes of each row.
+func changing(change rowChange) rule {
 	return func(ctx context.Context, x observations, _ Metric) (*Points, error) {
 		changed, err := x.changed(ctx, change)
 		p := foldedPoints(kernel.SquaredDifference, changed)
@@ -69,7 +69,7 @@ func cosine(ctx context.Context, x observations, m Metric) (*Points, error) {
 		return nil, err
 	}
 	if rows == nil {
-		return between(direction)(ctx, x, m)
+		return changing(direction)(ctx, x, m)
 	}
 	for i, row := range rows {
 		if err := direction(i, row.values); err != nil {

@@ -34,7 +34,7 @@ func rules() map[string]rule {
 		"seuclidean":     after(standardized, euclidean),
 		"mahalanobis":    after(whitened, euclidean),
 		"cosine":         cosine,
-		"correlation":    between(centredDirection),
+		"correlation":    changing(centredDirection),
 		"spearman":       after(byRow(rankDirection), squaredEuclidean),
 		"cityblock":      folded(kernel.AbsoluteDifference),
 		"chebyshev":      folded(kernel.LargestDifference),

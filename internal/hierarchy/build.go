@@ -2,6 +2,7 @@ package hierarchy
 
 import (
 	"context"
+	"math"
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
@@ -25,6 +26,24 @@ func Build(ctx context.Context, source distance.Source, method *Method, weights 
 		return nil, errOverflow
 	}
 	return method.tree(edges, squared), nil
+}
+
+// tree makes a Tree of the merges that the method found, whose heights may be squared.
+func (m *Method) tree(edges []Edge, squared bool) Tree {
+	if squared {
+		for i := range edges {
+			edges[i].Height = math.Sqrt(max(0, edges[i].Height))
+		}
+	}
+	if !m.reducible {
+		return fromOrderedEdges(edges)
+	}
+	// Rounding must not sort a merge before one inside it.
+	found := fromOrderedEdges(edges)
+	for i, height := range found.Monotone(found.Heights()) {
+		edges[i].Height = height
+	}
+	return FromEdges(edges)
 }
 
 func findEdges(ctx context.Context, source distance.Source, method *Method, weights []float64) (_ []Edge, err error) {

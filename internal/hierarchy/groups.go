@@ -8,6 +8,7 @@ import (
 
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -34,11 +35,11 @@ type groups struct {
 func newGroups(source distance.Source, method *Method, near *nearby, weights []float64) *groups {
 	n := source.Len()
 	g := &groups{
-		source: source, method: method, near: near, owners: newForest(n), shares: leafWeights(n, nil),
+		source: source, method: method, near: near, owners: matrix.Count(n), shares: leafWeights(n, nil),
 		members: make([][]int32, n), weights: leafWeights(n, weights), spreads: make([]float64, n),
 	}
 	g.lightest = slices.Min(g.weights)
-	items := newForest(n)
+	items := matrix.Count(n)
 	for i := range items {
 		g.members[i] = items[i : i+1 : i+1]
 	}

@@ -35,7 +35,7 @@ func (g *groups) condense(ctx context.Context) (distance.Matrix[float64], error)
 			p.members, spreads = append(p.members, members), append(spreads, g.spreads[cluster])
 		}
 	}
-	if _, computed := g.source.(*distance.Points); computed { // which are quick only in tiles
+	if _, computed := g.source.(*distance.Points); computed && g.method != Ward { // which are quick only in tiles; Ward's rows do not blend
 		p.sort()
 	}
 	for cluster, members := range p.members {
@@ -147,8 +147,6 @@ func (p *pooling) add(cells, parts []float64) {
 
 func (b *band) visit(i, j int, d []float64) {
 	switch {
-	case b.method == Ward:
-		b.scatterRow(i, j, d)
 	case int(b.clusters[i]) != b.cluster || j != b.first || len(d) != len(b.pending):
 		b.flush()
 		b.pending, b.cluster, b.first, b.share = append(b.pending, d...), int(b.clusters[i]), j, b.shares[i]

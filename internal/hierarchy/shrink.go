@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/matrix"
 )
 
 // shrinks reports whether groups can stand for the method's clusters.
@@ -15,7 +16,7 @@ func (m *Method) shrinks() bool { return m == Complete || m == Average || m == W
 // clusters (after Bruynooghe 1978). A chain links what is left.
 func shrinkAndLink(ctx context.Context, source distance.Source, method *Method, weights []float64) ([]Edge, error) {
 	var edges []Edge
-	leaves := []int32(newForest(source.Len())) // one under each item of source
+	leaves := matrix.Count(source.Len()) // one under each item of source
 	record := func(found []Edge) {
 		for _, e := range found {
 			edges = append(edges, Edge{int(leaves[e.A]), int(leaves[e.B]), e.Height})

@@ -29,24 +29,6 @@ func linkEdges[T distance.Float](ctx context.Context, d distance.Matrix[T], meth
 	return closestFirst(ctx, s, d.N)
 }
 
-// tree makes a Tree of the merges that the method found, whose heights may be squared.
-func (m *Method) tree(edges []Edge, squared bool) Tree {
-	if squared {
-		for i := range edges {
-			edges[i].Height = math.Sqrt(max(0, edges[i].Height))
-		}
-	}
-	if !m.reducible {
-		return fromOrderedEdges(edges)
-	}
-	// Rounding must not sort a merge before one inside it.
-	found := fromOrderedEdges(edges)
-	for i, height := range found.Monotone(found.Heights()) {
-		edges[i].Height = height
-	}
-	return FromEdges(edges)
-}
-
 // stored is clusters whose distances lie in a condensed matrix. A cluster has the
 // place of its last item. Cells from a live cluster to a later, dead one hold NaN,
 // so that a row is searched and updated whole.

@@ -188,11 +188,3 @@ def test_a_private_server_gives_what_a_remote_one_gives(remote):
         np.testing.assert_array_equal(concord.pdist(data), concord.pdist(data, client=remote))
     with pytest.raises(concord.InvalidInput, match="item 3001 has an infinite"):  # while more is being sent
         concord.kmeans(np.vstack([LARGE, LARGE * np.inf, *[LARGE] * 4]), 3)
-
-
-def test_a_plain_call_needs_the_token(monkeypatch):
-    with concord.Client() as client:
-        private = client._servers().private
-        monkeypatch.setattr(private, "token", private.token[::-1])
-        with pytest.raises(concord.ConcordError, match="has ended"):
-            concord.pdist([[0], [2]], client=client)

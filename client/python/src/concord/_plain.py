@@ -5,7 +5,7 @@ gRPC would copy each number several times. Here they go straight from and into t
 
 import socket
 import struct
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from typing import Any
 
 from concord._errors import failure_error
@@ -13,6 +13,7 @@ from concord._private import PrivateServer
 from concord._result import Collector
 from concord._table import Table
 from concord.v1.job_service_pb2 import Failure, RunRequest, RunResponse
+from concord.v1.table_pb2 import Rows
 
 _HEADER = struct.Struct("<3I")  # the bytes of the message, of the numbers that follow it, and of each number
 
@@ -21,45 +22,56 @@ def run_plainly(
     server: PrivateServer, request: RunRequest, tables: Mapping[str, Table], ids: bool, collector: Collector
 ) -> Generator[RunResponse, None, None]:
     """Send a request and the rows of its tables. Yield the responses, but for numbers, which go into the collector."""
-    try:
-        with socket.create_connection(server.plain_address, timeout=None) as line:
-            line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            line.sendall(server.token.encode() + _frame(request))
-            for role in sorted(tables):
-                for _, rows, numbers in tables[role].pieces(ids=ids):
-                    line.sendall(_frame(rows, numbers.nbytes, numbers.itemsize))
-                    line.sendall(numbers.data)
-                line.sendall(_HEADER.pack(0, 0, 0))
-            while (frame := _receive(line))[0]:
-                message, size, precision = frame
-                response = RunResponse.FromString(message)
-                if size:
-                    _fill(line, collector.room(response.output, response.chunk.numbers, size // precision, precision))
-                else:
-                    yield response
-            failure = Failure.FromString(_receive(line)[0])
-    except ConnectionError:
-        raise server.loss() from None
+    with socket.socket() as connection:
+        line = _Frames(server, connection)
+        line.send(request)
+        for role in sorted(tables):
+            for _, rows, numbers in tables[role].pieces(ids=ids):
+                line.send(rows, numbers.data)
+            line.send(Rows())
+        while (frame := line.receive())[0]:
+            message, size, precision = frame
+            response = RunResponse.FromString(message)
+            if size:
+                line.fill(collector.room(response.output, response.chunk.numbers, size // precision, precision))
+            else:
+                yield response
+        failure = Failure.FromString(line.receive()[0])
     if failure.code:
         raise failure_error(failure)
 
 
-def _frame(message: Any, size: int = 0, precision: int = 0) -> bytes:
-    data: bytes = message.SerializeToString()
-    return _HEADER.pack(len(data), size, precision) + data
+class _Frames:
+    def __init__(self, server: PrivateServer, connection: socket.socket) -> None:
+        self._server, self._socket = server, connection
+        connection.settimeout(None)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._do(connection.connect, server.plain_address)
+        self._do(connection.sendall, server.token.encode())
 
+    def send(self, message: Any, numbers: memoryview | None = None) -> None:
+        data = message.SerializeToString()
+        size, precision = (numbers.nbytes, numbers.itemsize) if numbers else (0, 0)
+        self._do(self._socket.sendall, _HEADER.pack(len(data), size, precision) + data)
+        if numbers:
+            self._do(self._socket.sendall, numbers)
 
-def _receive(line: socket.socket) -> tuple[bytes, int, int]:
-    """Read a frame up to its numbers."""
-    _fill(line, header := bytearray(_HEADER.size))
-    length, size, precision = _HEADER.unpack(header)
-    _fill(line, message := bytearray(length))
-    return bytes(message), size, precision
+    def receive(self) -> tuple[bytes, int, int]:
+        """Read a frame up to its numbers."""
+        self.fill(header := bytearray(_HEADER.size))
+        length, size, precision = _HEADER.unpack(header)
+        self.fill(message := bytearray(length))
+        return bytes(message), size, precision
 
+    def fill(self, buffer: Any) -> None:
+        rest = memoryview(buffer).cast("B")
+        while rest:
+            if not (count := self._do(self._socket.recv_into, rest)):
+                raise self._server.loss()
+            rest = rest[count:]
 
-def _fill(line: socket.socket, buffer: Any) -> None:
-    rest = memoryview(buffer).cast("B")
-    while rest:
-        if not (count := line.recv_into(rest)):
-            raise ConnectionError
-        rest = rest[count:]
+    def _do(self, operation: Callable[[Any], Any], argument: Any) -> Any:
+        try:
+            return operation(argument)
+        except ConnectionError:
+            raise self._server.loss() from None
