@@ -103,7 +103,7 @@ func planPrepare(p *planner, arguments prepareArguments) (prepareNote, inputs, e
 }
 
 // prepareMemory counts a key for each row, three copies of the sample, and the
-// dense rows, with their transpose, that components are found from.
+// dense rows that components are found from, or that are rotated.
 func prepareMemory(stored *nodev1.StoredDataset, limit int) int64 {
 	const bytesPerKey, fixed = 20, 16 << 20
 	rows, size := int64(rowCount(stored)), storedSize(stored)

@@ -82,22 +82,26 @@ func unpackRows[T float32 | float64](data []byte, rows int) matrix.Dense[T] {
 
 // itemRows returns the input blobRows.
 func (t *task) itemRows(ctx context.Context) (rows itemRows, err error) {
+	var parts [][]int32
 	for _, blob := range t.input(blobRows) {
 		var chunk concordv1.ResultChunk
 		if err := t.read(ctx, blob, &chunk); err != nil {
 			return rows, err
 		}
-		rows.ids, rows.of = append(rows.ids, chunk.GetLabels().GetIds()...), append(rows.of, chunk.GetLabels().GetClusters()...)
+		rows.ids, parts = append(rows.ids, chunk.GetLabels().GetIds()...), append(parts, chunk.GetLabels().GetClusters())
 	}
+	rows.of = slices.Concat(parts...)
 	return rows, nil
 }
 
 // byRow gives each row the values of its item, and a row without one the given value throughout.
 func byRow[T any](rows itemRows, values []T, width int, otherwise T) matrix.Dense[T] {
-	spread := matrix.Dense[T]{Rows: len(rows.of), Cols: width, Data: slices.Repeat([]T{otherwise}, len(rows.of)*width)}
+	spread := matrix.New[T](len(rows.of), width)
 	for row, item := range rows.of {
-		if item >= 0 {
-			copy(spread.Row(row), values[int(item)*width:])
+		for j := range width {
+			if spread.Data[row*width+j] = otherwise; item >= 0 {
+				spread.Data[row*width+j] = values[int(item)*width+j]
+			}
 		}
 	}
 	return spread

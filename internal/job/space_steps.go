@@ -9,6 +9,7 @@ import (
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/parallel"
 	"github.com/concord/concord/internal/prepare"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
@@ -121,11 +122,11 @@ func locatePoints(ctx context.Context, t *task, _ spaceArguments) (none, error) 
 	if l.binding, err = recipe.Bind(l.source.Schema); err != nil {
 		return none{}, err
 	}
-	var rows itemRows
-	for i := range l.source.Chunks() {
+	rows, ids := itemRows{of: make([]int32, l.source.Rows())}, make([][]string, l.source.Chunks())
+	err = parallel.Try(ctx, len(ids), func(i int) error {
 		chunk, err := l.match(ctx, i)
 		if err != nil {
-			return none{}, err
+			return err
 		}
 		if n := len(chunk.others); n > 0 { // a row of weight 0 goes with the nearest point
 			nearest := make([]int32, n)
@@ -134,7 +135,13 @@ func locatePoints(ctx context.Context, t *task, _ spaceArguments) (none, error) 
 				chunk.points[row] = nearest[j]
 			}
 		}
-		rows.ids, rows.of = append(rows.ids, chunk.ids...), append(rows.of, chunk.points...)
+		ids[i] = chunk.ids
+		copy(rows.of[l.source.Starts[i]:], chunk.points)
+		return nil
+	})
+	if err != nil {
+		return none{}, err
 	}
+	rows.ids = slices.Concat(ids...)
 	return none{}, t.writeSpace(ctx, base.Space{Points: points.Dense, Centre: recipe.Centre()}, points.Weights, rows)
 }

@@ -109,16 +109,19 @@ func (t *task) writeAnalysis(ctx context.Context, a *stability.Analysis, k int) 
 	if err := t.writeLabels(ctx, ofK(outputLabels, k), numbered); err != nil {
 		return note, err
 	}
-	itemConsensus := byRow(rows, a.ItemConsensus.SelectColumns(order).Data, k, 0)
-	if err := writeNumbers(ctx, t, ofK(outputItemConsensus, k), itemConsensus.Data, int64(n), int64(k)); err != nil {
-		return note, err
+	matrices := t.spec().GetStability().GetMatrices()
+	if matrices || n <= mostTreeItems {
+		itemConsensus := byRow(rows, a.ItemConsensus.SelectColumns(order).Data, k, 0)
+		if err := writeNumbers(ctx, t, ofK(outputItemConsensus, k), itemConsensus.Data, int64(n), int64(k)); err != nil {
+			return note, err
+		}
 	}
 	if a.Tree != nil && n <= mostTreeItems {
 		if err := t.writeTree(ctx, ofK(outputTree, k), consensus.SpreadTree(consensus.Edges(a.Tree), rows.of)); err != nil {
 			return note, err
 		}
 	}
-	if !t.spec().GetStability().GetMatrices() || n > mostPairedItems {
+	if !matrices || n > mostPairedItems {
 		return note, nil
 	}
 	return note, t.writeMatrix(ctx, matrixOfK(k, n), n, matrixArguments{Count: n}, func(dst []float32, row int) {

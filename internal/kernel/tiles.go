@@ -28,6 +28,17 @@ func (t *Tiles) Gather(m matrix.Dense[float32], rows []int32) {
 	t.Fill(0, t.Len(), m, rows)
 }
 
+// GatherColumns replaces the contents with one tile, whose rows are columns first to end-1 of m.
+func (t *Tiles) GatherColumns(m matrix.Dense[float32], first, end int) {
+	t.Resize(end-first, m.Rows)
+	for i := range m.Rows {
+		lanes := t.data[i*Lanes:][:Lanes]
+		for lane := copy(lanes, m.Data[i*m.Cols+first:i*m.Cols+end]); lane < Lanes; lane++ {
+			lanes[lane] = lanes[lane-1]
+		}
+	}
+}
+
 // Resize makes room for Fill, reusing the memory.
 func (t *Tiles) Resize(rows, features int) {
 	t.Rows, t.Features = rows, features

@@ -18,9 +18,9 @@ import (
 
 // Cloud is rows X, centred and weighted so that XᵀX is a multiple of their covariance.
 type Cloud struct {
-	rows, columns matrix.Dense[float32] // X and Xᵀ
-	total         float64               // the trace of XᵀX
-	effective     float64               // (Σw)² / Σw²: how many equal rows the weights are worth
+	rows      matrix.Dense[float32] // X
+	total     float64               // the trace of XᵀX
+	effective float64               // (Σw)² / Σw²: how many equal rows the weights are worth
 }
 
 // NewCloud takes over rows, which lie around the origin. With tame, rows far
@@ -71,8 +71,7 @@ func NewCloud(ctx context.Context, rows matrix.Dense[float32], weights []float64
 	for _, square := range lengths {
 		c.total += square
 	}
-	c.columns, err = transposed(ctx, rows)
-	return c, err
+	return c, nil
 }
 
 // Components is the leading principal components of a cloud.
@@ -94,11 +93,11 @@ func (c *Cloud) Components(ctx context.Context, n, steps int, r *rand.Rand) (Com
 	for i := range scores.Data {
 		scores.Data[i] = r.Float32() - 0.5
 	}
-	var basis matrix.Dense[float32]
+	basis := matrix.New[float32](scores.Rows, c.rows.Cols)
 	for range steps + 1 {
-		directions, err := productTransposed(ctx, c.columns, scores)
+		err := combine(ctx, basis, scores, c.rows)
 		if err == nil {
-			basis, err = Span(ctx, directions)
+			basis, err = Span(ctx, basis)
 		}
 		if err == nil {
 			scores, err = productTransposed(ctx, c.rows, basis)
@@ -115,8 +114,8 @@ func (c *Cloud) Components(ctx context.Context, n, steps int, r *rand.Rand) (Com
 	for _, variance := range variances[:n] {
 		found.Shares = append(found.Shares, max(variance, 0)/c.total)
 	}
-	found.Axes, err = combine(ctx, rotation.Span(0, n), basis)
-	return found, err
+	found.Axes = basis.Span(0, n)
+	return found, combine(ctx, found.Axes, rotation.Span(0, n), basis)
 }
 
 // principalAxes returns the eigenvectors, as rows, and the falling eigenvalues of S·Sᵀ.

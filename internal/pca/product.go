@@ -70,23 +70,19 @@ func gramOf(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float
 	return gram, err
 }
 
-// combine returns mix·rows, in the memory of rows, of which it has no more.
-func combine(ctx context.Context, mix, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
-	const band = 2 * kernel.Lanes
-	return rows.Span(0, mix.Rows), parallel.With(ctx, (rows.Cols+band-1)/band, func() func(int) error {
+// combine sets dst to mix·rows. It may be the first of the rows themselves.
+func combine(ctx context.Context, dst, mix, rows matrix.Dense[float32]) error {
+	const band = kernel.Lanes
+	return parallel.With(ctx, (rows.Cols+band-1)/band, func() func(int) error {
 		var tiles kernel.Tiles
-		columns, mixed, all := matrix.New[float32](band, rows.Rows), matrix.New[float32](mix.Rows, band), matrix.Count(band)
+		cells := make([]float32, mix.Rows*band)
 		return func(b int) error {
 			lo, hi := b*band, min(rows.Cols, (b+1)*band)
-			for i := range rows.Rows {
-				for j, v := range rows.Row(i)[lo:hi] {
-					columns.Data[j*columns.Cols+i] = v
-				}
-			}
-			tiles.Gather(columns, all)
+			mixed := matrix.Dense[float32]{Rows: mix.Rows, Cols: hi - lo, Data: cells}
+			tiles.GatherColumns(rows, lo, hi)
 			kernel.Multiply(mixed, mix, &tiles)
 			for i := range mixed.Rows {
-				copy(rows.Row(i)[lo:hi], mixed.Row(i))
+				copy(dst.Row(i)[lo:hi], mixed.Row(i))
 			}
 			return nil
 		}

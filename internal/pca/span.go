@@ -30,7 +30,8 @@ func Span(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32
 		if least < dependent && pass < shiftedPasses {
 			mix, _ = inverseCholesky(gram, shift, shift/16)
 		}
-		if rows, err = combine(ctx, mix, rows); err != nil || least >= settled || pass > shiftedPasses {
+		err = combine(ctx, rows, mix, rows)
+		if rows = rows.Span(0, mix.Rows); err != nil || least >= settled || pass > shiftedPasses {
 			return rows, err
 		}
 	}

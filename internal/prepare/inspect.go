@@ -2,7 +2,6 @@ package prepare
 
 import (
 	"context"
-	"math"
 
 	"github.com/concord/concord/internal/dataset"
 )
@@ -15,19 +14,6 @@ type Inspection struct {
 	Gaps       int     // cells without a value, in any column
 	Sum        float64 // of the numeric feature cells as read
 	Profiles   []ColumnProfile
-}
-
-// ColumnProfile is one column's use and contents.
-type ColumnProfile struct {
-	Column
-	Use
-	Text      bool
-	Missing   int
-	Low, High float64 // +Inf and -Inf if it holds no number
-	Example   string  // the first text
-
-	sum    float64
-	listed int // cells that were not a sparse row's zeros
 }
 
 // Inspect fits a recipe as Fit does, and describes it and every column.
@@ -81,70 +67,4 @@ func (in *Inspection) describeFit(ctx context.Context, source *dataset.Source, o
 		in.Profiles[i].Use = use
 	}
 	return nil
-}
-
-func profileColumns(ctx context.Context, source *dataset.Source) ([]ColumnProfile, error) {
-	profiles := make([]ColumnProfile, len(source.Schema.Columns))
-	var numbers, texts []*ColumnProfile
-	for i, column := range source.Schema.Columns {
-		profiles[i] = ColumnProfile{Column: ColumnOf(source.Schema, i), Text: column.Text, Low: math.Inf(1), High: math.Inf(-1)}
-		if column.Text {
-			texts = append(texts, &profiles[i])
-		} else {
-			numbers = append(numbers, &profiles[i])
-		}
-	}
-	for i := range source.Chunks() {
-		chunk, err := source.Chunk(ctx, i)
-		if err != nil {
-			return nil, err
-		}
-		profileNumbers(numbers, chunk)
-		for c, cells := range chunk.Texts {
-			for _, text := range cells {
-				if text == "" {
-					texts[c].Missing++
-				} else if texts[c].Example == "" {
-					texts[c].Example = text
-				}
-			}
-		}
-	}
-	for _, p := range numbers {
-		if p.listed < source.Rows() {
-			p.add(0)
-		}
-	}
-	return profiles, nil
-}
-
-func profileNumbers(columns []*ColumnProfile, chunk *dataset.Chunk) {
-	if s := chunk.Sparse; s != nil {
-		for e, column := range s.Columns {
-			columns[column].add(float64(s.Values[e]))
-		}
-		return
-	}
-	cells := make([]float64, len(columns))
-	for row := range chunk.Rows {
-		chunk.Numbers(cells, row)
-		for j, v := range cells {
-			columns[j].add(v)
-		}
-	}
-}
-
-func (p *ColumnProfile) add(v float64) {
-	p.listed++
-	if math.IsNaN(v) {
-		p.Missing++
-		return
-	}
-	p.sum += v
-	if v < p.Low {
-		p.Low = v
-	}
-	if v > p.High {
-		p.High = v
-	}
 }

@@ -45,6 +45,7 @@ type StabilityOptions struct {
 	// test, and the least ambiguous k is chosen.
 	Nulls *int32 `protobuf:"varint,6,opt,name=nulls,proto3,oneof" json:"nulls,omitempty"`
 	// Also produce each k's consensus matrix, unless there are over 5,000 items.
+	// Over 200,000 items, item consensus is produced only with this.
 	Matrices bool `protobuf:"varint,7,opt,name=matrices,proto3" json:"matrices,omitempty"`
 	// The exponent of the minkowski metric. 0 means 2.
 	P             float64 `protobuf:"fixed64,8,opt,name=p,proto3" json:"p,omitempty"`
