@@ -27,14 +27,6 @@ type Items struct {
 	Copies  []float64 // how many rows each stands for
 }
 
-// Rows returns how many rows they stand for.
-func (it Items) Rows() (rows int) {
-	for _, copies := range it.Copies {
-		rows += int(copies)
-	}
-	return rows
-}
-
 // Features returns how many features there are to draw from.
 func (s Space) Features() int { return max(s.Points.Cols, s.Observations.Cols) }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/pam"
 	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/random"
@@ -107,10 +108,7 @@ func fitMedoids(ctx context.Context, t *task, _ none) (summaryNote, error) {
 // distinct merges the copies among observations, and returns the distances of those that remain.
 func (p *proximities) distinct(ctx context.Context) (prepare.Distinct, distance.Source, error) {
 	if p.metric == "" {
-		all := make([]int32, p.Len())
-		for i := range all {
-			all[i] = int32(i)
-		}
+		all := matrix.Count(p.Len())
 		return prepare.Distinct{Rows: all, Weights: slices.Repeat([]float64{1}, len(all)), Of: slices.Clone(all)}, p.Source, nil
 	}
 	distinct, err := p.table.Distinct(ctx)

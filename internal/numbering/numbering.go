@@ -5,6 +5,9 @@ package numbering
 import (
 	"cmp"
 	"slices"
+
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/memory"
 )
 
 // Tally holds the size and the first item of clusters 0, 1, …
@@ -44,11 +47,8 @@ func (t *Tally) add(cluster, size, first int) {
 // Numbers returns each cluster's number, and the sizes of numbers 1, 2, …
 // Empty clusters come last and have no size.
 func (t *Tally) Numbers() (numbers, sizes []int32) {
-	order := make([]int, len(t.Sizes))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
+	order := matrix.Count(len(t.Sizes))
+	slices.SortStableFunc(order, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(t.Sizes[b], t.Sizes[a]), cmp.Compare(t.Firsts[a], t.Firsts[b]))
 	})
 	numbers = make([]int32, len(order))
@@ -63,7 +63,7 @@ func (t *Tally) Numbers() (numbers, sizes []int32) {
 
 // Apply returns the number of each label, with 0 for no cluster.
 func Apply(numbers, labels []int32) []int32 {
-	numbered := make([]int32, len(labels))
+	numbered := memory.Make[int32](len(labels))
 	for i, label := range labels {
 		if label >= 0 {
 			numbered[i] = numbers[label]

@@ -42,14 +42,6 @@ func (s *Solver) Load(source distance.Source, weights []float64) {
 	s.rows.reset(source)
 }
 
-// Start begins from the given items.
-func (s *Solver) Start(medoids []int32) {
-	s.reset(len(medoids))
-	for _, item := range medoids {
-		s.place(int(item))
-	}
-}
-
 // Medoids returns each cluster's medoid. The next call changes them.
 func (s *Solver) Medoids() []int32 { return s.medoids }
 

@@ -76,7 +76,10 @@ func TestRowsPastTheKeptOnesGiveTheSameFit(t *testing.T) {
 	part.Load(d, nil)
 	part.rows.kept.Data = part.rows.kept.Data[:blockItems*d.N]
 	for _, s := range []*Solver{&whole, &part} {
-		s.Start([]int32{0, 100, 200, 299})
+		s.reset(4)
+		for _, item := range []int{0, 100, 200, 299} {
+			s.place(item)
+		}
 		if _, _, err := s.Refine(t.Context(), 100); err != nil {
 			t.Fatal(err)
 		}

@@ -99,12 +99,12 @@ func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
 			matches[column.Index] = position
 		default:
 			return nil, fault.Invalidf("the data has %s, but the model was fitted on %s, and without names on both sides they cannot be matched",
-				counted(len(schema.Columns), "column"), counted(len(wanted), "feature"))
+				fault.Counted(len(schema.Columns), "column"), fault.Counted(len(wanted), "feature"))
 		}
 	}
 	if len(absent) > 0 {
 		return nil, fault.Invalidf("the data lacks %s that the model needs: %s; it has %s",
-			counted(len(absent), "column"), Listed(absent), Listed(labels(schema)))
+			fault.Counted(len(absent), "column"), Listed(absent), Listed(labels(schema)))
 	}
 	return matches, nil
 }

@@ -149,7 +149,7 @@ func findColumns(schema *dataset.Schema, option string, references []string) ([]
 		case !numeric:
 			return nil, fault.Invalidf("--%s: there is no column %q; the columns are %s", option, reference, Listed(labels(schema)))
 		case high > last:
-			return nil, fault.Invalidf("--%s: there is no column %d; the data has %s", option, high, counted(last, "column"))
+			return nil, fault.Invalidf("--%s: there is no column %d; the data has %s", option, high, fault.Counted(last, "column"))
 		default:
 			for i := range schema.Columns {
 				if number := ColumnOf(schema, i).Number; low <= number && number <= high {

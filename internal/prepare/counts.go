@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -134,9 +135,9 @@ func mostVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, er
 			}
 		}
 	}
-	order, variances := make([]int32, len(columns)), make([]float64, len(columns))
+	order, variances := matrix.Count(len(columns)), make([]float64, len(columns))
 	for j := range order {
-		order[j], variances[j] = int32(j), columns[j].variance(total)
+		variances[j] = columns[j].variance(total)
 	}
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(variances[b], variances[a]), cmp.Compare(a, b)) })
 	slices.Sort(order[:n])

@@ -173,10 +173,10 @@ func (f *fitter) count(ctx context.Context) (err error) {
 		missing -= unusable * f.report.Features
 	}
 	if f.options.Missing == Fill && missing > 0 {
-		f.report.stepf("filled %s (a number by its column's median)", counted(missing, "missing value"))
+		f.report.stepf("filled %s (a number by its column's median)", fault.Counted(missing, "missing value"))
 	}
 	if unusable > 0 {
-		f.report.stepf("left out %s with %s", counted(unusable, "row"), why)
+		f.report.stepf("left out %s with %s", fault.Counted(unusable, "row"), why)
 	}
 	return nil
 }

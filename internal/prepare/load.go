@@ -34,11 +34,7 @@ func Load(ctx context.Context, source *dataset.Source, o Options) (*Table, error
 	if err == nil && t.Data == nil {
 		err = t.fill(ctx)
 	}
-	if err != nil {
-		return nil, err
-	}
-	t.chunks = nil // nothing reads them again
-	return t, nil
+	return t, err
 }
 
 // Open is Load that leaves Data empty where Stream can make the rows as they are read.

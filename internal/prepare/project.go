@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/pca"
 	"github.com/concord/concord/internal/random"
@@ -55,7 +56,7 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 
 func (f *fitter) rotate(ctx context.Context, rows matrix.Dense[float32]) (err error) {
 	if f.recipe.Basis, err = pca.Span(ctx, rows); f.recipe.Basis.Rows > 0 {
-		f.report.stepf("rotated %d features into %s, which changes no distance", rows.Cols, counted(f.recipe.Basis.Rows, "dimension"))
+		f.report.stepf("rotated %d features into %s, which changes no distance", rows.Cols, fault.Counted(f.recipe.Basis.Rows, "dimension"))
 	}
 	return err
 }
@@ -85,6 +86,6 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	}
 	f.recipe.Basis = found.Axes.Span(0, keep)
 	f.report.stepf("projected %d features on %s, with %.0f%% of the variance; --pca off keeps them all",
-		rows.Cols, counted(keep, "principal component"), math.Min(100, 100*found.Explained(keep)))
+		rows.Cols, fault.Counted(keep, "principal component"), math.Min(100, 100*found.Explained(keep)))
 	return nil
 }

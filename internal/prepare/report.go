@@ -3,6 +3,8 @@ package prepare
 import (
 	"fmt"
 	"strings"
+
+	"github.com/concord/concord/internal/fault"
 )
 
 // Report says what was found in a table and what was done to it.
@@ -27,14 +29,7 @@ func (r *Report) warnf(format string, args ...any) {
 
 // Shape describes a table's size, for errors.
 func Shape(rows, columns int) string {
-	return fmt.Sprintf("the data was read as %s × %s", counted(rows, "row"), counted(columns, "column"))
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("the data was read as %s × %s", fault.Counted(rows, "row"), fault.Counted(columns, "column"))
 }
 
 // Listed joins the first few names, each cut to a length that fits in a summary.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/concord/concord/internal/matrix"
 )
 
 // Most tables wider than this come from one instrument or model: pixels, genes,
@@ -68,12 +70,9 @@ func differentUnits(recipe *Recipe, spreads []spread) string {
 }
 
 // contrast compares the largest column by some measure with the one at the lower quartile.
-func contrast(spreads []spread, measure func(spread) float64) (widest, narrow int, ratio float64) {
-	order := make([]int, len(spreads))
-	for j := range order {
-		order[j] = j
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(measure(spreads[a]), measure(spreads[b])) })
+func contrast(spreads []spread, measure func(spread) float64) (widest, narrow int32, ratio float64) {
+	order := matrix.Count(len(spreads))
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(measure(spreads[a]), measure(spreads[b])) })
 	widest, narrow = order[len(order)-1], order[(len(order)-1)/4]
 	return widest, narrow, measure(spreads[widest]) / measure(spreads[narrow])
 }

@@ -62,10 +62,7 @@ func (s *subspace) products(ctx context.Context) (gram, energy *mat.Dense, err e
 	sums := matrix.New[float64](stripes, 2*width*width)
 	err = parallel.For(ctx, stripes, func(stripe int) {
 		both, product := matrix.New[float32](2*width, chunk), matrix.New[float32](2*width, width)
-		sum, tiles, upper := sums.Row(stripe), new(kernel.Tiles), make([]int32, width)
-		for j := range upper {
-			upper[j] = int32(j)
-		}
+		sum, tiles, upper := sums.Row(stripe), new(kernel.Tiles), matrix.Count(width)
 		for lo := stripe * chunk; lo < n && ctx.Err() == nil; lo += stripes * chunk {
 			clear(both.Data)
 			for i := range min(chunk, n-lo) {

@@ -138,7 +138,7 @@ func (j *join) extend(c *dataset.Chunk) {
 // endJoin returns end if the sheet fitted the table.
 func (t *Table) endJoin(j *join, end error) error {
 	if j.rowOf == nil && j.items != j.rows {
-		return fault.Invalidf("%s shares no ids with the table, and has %s for its %s", j.name, counted(j.rows, "row"), counted(j.items, "item"))
+		return fault.Invalidf("%s shares no ids with the table, and has %s for its %s", j.name, fault.Counted(j.rows, "row"), fault.Counted(j.items, "item"))
 	}
 	if j.unmatched > 0 {
 		t.notef("%s has no row for %d of the %d items", j.name, j.unmatched, j.items)

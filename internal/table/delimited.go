@@ -137,7 +137,7 @@ func (t *Table) readRows(text *lines, l *layout) {
 				return nil, err
 			}
 			if rows += c.Rows; err != nil {
-				failure = fmt.Errorf("%w (read so far: %s × %s)", err, counted(rows, "row"), counted(len(l.roles), "column"))
+				failure = fmt.Errorf("%w (read so far: %s × %s)", err, fault.Counted(rows, "row"), fault.Counted(len(l.roles), "column"))
 			}
 			// A stream has the rows before a bad one; anything else stops at once.
 			if c.Rows > 0 && (err == nil || text.live) {

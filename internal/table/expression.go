@@ -60,7 +60,7 @@ func (t *Table) readGCT(text *lines, options Options) error {
 	}
 	genes, samples, descriptions := sizes[0], sizes[1], sizes[2]
 	if len(header) != 1+descriptions+samples {
-		return fault.Invalidf("the file declares %s, but its header names %d", counted(samples, "sample"), len(header)-1-descriptions)
+		return fault.Invalidf("the file declares %s, but its header names %d", fault.Counted(samples, "sample"), len(header)-1-descriptions)
 	}
 	if sizes[3] > maxItemNotes {
 		return fault.TooLargef("the file declares %d rows that describe the samples, and the limit is %d", sizes[3], maxItemNotes)
@@ -88,7 +88,7 @@ func expectRows(next func() (*dataset.Chunk, error), declared int, noun string) 
 		if err == nil {
 			rows += c.Rows
 		} else if errors.Is(err, io.EOF) && rows != declared {
-			err = fault.Invalidf("the file declares %s, but has %d", counted(declared, noun), rows)
+			err = fault.Invalidf("the file declares %s, but has %d", fault.Counted(declared, noun), rows)
 		}
 		return c, err
 	}
@@ -139,7 +139,7 @@ func (t *Table) readSeriesMatrix(text *lines, options Options) error {
 	samples := len(header) - 1
 	const endMark = "!series_matrix_table_end"
 	if strings.HasPrefix(strings.TrimSpace(text.text()), endMark) {
-		return fault.Invalidf("the GEO series has %s but no values, so there is nothing to cluster; a sequencing series keeps them in its supplementary files", counted(samples, "sample"))
+		return fault.Invalidf("the GEO series has %s but no values, so there is nothing to cluster; a sequencing series keeps them in its supplementary files", fault.Counted(samples, "sample"))
 	}
 	for _, cells := range described {
 		t.noteSamples(cells[0], cells[1:min(len(cells), len(header))], samples)

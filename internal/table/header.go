@@ -39,7 +39,7 @@ func (s *sample) findHeader(line int, arriving bool) error {
 		if arriving {
 			return errNoRows
 		}
-		return fault.Invalidf("%w, only a header (read as 0 rows × %s)", errNoRows, counted(len(names), "column"))
+		return fault.Invalidf("%w, only a header (read as 0 rows × %s)", errNoRows, fault.Counted(len(names), "column"))
 	}
 	if s.header = names != nil; !s.header {
 		s.names = make([]string, s.width)
@@ -63,7 +63,7 @@ func (s *sample) findHeader(line int, arriving bool) error {
 
 func (s *sample) raggedHeader(line int, header record, names int) error {
 	return fault.Invalidf("the header in row %d has %s, but the rows below it have %s",
-		line+strings.Count(s.text[:header.start], "\n"), counted(names, "name"), counted(s.width, "cell"))
+		line+strings.Count(s.text[:header.start], "\n"), fault.Counted(names, "name"), fault.Counted(s.width, "cell"))
 }
 
 // findNumericColumns looks at the rows under the first full one.

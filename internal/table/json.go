@@ -181,7 +181,7 @@ func (j *jsonTable) store(name string, value gjson.Result, learning bool, depth 
 	case j.fields[i].length < 0 && learning:
 		j.fields[i].length = length
 	case max(1, j.fields[i].length) != max(1, length):
-		return fault.Invalidf("row %d has %s in %s, but earlier rows have %d", j.records, counted(max(1, length), "value"), quoted(name), max(1, j.fields[i].length))
+		return fault.Invalidf("row %d has %s in %s, but earlier rows have %d", j.records, fault.Counted(max(1, length), "value"), quoted(name), max(1, j.fields[i].length))
 	}
 	j.fields[i].cells = cells
 	return checkColumns(len(j.fields))

@@ -32,7 +32,7 @@ func (m *market) readEntries(text *lines) (items [][]sparseCell, err error) {
 		if errors.Is(err, io.EOF) && seen == m.entries {
 			return items, nil
 		} else if errors.Is(err, io.EOF) {
-			return nil, fault.Invalidf("the file declares %s, but has %d", counted(m.entries, "value"), seen)
+			return nil, fault.Invalidf("the file declares %s, but has %d", fault.Counted(m.entries, "value"), seen)
 		} else if err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ func (t *Table) readNPY(in *input, options Options) error {
 	if a.rows == 1 && (options.Vector || options.Labels) {
 		a.rows, a.cols = a.cols, 1
 	}
-	shape := fmt.Sprintf("%s × %s", counted(a.rows, "row"), counted(a.cols, "column"))
+	shape := fmt.Sprintf("%s × %s", fault.Counted(a.rows, "row"), fault.Counted(a.cols, "column"))
 	cutShort := fault.Invalidf("the file is cut short: its header declares %s", shape)
 	if in.file != nil && int64(a.rows)*int64(a.cols)*int64(a.size) > in.size {
 		return cutShort

@@ -110,7 +110,7 @@ func layStrips[T float32 | float64](p *parquetTable, strips []strip[T], cells []
 				}
 			default:
 				return fault.Invalidf("row %d has %s in %s, but earlier rows have %d; if these are no vectors, read the column as text with --text",
-					first+i+1, counted(len(vector), "value"), quoted(l.name), l.length)
+					first+i+1, fault.Counted(len(vector), "value"), quoted(l.name), l.length)
 			}
 		}
 	}

@@ -69,7 +69,7 @@ func (t *Table) readPHYLIP(text *lines) error {
 		spare := len(taxon.values) - (hi - lo)
 		words := taxon.words + spare
 		if spare < 0 || words == 0 || words > len(taxon.lead) || spare > 0 && isFractional(taxon.lead[words-1]) {
-			return fault.Invalidf("row %d has %s after its name, where %d belong", taxon.row, counted(len(taxon.values), "number"), hi-lo)
+			return fault.Invalidf("row %d has %s after its name, where %d belong", taxon.row, fault.Counted(len(taxon.values), "number"), hi-lo)
 		}
 		ids[i], taxon.values = ownText(strings.Join(taxon.lead[:words], " ")), taxon.values[spare:]
 		t.schema.Columns = append(t.schema.Columns, dataset.Column{Name: ids[i]})

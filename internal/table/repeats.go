@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/memory"
 )
 
@@ -21,7 +22,7 @@ func (t *Table) noteRepeatedIDs() {
 	t.next = func() (*dataset.Chunk, error) {
 		c, err := next()
 		if errors.Is(err, io.EOF) && repeats > 0 {
-			t.notef("ids repeat, such as %s: %s with the id of an earlier one, each kept as an item of its own", quoted(example), counted(repeats, "row"))
+			t.notef("ids repeat, such as %s: %s with the id of an earlier one, each kept as an item of its own", quoted(example), fault.Counted(repeats, "row"))
 			repeats = 0
 		}
 		if err != nil {

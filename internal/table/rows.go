@@ -226,7 +226,7 @@ func (l *layout) explain(s string, i, row, j int) error {
 	case len(cells) == 1 && width > 1 && l.kind(cells[0]) == wordCell:
 		return fault.Invalidf("row %d has 1 cell, but the table has %d columns; if %s is a remark, start it with #", row, width, quoted(cells[0]))
 	case len(cells) < width || filled(cells[width:]) > 0:
-		return fault.Invalidf("row %d has %s, but the table has %s", row, counted(len(cells), "cell"), counted(width, "column"))
+		return fault.Invalidf("row %d has %s, but the table has %s", row, fault.Counted(len(cells), "cell"), fault.Counted(width, "column"))
 	case slices.Equal(cells[:width], l.names):
 		return fault.Invalidf("row %d repeats the header, as if files had been joined end to end; delete it, or give the files one after another", row)
 	case l.roles[j] == unusedRole:

@@ -77,7 +77,7 @@ func openShards(paths []string, options Options) (*Table, error) {
 func differ(shard, first *dataset.Schema) string {
 	if len(shard.Columns) != len(first.Columns) || shard.IDPosition != first.IDPosition {
 		width := func(s *dataset.Schema) int { return len(s.Columns) + min(1, s.IDPosition) }
-		return fmt.Sprintf("it has %s, not %d, or its ids elsewhere", counted(width(shard), "column"), width(first))
+		return fmt.Sprintf("it has %s, not %d, or its ids elsewhere", fault.Counted(width(shard), "column"), width(first))
 	}
 	for j, column := range shard.Columns {
 		if other := first.Columns[j]; column.Name != other.Name {

@@ -169,14 +169,6 @@ func columnName(j int, name string) string {
 // quoted shows the start of a user's text in a message.
 func quoted(text string) string { return fmt.Sprintf("%.60q", text) }
 
-// counted returns "1 row" or "2 rows".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func infiniteError(row, column int, name string) error {
 	return fault.Invalidf("row %d, %s: the value is infinite", row, columnName(column, name))
 }

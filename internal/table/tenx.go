@@ -49,7 +49,7 @@ func readNames(path string, want int) (names []dataset.Column, err error) {
 		names, genes = append(names, dataset.Column{Name: cells[min(1, len(cells)-1)], Annotation: !gene}), genes || gene
 	}
 	if len(names) != want {
-		return nil, fault.Invalidf("the file has %s, but the matrix needs %d", counted(len(names), "line"), want)
+		return nil, fault.Invalidf("the file has %s, but the matrix needs %d", fault.Counted(len(names), "line"), want)
 	}
 	for j := range names {
 		names[j].Annotation = names[j].Annotation && genes
