@@ -41,4 +41,3 @@ func (e *Ensemble) breadthFirst() []int32 {
 	}
 	return order
 }
-

@@ -105,12 +105,13 @@ func fitKmeans(ctx context.Context, t *task, _ none) (summaryNote, error) {
 
 // partitionTable sweeps over a table that is large, and else fits its distinct rows in memory.
 func partitionTable(ctx context.Context, table *prepare.Table, options kmeans.Options, o *concordv1.KmeansOptions) (_ *kmeans.Result, err error) {
-	large, distinct := kmeans.Table{X: table.Stream(), Singles: table.Singles(), Weights: table.Weights}, 0
+	large := kmeans.Table{X: table.Stream(), Singles: table.Singles(), Weights: table.Weights}
 	if table.Rows*table.Cols > fewCells {
 		if large.Sparse, err = table.Sparse(ctx); err != nil {
 			return nil, err
 		}
 	}
+	var distinct int
 	if large.Sample, large.SampleWeights, distinct, err = table.Sample(ctx, large.SampleSize(options.K), options.Seed); err != nil {
 		return nil, err
 	}
