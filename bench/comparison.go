@@ -14,7 +14,8 @@ import (
 // comparison is one job, done through each of Concord's interfaces and by its peers.
 // Its inputs come from the workload in its name: the items x, their labels, a
 // noisy guess of those, their condensed distances d, and a random tree z over them.
-// Concord's time is the median of its runs, which stop once they have taken two seconds.
+// Each side's time is the better of two runs, or its first if that takes over 2.5 s: the first
+// often pays for memory that the machine has not touched for a while.
 type comparison struct {
 	name    string // COMMAND/WORKLOAD/…
 	command string // arguments, with {x} for the path of x
@@ -67,13 +68,13 @@ type outcome struct {
 
 func (c comparison) run(b *bench) {
 	workload := strings.Split(c.name, "/")[1]
-	tiny, times := workload == "tall-60", max(1, b.times)
+	tiny, times := workload == "tall-60", min(max(1, b.times), 2)
 	if tiny {
-		times = 21
+		times = 21 // of which the median counts
 	}
 	peer, best := "", outcome{}
 	for i := 0; i < len(c.peers) && !b.alone; i++ {
-		if theirs := b.evaluate(b.python, workload, c.peers[i], 1, filepath.Join(b.scratch, "peer.npy")); peer == "" || theirs.Seconds < best.Seconds {
+		if theirs := b.evaluate(b.python, workload, c.peers[i], times, filepath.Join(b.scratch, "peer.npy")); peer == "" || theirs.Seconds < best.Seconds {
 			peer, best = peerName(c.peers[i]), theirs
 		}
 	}
@@ -130,7 +131,7 @@ func (c comparison) runCommand(b *bench, workload string, times int) (ours outco
 		args = append(args, "-o", out)
 	}
 	var runs []process
-	for spent := 0.0; len(runs) < times && spent < 2; spent += runs[len(runs)-1].seconds {
+	for spent := 0.0; len(runs) < times && spent < 2.5; spent += runs[len(runs)-1].seconds {
 		b.check(os.RemoveAll(out))
 		runs = append(runs, b.execute(b.binary, args...))
 	}

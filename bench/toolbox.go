@@ -14,13 +14,11 @@ func init() {
 	for _, c := range []comparison{
 		pdistOf("tall-60", "euclidean").called(),
 		pdistOf("tall-20000", "euclidean", scipy).called(),
-		pdistOf("many-16000", "cosine", scipy, blas).called(),
-		pdistOf("heavy-12000", "canberra", scipy),
+		pdistOf("many-16000", "cosine", scipy),
 		pdistOf("heavy-12000", "hamming", scipy),
 		pdistOf("heavy-3000", "minkowski", `pdist(x, "minkowski", p=3.2)`).with("-p 3.2"),
 		pdistOf("counts-4000", "cosine", blas).called(),
 		pdistOf("counts-500", "jaccard", `pdist(x.toarray() > 0, "jaccard")`),
-		pdistOf("wide-600", "cityblock", scipy),
 		pdistOf("wide-2000", "euclidean", blas).boundBy("the multiply-adds"),
 
 		linkageOf("tall-60", "average").called(),
@@ -28,12 +26,9 @@ func init() {
 		linkageOf("blobs20k", "complete", stored).frugal(),
 		linkageOf("blobs20k", "average", stored).frugal().called(),
 		linkageOf("blobs20k", "ward", vector).frugal(),
-		linkageOf("blobs20k", "centroid", vector),
 		linkageOf("tall-20000", "median", vector),
-		linkageOf("heavy-8000", "weighted", stored),
 		linkageOf("copies-12000", "average", stored),
-		linkageOf("copies-20000", "ward", vector),
-		linkageOf("many-12000", "centroid", vector, stored),
+		linkageOf("many-12000", "centroid", vector),
 		linkageOf("wide-600", "ward", stored),
 		linkageOf("counts-4000", "average", `fastcluster.linkage(squareform(pairwise_distances(x.astype(float)), checks=False), "METHOD")`),
 		linkageOfMatrix("tall-20000", "single").called(),
@@ -44,7 +39,7 @@ func init() {
 		treeOf("tall-60", "cut -k 3", ``, `concord.cut(z, 3)`),
 		treeOf("tall-5000000", "cut --criterion maxclust -t 500", `"cut":{"criterion":"maxclust","threshold":500}`,
 			`concord.fcluster(z, 500, "maxclust")`, `hierarchy.fcluster(z, 500, "maxclust")`),
-		treeOf("many-200000", "inconsistent", `"depth":2`, `concord.inconsistent(z)`, `hierarchy.inconsistent(z)`),
+		treeOf("many-200000", "inconsistent", ``, ``, `hierarchy.inconsistent(z)`),
 		treeOf("tall-5000000", "order", ``, `concord.leaves_list(z)`, `hierarchy.leaves_list(z)`),
 		treeOf("tall-20000", "cophenet", `"square":false`, `concord.cophenet(z)`, `hierarchy.cophenet(z)`),
 		{
@@ -58,14 +53,13 @@ func init() {
 
 		silhouetteOf("tall-60", "euclidean").withoutPeers().called(),
 		silhouetteOf("tall-20000", "euclidean").called(),
-		silhouetteOf("many-12000", "euclidean"),
 		silhouetteOf("copies-12000", "cityblock"),
 		silhouetteOf("wide-2000", "euclidean").boundBy("the multiply-adds"),
 		silhouetteOf("fashion20k", "euclidean"),
 		silhouetteOf("many-16000", "cosine"),
 		silhouetteOf("counts-4000", "euclidean"),
 		{
-			name: "score/tall-20000/matrix", command: "score {labels} --data {d} --input distances --json", fields: "silhouette",
+			name: "score/heavy-12000/matrix", command: "score {labels} --data {d} --input distances --json", fields: "silhouette",
 			peers: []string{`silhouette_score(squareform(d), labels, metric="precomputed")`},
 		},
 		{

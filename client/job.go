@@ -111,10 +111,14 @@ func (c *Client) Wait(ctx context.Context, id string, progress func(*concordv1.P
 // Read hands over the chunks of one of a job's outputs, in order and each once.
 // The empty name means the main output.
 func (c *Client) Read(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error) error {
+	return c.read(ctx, id, output, handle, grpc.EmptyCallOption{})
+}
+
+func (c *Client) read(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error, option grpc.CallOption) error {
 	var next int32
 	return c.servers.retry(ctx, func(ctx context.Context, a *attempt) error {
 		request := &concordv1.ReadResultRequest{Job: id, Output: output, FirstChunk: next}
-		stream, err := concordv1.NewJobServiceClient(a.connection).ReadResult(ctx, request)
+		stream, err := concordv1.NewJobServiceClient(a.connection).ReadResult(ctx, request, option)
 		if err != nil {
 			return err
 		}

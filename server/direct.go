@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -17,9 +18,8 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// directConn calls gRPC handlers in this process without encoding anything. It
-// copies only what the other side might keep: a unary request that is not lent,
-// and a response other than a chunk of a result, which is made for the call.
+// directConn calls gRPC handlers in this process without encoding anything. It copies
+// what the other side might keep, unary requests and all responses, unless they are lent.
 type directConn struct {
 	serve   func(context.Context, func(context.Context) error) error
 	methods map[string]func(ctx context.Context, decode func(any) error) (any, error)
@@ -52,7 +52,7 @@ func (c *directConn) Invoke(ctx context.Context, method string, request, reply a
 	if handler == nil {
 		return unimplemented(method)
 	}
-	if !slices.Contains(options, grpc.CallOption(wire.Lent{})) {
+	if !isLent(options) {
 		request = proto.Clone(asMessage(request))
 	}
 	return c.serve(ctx, func(ctx context.Context) error {
@@ -65,18 +65,25 @@ func (c *directConn) Invoke(ctx context.Context, method string, request, reply a
 }
 
 // NewStream implements grpc.ClientConnInterface.
-func (c *directConn) NewStream(ctx context.Context, _ *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
+func (c *directConn) NewStream(ctx context.Context, _ *grpc.StreamDesc, method string, options ...grpc.CallOption) (grpc.ClientStream, error) {
 	handler := c.streams[method]
 	if handler == nil {
 		return nil, unimplemented(method)
 	}
-	p := &pipe{requests: make(chan any, 1), responses: make(chan any, 1), done: make(chan struct{})}
+	p := &pipe{requests: make(chan any, 1), responses: make(chan any, 1), done: make(chan struct{}), lent: isLent(options)}
+	if p.lent {
+		p.responses = make(chan any)
+	}
 	go func() {
 		p.err = c.serve(ctx, func(ctx context.Context) error { return handler(serverEnd{p, ctx}) })
 		close(p.responses)
 		close(p.done)
 	}()
 	return &clientEnd{p, ctx, sync.OnceFunc(func() { close(p.requests) })}, nil
+}
+
+func isLent(options []grpc.CallOption) bool {
+	return slices.Contains(options, grpc.CallOption(wire.Lent{}))
 }
 
 func unimplemented(method string) error {
@@ -102,6 +109,7 @@ func share(into, from any) error {
 type pipe struct {
 	requests, responses chan any
 	done                chan struct{}
+	lent                bool
 	err                 error // the handler's, set before responses is closed
 }
 
@@ -122,6 +130,9 @@ func receive(ctx context.Context, from <-chan any, into any) error {
 	case message, open := <-from:
 		if !open {
 			return io.EOF
+		}
+		if message == nil {
+			return receive(ctx, from, into)
 		}
 		return share(into, message)
 	case <-ctx.Done():
@@ -164,8 +175,10 @@ func (serverEnd) SendHeader(metadata.MD) error { return nil }
 func (serverEnd) SetTrailer(metadata.MD)       {}
 func (s serverEnd) RecvMsg(m any) error        { return receive(s.ctx, s.requests, m) }
 func (s serverEnd) SendMsg(m any) error {
-	if result, ok := m.(interface{ GetChunk() *concordv1.ResultChunk }); !ok || result.GetChunk() == nil {
-		m = proto.Clone(asMessage(m))
+	result, ok := m.(interface{ GetChunk() *concordv1.ResultChunk })
+	if !s.lent || !ok || result.GetChunk() == nil {
+		return send(s.ctx, s.responses, proto.Clone(asMessage(m)), nil)
 	}
-	return send(s.ctx, s.responses, m, nil)
+	// The client takes the nil only when it has done with the chunk, and asks for more.
+	return cmp.Or(send(s.ctx, s.responses, m, nil), send(s.ctx, s.responses, nil, nil))
 }

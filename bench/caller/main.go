@@ -2,7 +2,7 @@
 //
 //	caller TIMES FIELDS SPEC ROLE=FILE...
 //
-// SPEC is a JobSpec in JSON. It prints the median time, with the FIELDS of the
+// SPEC is a JobSpec in JSON. It prints the lower median of its times, with the FIELDS of the
 // summary or, if there are none, a sample of the main output.
 package main
 
@@ -43,7 +43,7 @@ func main() {
 		Sample  []float64
 		Step    int
 	}
-	for len(seconds) < times && matrix.Sum(seconds) < 2 {
+	for len(seconds) < times && matrix.Sum(seconds) < 2.5 {
 		request := client.Request{Spec: spec, Others: map[string]client.Table{}}
 		for role, data := range tables {
 			if role == "data" {

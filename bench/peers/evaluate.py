@@ -2,7 +2,7 @@
 
 usage: evaluate.py BINARY TIMES EXPRESSION OUT NAME=FILE...
 
-"seconds" is the median with data and result in memory. "with_files" adds reading the files and, if OUT is given,
+"seconds" is the lower median with data and result in memory. "with_files" adds reading the files and, if OUT is given,
 saving the result there.
 """
 
@@ -72,17 +72,20 @@ def main() -> None:
         scope[name] = np.loadtxt(path, dtype=int) if path.endswith(".labels") else load(path)
     reading = time.perf_counter() - began
     seconds: list[float] = []
-    while len(seconds) < int(times) and sum(seconds) < 2:
+    while len(seconds) < int(times) and sum(seconds) < 2.5:
         result: Any = None  # frees the last one
         began = time.perf_counter()
         result = eval(expression, scope)
         seconds.append(time.perf_counter() - began)
+    began = time.perf_counter()
     if out:
         np.save(out, result)
+    filing, median = reading + time.perf_counter() - began, statistics.median_low(seconds)
     values = np.ravel(result)
     step = len(values) // 1000 | 1
-    report = {"seconds": statistics.median_low(seconds), "with_files": reading + time.perf_counter() - began}
-    print(json.dumps(report | {"step": step, "sample": values[::step].tolist()}))
+    print(
+        json.dumps({"seconds": median, "with_files": median + filing, "step": step, "sample": values[::step].tolist()})
+    )
 
 
 if __name__ == "__main__":

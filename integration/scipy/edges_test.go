@@ -75,12 +75,7 @@ func TestBadDistancesAreRefusedWithTheirPlace(t *testing.T) {
 func TestAReadOfDistancesResumesAtAnyChunk(t *testing.T) {
 	const n = 1500
 	c, values := start(t), squares(n)
-	var want []float64
-	for i, v := range values {
-		for _, later := range values[i+1:] {
-			want = append(want, later-v)
-		}
-	}
+	want := gaps(values)
 	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: &concordv1.PdistOptions{}}}
 	err := c.Run(t.Context(), client.Request{Spec: spec, Data: client.Matrix(values, 1)}, func(job *concordv1.Job) error {
 		for first := range job.GetOutputs()[0].GetChunks() {
@@ -110,4 +105,33 @@ func readChunk(t *testing.T, c *client.Client, job string, first int32) []float6
 		t.Fatal(err)
 	}
 	return packed.Values[float64](response.GetChunk().GetNumbers().GetFloat64S())
+}
+
+// The server computes later chunks in the memory of earlier ones.
+func TestDistancesAreRightWhetherChunksAreKeptOrCopied(t *testing.T) {
+	c, values := start(t), squares(1500)
+	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: &concordv1.PdistOptions{}}}
+	var kept [][]float64
+	err := c.Run(t.Context(), client.Request{Spec: spec, Data: client.Matrix(values, 1)}, func(job *concordv1.Job) error {
+		return c.Read(t.Context(), job.GetId(), "", func(chunk *concordv1.ResultChunk) error {
+			kept = append(kept, packed.Values[float64](chunk.GetNumbers().GetFloat64S()))
+			return nil
+		})
+	})
+	if err != nil || !slices.Equal(slices.Concat(kept...), gaps(values)) {
+		t.Errorf("the chunks that were kept are wrong, or %v", err)
+	}
+	if result, err := c.Compute(t.Context(), client.Request{Spec: spec, Data: client.Matrix(values, 1)}); err != nil || !slices.Equal(result.Values, gaps(values)) {
+		t.Errorf("the computed distances are wrong, or %v", err)
+	}
+}
+
+// gaps returns the condensed distances between ascending values.
+func gaps(values []float64) (all []float64) {
+	for i, v := range values {
+		for _, later := range values[i+1:] {
+			all = append(all, later-v)
+		}
+	}
+	return all
 }

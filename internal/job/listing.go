@@ -67,6 +67,7 @@ func (l listing) bands() (bands []listedBand, chunks int) {
 }
 
 // each computes the chunks from first on, on all cores, and emits them one at a time and in order.
+// Their memory is used again once emit returns.
 func (l listing) each(ctx context.Context, first int, emit func(*concordv1.ResultChunk) error) error {
 	shape, fill := []int64{int64(l.offset(l.items))}, distanceRows.Condense
 	if l.square {
@@ -78,11 +79,11 @@ func (l listing) each(ctx context.Context, first int, emit func(*concordv1.Resul
 	}
 	turns := parallel.NewTurns(len(bands))
 	return parallel.With(ctx, len(bands), func() func(int) error {
-		rows := l.rows()
+		rows, cells := l.rows(), []float64(nil)
 		return func(i int) error {
 			defer turns.End(i)
 			band := bands[i]
-			cells := memory.Piece[float64](l.offset(band.Hi) - l.offset(band.Lo))
+			cells = memory.Resize(cells, l.offset(band.Hi)-l.offset(band.Lo))
 			fill(rows, cells, band.Span)
 			return turns.Take(ctx, i, func() error {
 				parts := slices.Collect(slices.Chunk(packed.Bytes(cells), chunkBytes))

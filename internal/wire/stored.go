@@ -7,8 +7,8 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// Lent is the option of a call whose numbers stay unchanged for as long as the server needs them.
-// A server in the same process then keeps them without a copy.
+// Lent is the option of a call whose numbers need not be copied if the server is in the same
+// process: those sent stay unchanged while it needs them, and those received are not kept.
 type Lent struct{ grpc.EmptyCallOption }
 
 // MarshalRows returns the blob of a stored chunk. Packed numbers with nothing beside them
