@@ -25,6 +25,7 @@ func init() {
 	register("read/named", csvCase{numbers: 32, decimals: 4, texts: 2}.run)
 	register("read/quoted", csvCase{numbers: 2, decimals: 4, texts: 10}.run)
 	register("read/mtx", func(b *bench) { compareReading(b, b.data("counts-30000"), "SciPy") })
+	// These need pyarrow beside the other peers.
 	for _, shape := range []string{"columns", "vectors"} {
 		register("read/parquet-"+shape, func(b *bench) {
 			path := filepath.Join(b.scratch, shape+".parquet")

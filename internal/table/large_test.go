@@ -107,6 +107,9 @@ func TestCompression(t *testing.T) {
 }
 
 func TestBombsAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("parses tens of megabytes")
+	}
 	var workbook bytes.Buffer
 	archive := zip.NewWriter(&workbook)
 	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: 1 << 30}); errors.Join(err, archive.Close()) != nil {

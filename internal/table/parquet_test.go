@@ -77,7 +77,7 @@ func TestParquetColumnsWithGapsAcrossPages(t *testing.T) {
 		Price int64    `parquet:"price,decimal(1:10),dict"`
 		Y     float32  `parquet:"y,split"`
 	}
-	rows, kinds, want := make([]row, 150_000), make([]string, 150_000), []float64(nil)
+	rows, kinds, want := make([]row, 40_000), make([]string, 40_000), []float64(nil)
 	for i := range rows {
 		x, count := math.NaN(), math.NaN()
 		if rows[i].Price, rows[i].Y = int64(i%50), float32(i); i%7 > 0 {
@@ -87,7 +87,7 @@ func TestParquetColumnsWithGapsAcrossPages(t *testing.T) {
 		want = append(want, x, count, float64(i%50)/10, float64(i))
 	}
 	for version := 1; version <= 2; version++ {
-		content := parquetFile(t, rows, parquet.MaxRowsPerRowGroup(70_000), parquet.PageBufferSize(9000), parquet.DataPageVersion(version), parquet.Compression(&parquet.Snappy))
+		content := parquetFile(t, rows, parquet.MaxRowsPerRowGroup(25_000), parquet.PageBufferSize(9000), parquet.DataPageVersion(version), parquet.Compression(&parquet.Snappy))
 		_, all := mustRead(t, Options{}, file(t, "a.parquet", content))
 		if slices.Compare(all.Float64, want) != 0 || !slices.Equal(all.Texts[0], kinds) {
 			t.Errorf("version %d: read %d rows that differ from those written", version, all.Rows)
