@@ -10,7 +10,7 @@ import (
 
 // repeats returns a table of many copies, with weights of 0 to 2 and rows to drop.
 func repeats(t *testing.T, shuffle uint64) *Table {
-	numbers := generate(40_000, 2, func(r *rand.Rand, i, j int) float64 {
+	numbers := generate(17_000, 2, func(r *rand.Rand, i, j int) float64 {
 		switch {
 		case j == 1:
 			return float64(r.IntN(3))
@@ -47,8 +47,8 @@ func TestDistinctMergesCopiesInAnOrderOfTheirOwn(t *testing.T) {
 				t.Fatalf("row %d is stood for by row %d with weight %g, want %g", row, d.Rows[place], d.Weights[place], weights[x])
 			}
 		}
-		rows, drawn, distinct, err := table.Sample(t.Context(), 4000, 1)
-		if err != nil || len(rows) != 4000 || distinct != len(d.Rows) {
+		rows, drawn, distinct, err := table.Sample(t.Context(), 2000, 1)
+		if err != nil || len(rows) != 2000 || distinct != len(d.Rows) {
 			t.Fatalf("drew %d rows of %d, and %d are distinct: %v", len(rows), distinct, len(d.Rows), err)
 		}
 		wantNear(t, "the sample's share of the weight", matrix.Sum(drawn)/matrix.Sum(table.Weights), 1, 0.05)

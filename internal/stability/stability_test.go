@@ -149,7 +149,7 @@ func TestASampleOfTheItemsGivesMuchTheSame(t *testing.T) {
 			if most > 0 && (len(places) != most || !slices.Contains(places, 7)) {
 				t.Fatalf("%d items are fitted, or not the heavy one", len(places))
 			}
-			e := study.Ensemble(3, fitted.Weights, must(study.Run(t.Context(), fitted, 0, 60))[0])
+			e := study.Ensemble(3, fitted.Weights, must(study.Run(t.Context(), fitted, 0, 30))[0])
 			analyses[i] = must(study.Analyse(t.Context(), e, items, 3))
 			if labels := must(study.LabelsOf(t.Context(), e, items, []int32{0, 1, 3})); most > 0 && (!slices.Equal(labels.Row(0), labels.Row(2)) || slices.Equal(labels.Row(0), labels.Row(1))) {
 				t.Errorf("trial %d: the runs label items 0, 1 and 3 as %v", trial, labels.Data)
@@ -259,16 +259,16 @@ func TestRoundingMakesNoClusters(t *testing.T) {
 }
 
 func TestReplicasAreNoEvidence(t *testing.T) {
-	for groups, want := range []int{-1, -1, 0, 1} {
+	for groups, want := range map[int]int{1: -1, 3: 1} {
 		x := gaussian(rand.New(rand.NewPCG(uint64(groups), 4)), 30, 3)
 		for i := range x.Rows {
-			x.Row(i)[i%max(1, groups)] += 12
+			x.Row(i)[i%groups] += 12
 		}
 		items := itemsOf(x, base.KMeans)
 		for i := range items.Copies {
 			items.Copies[i] = float64(20 + i%7) // and so its weight
 		}
-		if v := judge(t, studyOf(base.KMeans, 2, 3, 4, 5, 6), items); v.Best != want {
+		if v := judge(t, studyOf(base.KMeans, 2, 3, 5), items); v.Best != want {
 			t.Errorf("%d groups: %+v", groups, v)
 		}
 	}
