@@ -69,7 +69,8 @@ func init() {
 		},
 
 		// For these, the calls add only the cost of moving the data to what the command takes.
-		{name: "cluster/tall-60", python: `concord.cluster(x, 3).k`, request: `{"cluster":{"k":3}} data={x}`, fields: "k"},
+		{name: "cluster/tall-60/8", python: `concord.cluster(x, 8).k`, request: `{"cluster":{"k":8}} data={x}`, fields: "k"},
+		{name: "cluster/tall-60/3", python: `concord.cluster(x, 3).k`, request: `{"cluster":{"k":3}} data={x}`, fields: "k", note: "; the runs double"},
 		kmeansOf("blobs1m"),
 		kmeansOf("fashion70k"),
 	} {

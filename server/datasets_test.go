@@ -34,7 +34,7 @@ func TestUploadTakesChunksInAnyOrderAndTwice(t *testing.T) {
 		}
 		wantFailure(t, finish(5), failure.WrongState, "row 3 of 5")
 		wantFailure(t, createJob(), failure.WrongState, "not finished")
-		wantFailure(t, put(2, nil, math.Inf(-1)), failure.InvalidInput, `item 3 has an infinite value in column 1 ("height")`)
+		wantFailure(t, put(2, nil, math.Inf(-1)), failure.InvalidInput, `data row 3 has an infinite value in column 1 ("height")`)
 		wantFailure(t, put(2, []string{"c"}, 3), failure.InvalidInput, "every chunk has ids")
 		wantFailure(t, put(0, nil, 7, 8), failure.InvalidInput, "already has row 1")
 		wantFailure(t, put(1, nil, 2), failure.InvalidInput, "already has row 2")
@@ -62,7 +62,7 @@ func TestRunRefusesMalformedRequests(t *testing.T) {
 			"set rows.count":          {Spec: spec, Table: table(0, 1, 2)},
 			"do not make 2 equal":     {Spec: spec, Table: table(2, 1, 2, 3)},
 			"no columns":              {Spec: spec, Table: table(2)},
-			"item 2 has an infinite":  {Spec: spec, Table: table(2, 1, math.Inf(1))},
+			"data row 2 has an infinite":  {Spec: spec, Table: table(2, 1, math.Inf(1))},
 			"truth: the table has no": {Spec: spec, Table: table(1, 1), OtherTables: map[string]*concordv1.Table{"truth": table(1)}},
 		} {
 			wantFailure(t, second(drain(c.Jobs.Run(t.Context(), request))), failure.InvalidInput, text)

@@ -117,24 +117,22 @@ func TestHealthAndMetricsReflectTheQuorum(t *testing.T) {
 		defer response.Body.Close()
 		return response.Status + "\n" + string(must(io.ReadAll(response.Body))(t))
 	}
-	wantLines := func(text string, lines ...string) {
+	wantLines := func(path string, lines ...string) {
 		for _, line := range lines {
-			if !slices.Contains(strings.Split(text, "\n"), line) {
-				t.Errorf("%q is not in:\n%s", line, text)
-			}
+			eventually(t, path+" has "+line, func() bool { return slices.Contains(strings.Split(fetch(path), "\n"), line) })
 		}
 	}
 
 	c := n.client(t)
 	digest(t, c, startJob(t, c, jobtest.Options{Runs: 3}))
 	eventually(t, "it is healthy", func() bool { return serving("") })
-	wantLines(fetch("/healthz"), "200 OK")
-	wantLines(fetch("/metrics"), "concord_has_leader 1", "concord_members 2", `concord_calls_total{code="OK",method="/concord.v1.JobService/CreateJob"} 1`)
+	wantLines("/healthz", "200 OK")
+	wantLines("/metrics", "concord_has_leader 1", "concord_members 2", `concord_calls_total{code="OK",method="/concord.v1.JobService/CreateJob"} 1`)
 	if members(t, c).GetLeader() == n.Listen {
-		wantLines(fetch("/metrics"), "concord_is_leader 1", "concord_jobs_running 0", `concord_tasks_total{end="finished"} 5`)
+		wantLines("/metrics", "concord_is_leader 1", "concord_jobs_running 0", `concord_tasks_total{end="finished"} 5`)
 	}
 	check(t, other.stop())
 	eventually(t, "it is unhealthy but alive", func() bool { return !serving("") && serving(livenessService) })
-	wantLines(fetch("/healthz"), "503 Service Unavailable")
-	wantLines(fetch("/metrics"), "concord_has_leader 0")
+	wantLines("/healthz", "503 Service Unavailable")
+	wantLines("/metrics", "concord_has_leader 0")
 }

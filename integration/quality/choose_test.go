@@ -92,6 +92,17 @@ func TestZipfSizes(t *testing.T) {
 	}
 }
 
+func TestSmallClustersSurviveTheProjectionWithoutK(t *testing.T) {
+	long(t)
+	s := newSample(10)
+	for rank := 1; rank <= 50; rank++ {
+		s.blob(1500/rank, 1.5, s.around(1, make([]float64, 128)...)...)
+	}
+	if ari := s.ari(cluster(t, s.rows, &concordv1.ClusterOptions{Runs: 50})); ari < 0.95 {
+		t.Errorf("ARI %.3f", ari)
+	}
+}
+
 func TestPredict(t *testing.T) {
 	s := threeBlobs(100)
 	fitted := cluster(t, s.rows, &concordv1.ClusterOptions{K: 3})

@@ -20,6 +20,8 @@ func (c *clusterPlan) describeFit() {
 	s.Approximate = !c.fitted.Exact || c.prepared.Points < c.prepared.Distinct
 	structureless := s.GetPValue() >= choose.Level
 	switch asked := c.options.GetK(); {
+	case c.prepared.Distinct == 1:
+		c.reasonf("found no clusters: there is only one distinct item")
 	case asked == 0 && structureless:
 		c.reasonf("found no clusters: no part of the data is set off from the rest more than in structureless data (p = %.2g); -k N divides it all the same", s.GetPValue())
 	case asked == 0 && c.fitted.K == 1:
@@ -29,7 +31,7 @@ func (c *clusterPlan) describeFit() {
 	case asked > 1 && structureless:
 		c.warnf("these %d clusters are no better than noise would give: no valley parts them more than in structureless data (p = %.2g), so they may be slices of one cloud", asked, s.GetPValue())
 	case len(s.GetKCandidates()) > 0 && s.GetKCandidates()[0].GetK() != asked && s.GetKCandidates()[0].GetK() > 1:
-		c.reasonf("%d groups have clear valleys between them, so without -k that would be k", s.GetKCandidates()[0].GetK())
+		c.reasonf("%d groups have clear valleys between them", s.GetKCandidates()[0].GetK())
 	}
 	if candidates := s.GetCandidates(); len(candidates) > 1 && c.fitted.K > 1 {
 		best := candidates[0]

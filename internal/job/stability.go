@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/resample"
 	"github.com/concord/concord/internal/stability"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -72,6 +73,9 @@ func (s *stabilityPlan) locate() (err error) {
 	s.space, s.blobs, err = planSpace(s.planner, baseOf(s.options), stabilityResampling(s.options), int(s.options.GetK().GetHigh()), admit)
 	if err != nil {
 		return err
+	}
+	if s.space.Distinct == 1 {
+		return fault.Invalidf("all %d items are equal, so there is nothing to divide", s.space.Usable)
 	}
 	r := stabilityResampling(s.options)
 	if err := r.checkVaried(resample.Size(s.space.Features, r.featureFraction) < s.space.Features); err != nil {

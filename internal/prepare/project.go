@@ -81,11 +81,18 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 		return err
 	}
 	keep := found.Axes.Rows
-	if asked == 0 {
+	if asked == 0 && (f.options.Clusters > 0 || !fadesOut(found)) {
 		keep = min(keep, max(found.AboveNoise()+2, fewestComponents, f.options.Clusters))
 	}
 	f.recipe.Basis = found.Axes.Span(0, keep)
 	f.report.stepf("projected %d features on %s, with %.0f%% of the variance; --pca off keeps them all",
 		rows.Cols, fault.Counted(keep, "principal component"), math.Min(100, 100*found.Explained(keep)))
 	return nil
+}
+
+// fadesOut reports whether many components stand above the noise, and sink into it
+// without a step. There are then many clusters, and the small ones lie along the next.
+func fadesOut(c pca.Components) bool {
+	above := c.AboveNoise()
+	return above > fewestComponents && above < len(c.Shares) && c.Shares[above-1] < 1.25*c.Shares[above]
 }

@@ -53,6 +53,9 @@ func CheckRows(m *concordv1.Rows, first, numbers, texts int, schema func() *conc
 		return nil
 	}
 	item := fmt.Sprintf("item %d", first+row+1)
+	if numbers+texts == 1 { // they may be condensed distances
+		item = fmt.Sprintf("data row %d", first+row+1)
+	}
 	if len(chunk.IDs) > 0 {
 		item += fmt.Sprintf(" (%q)", chunk.IDs[row])
 	}

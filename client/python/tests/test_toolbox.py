@@ -72,6 +72,10 @@ def test_trees_are_scipys():
     np.testing.assert_array_equal(concord.fcluster(Z, 4, "maxclust"), hierarchy.fcluster(Z, 4, "maxclust"))
     np.testing.assert_allclose(concord.inconsistent(Z, 3), hierarchy.inconsistent(Z, 3), atol=1e-9)
     np.testing.assert_allclose(concord.cophenet(Z), hierarchy.cophenet(Z))
+    for ours, theirs in zip(
+        concord.cophenet(Z, concord.pdist(X)), hierarchy.cophenet(Z, concord.pdist(X)), strict=True
+    ):
+        np.testing.assert_allclose(ours, theirs)
     assert same_partition(concord.cut(Z, 4), hierarchy.fcluster(Z, 4, "maxclust"))
 
 

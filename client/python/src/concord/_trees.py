@@ -43,9 +43,13 @@ def inconsistent(Z: Any, d: int = 2, **options: Any) -> Floats:
     return np.asarray(_operate("inconsistent", "inconsistency", Z, None, {"depth": d, **options}))
 
 
-def cophenet(Z: Any, **options: Any) -> Floats:
-    """Return the condensed heights at which the items join."""
-    return np.asarray(_operate("cophenet", "distances", Z, None, options))
+def cophenet(Z: Any, Y: Any = None, **options: Any) -> Floats | tuple[float, Floats]:
+    """Return the condensed heights at which the items join or, given condensed distances Y, their correlation too."""
+    if Y is None:
+        return np.asarray(_operate("cophenet", "distances", Z, None, options))
+    others = {"features": table_of(Y)}
+    result = run("tree", table_of(Z), {"operation": "cophenet", "input": "distances", **options}, others)
+    return float(result.summary.get("correlation", "nan")), np.asarray(result.outputs["distances"])
 
 
 def leaves_list(Z: Any, **options: Any) -> NDArray[np.intp]:
