@@ -49,7 +49,7 @@ func (s *survey) candidates(ctx context.Context, k, valleys int, method string) 
 		methods := []string{method}
 		if method == Auto {
 			methods = []string{Average, Valley}
-			if v.Scale == fine && !s.flat() && k >= manyClusters && valleys >= manyValleys {
+			if v.Scale == fine && !flat(s.problem) && k >= manyClusters && valleys >= manyValleys {
 				methods = append(methods, Mixture)
 			}
 		}
@@ -111,11 +111,11 @@ func (s *survey) partition(v *view, k int, method string) (labels []int32) {
 }
 
 // flat reports whether the points have so few dimensions that density is easy to measure.
-func (s *survey) flat() bool { return s.problem.Points.Cols <= 4 }
+func flat(p consensus.Problem) bool { return p.Points.Cols <= 4 }
 
 func (s *survey) polish(v *view, labels []int32, k, rounds int) {
 	// In a few dimensions even a coarse base cluster is a compact patch; in more, it mixes what is far apart.
-	if s.flat() {
+	if flat(s.problem) {
 		polish(s.polls()[:rungs-1], labels, k, rounds)
 	} else {
 		polish(s.polls()[min(v.Scale.Low, 2):][:3], labels, k, rounds)
@@ -138,7 +138,7 @@ func (s *survey) merit(c Candidate, k int) (merit float64) {
 	if c.Method == Valley && k > 1 {
 		last, next := max(1, c.view.Terrain.split(k)), max(1, c.view.Terrain.split(k+1))
 		merit += float64(0.5 * min(max(math.Log(last/next), 0), 1))
-		if !s.flat() {
+		if !flat(s.problem) {
 			merit -= 0.4
 		}
 	}

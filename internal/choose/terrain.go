@@ -39,6 +39,11 @@ func newTerrain(ctx context.Context, p consensus.Problem, tree hierarchy.Tree, m
 		return nil, err
 	}
 	t.Tree, t.Evidence, err = climbAll(ctx, landscape, t.borders(p.Ensemble, tree))
+	// In many dimensions only a dip shows a valley, and a union of clusters has none. But when
+	// one valley was crossed, all that were left had been measured, and were at least as deep.
+	for i := 1; i < len(t.Evidence) && !flat(p); i++ {
+		t.Evidence[i] = max(t.Evidence[i], t.Evidence[i-1])
+	}
 	slices.Reverse(t.Evidence)
 	return t, err
 }
