@@ -57,13 +57,13 @@ func TestRunRefusesMalformedRequests(t *testing.T) {
 			return &concordv1.Table{Rows: &concordv1.Rows{Count: count, Values: values}}
 		}
 		for text, request := range map[string]*concordv1.RunRequest{
-			"no spec":                 {Table: table(1, 1)},
-			"needs data":              {Spec: spec},
-			"set rows.count":          {Spec: spec, Table: table(0, 1, 2)},
-			"do not make 2 equal":     {Spec: spec, Table: table(2, 1, 2, 3)},
-			"no columns":              {Spec: spec, Table: table(2)},
-			"data row 2 has an infinite":  {Spec: spec, Table: table(2, 1, math.Inf(1))},
-			"truth: the table has no": {Spec: spec, Table: table(1, 1), OtherTables: map[string]*concordv1.Table{"truth": table(1)}},
+			"no spec":                    {Table: table(1, 1)},
+			"needs data":                 {Spec: spec},
+			"set rows.count":             {Spec: spec, Table: table(0, 1, 2)},
+			"do not make 2 equal":        {Spec: spec, Table: table(2, 1, 2, 3)},
+			"no columns":                 {Spec: spec, Table: table(2)},
+			"data row 2 has an infinite": {Spec: spec, Table: table(2, 1, math.Inf(1))},
+			"truth: the table has no":    {Spec: spec, Table: table(1, 1), OtherTables: map[string]*concordv1.Table{"truth": table(1)}},
 		} {
 			wantFailure(t, second(drain(c.Jobs.Run(t.Context(), request))), failure.InvalidInput, text)
 		}
