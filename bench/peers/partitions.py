@@ -106,7 +106,7 @@ def stability(case: Case, x: Any, runs: str) -> Verdict:
     draws = [
         np.bincount(rng.choice(of, len(of) * 4 // 5, replace=False), minlength=len(points)) for _ in range(int(runs))
     ]
-    drawn = np.float32(np.transpose(draws) > 0)
+    drawn = (np.transpose(draws) > 0).astype(np.float32)
     both, cuts = np.maximum(drawn @ drawn.T, 1), {}
     for k in (row["k"] for row in case.summary["by_k"]):
         labels = np.full(drawn.shape, -1)
