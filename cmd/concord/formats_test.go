@@ -78,6 +78,9 @@ func recordFixture(t *testing.T, path string) {
 	noError(t, os.WriteFile(filepath.Join(dir, "items.csv"), items, 0o600))
 	run, stop := serveFrom(t, dir, "data")
 	dataset := run("datasets", "upload", "items.csv")
+	// Rows of nothing but numbers are stored in a form of their own.
+	noError(t, os.WriteFile(filepath.Join(dir, "numbers.csv"), []byte("x,y\n0.5,1.5\n3.5,5.5\n-4.5,13.5\n"), 0o600))
+	numbers := run("datasets", "upload", "numbers.csv")
 	job := run("cluster", "--dataset", dataset, "-k", "3", "--runs", "12", "--scale", "standard", "--detach")
 	result := t.TempDir()
 	run("jobs", "result", job, "--out", result)
@@ -88,6 +91,7 @@ func recordFixture(t *testing.T, path string) {
 		{"jobs", "result", job},
 		{"predict", job, "--dataset", dataset},
 		{"predict", "model.pb", "items.csv"},
+		{"pdist", "--dataset", numbers},
 		{"streams", "labels", "plants"},
 	} {
 		answers = append(answers, answer{args, run(args...)})
