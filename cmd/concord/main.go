@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"syscall"
 
@@ -43,12 +42,8 @@ func operatingCommands() []*cobra.Command {
 }
 
 func main() {
-	// Pages that are never touched cost nothing, but count as heap. So garbage is not collected
-	// every 4 MiB, which would be a third of a tiny job's time.
-	ballast := make([]byte, 16<<20)
-	status := run()
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	heapFloor = make([]byte, 16<<20)
+	os.Exit(run())
 }
 
 // run returns the exit status: 0, 2 for bad input or options, and 1 otherwise.
