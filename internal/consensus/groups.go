@@ -115,13 +115,7 @@ func means(points matrix.Dense[float32], weights []float64, of []int32, count in
 	return sums
 }
 
-func (e *Ensemble) ungrouped() Groups {
-	of := make([]int32, e.Items())
-	for i := range of {
-		of[i] = int32(i)
-	}
-	return Groups{e, of, true}
-}
+func (e *Ensemble) ungrouped() Groups { return Groups{e, matrix.Count(e.Items()), true} }
 
 // SpreadTree turns the merges of groups into a tree of their items. Those of one
 // group join at height 0, and those of none, marked -1, join last.
