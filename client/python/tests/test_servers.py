@@ -125,7 +125,8 @@ os._exit(0)
     assert list(tmp_path.iterdir()) == []
 
 
-def test_forked_workers_can_call():
+@pytest.mark.parametrize("private", [True, False])
+def test_forked_workers_can_call(server, private):
     code = """
 import concord, multiprocessing
 def distance(x):
@@ -138,9 +139,36 @@ for _ in range(3):
     with multiprocessing.get_context("fork").Pool(2) as pool:
         print(pool.map_async(distance, [1, 2]).get(20), distance(3))
 """
-    with python(code) as process:
+    with python(code, CONCORD_SERVER="" if private else server[0], CONCORD_TOKEN=server[1]) as process:
         output, errors = process.communicate()
     assert output == "[1.0, 2.0] 3.0\n" * 3, errors
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a process's threads")
+def test_grpc_has_ended_when_a_process_forks(server):
+    code = """
+import os
+def count():
+    print(len(os.listdir("/proc/self/task")), flush=True)
+os.register_at_fork(before=count)  # runs after the hooks that are registered later
+import concord
+count()
+for closed in [False, True] * 5:
+    client = concord.Client()
+    concord.pdist([[0], [1]], client=client)
+    count()
+    if closed:
+        client.close()
+    if os.fork() == 0:
+        os._exit(0)
+    os.wait()
+"""
+    named = server[0].replace("127.0.0.1", "localhost")  # the resolver makes the shutdown longer
+    with python(code, CONCORD_SERVER=named, CONCORD_TOKEN=server[1], OPENBLAS_NUM_THREADS="1") as process:
+        output, errors = process.communicate()
+    assert output, errors
+    first, *later = map(int, output.split())
+    assert min(later[::2]) > first and set(later[1::2]) == {first}, errors
 
 
 def test_a_private_server_that_dies_is_reported_and_replaced():

@@ -3,10 +3,9 @@
 import os
 import threading
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
-from concord._dial import dial
+from concord._dial import dialer
 from concord._errors import InvalidInput
 from concord._jobs import OnProgress, fetch
 from concord._line import Line
@@ -86,10 +85,10 @@ class Client:
 
     def _connect(self) -> Servers:
         if self._addresses:
-            lines = [Line(partial(dial, address, self._certs)) for address in self._addresses]
+            lines = [Line(dialer(address, self._certs)) for address in self._addresses]
             return Servers(lines, self._token, self._patience)
         private = PrivateServer(self._threads)
-        return Servers([Line(partial(dial, private.address, pings=False))], private.token, self._patience, private)
+        return Servers([Line(dialer(private.address, pings=False))], private.token, self._patience, private)
 
 
 _defaults: dict[tuple[str | None, ...], Client] = {}

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import grpc
@@ -20,8 +21,10 @@ _OPTIONS = [
 _PINGS = [("grpc.keepalive_time_ms", 20_000), ("grpc.keepalive_timeout_ms", 20_000)]
 
 
-def dial(address: str, certs: str | os.PathLike[str] | None = None, *, pings: bool = True) -> grpc.Channel:
-    """Return a lazy channel. Without certificates, only loopback is spoken to in the clear."""
+def dialer(
+    address: str, certs: str | os.PathLike[str] | None = None, *, pings: bool = True
+) -> Callable[[], grpc.Channel]:
+    """Return what opens a channel. Without certificates, only loopback is spoken to in the clear."""
     host, colon, port = address.strip().rpartition(":")
     if not colon or not port.isdigit() or "/" in host:
         raise InvalidInput(f"the server address {address!r} is not of the form HOST:PORT")
@@ -29,11 +32,10 @@ def dial(address: str, certs: str | os.PathLike[str] | None = None, *, pings: bo
     loopback = _is_loopback(host)
     target = f"dns:///{host}:{port}"
     options = [*_OPTIONS, *(_PINGS if pings else []), ("grpc.enable_http_proxy", int(not loopback))]
-    if certs:
-        return grpc.secure_channel(target, _credentials(Path(certs)), options)
-    if loopback:
-        return grpc.insecure_channel(target, options)
-    return grpc.secure_channel(target, grpc.ssl_channel_credentials(), options)
+    if loopback and not certs:
+        return lambda: grpc.insecure_channel(target, options)
+    pems = _read_pems(Path(certs)) if certs else []
+    return lambda: grpc.secure_channel(target, grpc.ssl_channel_credentials(*pems), options)
 
 
 def _is_loopback(host: str) -> bool:
@@ -43,9 +45,9 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _credentials(directory: Path) -> grpc.ChannelCredentials:
+def _read_pems(directory: Path) -> list[bytes]:
     names = ["ca.pem", "key.pem", "cert.pem"] if (directory / "cert.pem").exists() else ["ca.pem"]
     try:
-        return grpc.ssl_channel_credentials(*((directory / name).read_bytes() for name in names))
+        return [(directory / name).read_bytes() for name in names]
     except OSError as error:
         raise InvalidInput(f"read the certificates: {error}") from None
