@@ -115,7 +115,7 @@ func startCluster(tb testing.TB, l layout) *cluster {
 	}
 	var peers []string
 	for i := range l.coordinators {
-		n := &coordinator{address: stableAddress(tb), metrics: stableAddress(tb), data: filepath.Join(c.directory, fmt.Sprint("data", i))}
+		n := &coordinator{address: testenv.FreeAddress(tb), metrics: testenv.FreeAddress(tb), data: filepath.Join(c.directory, fmt.Sprint("data", i))}
 		if n.advertised, n.alone = n.address, c.connect(n.address); l.cuttable {
 			n.advertised = c.network.lead(n.address)
 		}

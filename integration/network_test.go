@@ -3,12 +3,9 @@
 package integration
 
 import (
-	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -16,25 +13,6 @@ import (
 	"golang.org/x/net/http2"
 	"golang.org/x/net/http2/hpack"
 )
-
-var portsTaken sync.Map
-
-// stableAddress returns a free loopback address below the ports that the system
-// hands out, so that nothing takes it while its process is down.
-func stableAddress(tb testing.TB) string {
-	for range 100 {
-		address := fmt.Sprint("127.0.0.1:", 20_000+rand.IntN(12_000))
-		if _, taken := portsTaken.LoadOrStore(address, true); taken {
-			continue
-		}
-		if listener, err := net.Listen("tcp", address); err == nil {
-			check(tb, listener.Close())
-			return address
-		}
-	}
-	tb.Fatal("no port is free")
-	return ""
-}
 
 // network stands between the coordinators. While one is cut off, what it sends
 // and is sent is held back and no connection is closed, as when packets are lost.

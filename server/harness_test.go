@@ -75,7 +75,7 @@ func start(t testing.TB, config Config) *testNode {
 		config.Data = t.TempDir()
 	}
 	if config.Listen == "" {
-		config.Listen = "127.0.0.1:0"
+		config.Listen = testenv.FreeAddress(t)
 	}
 	if config.Token == "" && config.TLS == nil {
 		config.Token = adminToken
@@ -99,8 +99,8 @@ func start(t testing.TB, config Config) *testNode {
 func newStore() store.Store { return store.NewTemporary(1 << 30) }
 
 func freeAddresses(t testing.TB, n int) (addresses []string) {
-	for _, port := range testenv.FreePorts(t, n) {
-		addresses = append(addresses, fmt.Sprint("127.0.0.1:", port))
+	for range n {
+		addresses = append(addresses, testenv.FreeAddress(t))
 	}
 	return addresses
 }

@@ -112,7 +112,7 @@ func recordFixture(t *testing.T, path string) {
 
 // serveFrom starts a server on a data directory in dir. run returns what a command prints there.
 func serveFrom(t *testing.T, dir, data string) (run func(args ...string) string, stop func()) {
-	address := fmt.Sprint("127.0.0.1:", testenv.FreePorts(t, 1)[0])
+	address := testenv.FreeAddress(t)
 	command := func(args ...string) *exec.Cmd {
 		c := exec.CommandContext(t.Context(), "concord", args...)
 		c.Dir, c.Stderr = dir, t.Output()

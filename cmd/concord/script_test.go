@@ -43,8 +43,8 @@ func TestScripts(t *testing.T) {
 			"same":    same,
 			// address VAR... sets each variable to a free loopback address.
 			"address": func(ts *testscript.TestScript, _ bool, names []string) {
-				for i, port := range testenv.FreePorts(t, len(names)) {
-					ts.Setenv(names[i], fmt.Sprint("127.0.0.1:", port))
+				for _, name := range names {
+					ts.Setenv(name, testenv.FreeAddress(t))
 				}
 			},
 		},

@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,29 +12,17 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
-// FreePorts returns n different loopback ports that nothing listens on.
-func FreePorts(tb testing.TB, n int) []int {
-	tb.Helper()
-	var ports []int
-	for range n {
-		listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
-		if err != nil {
-			tb.Fatal(err)
-		}
-		defer listener.Close()
-		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
-	}
-	return ports
-}
-
 // S3 starts SeaweedFS on loopback, points AWS's variables at it for the rest of
 // the test, and returns the name of an empty bucket.
 func S3(tb testing.TB) string {
 	tb.Helper()
 	const bucket, key, secret = "concord", "test-key", "test-secret"
 	weed, dir := Program(tb, "weed"), tb.TempDir()
-	ports := FreePorts(tb, 8)
-	endpoint := fmt.Sprint("127.0.0.1:", ports[0])
+	var ports [8]int
+	for i := range ports {
+		ports[i] = FreePort(tb)
+	}
+	endpoint := loopback(ports[0])
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL_S3": "http://" + endpoint, "AWS_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true",
 		"AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": secret, "AWS_SESSION_TOKEN": "",
