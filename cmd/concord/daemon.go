@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"math"
@@ -14,10 +15,6 @@ import (
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/worker"
 )
-
-// heapFloor is never touched, so it takes no memory. It counts as live, which keeps
-// a process with a small heap from collecting garbage several times a task.
-var heapFloor []byte //nolint:unused // only its size matters
 
 // daemonFlags are what serve and worker share.
 type daemonFlags struct {
@@ -34,11 +31,12 @@ func (d *daemonFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&d.format, "log-format", "text", "the log's `FORMAT`: text or json")
 }
 
-// start applies --threads and returns the logger.
-func (d *daemonFlags) start() (*slog.Logger, error) {
+// start applies --threads and --memory, and returns the logger.
+func (d *daemonFlags) start(ctx context.Context) (*slog.Logger, error) {
 	limitThreads(d.threads)
 	worker.LimitHeap(d.memory)
-	heapFloor = make([]byte, min(cmp.Or(d.memory, math.MaxInt64)/64, 32<<20))
+	heapFloor = make([]byte, min(cmp.Or(d.memory, math.MaxInt64)/64, daemonFloor))
+	go collectWhenSlow(ctx)
 	options := &slog.HandlerOptions{Level: d.level}
 	switch d.format {
 	case "text":

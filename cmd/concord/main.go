@@ -41,10 +41,7 @@ func operatingCommands() []*cobra.Command {
 	}
 }
 
-func main() {
-	heapFloor = make([]byte, 16<<20)
-	os.Exit(run())
-}
+func main() { os.Exit(run()) }
 
 // run returns the exit status: 0, 2 for bad input or options, and 1 otherwise.
 func run() int {
@@ -61,6 +58,9 @@ func run() int {
 	}
 	parsed := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if command.Flags().Lookup("memory") == nil { // with it, the floor depends on it
+			heapFloor = make([]byte, commandFloor)
+		}
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
 		parsed = err == nil
 		return err
