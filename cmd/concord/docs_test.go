@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,12 +26,9 @@ func TestDocs(t *testing.T) {
 		t.Skip("only drives other processes")
 	}
 	bash := testenv.Program(t, "bash")
-	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md"} {
-		pages, _ := filepath.Glob(testenv.Root(pattern))
-		for _, page := range pages {
-			if script := blocks(t, page, "sh"); script != "" {
-				t.Run(strings.TrimPrefix(page, testenv.Root()+"/"), func(t *testing.T) { runPage(t, bash, script) })
-			}
+	for _, page := range pages() {
+		if script := strings.Join(blocks(t, page, "sh"), ""); script != "" {
+			t.Run(strings.TrimPrefix(page, testenv.Root()+"/"), func(t *testing.T) { runPage(t, bash, script) })
 		}
 	}
 }
@@ -55,9 +52,8 @@ func TestCommandsThatCannotRunAtLeastParse(t *testing.T) {
 	for _, command := range withDescendants(rootCommand()) {
 		text += command.Example + "\n"
 	}
-	pages, _ := filepath.Glob(testenv.Root("docs/*.md"))
-	for _, page := range append(pages, testenv.Root("README.md")) {
-		text += blocks(t, page, "text")
+	for _, page := range pages() {
+		text += strings.Join(blocks(t, page, "text"), "")
 	}
 	calls := regexp.MustCompile(`(?m)(?:^ *|\| |\(|go run ./cmd/)concord ([^|<>&)#\n]+)`).FindAllStringSubmatch(strings.ReplaceAll(text, "\\\n", ""), -1)
 	if len(calls) < 60 {
@@ -74,17 +70,23 @@ func TestCommandsThatCannotRunAtLeastParse(t *testing.T) {
 	}
 }
 
-func blocks(t *testing.T, page, language string) string {
+func pages() (paths []string) {
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md"} {
+		found, _ := filepath.Glob(testenv.Root(pattern))
+		paths = append(paths, found...)
+	}
+	return paths
+}
+
+// blocks returns a page's blocks of code in one language.
+func blocks(t *testing.T, page, language string) (found []string) {
 	t.Helper()
 	text, err := os.ReadFile(page)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var script strings.Builder
+	noError(t, err)
 	for _, block := range regexp.MustCompile("(?ms)^ *```"+language+"\n(.*?)^ *```").FindAllSubmatch(text, -1) {
-		script.Write(block[1])
+		found = append(found, string(block[1]))
 	}
-	return script.String()
+	return found
 }
 
 func runPage(t *testing.T, bash, script string) {
@@ -99,10 +101,11 @@ func runPage(t *testing.T, bash, script string) {
 		testenv.Program(t, program)
 	}
 	// Ports 7400 to 7409 stand for free ones.
-	ports := testenv.FreePorts(t, 10)
-	script = regexp.MustCompile(`:740\d\b`).ReplaceAllStringFunc(script, func(port string) string {
-		return ":" + strconv.Itoa(ports[port[4]-'0'])
-	})
+	for digit := range 10 {
+		if port := regexp.MustCompile(fmt.Sprintf(`:740%d\b`, digit)); port.MatchString(script) {
+			script = port.ReplaceAllString(script, fmt.Sprint(":", testenv.FreePort(t)))
+		}
+	}
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	if err != nil {
 		t.Fatal(err)
@@ -115,11 +118,7 @@ func runPage(t *testing.T, bash, script string) {
 	command := exec.CommandContext(ctx, bash, "-eux", "-c", script)
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "CONCORD_") })
 	command.Dir, command.Stderr = dir, log
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	err = command.Run()
-	if command.Process != nil {
-		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL) // the servers that the page started
-	}
+	err = runGroup(command)
 	text, _ := os.ReadFile(log.Name())
 	// A command that fails at the head of a pipe still says so.
 	if complaint := regexp.MustCompile(`(?m)^concord: .*`).Find(text); complaint != nil {
@@ -128,4 +127,21 @@ func runPage(t *testing.T, bash, script string) {
 	if err != nil {
 		t.Errorf("%v\n%s", err, text)
 	}
+}
+
+// runGroup runs a command, and then kills the servers that it started. It returns once they have
+// all let go of a pipe that they inherit, so that none writes in a directory that is being removed.
+func runGroup(command *exec.Cmd) error {
+	ended, held, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer ended.Close()
+	command.SysProcAttr, command.ExtraFiles = &syscall.SysProcAttr{Setpgid: true}, []*os.File{held}
+	err = cmp.Or(command.Run(), held.Close())
+	if command.Process != nil {
+		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL) // fails if there were none
+	}
+	_, _ = io.Copy(io.Discard, ended)
+	return err
 }
