@@ -68,9 +68,13 @@ def test_stored_jobs_give_the_same_and_leave_nothing(remote):
 def test_a_broken_call_goes_on_at_the_next_server(server, link, monkeypatch, features, upward, silent):
     monkeypatch.setattr(_servers, "FIRST_SILENCE", 0.3)
     X, first = blobs(1000, features)[0], link(2_500_000, upward, silent)
-    with concord.Client([first.address, server[0]], token=server[1]) as client:
-        np.testing.assert_allclose(concord.pdist(X, client=client), pdist(X))
-        assert first.broken and stored(client) == []
+    for _ in range(10):  # on a loaded machine, the first may be left for its silence before it breaks
+        with concord.Client([first.address, server[0]], token=server[1]) as client:
+            np.testing.assert_allclose(concord.pdist(X, client=client), pdist(X))
+            assert stored(client) == []
+        if first.broken:
+            break
+    assert first.broken
 
 
 def test_a_broken_stream_counts_each_item_once(server, link):
