@@ -77,7 +77,7 @@ func (c *clusterPlan) label() error {
 		numbers = append(numbers, int32(len(numbers)+1))
 	}
 	c.numbers = numbers
-	tasks := numberTasks(blocks, labelled.blobs[blobBlock], numbers)
+	tasks := numberTasks(labelled.blobs[blobBlock], numbers)
 	numbered, err := runRound[none](c.planner, "label", append(tasks, c.itemizeTasks()...)...)
 	c.blobs.add(numbered.blobs)
 	return err

@@ -1,12 +1,12 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
 	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/packed"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -55,18 +55,32 @@ func labelBlock(ctx context.Context, t *task, _ none) (labelNote, error) {
 	if err != nil {
 		return labelNote{}, err
 	}
-	block := &nodev1.LabelBlock{}
+	all := &concordv1.Labels{Clusters: make([]int32, 0, l.source.Rows()), Confidences: make([]float32, 0, l.source.Rows())}
+	block := &nodev1.LabelBlock{All: all, Outliers: &concordv1.Labels{}}
 	note, err := l.labelChunks(ctx, func(ids []string, labels model.Labels) error {
-		block.Ids = append(block.Ids, ids...)
-		block.Clusters = append(block.Clusters, packed.Bytes(labels.Clusters)...)
-		block.Confidences = append(block.Confidences, packed.Bytes(labels.Confidences)...)
-		block.Novelties = append(block.Novelties, packed.Bytes(labels.Novelties)...)
+		appendOutliers(block.Outliers, ids, labels, l.source.Starts[0]+len(all.Clusters))
+		all.Ids, all.Clusters, all.Confidences = append(all.Ids, ids...), append(all.Clusters, labels.Clusters...), append(all.Confidences, labels.Confidences...)
 		return nil
 	})
 	if err != nil {
 		return note, err
 	}
 	return note, t.write(ctx, blobBlock, block)
+}
+
+// appendOutliers takes the outliers of a chunk that follows so many rows.
+func appendOutliers(outliers *concordv1.Labels, ids []string, labels model.Labels, firstRow int) {
+	for i, novelty := range labels.Novelties {
+		if novelty <= 1 {
+			continue
+		}
+		id := strconv.Itoa(firstRow + i + 1)
+		if len(ids) > 0 {
+			id = ids[i]
+		}
+		outliers.Ids, outliers.Clusters = append(outliers.Ids, id), append(outliers.Clusters, labels.Clusters[i])
+		outliers.Confidences, outliers.Novelties = append(outliers.Confidences, labels.Confidences[i]), append(outliers.Novelties, novelty)
+	}
 }
 
 // total adds up the notes of all blocks.
@@ -79,18 +93,15 @@ func total(notes []labelNote) (all labelNote) {
 }
 
 type numberArguments struct {
-	Numbers  []int32
-	FirstRow int
+	Numbers []int32
+	First   bool
 }
 
-// numberTasks follows the given label tasks, which left the given blocks.
-func numberTasks(labelled []taskPlan, blocks []*nodev1.Blob, numbers []int32) []taskPlan {
+// numberTasks follows the label tasks that left the given blocks.
+func numberTasks(blocks []*nodev1.Blob, numbers []int32) []taskPlan {
 	tasks := make([]taskPlan, len(blocks))
 	for i, block := range blocks {
-		tasks[i] = taskPlan{
-			step: stepNumber, inputs: inputs{blobBlock: {block}}, memory: 8 * block.GetSize(),
-			arguments: numberArguments{numbers, int(labelled[i].datasets[Main].GetFirstRow())},
-		}
+		tasks[i] = taskPlan{step: stepNumber, inputs: inputs{blobBlock: {block}}, memory: 8 * block.GetSize(), arguments: numberArguments{numbers, i == 0}}
 	}
 	return tasks
 }
@@ -101,32 +112,12 @@ func numberBlock(ctx context.Context, t *task, a numberArguments) (none, error) 
 	if err := t.read(ctx, t.input(blobBlock)[0], &block); err != nil {
 		return none{}, err
 	}
-	labels := &concordv1.Labels{
-		Ids: block.GetIds(), Confidences: packed.Values[float32](block.GetConfidences()),
-		Clusters: numbering.Apply(a.Numbers, packed.Values[int32](block.GetClusters())),
+	write := func(output string, labels *concordv1.Labels) error {
+		labels.Clusters = numbering.Apply(a.Numbers, labels.GetClusters())
+		return t.writeLabels(ctx, output, labels)
 	}
-	if err := t.writeLabels(ctx, outputLabels, labels); err != nil {
-		return none{}, err
-	}
-	outliers := outliersOf(labels, packed.Values[float32](block.GetNovelties()), a.FirstRow)
-	if err := t.writeLabels(ctx, outputOutliers, outliers); err != nil || a.FirstRow > 0 {
+	if err := cmp.Or(write(outputLabels, block.GetAll()), write(outputOutliers, block.GetOutliers())); err != nil || !a.First {
 		return none{}, err
 	}
 	return none{}, t.writeModelPart(ctx, outputModel, &nodev1.Model{Numbers: a.Numbers})
-}
-
-func outliersOf(labels *concordv1.Labels, novelties []float32, firstRow int) *concordv1.Labels {
-	outliers := &concordv1.Labels{}
-	for i, novelty := range novelties {
-		if novelty <= 1 {
-			continue
-		}
-		id := strconv.Itoa(firstRow + i + 1)
-		if len(labels.GetIds()) > 0 {
-			id = labels.GetIds()[i]
-		}
-		outliers.Ids, outliers.Clusters = append(outliers.Ids, id), append(outliers.Clusters, labels.GetClusters()[i])
-		outliers.Confidences, outliers.Novelties = append(outliers.Confidences, labels.GetConfidences()[i]), append(outliers.Novelties, novelty)
-	}
-	return outliers
 }

@@ -7,6 +7,7 @@
 package nodev1
 
 import (
+	v1 "github.com/concord/concord/proto/concord/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -307,14 +308,12 @@ func (x *Fit) GetVoters() []int32 {
 	return nil
 }
 
-// The labels of consecutive items, before clusters get their numbers.
+// The labels of consecutive items, before clusters get their numbers: they count from 0, with -1 for none.
 type LabelBlock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Ids   []string               `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
-	// For each item, an int32 from 0 or -1 for none, and two float32s.
-	Clusters      []byte `protobuf:"bytes,2,opt,name=clusters,proto3" json:"clusters,omitempty"`
-	Confidences   []byte `protobuf:"bytes,3,opt,name=confidences,proto3" json:"confidences,omitempty"`
-	Novelties     []byte `protobuf:"bytes,4,opt,name=novelties,proto3" json:"novelties,omitempty"`
+	// Without novelties.
+	All           *v1.Labels `protobuf:"bytes,1,opt,name=all,proto3" json:"all,omitempty"`
+	Outliers      *v1.Labels `protobuf:"bytes,2,opt,name=outliers,proto3" json:"outliers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -349,30 +348,16 @@ func (*LabelBlock) Descriptor() ([]byte, []int) {
 	return file_concord_node_v1_ensemble_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *LabelBlock) GetIds() []string {
+func (x *LabelBlock) GetAll() *v1.Labels {
 	if x != nil {
-		return x.Ids
+		return x.All
 	}
 	return nil
 }
 
-func (x *LabelBlock) GetClusters() []byte {
+func (x *LabelBlock) GetOutliers() *v1.Labels {
 	if x != nil {
-		return x.Clusters
-	}
-	return nil
-}
-
-func (x *LabelBlock) GetConfidences() []byte {
-	if x != nil {
-		return x.Confidences
-	}
-	return nil
-}
-
-func (x *LabelBlock) GetNovelties() []byte {
-	if x != nil {
-		return x.Novelties
+		return x.Outliers
 	}
 	return nil
 }
@@ -381,7 +366,7 @@ var File_concord_node_v1_ensemble_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\n" +
-	"\x1econcord/node/v1/ensemble.proto\x12\x0fconcord.node.v1\"<\n" +
+	"\x1econcord/node/v1/ensemble.proto\x12\x0fconcord.node.v1\x1a\x17concord/v1/result.proto\"<\n" +
 	"\n" +
 	"Partitions\x12.\n" +
 	"\x04runs\x18\x01 \x03(\v2\x1a.concord.node.v1.PartitionR\x04runs\"}\n" +
@@ -404,13 +389,11 @@ const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\x06leaves\x18\x05 \x01(\fR\x06leaves\x12\x16\n" +
 	"\x06merges\x18\x06 \x01(\fR\x06merges\x12\x18\n" +
 	"\aheights\x18\a \x01(\fR\aheights\x12\x16\n" +
-	"\x06voters\x18\b \x03(\x05R\x06voters\"z\n" +
+	"\x06voters\x18\b \x03(\x05R\x06voters\"b\n" +
 	"\n" +
-	"LabelBlock\x12\x10\n" +
-	"\x03ids\x18\x01 \x03(\tR\x03ids\x12\x1a\n" +
-	"\bclusters\x18\x02 \x01(\fR\bclusters\x12 \n" +
-	"\vconfidences\x18\x03 \x01(\fR\vconfidences\x12\x1c\n" +
-	"\tnovelties\x18\x04 \x01(\fR\tnoveltiesB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"LabelBlock\x12$\n" +
+	"\x03all\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x03all\x12.\n" +
+	"\boutliers\x18\x02 \x01(\v2\x12.concord.v1.LabelsR\boutliersB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_ensemble_proto_rawDescOnce sync.Once
@@ -431,14 +414,17 @@ var file_concord_node_v1_ensemble_proto_goTypes = []any{
 	(*Ensemble)(nil),   // 2: concord.node.v1.Ensemble
 	(*Fit)(nil),        // 3: concord.node.v1.Fit
 	(*LabelBlock)(nil), // 4: concord.node.v1.LabelBlock
+	(*v1.Labels)(nil),  // 5: concord.v1.Labels
 }
 var file_concord_node_v1_ensemble_proto_depIdxs = []int32{
 	1, // 0: concord.node.v1.Partitions.runs:type_name -> concord.node.v1.Partition
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	5, // 1: concord.node.v1.LabelBlock.all:type_name -> concord.v1.Labels
+	5, // 2: concord.node.v1.LabelBlock.outliers:type_name -> concord.v1.Labels
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_ensemble_proto_init() }
