@@ -97,7 +97,7 @@ func (n *node) gate(ctx context.Context, g gated) error {
 		}
 		defer n.streams.leave(who.name)
 	}
-	return n.serve(ctx, call{Term: term, caller: who, relayed: relayed}, g.handle)
+	return n.serve(ctx, call{Term: term, caller: who, relayed: relayed, networked: true}, g.handle)
 }
 
 // findLeader returns this node's term or, if it may, the view in which another node leads.

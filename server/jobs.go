@@ -172,7 +172,11 @@ func (jobService) ReadResult(request *concordv1.ReadResultRequest, stream concor
 	if first < 0 || first > chunks {
 		return fault.Invalidf("first_chunk is %d, and the output has %d chunks", first, chunks)
 	}
-	err = sendChunks(ctx, output, int(first), func(chunk *concordv1.ResultChunk) error {
+	decode := proto.Unmarshal
+	if c.networked {
+		decode = leaveEncoded
+	}
+	err = sendChunks(ctx, output, int(first), decode, func(chunk *concordv1.ResultChunk) error {
 		return stream.Send(&concordv1.ReadResultResponse{Chunk: chunk})
 	}, func() error { return stream.Send(&concordv1.ReadResultResponse{}) })
 	if failure.Damaged.Is(err) {

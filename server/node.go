@@ -93,8 +93,9 @@ func (n *node) register(registrar grpc.ServiceRegistrar) {
 // call is what a handler knows of the call that it serves.
 type call struct {
 	*coordinator.Term
-	caller  caller
-	relayed bool // by another coordinator
+	caller    caller
+	relayed   bool // by another coordinator
+	networked bool // it came through gRPC's server, which encodes the responses
 }
 
 type callKey struct{}

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/job"
@@ -19,11 +21,15 @@ func describeOutput(output *nodev1.Output) *concordv1.OutputInfo {
 }
 
 // sendChunks sends an output's chunks from first on, and calls beat while it waits for memory.
-func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func(*concordv1.ResultChunk) error, beat func() error) error {
+func sendChunks(ctx context.Context, output *nodev1.Output, first int, decode chunkDecoder, send func(*concordv1.ResultChunk) error, beat func() error) error {
 	blobs, stored, d := callOf(ctx).Blobs(), output.GetChunks(), output.GetDerivation()
 	for _, b := range stored[min(first, len(stored)):] {
+		data, err := blobs.Read(ctx, b)
+		if err != nil {
+			return err
+		}
 		chunk := new(concordv1.ResultChunk)
-		if err := loadMessage(ctx, blobs, b, chunk); err != nil {
+		if err := decode(data, chunk); err != nil {
 			return err
 		}
 		if err := send(chunk); err != nil {
@@ -35,6 +41,16 @@ func sendChunks(ctx context.Context, output *nodev1.Output, first int, send func
 	}
 	memory := d.GetMemory() + int64(runtime.GOMAXPROCS(0))*d.GetThreadMemory()
 	return withMemory(ctx, memory, beat, func() error { return job.Derive(ctx, readOnly{blobs}, d, max(0, first-len(stored)), send) })
+}
+
+// chunkDecoder makes a message of a stored chunk.
+type chunkDecoder func([]byte, proto.Message) error
+
+// leaveEncoded is the chunkDecoder of chunks that are bound for the network. Their bytes
+// go out as they were stored, as fields that the message does not know.
+func leaveEncoded(data []byte, chunk proto.Message) error {
+	chunk.ProtoReflect().SetUnknown(data)
+	return nil
 }
 
 // withMemory calls do once the scheduler has set memory aside for it, and beat until then.

@@ -22,6 +22,7 @@ import (
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/schedule"
+	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -157,6 +158,8 @@ func (n *node) newServer(m *monitor) *grpc.Server {
 		grpc.ChainUnaryInterceptor(m.countUnary, n.gateUnary),
 		grpc.ChainStreamInterceptor(m.countStream, n.gateStream),
 		grpc.MaxRecvMsgSize(maxMessageBytes),
+		grpc.ForceServerCodecV2(blob.Codec()),
+		grpc.WriteBufferSize(256 << 10), // fewer system calls; only a connection that is writing holds one
 		grpc.ConnectionTimeout(10 * time.Second),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 30 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),

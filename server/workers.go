@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/concord/concord/coordinator"
@@ -113,16 +112,11 @@ func sendOrders(ctx context.Context, stream nodev1.WorkerService_AttendServer, o
 // ReadBlob goes through the cache, so that many workers who want one blob cost one copy of it.
 func (s workerService) ReadBlob(request *nodev1.ReadBlobRequest, stream nodev1.WorkerService_ReadBlobServer) error {
 	ctx := stream.Context()
-	data, err := s.cache.Read(ctx, callOf(ctx).Blobs(), request.GetBlob())
+	data, err := s.cache.Pass(ctx, callOf(ctx).Blobs(), request.GetBlob())
 	if err != nil {
 		return err
 	}
-	for piece := range slices.Chunk(data, blob.PieceBytes) {
-		if err := stream.Send(&nodev1.ReadBlobResponse{Data: piece}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return blob.Send(stream, data)
 }
 
 func (workerService) WriteBlob(stream nodev1.WorkerService_WriteBlobServer) error {
@@ -136,7 +130,7 @@ func (workerService) WriteBlob(stream nodev1.WorkerService_WriteBlobServer) erro
 	if !leased {
 		return failure.WrongState.Errorf("blob %s belongs to no running task", b.GetName())
 	}
-	data, err := blob.Assemble(b, stream.Recv)
+	data, err := blob.Receive(stream, b)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,8 @@ package worker
 
 import (
 	"context"
-	"slices"
+
+	"google.golang.org/grpc"
 
 	"github.com/concord/concord/internal/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -14,25 +15,21 @@ type remoteBlobs struct{ client nodev1.WorkerServiceClient }
 func (r remoteBlobs) Read(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := r.client.ReadBlob(ctx, &nodev1.ReadBlobRequest{Blob: b})
+	stream, err := r.client.ReadBlob(ctx, &nodev1.ReadBlobRequest{Blob: b}, grpc.ForceCodecV2(blob.Codec()))
 	if err != nil {
 		return nil, err
 	}
-	return blob.Assemble(b, stream.Recv)
+	return blob.Receive(stream, b)
 }
 
 func (r remoteBlobs) Write(ctx context.Context, b *nodev1.Blob, data []byte) error {
-	stream, err := r.client.WriteBlob(ctx)
+	stream, err := r.client.WriteBlob(ctx, grpc.ForceCodecV2(blob.Codec()))
 	if err != nil {
 		return err
 	}
 	// CloseAndRecv says why a Send failed.
 	if stream.Send(&nodev1.WriteBlobRequest{Blob: b}) == nil {
-		for piece := range slices.Chunk(data, blob.PieceBytes) {
-			if stream.Send(&nodev1.WriteBlobRequest{Data: piece}) != nil {
-				break
-			}
-		}
+		_ = blob.Send(stream, data)
 	}
 	_, err = stream.CloseAndRecv()
 	return err

@@ -20,9 +20,6 @@ import (
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
-// PieceBytes is how much of a blob travels in one message.
-const PieceBytes = 1 << 20
-
 // Keeper holds blobs. Nobody changes bytes that have passed through it.
 type Keeper interface {
 	// Read fails with failure.Damaged if the blob is missing or not as written.

@@ -16,6 +16,7 @@ type Cache struct {
 	mutex      sync.Mutex
 	size, room int64 // bytes
 	entries    map[string]*cached
+	passed     sync.Map // the names that Pass has lately been asked for
 }
 
 type cached struct {
@@ -48,6 +49,22 @@ func (c *Cache) Read(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byt
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// Pass is Read for one who hands blobs on. Most are wanted only once, and keeping
+// them would cost fresh memory, so it keeps a blob from the second request on.
+func (c *Cache) Pass(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byte, error) {
+	name := blob.GetName()
+	c.mutex.Lock()
+	kept := c.entries[name] != nil
+	c.mutex.Unlock()
+	if _, again := c.passed.LoadOrStore(name, nil); !again {
+		time.AfterFunc(cacheLifetime, func() { c.passed.Delete(name) })
+		if !kept {
+			return from.Read(ctx, blob)
+		}
+	}
+	return c.Read(ctx, from, blob)
 }
 
 func (c *Cache) enter(name string) (entry *cached, first bool) {

@@ -41,6 +41,21 @@ func TestCacheDropsTheLeastRecentAndTheIdle(t *testing.T) {
 	})
 }
 
+func TestABlobThatIsPassedOnIsKeptFromItsSecondRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache, keeper := NewCache(9), &slowKeeper{}
+		for _, name := range []string{"a", "b", "a", "a", "a", "a", "a", "b"} {
+			if data, err := cache.Pass(t.Context(), keeper, &nodev1.Blob{Name: name}); string(data) != name {
+				t.Errorf("%s holds %q (%v)", name, data, err)
+			}
+			time.Sleep(cacheLifetime / 3)
+		}
+		if want := "a b a b "; keeper.reads != want || len(cache.entries) != 1 {
+			t.Errorf("it read %q, not %q, and keeps %v", keeper.reads, want, cache.entries)
+		}
+	})
+}
+
 func TestReadersShareAReadButNotItsCancellation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cache, keeper, b := NewCache(9), &slowKeeper{}, &nodev1.Blob{Name: "a"}

@@ -590,9 +590,10 @@ func (x *ReadBlobResponse) GetData() []byte {
 
 type WriteBlobRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
+	// In every message but the first.
+	Data []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
 	// In the first message.
-	Blob          *Blob  `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
-	Data          []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	Blob          *Blob `protobuf:"bytes,2,opt,name=blob,proto3" json:"blob,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -627,16 +628,16 @@ func (*WriteBlobRequest) Descriptor() ([]byte, []int) {
 	return file_concord_node_v1_worker_service_proto_rawDescGZIP(), []int{8}
 }
 
-func (x *WriteBlobRequest) GetBlob() *Blob {
+func (x *WriteBlobRequest) GetData() []byte {
 	if x != nil {
-		return x.Blob
+		return x.Data
 	}
 	return nil
 }
 
-func (x *WriteBlobRequest) GetData() []byte {
+func (x *WriteBlobRequest) GetBlob() *Blob {
 	if x != nil {
-		return x.Data
+		return x.Blob
 	}
 	return nil
 }
@@ -717,9 +718,9 @@ const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\"&\n" +
 	"\x10ReadBlobResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"Q\n" +
-	"\x10WriteBlobRequest\x12)\n" +
-	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data\"\x13\n" +
+	"\x10WriteBlobRequest\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12)\n" +
+	"\x04blob\x18\x02 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\"\x13\n" +
 	"\x11WriteBlobResponse2\x87\x02\n" +
 	"\rWorkerService\x12M\n" +
 	"\x06Attend\x12\x1e.concord.node.v1.AttendRequest\x1a\x1f.concord.node.v1.AttendResponse(\x010\x01\x12Q\n" +
