@@ -9,6 +9,7 @@ import (
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/memory"
 	"github.com/concord/concord/internal/parallel"
 )
 
@@ -40,7 +41,7 @@ func splitParquet[T float32 | float64](p *parquetTable, set func(*dataset.Chunk,
 			return err
 		})
 		return func() (*dataset.Chunk, error) {
-			c, cells := &dataset.Chunk{Rows: rows}, make([]T, rows*p.width)
+			c, cells := &dataset.Chunk{Rows: rows}, memory.Piece[T](rows*p.width)
 			for j, l := range p.leaves {
 				if l.role == idRole {
 					c.IDs = strips[j].texts
@@ -91,12 +92,14 @@ func stripCutter[T float32 | float64](l *leaf) func(rows int) (strip[T], error) 
 
 // layStrips fills the numeric cells of a chunk that follows so many rows.
 func layStrips[T float32 | float64](p *parquetTable, strips []strip[T], cells []T, first int) error {
-	const band = 32 // rows, whose cache lines stay near while the columns go by
-	for lo := 0; lo*p.width < len(cells); lo += band {
-		for j, l := range p.leaves {
-			if numbers := strips[j].numbers; numbers != nil {
-				scatter(cells[lo*p.width+l.offset:], p.width, numbers[lo:min(len(numbers), lo+band)])
-			}
+	var run [][]T // of columns that lie side by side
+	for j, l := range p.leaves {
+		if strips[j].numbers != nil {
+			run = append(run, strips[j].numbers)
+		}
+		if last := j+1 == len(strips); len(run) > 0 && (last || strips[j+1].numbers == nil) {
+			interleave(cells[l.offset+1-len(run):], p.width, run)
+			run = run[:0]
 		}
 	}
 	for j, l := range p.leaves {
@@ -115,6 +118,23 @@ func layStrips[T float32 | float64](p *parquetTable, strips []strip[T], cells []
 		}
 	}
 	return nil
+}
+
+// interleave writes columns side by side into rows of the given stride, eight at a time, which fill a cache line or half.
+func interleave[T float32 | float64](dst []T, stride int, columns [][]T) {
+	j := 0
+	for ; j+8 <= len(columns); j += 8 {
+		n, c := len(columns[j]), columns[j:]
+		c0, c1, c2, c3, c4, c5, c6, c7 := c[0], c[1][:n], c[2][:n], c[3][:n], c[4][:n], c[5][:n], c[6][:n], c[7][:n]
+		for i := range c0 {
+			row := (*[8]T)(dst[i*stride+j:])
+			row[0], row[1], row[2], row[3] = c0[i], c1[i], c2[i], c3[i]
+			row[4], row[5], row[6], row[7] = c4[i], c5[i], c6[i], c7[i]
+		}
+	}
+	for ; j < len(columns); j++ {
+		scatter(dst[j:], stride, columns[j])
+	}
 }
 
 // leafOf returns the leaf of a numeric column.

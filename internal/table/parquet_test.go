@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"testing"
@@ -92,5 +93,31 @@ func TestParquetColumnsWithGapsAcrossPages(t *testing.T) {
 		if slices.Compare(all.Float64, want) != 0 || !slices.Equal(all.Texts[0], kinds) {
 			t.Errorf("version %d: read %d rows that differ from those written", version, all.Rows)
 		}
+	}
+}
+
+func TestParquetColumnsOfEveryRunBetweenTextsAndVectors(t *testing.T) {
+	var fields []reflect.StructField
+	for _, run := range []int{8, 3, 17, 0, 9} {
+		for _, cell := range append(slices.Repeat([]any{0.0}, run), []any{"", []float64{}}[run%2]) {
+			fields = append(fields, reflect.StructField{Name: "C" + strconv.Itoa(len(fields)), Type: reflect.TypeOf(cell)})
+		}
+	}
+	var rows []any
+	var want []float64
+	next := func() float64 { want = append(want, float64(len(want))/2); return want[len(want)-1] }
+	for range 5 {
+		row := reflect.New(reflect.StructOf(fields)).Elem()
+		for _, cell := range row.Fields() {
+			if cell.Kind() == reflect.Float64 {
+				cell.SetFloat(next())
+			} else if cell.Kind() == reflect.Slice {
+				cell.Set(reflect.ValueOf([]float64{next(), next()}))
+			}
+		}
+		rows = append(rows, row.Interface())
+	}
+	if _, all := mustRead(t, Options{}, file(t, "a.parquet", parquetFile(t, rows, parquet.SchemaOf(rows[0])))); !slices.Equal(all.Float64, want) {
+		t.Errorf("read %v", all.Float64)
 	}
 }
