@@ -114,6 +114,10 @@ func (r *Replica) observe(o *raft.Observation) bool {
 	switch event := o.Data.(type) {
 	case raft.LeaderObservation:
 		r.renewView()
+	case raft.RaftState:
+		if r.leader() != r.View().Leader {
+			r.renewView()
+		}
 	case raft.FailedHeartbeatObservation:
 		r.setUnreachable(event.PeerID, true)
 	case raft.ResumedHeartbeatObservation:
@@ -128,9 +132,18 @@ func (r *Replica) renewView() {
 	if r.endView != nil {
 		r.endView()
 	}
-	address, _ := r.raft.LeaderWithID()
-	r.view.Leader, r.unreachable = parseMember(address), map[string]bool{}
+	r.view.Leader, r.unreachable = r.leader(), map[string]bool{}
 	r.view.Lasts, r.endView = context.WithCancel(context.Background())
+}
+
+// leader is nobody for a candidate. If a heartbeat crosses the handover of the
+// lead, raft has the candidate name the old leader until an election succeeds.
+func (r *Replica) leader() Member {
+	if r.raft.State() == raft.Candidate {
+		return Member{}
+	}
+	address, _ := r.raft.LeaderWithID()
+	return parseMember(address)
 }
 
 func (r *Replica) setUnreachable(id raft.ServerID, unreachable bool) {

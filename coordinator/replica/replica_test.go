@@ -8,7 +8,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"github.com/hashicorp/raft"
 
 	"github.com/concord/concord/coordinator/state"
 )
@@ -123,6 +126,32 @@ func TestPooledConnectionOutlivesItsPeer(t *testing.T) {
 		check(t, err)
 		<-answered
 	}
+}
+
+// A leader that hands over and stops can have one more heartbeat on its way.
+func TestAnHeirWithoutVotesKnowsNoLeader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		old, alone := Member{ID: "old", Address: "old"}, config("")
+		alone.Dial = func(context.Context, Member) (net.Conn, error) { return nil, net.ErrClosed }
+		heir, err := Open(alone, &text{})
+		check(t, err)
+		defer time.Sleep(time.Minute) // for raft's timers
+		defer heir.Close()
+		check(t, heir.Found([]Member{old, heir.Self()}))
+		fromOld := raft.NewNetworkTransport(newNetwork(old, func(context.Context, Member) (net.Conn, error) {
+			near, far := net.Pipe()
+			return near, heir.Accept(far)
+		}), 0, patience, io.Discard)
+		defer fromOld.Close()
+
+		header := raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(old.ID), Addr: []byte(old.raftAddress())}
+		check(t, fromOld.TimeoutNow("", "", &raft.TimeoutNowRequest{RPCHeader: header}, &raft.TimeoutNowResponse{}))
+		synctest.Wait()
+		check(t, fromOld.AppendEntries("", "", &raft.AppendEntriesRequest{RPCHeader: header, Term: heir.raft.CurrentTerm()}, &raft.AppendEntriesResponse{}))
+		if time.Sleep(10 * patience); heir.View().Leader != (Member{}) {
+			t.Errorf("%v still leads", heir.View().Leader)
+		}
+	})
 }
 
 func TestNewerDirectoryIsRefused(t *testing.T) {
