@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
 // Concord returns the path of the command, built from this tree.
@@ -25,6 +27,12 @@ func Concord(tb testing.TB) string {
 // buildConcord leaves the binary in Go's build cache, where the tests of every
 // package find it. -n prints its path instead of running it.
 var buildConcord = sync.OnceValues(func() (string, error) {
+	// Go writes it in place, and a file cannot be run while a second build is writing it too.
+	unlock, err := lockedfile.MutexAt(filepath.Join(os.TempDir(), fmt.Sprint("concord-tests-", os.Getuid(), ".lock"))).Lock()
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	command := exec.CommandContext(context.Background(), "go", "tool", "-n", "concord")
 	command.Dir, command.Stderr = Root(), os.Stderr
 	path, err := command.Output()
