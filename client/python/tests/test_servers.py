@@ -99,7 +99,8 @@ def test_a_job_is_kept_when_the_servers_are_lost(server, link, remote):
 
 def test_ctrl_c_cancels_the_job(server, remote):
     code = """
-import concord, numpy
+import concord, numpy, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it ignored
 X = numpy.random.default_rng(1).normal(size=(5000, 50))
 concord.cluster(X, 3, runs=5000, progress=lambda _: print(flush=True))
 """
