@@ -83,19 +83,26 @@ func (n *coordinator) progress() *concordv1.Progress {
 
 // interrupt runs the command against the cluster, and calls harm once some of its runs
 // are done and several are not. Until then the workers go in short steps, so
-// that no machine is too fast for it.
+// that no machine is too fast for it; if a loaded one misses the moment, it runs it again.
 func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordinator)) {
 	leader := c.awaitHealth()
 	var got []byte
 	ended := make(chan error, 1)
-	command := concord(c.tb, append(slices.Clone(args), "--server", c.servers())...)
-	go func() {
-		var err error
-		got, err = output(command)
-		ended <- err
-	}()
+	start := func() {
+		command := concord(c.tb, append(slices.Clone(args), "--server", c.servers())...)
+		go func() {
+			var err error
+			got, err = output(command)
+			ended <- err
+		}()
+	}
+	start()
 	var seen *concordv1.Progress
 	eventually(c.tb, "the runs are under way", func() bool {
+		if len(ended) > 0 {
+			check(c.tb, <-ended)
+			start()
+		}
 		c.signalWorkers(syscall.SIGCONT)
 		time.Sleep(10 * time.Millisecond)
 		c.signalWorkers(syscall.SIGSTOP)

@@ -3,7 +3,6 @@ package server
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -91,9 +90,7 @@ func TestAStreamIsRefittedByWorkersBackedUpAndFreed(t *testing.T) {
 	})
 	startWorker(t, old.options(), worker.Config{Execute: job.Execute})
 	want := must(p.Receive())(t)
-	blobs := func(n *testNode) int { // without the marks that the cluster and its members leave
-		return len(slices.DeleteFunc(must(n.Store.List(ctx))(t), func(name string) bool { return !strings.Contains(name, ".") }))
-	}
+	blobs := func(n *testNode) int { return len(blobNames(t, n.Store)) }
 	eventually(t, "the batches that have left the window are freed", func() bool { return blobs(old) < 10 })
 	var archive []byte
 	for _, piece := range must(drain(c.Admin.Backup(ctx, &concordv1.BackupRequest{})))(t) {
