@@ -13,7 +13,7 @@ type filler func(tile matrix.Dense[float64], row, col int)
 
 // folder folds term over rows of queries and rows of items.
 func folder(term kernel.Term, queries, items matrix.Dense[float64]) filler {
-	panel := NewPanel(items)
+	panel := NewPanel(items.Stream())
 	return func(tile matrix.Dense[float64], row, col int) {
 		panel.Fold(term, tile, queries.Data[row*queries.Cols:], col)
 	}

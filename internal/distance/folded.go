@@ -2,13 +2,16 @@ package distance
 
 import (
 	"context"
+	"sync"
 
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 )
 
-// quickFeatures are folded in less time than a stored distance takes to fetch.
-const quickFeatures = 48
+const (
+	quickFeatures = 48  // are folded in less time than a stored distance takes to fetch
+	wideFeatures  = 256 // take so long to fold that the rest of a distance's work hardly counts
+)
 
 // folded is the rule of a metric that folds one term over the features.
 func folded(term kernel.Term) rule {
@@ -16,9 +19,25 @@ func folded(term kernel.Term) rule {
 }
 
 func foldedPoints(term kernel.Term, x observations) *Points {
+	if x.Cols >= wideFeatures {
+		return widePoints(term, x)
+	}
 	p := newPoints(x, func(rows matrix.Dense[float64]) filler { return folder(term, rows, rows) })
 	p.quick = x.Cols <= quickFeatures && term != kernel.RelativeDifference
 	return p
+}
+
+// widePoints keeps no copy of the rows but the panel.
+func widePoints(term kernel.Term, x observations) *Points {
+	// All the rows decide, so that a pair has one distance in every selection.
+	multiplies := sync.OnceValue(func() bool { return term == kernel.SquaredDifference && seldomCancels(x.Stream, cancelled) })
+	return Points{count: x.Rows, over: func(items []int32) filler {
+		panel := NewPanel(x.selected(items).Stream)
+		if multiplies() {
+			return fromProducts(panel.folder(kernel.Product), panel.folder(term), panel.squaredNorms(), cancelled)
+		}
+		return panel.folder(term)
+	}}.ready()
 }
 
 // after is the rule that compares what a transform has made of the observations.

@@ -33,19 +33,24 @@ func (o observations) dense() matrix.Dense[float64] {
 
 // each shows every row, which it may change, to visit, on all cores. It returns the error of the first row that has one.
 func (o observations) each(ctx context.Context, visit func(i int, row []float64) error) error {
-	step := max(1, 1<<16/o.Cols)
+	return o.inPieces(ctx, 1, func(first int, rows matrix.Dense[float64]) (err error) {
+		for a := 0; a < rows.Rows && err == nil; a++ {
+			err = visit(first+a, rows.Row(a))
+		}
+		return err
+	})
+}
+
+// inPieces is each for several rows at a time: but for the last piece, a multiple of the given number.
+func (o observations) inPieces(ctx context.Context, multiple int, visit func(first int, rows matrix.Dense[float64]) error) error {
+	step := roundUp(max(1, 1<<16/o.Cols), multiple)
 	return parallel.With(ctx, (o.Rows+step-1)/step, func() func(int) error {
 		room := matrix.Dense[float64]{Cols: o.Cols, Data: make([]float64, min(step, o.Rows)*o.Cols)}
 		return func(piece int) error {
 			first := piece * step
 			rows := room.Span(0, min(step, o.Rows-first))
 			o.Read(rows, first)
-			for a := range rows.Rows {
-				if err := visit(first+a, rows.Row(a)); err != nil {
-					return err
-				}
-			}
-			return nil
+			return visit(first, rows)
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 
 // Rough returns source in single precision, which is twice as fast, if its
 // distances are Euclidean, take a while, and are between values that single
-// precision holds exactly. No digits cancel, so each is right to about 10⁻⁶.
+// precision holds exactly. Few digits cancel, so each is right to about 10⁻⁶.
 // Any other source is returned as it is.
 func Rough(ctx context.Context, source Source) (Source, error) {
 	const fewestItems, fewestFeatures = 1024, 32
@@ -38,50 +38,73 @@ func Rough(ctx context.Context, source Source) (Source, error) {
 	if errors.Is(err, errNeedsDouble) {
 		return source, nil
 	}
-	return Points{count: p.count, rooted: true, coordinates: x, over: func(items []int32) filler { return singleFiller(slabs, items) }}.ready(), err
+	multiplies := x.Cols >= wideFeatures && seldomCancels(x.Stream, roughlyCancelled)
+	return Points{count: p.count, rooted: true, coordinates: x, over: func(items []int32) filler { return singleFiller(slabs, items, multiplies) }}.ready(), err
 }
 
 var errNeedsDouble = errors.New("a value needs double precision")
 
 // narrow converts values, unless that would round one, or the square of a difference might not fit.
 func narrow(dst []float32, values []float64) bool {
+	const lostBits = 1<<(52-23) - 1
+	all, largest, least := uint64(0), uint64(0), uint64(math.MaxUint64)
 	for j, v := range values[:len(dst)] {
-		size := math.Abs(v)
-		if dst[j] = float32(v); float64(dst[j]) != v || size > 0x1p50 || size < 0x1p-40 && v != 0 {
-			return false
-		}
+		size := math.Float64bits(v) &^ (1 << 63)
+		dst[j], all, largest, least = float32(v), all|size, max(largest, size), min(least, size-1) // 0 wraps around
 	}
-	return true
+	return all&lostBits == 0 && largest <= math.Float64bits(0x1p50) && least >= math.Float64bits(0x1p-40)-1
 }
 
 // singleFiller gives the squared Euclidean distances between rows whose features lie in slabs.
-func singleFiller(slabs []matrix.Dense[float32], items []int32) filler {
-	slabs, blocks := slices.Clone(slabs), make([][]*kernel.Tiles, len(slabs))
-	_ = parallel.For(context.Background(), len(slabs), func(s int) { // only a context could fail it
+func singleFiller(slabs []matrix.Dense[float32], items []int32, multiplies bool) filler {
+	s := singles{slices.Clone(slabs), make([]*kernel.Tiles, len(slabs))}
+	_ = parallel.For(context.Background(), len(slabs), func(at int) { // only a context could fail it
 		if items != nil {
-			slabs[s] = slabs[s].Select(items)
+			s.slabs[at] = slabs[at].Select(items)
 		}
-		for block := range blocksOf(0, slabs[s].Rows) {
-			blocks[s] = append(blocks[s], kernel.NewTiles(slabs[s].Span(block.Lo, block.Hi)))
-		}
+		s.tiles[at] = kernel.NewTiles(s.slabs[at])
 	})
-	spares := sync.Pool{New: func() any { return new([TileRows * blockItems]float32) }}
+	if !multiplies {
+		return s.summing(kernel.SquaredDistances)
+	}
+	return fromProducts(s.summing(kernel.Multiply), s.summing(kernel.SquaredDistances), s.squaredNorms(), roughlyCancelled)
+}
+
+// singles has each slab both by rows and in tiles.
+type singles struct {
+	slabs []matrix.Dense[float32]
+	tiles []*kernel.Tiles
+}
+
+// summing adds up, in double precision, what a kernel makes of each slab.
+func (s singles) summing(block func(dst, rows matrix.Dense[float32], items *kernel.Tiles)) filler {
+	spares := sync.Pool{New: func() any { return new([TileRows * (TileCols + kernel.Lanes)]float32) }}
 	return func(tile matrix.Dense[float64], row, col int) {
-		spare := spares.Get().(*[TileRows * blockItems]float32)
+		spare := spares.Get().(*[TileRows * (TileCols + kernel.Lanes)]float32)
 		defer spares.Put(spare)
 		clear(tile.Data)
-		for s, slab := range slabs {
-			for part := range blocksOf(col, min(slab.Rows, col+tile.Cols)) {
-				block := blocks[s][part.Lo/blockItems]
-				squares := matrix.Dense[float32]{Rows: tile.Rows, Cols: block.Rows, Data: spare[:]}
-				kernel.SquaredDistances(squares, slab.Span(row, row+tile.Rows), block)
-				for a := range tile.Rows {
-					d := tile.Row(a)[part.Lo-col : part.Hi-col]
-					for b, square := range squares.Row(a)[part.Lo%blockItems:][:len(d)] {
-						d[b] += float64(square)
-					}
-				}
+		lo, hi := col-col%kernel.Lanes, min(s.slabs[0].Rows, col+tile.Cols)
+		parts := matrix.Dense[float32]{Rows: tile.Rows, Cols: hi - lo, Data: spare[:]}
+		for at, slab := range s.slabs {
+			block(parts, slab.Span(row, row+tile.Rows), s.tiles[at].Span(lo, hi))
+			for a := range tile.Rows {
+				addSingles(tile.Row(a)[:hi-col], parts.Row(a)[col-lo:])
 			}
 		}
+	}
+}
+
+func (s singles) squaredNorms() []float64 {
+	norms, parts := make([]float64, s.slabs[0].Rows), matrix.New[float32](1, s.slabs[0].Rows)
+	for _, tiles := range s.tiles {
+		kernel.SquaredDistances(parts, matrix.New[float32](1, tiles.Features), tiles)
+		addSingles(norms, parts.Data)
+	}
+	return norms
+}
+
+func addSingles(sums []float64, parts []float32) {
+	for b, part := range parts[:len(sums)] {
+		sums[b] += float64(part)
 	}
 }

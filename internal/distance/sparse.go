@@ -119,7 +119,6 @@ func (s sparseRows) features() (count int) {
 // adding adds ‖u − v‖² to another filler's tiles, as ‖u‖² + ‖v‖² − 2u·v, which needs only the
 // features that both have. Where that would cancel more than a few bits, it takes the differences.
 func (s sparseRows) adding(first filler) filler {
-	const cancelled = 0x1p-8
 	norms, features := make([]float64, len(s)), s.features()
 	for i, row := range s {
 		norms[i] = matrix.Dot(row.values, row.values)

@@ -32,7 +32,7 @@ type centroids struct {
 
 func newCentroids(x matrix.Dense[float64], method *Method, weights []float64) *centroids {
 	c := &centroids{
-		method: method, features: x.Cols, panel: distance.NewPanel(x),
+		method: method, features: x.Cols, panel: distance.NewPanel(x.Stream()),
 		clusters: make([]int, x.Rows), inverses: make([]float64, x.Rows),
 		lanes: make([]int, x.Rows), weights: leafWeights(x.Rows, weights),
 		spare: matrix.New[float64](2, x.Cols),

@@ -127,8 +127,8 @@ func elementwise(op elementwiseOp, dst, src []float64, scalar float64) {
 
 // In the order of the constants of Term and elementwiseOp.
 var (
-	foldAVX512        = [...]foldKernel{foldSquaredAVX512, foldAbsoluteAVX512, foldLargestAVX512, foldRelativeAVX512, foldCappedAVX512}
-	foldAVX2          = [...]foldKernel{foldSquaredAVX2, foldAbsoluteAVX2, foldLargestAVX2, foldRelativeAVX2, foldCappedAVX2}
+	foldAVX512        = [...]foldKernel{foldSquaredAVX512, foldAbsoluteAVX512, foldLargestAVX512, foldRelativeAVX512, foldCappedAVX512, foldProductAVX512}
+	foldAVX2          = [...]foldKernel{foldSquaredAVX2, foldAbsoluteAVX2, foldLargestAVX2, foldRelativeAVX2, foldCappedAVX2, foldProductAVX2}
 	elementwiseAVX512 = [...]elementwiseKernel{rootsAVX512, raiseAVX512, relaxAVX512, blendAVX512}
 	elementwiseAVX2   = [...]elementwiseKernel{rootsAVX2, raiseAVX2, relaxAVX2, blendAVX2}
 )

@@ -103,7 +103,7 @@ func elementwise(op elementwiseOp, dst, src []float64, scalar float64) {
 
 // In the order of the constants of Term and elementwiseOp.
 var (
-	foldNEON        = [...]foldKernel{foldSquaredNEON, foldAbsoluteNEON, foldLargestNEON, foldRelativeNEON, foldCappedNEON}
+	foldNEON        = [...]foldKernel{foldSquaredNEON, foldAbsoluteNEON, foldLargestNEON, foldRelativeNEON, foldCappedNEON, foldProductNEON}
 	elementwiseNEON = [...]elementwiseKernel{rootsNEON, raiseNEON, relaxNEON, blendNEON}
 )
 

@@ -26,7 +26,7 @@ func sameBits(a, b float64) bool {
 func TestFoldMatchesReference(t *testing.T) {
 	onEveryKernel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
-		for term := SquaredDifference; term <= CappedDifference; term++ {
+		for term := SquaredDifference; term <= Product; term++ {
 			for _, features := range []int{1, 2, 7, 33} {
 				const count, groups, stride = 2*FoldQueries + 3, 10, 10*FoldItems + 5
 				queries := awkwardFloats(rng, count*features, term == CappedDifference)

@@ -12,6 +12,7 @@ const (
 	LargestDifference              // |u − v|, keeping the largest in place of a sum
 	RelativeDifference             // |u − v| / (|u| + |v|), and 0 for 0/0
 	CappedDifference               // min(1, |u − v|), and 0 for NaN
+	Product                        // u·v, by a fused multiply-add
 )
 
 // Fold reads items in groups of FoldItems, and is quickest for queries in multiples of FoldQueries.
@@ -23,7 +24,7 @@ const (
 // Fold compares queries, which lie row by row, with whole groups of items, which
 // lie feature by feature within a group. It sets dst[q·stride + i] to the sum of
 // term over the features of query q and item i. Values are finite, but for NaN
-// under CappedDifference.
+// under CappedDifference. Meanwhile it may prefetch the groups that follow.
 func Fold(term Term, dst []float64, stride int, queries []float64, features int, items []float64) {
 	count, groups := len(queries)/features, len(items)/(features*FoldItems)
 	_, _ = items[groups*features*FoldItems-1], dst[(count-1)*stride+groups*FoldItems-1]
@@ -47,6 +48,8 @@ func foldGo(term Term, dst []float64, stride int, queries []float64, count, feat
 func (t Term) add(sum, u, v float64) float64 {
 	gap := math.Abs(u - v)
 	switch {
+	case t == Product:
+		return math.FMA(u, v, sum)
 	case !(gap > 0):
 		return sum
 	case t == SquaredDifference:

@@ -7,6 +7,7 @@
 #define SQUARED(i, s)  FSUB2D(20, 16+i, 24+i); FMLA2D(24+i, 24+i, s+i)
 #define ABSOLUTE(i, s) FABD2D(20, 16+i, 24+i); FADD2D(24+i, s+i, s+i)
 #define LARGEST(i, s)  FABD2D(20, 16+i, 24+i); FMAXNM2D(24+i, s+i, s+i)
+#define PRODUCT(i, s)  FMLA2D(20, 16+i, s+i)
 
 // In the next two, FMAXNM turns NaN into 0.
 
@@ -118,3 +119,6 @@ TEXT ·foldRelativeNEON(SB), NOSPLIT, $0-56
 
 TEXT ·foldCappedNEON(SB), NOSPLIT, $0-56
 	FOLD(CAPPED)
+
+TEXT ·foldProductNEON(SB), NOSPLIT, $0-56
+	FOLD(PRODUCT)

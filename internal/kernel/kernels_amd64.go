@@ -39,6 +39,12 @@ func foldLargestAVX2(dst *float64, stride int, queries *float64, count int, feat
 func foldLargestAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
+func foldProductAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
+
+//go:noescape
+func foldProductAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
+
+//go:noescape
 func foldRelativeAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape

@@ -163,23 +163,25 @@ done10:
 	RET
 
 // func distancesAVX2(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·distancesAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ tile+16(FP), DX
-	MOVQ features+24(FP), BX
-	MOVQ rows+32(FP), SI
-	MOVQ count+40(FP), DI
-	SHLQ $0x02, BX
-	SHLQ $0x02, CX
-	CMPQ DI, $0x00000002
-	JL   done12
+	MOVQ   dst+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	MOVQ   tile+16(FP), DX
+	MOVQ   features+24(FP), BX
+	MOVQ   rows+32(FP), SI
+	MOVQ   count+40(FP), DI
+	SHLQ   $0x02, BX
+	SHLQ   $0x02, CX
+	IMUL3Q $0x20, BX, R8
+	ADDQ   DX, R8
+	CMPQ   DI, $0x00000002
+	JL     done12
 
 loop11:
-	MOVQ  SI, R8
-	ADDQ  BX, SI
 	MOVQ  SI, R9
+	ADDQ  BX, SI
+	MOVQ  SI, R10
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -189,46 +191,49 @@ loop11:
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
-	MOVQ  DX, R10
-	XORQ  R11, R11
+	MOVQ  DX, R11
+	XORQ  R12, R12
 
 feature13:
-	VBROADCASTSS (R8)(R11*1), Y8
-	VBROADCASTSS (R9)(R11*1), Y9
-	VMOVUPS      (R10), Y10
+	VBROADCASTSS (R9)(R12*1), Y8
+	VBROADCASTSS (R10)(R12*1), Y9
+	VMOVUPS      (R11), Y10
 	VSUBPS       Y8, Y10, Y11
 	VFMADD231PS  Y11, Y11, Y0
 	VSUBPS       Y9, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y4
-	VMOVUPS      32(R10), Y10
+	VMOVUPS      32(R11), Y10
 	VSUBPS       Y8, Y10, Y11
 	VFMADD231PS  Y11, Y11, Y1
 	VSUBPS       Y9, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y5
-	VMOVUPS      64(R10), Y10
+	VMOVUPS      64(R11), Y10
 	VSUBPS       Y8, Y10, Y11
 	VFMADD231PS  Y11, Y11, Y2
 	VSUBPS       Y9, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y6
-	VMOVUPS      96(R10), Y10
+	VMOVUPS      96(R11), Y10
 	VSUBPS       Y8, Y10, Y8
 	VFMADD231PS  Y8, Y8, Y3
 	VSUBPS       Y9, Y10, Y8
 	VFMADD231PS  Y8, Y8, Y7
-	ADDQ         $0x00000080, R10
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	PREFETCHT1   (R8)(R12*2)
+	ADDQ         $0x00000080, R11
+	ADDQ         $0x04, R12
+	CMPQ         R12, BX
 	JL           feature13
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	VMOVUPS      Y3, 96(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Y4, (AX)
 	VMOVUPS      Y5, 32(AX)
 	VMOVUPS      Y6, 64(AX)
 	VMOVUPS      Y7, 96(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
 	JGE          loop11
@@ -238,38 +243,40 @@ done12:
 	JL   done15
 
 loop14:
-	MOVQ  SI, R8
+	MOVQ  SI, R9
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ  DX, R9
-	XORQ  R10, R10
+	MOVQ  DX, R10
+	XORQ  R11, R11
 
 feature16:
-	VBROADCASTSS (R8)(R10*1), Y4
-	VMOVUPS      (R9), Y5
+	VBROADCASTSS (R9)(R11*1), Y4
+	VMOVUPS      (R10), Y5
 	VSUBPS       Y4, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y0
-	VMOVUPS      32(R9), Y5
+	VMOVUPS      32(R10), Y5
 	VSUBPS       Y4, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y1
-	VMOVUPS      64(R9), Y5
+	VMOVUPS      64(R10), Y5
 	VSUBPS       Y4, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VMOVUPS      96(R9), Y5
+	VMOVUPS      96(R10), Y5
 	VSUBPS       Y4, Y5, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         $0x00000080, R9
-	ADDQ         $0x04, R10
-	CMPQ         R10, BX
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         $0x00000080, R10
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
 	JL           feature16
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	VMOVUPS      Y3, 96(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
 	JGE          loop14
@@ -279,27 +286,29 @@ done15:
 	RET
 
 // func distancesAVX512(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·distancesAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ tile+16(FP), DX
-	MOVQ features+24(FP), BX
-	MOVQ rows+32(FP), SI
-	MOVQ count+40(FP), DI
-	SHLQ $0x02, BX
-	SHLQ $0x02, CX
-	CMPQ DI, $0x00000004
-	JL   done18
+	MOVQ   dst+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	MOVQ   tile+16(FP), DX
+	MOVQ   features+24(FP), BX
+	MOVQ   rows+32(FP), SI
+	MOVQ   count+40(FP), DI
+	SHLQ   $0x02, BX
+	SHLQ   $0x02, CX
+	IMUL3Q $0x20, BX, R8
+	ADDQ   DX, R8
+	CMPQ   DI, $0x00000004
+	JL     done18
 
 loop17:
-	MOVQ   SI, R8
-	ADDQ   BX, SI
 	MOVQ   SI, R9
 	ADDQ   BX, SI
 	MOVQ   SI, R10
 	ADDQ   BX, SI
 	MOVQ   SI, R11
+	ADDQ   BX, SI
+	MOVQ   SI, R12
 	ADDQ   BX, SI
 	VPXORD Z0, Z0, Z0
 	VPXORD Z1, Z1, Z1
@@ -309,15 +318,15 @@ loop17:
 	VPXORD Z5, Z5, Z5
 	VPXORD Z6, Z6, Z6
 	VPXORD Z7, Z7, Z7
-	MOVQ   DX, R12
-	XORQ   R13, R13
+	MOVQ   DX, R13
+	XORQ   R14, R14
 
 feature19:
-	VBROADCASTSS (R8)(R13*1), Z8
-	VBROADCASTSS (R9)(R13*1), Z9
-	VBROADCASTSS (R10)(R13*1), Z10
-	VBROADCASTSS (R11)(R13*1), Z11
-	VMOVUPS      (R12), Z12
+	VBROADCASTSS (R9)(R14*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z9
+	VBROADCASTSS (R11)(R14*1), Z10
+	VBROADCASTSS (R12)(R14*1), Z11
+	VMOVUPS      (R13), Z12
 	VSUBPS       Z8, Z12, Z13
 	VFMADD231PS  Z13, Z13, Z0
 	VSUBPS       Z9, Z12, Z13
@@ -326,7 +335,7 @@ feature19:
 	VFMADD231PS  Z13, Z13, Z4
 	VSUBPS       Z11, Z12, Z12
 	VFMADD231PS  Z12, Z12, Z6
-	VMOVUPS      64(R12), Z12
+	VMOVUPS      64(R13), Z12
 	VSUBPS       Z8, Z12, Z8
 	VFMADD231PS  Z8, Z8, Z1
 	VSUBPS       Z9, Z12, Z8
@@ -335,22 +344,27 @@ feature19:
 	VFMADD231PS  Z8, Z8, Z5
 	VSUBPS       Z11, Z12, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         $0x00000080, R12
-	ADDQ         $0x04, R13
-	CMPQ         R13, BX
+	PREFETCHT1   (R8)(R14*4)
+	ADDQ         $0x00000080, R13
+	ADDQ         $0x04, R14
+	CMPQ         R14, BX
 	JL           feature19
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Z2, (AX)
 	VMOVUPS      Z3, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z5, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Z6, (AX)
 	VMOVUPS      Z7, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
 	JGE          loop17
@@ -360,28 +374,30 @@ done18:
 	JL   done21
 
 loop20:
-	MOVQ   SI, R8
+	MOVQ   SI, R9
 	ADDQ   BX, SI
 	VPXORD Z14, Z14, Z14
 	VPXORD Z15, Z15, Z15
-	MOVQ   DX, R9
-	XORQ   R10, R10
+	MOVQ   DX, R10
+	XORQ   R11, R11
 
 feature22:
-	VBROADCASTSS (R8)(R10*1), Z0
-	VMOVUPS      (R9), Z1
+	VBROADCASTSS (R9)(R11*1), Z0
+	VMOVUPS      (R10), Z1
 	VSUBPS       Z0, Z1, Z1
 	VFMADD231PS  Z1, Z1, Z14
-	VMOVUPS      64(R9), Z1
+	VMOVUPS      64(R10), Z1
 	VSUBPS       Z0, Z1, Z0
 	VFMADD231PS  Z0, Z0, Z15
-	ADDQ         $0x00000080, R9
-	ADDQ         $0x04, R10
-	CMPQ         R10, BX
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         $0x00000080, R10
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
 	JL           feature22
 	VMOVUPS      Z14, (AX)
 	VMOVUPS      Z15, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
 	JGE          loop20
@@ -391,26 +407,32 @@ done21:
 	RET
 
 // func foldAbsoluteAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·foldAbsoluteAVX2(SB), NOSPLIT, $0-56
 	MOVQ         stride+8(FP), AX
 	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Y0
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
 	SHLQ         $0x03, CX
 	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
+	CMPQ         DI, $0x00000004
 	JL           done24
 
 loop23:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
 	JL   done26
 
 loop25:
@@ -422,419 +444,409 @@ loop25:
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	VPXOR Y8, Y8, Y8
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	LEAQ  (BX)(CX*2), R12
-	CMPQ  R10, $0x00000008
-	JL    done28
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R12)(CX*1), R13
+	LEAQ  (R13)(CX*1), R14
+	LEAQ  (R14)(CX*1), R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop27:
-	VBROADCASTSD (R11), Y9
-	VMOVUPS      (R8), Y10
+feature27:
+	VBROADCASTSD (R12)(R11*1), Y9
+	VMOVUPS      (R9)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y11
 	VPAND        Y0, Y11, Y11
 	VADDPD       Y11, Y1, Y1
-	VMOVUPS      32(R8), Y11
+	VMOVUPS      32(R9)(R11*8), Y11
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VADDPD       Y9, Y2, Y2
-	VBROADCASTSD (R11)(CX*1), Y9
+	VBROADCASTSD (R13)(R11*1), Y9
 	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VADDPD       Y12, Y3, Y3
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VADDPD       Y9, Y4, Y4
-	VBROADCASTSD (R12), Y9
+	VBROADCASTSD (R14)(R11*1), Y9
 	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VADDPD       Y12, Y5, Y5
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VADDPD       Y9, Y6, Y6
-	VBROADCASTSD (R12)(CX*1), Y9
+	VBROADCASTSD (R15)(R11*1), Y9
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y7, Y7
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VADDPD       Y9, Y8, Y8
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop27
-
-done28:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Y1, (R10)
-	VMOVUPS Y2, 32(R10)
-	VMOVUPS Y3, (R10)(AX*1)
-	VMOVUPS Y4, 32(R10)(AX*1)
-	VMOVUPS Y5, (R11)
-	VMOVUPS Y6, 32(R11)
-	VMOVUPS Y7, (R11)(AX*1)
-	VMOVUPS Y8, 32(R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop25
+	JL           feature27
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, (R11)(AX*1)
+	VMOVUPS      Y4, 32(R11)(AX*1)
+	VMOVUPS      Y5, (R12)
+	VMOVUPS      Y6, 32(R12)
+	VMOVUPS      Y7, (R12)(AX*1)
+	VMOVUPS      Y8, 32(R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop25
 
 done26:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
 	JGE  loop23
 
 done24:
-	CMPQ SI, $0x00000001
-	JL   done30
+	CMPQ DI, $0x00000001
+	JL   done29
 
-loop29:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done32
+loop28:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done31
 
-loop31:
-	VPXOR  Y1, Y1, Y1
-	VPXOR  Y2, Y2, Y2
-	VPXOR  Y3, Y3, Y3
-	VPXOR  Y4, Y4, Y4
-	VPXOR  Y5, Y5, Y5
-	VPXOR  Y6, Y6, Y6
-	VPXOR  Y7, Y7, Y7
-	VPXOR  Y8, Y8, Y8
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done34
+loop30:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R13
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R14
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop33:
-	VBROADCASTSD (R12), Y9
-	VMOVUPS      (R13), Y10
+feature32:
+	VBROADCASTSD (R12)(R11*1), Y9
+	VMOVUPS      (R13)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y1, Y1
-	VMOVUPS      32(R13), Y10
+	VMOVUPS      32(R13)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y2, Y2
-	VMOVUPS      (R13)(R11*1), Y10
+	VMOVUPS      (R14)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y3, Y3
-	VMOVUPS      32(R13)(R11*1), Y10
+	VMOVUPS      32(R14)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y4, Y4
-	VMOVUPS      (R8), Y10
+	VMOVUPS      (R15)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y5, Y5
-	VMOVUPS      32(R8), Y10
+	VMOVUPS      32(R15)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y6, Y6
-	VMOVUPS      (R8)(R11*1), Y10
+	VMOVUPS      (R9)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VADDPD       Y10, Y7, Y7
-	VMOVUPS      32(R8)(R11*1), Y10
+	VMOVUPS      32(R9)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y9
 	VPAND        Y0, Y9, Y9
 	VADDPD       Y9, Y8, Y8
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop33
+	ADDQ         $0x08, R11
+	JL           feature32
+	MOVQ         R8, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y4, 96(R11)
+	VMOVUPS      Y5, 128(R11)
+	VMOVUPS      Y6, 160(R11)
+	VMOVUPS      Y7, 192(R11)
+	VMOVUPS      Y8, 224(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop30
 
-done34:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Y1, (R10)
-	VMOVUPS Y2, 32(R10)
-	VMOVUPS Y3, 64(R10)
-	VMOVUPS Y4, 96(R10)
-	VMOVUPS Y5, 128(R10)
-	VMOVUPS Y6, 160(R10)
-	VMOVUPS Y7, 192(R10)
-	VMOVUPS Y8, 224(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop31
+done31:
+	CMPQ R10, $0x00000001
+	JL   done34
 
-done32:
-	CMPQ R9, $0x00000001
-	JL   done36
-
-loop35:
+loop33:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	CMPQ  R10, $0x00000008
-	JL    done38
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop37:
-	VBROADCASTSD (R11), Y3
-	VMOVUPS      (R8), Y4
+feature35:
+	VBROADCASTSD (R12)(R11*1), Y3
+	VMOVUPS      (R9)(R11*8), Y4
 	VSUBPD       Y3, Y4, Y4
 	VPAND        Y0, Y4, Y4
 	VADDPD       Y4, Y1, Y1
-	VMOVUPS      32(R8), Y4
+	VMOVUPS      32(R9)(R11*8), Y4
 	VSUBPD       Y3, Y4, Y3
 	VPAND        Y0, Y3, Y3
 	VADDPD       Y3, Y2, Y2
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop37
+	JL           feature35
+	MOVQ         R8, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop33
 
-done38:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Y1, (R10)
-	VMOVUPS Y2, 32(R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop35
+done34:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop28
 
-done36:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop29
-
-done30:
+done29:
 	VZEROUPPER
 	RET
 
 // func foldAbsoluteAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·foldAbsoluteAVX512(SB), NOSPLIT, $0-56
 	MOVQ         stride+8(FP), AX
 	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Z0
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
 	SHLQ         $0x03, CX
 	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
-	JL           done40
+	CMPQ         DI, $0x00000004
+	JL           done37
 
-loop39:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done42
+loop36:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done39
 
-loop41:
+loop38:
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	LEAQ   (BX)(CX*2), R12
-	CMPQ   R10, $0x00000008
-	JL     done44
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R12)(CX*1), R13
+	LEAQ   (R13)(CX*1), R14
+	LEAQ   (R14)(CX*1), R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop43:
-	VBROADCASTSD (R11), Z5
-	VMOVUPS      (R8), Z6
+feature40:
+	VBROADCASTSD (R12)(R11*1), Z5
+	VMOVUPS      (R9)(R11*8), Z6
 	VSUBPD       Z5, Z6, Z5
 	VPANDQ       Z0, Z5, Z5
 	VADDPD       Z5, Z1, Z1
-	VBROADCASTSD (R11)(CX*1), Z5
+	VBROADCASTSD (R13)(R11*1), Z5
 	VSUBPD       Z5, Z6, Z5
 	VPANDQ       Z0, Z5, Z5
 	VADDPD       Z5, Z2, Z2
-	VBROADCASTSD (R12), Z5
+	VBROADCASTSD (R14)(R11*1), Z5
 	VSUBPD       Z5, Z6, Z5
 	VPANDQ       Z0, Z5, Z5
 	VADDPD       Z5, Z3, Z3
-	VBROADCASTSD (R12)(CX*1), Z5
+	VBROADCASTSD (R15)(R11*1), Z5
 	VSUBPD       Z5, Z6, Z5
 	VPANDQ       Z0, Z5, Z5
 	VADDPD       Z5, Z4, Z4
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop43
+	JL           feature40
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Z1, (R11)
+	VMOVUPS      Z2, (R11)(AX*1)
+	VMOVUPS      Z3, (R12)
+	VMOVUPS      Z4, (R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop38
 
-done44:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Z1, (R10)
-	VMOVUPS Z2, (R10)(AX*1)
-	VMOVUPS Z3, (R11)
-	VMOVUPS Z4, (R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop41
+done39:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop36
 
-done42:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop39
+done37:
+	CMPQ DI, $0x00000001
+	JL   done42
 
-done40:
-	CMPQ SI, $0x00000001
-	JL   done46
+loop41:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done44
 
-loop45:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done48
-
-loop47:
+loop43:
 	VPXORD Z7, Z7, Z7
 	VPXORD Z8, Z8, Z8
 	VPXORD Z9, Z9, Z9
 	VPXORD Z10, Z10, Z10
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done50
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R13
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R14
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop49:
-	VBROADCASTSD (R12), Z1
-	VMOVUPS      (R13), Z2
+feature45:
+	VBROADCASTSD (R12)(R11*1), Z1
+	VMOVUPS      (R13)(R11*8), Z2
 	VSUBPD       Z1, Z2, Z2
 	VPANDQ       Z0, Z2, Z2
 	VADDPD       Z2, Z7, Z7
-	VMOVUPS      (R13)(R11*1), Z2
+	VMOVUPS      (R14)(R11*8), Z2
 	VSUBPD       Z1, Z2, Z2
 	VPANDQ       Z0, Z2, Z2
 	VADDPD       Z2, Z8, Z8
-	VMOVUPS      (R8), Z2
+	VMOVUPS      (R15)(R11*8), Z2
 	VSUBPD       Z1, Z2, Z2
 	VPANDQ       Z0, Z2, Z2
 	VADDPD       Z2, Z9, Z9
-	VMOVUPS      (R8)(R11*1), Z2
+	VMOVUPS      (R9)(R11*8), Z2
 	VSUBPD       Z1, Z2, Z1
 	VPANDQ       Z0, Z1, Z1
 	VADDPD       Z1, Z10, Z10
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop49
+	ADDQ         $0x08, R11
+	JL           feature45
+	MOVQ         R8, R11
+	VMOVUPS      Z7, (R11)
+	VMOVUPS      Z8, 64(R11)
+	VMOVUPS      Z9, 128(R11)
+	VMOVUPS      Z10, 192(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop43
 
-done50:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Z7, (R10)
-	VMOVUPS Z8, 64(R10)
-	VMOVUPS Z9, 128(R10)
-	VMOVUPS Z10, 192(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop47
+done44:
+	CMPQ R10, $0x00000001
+	JL   done47
 
-done48:
-	CMPQ R9, $0x00000001
-	JL   done52
-
-loop51:
+loop46:
 	VPXORD Z11, Z11, Z11
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	CMPQ   R10, $0x00000008
-	JL     done54
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop53:
-	VBROADCASTSD (R11), Z1
-	VMOVUPS      (R8), Z2
+feature48:
+	VBROADCASTSD (R12)(R11*1), Z1
+	VMOVUPS      (R9)(R11*8), Z2
 	VSUBPD       Z1, Z2, Z1
 	VPANDQ       Z0, Z1, Z1
 	VADDPD       Z1, Z11, Z11
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop53
+	JL           feature48
+	MOVQ         R8, R11
+	VMOVUPS      Z11, (R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop46
 
-done54:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Z11, (R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop51
+done47:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop41
 
-done52:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop45
-
-done46:
+done42:
 	VZEROUPPER
 	RET
 
 // func foldCappedAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·foldCappedAVX2(SB), NOSPLIT, $0-56
 	MOVQ         stride+8(FP), AX
 	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Y0
 	VPXOR        Y1, Y1, Y1
-	MOVQ         $0x3ff0000000000000, DX
-	VMOVQ        DX, X2
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X2
 	VBROADCASTSD X2, Y2
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
 	SHLQ         $0x03, CX
 	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
-	JL           done56
+	CMPQ         DI, $0x00000004
+	JL           done50
 
-loop55:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done58
+loop49:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done52
 
-loop57:
+loop51:
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	VPXOR Y5, Y5, Y5
@@ -843,27 +855,30 @@ loop57:
 	VPXOR Y8, Y8, Y8
 	VPXOR Y9, Y9, Y9
 	VPXOR Y10, Y10, Y10
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	LEAQ  (BX)(CX*2), R12
-	CMPQ  R10, $0x00000008
-	JL    done60
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R12)(CX*1), R13
+	LEAQ  (R13)(CX*1), R14
+	LEAQ  (R14)(CX*1), R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop59:
-	VBROADCASTSD (R11), Y11
-	VMOVUPS      (R8), Y12
+feature53:
+	VBROADCASTSD (R12)(R11*1), Y11
+	VMOVUPS      (R9)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y13
 	VPAND        Y0, Y13, Y13
 	VMAXPD       Y1, Y13, Y13
 	VMINPD       Y2, Y13, Y13
 	VADDPD       Y13, Y3, Y3
-	VMOVUPS      32(R8), Y13
+	VMOVUPS      32(R9)(R11*8), Y13
 	VSUBPD       Y11, Y13, Y11
 	VPAND        Y0, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VMINPD       Y2, Y11, Y11
 	VADDPD       Y11, Y4, Y4
-	VBROADCASTSD (R11)(CX*1), Y11
+	VBROADCASTSD (R13)(R11*1), Y11
 	VSUBPD       Y11, Y12, Y14
 	VPAND        Y0, Y14, Y14
 	VMAXPD       Y1, Y14, Y14
@@ -874,7 +889,7 @@ loop59:
 	VMAXPD       Y1, Y11, Y11
 	VMINPD       Y2, Y11, Y11
 	VADDPD       Y11, Y6, Y6
-	VBROADCASTSD (R12), Y11
+	VBROADCASTSD (R14)(R11*1), Y11
 	VSUBPD       Y11, Y12, Y14
 	VPAND        Y0, Y14, Y14
 	VMAXPD       Y1, Y14, Y14
@@ -885,7 +900,7 @@ loop59:
 	VMAXPD       Y1, Y11, Y11
 	VMINPD       Y2, Y11, Y11
 	VADDPD       Y11, Y8, Y8
-	VBROADCASTSD (R12)(CX*1), Y11
+	VBROADCASTSD (R15)(R11*1), Y11
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
@@ -896,420 +911,407 @@ loop59:
 	VMAXPD       Y1, Y11, Y11
 	VMINPD       Y2, Y11, Y11
 	VADDPD       Y11, Y10, Y10
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop59
+	JL           feature53
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Y3, (R11)
+	VMOVUPS      Y4, 32(R11)
+	VMOVUPS      Y5, (R11)(AX*1)
+	VMOVUPS      Y6, 32(R11)(AX*1)
+	VMOVUPS      Y7, (R12)
+	VMOVUPS      Y8, 32(R12)
+	VMOVUPS      Y9, (R12)(AX*1)
+	VMOVUPS      Y10, 32(R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop51
 
-done60:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Y3, (R10)
-	VMOVUPS Y4, 32(R10)
-	VMOVUPS Y5, (R10)(AX*1)
-	VMOVUPS Y6, 32(R10)(AX*1)
-	VMOVUPS Y7, (R11)
-	VMOVUPS Y8, 32(R11)
-	VMOVUPS Y9, (R11)(AX*1)
-	VMOVUPS Y10, 32(R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop57
+done52:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop49
 
-done58:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop55
+done50:
+	CMPQ DI, $0x00000001
+	JL   done55
 
-done56:
-	CMPQ SI, $0x00000001
-	JL   done62
+loop54:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done57
 
-loop61:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done64
+loop56:
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	VPXOR Y10, Y10, Y10
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R13
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R14
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop63:
-	VPXOR  Y3, Y3, Y3
-	VPXOR  Y4, Y4, Y4
-	VPXOR  Y5, Y5, Y5
-	VPXOR  Y6, Y6, Y6
-	VPXOR  Y7, Y7, Y7
-	VPXOR  Y8, Y8, Y8
-	VPXOR  Y9, Y9, Y9
-	VPXOR  Y10, Y10, Y10
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done66
-
-loop65:
-	VBROADCASTSD (R12), Y11
-	VMOVUPS      (R13), Y12
+feature58:
+	VBROADCASTSD (R12)(R11*1), Y11
+	VMOVUPS      (R13)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
 	VMINPD       Y2, Y12, Y12
 	VADDPD       Y12, Y3, Y3
-	VMOVUPS      32(R13), Y12
+	VMOVUPS      32(R13)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
 	VMINPD       Y2, Y12, Y12
 	VADDPD       Y12, Y4, Y4
-	VMOVUPS      (R13)(R11*1), Y12
+	VMOVUPS      (R14)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
 	VMINPD       Y2, Y12, Y12
 	VADDPD       Y12, Y5, Y5
-	VMOVUPS      32(R13)(R11*1), Y12
+	VMOVUPS      32(R14)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
 	VMINPD       Y2, Y12, Y12
 	VADDPD       Y12, Y6, Y6
-	VMOVUPS      (R8), Y12
+	VMOVUPS      (R15)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
 	VMINPD       Y2, Y12, Y12
 	VADDPD       Y12, Y7, Y7
-	VMOVUPS      32(R8), Y12
+	VMOVUPS      32(R15)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
 	VMINPD       Y2, Y12, Y12
 	VADDPD       Y12, Y8, Y8
-	VMOVUPS      (R8)(R11*1), Y12
+	VMOVUPS      (R9)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y1, Y12, Y12
 	VMINPD       Y2, Y12, Y12
 	VADDPD       Y12, Y9, Y9
-	VMOVUPS      32(R8)(R11*1), Y12
+	VMOVUPS      32(R9)(R11*8), Y12
 	VSUBPD       Y11, Y12, Y11
 	VPAND        Y0, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VMINPD       Y2, Y11, Y11
 	VADDPD       Y11, Y10, Y10
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop65
+	ADDQ         $0x08, R11
+	JL           feature58
+	MOVQ         R8, R11
+	VMOVUPS      Y3, (R11)
+	VMOVUPS      Y4, 32(R11)
+	VMOVUPS      Y5, 64(R11)
+	VMOVUPS      Y6, 96(R11)
+	VMOVUPS      Y7, 128(R11)
+	VMOVUPS      Y8, 160(R11)
+	VMOVUPS      Y9, 192(R11)
+	VMOVUPS      Y10, 224(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop56
 
-done66:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Y3, (R10)
-	VMOVUPS Y4, 32(R10)
-	VMOVUPS Y5, 64(R10)
-	VMOVUPS Y6, 96(R10)
-	VMOVUPS Y7, 128(R10)
-	VMOVUPS Y8, 160(R10)
-	VMOVUPS Y9, 192(R10)
-	VMOVUPS Y10, 224(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop63
+done57:
+	CMPQ R10, $0x00000001
+	JL   done60
 
-done64:
-	CMPQ R9, $0x00000001
-	JL   done68
-
-loop67:
+loop59:
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	CMPQ  R10, $0x00000008
-	JL    done70
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop69:
-	VBROADCASTSD (R11), Y5
-	VMOVUPS      (R8), Y6
+feature61:
+	VBROADCASTSD (R12)(R11*1), Y5
+	VMOVUPS      (R9)(R11*8), Y6
 	VSUBPD       Y5, Y6, Y6
 	VPAND        Y0, Y6, Y6
 	VMAXPD       Y1, Y6, Y6
 	VMINPD       Y2, Y6, Y6
 	VADDPD       Y6, Y3, Y3
-	VMOVUPS      32(R8), Y6
+	VMOVUPS      32(R9)(R11*8), Y6
 	VSUBPD       Y5, Y6, Y5
 	VPAND        Y0, Y5, Y5
 	VMAXPD       Y1, Y5, Y5
 	VMINPD       Y2, Y5, Y5
 	VADDPD       Y5, Y4, Y4
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop69
+	JL           feature61
+	MOVQ         R8, R11
+	VMOVUPS      Y3, (R11)
+	VMOVUPS      Y4, 32(R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop59
 
-done70:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Y3, (R10)
-	VMOVUPS Y4, 32(R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop67
+done60:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop54
 
-done68:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop61
-
-done62:
+done55:
 	VZEROUPPER
 	RET
 
 // func foldCappedAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·foldCappedAVX512(SB), NOSPLIT, $0-56
 	MOVQ         stride+8(FP), AX
 	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Z0
 	VPXORD       Z1, Z1, Z1
-	MOVQ         $0x3ff0000000000000, DX
-	VMOVQ        DX, X2
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X2
 	VBROADCASTSD X2, Z2
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
 	SHLQ         $0x03, CX
 	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
-	JL           done72
+	CMPQ         DI, $0x00000004
+	JL           done63
 
-loop71:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done74
+loop62:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done65
 
-loop73:
+loop64:
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
 	VPXORD Z5, Z5, Z5
 	VPXORD Z6, Z6, Z6
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	LEAQ   (BX)(CX*2), R12
-	CMPQ   R10, $0x00000008
-	JL     done76
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R12)(CX*1), R13
+	LEAQ   (R13)(CX*1), R14
+	LEAQ   (R14)(CX*1), R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop75:
-	VBROADCASTSD (R11), Z7
-	VMOVUPS      (R8), Z8
+feature66:
+	VBROADCASTSD (R12)(R11*1), Z7
+	VMOVUPS      (R9)(R11*8), Z8
 	VSUBPD       Z7, Z8, Z7
 	VPANDQ       Z0, Z7, Z7
 	VMAXPD       Z1, Z7, Z7
 	VMINPD       Z2, Z7, Z7
 	VADDPD       Z7, Z3, Z3
-	VBROADCASTSD (R11)(CX*1), Z7
+	VBROADCASTSD (R13)(R11*1), Z7
 	VSUBPD       Z7, Z8, Z7
 	VPANDQ       Z0, Z7, Z7
 	VMAXPD       Z1, Z7, Z7
 	VMINPD       Z2, Z7, Z7
 	VADDPD       Z7, Z4, Z4
-	VBROADCASTSD (R12), Z7
+	VBROADCASTSD (R14)(R11*1), Z7
 	VSUBPD       Z7, Z8, Z7
 	VPANDQ       Z0, Z7, Z7
 	VMAXPD       Z1, Z7, Z7
 	VMINPD       Z2, Z7, Z7
 	VADDPD       Z7, Z5, Z5
-	VBROADCASTSD (R12)(CX*1), Z7
+	VBROADCASTSD (R15)(R11*1), Z7
 	VSUBPD       Z7, Z8, Z7
 	VPANDQ       Z0, Z7, Z7
 	VMAXPD       Z1, Z7, Z7
 	VMINPD       Z2, Z7, Z7
 	VADDPD       Z7, Z6, Z6
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop75
+	JL           feature66
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Z3, (R11)
+	VMOVUPS      Z4, (R11)(AX*1)
+	VMOVUPS      Z5, (R12)
+	VMOVUPS      Z6, (R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop64
 
-done76:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Z3, (R10)
-	VMOVUPS Z4, (R10)(AX*1)
-	VMOVUPS Z5, (R11)
-	VMOVUPS Z6, (R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop73
+done65:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop62
 
-done74:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop71
+done63:
+	CMPQ DI, $0x00000001
+	JL   done68
 
-done72:
-	CMPQ SI, $0x00000001
-	JL   done78
+loop67:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done70
 
-loop77:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done80
-
-loop79:
+loop69:
 	VPXORD Z9, Z9, Z9
 	VPXORD Z10, Z10, Z10
 	VPXORD Z11, Z11, Z11
 	VPXORD Z12, Z12, Z12
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done82
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R13
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R14
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop81:
-	VBROADCASTSD (R12), Z3
-	VMOVUPS      (R13), Z4
+feature71:
+	VBROADCASTSD (R12)(R11*1), Z3
+	VMOVUPS      (R13)(R11*8), Z4
 	VSUBPD       Z3, Z4, Z4
 	VPANDQ       Z0, Z4, Z4
 	VMAXPD       Z1, Z4, Z4
 	VMINPD       Z2, Z4, Z4
 	VADDPD       Z4, Z9, Z9
-	VMOVUPS      (R13)(R11*1), Z4
+	VMOVUPS      (R14)(R11*8), Z4
 	VSUBPD       Z3, Z4, Z4
 	VPANDQ       Z0, Z4, Z4
 	VMAXPD       Z1, Z4, Z4
 	VMINPD       Z2, Z4, Z4
 	VADDPD       Z4, Z10, Z10
-	VMOVUPS      (R8), Z4
+	VMOVUPS      (R15)(R11*8), Z4
 	VSUBPD       Z3, Z4, Z4
 	VPANDQ       Z0, Z4, Z4
 	VMAXPD       Z1, Z4, Z4
 	VMINPD       Z2, Z4, Z4
 	VADDPD       Z4, Z11, Z11
-	VMOVUPS      (R8)(R11*1), Z4
+	VMOVUPS      (R9)(R11*8), Z4
 	VSUBPD       Z3, Z4, Z3
 	VPANDQ       Z0, Z3, Z3
 	VMAXPD       Z1, Z3, Z3
 	VMINPD       Z2, Z3, Z3
 	VADDPD       Z3, Z12, Z12
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop81
+	ADDQ         $0x08, R11
+	JL           feature71
+	MOVQ         R8, R11
+	VMOVUPS      Z9, (R11)
+	VMOVUPS      Z10, 64(R11)
+	VMOVUPS      Z11, 128(R11)
+	VMOVUPS      Z12, 192(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop69
 
-done82:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Z9, (R10)
-	VMOVUPS Z10, 64(R10)
-	VMOVUPS Z11, 128(R10)
-	VMOVUPS Z12, 192(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop79
+done70:
+	CMPQ R10, $0x00000001
+	JL   done73
 
-done80:
-	CMPQ R9, $0x00000001
-	JL   done84
-
-loop83:
+loop72:
 	VPXORD Z13, Z13, Z13
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	CMPQ   R10, $0x00000008
-	JL     done86
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop85:
-	VBROADCASTSD (R11), Z3
-	VMOVUPS      (R8), Z4
+feature74:
+	VBROADCASTSD (R12)(R11*1), Z3
+	VMOVUPS      (R9)(R11*8), Z4
 	VSUBPD       Z3, Z4, Z3
 	VPANDQ       Z0, Z3, Z3
 	VMAXPD       Z1, Z3, Z3
 	VMINPD       Z2, Z3, Z3
 	VADDPD       Z3, Z13, Z13
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop85
+	JL           feature74
+	MOVQ         R8, R11
+	VMOVUPS      Z13, (R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop72
 
-done86:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Z13, (R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop83
+done73:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop67
 
-done84:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop77
-
-done78:
+done68:
 	VZEROUPPER
 	RET
 
 // func foldLargestAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·foldLargestAVX2(SB), NOSPLIT, $0-56
 	MOVQ         stride+8(FP), AX
 	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Y0
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
 	SHLQ         $0x03, CX
 	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
-	JL           done88
+	CMPQ         DI, $0x00000004
+	JL           done76
 
-loop87:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done90
+loop75:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done78
 
-loop89:
+loop77:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
@@ -1318,416 +1320,753 @@ loop89:
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	VPXOR Y8, Y8, Y8
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	LEAQ  (BX)(CX*2), R12
-	CMPQ  R10, $0x00000008
-	JL    done92
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R12)(CX*1), R13
+	LEAQ  (R13)(CX*1), R14
+	LEAQ  (R14)(CX*1), R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop91:
-	VBROADCASTSD (R11), Y9
-	VMOVUPS      (R8), Y10
+feature79:
+	VBROADCASTSD (R12)(R11*1), Y9
+	VMOVUPS      (R9)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y11
 	VPAND        Y0, Y11, Y11
 	VMAXPD       Y11, Y1, Y1
-	VMOVUPS      32(R8), Y11
+	VMOVUPS      32(R9)(R11*8), Y11
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VMAXPD       Y9, Y2, Y2
-	VBROADCASTSD (R11)(CX*1), Y9
+	VBROADCASTSD (R13)(R11*1), Y9
 	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y12, Y3, Y3
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VMAXPD       Y9, Y4, Y4
-	VBROADCASTSD (R12), Y9
+	VBROADCASTSD (R14)(R11*1), Y9
 	VSUBPD       Y9, Y10, Y12
 	VPAND        Y0, Y12, Y12
 	VMAXPD       Y12, Y5, Y5
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VMAXPD       Y9, Y6, Y6
-	VBROADCASTSD (R12)(CX*1), Y9
+	VBROADCASTSD (R15)(R11*1), Y9
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y7, Y7
 	VSUBPD       Y9, Y11, Y9
 	VPAND        Y0, Y9, Y9
 	VMAXPD       Y9, Y8, Y8
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop91
+	JL           feature79
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, (R11)(AX*1)
+	VMOVUPS      Y4, 32(R11)(AX*1)
+	VMOVUPS      Y5, (R12)
+	VMOVUPS      Y6, 32(R12)
+	VMOVUPS      Y7, (R12)(AX*1)
+	VMOVUPS      Y8, 32(R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop77
 
-done92:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Y1, (R10)
-	VMOVUPS Y2, 32(R10)
-	VMOVUPS Y3, (R10)(AX*1)
-	VMOVUPS Y4, 32(R10)(AX*1)
-	VMOVUPS Y5, (R11)
-	VMOVUPS Y6, 32(R11)
-	VMOVUPS Y7, (R11)(AX*1)
-	VMOVUPS Y8, 32(R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop89
+done78:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop75
 
-done90:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop87
+done76:
+	CMPQ DI, $0x00000001
+	JL   done81
 
-done88:
-	CMPQ SI, $0x00000001
-	JL   done94
+loop80:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done83
 
-loop93:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done96
+loop82:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R13
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R14
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop95:
-	VPXOR  Y1, Y1, Y1
-	VPXOR  Y2, Y2, Y2
-	VPXOR  Y3, Y3, Y3
-	VPXOR  Y4, Y4, Y4
-	VPXOR  Y5, Y5, Y5
-	VPXOR  Y6, Y6, Y6
-	VPXOR  Y7, Y7, Y7
-	VPXOR  Y8, Y8, Y8
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done98
-
-loop97:
-	VBROADCASTSD (R12), Y9
-	VMOVUPS      (R13), Y10
+feature84:
+	VBROADCASTSD (R12)(R11*1), Y9
+	VMOVUPS      (R13)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y1, Y1
-	VMOVUPS      32(R13), Y10
+	VMOVUPS      32(R13)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y2, Y2
-	VMOVUPS      (R13)(R11*1), Y10
+	VMOVUPS      (R14)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y3, Y3
-	VMOVUPS      32(R13)(R11*1), Y10
+	VMOVUPS      32(R14)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y4, Y4
-	VMOVUPS      (R8), Y10
+	VMOVUPS      (R15)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y5, Y5
-	VMOVUPS      32(R8), Y10
+	VMOVUPS      32(R15)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y6, Y6
-	VMOVUPS      (R8)(R11*1), Y10
+	VMOVUPS      (R9)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y10
 	VPAND        Y0, Y10, Y10
 	VMAXPD       Y10, Y7, Y7
-	VMOVUPS      32(R8)(R11*1), Y10
+	VMOVUPS      32(R9)(R11*8), Y10
 	VSUBPD       Y9, Y10, Y9
 	VPAND        Y0, Y9, Y9
 	VMAXPD       Y9, Y8, Y8
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop97
+	ADDQ         $0x08, R11
+	JL           feature84
+	MOVQ         R8, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y4, 96(R11)
+	VMOVUPS      Y5, 128(R11)
+	VMOVUPS      Y6, 160(R11)
+	VMOVUPS      Y7, 192(R11)
+	VMOVUPS      Y8, 224(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop82
 
-done98:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Y1, (R10)
-	VMOVUPS Y2, 32(R10)
-	VMOVUPS Y3, 64(R10)
-	VMOVUPS Y4, 96(R10)
-	VMOVUPS Y5, 128(R10)
-	VMOVUPS Y6, 160(R10)
-	VMOVUPS Y7, 192(R10)
-	VMOVUPS Y8, 224(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop95
+done83:
+	CMPQ R10, $0x00000001
+	JL   done86
 
-done96:
-	CMPQ R9, $0x00000001
-	JL   done100
-
-loop99:
+loop85:
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	CMPQ  R10, $0x00000008
-	JL    done102
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop101:
-	VBROADCASTSD (R11), Y3
-	VMOVUPS      (R8), Y4
+feature87:
+	VBROADCASTSD (R12)(R11*1), Y3
+	VMOVUPS      (R9)(R11*8), Y4
 	VSUBPD       Y3, Y4, Y4
 	VPAND        Y0, Y4, Y4
 	VMAXPD       Y4, Y1, Y1
-	VMOVUPS      32(R8), Y4
+	VMOVUPS      32(R9)(R11*8), Y4
 	VSUBPD       Y3, Y4, Y3
 	VPAND        Y0, Y3, Y3
 	VMAXPD       Y3, Y2, Y2
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop101
+	JL           feature87
+	MOVQ         R8, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop85
 
-done102:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Y1, (R10)
-	VMOVUPS Y2, 32(R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop99
+done86:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop80
 
-done100:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
+done81:
+	VZEROUPPER
+	RET
+
+// func foldLargestAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·foldLargestAVX512(SB), NOSPLIT, $0-56
+	MOVQ         stride+8(FP), AX
+	MOVQ         features+32(FP), CX
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
+	SHLQ         $0x03, CX
+	SHLQ         $0x03, AX
+	CMPQ         DI, $0x00000004
+	JL           done89
+
+loop88:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done91
+
+loop90:
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	VPXORD Z4, Z4, Z4
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R12)(CX*1), R13
+	LEAQ   (R13)(CX*1), R14
+	LEAQ   (R14)(CX*1), R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
+
+feature92:
+	VBROADCASTSD (R12)(R11*1), Z5
+	VMOVUPS      (R9)(R11*8), Z6
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z1, Z1
+	VBROADCASTSD (R13)(R11*1), Z5
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z2, Z2
+	VBROADCASTSD (R14)(R11*1), Z5
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z3, Z3
+	VBROADCASTSD (R15)(R11*1), Z5
+	VSUBPD       Z5, Z6, Z5
+	VPANDQ       Z0, Z5, Z5
+	VMAXPD       Z5, Z4, Z4
+	PREFETCHT1   (DX)(R11*1)
+	ADDQ         $0x08, R11
+	JL           feature92
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Z1, (R11)
+	VMOVUPS      Z2, (R11)(AX*1)
+	VMOVUPS      Z3, (R12)
+	VMOVUPS      Z4, (R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop90
+
+done91:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop88
+
+done89:
+	CMPQ DI, $0x00000001
+	JL   done94
+
+loop93:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done96
+
+loop95:
+	VPXORD Z7, Z7, Z7
+	VPXORD Z8, Z8, Z8
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R13
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R14
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
+
+feature97:
+	VBROADCASTSD (R12)(R11*1), Z1
+	VMOVUPS      (R13)(R11*8), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VMAXPD       Z2, Z7, Z7
+	VMOVUPS      (R14)(R11*8), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VMAXPD       Z2, Z8, Z8
+	VMOVUPS      (R15)(R11*8), Z2
+	VSUBPD       Z1, Z2, Z2
+	VPANDQ       Z0, Z2, Z2
+	VMAXPD       Z2, Z9, Z9
+	VMOVUPS      (R9)(R11*8), Z2
+	VSUBPD       Z1, Z2, Z1
+	VPANDQ       Z0, Z1, Z1
+	VMAXPD       Z1, Z10, Z10
+	ADDQ         $0x08, R11
+	JL           feature97
+	MOVQ         R8, R11
+	VMOVUPS      Z7, (R11)
+	VMOVUPS      Z8, 64(R11)
+	VMOVUPS      Z9, 128(R11)
+	VMOVUPS      Z10, 192(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop95
+
+done96:
+	CMPQ R10, $0x00000001
+	JL   done99
+
+loop98:
+	VPXORD Z11, Z11, Z11
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
+
+feature100:
+	VBROADCASTSD (R12)(R11*1), Z1
+	VMOVUPS      (R9)(R11*8), Z2
+	VSUBPD       Z1, Z2, Z1
+	VPANDQ       Z0, Z1, Z1
+	VMAXPD       Z1, Z11, Z11
+	ADDQ         $0x08, R11
+	JL           feature100
+	MOVQ         R8, R11
+	VMOVUPS      Z11, (R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop98
+
+done99:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
 	JGE  loop93
 
 done94:
 	VZEROUPPER
 	RET
 
-// func foldLargestAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX512F
-TEXT ·foldLargestAVX512(SB), NOSPLIT, $0-56
-	MOVQ         stride+8(FP), AX
-	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
-	VBROADCASTSD X0, Z0
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
-	SHLQ         $0x03, CX
-	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
-	JL           done104
+// func foldProductAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·foldProductAVX2(SB), NOSPLIT, $0-56
+	MOVQ   stride+8(FP), AX
+	MOVQ   features+32(FP), CX
+	MOVQ   features+32(FP), DX
+	MOVQ   groups+48(FP), BX
+	IMULQ  BX, DX
+	IMUL3Q $0x40, DX, DX
+	MOVQ   items+40(FP), BX
+	ADDQ   BX, DX
+	MOVQ   dst+0(FP), BX
+	MOVQ   queries+16(FP), SI
+	MOVQ   count+24(FP), DI
+	SHLQ   $0x03, CX
+	SHLQ   $0x03, AX
+	CMPQ   DI, $0x00000004
+	JL     done102
+
+loop101:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done104
 
 loop103:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done106
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R12)(CX*1), R13
+	LEAQ  (R13)(CX*1), R14
+	LEAQ  (R14)(CX*1), R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop105:
-	VPXORD Z1, Z1, Z1
-	VPXORD Z2, Z2, Z2
-	VPXORD Z3, Z3, Z3
-	VPXORD Z4, Z4, Z4
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	LEAQ   (BX)(CX*2), R12
-	CMPQ   R10, $0x00000008
-	JL     done108
-
-loop107:
-	VBROADCASTSD (R11), Z5
-	VMOVUPS      (R8), Z6
-	VSUBPD       Z5, Z6, Z5
-	VPANDQ       Z0, Z5, Z5
-	VMAXPD       Z5, Z1, Z1
-	VBROADCASTSD (R11)(CX*1), Z5
-	VSUBPD       Z5, Z6, Z5
-	VPANDQ       Z0, Z5, Z5
-	VMAXPD       Z5, Z2, Z2
-	VBROADCASTSD (R12), Z5
-	VSUBPD       Z5, Z6, Z5
-	VPANDQ       Z0, Z5, Z5
-	VMAXPD       Z5, Z3, Z3
-	VBROADCASTSD (R12)(CX*1), Z5
-	VSUBPD       Z5, Z6, Z5
-	VPANDQ       Z0, Z5, Z5
-	VMAXPD       Z5, Z4, Z4
+feature105:
+	VBROADCASTSD (R12)(R11*1), Y8
+	VMOVUPS      (R9)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPS      32(R9)(R11*8), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VBROADCASTSD (R13)(R11*1), Y8
+	VFMADD231PD  Y9, Y8, Y2
+	VFMADD231PD  Y10, Y8, Y3
+	VBROADCASTSD (R14)(R11*1), Y8
+	VFMADD231PD  Y9, Y8, Y4
+	VFMADD231PD  Y10, Y8, Y5
+	VBROADCASTSD (R15)(R11*1), Y8
+	VFMADD231PD  Y9, Y8, Y6
+	VFMADD231PD  Y10, Y8, Y7
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop107
-
-done108:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Z1, (R10)
-	VMOVUPS Z2, (R10)(AX*1)
-	VMOVUPS Z3, (R11)
-	VMOVUPS Z4, (R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop105
-
-done106:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop103
+	JL           feature105
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, (R11)(AX*1)
+	VMOVUPS      Y3, 32(R11)(AX*1)
+	VMOVUPS      Y4, (R12)
+	VMOVUPS      Y5, 32(R12)
+	VMOVUPS      Y6, (R12)(AX*1)
+	VMOVUPS      Y7, 32(R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop103
 
 done104:
-	CMPQ SI, $0x00000001
-	JL   done110
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop101
 
-loop109:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
+done102:
+	CMPQ DI, $0x00000001
+	JL   done107
+
+loop106:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done109
+
+loop108:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R13
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R14
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
+
+feature110:
+	VBROADCASTSD (R12)(R11*1), Y8
+	VMOVUPS      (R13)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPS      32(R13)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPS      (R14)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPS      32(R14)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VMOVUPS      (R15)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPS      32(R15)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPS      (R9)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPS      32(R9)(R11*8), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x08, R11
+	JL           feature110
+	MOVQ         R8, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VMOVUPS      Y4, 128(R11)
+	VMOVUPS      Y5, 160(R11)
+	VMOVUPS      Y6, 192(R11)
+	VMOVUPS      Y7, 224(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop108
+
+done109:
+	CMPQ R10, $0x00000001
 	JL   done112
 
 loop111:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
+
+feature113:
+	VBROADCASTSD (R12)(R11*1), Y2
+	VMOVUPS      (R9)(R11*8), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VMOVUPS      32(R9)(R11*8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $0x08, R11
+	JL           feature113
+	MOVQ         R8, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop111
+
+done112:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop106
+
+done107:
+	VZEROUPPER
+	RET
+
+// func foldProductAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·foldProductAVX512(SB), NOSPLIT, $0-56
+	MOVQ   stride+8(FP), AX
+	MOVQ   features+32(FP), CX
+	MOVQ   features+32(FP), DX
+	MOVQ   groups+48(FP), BX
+	IMULQ  BX, DX
+	IMUL3Q $0x40, DX, DX
+	MOVQ   items+40(FP), BX
+	ADDQ   BX, DX
+	MOVQ   dst+0(FP), BX
+	MOVQ   queries+16(FP), SI
+	MOVQ   count+24(FP), DI
+	SHLQ   $0x03, CX
+	SHLQ   $0x03, AX
+	CMPQ   DI, $0x00000004
+	JL     done115
+
+loop114:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done117
+
+loop116:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R12)(CX*1), R13
+	LEAQ   (R13)(CX*1), R14
+	LEAQ   (R14)(CX*1), R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
+
+feature118:
+	VBROADCASTSD (R12)(R11*1), Z4
+	VMOVUPS      (R9)(R11*8), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VBROADCASTSD (R13)(R11*1), Z4
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD (R14)(R11*1), Z4
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD (R15)(R11*1), Z4
+	VFMADD231PD  Z5, Z4, Z3
+	PREFETCHT1   (DX)(R11*1)
+	ADDQ         $0x08, R11
+	JL           feature118
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Z0, (R11)
+	VMOVUPS      Z1, (R11)(AX*1)
+	VMOVUPS      Z2, (R12)
+	VMOVUPS      Z3, (R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop116
+
+done117:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop114
+
+done115:
+	CMPQ DI, $0x00000001
+	JL   done120
+
+loop119:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done122
+
+loop121:
+	VPXORD Z6, Z6, Z6
 	VPXORD Z7, Z7, Z7
 	VPXORD Z8, Z8, Z8
 	VPXORD Z9, Z9, Z9
-	VPXORD Z10, Z10, Z10
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done114
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R13
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R14
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop113:
-	VBROADCASTSD (R12), Z1
-	VMOVUPS      (R13), Z2
-	VSUBPD       Z1, Z2, Z2
-	VPANDQ       Z0, Z2, Z2
-	VMAXPD       Z2, Z7, Z7
-	VMOVUPS      (R13)(R11*1), Z2
-	VSUBPD       Z1, Z2, Z2
-	VPANDQ       Z0, Z2, Z2
-	VMAXPD       Z2, Z8, Z8
-	VMOVUPS      (R8), Z2
-	VSUBPD       Z1, Z2, Z2
-	VPANDQ       Z0, Z2, Z2
-	VMAXPD       Z2, Z9, Z9
-	VMOVUPS      (R8)(R11*1), Z2
-	VSUBPD       Z1, Z2, Z1
-	VPANDQ       Z0, Z1, Z1
-	VMAXPD       Z1, Z10, Z10
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop113
-
-done114:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Z7, (R10)
-	VMOVUPS Z8, 64(R10)
-	VMOVUPS Z9, 128(R10)
-	VMOVUPS Z10, 192(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop111
-
-done112:
-	CMPQ R9, $0x00000001
-	JL   done116
-
-loop115:
-	VPXORD Z11, Z11, Z11
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	CMPQ   R10, $0x00000008
-	JL     done118
-
-loop117:
-	VBROADCASTSD (R11), Z1
-	VMOVUPS      (R8), Z2
-	VSUBPD       Z1, Z2, Z1
-	VPANDQ       Z0, Z1, Z1
-	VMAXPD       Z1, Z11, Z11
+feature123:
+	VBROADCASTSD (R12)(R11*1), Z0
+	VMOVUPS      (R13)(R11*8), Z1
+	VFMADD231PD  Z1, Z0, Z6
+	VMOVUPS      (R14)(R11*8), Z1
+	VFMADD231PD  Z1, Z0, Z7
+	VMOVUPS      (R15)(R11*8), Z1
+	VFMADD231PD  Z1, Z0, Z8
+	VMOVUPS      (R9)(R11*8), Z1
+	VFMADD231PD  Z1, Z0, Z9
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop117
+	JL           feature123
+	MOVQ         R8, R11
+	VMOVUPS      Z6, (R11)
+	VMOVUPS      Z7, 64(R11)
+	VMOVUPS      Z8, 128(R11)
+	VMOVUPS      Z9, 192(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop121
 
-done118:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Z11, (R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop115
+done122:
+	CMPQ R10, $0x00000001
+	JL   done125
 
-done116:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop109
+loop124:
+	VPXORD Z10, Z10, Z10
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-done110:
+feature126:
+	VBROADCASTSD (R12)(R11*1), Z0
+	VMOVUPS      (R9)(R11*8), Z1
+	VFMADD231PD  Z1, Z0, Z10
+	ADDQ         $0x08, R11
+	JL           feature126
+	MOVQ         R8, R11
+	VMOVUPS      Z10, (R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop124
+
+done125:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop119
+
+done120:
 	VZEROUPPER
 	RET
 
 // func foldRelativeAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·foldRelativeAVX2(SB), NOSPLIT, $0-56
 	MOVQ         stride+8(FP), AX
 	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Y0
 	VPXOR        Y1, Y1, Y1
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
 	SHLQ         $0x03, CX
 	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
-	JL           done120
+	CMPQ         DI, $0x00000004
+	JL           done128
 
-loop119:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done122
+loop127:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done130
 
-loop121:
+loop129:
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
@@ -1736,15 +2075,18 @@ loop121:
 	VPXOR Y7, Y7, Y7
 	VPXOR Y8, Y8, Y8
 	VPXOR Y9, Y9, Y9
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	LEAQ  (BX)(CX*2), R12
-	CMPQ  R10, $0x00000008
-	JL    done124
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R12)(CX*1), R13
+	LEAQ  (R13)(CX*1), R14
+	LEAQ  (R14)(CX*1), R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop123:
-	VBROADCASTSD (R11), Y10
-	VMOVUPS      (R8), Y11
+feature131:
+	VBROADCASTSD (R12)(R11*1), Y10
+	VMOVUPS      (R9)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1753,7 +2095,7 @@ loop123:
 	VDIVPD       Y12, Y13, Y13
 	VMAXPD       Y1, Y13, Y13
 	VADDPD       Y13, Y2, Y2
-	VMOVUPS      32(R8), Y12
+	VMOVUPS      32(R9)(R11*8), Y12
 	VPAND        Y0, Y12, Y13
 	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
@@ -1762,7 +2104,7 @@ loop123:
 	VDIVPD       Y13, Y10, Y10
 	VMAXPD       Y1, Y10, Y10
 	VADDPD       Y10, Y3, Y3
-	VBROADCASTSD (R11)(CX*1), Y10
+	VBROADCASTSD (R13)(R11*1), Y10
 	VPAND        Y0, Y11, Y13
 	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
@@ -1779,7 +2121,7 @@ loop123:
 	VDIVPD       Y13, Y10, Y10
 	VMAXPD       Y1, Y10, Y10
 	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD (R12), Y10
+	VBROADCASTSD (R14)(R11*1), Y10
 	VPAND        Y0, Y11, Y13
 	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
@@ -1796,7 +2138,7 @@ loop123:
 	VDIVPD       Y13, Y10, Y10
 	VMAXPD       Y1, Y10, Y10
 	VADDPD       Y10, Y7, Y7
-	VBROADCASTSD (R12)(CX*1), Y10
+	VBROADCASTSD (R15)(R11*1), Y10
 	VPAND        Y0, Y11, Y13
 	VPAND        Y0, Y10, Y14
 	VADDPD       Y14, Y13, Y13
@@ -1813,68 +2155,66 @@ loop123:
 	VDIVPD       Y11, Y10, Y10
 	VMAXPD       Y1, Y10, Y10
 	VADDPD       Y10, Y9, Y9
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop123
+	JL           feature131
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, (R11)(AX*1)
+	VMOVUPS      Y5, 32(R11)(AX*1)
+	VMOVUPS      Y6, (R12)
+	VMOVUPS      Y7, 32(R12)
+	VMOVUPS      Y8, (R12)(AX*1)
+	VMOVUPS      Y9, 32(R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop129
 
-done124:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Y2, (R10)
-	VMOVUPS Y3, 32(R10)
-	VMOVUPS Y4, (R10)(AX*1)
-	VMOVUPS Y5, 32(R10)(AX*1)
-	VMOVUPS Y6, (R11)
-	VMOVUPS Y7, 32(R11)
-	VMOVUPS Y8, (R11)(AX*1)
-	VMOVUPS Y9, 32(R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop121
+done130:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop127
 
-done122:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop119
+done128:
+	CMPQ DI, $0x00000001
+	JL   done133
 
-done120:
-	CMPQ SI, $0x00000001
-	JL   done126
+loop132:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done135
 
-loop125:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done128
+loop134:
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R13
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R14
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop127:
-	VPXOR  Y2, Y2, Y2
-	VPXOR  Y3, Y3, Y3
-	VPXOR  Y4, Y4, Y4
-	VPXOR  Y5, Y5, Y5
-	VPXOR  Y6, Y6, Y6
-	VPXOR  Y7, Y7, Y7
-	VPXOR  Y8, Y8, Y8
-	VPXOR  Y9, Y9, Y9
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done130
-
-loop129:
-	VBROADCASTSD (R12), Y10
-	VMOVUPS      (R13), Y11
+feature136:
+	VBROADCASTSD (R12)(R11*1), Y10
+	VMOVUPS      (R13)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1883,7 +2223,7 @@ loop129:
 	VDIVPD       Y12, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VADDPD       Y11, Y2, Y2
-	VMOVUPS      32(R13), Y11
+	VMOVUPS      32(R13)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1892,7 +2232,7 @@ loop129:
 	VDIVPD       Y12, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VADDPD       Y11, Y3, Y3
-	VMOVUPS      (R13)(R11*1), Y11
+	VMOVUPS      (R14)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1901,7 +2241,7 @@ loop129:
 	VDIVPD       Y12, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VADDPD       Y11, Y4, Y4
-	VMOVUPS      32(R13)(R11*1), Y11
+	VMOVUPS      32(R14)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1910,7 +2250,7 @@ loop129:
 	VDIVPD       Y12, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VADDPD       Y11, Y5, Y5
-	VMOVUPS      (R8), Y11
+	VMOVUPS      (R15)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1919,7 +2259,7 @@ loop129:
 	VDIVPD       Y12, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VADDPD       Y11, Y6, Y6
-	VMOVUPS      32(R8), Y11
+	VMOVUPS      32(R15)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1928,7 +2268,7 @@ loop129:
 	VDIVPD       Y12, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VADDPD       Y11, Y7, Y7
-	VMOVUPS      (R8)(R11*1), Y11
+	VMOVUPS      (R9)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1937,7 +2277,7 @@ loop129:
 	VDIVPD       Y12, Y11, Y11
 	VMAXPD       Y1, Y11, Y11
 	VADDPD       Y11, Y8, Y8
-	VMOVUPS      32(R8)(R11*1), Y11
+	VMOVUPS      32(R9)(R11*8), Y11
 	VPAND        Y0, Y11, Y12
 	VPAND        Y0, Y10, Y13
 	VADDPD       Y13, Y12, Y12
@@ -1946,44 +2286,38 @@ loop129:
 	VDIVPD       Y12, Y10, Y10
 	VMAXPD       Y1, Y10, Y10
 	VADDPD       Y10, Y9, Y9
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop129
+	ADDQ         $0x08, R11
+	JL           feature136
+	MOVQ         R8, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, 64(R11)
+	VMOVUPS      Y5, 96(R11)
+	VMOVUPS      Y6, 128(R11)
+	VMOVUPS      Y7, 160(R11)
+	VMOVUPS      Y8, 192(R11)
+	VMOVUPS      Y9, 224(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop134
 
-done130:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Y2, (R10)
-	VMOVUPS Y3, 32(R10)
-	VMOVUPS Y4, 64(R10)
-	VMOVUPS Y5, 96(R10)
-	VMOVUPS Y6, 128(R10)
-	VMOVUPS Y7, 160(R10)
-	VMOVUPS Y8, 192(R10)
-	VMOVUPS Y9, 224(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop127
+done135:
+	CMPQ R10, $0x00000001
+	JL   done138
 
-done128:
-	CMPQ R9, $0x00000001
-	JL   done132
-
-loop131:
+loop137:
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	CMPQ  R10, $0x00000008
-	JL    done134
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop133:
-	VBROADCASTSD (R11), Y4
-	VMOVUPS      (R8), Y5
+feature139:
+	VBROADCASTSD (R12)(R11*1), Y4
+	VMOVUPS      (R9)(R11*8), Y5
 	VPAND        Y0, Y5, Y6
 	VPAND        Y0, Y4, Y7
 	VADDPD       Y7, Y6, Y6
@@ -1992,7 +2326,7 @@ loop133:
 	VDIVPD       Y6, Y5, Y5
 	VMAXPD       Y1, Y5, Y5
 	VADDPD       Y5, Y2, Y2
-	VMOVUPS      32(R8), Y5
+	VMOVUPS      32(R9)(R11*8), Y5
 	VPAND        Y0, Y5, Y6
 	VPAND        Y0, Y4, Y7
 	VADDPD       Y7, Y6, Y6
@@ -2002,70 +2336,73 @@ loop133:
 	VMAXPD       Y1, Y4, Y4
 	VADDPD       Y4, Y3, Y3
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop133
+	JL           feature139
+	MOVQ         R8, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop137
 
-done134:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Y2, (R10)
-	VMOVUPS Y3, 32(R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop131
+done138:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop132
 
-done132:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop125
-
-done126:
+done133:
 	VZEROUPPER
 	RET
 
 // func foldRelativeAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·foldRelativeAVX512(SB), NOSPLIT, $0-56
 	MOVQ         stride+8(FP), AX
 	MOVQ         features+32(FP), CX
-	MOVQ         $0x7fffffffffffffff, DX
-	VMOVQ        DX, X0
+	MOVQ         features+32(FP), DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Z0
 	VPXORD       Z1, Z1, Z1
-	MOVQ         dst+0(FP), DX
-	MOVQ         queries+16(FP), BX
-	MOVQ         count+24(FP), SI
+	MOVQ         groups+48(FP), BX
+	IMULQ        BX, DX
+	IMUL3Q       $0x40, DX, DX
+	MOVQ         items+40(FP), BX
+	ADDQ         BX, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         queries+16(FP), SI
+	MOVQ         count+24(FP), DI
 	SHLQ         $0x03, CX
 	SHLQ         $0x03, AX
-	CMPQ         SI, $0x00000004
-	JL           done136
+	CMPQ         DI, $0x00000004
+	JL           done141
 
-loop135:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done138
+loop140:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done143
 
-loop137:
+loop142:
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
 	VPXORD Z5, Z5, Z5
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	LEAQ   (BX)(CX*2), R12
-	CMPQ   R10, $0x00000008
-	JL     done140
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R12)(CX*1), R13
+	LEAQ   (R13)(CX*1), R14
+	LEAQ   (R14)(CX*1), R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop139:
-	VBROADCASTSD (R11), Z6
-	VMOVUPS      (R8), Z7
+feature144:
+	VBROADCASTSD (R12)(R11*1), Z6
+	VMOVUPS      (R9)(R11*8), Z7
 	VPANDQ       Z0, Z7, Z8
 	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
@@ -2074,7 +2411,7 @@ loop139:
 	VDIVPD       Z8, Z6, Z6
 	VMAXPD       Z1, Z6, Z6
 	VADDPD       Z6, Z2, Z2
-	VBROADCASTSD (R11)(CX*1), Z6
+	VBROADCASTSD (R13)(R11*1), Z6
 	VPANDQ       Z0, Z7, Z8
 	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
@@ -2083,7 +2420,7 @@ loop139:
 	VDIVPD       Z8, Z6, Z6
 	VMAXPD       Z1, Z6, Z6
 	VADDPD       Z6, Z3, Z3
-	VBROADCASTSD (R12), Z6
+	VBROADCASTSD (R14)(R11*1), Z6
 	VPANDQ       Z0, Z7, Z8
 	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
@@ -2092,7 +2429,7 @@ loop139:
 	VDIVPD       Z8, Z6, Z6
 	VMAXPD       Z1, Z6, Z6
 	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD (R12)(CX*1), Z6
+	VBROADCASTSD (R15)(R11*1), Z6
 	VPANDQ       Z0, Z7, Z8
 	VPANDQ       Z0, Z6, Z9
 	VADDPD       Z9, Z8, Z8
@@ -2101,60 +2438,58 @@ loop139:
 	VDIVPD       Z8, Z6, Z6
 	VMAXPD       Z1, Z6, Z6
 	VADDPD       Z6, Z5, Z5
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop139
+	JL           feature144
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Z2, (R11)
+	VMOVUPS      Z3, (R11)(AX*1)
+	VMOVUPS      Z4, (R12)
+	VMOVUPS      Z5, (R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop142
 
-done140:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Z2, (R10)
-	VMOVUPS Z3, (R10)(AX*1)
-	VMOVUPS Z4, (R11)
-	VMOVUPS Z5, (R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop137
+done143:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop140
 
-done138:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop135
+done141:
+	CMPQ DI, $0x00000001
+	JL   done146
 
-done136:
-	CMPQ SI, $0x00000001
-	JL   done142
+loop145:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done148
 
-loop141:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done144
-
-loop143:
+loop147:
 	VPXORD Z10, Z10, Z10
 	VPXORD Z11, Z11, Z11
 	VPXORD Z12, Z12, Z12
 	VPXORD Z13, Z13, Z13
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done146
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R13
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R14
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop145:
-	VBROADCASTSD (R12), Z2
-	VMOVUPS      (R13), Z3
+feature149:
+	VBROADCASTSD (R12)(R11*1), Z2
+	VMOVUPS      (R13)(R11*8), Z3
 	VPANDQ       Z0, Z3, Z4
 	VPANDQ       Z0, Z2, Z5
 	VADDPD       Z5, Z4, Z4
@@ -2163,7 +2498,7 @@ loop145:
 	VDIVPD       Z4, Z3, Z3
 	VMAXPD       Z1, Z3, Z3
 	VADDPD       Z3, Z10, Z10
-	VMOVUPS      (R13)(R11*1), Z3
+	VMOVUPS      (R14)(R11*8), Z3
 	VPANDQ       Z0, Z3, Z4
 	VPANDQ       Z0, Z2, Z5
 	VADDPD       Z5, Z4, Z4
@@ -2172,7 +2507,7 @@ loop145:
 	VDIVPD       Z4, Z3, Z3
 	VMAXPD       Z1, Z3, Z3
 	VADDPD       Z3, Z11, Z11
-	VMOVUPS      (R8), Z3
+	VMOVUPS      (R15)(R11*8), Z3
 	VPANDQ       Z0, Z3, Z4
 	VPANDQ       Z0, Z2, Z5
 	VADDPD       Z5, Z4, Z4
@@ -2181,7 +2516,7 @@ loop145:
 	VDIVPD       Z4, Z3, Z3
 	VMAXPD       Z1, Z3, Z3
 	VADDPD       Z3, Z12, Z12
-	VMOVUPS      (R8)(R11*1), Z3
+	VMOVUPS      (R9)(R11*8), Z3
 	VPANDQ       Z0, Z3, Z4
 	VPANDQ       Z0, Z2, Z5
 	VADDPD       Z5, Z4, Z4
@@ -2190,39 +2525,33 @@ loop145:
 	VDIVPD       Z4, Z2, Z2
 	VMAXPD       Z1, Z2, Z2
 	VADDPD       Z2, Z13, Z13
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop145
+	ADDQ         $0x08, R11
+	JL           feature149
+	MOVQ         R8, R11
+	VMOVUPS      Z10, (R11)
+	VMOVUPS      Z11, 64(R11)
+	VMOVUPS      Z12, 128(R11)
+	VMOVUPS      Z13, 192(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop147
 
-done146:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Z10, (R10)
-	VMOVUPS Z11, 64(R10)
-	VMOVUPS Z12, 128(R10)
-	VMOVUPS Z13, 192(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop143
+done148:
+	CMPQ R10, $0x00000001
+	JL   done151
 
-done144:
-	CMPQ R9, $0x00000001
-	JL   done148
-
-loop147:
+loop150:
 	VPXORD Z14, Z14, Z14
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	CMPQ   R10, $0x00000008
-	JL     done150
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop149:
-	VBROADCASTSD (R11), Z2
-	VMOVUPS      (R8), Z3
+feature152:
+	VBROADCASTSD (R12)(R11*1), Z2
+	VMOVUPS      (R9)(R11*8), Z3
 	VPANDQ       Z0, Z3, Z4
 	VPANDQ       Z0, Z2, Z5
 	VADDPD       Z5, Z4, Z4
@@ -2232,52 +2561,52 @@ loop149:
 	VMAXPD       Z1, Z2, Z2
 	VADDPD       Z2, Z14, Z14
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop149
+	JL           feature152
+	MOVQ         R8, R11
+	VMOVUPS      Z14, (R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop150
 
-done150:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Z14, (R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop147
+done151:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop145
 
-done148:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop141
-
-done142:
+done146:
 	VZEROUPPER
 	RET
 
 // func foldSquaredAVX2(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·foldSquaredAVX2(SB), NOSPLIT, $0-56
-	MOVQ stride+8(FP), AX
-	MOVQ features+32(FP), CX
-	MOVQ dst+0(FP), DX
-	MOVQ queries+16(FP), BX
-	MOVQ count+24(FP), SI
-	SHLQ $0x03, CX
-	SHLQ $0x03, AX
-	CMPQ SI, $0x00000004
-	JL   done152
-
-loop151:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done154
+	MOVQ   stride+8(FP), AX
+	MOVQ   features+32(FP), CX
+	MOVQ   features+32(FP), DX
+	MOVQ   groups+48(FP), BX
+	IMULQ  BX, DX
+	IMUL3Q $0x40, DX, DX
+	MOVQ   items+40(FP), BX
+	ADDQ   BX, DX
+	MOVQ   dst+0(FP), BX
+	MOVQ   queries+16(FP), SI
+	MOVQ   count+24(FP), DI
+	SHLQ   $0x03, CX
+	SHLQ   $0x03, AX
+	CMPQ   DI, $0x00000004
+	JL     done154
 
 loop153:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done156
+
+loop155:
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -2286,358 +2615,342 @@ loop153:
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	LEAQ  (BX)(CX*2), R12
-	CMPQ  R10, $0x00000008
-	JL    done156
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R12)(CX*1), R13
+	LEAQ  (R13)(CX*1), R14
+	LEAQ  (R14)(CX*1), R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop155:
-	VBROADCASTSD (R11), Y8
-	VMOVUPS      (R8), Y9
+feature157:
+	VBROADCASTSD (R12)(R11*1), Y8
+	VMOVUPS      (R9)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y10
 	VFMADD231PD  Y10, Y10, Y0
-	VMOVUPS      32(R8), Y10
+	VMOVUPS      32(R9)(R11*8), Y10
 	VSUBPD       Y8, Y10, Y8
 	VFMADD231PD  Y8, Y8, Y1
-	VBROADCASTSD (R11)(CX*1), Y8
+	VBROADCASTSD (R13)(R11*1), Y8
 	VSUBPD       Y8, Y9, Y11
 	VFMADD231PD  Y11, Y11, Y2
 	VSUBPD       Y8, Y10, Y8
 	VFMADD231PD  Y8, Y8, Y3
-	VBROADCASTSD (R12), Y8
+	VBROADCASTSD (R14)(R11*1), Y8
 	VSUBPD       Y8, Y9, Y11
 	VFMADD231PD  Y11, Y11, Y4
 	VSUBPD       Y8, Y10, Y8
 	VFMADD231PD  Y8, Y8, Y5
-	VBROADCASTSD (R12)(CX*1), Y8
+	VBROADCASTSD (R15)(R11*1), Y8
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y6
 	VSUBPD       Y8, Y10, Y8
 	VFMADD231PD  Y8, Y8, Y7
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
+	JL           feature157
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, (R11)(AX*1)
+	VMOVUPS      Y3, 32(R11)(AX*1)
+	VMOVUPS      Y4, (R12)
+	VMOVUPS      Y5, 32(R12)
+	VMOVUPS      Y6, (R12)(AX*1)
+	VMOVUPS      Y7, 32(R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
 	JGE          loop155
 
 done156:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, (R10)(AX*1)
-	VMOVUPS Y3, 32(R10)(AX*1)
-	VMOVUPS Y4, (R11)
-	VMOVUPS Y5, 32(R11)
-	VMOVUPS Y6, (R11)(AX*1)
-	VMOVUPS Y7, 32(R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop153
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop153
 
 done154:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop151
+	CMPQ DI, $0x00000001
+	JL   done159
 
-done152:
-	CMPQ SI, $0x00000001
-	JL   done158
+loop158:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
+	JL   done161
 
-loop157:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done160
+loop160:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R13
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R14
+	LEAQ  (R9)(CX*8), R9
+	MOVQ  R9, R15
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop159:
-	VPXOR  Y0, Y0, Y0
-	VPXOR  Y1, Y1, Y1
-	VPXOR  Y2, Y2, Y2
-	VPXOR  Y3, Y3, Y3
-	VPXOR  Y4, Y4, Y4
-	VPXOR  Y5, Y5, Y5
-	VPXOR  Y6, Y6, Y6
-	VPXOR  Y7, Y7, Y7
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done162
-
-loop161:
-	VBROADCASTSD (R12), Y8
-	VMOVUPS      (R13), Y9
+feature162:
+	VBROADCASTSD (R12)(R11*1), Y8
+	VMOVUPS      (R13)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y0
-	VMOVUPS      32(R13), Y9
+	VMOVUPS      32(R13)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VMOVUPS      (R13)(R11*1), Y9
+	VMOVUPS      (R14)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y2
-	VMOVUPS      32(R13)(R11*1), Y9
+	VMOVUPS      32(R14)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VMOVUPS      (R8), Y9
+	VMOVUPS      (R15)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VMOVUPS      32(R8), Y9
+	VMOVUPS      32(R15)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y5
-	VMOVUPS      (R8)(R11*1), Y9
+	VMOVUPS      (R9)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y6
-	VMOVUPS      32(R8)(R11*1), Y9
+	VMOVUPS      32(R9)(R11*8), Y9
 	VSUBPD       Y8, Y9, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop161
+	ADDQ         $0x08, R11
+	JL           feature162
+	MOVQ         R8, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VMOVUPS      Y4, 128(R11)
+	VMOVUPS      Y5, 160(R11)
+	VMOVUPS      Y6, 192(R11)
+	VMOVUPS      Y7, 224(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop160
 
-done162:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	VMOVUPS Y4, 128(R10)
-	VMOVUPS Y5, 160(R10)
-	VMOVUPS Y6, 192(R10)
-	VMOVUPS Y7, 224(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop159
-
-done160:
-	CMPQ R9, $0x00000001
+done161:
+	CMPQ R10, $0x00000001
 	JL   done164
 
 loop163:
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
-	MOVQ  CX, R10
-	MOVQ  BX, R11
-	CMPQ  R10, $0x00000008
-	JL    done166
+	LEAQ  (SI)(CX*1), R12
+	LEAQ  (R9)(CX*8), R9
+	ADDQ  CX, DX
+	MOVQ  CX, R11
+	NEGQ  R11
 
-loop165:
-	VBROADCASTSD (R11), Y2
-	VMOVUPS      (R8), Y3
+feature165:
+	VBROADCASTSD (R12)(R11*1), Y2
+	VMOVUPS      (R9)(R11*8), Y3
 	VSUBPD       Y2, Y3, Y3
 	VFMADD231PD  Y3, Y3, Y0
-	VMOVUPS      32(R8), Y3
+	VMOVUPS      32(R9)(R11*8), Y3
 	VSUBPD       Y2, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop165
-
-done166:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop163
+	JL           feature165
+	MOVQ         R8, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop163
 
 done164:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop157
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop158
 
-done158:
+done159:
 	VZEROUPPER
 	RET
 
 // func foldSquaredAVX512(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·foldSquaredAVX512(SB), NOSPLIT, $0-56
-	MOVQ stride+8(FP), AX
-	MOVQ features+32(FP), CX
-	MOVQ dst+0(FP), DX
-	MOVQ queries+16(FP), BX
-	MOVQ count+24(FP), SI
-	SHLQ $0x03, CX
-	SHLQ $0x03, AX
-	CMPQ SI, $0x00000004
-	JL   done168
+	MOVQ   stride+8(FP), AX
+	MOVQ   features+32(FP), CX
+	MOVQ   features+32(FP), DX
+	MOVQ   groups+48(FP), BX
+	IMULQ  BX, DX
+	IMUL3Q $0x40, DX, DX
+	MOVQ   items+40(FP), BX
+	ADDQ   BX, DX
+	MOVQ   dst+0(FP), BX
+	MOVQ   queries+16(FP), SI
+	MOVQ   count+24(FP), DI
+	SHLQ   $0x03, CX
+	SHLQ   $0x03, AX
+	CMPQ   DI, $0x00000004
+	JL     done167
 
-loop167:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000001
-	JL   done170
+loop166:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000001
+	JL   done169
 
-loop169:
+loop168:
 	VPXORD Z0, Z0, Z0
 	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	LEAQ   (BX)(CX*2), R12
-	CMPQ   R10, $0x00000008
-	JL     done172
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R12)(CX*1), R13
+	LEAQ   (R13)(CX*1), R14
+	LEAQ   (R14)(CX*1), R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop171:
-	VBROADCASTSD (R11), Z4
-	VMOVUPS      (R8), Z5
+feature170:
+	VBROADCASTSD (R12)(R11*1), Z4
+	VMOVUPS      (R9)(R11*8), Z5
 	VSUBPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z0
-	VBROADCASTSD (R11)(CX*1), Z4
+	VBROADCASTSD (R13)(R11*1), Z4
 	VSUBPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z1
-	VBROADCASTSD (R12), Z4
+	VBROADCASTSD (R14)(R11*1), Z4
 	VSUBPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z2
-	VBROADCASTSD (R12)(CX*1), Z4
+	VBROADCASTSD (R15)(R11*1), Z4
 	VSUBPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
+	PREFETCHT1   (DX)(R11*1)
 	ADDQ         $0x08, R11
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop171
+	JL           feature170
+	MOVQ         R8, R11
+	LEAQ         (R8)(AX*2), R12
+	VMOVUPS      Z0, (R11)
+	VMOVUPS      Z1, (R11)(AX*1)
+	VMOVUPS      Z2, (R12)
+	VMOVUPS      Z3, (R12)(AX*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop168
 
-done172:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	LEAQ    (DI)(AX*2), R11
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, (R10)(AX*1)
-	VMOVUPS Z2, (R11)
-	VMOVUPS Z3, (R11)(AX*1)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop169
+done169:
+	LEAQ (BX)(AX*4), BX
+	LEAQ (SI)(CX*4), SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  loop166
 
-done170:
-	LEAQ (DX)(AX*4), DX
-	LEAQ (BX)(CX*4), BX
-	SUBQ $0x00000004, SI
-	CMPQ SI, $0x00000004
-	JGE  loop167
+done167:
+	CMPQ DI, $0x00000001
+	JL   done172
 
-done168:
-	CMPQ SI, $0x00000001
+loop171:
+	MOVQ items+40(FP), R9
+	MOVQ groups+48(FP), R10
+	MOVQ BX, R8
+	CMPQ R10, $0x00000004
 	JL   done174
 
 loop173:
-	MOVQ items+40(FP), R8
-	MOVQ groups+48(FP), R9
-	MOVQ DX, DI
-	CMPQ R9, $0x00000004
-	JL   done176
-
-loop175:
 	VPXORD Z6, Z6, Z6
 	VPXORD Z7, Z7, Z7
 	VPXORD Z8, Z8, Z8
 	VPXORD Z9, Z9, Z9
-	MOVQ   CX, R10
-	IMUL3Q $0x08, CX, R11
-	MOVQ   BX, R12
-	MOVQ   R8, R13
-	LEAQ   (R8)(R11*2), R8
-	CMPQ   R10, $0x00000008
-	JL     done178
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R13
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R14
+	LEAQ   (R9)(CX*8), R9
+	MOVQ   R9, R15
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop177:
-	VBROADCASTSD (R12), Z0
-	VMOVUPS      (R13), Z1
+feature175:
+	VBROADCASTSD (R12)(R11*1), Z0
+	VMOVUPS      (R13)(R11*8), Z1
 	VSUBPD       Z0, Z1, Z1
 	VFMADD231PD  Z1, Z1, Z6
-	VMOVUPS      (R13)(R11*1), Z1
+	VMOVUPS      (R14)(R11*8), Z1
 	VSUBPD       Z0, Z1, Z1
 	VFMADD231PD  Z1, Z1, Z7
-	VMOVUPS      (R8), Z1
+	VMOVUPS      (R15)(R11*8), Z1
 	VSUBPD       Z0, Z1, Z1
 	VFMADD231PD  Z1, Z1, Z8
-	VMOVUPS      (R8)(R11*1), Z1
+	VMOVUPS      (R9)(R11*8), Z1
 	VSUBPD       Z0, Z1, Z0
 	VFMADD231PD  Z0, Z0, Z9
-	ADDQ         $0x08, R12
-	ADDQ         $0x40, R13
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop177
+	ADDQ         $0x08, R11
+	JL           feature175
+	MOVQ         R8, R11
+	VMOVUPS      Z6, (R11)
+	VMOVUPS      Z7, 64(R11)
+	VMOVUPS      Z8, 128(R11)
+	VMOVUPS      Z9, 192(R11)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop173
 
-done178:
-	LEAQ    (R8)(R11*1), R8
-	MOVQ    DI, R10
-	VMOVUPS Z6, (R10)
-	VMOVUPS Z7, 64(R10)
-	VMOVUPS Z8, 128(R10)
-	VMOVUPS Z9, 192(R10)
-	ADDQ    $0x00000100, DI
-	SUBQ    $0x00000004, R9
-	CMPQ    R9, $0x00000004
-	JGE     loop175
+done174:
+	CMPQ R10, $0x00000001
+	JL   done177
 
-done176:
-	CMPQ R9, $0x00000001
-	JL   done180
-
-loop179:
+loop176:
 	VPXORD Z10, Z10, Z10
-	MOVQ   CX, R10
-	MOVQ   BX, R11
-	CMPQ   R10, $0x00000008
-	JL     done182
+	LEAQ   (SI)(CX*1), R12
+	LEAQ   (R9)(CX*8), R9
+	ADDQ   CX, DX
+	MOVQ   CX, R11
+	NEGQ   R11
 
-loop181:
-	VBROADCASTSD (R11), Z0
-	VMOVUPS      (R8), Z1
+feature178:
+	VBROADCASTSD (R12)(R11*1), Z0
+	VMOVUPS      (R9)(R11*8), Z1
 	VSUBPD       Z0, Z1, Z0
 	VFMADD231PD  Z0, Z0, Z10
 	ADDQ         $0x08, R11
-	ADDQ         $0x40, R8
-	SUBQ         $0x00000008, R10
-	CMPQ         R10, $0x00000008
-	JGE          loop181
+	JL           feature178
+	MOVQ         R8, R11
+	VMOVUPS      Z10, (R11)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop176
 
-done182:
-	LEAQ    (R8), R8
-	MOVQ    DI, R10
-	VMOVUPS Z10, (R10)
-	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R9
-	CMPQ    R9, $0x00000001
-	JGE     loop179
+done177:
+	LEAQ (BX)(AX*1), BX
+	LEAQ (SI)(CX*1), SI
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  loop171
 
-done180:
-	LEAQ (DX)(AX*1), DX
-	LEAQ (BX)(CX*1), BX
-	SUBQ $0x00000001, SI
-	CMPQ SI, $0x00000001
-	JGE  loop173
-
-done174:
+done172:
 	VZEROUPPER
 	RET
 
@@ -2659,9 +2972,9 @@ TEXT ·leastAVX2(SB), NOSPLIT, $0-24
 	VMOVQ        DX, X3
 	VBROADCASTSD X3, Y3
 	CMPQ         CX, $0x00000001
-	JL           done184
+	JL           done180
 
-loop183:
+loop179:
 	VMOVUPS (AX), Y4
 	VMINPD  Y0, Y4, Y0
 	VMOVUPS 32(AX), Y4
@@ -2673,9 +2986,9 @@ loop183:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop183
+	JGE     loop179
 
-done184:
+done180:
 	VMINPD       Y1, Y0, Y0
 	VMINPD       Y2, Y0, Y0
 	VMINPD       Y3, Y0, Y0
@@ -2699,9 +3012,9 @@ TEXT ·leastAVX512(SB), NOSPLIT, $0-24
 	VMOVQ        DX, X1
 	VBROADCASTSD X1, Z1
 	CMPQ         CX, $0x00000001
-	JL           done186
+	JL           done182
 
-loop185:
+loop181:
 	VMOVUPS (AX), Z2
 	VMINPD  Z0, Z2, Z0
 	VMOVUPS 64(AX), Z2
@@ -2709,9 +3022,9 @@ loop185:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop185
+	JGE     loop181
 
-done186:
+done182:
 	VMINPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMINPD        Y1, Y0, Y0
@@ -2739,9 +3052,9 @@ TEXT ·matchesAVX2(SB), NOSPLIT, $0-32
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000001
-	JL    done188
+	JL    done184
 
-loop187:
+loop183:
 	VPBROADCASTW (DX), Y8
 	VPCMPEQW     (CX), Y8, Y9
 	VPSUBW       Y9, Y0, Y0
@@ -2763,9 +3076,9 @@ loop187:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop187
+	JGE          loop183
 
-done188:
+done184:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -2789,9 +3102,9 @@ TEXT ·matchesAVX512(SB), NOSPLIT, $0-32
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000001
-	JL     done190
+	JL     done186
 
-loop189:
+loop185:
 	VPBROADCASTW (DX), Z4
 	VPCMPEQW     (CX), Z4, K1
 	VPMOVM2W     K1, Z5
@@ -2809,9 +3122,9 @@ loop189:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop189
+	JGE          loop185
 
-done190:
+done186:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -2832,9 +3145,9 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000002
-	JL   done192
+	JL   done188
 
-loop191:
+loop187:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -2852,7 +3165,7 @@ loop191:
 	MOVQ    BX, R12
 	XORQ    R13, R13
 
-feature193:
+feature189:
 	VBROADCASTSS (R10)(R13*1), Y8
 	VBROADCASTSS (R11)(R13*1), Y9
 	VMOVUPS      (R12), Y10
@@ -2878,7 +3191,7 @@ feature193:
 	ADDQ         $0x00000080, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, SI
-	JL           feature193
+	JL           feature189
 	VBROADCASTSS (R8), Y8
 	VBROADCASTSS 4(R8), Y9
 	VMOVUPS      (AX), Y10
@@ -2945,13 +3258,13 @@ feature193:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop191
+	JGE          loop187
 
-done192:
+done188:
 	CMPQ R9, $0x00000001
-	JL   done195
+	JL   done191
 
-loop194:
+loop190:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -2962,7 +3275,7 @@ loop194:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature196:
+feature192:
 	VBROADCASTSS (R10)(R12*1), Y4
 	VMOVUPS      (R11), Y5
 	VSUBPS       Y4, Y5, Y5
@@ -2979,7 +3292,7 @@ feature196:
 	ADDQ         $0x00000080, R11
 	ADDQ         $0x04, R12
 	CMPQ         R12, SI
-	JL           feature196
+	JL           feature192
 	VBROADCASTSS (R8), Y4
 	VMOVUPS      (AX), Y5
 	VMOVUPS      (CX), Y6
@@ -3023,9 +3336,9 @@ feature196:
 	ADDQ         $0x04, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop194
+	JGE          loop190
 
-done195:
+done191:
 	VZEROUPPER
 	RET
 
@@ -3042,9 +3355,9 @@ TEXT ·nearestAVX512(SB), NOSPLIT, $0-64
 	MOVQ count+56(FP), R9
 	SHLQ $0x02, SI
 	CMPQ R9, $0x00000004
-	JL   done198
+	JL   done194
 
-loop197:
+loop193:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -3068,7 +3381,7 @@ loop197:
 	MOVQ    BX, R14
 	XORQ    R15, R15
 
-feature199:
+feature195:
 	VBROADCASTSS  (R10)(R15*1), Z8
 	VBROADCASTSS  (R11)(R15*1), Z9
 	VBROADCASTSS  (R12)(R15*1), Z10
@@ -3094,7 +3407,7 @@ feature199:
 	ADDQ          $0x00000080, R14
 	ADDQ          $0x04, R15
 	CMPQ          R15, SI
-	JL            feature199
+	JL            feature195
 	VBROADCASTSS  (R8), Z8
 	VBROADCASTSS  4(R8), Z9
 	VBROADCASTSS  8(R8), Z10
@@ -3175,13 +3488,13 @@ feature199:
 	ADDQ          $0x10, DX
 	SUBQ          $0x00000004, R9
 	CMPQ          R9, $0x00000004
-	JGE           loop197
+	JGE           loop193
 
-done198:
+done194:
 	CMPQ R9, $0x00000001
-	JL   done201
+	JL   done197
 
-loop200:
+loop196:
 	MOVLQSX (R8), R10
 	IMULQ   SI, R10
 	ADDQ    DI, R10
@@ -3190,7 +3503,7 @@ loop200:
 	MOVQ    BX, R11
 	XORQ    R12, R12
 
-feature202:
+feature198:
 	VBROADCASTSS  (R10)(R12*1), Z0
 	VMOVUPS       (R11), Z1
 	VSUBPS        Z0, Z1, Z1
@@ -3201,7 +3514,7 @@ feature202:
 	ADDQ          $0x00000080, R11
 	ADDQ          $0x04, R12
 	CMPQ          R12, SI
-	JL            feature202
+	JL            feature198
 	VBROADCASTSS  (R8), Z0
 	VMOVUPS       (AX), Z1
 	VMOVUPS       (CX), Z2
@@ -3231,9 +3544,9 @@ feature202:
 	ADDQ          $0x04, DX
 	SUBQ          $0x00000001, R9
 	CMPQ          R9, $0x00000001
-	JGE           loop200
+	JGE           loop196
 
-done201:
+done197:
 	VZEROUPPER
 	RET
 
@@ -3255,9 +3568,9 @@ TEXT ·peakAVX2(SB), NOSPLIT, $0-8
 	VPXOR Y11, Y11, Y11
 	VPXOR Y12, Y12, Y12
 	CMPQ  AX, $0x00000001
-	JL    done204
+	JL    done200
 
-loop203:
+loop199:
 	VFMADD231PS Y0, Y0, Y1
 	VFMADD231PS Y0, Y0, Y2
 	VFMADD231PS Y0, Y0, Y3
@@ -3272,9 +3585,9 @@ loop203:
 	VFMADD231PS Y0, Y0, Y12
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop203
+	JGE         loop199
 
-done204:
+done200:
 	VZEROUPPER
 	RET
 
@@ -3296,9 +3609,9 @@ TEXT ·peakAVX512(SB), NOSPLIT, $0-8
 	VPXORD Z11, Z11, Z11
 	VPXORD Z12, Z12, Z12
 	CMPQ   AX, $0x00000001
-	JL     done206
+	JL     done202
 
-loop205:
+loop201:
 	VFMADD231PS Z0, Z0, Z1
 	VFMADD231PS Z0, Z0, Z2
 	VFMADD231PS Z0, Z0, Z3
@@ -3313,30 +3626,32 @@ loop205:
 	VFMADD231PS Z0, Z0, Z12
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop205
+	JGE         loop201
 
-done206:
+done202:
 	VZEROUPPER
 	RET
 
 // func productsAVX2(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·productsAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ tile+16(FP), DX
-	MOVQ features+24(FP), BX
-	MOVQ rows+32(FP), SI
-	MOVQ count+40(FP), DI
-	SHLQ $0x02, BX
-	SHLQ $0x02, CX
-	CMPQ DI, $0x00000002
-	JL   done208
+	MOVQ   dst+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	MOVQ   tile+16(FP), DX
+	MOVQ   features+24(FP), BX
+	MOVQ   rows+32(FP), SI
+	MOVQ   count+40(FP), DI
+	SHLQ   $0x02, BX
+	SHLQ   $0x02, CX
+	IMUL3Q $0x20, BX, R8
+	ADDQ   DX, R8
+	CMPQ   DI, $0x00000002
+	JL     done204
 
-loop207:
-	MOVQ  SI, R8
-	ADDQ  BX, SI
+loop203:
 	MOVQ  SI, R9
+	ADDQ  BX, SI
+	MOVQ  SI, R10
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -3346,105 +3661,112 @@ loop207:
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
-	MOVQ  DX, R10
-	XORQ  R11, R11
+	MOVQ  DX, R11
+	XORQ  R12, R12
 
-feature209:
-	VBROADCASTSS (R8)(R11*1), Y8
-	VBROADCASTSS (R9)(R11*1), Y9
-	VMOVUPS      (R10), Y10
+feature205:
+	VBROADCASTSS (R9)(R12*1), Y8
+	VBROADCASTSS (R10)(R12*1), Y9
+	VMOVUPS      (R11), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y4
-	VMOVUPS      32(R10), Y10
+	VMOVUPS      32(R11), Y10
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      64(R10), Y10
+	VMOVUPS      64(R11), Y10
 	VFMADD231PS  Y10, Y8, Y2
 	VFMADD231PS  Y10, Y9, Y6
-	VMOVUPS      96(R10), Y10
+	VMOVUPS      96(R11), Y10
 	VFMADD231PS  Y10, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         $0x00000080, R10
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
-	JL           feature209
+	PREFETCHT1   (R8)(R12*2)
+	ADDQ         $0x00000080, R11
+	ADDQ         $0x04, R12
+	CMPQ         R12, BX
+	JL           feature205
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	VMOVUPS      Y3, 96(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Y4, (AX)
 	VMOVUPS      Y5, 32(AX)
 	VMOVUPS      Y6, 64(AX)
 	VMOVUPS      Y7, 96(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
-	JGE          loop207
+	JGE          loop203
 
-done208:
+done204:
 	CMPQ DI, $0x00000001
-	JL   done211
+	JL   done207
 
-loop210:
-	MOVQ  SI, R8
+loop206:
+	MOVQ  SI, R9
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ  DX, R9
-	XORQ  R10, R10
+	MOVQ  DX, R10
+	XORQ  R11, R11
 
-feature212:
-	VBROADCASTSS (R8)(R10*1), Y4
-	VMOVUPS      (R9), Y5
+feature208:
+	VBROADCASTSS (R9)(R11*1), Y4
+	VMOVUPS      (R10), Y5
 	VFMADD231PS  Y5, Y4, Y0
-	VMOVUPS      32(R9), Y5
+	VMOVUPS      32(R10), Y5
 	VFMADD231PS  Y5, Y4, Y1
-	VMOVUPS      64(R9), Y5
+	VMOVUPS      64(R10), Y5
 	VFMADD231PS  Y5, Y4, Y2
-	VMOVUPS      96(R9), Y5
+	VMOVUPS      96(R10), Y5
 	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         $0x00000080, R9
-	ADDQ         $0x04, R10
-	CMPQ         R10, BX
-	JL           feature212
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         $0x00000080, R10
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           feature208
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	VMOVUPS      Y3, 96(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop210
+	JGE          loop206
 
-done211:
+done207:
 	VZEROUPPER
 	RET
 
 // func productsAVX512(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·productsAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ tile+16(FP), DX
-	MOVQ features+24(FP), BX
-	MOVQ rows+32(FP), SI
-	MOVQ count+40(FP), DI
-	SHLQ $0x02, BX
-	SHLQ $0x02, CX
-	CMPQ DI, $0x00000004
-	JL   done214
+	MOVQ   dst+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	MOVQ   tile+16(FP), DX
+	MOVQ   features+24(FP), BX
+	MOVQ   rows+32(FP), SI
+	MOVQ   count+40(FP), DI
+	SHLQ   $0x02, BX
+	SHLQ   $0x02, CX
+	IMUL3Q $0x20, BX, R8
+	ADDQ   DX, R8
+	CMPQ   DI, $0x00000004
+	JL     done210
 
-loop213:
-	MOVQ   SI, R8
-	ADDQ   BX, SI
+loop209:
 	MOVQ   SI, R9
 	ADDQ   BX, SI
 	MOVQ   SI, R10
 	ADDQ   BX, SI
 	MOVQ   SI, R11
+	ADDQ   BX, SI
+	MOVQ   SI, R12
 	ADDQ   BX, SI
 	VPXORD Z0, Z0, Z0
 	VPXORD Z1, Z1, Z1
@@ -3454,74 +3776,81 @@ loop213:
 	VPXORD Z5, Z5, Z5
 	VPXORD Z6, Z6, Z6
 	VPXORD Z7, Z7, Z7
-	MOVQ   DX, R12
-	XORQ   R13, R13
+	MOVQ   DX, R13
+	XORQ   R14, R14
 
-feature215:
-	VBROADCASTSS (R8)(R13*1), Z8
-	VBROADCASTSS (R9)(R13*1), Z9
-	VBROADCASTSS (R10)(R13*1), Z10
-	VBROADCASTSS (R11)(R13*1), Z11
-	VMOVUPS      (R12), Z12
+feature211:
+	VBROADCASTSS (R9)(R14*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z9
+	VBROADCASTSS (R11)(R14*1), Z10
+	VBROADCASTSS (R12)(R14*1), Z11
+	VMOVUPS      (R13), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z2
 	VFMADD231PS  Z12, Z10, Z4
 	VFMADD231PS  Z12, Z11, Z6
-	VMOVUPS      64(R12), Z12
+	VMOVUPS      64(R13), Z12
 	VFMADD231PS  Z12, Z8, Z1
 	VFMADD231PS  Z12, Z9, Z3
 	VFMADD231PS  Z12, Z10, Z5
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         $0x00000080, R12
-	ADDQ         $0x04, R13
-	CMPQ         R13, BX
-	JL           feature215
+	PREFETCHT1   (R8)(R14*4)
+	ADDQ         $0x00000080, R13
+	ADDQ         $0x04, R14
+	CMPQ         R14, BX
+	JL           feature211
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Z2, (AX)
 	VMOVUPS      Z3, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z5, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	VMOVUPS      Z6, (AX)
 	VMOVUPS      Z7, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop213
+	JGE          loop209
 
-done214:
+done210:
 	CMPQ DI, $0x00000001
-	JL   done217
+	JL   done213
 
-loop216:
-	MOVQ   SI, R8
+loop212:
+	MOVQ   SI, R9
 	ADDQ   BX, SI
 	VPXORD Z13, Z13, Z13
 	VPXORD Z14, Z14, Z14
-	MOVQ   DX, R9
-	XORQ   R10, R10
+	MOVQ   DX, R10
+	XORQ   R11, R11
 
-feature218:
-	VBROADCASTSS (R8)(R10*1), Z0
-	VMOVUPS      (R9), Z1
+feature214:
+	VBROADCASTSS (R9)(R11*1), Z0
+	VMOVUPS      (R10), Z1
 	VFMADD231PS  Z1, Z0, Z13
-	VMOVUPS      64(R9), Z1
+	VMOVUPS      64(R10), Z1
 	VFMADD231PS  Z1, Z0, Z14
-	ADDQ         $0x00000080, R9
-	ADDQ         $0x04, R10
-	CMPQ         R10, BX
-	JL           feature218
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         $0x00000080, R10
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           feature214
 	VMOVUPS      Z13, (AX)
 	VMOVUPS      Z14, 64(AX)
 	ADDQ         CX, AX
+	ADDQ         BX, R8
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop216
+	JGE          loop212
 
-done217:
+done213:
 	VZEROUPPER
 	RET
 
@@ -3533,9 +3862,9 @@ TEXT ·raiseAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done220
+	JL           done216
 
-loop219:
+loop215:
 	VMOVUPS (AX), Y1
 	VMOVUPS (CX), Y2
 	VMAXPD  Y1, Y2, Y1
@@ -3560,9 +3889,9 @@ loop219:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop219
+	JGE     loop215
 
-done220:
+done216:
 	VZEROUPPER
 	RET
 
@@ -3574,9 +3903,9 @@ TEXT ·raiseAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done222
+	JL           done218
 
-loop221:
+loop217:
 	VMOVUPS (AX), Z1
 	VMOVUPS (CX), Z2
 	VMAXPD  Z1, Z2, Z1
@@ -3591,9 +3920,9 @@ loop221:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop221
+	JGE     loop217
 
-done222:
+done218:
 	VZEROUPPER
 	RET
 
@@ -3605,9 +3934,9 @@ TEXT ·relaxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done224
+	JL           done220
 
-loop223:
+loop219:
 	VMOVUPS (AX), Y1
 	VMOVUPS (CX), Y2
 	VADDPD  Y0, Y2, Y2
@@ -3632,9 +3961,9 @@ loop223:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop223
+	JGE     loop219
 
-done224:
+done220:
 	VZEROUPPER
 	RET
 
@@ -3646,9 +3975,9 @@ TEXT ·relaxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done226
+	JL           done222
 
-loop225:
+loop221:
 	VMOVUPS (AX), Z1
 	VMOVUPS (CX), Z2
 	VADDPD  Z0, Z2, Z2
@@ -3663,9 +3992,9 @@ loop225:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop225
+	JGE     loop221
 
-done226:
+done222:
 	VZEROUPPER
 	RET
 
@@ -3677,9 +4006,9 @@ TEXT ·rootsAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done228
+	JL           done224
 
-loop227:
+loop223:
 	VMOVUPS (AX), Y0
 	VMOVUPS (CX), Y0
 	VSQRTPD Y0, Y0
@@ -3700,9 +4029,9 @@ loop227:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop227
+	JGE     loop223
 
-done228:
+done224:
 	VZEROUPPER
 	RET
 
@@ -3714,9 +4043,9 @@ TEXT ·rootsAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done230
+	JL           done226
 
-loop229:
+loop225:
 	VMOVUPS (AX), Z0
 	VMOVUPS (CX), Z0
 	VSQRTPD Z0, Z0
@@ -3729,9 +4058,9 @@ loop229:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop229
+	JGE     loop225
 
-done230:
+done226:
 	VZEROUPPER
 	RET
 
@@ -3751,9 +4080,9 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-40
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000004
-	JL    done232
+	JL    done228
 
-loop231:
+loop227:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -3773,13 +4102,13 @@ loop231:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop231
+	JGE    loop227
 
-done232:
+done228:
 	CMPQ BX, $0x00000001
-	JL   done234
+	JL   done230
 
-loop233:
+loop229:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -3787,9 +4116,9 @@ loop233:
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop233
+	JGE    loop229
 
-done234:
+done230:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Y8
 	VADDPS       Y2, Y0, Y0
@@ -3817,9 +4146,9 @@ TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-40
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000004
-	JL     done236
+	JL     done232
 
-loop235:
+loop231:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
@@ -3835,22 +4164,22 @@ loop235:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop235
+	JGE    loop231
 
-done236:
+done232:
 	CMPQ BX, $0x00000001
-	JL   done238
+	JL   done234
 
-loop237:
+loop233:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop237
+	JGE    loop233
 
-done238:
+done234:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Z4
 	VADDPS       Z1, Z0, Z0
@@ -3871,9 +4200,9 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Y0
 	CMPQ         BX, $0x00000001
-	JL           done240
+	JL           done236
 
-loop239:
+loop235:
 	XORQ      SI, SI
 	VADDPS    (DX), Y0, Y1
 	VMOVUPS   (CX), Y2
@@ -3905,9 +4234,9 @@ loop239:
 	ADDQ      $0x00000080, DX
 	SUBQ      $0x00000001, BX
 	CMPQ      BX, $0x00000001
-	JGE       loop239
+	JGE       loop235
 
-done240:
+done236:
 	VZEROUPPER
 	RET
 
@@ -3921,9 +4250,9 @@ TEXT ·withinAVX512(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Z0
 	CMPQ         BX, $0x00000001
-	JL           done242
+	JL           done238
 
-loop241:
+loop237:
 	XORQ    SI, SI
 	VADDPS  (DX), Z0, Z1
 	VMOVUPS (CX), Z2
@@ -3943,8 +4272,8 @@ loop241:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     loop241
+	JGE     loop237
 
-done242:
+done238:
 	VZEROUPPER
 	RET

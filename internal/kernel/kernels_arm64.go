@@ -21,6 +21,9 @@ func foldCappedNEON(dst *float64, stride int, queries *float64, count int, featu
 func foldLargestNEON(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape
+func foldProductNEON(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
+
+//go:noescape
 func foldRelativeNEON(dst *float64, stride int, queries *float64, count int, features int, items *float64, groups int)
 
 //go:noescape

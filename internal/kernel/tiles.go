@@ -74,6 +74,9 @@ func interleave(tile, a, b, c, d []float32) {
 // Len returns the number of tiles.
 func (t *Tiles) Len() int { return (t.Rows + Lanes - 1) / Lanes }
 
+// Span returns, in place, rows lo to hi-1, where lo is a multiple of Lanes.
+func (t *Tiles) Span(lo, hi int) *Tiles { return &Tiles{hi - lo, t.Features, t.data[lo*t.Features:]} }
+
 func (t *Tiles) tile(i int) []float32 {
 	size := Lanes * t.Features
 	return t.data[i*size : (i+1)*size]

@@ -16,7 +16,7 @@ func (s *pairSums) fromCentroids(ctx context.Context, x matrix.Stream[float64]) 
 	if err != nil {
 		return err
 	}
-	centroids, k := distance.NewPanel(scatter.centroids), len(s.sizes)
+	centroids, k := distance.NewPanel(scatter.centroids.Stream()), len(s.sizes)
 	return parallel.With(ctx, (x.Rows+distance.TileRows-1)/distance.TileRows, func() func(int) error {
 		moved, cells := matrix.New[float64](distance.TileRows, x.Cols), make([]float64, distance.TileRows*(k+kernel.FoldItems))
 		return func(piece int) error {

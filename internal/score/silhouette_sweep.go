@@ -31,9 +31,10 @@ func (s *pairSums) sweep(ctx context.Context, source distance.Source) error {
 				scanner = distance.NewScanner(source)
 			}
 			t := top/tile + piece
-			scanner.Scan(rows, distance.Span{Lo: max(top, t*tile), Hi: min(n, (t+1)*tile)}, func(i, j int, d []float64) {
-				s.add(along.Row(i - top)[t:], i, j, d)
-			})
+			for lo := top; lo < rows.Hi; lo += distance.TileRows {
+				few, cols := distance.Span{Lo: lo, Hi: min(rows.Hi, lo+distance.TileRows)}, distance.Span{Lo: max(lo, t*tile), Hi: min(n, (t+1)*tile)}
+				scanner.Scan(few, cols, func(i, j int, d []float64) { s.add(along.Row(i - top)[t:], i, j, d) })
+			}
 			spare <- scanner
 		})
 		if err != nil {

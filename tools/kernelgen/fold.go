@@ -23,6 +23,7 @@ func init() {
 		"foldLargest":  absoluteTerm(VMAXPD),
 		"foldRelative": relativeTerm,
 		"foldCapped":   cappedTerm,
+		"foldProduct":  productTerm,
 	} {
 		kernels[stem] = func(w width, name string) { fold(w, name, term) }
 	}
@@ -33,6 +34,10 @@ func squaredTerm(w width) func(item, query, sum reg.VecVirtual) {
 		gap := w.difference64(item, query)
 		VFMADD231PD(gap, gap, sum)
 	}
+}
+
+func productTerm(width) func(item, query, sum reg.VecVirtual) {
+	return func(item, query, sum reg.VecVirtual) { VFMADD231PD(item, query, sum) }
 }
 
 func absoluteTerm(add func(...Op)) foldTerm {
@@ -69,7 +74,10 @@ func cappedTerm(w width) func(item, query, sum reg.VecVirtual) {
 // fold writes the sums of consecutive queries against consecutive groups of items.
 func fold(w width, name string, term foldTerm) {
 	begin(name, "func(dst *float64, stride int, queries *float64, count, features int, items *float64, groups int)")
-	f := folding{width: w, stride: argument("stride"), rowBytes: argument("features"), add: term(w)}
+	f := folding{width: w, stride: argument("stride"), rowBytes: argument("features"), ahead: argument("features"), add: term(w)}
+	IMULQ(argument("groups"), f.ahead)
+	IMUL3Q(U8(foldBytes), f.ahead, f.ahead)
+	ADDQ(argument("items"), f.ahead)
 	dst, queries, count := argument("dst"), argument("queries"), argument("count")
 	SHLQ(U8(3), f.rowBytes)
 	SHLQ(U8(3), f.stride)
@@ -91,6 +99,7 @@ func fold(w width, name string, term foldTerm) {
 type folding struct {
 	width
 	stride, rowBytes reg.Register
+	ahead            reg.Register // 32 queries prefetch as many bytes after the items as those have
 	add              func(item, query, sum reg.VecVirtual)
 }
 
@@ -98,28 +107,40 @@ type folding struct {
 func (f folding) block(dst, queries, items reg.Register, rows, groups int) {
 	vectors := foldBytes / f.bytes // in a group
 	sums := f.zeros(rows * groups * vectors)
-	left, groupBytes := GP64(), GP64()
-	MOVQ(f.rowBytes, left)
-	if groups > 1 {
-		IMUL3Q(U8(foldBytes/8), f.rowBytes, groupBytes)
+	// One offset, which rises to 0, walks all the rows from their ends.
+	from, lanes, offset, loop := make([]Mem, rows), make([]Mem, groups), GP64(), newLabel("feature")
+	for q := range from {
+		from[q] = Mem{Base: GP64(), Index: offset, Scale: 1}
+		LEAQ(Mem{Base: queries, Index: f.rowBytes, Scale: 1}, from[q].Base)
+		queries = from[q].Base
 	}
-	from, lanes := strided(queries, f.rowBytes, rows), strided(items, groupBytes, groups)
-	whileAtLeast(left, 8, func() {
-		var loaded []reg.VecVirtual // once, if several queries share them
-		for q, row := range from {
-			query := f.vector()
-			VBROADCASTSD(row, query)
-			for v := range groups * vectors {
-				if q == 0 {
-					loaded = append(loaded, f.load(lanes[v/vectors].Offset(v%vectors*f.bytes)))
-				}
-				f.add(loaded[v], query, sums[q*groups*vectors+v])
-			}
+	for g := range lanes {
+		lanes[g] = Mem{Base: items, Index: offset, Scale: foldBytes / 8}
+		if LEAQ(Mem{Base: items, Index: f.rowBytes, Scale: foldBytes / 8}, items); g < groups-1 {
+			lanes[g].Base = GP64()
+			MOVQ(items, lanes[g].Base)
 		}
-		advance(from, 8)
-		advance(lanes, foldBytes)
-	})
-	LEAQ(lanes[groups-1], items)
+	}
+	ADDQ(f.rowBytes, f.ahead)
+	MOVQ(f.rowBytes, offset)
+	NEGQ(offset)
+	Label(loop)
+	var loaded []reg.VecVirtual // once, if several queries share them
+	for q, row := range from {
+		query := f.vector()
+		VBROADCASTSD(row, query)
+		for v := range groups * vectors {
+			if q == 0 {
+				loaded = append(loaded, f.load(lanes[v/vectors].Offset(v%vectors*f.bytes)))
+			}
+			f.add(loaded[v], query, sums[q*groups*vectors+v])
+		}
+	}
+	if rows > 1 {
+		PREFETCHT1(Mem{Base: f.ahead, Index: offset, Scale: 1})
+	}
+	ADDQ(U8(8), offset)
+	JL(LabelRef(loop))
 	for q, row := range strided(dst, f.stride, rows) {
 		for v := range groups * vectors {
 			VMOVUPS(sums[q*groups*vectors+v], row.Offset(v*f.bytes))
@@ -140,10 +161,4 @@ func strided(first, stride reg.Register, n int) (places []Mem) {
 		places = append(places, Mem{Base: base}, Mem{Base: base, Index: stride, Scale: 1})
 	}
 	return places[:n]
-}
-
-func advance(places []Mem, bytes int) {
-	for i := 0; i < len(places); i += 2 {
-		ADDQ(U8(bytes), places[i].Base)
-	}
 }

@@ -37,7 +37,8 @@ func inGroups(w width, count reg.Register, body func(rows int)) {
 
 // sumFeatures returns, for each row, the vectors that hold its sums against the
 // tile's lanes. Features are added in order, so that every width rounds alike.
-func sumFeatures(w width, tile, rowBytes reg.Register, rows []reg.GPVirtual, add term) [][]reg.VecVirtual {
+// Unless ahead is nil, it prefetches rowBytes there for each row.
+func sumFeatures(w width, tile, rowBytes reg.Register, rows []reg.GPVirtual, add term, ahead reg.Register) [][]reg.VecVirtual {
 	sums := make([][]reg.VecVirtual, len(rows))
 	for r := range rows {
 		sums[r] = w.zeros(tileBytes / w.bytes)
@@ -56,6 +57,9 @@ func sumFeatures(w width, tile, rowBytes reg.Register, rows []reg.GPVirtual, add
 			add(w, lane, values[r], sums[r][v])
 		}
 	}
+	if ahead != nil {
+		PREFETCHT1(Mem{Base: ahead, Index: offset, Scale: uint8(len(rows))})
+	}
 	ADDQ(U32(tileBytes), lanes)
 	ADDQ(U8(4), offset)
 	CMPQ(offset, rowBytes)
@@ -70,6 +74,9 @@ func block(w width, name string, add term) {
 	rowBytes, next, count := argument("features"), argument("rows"), argument("count")
 	SHLQ(U8(2), rowBytes)
 	SHLQ(U8(2), stride)
+	ahead := GP64() // 32 rows prefetch the next tile
+	IMUL3Q(U8(tileBytes/4), rowBytes, ahead)
+	ADDQ(tile, ahead)
 	inGroups(w, count, func(n int) {
 		rows := make([]reg.GPVirtual, n)
 		for r := range rows {
@@ -77,11 +84,12 @@ func block(w width, name string, add term) {
 			MOVQ(next, rows[r])
 			ADDQ(rowBytes, next)
 		}
-		for _, sums := range sumFeatures(w, tile, rowBytes, rows, add) {
+		for _, sums := range sumFeatures(w, tile, rowBytes, rows, add, ahead) {
 			for v, sum := range sums {
 				VMOVUPS(sum, w.at(dst, v))
 			}
 			ADDQ(stride, dst)
+			ADDQ(rowBytes, ahead)
 		}
 	})
 	end()
@@ -101,7 +109,7 @@ func nearest(w width, name string) {
 			IMULQ(rowBytes, rows[r])
 			ADDQ(centroids, rows[r])
 		}
-		sums := sumFeatures(w, tile, rowBytes, rows, addSquaredDifference)
+		sums := sumFeatures(w, tile, rowBytes, rows, addSquaredDifference, nil)
 		names := make([]reg.VecVirtual, n)
 		for r := range names {
 			names[r] = w.broadcast32(Mem{Base: candidates, Disp: 4 * r})
