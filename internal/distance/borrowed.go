@@ -59,6 +59,7 @@ type borrowed [][]float64
 
 func (b borrowed) Len() int              { return len(b) }
 func (b borrowed) After(i int) []float64 { return b[i] }
+func (b borrowed) rows() [][]float64     { return b }
 
 func (b borrowed) fill(tile matrix.Dense[float64], row, col int) { fillStored(b, tile, row, col) }
 func (b borrowed) selected(items []int32) Source                 { return selectStored(b, items) }

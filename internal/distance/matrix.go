@@ -70,6 +70,7 @@ type stored[T Float] interface {
 	Len() int
 	// After returns the distances from item i to items i+1, i+2, …
 	After(i int) []T
+	rows() [][]T // After, for every item
 }
 
 // selectStored takes each item's distances to the later ones.

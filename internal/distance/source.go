@@ -42,12 +42,13 @@ type Scanner struct {
 	source Source
 	stored stored[float64] // source, if it is one
 	cells  []float64
+	rows   [][]float64 // of stored, once Expect has needed them
 }
 
 // NewScanner returns a scanner of source.
 func NewScanner(source Source) *Scanner {
 	m, _ := source.(stored[float64])
-	return &Scanner{source, m, make([]float64, TileRows*min(TileCols, roundUp(source.Len(), kernel.FoldItems)))}
+	return &Scanner{source: source, stored: m, cells: make([]float64, TileRows*min(TileCols, roundUp(source.Len(), kernel.FoldItems)))}
 }
 
 // Scan calls visit with the distances from each item i of rows to items j, j+1, …
@@ -107,6 +108,25 @@ func (s *Scanner) At(i, j int) float64 {
 	return s.cells[j%kernel.FoldItems]
 }
 
+// Expect tells that At will be asked for the pairs of two lists, which share no item. Stored distances
+// are then read at once, so that their cache misses overlap.
+func (s *Scanner) Expect(some, others []int32) {
+	if s.stored == nil {
+		return
+	}
+	if s.rows == nil {
+		s.rows = s.stored.rows()
+	}
+	sum := 0.0
+	for _, i := range some {
+		for _, j := range others {
+			lo, hi := min(i, j), max(i, j)
+			sum += s.rows[lo][hi-lo-1]
+		}
+	}
+	s.cells[0] = sum // or the compiler would drop the reading
+}
+
 // Square writes into dst the given rows of the square matrix.
 func (s *Scanner) Square(dst []float64, rows Span) {
 	n := s.source.Len()
@@ -137,6 +157,15 @@ func AsMatrix(ctx context.Context, source Source) (Matrix[float64], error) {
 		return m, nil
 	}
 	return Condense(ctx, source)
+}
+
+// Rows returns each item's distances to the later ones, which must not change. It condenses only a source that is not stored.
+func Rows(ctx context.Context, source Source) ([][]float64, error) {
+	if m, ok := source.(stored[float64]); ok {
+		return m.rows(), nil
+	}
+	m, err := Condense(ctx, source)
+	return m.rows(), err
 }
 
 // Condensed returns the distances between the rows of x.

@@ -8,8 +8,10 @@ import (
 	"github.com/concord/concord/internal/fault"
 )
 
-// fewItems have a matrix that fits in the cache.
-const fewItems = 1024
+const (
+	fewItems  = 1024   // have a matrix that fits in the cache
+	manyItems = 23_000 // have one of 2 GiB
+)
 
 // Build makes the tree of a source by the quickest algorithm for the method. A source
 // that is a matrix may be destroyed. Weights are as in Link.
@@ -74,12 +76,18 @@ func findEdges(ctx context.Context, source distance.Source, method *Method, weig
 }
 
 func matrixEdges(ctx context.Context, source distance.Source, method *Method, weights []float64) ([]Edge, error) {
+	if method.defers(source.Len()) {
+		return deferredEdges(ctx, source, method, weights)
+	}
 	d, err := distance.AsMatrix(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	return linkEdges(ctx, d, method, weights)
 }
+
+// defers reports whether the method would spend its time on the columns of a matrix that is small enough to be mirrored.
+func (m *Method) defers(n int) bool { return !m.reducible && n > 2*fewItems && n <= manyItems }
 
 // Matrices returns the most memory that Build adds to its source, in condensed
 // matrices of n items. A source that is a matrix has no features.
@@ -90,6 +98,8 @@ func Matrices(method *Method, n, features int) (matrices float64) {
 	matrices = float64(min(1, features))
 	if method.shrinks() {
 		matrices += 0.5
+	} else if method.defers(n) {
+		matrices += 2 // the mirror image, and the rows of up to n/2 clusters
 	}
 	return matrices
 }
@@ -98,12 +108,11 @@ func Matrices(method *Method, n, features int) (matrices float64) {
 // Methods that could do without use the matrix where it is small beside the
 // data, since they would otherwise compute each distance several times.
 func needsMatrix(method *Method, n, features int) bool {
-	const mostItems = 23_000 // 2 GiB
 	switch method {
 	case Single:
 		return false
 	case Ward, Centroid, Median:
-		return n <= max(fewItems, min(mostItems, 32*features))
+		return n <= max(fewItems, min(manyItems, 32*features))
 	default:
 		return true
 	}

@@ -24,13 +24,16 @@ func build(t *testing.T, x matrix.Dense[float64], method *hierarchy.Method) hier
 }
 
 func TestBuildJoinsClosestPairs(t *testing.T) {
+	custom := hierarchy.Custom(hierarchy.Coefficients{AlphaI: 0.3, AlphaJ: 0.6, Beta: 0.05, Gamma: 0.1})
 	for name, c := range map[string]struct {
 		features, levels int
-		weighted, stored bool
+		heaviest         int                 // of the weights, if there are any
+		stored           []*hierarchy.Method // to build from a matrix; the others go the same ways
 	}{
 		"no ties":         {features: 5, levels: 1 << 30},
-		"ties and copies": {features: 3, levels: 9, weighted: true},
-		"a matrix":        {features: 9, levels: 3, weighted: true, stored: true},
+		"ties and copies": {features: 3, levels: 9, heaviest: 3},
+		"a matrix":        {features: 9, levels: 3, heaviest: 3, stored: []*hierarchy.Method{hierarchy.Single, hierarchy.Complete, hierarchy.Average, hierarchy.Ward, hierarchy.Centroid}},
+		"uneven weights":  {features: 40, levels: 1 << 30, heaviest: 50, stored: []*hierarchy.Method{hierarchy.Ward, hierarchy.Median, custom}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if testing.Short() {
@@ -40,16 +43,16 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 			points := must(distance.Measure(t.Context(), randomRows(rng, large, c.features, c.levels), distance.Metric{}))
 			d := must(distance.Condense(t.Context(), points))
 			var weights []float64
-			for c.weighted && len(weights) < large {
-				weights = append(weights, float64(1+rng.IntN(3)))
+			for c.heaviest > 0 && len(weights) < large {
+				weights = append(weights, float64(1+rng.IntN(c.heaviest)))
 			}
 			methods := hierarchy.Methods()
-			if c.stored { // the others go the same ways
-				methods = []*hierarchy.Method{hierarchy.Single, hierarchy.Complete, hierarchy.Average, hierarchy.Ward, hierarchy.Centroid}
+			if c.stored != nil {
+				methods = c.stored
 			}
 			for _, method := range methods {
 				var source distance.Source = points
-				if c.stored {
+				if c.stored != nil {
 					source = converted[float64](d)
 				}
 				tree := must(hierarchy.Build(t.Context(), source, method, weights))

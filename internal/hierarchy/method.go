@@ -92,6 +92,9 @@ func update[T distance.Float](m *Method, merge joining, toI, toJ []T, weights []
 		kernel.Raise(toJ, toI)
 	case m == Average || m == Weighted:
 		kernel.Blend(toJ, toI, T(c.AlphaI))
+	case m == Centroid || m == Median:
+		kernel.Blend(toJ, toI, T(c.AlphaI))
+		kernel.Relax(toJ, toJ, T(c.Beta*merge.between)) // adds it, as it is not above 0
 	default:
 		for k := range toI {
 			di, dj := float64(toI[k]), float64(toJ[k])

@@ -23,12 +23,9 @@ func shrinkAndLink(ctx context.Context, source distance.Source, method *Method, 
 		}
 	}
 	for source.Len() > 2*fewItems {
-		near, err := findNearby(ctx, source)
+		near, err := findNearby(ctx, source, method, weights)
 		if err != nil {
 			return nil, err
-		}
-		if method == Ward {
-			near.square()
 		}
 		g := newGroups(source, method, near, weights)
 		found, err := reciprocalRounds(ctx, g, source.Len())

@@ -86,7 +86,7 @@ func planLinkage(p *planner) (*nodev1.Outcome, error) {
 		matrices = hierarchy.Matrices(method, shape.items, shape.features)
 	}
 	if shape.borrowed && method != hierarchy.Single {
-		matrices = 1
+		matrices = max(1, matrices)
 	}
 	shape.memory += int64(matrices * float64(matrixBytes(shape.items)))
 	if o.GetOptimalOrder() {
