@@ -1,0 +1,41 @@
+package main
+
+import (
+	"crypto/rand"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+)
+
+func init() {
+	for _, c := range []clustering{{"blobs1m", 10}, {"rings10m", 3}} {
+		register("scale/passing/"+c.workload, func(b *bench) { benchPassing(b, c) })
+	}
+}
+
+// benchPassing sets the processor time of a coordinator's whole process beside a worker's.
+// Besides the serial tasks it has the upload, the store, the blobs that it passes on and the result.
+func benchPassing(b *bench, c clustering) {
+	b.check(os.Setenv("CONCORD_TOKEN", rand.Text()))
+	defer os.Unsetenv("CONCORD_TOKEN")
+	address, data := b.freeAddresses(1)[0], filepath.Join(b.scratch, rand.Text())
+	defer os.RemoveAll(data)
+	start := func(args ...string) (stop func() cost) {
+		command := exec.CommandContext(b.ctx, b.binary, append(args, "--certs=")...)
+		b.check(command.Start())
+		return sync.OnceValue(func() cost {
+			_, _ = command.Process.Kill(), command.Wait()
+			state := command.ProcessState
+			return cost{(state.UserTime() + state.SystemTime()).Seconds(), peakMiB(state)}
+		})
+	}
+	stopCoordinator := start("serve", "--listen", address, "--data", data, "--no-worker")
+	defer stopCoordinator()
+	stopWorker := start("worker", "--server", address)
+	defer stopWorker()
+	ours := b.concord(c.args(b, "--server", address)...)
+	coordinator, worker, runs := stopCoordinator(), stopWorker(), float64(max(1, b.times))
+	b.report(cost{ours.seconds, coordinator.peakMiB}, "", cost{}, "the coordinator takes %.2f s of processor time a job and the worker %.2f s: %.1f%%",
+		coordinator.seconds/runs, worker.seconds/runs, 100*coordinator.seconds/(coordinator.seconds+worker.seconds))
+}
