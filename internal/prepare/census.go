@@ -101,7 +101,9 @@ func (c *chunkKeys) file(keys []uint64, bucketBits int) {
 	for b := 2; b < len(starts); b++ {
 		starts[b] += starts[b-1]
 	}
-	toKeys, toRows := c.keys, c.rows
+	toKeys, toRows := c.keys[:len(keys)], c.rows[:len(keys)]
+	clear(toKeys) // brings them into the cache in order, which is faster than a miss in each bucket
+	clear(toRows)
 	for i, key := range keys {
 		row, next := int32(i), &starts[key>>shift+1]
 		if rows != nil {

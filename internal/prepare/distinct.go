@@ -100,27 +100,20 @@ type weighedRow struct {
 	place  int32 // in distinct
 }
 
+// mergeBatch is how many rows a merger makes room for at a time.
+const mergeBatch = 256
+
 // merge returns the distinct rows of a bucket. They last until the next call.
 func (m *merger) merge(c *census, bucket int) []distinctRow {
 	m.distinct, m.weighed = m.distinct[:0], m.weighed[:0]
 	clear(m.table)
 	for i := range c.chunks {
 		share := &c.chunks[i]
-		lo, hi := share.starts[bucket], share.starts[bucket+1]
-		for e, key := range share.keys[lo:hi] {
-			if 4*len(m.distinct) >= len(m.table) {
+		for lo, end := share.starts[bucket], share.starts[bucket+1]; lo < end; lo += mergeBatch {
+			if 4*(len(m.distinct)+mergeBatch) > len(m.table) {
 				m.grow()
 			}
-			row, place := share.rows[int(lo)+e], m.find(key)
-			if *place == 0 {
-				m.distinct = append(m.distinct, distinctRow{key: key, chunk: int32(i), row: row})
-				*place = int32(len(m.distinct))
-			}
-			if share.weights == nil {
-				m.distinct[*place-1].weight++
-			} else {
-				m.weighed = append(m.weighed, weighedRow{share.weights[row], *place - 1})
-			}
+			m.add(share, int32(i), lo, min(end, lo+mergeBatch))
 		}
 	}
 	// Weights add up from the least, so that their sum does not depend on the rows' order.
@@ -131,8 +124,29 @@ func (m *merger) merge(c *census, bucket int) []distinctRow {
 	return m.distinct
 }
 
+// add takes entries lo to hi-1 of a chunk, for which the table has room.
+func (m *merger) add(share *chunkKeys, chunk, lo, hi int32) {
+	n, rows := int32(len(m.distinct)), share.rows[lo:hi]
+	m.distinct = slices.Grow(m.distinct, len(rows))[:int(n)+len(rows)]
+	for e, key := range share.keys[lo:hi] {
+		place := m.find(key)
+		if *place == 0 {
+			r := &m.distinct[n]
+			r.key, r.weight, r.chunk, r.row = key, 0, chunk, rows[e]
+			n++
+			*place = n
+		}
+		if share.weights == nil {
+			m.distinct[*place-1].weight++
+		} else {
+			m.weighed = append(m.weighed, weighedRow{share.weights[rows[e]], *place - 1})
+		}
+	}
+	m.distinct = m.distinct[:n]
+}
+
 func (m *merger) grow() {
-	m.table = make([]int32, max(256, 4*len(m.table)))
+	m.table = make([]int32, max(4*mergeBatch, 4*len(m.table)))
 	for i, known := range m.distinct {
 		*m.find(known.key) = int32(i + 1)
 	}

@@ -48,9 +48,14 @@ func (c *census) draw(ctx context.Context, n int, seed uint64) ([]distinctRow, i
 		board := &leaderboard{size: n}
 		boards <- board
 		return func(bucket int) error {
-			for _, r := range m.merge(c, bucket) {
-				r.priority = r.weight * (1 << 53) / float64(int64(random.Mix(r.key^stir)>>11+1))
-				board.offer(r)
+			distinct := m.merge(c, bucket)
+			board.offers += len(distinct)
+			for i := range distinct {
+				r := &distinct[i]
+				if priority := r.weight * (1 << 53) / float64(int64(random.Mix(r.key^stir)>>11+1)); priority >= board.floor {
+					r.priority = priority
+					board.add(*r)
+				}
 			}
 			return nil
 		}
@@ -77,12 +82,10 @@ type leaderboard struct {
 	rows         []distinctRow
 }
 
-func (l *leaderboard) offer(r distinctRow) {
-	l.offers++
-	if r.priority >= l.floor {
-		if l.rows = append(l.rows, r); len(l.rows)/2 > l.size {
-			l.prune()
-		}
+// add takes a row that reaches the floor.
+func (l *leaderboard) add(r distinctRow) {
+	if l.rows = append(l.rows, r); len(l.rows)/2 > l.size {
+		l.prune()
 	}
 }
 
