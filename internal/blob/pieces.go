@@ -39,7 +39,7 @@ func Send(stream interface{ SendMsg(any) error }, data []byte) error {
 // Receive joins the rest of a stream that has the Codec, and checks that it is the blob.
 func Receive(stream interface{ RecvMsg(any) error }, blob *nodev1.Blob) ([]byte, error) {
 	const trusted = 256 << 20 // a size beyond this must show itself before it is allocated
-	whole := &piece{memory.Make[byte](int(max(0, min(blob.GetSize(), trusted))))[:0]}
+	whole := &piece{memory.Piece[byte](int(max(0, min(blob.GetSize(), trusted))))[:0]}
 	for int64(len(whole.data)) <= blob.GetSize() {
 		if err := stream.RecvMsg(whole); errors.Is(err, io.EOF) {
 			break
