@@ -114,6 +114,11 @@ func (c *Client) Read(ctx context.Context, id, output string, handle func(*conco
 	return c.read(ctx, id, output, handle, grpc.EmptyCallOption{})
 }
 
+// ReadInPlace is Read for a handler that neither keeps nor changes a chunk. An embedded node then copies nothing.
+func (c *Client) ReadInPlace(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error) error {
+	return c.read(ctx, id, output, handle, wire.Lent{})
+}
+
 func (c *Client) read(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error, option grpc.CallOption) error {
 	var next int32
 	return c.servers.retry(ctx, func(ctx context.Context, a *attempt) error {

@@ -73,6 +73,6 @@ func (p *Points) selected(items []int32) Source {
 
 func (p *Points) fill(tile matrix.Dense[float64], row, col int) {
 	if p.compute()(tile, row, col); p.rooted {
-		kernel.Sqrt(tile.Data)
+		kernel.Sqrt(tile.Data, tile.Data)
 	}
 }

@@ -76,8 +76,15 @@ func (s *Scanner) Scan(rows, cols Span, visit func(i, j int, d []float64)) {
 // Condense writes into dst the rows of the condensed matrix that rows names:
 // Start(n, rows.Hi) - Start(n, rows.Lo) cells.
 func (s *Scanner) Condense(dst []float64, rows Span) {
-	n := s.source.Len()
-	s.ScanUpper(rows, func(i, j int, d []float64) { copy(dst[Start(n, i)-Start(n, rows.Lo)+j-i-1:], d) })
+	n, reader, squared := s.source.Len(), *s, false
+	reader.source, squared = Squares(s.source) // roots take so long that writing them to dst is free
+	reader.ScanUpper(rows, func(i, j int, d []float64) {
+		if cells := dst[Start(n, i)-Start(n, rows.Lo)+j-i-1:][:len(d)]; squared {
+			kernel.Sqrt(cells, d)
+		} else {
+			copy(cells, d)
+		}
+	})
 }
 
 // ScanUpper is Scan for the distances from each item to the later ones. The visitor must not change d.

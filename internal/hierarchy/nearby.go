@@ -129,7 +129,7 @@ func (near *nearby) finish(method *Method) {
 		if squared := near.squared || near.inverses != nil; method == Ward && !squared {
 			square(values)
 		} else if method != Ward && squared {
-			kernel.Sqrt(values)
+			kernel.Sqrt(values, values)
 		}
 	}
 	for i, radius := range near.radii {

@@ -62,7 +62,7 @@ func (g *groups) condense(ctx context.Context) (distance.Matrix[float64], error)
 				row[b] = 0
 			}
 		}
-		kernel.Sqrt(row)
+		kernel.Sqrt(row, row)
 	})
 }
 

@@ -93,7 +93,7 @@ func TestElementwiseKernels(t *testing.T) {
 		all func(dst, src []float64)
 		one func(dst, src float64) float64
 	}{
-		"Sqrt":  {func(dst, _ []float64) { Sqrt(dst) }, func(dst, _ float64) float64 { return math.Sqrt(dst) }},
+		"Sqrt":  {Sqrt, func(_, src float64) float64 { return math.Sqrt(src) }},
 		"Raise": {Raise[float64], func(dst, src float64) float64 { return math.Max(dst, src) + 0 }},
 		"Relax": {func(dst, src []float64) { Relax(dst, src, 0.1) }, func(dst, src float64) float64 { return min(dst, src+0.1) }},
 		"Blend": {func(dst, src []float64) { Blend(dst, src, 0.3) }, func(dst, src float64) float64 { return dst + float64(0.3*(src-dst)) }},

@@ -89,8 +89,8 @@ const (
 	opBlend
 )
 
-// Sqrt replaces each value by its square root.
-func Sqrt(values []float64) { apply(opRoots, values, values, 0) }
+// Sqrt sets dst[i] to the square root of src[i].
+func Sqrt(dst, src []float64) { apply(opRoots, dst, src, 0) }
 
 // Raise sets dst[i] to src[i] where that is greater. src has NaN only where dst has, and it stays.
 func Raise[T float32 | float64](dst, src []T) { apply(opRaise, dst, src, 0) }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/concord/concord/internal/fault"
@@ -59,12 +60,25 @@ func (n *NPY) Finish() error {
 func (n *NPY) write(kind string, cells []byte, shape ...int64) error {
 	if !n.started {
 		n.started = true
-		if _, err := n.To.Write(npyHeader(kind, shape)); err != nil {
+		header := npyHeader(kind, shape)
+		if file, ok := n.To.(*os.File); ok {
+			reserve(file, int64(len(header))+cellBytes(kind, shape))
+		}
+		if _, err := n.To.Write(header); err != nil {
 			return err
 		}
 	}
 	_, err := n.To.Write(cells)
 	return err
+}
+
+// cellBytes returns the size of an array whose kind ends with that of a cell.
+func cellBytes(kind string, shape []int64) int64 {
+	size := int64(kind[len(kind)-1] - '0')
+	for _, length := range shape {
+		size *= length
+	}
+	return size
 }
 
 func npyHeader(kind string, shape []int64) []byte {
