@@ -111,22 +111,32 @@ func measure(ctx context.Context, x observations, m Metric) (*Points, error) {
 		return nil, fault.Invalidf("the data has no features")
 	}
 	name := m.Canonical()
-	err := x.each(ctx, func(i int, row []float64) error {
+	if err := checkValues(ctx, x, name); err != nil {
+		return nil, err
+	}
+	return rules()[name](ctx, x, m)
+}
+
+func checkValues(ctx context.Context, x observations, metric string) error {
+	sound := x.Sparse != nil
+	for i := 0; sound && i < x.Rows; i++ {
+		sound = !slices.ContainsFunc(x.Sparse(i).Values, func(v float32) bool { return !(math.Abs(float64(v)) <= Largest) })
+	}
+	if sound {
+		return nil
+	}
+	return x.each(ctx, func(i int, row []float64) error {
 		for f, v := range row {
 			switch {
 			case math.Abs(v) <= Largest:
 			case !math.IsNaN(v):
 				return refuse(i, f, "is %v, and distances need values within ±%v", v, Largest)
-			case name != "gower":
+			case metric != "gower":
 				return refuse(i, f, "is missing, which only the gower metric allows")
 			}
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return rules()[name](ctx, x, m)
 }
 
 // PlaceError is a fault in one row, column or cell. A caller that knows their

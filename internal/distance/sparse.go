@@ -6,6 +6,7 @@ import (
 
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/parallel"
 )
 
 // sparseRow is the features of an item that are not 0, ascending, and their values.
@@ -26,24 +27,21 @@ func (m Metric) StaysSparse(features int, share float64) bool {
 	return features >= sparseFeatures && share <= sparseShare && slices.Contains([]string{"euclidean", "sqeuclidean", "cosine"}, m.Canonical())
 }
 
-// compress returns the rows of x without their zeros, or nil unless squared distances are quicker that way.
-func compress(ctx context.Context, x observations) (sparseRows, error) {
+// MostlyZeros reports whether, by a sample, listing the rows' other cells is quicker than folding them all.
+func MostlyZeros(x matrix.Stream[float64]) bool {
 	const (
 		sampledRows = 64
 		// What a listed feature costs, in folded ones: where both items have it, and where the first has.
 		sharedCost, ownCost = 16, 2
 	)
 	if x.Cols < sparseFeatures {
-		return nil, nil
+		return false
 	}
-	holders, sampled := make([]float64, x.Cols), min(x.Rows, sampledRows)
-	row := matrix.New[float64](1, x.Cols)
+	holders, sampled, nonZeros := make([]float64, x.Cols), min(x.Rows, sampledRows), matrix.NonZeros(x)
 	for s := range sampled {
-		x.Read(row, s*x.Rows/sampled)
-		for f, v := range row.Data {
-			if v != 0 {
-				holders[f]++
-			}
+		features, _ := nonZeros(s * x.Rows / sampled)
+		for _, f := range features {
+			holders[f]++
 		}
 	}
 	cost := 0.0
@@ -51,20 +49,22 @@ func compress(ctx context.Context, x observations) (sparseRows, error) {
 		share := count / float64(sampled)
 		cost += min(1, share*(sharedCost*share+ownCost))
 	}
-	if cost > float64(x.Cols)/2 {
+	return cost <= float64(x.Cols)/2
+}
+
+// compress returns the rows of x without their zeros, or nil unless they are MostlyZeros.
+func compress(ctx context.Context, x observations) (sparseRows, error) {
+	if !MostlyZeros(x.Stream) {
 		return nil, nil
 	}
 	rows := make(sparseRows, x.Rows)
-	return rows, x.each(ctx, func(i int, row []float64) error {
-		features, count := make([]int32, 0, 64), 0
-		for f, v := range row {
-			if v != 0 {
-				features, row[count] = append(features, int32(f)), v
-				count++
-			}
+	return rows, parallel.With(ctx, x.Rows, func() func(int) error {
+		nonZeros := matrix.NonZeros(x.Stream)
+		return func(i int) error {
+			features, values := nonZeros(i)
+			rows[i] = sparseRow{slices.Clone(features), slices.Clone(values)}
+			return nil
 		}
-		rows[i] = sparseRow{slices.Clone(features), slices.Clone(row[:count])}
-		return nil
 	})
 }
 

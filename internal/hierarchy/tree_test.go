@@ -13,6 +13,7 @@ import (
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/matrix"
 )
 
 func TestEveryCutHasKBranches(t *testing.T) {
@@ -100,8 +101,14 @@ func TestFromRowsNamesTheFault(t *testing.T) {
 		"node 1, which merge 1 has already":      {0, 1, 1, 2, 1, 2, 2, 2},
 		"merge 1 of the tree has height -1":      {0, 1, -1, 2},
 		"merge 2 of the tree has size 4, but jo": {0, 1, 1, 2, 2, 3, 2, 4},
+		"merge 1 of the tree has size 2.5":       {0, 1, 1, 2.5},
 	} {
-		if _, err := hierarchy.FromRows(t.Context(), rowsOf(4, rows...)); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+		z := rowsOf(4, rows...)
+		parts := distance.Given{Rows: z.Rows, Cols: z.Cols, Part: func(i int) (matrix.Dense[float64], error) { return z.Span(i, i+1), nil }}
+		for start := range z.Rows + 1 {
+			parts.Starts = append(parts.Starts, start)
+		}
+		if _, err := hierarchy.FromRows(t.Context(), parts); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -92,10 +92,11 @@ func planTree(p *planner) (*nodev1.Outcome, error) {
 
 // givenTree reads the tree that the main dataset holds.
 func (t *task) givenTree(ctx context.Context) (hierarchy.Tree, error) {
-	rows, err := t.numbers(ctx, Main)
+	source, err := t.source(ctx, Main)
 	if err != nil {
 		return nil, err
 	}
+	rows, _ := numberTable(ctx, source)
 	return hierarchy.FromRows(ctx, rows)
 }
 

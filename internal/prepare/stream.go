@@ -15,7 +15,11 @@ func (t *Table) Stream() matrix.Stream[float64] {
 		return t.Dense.Stream()
 	}
 	if t.asStored() {
-		return matrix.Stream[float64]{Rows: t.Rows, Cols: t.Cols, Read: t.copyRows}
+		rows := matrix.Stream[float64]{Rows: t.Rows, Cols: t.Cols, Read: t.copyRows}
+		if t.cameSparse() {
+			rows.Sparse = t.storedRow
+		}
+		return rows
 	}
 	idle := &sync.Pool{New: func() any { return t.binding.transformer() }}
 	return matrix.Stream[float64]{Rows: t.Rows, Cols: t.Cols, Read: func(dst matrix.Dense[float64], first int) {
@@ -73,10 +77,22 @@ func (t *Table) copyRows(dst matrix.Dense[float64], first int) {
 	}
 }
 
+func (t *Table) cameSparse() bool {
+	return !slices.ContainsFunc(t.chunks, func(c *dataset.Chunk) bool { return c.Sparse == nil })
+}
+
+// storedRow returns, in place, a row of a table that came as sparse.
+func (t *Table) storedRow(i int) matrix.SparseRow {
+	r := t.ref(i)
+	s := r.chunk.Sparse
+	lo, hi := s.Starts[r.row], s.Starts[r.row+1]
+	return matrix.SparseRow{Columns: s.Columns[lo:hi], Values: s.Values[lo:hi]}
+}
+
 // Sparse returns the rows of a table from Open that came as sparse and has
 // under one cell in four set. For any other it returns nil.
 func (t *Table) Sparse(ctx context.Context) ([]matrix.SparseRow, error) {
-	if !t.keepsZeros() || slices.ContainsFunc(t.chunks, func(c *dataset.Chunk) bool { return c.Sparse == nil }) {
+	if !t.keepsZeros() || !t.cameSparse() {
 		return nil, nil
 	}
 	set := 0
@@ -88,13 +104,11 @@ func (t *Table) Sparse(ctx context.Context) ([]matrix.SparseRow, error) {
 	}
 	rows, asStored := make([]matrix.SparseRow, t.Rows), t.asStored()
 	return rows, eachRow(ctx, t.binding, t.Rows, func(from *transformer, i int) error {
-		r := t.ref(i)
-		if s := r.chunk.Sparse; asStored {
-			lo, hi := s.Starts[r.row], s.Starts[r.row+1]
-			rows[i] = matrix.SparseRow{Columns: s.Columns[lo:hi], Values: s.Values[lo:hi]}
+		if asStored {
+			rows[i] = t.storedRow(i)
 			return nil
 		}
-		entries := from.normalised(r)
+		entries := from.normalised(t.ref(i))
 		rows[i] = matrix.SparseRow{Columns: make([]uint32, len(entries)), Values: make([]float32, len(entries))}
 		for at, e := range entries {
 			rows[i].Columns[at], rows[i].Values[at] = uint32(e.column), float32(e.value)

@@ -26,51 +26,24 @@ func NewScatter(ctx context.Context, x matrix.Stream[float64], clustering Cluste
 	if k > 0 {
 		x.Read(matrix.Dense[float64]{Rows: 1, Cols: x.Cols, Data: s.origin}, int(members.Items[0]))
 	}
+	measure := denseCluster
+	if distance.MostlyZeros(x) {
+		measure = sparseCluster
+	}
 	return s, parallel.For(ctx, k, func(c int) {
 		// From one of its own items, the centroid of copies is exact.
 		items, first, centroid := members.Of(c), matrix.New[float64](1, x.Cols), s.centroids.Row(c)
 		x.Read(first, int(items[0]))
-		each := func(visit func(row []float64, weight float64)) {
-			x.Select(items).Blocks(1)(0, len(items), func(at int, block matrix.Dense[float64]) {
-				for a := range block.Rows {
-					visit(block.Row(a), weightOf(weights, int(items[at+a])))
-				}
-			})
-		}
 		var size, squares, lengths float64
-		each(func(row []float64, weight float64) {
-			size += weight
-			addOffsets(centroid, row, first.Data, weight)
-		})
-		for j := range centroid {
-			centroid[j] /= size
+		for _, item := range items {
+			size += weightOf(weights, int(item))
 		}
-		each(func(row []float64, weight float64) {
-			square := squaredOffset(centroid, row, first.Data)
+		measure(cluster{x, items, weights, size, first.Data, centroid}, func(square, weight float64) {
 			squares, lengths = squares+float64(weight*square), lengths+float64(weight*math.Sqrt(square))
 		})
 		addOffsets(centroid, first.Data, s.origin, 1)
 		s.sizes[c], s.errors[c], s.radii[c] = size, squares, lengths/size
 	})
-}
-
-// addOffsets adds weight·(row − origin) to sums.
-func addOffsets(sums, row, origin []float64, weight float64) {
-	sums, origin = sums[:len(row)], origin[:len(row)]
-	for j, value := range row {
-		sums[j] += float64(weight * (value - origin[j]))
-	}
-}
-
-// squaredOffset returns ‖row − origin − centroid‖².
-func squaredOffset(centroid, row, origin []float64) float64 {
-	var even, odd float64
-	centroid, origin = centroid[:len(row)], origin[:len(row)]
-	for j, value := range row {
-		offset := value - origin[j] - centroid[j]
-		even, odd = odd, even+float64(offset*offset)
-	}
-	return even + odd
 }
 
 // SquaredError is the sum of the squared distances from the items to their centroids.
