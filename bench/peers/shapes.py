@@ -15,9 +15,9 @@ Rng = np.random.Generator
 Labelled = tuple[Any, Any]
 
 
-def mixture(rng: Rng, noise: Any, groups: int, spread: float) -> Labelled:
-    y = rng.choice(groups, len(noise), p=rng.dirichlet(np.full(groups, 8.0)))
-    return rng.normal(0, spread, (groups, noise.shape[1]))[y] + noise, y
+def mixture(rng: Rng, offsets: Any, groups: int, spread: float) -> Labelled:
+    y = rng.choice(groups, len(offsets), p=rng.dirichlet(np.full(groups, 8.0)))
+    return rng.normal(0, spread, (groups, offsets.shape[1]))[y] + offsets, y
 
 
 def wide(rng: Rng, n: int) -> Labelled:
@@ -35,6 +35,10 @@ def heavy(rng: Rng, n: int) -> Labelled:
 
 def many(rng: Rng, n: int) -> Labelled:
     return mixture(rng, rng.normal(size=(n, 32)), 400, 1.5)
+
+
+def noise(rng: Rng, n: int) -> Labelled:
+    return rng.normal(size=(n, 100)), np.zeros(n)
 
 
 def copies(rng: Rng, n: int) -> Labelled:
@@ -74,7 +78,7 @@ def save_topics(rng: Rng, n: int, folder: Path) -> Any:
 def main() -> None:
     out, rng = Path(sys.argv[1], sys.argv[3]), np.random.default_rng(int(sys.argv[2]))
     shape, items = sys.argv[3].split("-")
-    shapes: list[Callable[[Rng, int], Labelled]] = [wide, tall, heavy, many, copies, counts]
+    shapes: list[Callable[[Rng, int], Labelled]] = [wide, tall, heavy, many, noise, copies, counts]
     if shape == "topics":
         y = save_topics(rng, int(items), out)
     else:
