@@ -1,7 +1,6 @@
 package client
 
 import (
-	"context"
 	"crypto/tls"
 	"net"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 
+	"github.com/concord/concord/internal/certs"
 	"github.com/concord/concord/internal/fault"
 )
 
@@ -58,7 +58,7 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 		}
 		// passthrough looks the name up at each attempt; gRPC's own resolver waits 30 s.
 		connection, err := grpc.NewClient("passthrough:///"+address, grpc.WithConnectParams(reconnect), grpc.WithKeepaliveParams(pings),
-			grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(bearer(token)))
+			grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(certs.Bearer(token)))
 		if err != nil {
 			return nil, err
 		}
@@ -70,15 +70,3 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 func isLoopback(host string) bool {
 	return host == "" || host == "localhost" || net.ParseIP(host).IsLoopback()
 }
-
-// bearer sends a token with each call.
-type bearer string
-
-func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
-	if b == "" {
-		return map[string]string{}, nil
-	}
-	return map[string]string{"authorization": "Bearer " + string(b)}, nil
-}
-
-func (bearer) RequireTransportSecurity() bool { return false }

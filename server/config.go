@@ -3,8 +3,11 @@ package server
 import (
 	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"log/slog"
+	"strings"
 
+	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/store"
 )
 
@@ -29,6 +32,39 @@ type Config struct {
 	// Listening, if set, is told the address once the port is open.
 	Listening func(address string)
 	Engine    Engine
+}
+
+func (c *Config) check() error {
+	c.Token = strings.TrimSpace(c.Token)
+	switch {
+	case c.Data == "":
+		return fault.Invalidf("a coordinator needs a data directory")
+	case c.Join && len(c.Peers) == 0:
+		return fault.Invalidf("--join needs --peers")
+	case c.TLS != nil && len(c.TLS.Certificates) == 0:
+		return fault.Invalidf("a coordinator needs a certificate of its own, not only the authority's")
+	case c.TLS != nil && !servesTLS(c.TLS.Certificates[0].Leaf):
+		return fault.Invalidf("the certificate is not a coordinator's: give --certs the directory named coordinator")
+	case len(c.Peers) > 1 && c.Store == nil:
+		return fault.Invalidf("coordinators must share a store: give each the same --store")
+	case len(c.Peers) > 0 && c.TLS == nil && c.Token == "":
+		return fault.Invalidf("coordinators must know one another: set the same CONCORD_TOKEN for each, or give each --certs")
+	}
+	addresses := append([]string{c.Listen}, c.Peers...)
+	if c.Advertise != "" {
+		addresses = append(addresses, c.Advertise)
+	}
+	for _, address := range addresses {
+		if err := checkAddress(address, c.TLS); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// servesTLS reports whether callers could accept a certificate from a server. One that is not parsed passes.
+func servesTLS(leaf *x509.Certificate) bool {
+	return leaf == nil || len(leaf.DNSNames)+len(leaf.IPAddresses) > 0
 }
 
 // Limits keep one caller from taking a cluster. 0 means the default.

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 
+	"github.com/concord/concord/internal/certs"
 	"github.com/concord/concord/internal/fault"
 )
 
@@ -47,6 +48,7 @@ func newPeers(self, token string, tlsConfig *tls.Config) *peers {
 	}
 	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(security),
+		grpc.WithPerRPCCredentials(certs.Bearer(token)),
 		grpc.WithUserAgent("concord-coordinator/" + self),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second}),
@@ -54,9 +56,6 @@ func newPeers(self, token string, tlsConfig *tls.Config) *peers {
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 500 * time.Millisecond},
 			MinConnectTimeout: 3 * time.Second,
 		}),
-	}
-	if token != "" {
-		options = append(options, grpc.WithPerRPCCredentials(bearer(token)))
 	}
 	return &peers{tls: tlsConfig, options: options, connections: map[peerKey]*grpc.ClientConn{}}
 }
@@ -103,12 +102,3 @@ func (p *peers) close() {
 	}
 	p.connections = nil
 }
-
-// bearer sends a token with each call.
-type bearer string
-
-func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
-	return map[string]string{"authorization": "Bearer " + string(b)}, nil
-}
-
-func (bearer) RequireTransportSecurity() bool { return false }

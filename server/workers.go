@@ -109,7 +109,7 @@ func sendOrders(ctx context.Context, stream nodev1.WorkerService_AttendServer, o
 	}
 }
 
-// ReadBlob goes through the cache, so that many workers who want one blob cost one copy of it.
+// ReadBlob goes through the cache, so that any number of workers who want one blob cost two copies of it.
 func (s workerService) ReadBlob(request *nodev1.ReadBlobRequest, stream nodev1.WorkerService_ReadBlobServer) error {
 	ctx := stream.Context()
 	data, err := s.cache.Pass(ctx, callOf(ctx).Blobs(), request.GetBlob())

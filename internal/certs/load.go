@@ -1,5 +1,5 @@
-// Package certs makes and loads the certificates that secure a cluster. Each
-// holder has a directory with ca.pem and, unless it uses a token, cert.pem and key.pem.
+// Package certs makes and loads the certificates that secure a cluster, and sends tokens.
+// Each holder has a directory with ca.pem and, unless it uses a token, cert.pem and key.pem.
 package certs
 
 import (

@@ -43,6 +43,9 @@ func randomRows(r *rand.Rand) *concordv1.Rows {
 }
 
 func TestStoredRowsAgreeWithProtobuf(t *testing.T) {
+	if fields := new(concordv1.Rows).ProtoReflect().Descriptor().Fields().Len(); fields != 7 {
+		t.Fatalf("Rows has %d fields, and MarshalRows stores seven", fields)
+	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
 		want, plain := randomRows(r), &concordv1.Rows{}
