@@ -19,15 +19,19 @@ func fromProducts(products, direct filler, squaredNorms []float64, share float64
 		products(tile, row, col)
 		group := make([]float64, kernel.FoldItems)
 		for i := row; i < row+tile.Rows; i++ {
-			d, own := tile.Row(i-row), squaredNorms[i]
+			d, own, redone := tile.Row(i-row), squaredNorms[i], -1
 			for b, norm := range squaredNorms[col:min(len(squaredNorms), col+len(d))] {
 				if d[b] = own + norm - 2*d[b]; d[b] >= share*(own+norm) {
 					continue
 				}
-				if d[b] = 0; col+b != i {
-					direct(Tile(group, 1, 1), i, col+b-b%len(group))
-					d[b] = group[b%len(group)]
+				if d[b] = 0; col+b == i {
+					continue
 				}
+				if first := b - b%len(group); first != redone {
+					direct(Tile(group, 1, 1), i, col+first)
+					redone = first
+				}
+				d[b] = group[b-redone]
 			}
 		}
 	}

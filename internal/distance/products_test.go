@@ -29,6 +29,7 @@ func TestProductsKeepTheDigitsOfCloseItems(t *testing.T) {
 	}
 	// Copies, neighbours, and two that share a wild cell: too few for the sample to hold a pair.
 	copy(x.Row(1), x.Row(0))
+	copy(x.Row(9), x.Row(0))
 	copy(x.Row(11), x.Row(10))
 	x.Row(10)[slabFeatures], x.Row(11)[slabFeatures] = 0.5, 0.5+0x1p-20
 	x.Row(20)[3], x.Row(21)[3] = 1e9, 1e9

@@ -38,8 +38,15 @@ func Rough(ctx context.Context, source Source) (Source, error) {
 	if errors.Is(err, errNeedsDouble) {
 		return source, nil
 	}
+	if err != nil {
+		return nil, err
+	}
 	multiplies := x.Cols >= wideFeatures && seldomCancels(x.Stream, roughlyCancelled)
-	return Points{count: p.count, rooted: true, coordinates: x, over: func(items []int32) filler { return singleFiller(slabs, items, multiplies) }}.ready(), err
+	rough := Points{count: p.count, rooted: true, coordinates: x, over: func(items []int32) filler { return singleFiller(slabs, items, multiplies) }}.ready()
+	if x.Rows <= x.Cols { // the matrix is no larger than the rows, and whole rows of it are the quickest to compute
+		return Condense(ctx, rough)
+	}
+	return rough, nil
 }
 
 var errNeedsDouble = errors.New("a value needs double precision")

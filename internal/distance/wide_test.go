@@ -6,7 +6,7 @@ import (
 )
 
 func TestRoughDistancesKeepSixDigits(t *testing.T) {
-	x := randomRows(7, 1030, slabFeatures+8)
+	x := randomRows(7, 1030, 2*slabFeatures+8)
 	for i, v := range x.Data {
 		x.Data[i] = float64(float32(1e4 + v))
 	}

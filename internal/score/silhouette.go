@@ -13,7 +13,7 @@ import (
 // Silhouette is the mean of (b − a) / max(a, b) (Rousseeuw 1987), where a is an
 // item's mean distance to the rest of its cluster and b that to the nearest other
 // cluster. An item that is alone scores 0. The clustering must be Comparable.
-// No distance is read twice, and none is kept.
+// No distance is read twice, and they are kept only if that takes less memory than the data.
 func Silhouette(ctx context.Context, source distance.Source, c Clustering) (float64, error) {
 	members := c.members()
 	s := newPairSums(members, c.Weights)
