@@ -14,7 +14,7 @@ import (
 
 // Rough returns source in single precision, which is twice as fast, if its
 // distances are Euclidean, take a while, and are between values that single
-// precision holds exactly. Few digits cancel, so each is right to about 10⁻⁶.
+// precision holds exactly. Few digits cancel, so each is right to 10⁻⁵, and most to 10⁻⁶.
 // Any other source is returned as it is.
 func Rough(ctx context.Context, source Source) (Source, error) {
 	const fewestItems, fewestFeatures = 1024, 32
