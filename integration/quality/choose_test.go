@@ -16,15 +16,21 @@ func TestShapesAreFoundWithoutK(t *testing.T) {
 	for range 3 {
 		wide.blob(30, 1, wide.around(0.35, make([]float64, 500)...)...)
 	}
+	slabs := newSample(5)
+	for range 20 {
+		slabs.slab(150, 0.6, 0.7, slabs.around(1, make([]float64, 30)...)...)
+	}
 	for name, s := range map[string]*sample{
-		"rings":   newSample(1).ring(500, 1, 0.1).ring(700, 2.5, 0.1),
-		"unequal": newSample(2).blob(2000, 1, 0, 0).blob(200, 0.5, 7, 0).blob(50, 0.4, 0, 7),
-		"noise":   newSample(3).blob(400, 1, -6, 0).blob(400, 1, 6, 0).scatter(100, 2, 12),
-		"wide":    wide,
+		"slabs":          slabs,
+		"embedded rings": newSample(6).ring(1000, 0.4, 0.04).ring(1000, 1, 0.04).embed(20, 0.03),
+		"rings":          newSample(1).ring(500, 1, 0.1).ring(700, 2.5, 0.1),
+		"unequal":        newSample(2).blob(2000, 1, 0, 0).blob(200, 0.5, 7, 0).blob(50, 0.4, 0, 7),
+		"noise":          newSample(3).blob(400, 1, -6, 0).blob(400, 1, 6, 0).scatter(100, 2, 12),
+		"wide":           wide,
 	} {
 		result := cluster(t, s.rows, &concordv1.ClusterOptions{})
 		if summary := result.Summary.GetCluster(); summary.GetK() != s.parts || s.ari(result) < 0.98 || summary.GetPValue() >= 0.01 || len(summary.GetKCandidates()) < 2 {
-			t.Errorf("%s: ARI %.3f, summary %v", name, s.ari(result), summary)
+			t.Errorf("%s: ARI %.3f, p %g, counts %v", name, s.ari(result), summary.GetPValue(), summary.GetKCandidates())
 		}
 	}
 }
@@ -45,6 +51,34 @@ func TestNoiseHasNoClusters(t *testing.T) {
 		if untested := cluster(t, s.rows, &concordv1.ClusterOptions{K: 3, Runs: 20, Nulls: new(int32)}).Summary.GetCluster(); untested.PValue != nil {
 			t.Errorf("%d features: a p-value without references", features)
 		}
+	}
+}
+
+// Along a line, no route leads round a chance gap.
+func TestALineHasNoClusters(t *testing.T) {
+	long(t)
+	const lines = 12
+	split := 0
+	for seed := range uint64(lines) {
+		s := newSample(seed).scatter(1500, 1, 1).embed(1+3*int(seed), 0.001)
+		if cluster(t, s.rows, &concordv1.ClusterOptions{Runs: 50}).Summary.GetCluster().GetK() > 1 {
+			split++
+		}
+	}
+	if split > 1 {
+		t.Errorf("%d of %d lines have clusters", split, lines)
+	}
+}
+
+// K-means cuts it into layers, and a search for neighbours among pieces stays within those.
+func TestALongBoxInManyFeaturesHasNoClusters(t *testing.T) {
+	long(t)
+	s := newSample(1).scatter(6000, 60, 1)
+	for _, row := range s.rows {
+		row[0] *= 3
+	}
+	if summary := cluster(t, s.rows, &concordv1.ClusterOptions{Runs: 30}).Summary.GetCluster(); summary.GetK() != 1 {
+		t.Error(summary)
 	}
 }
 

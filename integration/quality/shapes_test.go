@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/client/embedded"
 	"github.com/concord/concord/internal/score"
@@ -46,6 +48,35 @@ func (s *sample) ring(n int, radius, spread float64) *sample {
 		sin, cos := math.Sincos(2 * math.Pi * s.r.Float64())
 		return s.around(spread, radius*cos, radius*sin)
 	})
+}
+
+// slab adds a Gaussian that is stretched along three random directions.
+func (s *sample) slab(n int, spread, stretch float64, centre ...float64) *sample {
+	origin := make([]float64, len(centre))
+	axes := [][]float64{s.around(stretch, origin...), s.around(stretch, origin...), s.around(stretch, origin...)}
+	return s.part(n, func() []float64 {
+		row := s.around(spread, centre...)
+		for _, axis := range axes {
+			floats.AddScaled(row, s.r.NormFloat64(), axis)
+		}
+		return row
+	})
+}
+
+// embed maps the rows into more features at random, and adds noise.
+func (s *sample) embed(features int, spread float64) *sample {
+	origin := make([]float64, features)
+	var axes [][]float64
+	for range s.rows[0] {
+		axes = append(axes, s.around(1/math.Sqrt(float64(features)), origin...))
+	}
+	for i, row := range s.rows {
+		s.rows[i] = s.around(spread, origin...)
+		for j, x := range row {
+			floats.AddScaled(s.rows[i], x, axes[j])
+		}
+	}
+	return s
 }
 
 // scatter adds noise, uniform in a box around the origin.

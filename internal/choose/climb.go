@@ -15,6 +15,8 @@ const (
 	clearEvidence = 1.5
 	// certain evidence is not told apart any further.
 	certain = 30.0
+	// negligible evidence is not worth a closer look.
+	negligible = 0.5
 	// hint of a pass is enough to put a merge off.
 	hint = 1.7
 )
@@ -65,18 +67,30 @@ func climbAll(ctx context.Context, landscape *valley.Landscape, borders *borders
 	return hierarchy.FromEdges(edges), evidence, nil
 }
 
-// measure takes the stronger of the two kinds of evidence. A small region had
+// measure takes the strongest of the three kinds of evidence. A small region had
 // many places in which to be lucky, so it pays for the log of their number.
-// The factors make both kinds about equally likely to arise by chance.
+// The factors make all kinds about equally likely to arise by chance.
 func (c *climb) measure(o *offer, from, to *valley.Region) {
-	chances := math.Log(c.items / (2 * min(from.Size(), to.Size())))
-	pass := c.landscape.Pass(from, to)
-	o.evidence = pass - float64(0.25*chances)
+	small, large := from, to
+	if small.Size() > large.Size() {
+		small, large = large, small
+	}
+	chances := math.Log(c.items / (2 * small.Size()))
+	discount := func(ratio float64) float64 { return 0.45 * (ratio - float64(0.8*chances)) }
+	l := c.landscape
+	pass := l.Pass(from, to)
+	o.evidence = max(pass-float64(0.25*chances), 0)
+	if o.evidence > negligible && pass < certain {
+		o.evidence = max(min(o.evidence, pass-l.Narrows(small, large)), 0)
+	}
 	if pass < certain && c.projected < dipsPerItem*c.items {
-		o.evidence = max(o.evidence, 0.45*(c.landscape.Dip(from, to)-float64(0.8*chances)))
+		o.evidence = max(o.evidence, discount(l.Isolation(small, large)))
+		if dip := discount(l.Dip(from, to)); dip > o.evidence && (!l.Thin(small) || !l.Thin(large)) {
+			o.evidence = dip
+		}
 		c.projected += from.Size() + to.Size()
 	}
-	o.evidence, o.barrier = min(max(o.evidence, 0), certain), 0
+	o.evidence, o.barrier = min(o.evidence, certain), 0
 	if pass > hint || o.evidence > clearEvidence {
 		o.barrier = min(max(pass, o.evidence), certain)
 	}

@@ -19,7 +19,7 @@ type Outline struct {
 	Of      []int32 // each item's group
 	Exact   bool
 	Tree    hierarchy.Tree // of the groups, by average linkage
-	Terrain *Terrain       // nil where only Average is wanted
+	Terrain *Terrain       // nil where only Average is wanted, and only its pieces for Mixture
 }
 
 // NewOutline makes the i-th outline of a problem with points and without gaps. Its K is
@@ -44,10 +44,13 @@ func outlineFor(ctx context.Context, p consensus.Problem, leaves int, at Scale, 
 	if o.Tree, err = consensus.Link(ctx, grouped.Ensemble, grouped.Points, hierarchy.Average); err != nil || method == Average {
 		return o, err
 	}
+	tree := o.itemTree()
+	if o.Terrain = newTerrain(p, tree, groups.Items()); method == Mixture {
+		return o, nil
+	}
 	// The next coarser runs link what this scale leaves unconnected.
 	own.Ensemble = p.Select(runsAt(p.Ensemble, Scale{max(0, at.Low-1), at.High}))
-	o.Terrain, err = newTerrain(ctx, own, o.itemTree(), groups.Items())
-	return o, err
+	return o, o.Terrain.link(ctx, own, tree)
 }
 
 func (o Outline) itemTree() hierarchy.Tree {

@@ -20,7 +20,7 @@ import (
 const leastP = 1e-6
 
 // test returns the p-value of some evidence. It stops at two references if those put
-// it a hundred times under Level: the others could not bring it back.
+// it a hundred times under Level, or twenty times over: the others could not bring it back.
 func test(ctx context.Context, p consensus.Problem, evidence float64, nulls int) (chance float64, err error) {
 	references, done := make([]float64, nulls), 0
 	for _, upTo := range []int{min(2, nulls), nulls} {
@@ -28,7 +28,7 @@ func test(ctx context.Context, p consensus.Problem, evidence float64, nulls int)
 			references[done+i], err = reference(ctx, p.Points, p.Seed, done+i)
 			return err
 		})
-		if done, chance = upTo, pValue(evidence, references[:upTo]); err != nil || chance < Level/100 {
+		if done, chance = upTo, pValue(evidence, references[:upTo]); err != nil || chance < Level/100 || chance > 20*Level {
 			break
 		}
 	}

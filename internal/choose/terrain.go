@@ -20,10 +20,10 @@ type Terrain struct {
 }
 
 // newTerrain cuts tree, whose leaves are p's items, into at most the given pieces.
-func newTerrain(ctx context.Context, p consensus.Problem, tree hierarchy.Tree, most int) (*Terrain, error) {
+func newTerrain(p consensus.Problem, tree hierarchy.Tree, most int) *Terrain {
 	n := p.Items()
 	if n < 2 {
-		return &Terrain{Of: []int32{0}, Weights: p.Weights}, nil
+		return &Terrain{Of: []int32{0}, Weights: p.Weights}
 	}
 	count := min(most, n/3, max(400, int(4*math.Sqrt(float64(n))), 4*p.K))
 	count = min(n, max(count, 2, 2*p.K))
@@ -34,18 +34,26 @@ func newTerrain(ctx context.Context, p consensus.Problem, tree hierarchy.Tree, m
 			t.Weights[piece] += p.Weights[item]
 		}
 	}
-	landscape, err := valley.Survey(ctx, p.Points, p.Weights, numbering.Group(t.Of, count))
+	return t
+}
+
+// link makes the pieces' Tree and its Evidence.
+func (t *Terrain) link(ctx context.Context, p consensus.Problem, tree hierarchy.Tree) error {
+	if len(t.Weights) < 2 {
+		return nil
+	}
+	landscape, err := valley.Survey(ctx, p.Points, p.Weights, numbering.Group(t.Of, len(t.Weights)))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	t.Tree, t.Evidence, err = climbAll(ctx, landscape, t.borders(p.Ensemble, tree))
-	// In many dimensions only a dip shows a valley, and a union of clusters has none. But when
+	// In many dimensions a union of clusters shows little of the valleys around it. But when
 	// one valley was crossed, all that were left had been measured, and were at least as deep.
 	for i := 1; i < len(t.Evidence) && !flat(p); i++ {
 		t.Evidence[i] = max(t.Evidence[i], t.Evidence[i-1])
 	}
 	slices.Reverse(t.Evidence)
-	return t, err
+	return err
 }
 
 // borders returns the pieces' affinities. Each merge of tree that joins pieces adds

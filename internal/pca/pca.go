@@ -79,22 +79,31 @@ type Components struct {
 	Axes      matrix.Dense[float32] // orthonormal rows
 	Shares    []float64             // of the total variance, falling
 	effective float64
+	scores    matrix.Dense[float32] // along these and a few spare axes, as rows
 }
 
 // Components returns at most n components. More steps make the last ones more exact.
 func (c *Cloud) Components(ctx context.Context, n, steps int, r *rand.Rand) (Components, error) {
 	const spare = 8
-	found := Components{effective: c.effective}
 	if c.total == 0 {
-		return found, nil
+		return Components{effective: c.effective}, nil
 	}
 	size := (n + spare + kernel.Lanes - 1) / kernel.Lanes * kernel.Lanes
 	scores := matrix.New[float32](min(size, c.rows.Rows, c.rows.Cols), c.rows.Rows)
 	for i := range scores.Data {
 		scores.Data[i] = r.Float32() - 0.5
 	}
-	basis := matrix.New[float32](scores.Rows, c.rows.Cols)
-	for range steps + 1 {
+	return c.iterate(ctx, scores, n, steps+1)
+}
+
+// Refine takes more steps from where the search for some components ended.
+func (c *Cloud) Refine(ctx context.Context, from Components, steps int) (Components, error) {
+	return c.iterate(ctx, from.scores, from.Axes.Rows, steps)
+}
+
+func (c *Cloud) iterate(ctx context.Context, scores matrix.Dense[float32], n, steps int) (Components, error) {
+	found, basis := Components{effective: c.effective}, matrix.New[float32](scores.Rows, c.rows.Cols)
+	for range steps {
 		err := combine(ctx, basis, scores, c.rows)
 		if err == nil {
 			basis, err = Span(ctx, basis)
@@ -114,7 +123,7 @@ func (c *Cloud) Components(ctx context.Context, n, steps int, r *rand.Rand) (Com
 	for _, variance := range variances[:n] {
 		found.Shares = append(found.Shares, max(variance, 0)/c.total)
 	}
-	found.Axes = basis.Span(0, n)
+	found.Axes, found.scores = basis.Span(0, n), scores
 	return found, combine(ctx, found.Axes, rotation.Span(0, n), basis)
 }
 

@@ -50,6 +50,22 @@ func TestComponentsAgreeWithTheFullDecomposition(t *testing.T) {
 	}
 }
 
+func TestRefiningGoesOnWithTheSameSteps(t *testing.T) {
+	rows, r := matrix.New[float32](200, 90), rand.New(rand.NewPCG(5, 6))
+	for i := range rows.Data {
+		rows.Data[i] = float32(r.NormFloat64())
+	}
+	cloud, err := NewCloud(t.Context(), rows, slices.Repeat([]float64{1}, rows.Rows), false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rough, _ := cloud.Components(t.Context(), 5, 1, rand.New(rand.NewPCG(7, 8)))
+	want, _ := cloud.Components(t.Context(), 5, 4, rand.New(rand.NewPCG(7, 8)))
+	if got, err := cloud.Refine(t.Context(), rough, 3); err != nil || !slices.Equal(got.Axes.Data, want.Axes.Data) || got.Explained(5) <= rough.Explained(5) {
+		t.Errorf("shares %v, from %v; want %v (%v)", got.Shares, rough.Shares, want.Shares, err)
+	}
+}
+
 func TestSpanOfDependentRows(t *testing.T) {
 	const n, d = 30, 50
 	r := rand.New(rand.NewPCG(3, 4))

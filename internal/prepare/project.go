@@ -77,11 +77,15 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	if err == nil && asked == 0 && f.options.Clusters == 0 && found.AboveNoise() >= most && found.Explained(most) < 0.5 {
 		found, err = cloud.Components(ctx, manyComponents, steps, random.New(seed, "pca", 1))
 	}
+	faint := err == nil && asked == 0 && fadesOut(found)
+	if faint { // components next to the noise are slow to part from it
+		found, err = cloud.Refine(ctx, found, 2*steps)
+	}
 	if err != nil || found.Axes.Rows == 0 {
 		return err
 	}
 	keep := found.Axes.Rows
-	if asked == 0 && (f.options.Clusters > 0 || !fadesOut(found)) {
+	if asked == 0 && (f.options.Clusters > 0 || !faint) {
 		keep = min(keep, max(found.AboveNoise()+2, fewestComponents, f.options.Clusters))
 	}
 	f.recipe.Basis = found.Axes.Span(0, keep)

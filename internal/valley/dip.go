@@ -28,10 +28,7 @@ func (l *Landscape) bodyOf(r *Region) *body {
 	b := &body{mean: make([]float32, l.points.Cols)}
 	pieces := l.withoutStrays(r)
 	b.mass = meanOf(b.mean, l.centres, l.masses, pieces)
-	var rows []int32
-	for _, piece := range pieces {
-		rows = append(rows, l.pieces.Of(int(piece))...)
-	}
+	rows := l.rowsOf(pieces)
 	b.tiles.Gather(l.points, rows)
 	b.weights, b.inward = matrix.Pick(l.weights, rows), b.distances(b.mean).Data
 	for i, weight := range b.weights {

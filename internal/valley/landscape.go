@@ -26,6 +26,9 @@ type Landscape struct {
 	saddles []counts      // at the links' midpoints
 	passes  [radii]passes // each made when first needed
 	margins [2][]float32  // room for Dip
+
+	neighbours []neighbours // by point
+	sides      []side       // by point; all outside between calls
 }
 
 // Survey takes points in at least two pieces, none empty. A point may be in no piece.
@@ -44,7 +47,7 @@ func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64
 		return nil, err
 	}
 	l.heights, l.saddles = heights[:l.centres.Rows], heights[l.centres.Rows:]
-	return l, nil
+	return l, l.findNeighbours(ctx)
 }
 
 func relative(weights []float64) []float32 {
@@ -64,6 +67,14 @@ func (l *Landscape) findCentres() {
 	for p := range l.masses {
 		l.masses[p] = meanOf(l.centres.Row(p), l.points, l.weights, l.pieces.Of(p))
 	}
+}
+
+// rowsOf returns the points of some pieces.
+func (l *Landscape) rowsOf(pieces []int32) (rows []int32) {
+	for _, piece := range pieces {
+		rows = append(rows, l.pieces.Of(int(piece))...)
+	}
+	return rows
 }
 
 // meanOf sets dst to the weighted mean of some rows, and returns their weight.

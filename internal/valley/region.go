@@ -10,7 +10,9 @@ type Region struct {
 	// peaks is the height that the highest quarter of the mass reaches, since the very
 	// top is mostly luck; but at least half the top's, for a cluster amid much noise.
 	peaks counts
-	body  *body // found when first needed
+	// These are found when first needed.
+	body *body
+	ties *ties
 }
 
 // Region returns the region of one piece.

@@ -1,0 +1,71 @@
+package valley
+
+// side is where a point lies while a region's ties are counted.
+type side uint8
+
+const (
+	outside side = iota
+	nearHalf
+	farHalf
+)
+
+// ties counts a region's pairs of points of which each is among the other's k nearest.
+// They are far from independent, so k of them count as six.
+type ties struct {
+	rows             []int32
+	leaving, staying float64
+	narrowest        float64 // those across the middle of its length; -1 until it is needed
+}
+
+func (l *Landscape) tiesOf(r *Region) *ties {
+	if r.ties == nil {
+		t := &ties{rows: l.rowsOf(r.pieces(0)), narrowest: -1}
+		l.mark(t.rows, nearHalf)
+		t.leaving, t.staying = l.countTies(t, t.rows, outside), l.countTies(t, t.rows, nearHalf)/2
+		l.mark(t.rows, outside)
+		r.ties = t
+	}
+	return r.ties
+}
+
+// girth returns the ties across the middle of a region's length.
+func (l *Landscape) girth(r *Region) float64 {
+	t := l.tiesOf(r)
+	if t.narrowest < 0 {
+		t.narrowest = l.severed(t, l.lengthwise(t.rows))
+	}
+	return t.narrowest
+}
+
+// severed returns the ties across the middle of a region, along an axis.
+func (l *Landscape) severed(t *ties, along axis) float64 {
+	far := l.farHalf(t.rows, along)
+	l.mark(t.rows, nearHalf)
+	l.mark(far, farHalf)
+	defer l.mark(t.rows, outside)
+	return l.countTies(t, far, nearHalf)
+}
+
+func (l *Landscape) mark(rows []int32, s side) {
+	for _, row := range rows {
+		l.sides[row] = s
+	}
+}
+
+// countTies counts those from some points of a region to a side. A small region has a smaller k.
+func (l *Landscape) countTies(t *ties, from []int32, to side) float64 {
+	const fewest, worth = 4, 6
+	k, count := uint8(min(mostNeighbours, len(t.rows)/2)), 0
+	if k < fewest {
+		return 0
+	}
+	for _, row := range from {
+		n := &l.neighbours[row]
+		for rank, at := range n.tiedAt[:k] {
+			if at > 0 && at <= k && l.sides[n.points[rank]] == to {
+				count++
+			}
+		}
+	}
+	return worth * float64(count) / float64(k)
+}
