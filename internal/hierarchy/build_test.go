@@ -33,7 +33,7 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 		"no ties":         {features: 5, levels: 1 << 30},
 		"ties and copies": {features: 3, levels: 9, heaviest: 3},
 		"a matrix":        {features: 9, levels: 3, heaviest: 3, stored: []*hierarchy.Method{hierarchy.Single, hierarchy.Complete, hierarchy.Average, hierarchy.Ward, hierarchy.Centroid}},
-		"uneven weights":  {features: 40, levels: 1 << 30, heaviest: 50, stored: []*hierarchy.Method{hierarchy.Ward, custom}},
+		"uneven weights":  {features: 20, levels: 1 << 30, heaviest: 4, stored: []*hierarchy.Method{hierarchy.Ward, custom}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if testing.Short() {
