@@ -22,9 +22,10 @@ func init() {
 	}
 }
 
-// steadyStream compares means, as on real data the seed alone moves either side's ARI by more than the margin.
+// steadyStream compares means, as on real data the seed and the order of the items move either side's ARI
+// by more than the margin.
 func steadyStream(b *bench, name string, k int32) {
-	const seeds = 3
+	const seeds = 6
 	var streamed, batched float64
 	start, events := time.Now(), 0
 	for seed := range uint64(seeds) {
@@ -42,7 +43,7 @@ func turnWindowOver(b *bench, name string, k int32, seed uint64) (streamed, batc
 	const refits = 8
 	path := filepath.Join(b.shared, "data", "real", name)
 	rows, classes := b.numbers(path+".csv.gz"), b.numbers(path+".labels")
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows), func(i, j int) {
+	rand.New(rand.NewPCG(seed, 1)).Shuffle(len(rows), func(i, j int) {
 		rows[i], rows[j], classes[i], classes[j] = rows[j], rows[i], classes[j], classes[i]
 	})
 	step := len(rows) / 2 / refits

@@ -57,15 +57,15 @@ func TestNoiseHasNoClusters(t *testing.T) {
 // Along a line, no route leads round a chance gap.
 func TestALineHasNoClusters(t *testing.T) {
 	long(t)
-	const lines = 12
+	const lines = 30
 	split := 0
 	for seed := range uint64(lines) {
-		s := newSample(seed).scatter(1500, 1, 1).embed(1+3*int(seed), 0.001)
+		s := newSample(seed).scatter(1500, 1, 1).embed(1+int(seed), 0.001)
 		if cluster(t, s.rows, &concordv1.ClusterOptions{Runs: 50}).Summary.GetCluster().GetK() > 1 {
 			split++
 		}
 	}
-	if split > 1 {
+	if split > lines/10 {
 		t.Errorf("%d of %d lines have clusters", split, lines)
 	}
 }

@@ -33,9 +33,9 @@ type climb struct {
 	projected float64
 }
 
-// climbAll takes over the borders, which connect all pieces. It returns the
-// tree of the pieces, with ranks for heights, and the evidence against each merge.
-func climbAll(ctx context.Context, landscape *valley.Landscape, borders *borders) (hierarchy.Tree, []float64, error) {
+// climb takes over the borders, which connect all pieces. It sets the terrain's Tree, with
+// ranks for heights, the Evidence against each merge in their order, and the Surest.
+func (t *Terrain) climb(ctx context.Context, landscape *valley.Landscape, borders *borders) error {
 	c := &climb{landscape: landscape}
 	for piece := range borders.rows {
 		c.regions = append(c.regions, landscape.Region(piece))
@@ -43,16 +43,15 @@ func climbAll(ctx context.Context, landscape *valley.Landscape, borders *borders
 	}
 	q := newQueue(borders, func(e *border) float64 { return e.affinity / c.regions[e.a].Size() / c.regions[e.b].Size() })
 	var edges []hierarchy.Edge
-	var evidence []float64
 	for settled := false; len(edges) < len(c.regions)-1; {
 		if err := ctx.Err(); err != nil {
-			return nil, nil, err
+			return err
 		}
 		e := q.first()
 		if !e.measured {
 			// Once even the shallowest valley is certain, so are all the rest.
 			if e.measured, e.evidence, e.barrier = true, certain, certain; !settled {
-				c.measure(&e.offer, c.regions[e.a], c.regions[e.b])
+				c.measure(e)
 			}
 			if e.barrier > 0 {
 				heap.Fix(q, 0)
@@ -60,21 +59,42 @@ func climbAll(ctx context.Context, landscape *valley.Landscape, borders *borders
 			}
 		}
 		settled = e.barrier >= certain
-		edges, evidence = append(edges, hierarchy.Edge{A: int(e.a), B: int(e.b), Height: float64(len(edges))}), append(evidence, e.evidence)
+		edges, t.Evidence = append(edges, hierarchy.Edge{A: int(e.a), B: int(e.b), Height: float64(len(edges))}), append(t.Evidence, e.evidence)
+		if e.evidence > t.Surest {
+			t.Surest = max(t.Surest, c.beyondChance(e))
+		}
 		c.regions[e.a], c.regions[e.b] = landscape.Join(c.regions[e.a], c.regions[e.b]), nil
 		q.merge(e)
 	}
-	return hierarchy.FromEdges(edges), evidence, nil
+	t.Tree = hierarchy.FromEdges(edges)
+	return nil
+}
+
+// across returns the regions of a border, the lighter first.
+func (c *climb) across(e *border) (small, large *valley.Region) {
+	if small, large = c.regions[e.a], c.regions[e.b]; small.Size() > large.Size() {
+		return large, small
+	}
+	return small, large
+}
+
+// beyondChance returns the evidence that may show that there are clusters at all. Among real
+// threads a clean break is a border, but a single one has such breaks and clumps by chance.
+func (c *climb) beyondChance(e *border) float64 {
+	const stretch = 16 // the points around one chance gap
+	small, large := c.across(e)
+	if e.evidence <= negligible || e.evidence >= certain || !c.landscape.Thread(large) {
+		return e.evidence
+	}
+	return min(e.evidence, c.landscape.Pass(small, large)-math.Log(max(1, (small.Size()+large.Size())/stretch)))
 }
 
 // measure takes the strongest of the three kinds of evidence. A small region had
 // many places in which to be lucky, so it pays for the log of their number.
 // The factors make all kinds about equally likely to arise by chance.
-func (c *climb) measure(o *offer, from, to *valley.Region) {
-	small, large := from, to
-	if small.Size() > large.Size() {
-		small, large = large, small
-	}
+func (c *climb) measure(e *border) {
+	o, from, to := &e.offer, c.regions[e.a], c.regions[e.b]
+	small, large := c.across(e)
 	chances := math.Log(c.items / (2 * small.Size()))
 	discount := func(ratio float64) float64 { return 0.45 * (ratio - float64(0.8*chances)) }
 	l := c.landscape
@@ -84,7 +104,7 @@ func (c *climb) measure(o *offer, from, to *valley.Region) {
 		o.evidence = max(min(o.evidence, pass-l.Narrows(small, large)), 0)
 	}
 	if pass < certain && c.projected < dipsPerItem*c.items {
-		o.evidence = max(o.evidence, discount(l.Isolation(small, large)))
+		o.evidence = max(o.evidence, discount(l.Isolation(small)))
 		if dip := discount(l.Dip(from, to)); dip > o.evidence && (!l.Thin(small) || !l.Thin(large)) {
 			o.evidence = dip
 		}

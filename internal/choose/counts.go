@@ -16,6 +16,14 @@ func strongest(outlines []Outline) (most float64) {
 	return most
 }
 
+// surest returns what the test goes by.
+func surest(outlines []Outline) (most float64) {
+	for _, o := range outlines {
+		most = max(most, o.Terrain.Surest)
+	}
+	return most
+}
+
 // Count is a number of clusters, and how well the valleys bear it out.
 type Count struct {
 	K     int

@@ -71,7 +71,7 @@ func (d *decision) judge(ctx context.Context, outlines ...Outline) error {
 	d.Counts = rankCounts(outlines)
 	chosen := d.Counts[0].K
 	if d.options.Nulls > 0 {
-		chance, err := test(ctx, d.problem, strongest(outlines), d.options.Nulls)
+		chance, err := test(ctx, d.problem, surest(outlines), d.options.Nulls)
 		if err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func reference(ctx context.Context, points matrix.Dense[float32], seed uint64, i
 	if err != nil {
 		return 0, err
 	}
-	return strongest(found), nil
+	return surest(found), nil
 }
 
 // ladderOn returns the problem of a few short runs on some points.

@@ -17,6 +17,7 @@ type Terrain struct {
 	Weights  []float64 // by piece
 	Tree     hierarchy.Tree
 	Evidence []float64 // for the splits from the top: the first makes two clusters
+	Surest   float64   // the strongest that the test may go by
 }
 
 // newTerrain cuts tree, whose leaves are p's items, into at most the given pieces.
@@ -46,7 +47,7 @@ func (t *Terrain) link(ctx context.Context, p consensus.Problem, tree hierarchy.
 	if err != nil {
 		return err
 	}
-	t.Tree, t.Evidence, err = climbAll(ctx, landscape, t.borders(p.Ensemble, tree))
+	err = t.climb(ctx, landscape, t.borders(p.Ensemble, tree))
 	// In many dimensions a union of clusters shows little of the valleys around it. But when
 	// one valley was crossed, all that were left had been measured, and were at least as deep.
 	for i := 1; i < len(t.Evidence) && !flat(p); i++ {

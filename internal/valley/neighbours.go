@@ -12,83 +12,92 @@ import (
 
 const (
 	mostNeighbours = 16
-	// probes is how many pieces are searched for them, besides a point's own.
-	probes = 7
+	// A point's neighbours are sought in its own piece, and in the probes whose centres are nearest
+	// to it among the vicinity of that piece's. In many dimensions, the few nearest to the piece's centre
+	// would all lie on its side of a border.
+	probes, vicinity = 7, kernel.Lanes
 )
 
-// neighbours is a point's nearest others, nearest first. The point itself fills a short list.
+// neighbours is a point's nearest others, nearest first. A short list ends in -1.
 type neighbours struct {
 	points [mostNeighbours]int32
 	// tiedAt is the least k at which each is among the point's k nearest and the point among its, or 0.
 	tiedAt [mostNeighbours]uint8
 }
 
-// findNeighbours seeks each point's in its own piece, and in those whose centres are nearest to it.
-// The pieces near its piece would not do: in many dimensions they all lie on its side of a border.
 func (l *Landscape) findNeighbours(ctx context.Context) error {
-	const pointsAtOnce = 1024
-	s := search{Landscape: l, centreTiles: kernel.NewTiles(l.centres), pieceTiles: make([]kernel.Tiles, l.pieces.Len())}
-	for piece := range s.pieceTiles {
-		s.pieceTiles[piece].Gather(l.points, l.pieces.Of(piece))
-		s.homes = append(s.homes, slices.Repeat([]int32{int32(piece)}, len(l.pieces.Of(piece)))...)
+	const pointsAtOnce = 128
+	centres, pieces := kernel.NewTiles(l.centres), make([]kernel.Tiles, l.pieces.Len())
+	for piece := range pieces {
+		pieces[piece].Gather(l.points, l.pieces.Of(piece))
 	}
 	l.neighbours, l.sides = make([]neighbours, l.points.Rows), make([]side, l.points.Rows)
-	err := parallel.Spans(ctx, len(s.homes), pointsAtOnce, s.run)
+	all := matrix.Count(len(pieces))
+	err := parallel.With(ctx, len(pieces), func() func(int) error {
+		s := search{Landscape: l, tiles: pieces}
+		return func(piece int) error {
+			near := shortlist(shortlists(1, min(vicinity, len(pieces)-1)).Data)
+			near.offer(all, s.distances(l.centres, all[piece:piece+1], centres).Data, int32(piece))
+			s.near = near.names(s.near[:0])
+			s.nearCentres.Gather(l.centres, s.near)
+			for rows := range slices.Chunk(l.pieces.Of(piece), pointsAtOnce) {
+				s.run(piece, rows)
+			}
+			return nil
+		}
+	})
 	if err == nil {
 		l.tie()
 	}
 	return err
 }
 
+// search is one goroutine's, and takes a piece at a time.
 type search struct {
 	*Landscape
-	centreTiles *kernel.Tiles
-	pieceTiles  []kernel.Tiles
-	homes       []int32 // the piece of each of pieces.Items
+	tiles          []kernel.Tiles // by piece
+	near           []int32        // the piece's vicinity
+	nearCentres    kernel.Tiles
+	visitors       [vicinity][]int32 // the places of the points that probe each of those
+	gathered, room []float32
 }
 
-// run finds the neighbours of some of pieces.Items.
-func (s search) run(lo, hi int) {
-	rows, homes := s.pieces.Items[lo:hi], s.homes[lo:hi]
-	var room, gathered []float32
-	lists := make([]shortlist, len(rows))
-	// offer shows centres or points to the lists of some rows, each of which passes over its own.
-	offer := func(askers []int32, things []int32, tiles *kernel.Tiles, own []int32) {
-		for askers := range slices.Chunk(askers, 64) {
-			gathered = gathered[:0]
-			for _, i := range askers {
-				gathered = append(gathered, s.points.Row(int(rows[i]))...)
-			}
-			room = memory.Resize(room, len(askers)*len(things))
-			distances := matrix.Dense[float32]{Rows: len(askers), Cols: len(things), Data: room}
-			kernel.SquaredDistances(distances, matrix.Dense[float32]{Rows: len(askers), Cols: s.points.Cols, Data: gathered}, tiles)
-			for at, i := range askers {
-				lists[i].offer(things, distances.Row(at), own[i])
-			}
+// distances returns the squared distances from some rows to some tiles, until the next call.
+func (s *search) distances(m matrix.Dense[float32], rows []int32, to *kernel.Tiles) matrix.Dense[float32] {
+	s.gathered, s.room = s.gathered[:0], memory.Resize(s.room, len(rows)*to.Rows)
+	for _, row := range rows {
+		s.gathered = append(s.gathered, m.Row(int(row))...)
+	}
+	distances := matrix.Dense[float32]{Rows: len(rows), Cols: to.Rows, Data: s.room}
+	kernel.SquaredDistances(distances, matrix.Dense[float32]{Rows: len(rows), Cols: m.Cols, Data: s.gathered}, to)
+	return distances
+}
+
+// run finds the neighbours of some of a piece's points.
+func (s *search) run(piece int, rows []int32) {
+	probed, toCentres := shortlists(len(rows), min(probes, len(s.near))), s.distances(s.points, rows, &s.nearCentres)
+	slots, chosen := matrix.Count(len(s.near)), make([]int32, 0, probes)
+	for i := range rows {
+		list := shortlist(probed.Row(i))
+		list.offer(slots, toCentres.Row(i), -1)
+		for _, slot := range list.names(chosen) {
+			s.visitors[slot] = append(s.visitors[slot], int32(i))
 		}
 	}
-	for i := range lists {
-		lists[i].reset(homes[i], probes)
-	}
-	offer(matrix.Count(len(rows)), matrix.Count(s.centres.Rows), s.centreTiles, homes)
-	// A point's own piece comes first, and leaves few of the rest to be listed.
-	residents, visitors := make([][]int32, s.centres.Rows), make([][]int32, s.centres.Rows)
-	for i, home := range homes {
-		residents[home] = append(residents[home], int32(i))
-		for _, piece := range lists[i].points[:probes] {
-			if piece != home {
-				visitors[piece] = append(visitors[piece], int32(i))
-			}
+	lists := shortlists(len(rows), mostNeighbours)
+	visit := func(piece int, places []int32) {
+		distances := s.distances(s.points, matrix.Pick(rows, places), &s.tiles[piece])
+		for at, i := range places {
+			shortlist(lists.Row(int(i))).offer(s.pieces.Of(piece), distances.Row(at), rows[i])
 		}
-		lists[i].reset(rows[i], mostNeighbours)
 	}
-	for _, byPiece := range [][][]int32{residents, visitors} {
-		for piece, askers := range byPiece {
-			offer(askers, s.pieces.Of(piece), &s.pieceTiles[piece], rows)
-		}
+	visit(piece, matrix.Count(len(rows)))
+	for slot, other := range s.near {
+		visit(int(other), s.visitors[slot])
+		s.visitors[slot] = s.visitors[slot][:0]
 	}
 	for i, row := range rows {
-		s.neighbours[row].points = lists[i].points
+		shortlist(lists.Row(i)).names(s.neighbours[row].points[:0])
 	}
 }
 

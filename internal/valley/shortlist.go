@@ -1,31 +1,43 @@
 package valley
 
-import "math"
+import (
+	"math"
 
-// shortlist is the nearest points so far, nearest first.
-type shortlist struct {
-	points    [mostNeighbours]int32
-	distances [mostNeighbours]float32
-	last      int
-}
+	"github.com/concord/concord/internal/matrix"
+)
 
-func (s *shortlist) reset(own int32, length int) {
-	s.last = length - 1
-	for i := range s.points {
-		s.points[i], s.distances[i] = own, float32(math.Inf(1))
+// shortlist is the nearest things so far, nearest first: each is the bits of a
+// squared distance and then a name, so that the lowest name wins a tie.
+type shortlist []uint64
+
+// shortlists returns empty lists of one length, as rows.
+func shortlists(n, length int) matrix.Dense[uint64] {
+	lists := matrix.New[uint64](n, length)
+	for i := range lists.Data {
+		lists.Data[i] = math.MaxUint64
 	}
+	return lists
 }
 
-// offer lets the later of equals win: on a lattice, a piece must not seem to keep to itself.
-func (s *shortlist) offer(points []int32, distances []float32, own int32) {
-	for i, d := range distances {
-		place := s.last
-		if d > s.distances[place] || points[i] == own {
+// offer passes over the thing whose list it is.
+func (s shortlist) offer(names []int32, distances []float32, own int32) {
+	last := s[len(s)-1]
+	for i, name := range names[:len(distances)] {
+		entry := uint64(math.Float32bits(distances[i]))<<32 | uint64(uint32(name))
+		if entry >= last || name == own {
 			continue
 		}
-		for ; place > 0 && d <= s.distances[place-1]; place-- {
-			s.points[place], s.distances[place] = s.points[place-1], s.distances[place-1]
+		for place, held := range s { // without a branch to mispredict
+			s[place], entry = min(held, entry), max(held, entry)
 		}
-		s.points[place], s.distances[place] = points[i], d
+		last = s[len(s)-1]
 	}
+}
+
+// names appends those in the list, and -1 for each empty place.
+func (s shortlist) names(dst []int32) []int32 {
+	for _, entry := range s {
+		dst = append(dst, int32(uint32(entry)))
+	}
+	return dst
 }

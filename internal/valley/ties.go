@@ -14,12 +14,12 @@ const (
 type ties struct {
 	rows             []int32
 	leaving, staying float64
-	narrowest        float64 // those across the middle of its length; -1 until it is needed
+	girth            float64 // -1 until it is needed
 }
 
 func (l *Landscape) tiesOf(r *Region) *ties {
 	if r.ties == nil {
-		t := &ties{rows: l.rowsOf(r.pieces(0)), narrowest: -1}
+		t := &ties{rows: l.rowsOf(r.pieces(0)), girth: -1}
 		l.mark(t.rows, nearHalf)
 		t.leaving, t.staying = l.countTies(t, t.rows, outside), l.countTies(t, t.rows, nearHalf)/2
 		l.mark(t.rows, outside)
@@ -31,19 +31,14 @@ func (l *Landscape) tiesOf(r *Region) *ties {
 // girth returns the ties across the middle of a region's length.
 func (l *Landscape) girth(r *Region) float64 {
 	t := l.tiesOf(r)
-	if t.narrowest < 0 {
-		t.narrowest = l.severed(t, l.lengthwise(t.rows))
+	if t.girth < 0 {
+		far := l.farHalf(t.rows)
+		l.mark(t.rows, nearHalf)
+		l.mark(far, farHalf)
+		t.girth = l.countTies(t, far, nearHalf)
+		l.mark(t.rows, outside)
 	}
-	return t.narrowest
-}
-
-// severed returns the ties across the middle of a region, along an axis.
-func (l *Landscape) severed(t *ties, along axis) float64 {
-	far := l.farHalf(t.rows, along)
-	l.mark(t.rows, nearHalf)
-	l.mark(far, farHalf)
-	defer l.mark(t.rows, outside)
-	return l.countTies(t, far, nearHalf)
+	return t.girth
 }
 
 func (l *Landscape) mark(rows []int32, s side) {

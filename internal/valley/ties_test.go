@@ -21,13 +21,16 @@ func TestNeighboursAreTheNearestInTheNearestPieces(t *testing.T) {
 		distance := func(other int32) float64 {
 			return matrix.SquaredDistance(l.points.Row(int(row)), l.points.Row(int(other)))
 		}
-		toCentre := func(piece int32) float64 {
-			return matrix.SquaredDistance(l.points.Row(int(row)), l.centres.Row(int(piece)))
+		nearestTo := func(place []float32, pieces []int32, n int) []int32 {
+			slices.SortFunc(pieces, func(a, b int32) int {
+				return cmp.Compare(matrix.SquaredDistance(place, l.centres.Row(int(a))), matrix.SquaredDistance(place, l.centres.Row(int(b))))
+			})
+			return pieces[:n]
 		}
-		near := slices.Delete(matrix.Count(l.centres.Rows), int(row/10), int(row/10)+1)
-		slices.SortFunc(near, func(a, b int32) int { return cmp.Compare(toCentre(a), toCentre(b)) })
+		near := nearestTo(l.centres.Row(int(row/10)), matrix.Count(l.centres.Rows), 1+vicinity)[1:]
+		near = nearestTo(l.points.Row(int(row)), near, probes)
 		others := slices.DeleteFunc(matrix.Count(l.points.Rows), func(other int32) bool {
-			return other == row || other/10 != row/10 && !slices.Contains(near[:probes], other/10)
+			return other == row || other/10 != row/10 && !slices.Contains(near, other/10)
 		})
 		slices.SortFunc(others, func(a, b int32) int { return cmp.Compare(distance(a), distance(b)) })
 		for rank, other := range l.neighbours[row].points {
@@ -45,7 +48,7 @@ func TestNeighboursAreTheNearestInTheNearestPieces(t *testing.T) {
 func TestIsolationSeesAClusterButNotASlice(t *testing.T) {
 	for shift, wanted := range map[float32]bool{0: false, 8: true} {
 		r := rand.New(rand.NewPCG(5, 5))
-		l, _, rest := halves(t, 20, func(i int, row []float32) {
+		l, _, _ := halves(t, 20, func(i int, row []float32) {
 			for j := range row {
 				row[j] = float32(r.NormFloat64())
 			}
@@ -57,7 +60,7 @@ func TestIsolationSeesAClusterButNotASlice(t *testing.T) {
 		for piece := 1; piece < 5; piece++ {
 			first = l.Join(first, l.Region(piece))
 		}
-		if evidence := l.Isolation(first, rest); (evidence > 10) != wanted || (!wanted && evidence > 0) || l.Thin(first) {
+		if evidence := l.Isolation(first); (evidence > 10) != wanted || (!wanted && evidence > 0) || l.Thin(first) {
 			t.Errorf("shift %g: evidence %g, thin %v", shift, evidence, l.Thin(first))
 		}
 	}
