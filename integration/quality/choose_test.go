@@ -54,6 +54,19 @@ func TestNoiseHasNoClusters(t *testing.T) {
 	}
 }
 
+func TestAFewItemsArePartedOnlyByWideGaps(t *testing.T) {
+	for wanted, rows := range map[int32][][]float64{
+		1: {{0, 0}, {1, 0}, {0, 1}, {3, 3}, {4, 3}, {3, 4}},
+		2: slices.Repeat([][]float64{{0}, {1}, {2}, {100}, {101}, {102}}, 70),
+		3: {{0, 0}, {1, 0}, {50, 50}, {51, 50}, {0, 99}, {1, 99}, {0, 98}},
+	} {
+		summary := cluster(t, rows, &concordv1.ClusterOptions{}).Summary.GetCluster()
+		if summary.GetK() != wanted || strings.Contains(summary.GetReasons()[0], "too few to tell") != (wanted == 1) {
+			t.Errorf("k = %d, want %d: %q", summary.GetK(), wanted, summary.GetReasons())
+		}
+	}
+}
+
 // Along a line, no route leads round a chance gap.
 func TestALineHasNoClusters(t *testing.T) {
 	long(t)

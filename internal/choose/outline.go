@@ -44,6 +44,11 @@ func outlineFor(ctx context.Context, p consensus.Problem, leaves int, at Scale, 
 	if o.Tree, err = consensus.Link(ctx, grouped.Ensemble, grouped.Points, hierarchy.Average); err != nil || method == Average {
 		return o, err
 	}
+	if n := p.Items(); n >= 4 && n <= fewPoints {
+		if o.Terrain, err = gapTerrain(ctx, p); o.Terrain != nil || err != nil {
+			return o, err
+		}
+	}
 	tree := o.itemTree()
 	if o.Terrain = newTerrain(p, tree, groups.Items()); method == Mixture {
 		return o, nil

@@ -10,18 +10,26 @@ import (
 	"github.com/concord/concord/internal/choose"
 )
 
-// lowAgreement is where the result depends on the seed enough to say so.
-const lowAgreement = 0.8
+const (
+	// lowAgreement is where the result depends on the seed enough to say so.
+	lowAgreement = 0.8
+	// tooFewToTest distinct items show no valley but a wide gap.
+	tooFewToTest = 12
+)
 
 // describeFit puts the last consensus into the summary, with its reasons and doubts.
 func (c *clusterPlan) describeFit() {
 	s := c.summary
 	proto.Merge(s, c.fitted.Found)
 	s.Approximate = !c.fitted.Exact || c.prepared.Points < c.prepared.Distinct
-	structureless := s.GetPValue() >= choose.Level
+	structureless, few := s.GetPValue() >= choose.Level, c.prepared.Distinct <= tooFewToTest
 	switch asked := c.options.GetK(); {
 	case c.prepared.Distinct == 1:
 		c.reasonf("found no clusters: there is only one distinct item")
+	case asked == 0 && c.fitted.K == 1 && few:
+		c.reasonf("found no clusters: %d distinct items are too few to tell, unless a wide gap parts groups of them; -k N divides them all the same", c.prepared.Distinct)
+	case asked > 1 && structureless && few:
+		c.reasonf("%d distinct items are too few to tell these clusters from noise", c.prepared.Distinct)
 	case asked == 0 && structureless:
 		c.reasonf("found no clusters: no part of the data is set off from the rest more than in structureless data (p = %.2g); -k N divides it all the same", s.GetPValue())
 	case asked == 0 && c.fitted.K == 1:

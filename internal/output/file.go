@@ -79,6 +79,9 @@ func WriteFile(path string, permissions fs.FileMode, write func(io.Writer) error
 	partial := filepath.Join(filepath.Dir(path), partialPrefix+rand.Text())
 	defer os.Remove(partial)
 	if err := fill(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions, write); err != nil {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == partial {
+			return &fs.PathError{Op: failed.Op, Path: path, Err: failed.Err}
+		}
 		return err
 	}
 	return os.Rename(partial, path)

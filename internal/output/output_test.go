@@ -173,6 +173,17 @@ func TestADirectoryLosesOnlyItsEarlierResult(t *testing.T) {
 	}
 }
 
+func TestAFailedWriteNamesTheFileThatWasAskedFor(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "labels.csv")
+	err := WriteFile(path, 0o600, func(to io.Writer) error {
+		_, err := to.(io.Reader).Read(make([]byte, 1)) // which the file refuses
+		return err
+	})
+	if err == nil || !strings.Contains(err.Error(), path) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAFailedWriteKeepsTheFile(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "a")

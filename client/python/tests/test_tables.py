@@ -150,3 +150,8 @@ def test_real_anndata(name, items, missing, total):
 def test_bad_input_is_named(data, options, error, message):
     with pytest.raises(error, match=message):
         concord.cluster(data, **{"k": 2, **options})
+
+
+def test_a_sparse_value_past_single_precision_is_explained():
+    with pytest.raises(concord.InvalidInput, match="single precision"):
+        concord.pdist(sparse.csr_matrix([[0, 1e60], [1, 0]]))

@@ -151,6 +151,8 @@ def _pack(block: Any, rows: Rows) -> NDArray[Any]:
     if not block.has_canonical_format:
         block = block.copy()
         block.sum_duplicates()
+    if block.dtype.itemsize > 4 and np.any(np.isfinite(block.data) & (np.abs(block.data) > np.finfo("f4").max)):
+        raise InvalidInput("a sparse matrix travels in single precision, and this has a value beyond ±3.4e38")
     rows.sparse.starts = block.indptr.astype("<u4").tobytes()
     rows.sparse.columns = block.indices.astype("<u4").tobytes()
     rows.sparse.values = block.data.astype("<f4").tobytes()
