@@ -15,8 +15,8 @@ type link struct{ a, b int32 }
 // linkCentres joins each centre to its nearest few, and all by a spanning tree
 // (Prim's). Spacing is the lowest decile of the squared distances to the nearest.
 func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []link, spacing float32, err error) {
-	const neighbours = 6
-	n, tiles := centres.Rows, kernel.NewTiles(centres)
+	const linked = 6
+	n, all, tiles := centres.Rows, matrix.Count(centres.Rows), kernel.NewTiles(centres)
 	row, gaps := matrix.New[float32](1, n), make([]float32, n)
 	reach, from := slices.Repeat([]float32{float32(math.Inf(1))}, n), make([]int32, n)
 	join := func(a, b int32) { links = append(links, link{min(a, b), max(a, b)}) }
@@ -26,16 +26,11 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 		}
 		at := next
 		kernel.SquaredDistances(row, centres.Span(int(at), int(at)+1), tiles)
-		near := make([]int32, 0, neighbours+1) // nearest first
+		nearest := shortlist(shortlists(1, min(linked, n-1)).Data)
+		nearest.offer(all, row.Data, at)
+		near := nearest.names(make([]int32, 0, linked))
 		reach[at], next = -1, -1
 		for p, d := range row.Data {
-			if p != int(at) && (len(near) < neighbours || d < row.Data[near[neighbours-1]]) {
-				place := len(near)
-				for place > 0 && d < row.Data[near[place-1]] {
-					place--
-				}
-				near = slices.Insert(near, place, int32(p))[:min(neighbours, len(near)+1)]
-			}
 			if d < reach[p] {
 				reach[p], from[p] = d, at
 			}
