@@ -52,6 +52,9 @@ func after(change transform, compare rule) rule {
 }
 
 func squaredEuclidean(ctx context.Context, x observations, _ Metric) (*Points, error) {
+	if err := checkRowSpread(x); err != nil {
+		return nil, err
+	}
 	rows, err := compress(ctx, x)
 	if err != nil {
 		return nil, err

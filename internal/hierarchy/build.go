@@ -64,6 +64,11 @@ func findEdges(ctx context.Context, source distance.Source, method *Method, weig
 			return closestFirst(ctx, newCentroids(x.Dense(), method, weights), x.Rows)
 		}
 	}
+	if !computed && method.Squared {
+		if err := distance.CheckSquares(source); err != nil {
+			return nil, err
+		}
+	}
 	if !method.shrinks() {
 		return matrixEdges(ctx, source, method, weights)
 	}

@@ -25,6 +25,8 @@ func framed(ctx context.Context, x matrix.Stream[float64], origin []float64) (fr
 	case err != nil || largest == 0 || least <= largest && largest <= most:
 	case !(largest <= beyond):
 		err = fault.Invalidf("values that differ by more than %v have no squared error", beyond)
+	case largest < 1/beyond:
+		err = fault.Invalidf("values that all differ by less than %v have no squared error; multiply the data by a large number", 1/beyond)
 	default:
 		_, exponent := math.Frexp(largest)
 		f.unit = math.Ldexp(1, min(48-exponent, 500))
