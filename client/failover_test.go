@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
+	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -74,7 +76,7 @@ func (e *echoCluster) WatchJob(_ *concordv1.WatchJobRequest, stream grpc.ServerS
 	}
 	return stream.Send(&concordv1.WatchJobResponse{Job: &concordv1.Job{
 		Id: "job", State: e.state, Outputs: []*concordv1.OutputInfo{{Name: "labels"}},
-		Failure: &concordv1.Failure{Code: int32(codes.InvalidArgument), Message: "k is too large"},
+		Failure: &concordv1.Failure{Code: int32(codes.InvalidArgument), Reason: "INPUT_TOO_LARGE", Message: "k is too large"},
 	}})
 }
 
@@ -267,7 +269,7 @@ func TestPatience(t *testing.T) {
 			})
 			start := time.Now()
 			_, err := c.Start(t.Context(), Request{Spec: &concordv1.JobSpec{}, Data: Rows([][]float32{{1}})})
-			if waited := time.Since(start); status.Code(err) != codes.Unavailable || waited < want || waited > want+time.Second {
+			if waited := time.Since(start); status.Code(err) != codes.Unavailable || Reason(err) != "UNREACHABLE" || waited < want || waited > want+time.Second {
 				t.Errorf("%s: %v after %v", from, err, waited)
 			}
 		})
@@ -316,6 +318,21 @@ func (o *oneChunk) Next() (chunk *Chunk, err error) {
 		return nil, io.EOF
 	}
 	return chunk, nil
+}
+
+func TestErrorsKeepTheirReason(t *testing.T) {
+	c, cluster := serve(t, healthy)
+	cluster.state = concordv1.JobState_JOB_STATE_FAILED
+	if _, err := c.Wait(t.Context(), "job", nil); Reason(fmt.Errorf("wrapped: %w", err)) != "INPUT_TOO_LARGE" {
+		t.Errorf("a failed job has the reason %q", Reason(err))
+	}
+	if _, err := c.Cluster(t.Context(), Rows([][]float64{{1, 2}, {3}}), 1); Reason(err) != "INVALID_INPUT" {
+		t.Errorf("a ragged table has the reason %q", Reason(err))
+	}
+	c, _ = serve(t, func(context.Context, string) error { return failure.StoreFull.Errorf("full") })
+	if _, err := c.Upload(t.Context(), "", Rows([][]float64{{1}})); Reason(err) != "STORE_FULL" {
+		t.Errorf("a refused call has the reason %q", Reason(err))
+	}
 }
 
 func TestLargeChunksAreSplit(t *testing.T) {

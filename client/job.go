@@ -96,13 +96,13 @@ func (c *Client) Wait(ctx context.Context, id string, progress func(*concordv1.P
 		}
 		return err
 	})
-	switch failure := job.GetFailure(); {
+	switch {
 	case running():
 		return nil, err
 	case job.GetState() == concordv1.JobState_JOB_STATE_SUCCEEDED:
 		return job, nil
 	case job.GetState() == concordv1.JobState_JOB_STATE_FAILED:
-		return job, serverError{status.New(codes.Code(failure.GetCode()), failure.GetMessage())}
+		return job, failureError(job.GetFailure())
 	default:
 		return job, serverError{status.Newf(codes.Canceled, "job %s was cancelled", id)}
 	}

@@ -106,7 +106,7 @@ func (p *Producer) Receive() (Labelled, error) {
 	}
 	<-p.room
 	if failure := labelled.GetFailure(); failure != nil {
-		return labelled, serverError{status.New(codes.Code(failure.GetCode()), failure.GetMessage())}
+		return labelled, failureError(failure)
 	}
 	return labelled, nil
 }
