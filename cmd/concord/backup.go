@@ -24,7 +24,7 @@ func backupCommand() *cobra.Command {
 		if args[0] == "-" {
 			return c.Backup(ctx, os.Stdout)
 		}
-		if err := output.CheckFile(args[0], nil); err != nil {
+		if err := output.CheckFile(args[0], credentialFiles(command.Flags())); err != nil {
 			return err
 		}
 		return output.WriteFile(args[0], 0o600, func(archive io.Writer) error {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/table"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/server"
 	"github.com/concord/concord/worker"
@@ -114,7 +115,7 @@ func (j *jobCommand) run(ctx context.Context, args []string) error {
 // check refuses, before any work, arguments that contradict each other.
 func (j *jobCommand) check() error {
 	stored := j.spec.GetDataset() != ""
-	inputs := append(slices.Clone(j.data.paths), j.model, j.reading.Annotations)
+	inputs := append(slices.Clone(j.data.paths), modelPath(j.model), j.reading.Annotations)
 	for _, other := range j.others {
 		inputs = append(inputs, other.paths...)
 	}
@@ -132,7 +133,7 @@ func (j *jobCommand) check() error {
 	if err := refuseTogether(j.Flags(), "dataset", "the files were read by 'concord datasets upload', which takes it", flagNames((*readingFlags).registerSyntax)...); err != nil && len(j.others) == 0 {
 		return err
 	}
-	return j.delivery.check(inputs)
+	return j.delivery.check(append(table.Files(inputs), credentialFiles(j.Flags())...))
 }
 
 func (j *jobCommand) connect() (*client.Client, error) {

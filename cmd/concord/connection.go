@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -45,6 +46,18 @@ func (c *connectionFlags) options() (client.Options, error) {
 		options.TLS, err = certs.Load(c.certs)
 	}
 	return options, err
+}
+
+// credentialFiles lists what a command reads to connect, which no result may replace.
+func credentialFiles(flags *pflag.FlagSet) []string {
+	files, dir := []string{flags.Lookup("token-file").Value.String()}, flags.Lookup("certs").Value.String()
+	entries, _ := os.ReadDir(dir) // connecting reports a fault
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".pem" {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files
 }
 
 func (c *connectionFlags) connect() (*client.Client, error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -98,6 +99,7 @@ func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1
 			if err := c.ReadInPlace(ctx, job.GetId(), name, func(chunk *concordv1.ResultChunk) error { return encoder.Encode(ctx, chunk) }); err != nil {
 				return err
 			}
+			noteGuarded(encoder, name)
 			return encoder.Finish()
 		}
 	}
@@ -150,6 +152,13 @@ func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1
 		describe(os.Stderr, job.GetSummary())
 	}
 	return nil
+}
+
+// noteGuarded says that some cells of an output differ from the user's own, which a join would otherwise hide.
+func noteGuarded(encoder output.Encoder, name string) {
+	if cells := encoder.Guarded(); cells > 0 {
+		fmt.Fprintf(os.Stderr, "put an apostrophe before %s in the %s, which a spreadsheet could run as a formula\n", fault.Counted(cells, "name"), name)
+	}
 }
 
 func (d *delivery) showSummary(to io.Writer, summary *concordv1.Summary) error {

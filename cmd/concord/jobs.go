@@ -82,7 +82,7 @@ func resultCommand() *cobra.Command {
 	d.report.register(command.Flags())
 	d.outputFlag(command.Flags(), "matrix", nil, "write the job's matrix, if it made one, to this `FILE` (CSV or .npy)")
 	return remoteCommand(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if err := d.check(nil); err != nil {
+		if err := d.check(credentialFiles(command.Flags())); err != nil {
 			return err
 		}
 		job, err := follow(ctx, c, args[0])

@@ -49,6 +49,12 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
+	// A terminal that closes sends SIGHUP twice, so that one is caught to the end.
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
+
 	root := rootCommand()
 	for _, command := range withDescendants(root) {
 		explainArguments(command)

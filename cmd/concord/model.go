@@ -12,18 +12,24 @@ import (
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
-// openModel returns the bytes of a model.pb, which a result's directory may stand for, or else
-// the id of a server's job or model. The data's ids are then sought where the model's items had them.
+// modelPath lets a result's directory stand for its model.
+func modelPath(name string) string {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return filepath.Join(name, output.FileName("model"))
+	}
+	return name
+}
+
+// openModel returns the bytes of a model file, or else the id of a server's job or
+// model. The data's ids are then sought where the model's items had them.
 func (r *readingFlags) openModel(name string) (file []byte, id string, err error) {
-	switch info, err := os.Stat(name); {
+	switch _, err := os.Stat(name); {
 	case name == "":
 		return nil, "", nil
 	case err != nil && filepath.Ext(name) == "" && (strings.HasPrefix(name, "job-") || strings.HasPrefix(name, "model-")):
 		return nil, name, nil
-	case err == nil && info.IsDir():
-		name = filepath.Join(name, output.FileName("model"))
 	}
-	if file, err = os.ReadFile(name); err != nil {
+	if file, err = os.ReadFile(modelPath(name)); err != nil {
 		return nil, "", fault.Invalidf("the model: %w", err)
 	}
 	var model nodev1.Model

@@ -109,17 +109,14 @@ func (s *streamFlags) feed(ctx context.Context, c *client.Client, name string, p
 	printer := streamPrinter{clusterings: options.GetClusterings(), csv: output.CSV{To: os.Stdout}}
 	err = c.Feed(ctx, stream, table, func(l client.Labelled) error { return printer.print(ctx, l) })
 	catchUp(printer.version)
+	noteGuarded(&printer.csv, "labels")
 	return err
 }
 
 // areFiles reports whether all the input is there already.
 func areFiles(paths []string) bool {
 	for _, path := range paths {
-		info, err := os.Stat(path)
-		if path == "-" {
-			info, err = os.Stdin.Stat()
-		}
-		if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		if info, err := output.StatInput(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
 			return false
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"unicode"
 
 	"github.com/concord/concord/internal/packed"
 	"github.com/concord/concord/internal/parallel"
@@ -20,6 +22,8 @@ type Encoder interface {
 	Encode(ctx context.Context, chunk *concordv1.ResultChunk) error
 	// Finish writes what had to wait for the last chunk.
 	Finish() error
+	// Guarded counts the cells that were given an apostrophe, lest a spreadsheet run them.
+	Guarded() int
 }
 
 // CSV writes labels and merges under a header, numbers under one if their columns or rows have names, and a file as it is.
@@ -28,6 +32,7 @@ type CSV struct {
 	written int      // rows or cells so far
 	ids     []string // of the rows of numbers
 	buffers [][]byte // one for each span of a chunk
+	guarded atomic.Int64
 }
 
 // Encode implements Encoder.
@@ -50,6 +55,9 @@ func (c *CSV) Encode(ctx context.Context, chunk *concordv1.ResultChunk) error {
 // Finish implements Encoder.
 func (*CSV) Finish() error { return nil }
 
+// Guarded implements Encoder.
+func (c *CSV) Guarded() int { return int(c.guarded.Load()) }
+
 // StreamLabels writes what a version of a stream made of items with these ids or, if they have none, from this offset on.
 func (c *CSV) StreamLabels(ctx context.Context, labels *concordv1.Labels, ids []string, offset, version int64) error {
 	return c.labels(ctx, labels, ids, offset, ","+strconv.FormatInt(version, 10))
@@ -70,7 +78,7 @@ func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels, ids []string
 	}
 	return c.write(ctx, header+"\n", len(clusters), func(line []byte, i int) []byte {
 		if len(ids) > 0 {
-			line = AppendText(line, ids[i])
+			line = c.appendText(line, ids[i])
 		} else {
 			line = strconv.AppendInt(line, first+int64(i)+1, 10)
 		}
@@ -106,7 +114,7 @@ func (c *CSV) numbers(ctx context.Context, numbers *concordv1.Numbers) error {
 	}
 	return c.write(ctx, c.header(numbers.GetColumns()), len(singles)+len(doubles), func(text []byte, i int) []byte {
 		if c.ids != nil && (c.written+i)%columns == 0 {
-			text = append(AppendText(text, c.ids[(c.written+i)/columns]), ',')
+			text = append(c.appendText(text, c.ids[(c.written+i)/columns]), ',')
 		}
 		if singles != nil {
 			text = AppendNumber(text, float64(singles[i]), 32)
@@ -133,7 +141,7 @@ func (c *CSV) header(names []string) string {
 		line = []byte("id,")
 	}
 	for _, name := range names {
-		line = append(AppendText(line, name), ',')
+		line = append(c.appendText(line, name), ',')
 	}
 	return string(line[:len(line)-1]) + "\n"
 }
@@ -175,10 +183,11 @@ func AppendNumber(text []byte, value float64, bits int) []byte {
 	}
 }
 
-// AppendText appends a user's text as one CSV cell. What a spreadsheet would run
+// appendText appends a user's text as one CSV cell. What a spreadsheet would run
 // as a formula gets a leading apostrophe.
-func AppendText(line []byte, text string) []byte {
+func (c *CSV) appendText(line []byte, text string) []byte {
 	if isFormula(text) {
+		c.guarded.Add(1)
 		text = "'" + text
 	}
 	// Spreadsheets in many countries split at semicolons, and some at tabs.
@@ -190,9 +199,14 @@ func AppendText(line []byte, text string) []byte {
 
 func isFormula(text string) bool {
 	text = strings.TrimSpace(text)
-	if len(text) < 2 || !strings.ContainsAny(text[:1], "=@+-") {
+	if len(text) < 2 || !strings.ContainsAny(text[:1], "=@+-") || !strings.ContainsFunc(text, mayCall) {
 		return false
 	}
 	_, err := strconv.ParseFloat(text, 64)
-	return err != nil || strings.Trim(text, "+-.0123456789eE") != "" // ParseFloat also takes -inf
+	return err != nil || strings.Trim(text, "+-.0123456789eE") != "" // ParseFloat also takes +inf
+}
+
+// mayCall is false for the characters of which no function call or link can be made.
+func mayCall(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 }

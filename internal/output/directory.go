@@ -101,6 +101,7 @@ func WriteDirectory(dir string, files []File) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	removeAbandoned(dir)
 	staging, err := os.MkdirTemp(dir, partialPrefix)
 	if err != nil {
 		return err

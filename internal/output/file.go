@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/concord/concord/internal/fault"
 )
@@ -47,11 +48,19 @@ func CheckFile(path string, inputs []string) error {
 func isInput(path string, inputs []string) bool {
 	info, err := os.Stat(path)
 	for _, input := range inputs {
-		if other, otherErr := os.Stat(input); err == nil && otherErr == nil && os.SameFile(info, other) {
+		if other, otherErr := StatInput(input); err == nil && otherErr == nil && os.SameFile(info, other) {
 			return true
 		}
 	}
 	return false
+}
+
+// StatInput is os.Stat, with "-" for standard input.
+func StatInput(path string) (fs.FileInfo, error) {
+	if path == "-" {
+		return os.Stdin.Stat()
+	}
+	return os.Stat(path)
 }
 
 func checkWritable(dir, path string) error {
@@ -63,6 +72,20 @@ func checkWritable(dir, path string) error {
 }
 
 const partialPrefix = ".concord-partial-"
+
+// removeAbandoned removes the partial files that a killed process left in a directory.
+// Those of the last day may belong to a command that is still writing.
+func removeAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir) // tidying is no reason to fail
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), partialPrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
 
 // WriteFile replaces a file with what write produces, or leaves it as it was. A new
 // file gets the given permissions. A pipe or a device is simply written to.
@@ -76,6 +99,7 @@ func WriteFile(path string, permissions fs.FileMode, write func(io.Writer) error
 			return err
 		}
 	}
+	removeAbandoned(filepath.Dir(path))
 	partial := filepath.Join(filepath.Dir(path), partialPrefix+rand.Text())
 	defer os.Remove(partial)
 	if err := fill(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions, write); err != nil {

@@ -91,3 +91,6 @@ func npyHeader(kind string, shape []int64) []byte {
 	fields := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s)}", kind, lengths.String())
 	return fmt.Appendf(header, "%-*s\n", size-len(header)-1, fields)
 }
+
+// Guarded implements Encoder.
+func (*NPY) Guarded() int { return 0 }

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/packed"
@@ -95,18 +96,18 @@ func TestNumbersReadBackExactly(t *testing.T) {
 
 func TestIdsStayText(t *testing.T) {
 	check := func(id, want string) {
-		row, err := csv.NewReader(bytes.NewReader(append(AppendText(nil, id), ",1"...))).Read()
+		row, err := csv.NewReader(bytes.NewReader(append(new(CSV).appendText(nil, id), ",1"...))).Read()
 		if err != nil || row[0] != want {
 			t.Errorf("%q reads back as %q (%v), want %q", id, row, err, want)
 		}
 	}
-	for _, id := range []string{"P01", "007", "-5", "+1.5e-3", "-", "", "a=b", "a,b", `say "hi"`, "two\nlines", "AAAC-1", "é"} {
+	for _, id := range []string{"P01", "007", "-5", "+1.5e-3", "-", "", "a=b", "a,b", `say "hi"`, "two\nlines", "AAAC-1", "é", "-L0QRbjozU6p", "-a_b.c-1", "-inf"} {
 		check(id, id)
 	}
-	for _, id := range []string{"=1+1", "@SUM(A1)", "-2+3", "+cmd|' /C calc'!A0", "\t=1", " =1", "-inf", "-E1", `=A("x",1)`} {
+	for _, id := range []string{"=1+1", "@SUM(A1)", "-2+3", "+cmd|' /C calc'!A0", "\t=1", " =1", "+inf", "=E1", "-A(1)", "-a!b", `=A("x",1)`} {
 		check(id, "'"+id)
 	}
-	if got := string(AppendText(nil, "a;=1")); got != `"a;=1"` {
+	if got := string(new(CSV).appendText(nil, "a;=1")); got != `"a;=1"` {
 		t.Errorf("a semicolon is left bare: %s", got)
 	}
 }
@@ -190,5 +191,17 @@ func TestAFailedWriteKeepsTheFile(t *testing.T) {
 	must(t, WriteFile(path, 0o600, text("", "old", nil).Write))
 	if err := WriteFile(path, 0o600, text("", "half", io.ErrShortWrite).Write); !errors.Is(err, io.ErrShortWrite) || contents(t, dir) != "a=old" {
 		t.Errorf("error %v, left %s", err, contents(t, dir))
+	}
+}
+
+func TestWhatAKilledCommandLeftIsRemovedAfterADay(t *testing.T) {
+	dir := t.TempDir()
+	for name, age := range map[string]time.Duration{partialPrefix + "old": 25 * time.Hour, partialPrefix + "busy": time.Hour, "mine": 25 * time.Hour} {
+		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+		must(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Now().Add(-age)))
+	}
+	must(t, WriteFile(filepath.Join(dir, "a"), 0o600, text("", "new", nil).Write))
+	if got := contents(t, dir); got != partialPrefix+"busy= a=new mine=" {
+		t.Errorf("left %s", got)
 	}
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -26,12 +25,12 @@ func (t *Table) readMatrixMarket(text *lines, path string, options Options) erro
 	}
 	var rowNames, columnNames []dataset.Column
 	t.format, t.schema = "Matrix Market", &dataset.Schema{}
-	if barcodes := sibling(path, "barcodes.tsv"); barcodes != "" {
+	if barcodes, genes := nameFiles(path); barcodes != "" {
 		t.format, t.schema.Holds, t.featuresInRows = "10x Genomics counts", dataset.Counts, true
 		if columnNames, err = readNames(barcodes, m.cols); err != nil {
 			return err
 		}
-		if genes := cmp.Or(sibling(path, "features.tsv"), sibling(path, "genes.tsv")); genes != "" {
+		if genes != "" {
 			if rowNames, err = readNames(genes, m.rows); err != nil {
 				return err
 			}

@@ -89,6 +89,22 @@ func differ(shard, first *dataset.Schema) string {
 	return ""
 }
 
+// Files lists the files that opening each of some paths may read. It passes over
+// those that cannot be listed, which Open refuses.
+func Files(paths []string) []string {
+	var files []string
+	for _, path := range paths {
+		shards, _ := listShards([]string{path})
+		for _, shard := range shards {
+			files = append(files, shard)
+			if barcodes, features := nameFiles(shard); barcodes != "" {
+				files = append(files, barcodes, features)
+			}
+		}
+	}
+	return files
+}
+
 // listShards replaces each folder by the tables in it.
 func listShards(paths []string) ([]string, error) {
 	var files []string

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,14 @@ func sibling(matrix, name string) string {
 		}
 	}
 	return ""
+}
+
+// nameFiles returns the files of barcodes and of features beside a matrix, with "" for one that is not there.
+func nameFiles(matrix string) (barcodes, features string) {
+	if barcodes = sibling(matrix, "barcodes.tsv"); barcodes == "" {
+		return "", ""
+	}
+	return barcodes, cmp.Or(sibling(matrix, "features.tsv"), sibling(matrix, "genes.tsv"))
 }
 
 // readNames reads barcodes, or features as id, symbol and kind. Beside gene expression, other kinds are annotations.
