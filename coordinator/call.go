@@ -37,7 +37,7 @@ func (t *Term) NewCall(ctx context.Context) *Call {
 	c.record = &nodev1.Record{Id: state.Job.NewID()}
 	config := t.coordinator.config
 	c.director = director{
-		state: state.New(), scheduler: &t.reign.scheduler, plan: config.Plan, build: config.Build,
+		tries: t.reign.tries, state: state.New(), scheduler: &t.reign.scheduler, plan: config.Plan, build: config.Build,
 		terms: schedule.Terms{Space: space, Attempts: min(2, config.Terms.Attempts)}, propose: c.apply, rounds: map[string]*openRound{},
 	}
 	context.AfterFunc(ctx, func() {
@@ -48,6 +48,13 @@ func (t *Term) NewCall(ctx context.Context) *Call {
 		t.callStores.Delete(space)
 		_ = temporary.Close() // nobody is left to tell
 	})
+	return c
+}
+
+// NewRefit is NewCall for the refit of a stream, which every next leader would start again.
+func (t *Term) NewRefit(ctx context.Context, stream string) *Call {
+	c := t.NewCall(ctx)
+	t.Peek(func(View) { c.director.stream = stream })
 	return c
 }
 

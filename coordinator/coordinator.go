@@ -8,6 +8,7 @@ package coordinator
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ type Config struct {
 	Store   store.Store
 	Plan    Plan
 	Build   string         // the fingerprint of this program
+	Memory  int64          // bytes, of its own worker
 	Terms   schedule.Terms // for stored jobs; the space is filled in
 	// CallMemory is how many bytes of a call's blobs are kept out of a temporary file; default 16 MiB.
 	CallMemory int64
@@ -61,6 +63,13 @@ func Open(config Config) (*Coordinator, error) {
 
 // Replica returns the coordinator's copy of the log.
 func (c *Coordinator) Replica() *replica.Replica { return c.replica }
+
+// Format returns the cluster's format, as far as this coordinator has read the log.
+func (c *Coordinator) Format() int32 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.state.Format()
+}
 
 // Run leads whenever this coordinator is elected, until ctx ends or the log
 // holds something that this build cannot read.
@@ -108,6 +117,9 @@ func (c *Coordinator) lead(ctx context.Context, view replica.View) {
 	chores.Go(term.keepSweeping)
 	err = term.keepCommitting()
 	end()
+	if view.Lasts.Err() == nil && errors.Is(err, context.Canceled) { // it has been told to stop
+		term.resign()
+	}
 	chores.Wait()
 	c.config.Logger.Info("no longer leading", "epoch", begun.epoch, "cause", status.Convert(err).Message())
 }
@@ -130,7 +142,7 @@ type applied struct {
 }
 
 func (c *Coordinator) append(entry *nodev1.Entry) (applied, error) {
-	entry.Format = state.Format
+	entry.Format = state.EntryFormat(entry)
 	data, err := proto.Marshal(entry)
 	if err != nil {
 		return applied{}, err
@@ -152,7 +164,7 @@ func (m machine) Apply(data []byte) any {
 	var entry nodev1.Entry
 	err := proto.Unmarshal(data, &entry)
 	if err == nil {
-		err = state.CheckFormat("the log", entry.GetFormat())
+		err = state.CheckFormat("the log", state.EntryFormat(&entry))
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,6 +32,8 @@ type director struct {
 	terms     schedule.Terms
 	propose   func(*nodev1.Command)
 	rounds    map[string]*openRound // by job
+	tries     *tries
+	stream    string // of a refit: the record under which its tries are counted
 }
 
 // openRound is the round that a job is in. It owns the round's queue.
@@ -56,6 +59,9 @@ func (d *director) sync(id string) {
 	next := &openRound{director: d, record: record, number: number, setbacks: j.GetSetbacks(), redos: map[[2]int32]int{}}
 	if old != nil {
 		next.redos = old.redos
+		if old.number < number {
+			delete(d.tries.suspects, id)
+		}
 		if old.queue != nil {
 			d.scheduler.Withdraw(old.queue)
 		}
@@ -84,8 +90,20 @@ func (r *openRound) open() {
 		for i := range r.outputs() {
 			round.Tasks[i] = nil
 		}
-		r.queue = r.scheduler.Submit(r, r.terms, round.Tasks)
+		r.submit(round.Tasks)
 	}
+}
+
+func (r *openRound) submit(tasks []*nodev1.Task) {
+	terms := r.terms
+	if id := cmp.Or(r.stream, r.record.GetId()); r.tries.suspects[id] {
+		if err := r.tries.review(id, r.number, tasks); err != nil {
+			r.fail(failure.Encode(err))
+			return
+		}
+		terms.Vet = func(index int, start func()) func() { return r.tries.begin(r.tries.of(id, r.number, index), start) }
+	}
+	r.queue = r.scheduler.Submit(r, terms, tasks)
 }
 
 // advance runs the plan. Its faults must fail the job alone, for they would recur on every leader.

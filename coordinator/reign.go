@@ -1,11 +1,14 @@
 package coordinator
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/concord/concord/internal/failure"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -25,6 +28,7 @@ type reign struct {
 	state     *state.State
 	scheduler schedule.Scheduler
 	jobs      director
+	tries     *tries
 	outbox    []proposal // oldest first; one stays here until it has been applied
 	proposed  func()     // says that the outbox is not empty
 
@@ -36,14 +40,24 @@ type reign struct {
 type proposal struct {
 	command *nodev1.Command
 	reply   chan<- state.Reply // has room for it, or is nil
+	applied func()             // is called once the command is in the state, or is nil
 }
 
 // newReign takes over the running jobs of a state in which the epoch has begun.
 func newReign(s *state.State, epoch uint64, config Config, proposed func()) *reign {
 	r := &reign{epoch: epoch, state: s, proposed: proposed, scopes: map[string]bool{}, held: map[string]int{}}
 	config.Terms.Space = s.Cluster() + "-" + strconv.FormatUint(epoch, 10)
+	r.tries = &tries{
+		state: s, suspects: map[string]bool{}, open: map[*try]bool{}, setup: fmt.Sprint(config.Build, " ", config.Memory>>20),
+		propose: func(command *nodev1.Command, applied func()) { r.enqueue(proposal{command: command, applied: applied}) },
+	}
+	for record := range s.Records() {
+		if state.Running(record) || record.GetStream() != nil {
+			r.tries.suspects[record.GetId()] = true
+		}
+	}
 	r.jobs = director{
-		state: s, scheduler: &r.scheduler, plan: config.Plan, build: config.Build, terms: config.Terms,
+		tries: r.tries, state: s, scheduler: &r.scheduler, plan: config.Plan, build: config.Build, terms: config.Terms,
 		propose: func(command *nodev1.Command) { r.propose(command, nil) }, rounds: map[string]*openRound{},
 	}
 	for _, record := range s.List(state.Anybody, state.Job) {
@@ -53,7 +67,18 @@ func newReign(s *state.State, epoch uint64, config Config, proposed func()) *rei
 }
 
 func (r *reign) propose(command *nodev1.Command, reply chan<- state.Reply) {
-	r.outbox = append(r.outbox, proposal{command, reply})
+	// A member that does not know a command would part from the others.
+	if format := state.FormatOf(command); !r.state.Allows(format) && command.GetRaiseFormat() == 0 {
+		if reply != nil {
+			reply <- state.Reply{Err: failure.WrongBuild.Errorf("this needs format %d, and the cluster stores format %d: upgrade every coordinator", format, r.state.Format())}
+		}
+		return
+	}
+	r.enqueue(proposal{command: command, reply: reply})
+}
+
+func (r *reign) enqueue(p proposal) {
+	r.outbox = append(r.outbox, p)
 	r.proposed()
 }
 
@@ -81,8 +106,14 @@ func (r *reign) settle(replies []state.Reply) {
 		for _, record := range p.command.GetImport().GetRecords() {
 			r.jobs.sync(record.GetId())
 		}
+		if p.command.GetStream().GetFinishRefit().GetSample() != nil {
+			delete(r.tries.suspects, p.command.GetRecord())
+		}
 		if p.reply != nil {
 			p.reply <- replies[i]
+		}
+		if p.applied != nil {
+			p.applied()
 		}
 	}
 }

@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -171,5 +172,17 @@ func (t *Term) settle(entry *nodev1.Entry, replies []state.Reply) {
 func (t *Term) keepTime() {
 	for start := time.Now(); t.wait(tick, nil); {
 		t.Peek(func(v View) { v.Scheduler().Tick(time.Since(start)) })
+	}
+}
+
+// resign says in the log that the tasks under way did not end this leader.
+func (t *Term) resign() {
+	t.mutex.Lock()
+	t.reign.outbox = slices.DeleteFunc(t.reign.outbox, func(p proposal) bool { return p.command.GetCountTries() == nil })
+	t.reign.tries.clearAll()
+	entry := t.reign.nextEntry(time.Now())
+	t.mutex.Unlock()
+	if entry != nil {
+		_, _ = t.coordinator.append(entry) // or else they count as tries
 	}
 }

@@ -48,10 +48,7 @@ func (s adminService) AddMember(ctx context.Context, request *concordv1.AddMembe
 		}
 		member := replica.Member{ID: peer.GetId(), Address: peer.GetAddress()}
 		if err == nil {
-			err = s.checkPeer(ctx, peer)
-		}
-		if err == nil {
-			err = log.Add(member, peer.GetCaughtUp())
+			err = s.addMember(ctx, peer)
 		}
 		if err != nil || log.Votes(member) {
 			return &concordv1.AddMemberResponse{}, err

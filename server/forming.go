@@ -30,7 +30,8 @@ func (s peerService) Describe(context.Context, *nodev1.DescribeRequest) (*nodev1
 
 func (n *node) describeSelf() *nodev1.DescribeResponse {
 	log := n.coordinator.Replica()
-	d := &nodev1.DescribeResponse{Id: log.Self().ID, Address: log.Self().Address, Format: state.Format, Member: len(log.Members()) > 0}
+	d := &nodev1.DescribeResponse{Id: log.Self().ID, Address: log.Self().Address, Member: len(log.Members()) > 0}
+	d.Format, d.NewestFormat = n.coordinator.Format(), state.Format
 	d.CaughtUp = n.ownPlace(log.Members()) >= 0
 	if !n.config.Join {
 		d.Peers = slices.Compact(slices.Sorted(slices.Values(n.config.Peers)))
@@ -63,8 +64,8 @@ func (n *node) marked(ctx context.Context, mark string) (bool, error) {
 
 // checkPeer refuses a coordinator that cannot be in one cluster with this one.
 func (n *node) checkPeer(ctx context.Context, peer *nodev1.DescribeResponse) error {
-	if peer.GetFormat() != state.Format {
-		return failure.WrongBuild.Errorf("%s stores format %d, and %s format %d", peer.GetAddress(), peer.GetFormat(), n.config.Advertise, state.Format)
+	if err := n.checkFormats(peer); err != nil {
+		return err
 	}
 	shared, err := n.marked(ctx, memberMark+peer.GetId())
 	if err == nil && !shared {

@@ -1,12 +1,15 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/concord/concord/internal/memory"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -84,8 +87,8 @@ func (n *node) gate(ctx context.Context, g gated) error {
 	if term == nil {
 		return n.relay(ctx, view, who, g.forward)
 	}
-	if err := term.Find(ctx, who.lookUp); err != nil {
-		return failure.Status(err)
+	if err := n.admit(term, &who); err != nil {
+		return err
 	}
 	if err := who.authorize(g.method); err != nil {
 		return err
@@ -97,6 +100,15 @@ func (n *node) gate(ctx context.Context, g gated) error {
 		defer n.streams.leave(who.name)
 	}
 	return n.serve(ctx, call{Term: term, caller: who, relayed: relayed, networked: true}, g.handle)
+}
+
+// admit looks up a caller's token. A leader that has been deposed may not know a new one, so it refuses
+// only once it has heard that it still leads. That writes nothing: a stranger must not fill the log.
+func (n *node) admit(term *coordinator.Term, who *caller) (err error) {
+	if term.Peek(func(v coordinator.View) { err = who.lookUp(v) }); err == nil {
+		return nil
+	}
+	return cmp.Or(n.coordinator.Replica().VerifyLead(), err)
 }
 
 // findLeader returns this node's term or, if it may, the view in which another node leads.
@@ -147,7 +159,10 @@ func (n *node) serve(ctx context.Context, c call, handle func(context.Context) e
 		go c.watchToken(ctx, end)
 	}
 	defer func() {
-		if p := recover(); p != nil {
+		p := recover()
+		if short, ok := memory.Refused(p); ok {
+			err = failure.Status(short)
+		} else if p != nil {
 			n.config.Logger.Error("a call panicked", "panic", p, "stack", string(debug.Stack()))
 			err = failure.Internal.Errorf("the server failed: %v", p)
 		}

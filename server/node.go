@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"runtime"
+	"sync"
 
 	"google.golang.org/grpc"
 
@@ -42,6 +43,7 @@ type node struct {
 	streams     counter
 	runs        counter
 	hubs        hubs
+	joining     sync.Mutex // is held to add a member, and to raise the format
 }
 
 // newNode fills in the defaults. The node has no coordinator until open.
@@ -51,6 +53,7 @@ func newNode(config Config) *node {
 	if config.Engine.Plan == nil {
 		config.Engine = Engine{job.Check, job.Advance, job.Execute}
 	}
+	worker.GuardHeap()
 	memory, cache := worker.Budget(config.Memory)
 	threads := runtime.GOMAXPROCS(0)
 	n := &node{config: config, cache: blob.NewCache(cache)}
@@ -62,10 +65,19 @@ func newNode(config Config) *node {
 }
 
 func (n *node) open(config coordinator.Config) (err error) {
-	config.Store, config.Plan, config.Build, config.Lead = n.config.Store, n.config.Engine.Plan, n.build, n.joinOwnWorker
+	config.Store, config.Plan, config.Build, config.Lead = n.config.Store, n.config.Engine.Plan, n.build, n.lead
+	config.Memory = n.capacity.Memory
 	config.Logger, config.Replica.Logger = n.config.Logger, n.config.Logger
 	n.coordinator, err = coordinator.Open(config)
 	return err
+}
+
+// lead starts what a leader does beside serving calls.
+func (n *node) lead(term *coordinator.Term) {
+	n.joinOwnWorker(term)
+	if n.peers != nil {
+		go n.raiseFormat(term)
+	}
 }
 
 // joinOwnWorker gives a term the worker in this process, which is handed tasks

@@ -12,8 +12,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/KimMachineGun/automemlimit/memlimit"
-	"github.com/pbnjay/memory"
+	machine "github.com/pbnjay/memory"
 )
 
 // Build returns the fingerprint of this program: whatever can change the bytes
@@ -57,11 +59,17 @@ func Budget(total int64) (tasks, cache int64) {
 	return total / 10 * 8, min(total/10, 1<<30)
 }
 
-// LimitHeap has the whole process collect garbage before it outgrows that
-// memory. Go would let the heap reach twice what the tasks were admitted with.
+// LimitHeap holds the whole process to that memory. It collects garbage before it
+// outgrows it, where Go would let the heap double, and work that needs more is refused.
 func LimitHeap(total int64) {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), orHostMemory(total)/20*19))
+	most := min(orHostMemory(total), addressSpace()) / 20 * 19
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), most))
+	memory.SetLimit(most)
 }
+
+// GuardHeap has work refused that does not fit in the machine, unless there is a limit
+// already. It leaves the collector alone, which in another's program is not ours to set.
+func GuardHeap() { memory.DefaultLimit(hostMemory() / 20 * 19) }
 
 func orHostMemory(total int64) int64 {
 	if total != 0 {
@@ -71,7 +79,7 @@ func orHostMemory(total int64) int64 {
 }
 
 var hostMemory = sync.OnceValue(func() int64 {
-	total := cmp.Or(memory.TotalMemory(), math.MaxInt64) // 0 on a system that does not tell
+	total := cmp.Or(machine.TotalMemory(), math.MaxInt64) // 0 on a system that does not tell
 	if limit, err := memlimit.FromCgroup(); err == nil {
 		total = min(total, limit)
 	}

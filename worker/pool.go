@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job"
@@ -56,7 +58,11 @@ func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
 	if err == nil {
 		return &nodev1.Result{Lease: a.GetLease(), Output: output}
 	}
-	return &nodev1.Result{Lease: a.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged.Load().GetName()}
+	result := &nodev1.Result{Lease: a.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged.Load().GetName()}
+	if short, ok := memory.Refused(err); ok {
+		result.Lacked = &short.Need
+	}
+	return result
 }
 
 // taskBlobs is the job.Blobs of one task.
@@ -68,6 +74,11 @@ type taskBlobs struct {
 }
 
 func (t *taskBlobs) Get(ctx context.Context, b *nodev1.Blob) (data []byte, err error) {
+	if !t.cache.Has(b) {
+		if err := memory.Expect(b.GetSize()); err != nil {
+			return nil, err
+		}
+	}
 	if t.shared(b) {
 		data, err = t.cache.Read(ctx, t.Keeper, b)
 	} else {

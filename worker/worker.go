@@ -73,6 +73,7 @@ func newWorker(config Config) *worker {
 	}
 	host, _ := os.Hostname() // the name is only for people
 	slots := cmp.Or(config.Slots, runtime.GOMAXPROCS(0))
+	GuardHeap()
 	tasks, cache := Budget(config.Memory)
 	return &worker{
 		Config: config,

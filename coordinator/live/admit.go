@@ -117,17 +117,14 @@ func (c *call) labelNow(ctx context.Context, b *batch, schema *dataset.Schema, f
 		return err
 	}
 	if current == nil {
-		return checkUnfitted(ctx, source, b.chunk, options)
+		return c.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) error { return checkUnfitted(ctx, source, b.chunk, options) })
 	}
 	l, err := c.model(ctx, current)
 	if err != nil {
 		return err
 	}
-	labels, err := l.label(ctx, schema, b.chunk, first)
-	if err == nil {
-		b.version, b.labels = current.GetVersion().GetNumber(), l.present(labels)
-		c.observe(current, l, labels)
-	}
+	b.version = current.GetVersion().GetNumber()
+	b.labels, err = c.label(ctx, l, schema, b.chunk, first, func(piece labelled) { c.observe(current, l, piece) })
 	return err
 }
 
@@ -137,10 +134,10 @@ func checkUnfitted(ctx context.Context, source *dataset.Source, chunk *dataset.C
 		return err
 	}
 	binding, err := draft.Recipe.Bind(source.Schema)
-	if err == nil {
-		_, err = binding.Prepare(chunk, source.Starts[0])
+	if err != nil {
+		return err
 	}
-	return err
+	return binding.Check(ctx, chunk, source.Starts[0])
 }
 
 // adopt gives the stream a schema, unless another sender has been quicker.

@@ -1,10 +1,13 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
 	"sync"
+
+	"github.com/concord/concord/internal/memory"
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/internal/dataset"
@@ -74,7 +77,7 @@ func (s *Stream) model(ctx context.Context, version *nodev1.StoredVersion) (*lab
 		err = s.read().Into(ctx, version.GetModel(), &stored)
 		l.consensus.Clusters, l.consensus.Confidences = stored.GetClusters(), stored.GetConfidences()
 	} else {
-		err = l.load(ctx, s.read(), version.GetModel(), schema)
+		err = s.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) error { return l.load(ctx, s.read(), version.GetModel(), schema) })
 	}
 	if err != nil || schema == nil {
 		return l, err
@@ -83,6 +86,9 @@ func (s *Stream) model(ctx context.Context, version *nodev1.StoredVersion) (*lab
 }
 
 func (l *labeller) load(ctx context.Context, read wire.ReadBlob, stored *nodev1.Blob, schema *dataset.Schema) error {
+	if err := memory.Expect(2 * stored.GetSize()); err != nil { // as stored, and decoded
+		return err
+	}
 	file, err := read(ctx, stored)
 	if err == nil {
 		l.model, err = wire.DecodeModel(file)
@@ -119,31 +125,42 @@ func itemNames(schema *dataset.Schema) []string {
 	return names
 }
 
-// labelled is a chunk's points and their labels.
+// label labels a chunk, whose rows messages count from first, and shows each piece of it to see, unless
+// that is nil. It needs the schema only if the stream has none.
+func (s *Stream) label(ctx context.Context, l *labeller, schema *dataset.Schema, chunk *dataset.Chunk, first int, see func(labelled)) (*concordv1.Labels, error) {
+	binding := l.binding
+	if binding == nil {
+		var err error
+		if binding, err = l.model.Recipe.Bind(schema); err != nil {
+			return nil, err
+		}
+	}
+	all := model.NewLabels(chunk.Rows)
+	for lo, piece := range chunk.Pieces(l.model.Recipe.Width()) {
+		hi := lo + piece.Rows
+		part := labelled{Labels: model.Labels{Clusters: all.Clusters[lo:hi], Confidences: all.Confidences[lo:hi], Novelties: all.Novelties[lo:hi]}}
+		err := s.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) error {
+			block, err := binding.Prepare(piece, first+lo)
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			part.points = block.Dense
+			return l.model.LabelUsable(ctx, block, 0, piece.Rows, part.Labels)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if see != nil {
+			see(part)
+		}
+	}
+	return &concordv1.Labels{Clusters: numbering.Apply(l.ids, all.Clusters), Confidences: all.Confidences, Novelties: all.Novelties}, nil
+}
+
+// labelled is some points and their labels.
 type labelled struct {
 	points matrix.Dense[float32]
 	model.Labels
-}
-
-// label labels a chunk, whose rows messages count from first. It needs the schema only if the stream has none.
-func (l *labeller) label(ctx context.Context, schema *dataset.Schema, chunk *dataset.Chunk, first int) (_ labelled, err error) {
-	binding := l.binding
-	if binding == nil {
-		if binding, err = l.model.Recipe.Bind(schema); err != nil {
-			return labelled{}, err
-		}
-	}
-	block, err := binding.Prepare(chunk, first)
-	if err != nil {
-		return labelled{}, err
-	}
-	labels := model.NewLabels(chunk.Rows)
-	return labelled{block.Dense, labels}, l.model.LabelUsable(ctx, block, 0, chunk.Rows, labels)
-}
-
-// present gives labels the clusters' ids.
-func (l *labeller) present(labels labelled) *concordv1.Labels {
-	return &concordv1.Labels{Clusters: numbering.Apply(l.ids, labels.Clusters), Confidences: labels.Confidences, Novelties: labels.Novelties}
 }
 
 // observe shows the monitor a batch's labels. It counts an eighth of a sample at

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/concord/concord/internal/memory"
+
 	"google.golang.org/grpc/status"
 
 	"github.com/concord/concord/coordinator"
@@ -26,15 +28,21 @@ const (
 // keepRefitting runs one refit at a time, until the term ends or the stream is idle and unused.
 func (s *Stream) keepRefitting() {
 	ctx, pause := s.Term.Context(), firstPause
+	var tooLarge online.Backlog // at the last refit that did not fit in memory, and would not until the items change
 	for ctx.Err() == nil {
 		delay, wake := online.Never, s.wake
-		if backlog, err := s.backlog(); err == nil {
+		backlog, err := s.backlog()
+		if err == nil && (tooLarge.Items == 0 || backlog.Items != tooLarge.Items || backlog.Removed != tooLarge.Removed) {
 			delay = backlog.Delay()
 		}
 		if delay <= 0 {
-			if s.refit(ctx) {
-				pause = firstPause
+			err := s.refit(ctx)
+			if err == nil {
+				pause, tooLarge = firstPause, online.Backlog{}
 				continue
+			}
+			if failure.InputTooLarge.Is(err) {
+				tooLarge = backlog
 			}
 			delay, wake, pause = pause, nil, min(2*pause, longestPause)
 		}
@@ -65,8 +73,8 @@ func (s *Stream) backlog() (online.Backlog, error) {
 	return b, err
 }
 
-// refit reports whether the sample has caught up.
-func (s *Stream) refit(ctx context.Context) bool {
+// refit returns nil if the sample has caught up.
+func (s *Stream) refit(ctx context.Context) error {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
 	start := time.Now()
@@ -91,13 +99,13 @@ func (s *Stream) refit(ctx context.Context) bool {
 	s.ended, s.took, s.firstArrived = time.Now(), time.Since(start), time.Time{}
 	close(s.refitted)
 	s.refitted = make(chan struct{})
-	return err == nil
+	return err
 }
 
 // runRefit has the workers do a job that no log records, as the next leader would
 // only want a newer one, and then makes its outputs durable.
 func (s *Stream) runRefit(ctx context.Context, work *nodev1.Work) error {
-	call, record := s.Term.NewCall(ctx), state.NewJob(nil, s.config.Build)
+	call, record := s.Term.NewRefit(ctx, s.id), state.NewJob(nil, s.config.Build)
 	record.Work = work
 	for ended := call.Start(record); ended != nil; {
 		select {
@@ -145,7 +153,13 @@ func (s *Stream) keep(ctx context.Context, writer *blob.Writer, b *nodev1.Blob) 
 	if b == nil {
 		return nil, nil
 	}
-	data, err := s.read()(ctx, b)
+	var data []byte
+	err := s.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) (err error) {
+		if err = memory.Expect(b.GetSize()); err == nil {
+			data, err = s.read()(ctx, b)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -165,6 +165,5 @@ func (s *Stream) labelsOf(ctx context.Context, b *batch, version *nodev1.StoredV
 	if l.consensus != nil {
 		return l.consensus, nil
 	}
-	labels, err := l.label(ctx, nil, b.chunk, 0)
-	return l.present(labels), err
+	return s.label(ctx, l, nil, b.chunk, 0, nil)
 }

@@ -86,22 +86,21 @@ func (s *Stream) ReadLabels(ctx context.Context, request *concordv1.ReadLabelsRe
 		}
 		return reply(l.consensus, stream.GetItems())
 	}
-	return s.eachRetained(ctx, stream, request.GetFromOffset(), func(items online.Items) error { return l.labelPieces(ctx, items, reply) })
+	return s.eachRetained(ctx, stream, request.GetFromOffset(), func(items online.Items) error { return s.labelPieces(ctx, l, items, reply) })
 }
 
 // labelPieces labels items, and hands them over in pieces that fit in a message.
-func (l *labeller) labelPieces(ctx context.Context, items online.Items, visit func(labels *concordv1.Labels, next int64) error) error {
+func (s *Stream) labelPieces(ctx context.Context, l *labeller, items online.Items, visit func(labels *concordv1.Labels, next int64) error) error {
 	const pieceBytes, labelBytes = 256 << 10, 16
 	for lo := 0; lo < items.Rows; {
 		var ids []string
 		for size := 0; lo+len(ids) < items.Rows && size < pieceBytes; size += len(ids[len(ids)-1]) + labelBytes {
 			ids = append(ids, items.ID(lo+len(ids)))
 		}
-		labels, err := l.label(ctx, nil, items.Slice(lo, lo+len(ids)), lo)
+		piece, err := s.label(ctx, l, nil, items.Slice(lo, lo+len(ids)), lo, nil)
 		if err != nil {
 			return err
 		}
-		piece := l.present(labels)
 		piece.Ids, lo = ids, lo+len(ids)
 		if err := visit(piece, items.Offsets[lo-1]+1); err != nil {
 			return err

@@ -49,24 +49,39 @@ func (s *Stream) seal(ctx context.Context) error {
 	return err
 }
 
+// sealRun keeps sparse batches apart from dense ones, beside which they would be expanded.
 func (s *Stream) sealRun(ctx context.Context, run []*nodev1.StreamBatch) error {
-	schema, err := s.schema(ctx)
-	parts := make([]online.Items, len(run))
-	for i := 0; err == nil && i < len(run); i++ {
-		parts[i], err = s.read().Batch(ctx, run[i])
+	var alike []online.Items
+	for _, batch := range run {
+		part, err := s.read().Batch(ctx, batch)
+		if err == nil && len(alike) > 0 && (part.Sparse == nil) != (alike[0].Sparse == nil) {
+			alike, err = nil, s.sealParts(ctx, alike)
+		}
+		if err != nil {
+			return err
+		}
+		alike = append(alike, part)
 	}
+	return s.sealParts(ctx, alike)
+}
+
+func (s *Stream) sealParts(ctx context.Context, parts []online.Items) error {
+	schema, err := s.schema(ctx)
 	if err != nil {
 		return err
 	}
 	width, _ := schema.Widths()
-	joined := online.Join(width, parts...)
+	var joined online.Items
+	if err := s.Term.WithMemory(ctx, 0, nil, func(context.Context) error { joined = online.Join(width, parts...); return nil }); err != nil {
+		return err
+	}
 	data, err := proto.Marshal(wire.EncodeRows(joined.Chunk))
 	if err != nil {
 		return err
 	}
 	writer, done := s.Term.Upload()
 	defer done()
-	sealed := &nodev1.StreamBatch{Offset: run[0].GetOffset(), Count: int32(joined.Rows)}
+	sealed := &nodev1.StreamBatch{Offset: joined.Offsets[0], Count: int32(joined.Rows)}
 	if sealed.Blob, err = writer.Put(ctx, data); err != nil {
 		return err
 	}

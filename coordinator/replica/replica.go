@@ -172,6 +172,10 @@ func (r *Replica) Append(entry []byte) (any, error) {
 	return future.Response(), nil
 }
 
+// VerifyLead returns nil if a majority still follows this replica. It writes nothing.
+// Just after a pause it may count an answer from before it, so it is no proof for a read.
+func (r *Replica) VerifyLead() error { return r.wait(r.raft.VerifyLeader()) }
+
 // wait is future.Error, which a shutdown can leave waiting for ever.
 func (r *Replica) wait(future raft.Future) error {
 	done := make(chan error, 1)

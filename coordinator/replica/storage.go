@@ -76,7 +76,7 @@ func (s *storage) identify(directory string) error {
 		if err := s.stable.Set([]byte(idKey), []byte(s.id)); err != nil {
 			return err
 		}
-		return s.stable.SetUint64([]byte(formatKey), state.Format)
+		return s.stable.SetUint64([]byte(formatKey), state.FirstFormat) // the log says when it has risen
 	}
 	if err != nil {
 		return err

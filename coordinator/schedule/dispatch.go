@@ -46,7 +46,7 @@ func (s *Scheduler) dispatch() {
 // choose returns the queue whose turn it is on a worker. If that queue's task
 // must wait for memory, only small tasks pass it, so that it cannot starve.
 func (s *Scheduler) choose(w *Worker, queues []*Queue) *Queue {
-	if w.free[0] <= -w.capacity.Slots && w.capacity.SerialSlots == 0 {
+	if w.free[0] <= -w.capacity.Slots && !w.isLeaders() {
 		return nil
 	}
 	var first, firstSmall *Queue
@@ -57,7 +57,7 @@ func (s *Scheduler) choose(w *Worker, queues []*Queue) *Queue {
 		if q.before(first) {
 			first = q
 		}
-		if t := q.ready[0]; t.GetMemory() <= w.capacity.Memory/smallShare && w.hasMemory(t) && q.before(firstSmall) {
+		if t := q.ready[0]; w.share(t) <= w.capacity.Memory/smallShare && w.hasMemory(t) && q.before(firstSmall) {
 			firstSmall = q
 		}
 	}
@@ -85,11 +85,11 @@ func (s *Scheduler) mayRun(t *task, w *Worker) bool {
 
 // suits reports whether a worker could run the task if it were idle.
 func (t *task) suits(w *Worker) bool {
-	if t.GetMemory() > w.capacity.Memory {
+	if t.memory > w.capacity.Memory {
 		return false
 	}
 	if t.GetSerial() {
-		return w.capacity.SerialSlots > 0
+		return w.isLeaders()
 	}
 	return w.takesTasks()
 }
@@ -108,7 +108,10 @@ func (s *Scheduler) hasSlot(w *Worker, t *task) bool {
 	return free > 0 && len(w.leases) < LeasesPerSlot*w.capacity.Slots
 }
 
-func (w *Worker) hasMemory(t *task) bool { return w.used+t.GetMemory() <= w.capacity.Memory }
+// share returns the memory that a worker sets aside for a task that suits it.
+func (w *Worker) share(t *task) int64 { return min(t.memory+t.GetExtraMemory(), w.capacity.Memory) }
+
+func (w *Worker) hasMemory(t *task) bool { return w.used+w.share(t) <= w.capacity.Memory }
 
 // copyStragglers gives slots that are left over to second copies of slow tasks.
 func (s *Scheduler) copyStragglers() {

@@ -1,6 +1,10 @@
 package schedule
 
-import nodev1 "github.com/concord/concord/proto/concord/node/v1"
+import (
+	"slices"
+
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
 
 // reservation is the owner of a queue whose one task stands for memory alone.
 type reservation struct {
@@ -32,9 +36,20 @@ func (s *Scheduler) setAside(r *reservation, w *Worker, t *task) {
 // ownMemory returns that of the leader's own worker, or 0 before it has joined.
 func (s *Scheduler) ownMemory() int64 {
 	for _, w := range s.workers {
-		if w.capacity.SerialSlots > 0 {
+		if w.isLeaders() {
 			return w.capacity.Memory
 		}
 	}
 	return 0
+}
+
+// MemoryWanted reports whether anything waits for memory of the leader's own worker.
+func (s *Scheduler) MemoryWanted() bool {
+	for _, w := range s.workers {
+		waits := func(q *Queue) bool { return len(q.ready) > 0 && q.ready[0].suits(w) && !w.hasMemory(q.ready[0]) }
+		if w.isLeaders() && slices.ContainsFunc(s.queues, waits) {
+			return true
+		}
+	}
+	return false
 }

@@ -40,6 +40,8 @@ func (s *Scheduler) Hear(w *Worker, message *nodev1.AttendRequest) {
 func (s *Scheduler) conclude(w *Worker, i int, result *nodev1.Result) {
 	switch l := s.release(w, i); {
 	case l.cancelled:
+	case result.Lacked != nil:
+		s.outgrow(l, result)
 	case result.GetFailure() != nil:
 		s.fail(l.task, w, result)
 	case !l.covers(result.GetOutput()):
@@ -96,6 +98,26 @@ func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
 	default:
 		s.abandon(t.queue, resultOf(failure.TaskFailed.Errorf("step %q failed on attempt %d, on %s: %s",
 			t.GetStep(), len(t.failedOn), w.capacity.Name, cause.GetMessage())))
+	}
+}
+
+// outgrow gives a task that ran out of memory all of the largest worker, for others may have
+// taken its room. If it had that already, or one of its arrays is larger, it is too large.
+func (s *Scheduler) outgrow(l *lease, result *nodev1.Result) {
+	s.Failed++
+	t, most := l.task, l.memory
+	for _, w := range s.workers {
+		if t.suits(w) {
+			most = max(most, w.capacity.Memory)
+		}
+	}
+	if l.memory == most || result.GetLacked() > most {
+		s.abandon(t.queue, resultOf(failure.InputTooLarge.Errorf("in step %q, %s", t.GetStep(), result.GetFailure().GetMessage())))
+		return
+	}
+	t.memory = most
+	if t.leases == 0 {
+		t.queue.ready = slices.Insert(t.queue.ready, 0, t)
 	}
 }
 

@@ -42,6 +42,9 @@ type Terms struct {
 	Space    string        // begins the names of the blobs that they write
 	Attempts int           // how often one may fail
 	Patience time.Duration // how long one waits for a worker with enough memory
+	// Vet, if set, stands before each task that the leader itself is to run. It calls start when
+	// the task may begin, and returns a function that is told when it has ended.
+	Vet func(index int, start func()) (ended func())
 }
 
 // Queue is tasks that get one fair share of the workers between them.
@@ -64,7 +67,8 @@ type task struct {
 	*nodev1.Task
 	queue    *Queue
 	index    int
-	leases   int // that are not cancelled
+	memory   int64 // that a worker must have: the estimate, or more once that has proved too little
+	leases   int   // that are not cancelled
 	failedOn []*Worker
 	losses   int
 	retryAt  time.Duration
@@ -75,7 +79,7 @@ func (s *Scheduler) Submit(owner Owner, terms Terms, tasks []*nodev1.Task) *Queu
 	q := &Queue{terms: terms, owner: owner, submitted: s.now}
 	for i, t := range tasks {
 		if t != nil {
-			q.ready = append(q.ready, &task{Task: t, queue: q, index: i})
+			q.ready = append(q.ready, &task{Task: t, queue: q, index: i, memory: t.GetMemory()})
 		}
 	}
 	q.left = len(q.ready)

@@ -36,10 +36,12 @@ type Worker struct {
 type lease struct {
 	id        uint64
 	task      *task
+	memory    int64
 	scope     string
 	start     time.Duration
 	cancelled bool
 	computed  bool
+	ended     func() // that Terms.Vet returned, or nil
 }
 
 // Join adds a worker, whose orders go to send.
@@ -82,20 +84,34 @@ func (s *Scheduler) Leased(scope string) bool { return s.scopes[scope] }
 
 func (s *Scheduler) grant(w *Worker, t *task) {
 	s.leases++
-	l := &lease{id: s.leases, task: t, scope: t.queue.terms.Space + ".t" + strconv.FormatUint(s.leases, 10), start: s.now}
+	l := &lease{id: s.leases, task: t, memory: w.share(t), scope: t.queue.terms.Space + ".t" + strconv.FormatUint(s.leases, 10), start: s.now}
 	if s.scopes == nil {
 		s.scopes = map[string]bool{}
 	}
 	s.scopes[l.scope] = true
 	w.leases = append(w.leases, l)
-	w.used += t.GetMemory()
+	w.used += l.memory
 	*w.slotsFor(t)--
 	t.leases++
 	t.queue.running++
 	t.queue.served = l.id
-	w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Assignment{
-		Assignment: &nodev1.Assignment{Lease: l.id, Task: t.Task, Scope: l.scope},
-	}})
+	assign := func() {
+		w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Assignment{
+			Assignment: &nodev1.Assignment{Lease: l.id, Task: t.Task, Scope: l.scope},
+		}})
+		if l.cancelled { // while it was vetted
+			w.sendCancel(l)
+		}
+	}
+	if vet := t.queue.terms.Vet; vet != nil && w.isLeaders() {
+		l.ended = vet(t.index, assign)
+	} else {
+		assign()
+	}
+}
+
+func (w *Worker) sendCancel(l *lease) {
+	w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Cancel{Cancel: l.id}})
 }
 
 // release ends a worker's i-th lease.
@@ -103,8 +119,11 @@ func (s *Scheduler) release(w *Worker, i int) *lease {
 	l := w.leases[i]
 	delete(s.scopes, l.scope)
 	w.leases = slices.Delete(w.leases, i, i+1)
-	w.used -= l.task.GetMemory()
+	w.used -= l.memory
 	w.freeSlot(l)
+	if l.ended != nil {
+		l.ended()
+	}
 	if !l.cancelled {
 		l.task.leases--
 		l.task.queue.running--
@@ -133,10 +152,13 @@ func (s *Scheduler) cancel(unwanted func(*task) bool) {
 				l.cancelled = true
 				l.task.leases--
 				l.task.queue.running--
-				w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Cancel{Cancel: l.id}})
+				w.sendCancel(l)
 			}
 		}
 	}
 }
 
 func (w *Worker) takesTasks() bool { return w.capacity.Slots > 0 && !w.draining }
+
+// isLeaders reports whether the worker is in the leader's own process.
+func (w *Worker) isLeaders() bool { return w.capacity.SerialSlots > 0 }

@@ -140,3 +140,16 @@ func (s *State) load(records []*nodev1.Record) error {
 	}
 	return nil
 }
+
+// countTries does nothing for a record that has been deleted, which is nil.
+func countTries(record *nodev1.Record, c *nodev1.CountTries) {
+	switch {
+	case c.GetCount() == 0:
+		delete(record.GetTries(), c.GetTask())
+	case record != nil:
+		if record.Tries == nil {
+			record.Tries = map[string]int32{}
+		}
+		record.Tries[c.GetTask()] = c.GetCount()
+	}
+}

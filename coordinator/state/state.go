@@ -13,9 +13,6 @@ import (
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
-// Format is the version of the log, the snapshot, the data directory and the backup.
-const Format = 1
-
 // How long, and how many, request ids are remembered.
 const (
 	requestLifetime = 24 * time.Hour
@@ -37,15 +34,7 @@ type Reply struct {
 
 // New returns the state before any entry.
 func New() *State {
-	return &State{data: &nodev1.State{Format: Format, Records: map[string]*nodev1.Record{}}, requests: map[string]string{}}
-}
-
-// CheckFormat refuses something that a newer version wrote.
-func CheckFormat(what string, format int32) error {
-	if format > Format {
-		return failure.WrongBuild.Errorf("%s has format %d, and this version of concord reads only up to %d: use a newer one", what, format, Format)
-	}
-	return nil
+	return &State{data: &nodev1.State{Format: FirstFormat, Records: map[string]*nodev1.Record{}}, requests: map[string]string{}}
 }
 
 // Encode returns a snapshot.
@@ -153,7 +142,13 @@ func (s *State) change(command *nodev1.Command, now *timestamppb.Timestamp) (*no
 		return edit(Job, whileRunning(func(job *nodev1.JobRecord) { restartJob(job, c.RestartJob) }))
 	case *nodev1.Command_EndJob:
 		return edit(Job, whileRunning(func(job *nodev1.JobRecord) { endJob(job, c.EndJob, now) }))
-	default:
+	case *nodev1.Command_CountTries:
+		countTries(s.Record(command.GetRecord()), c.CountTries)
+		return nil, nil
+	case *nodev1.Command_RaiseFormat:
+		s.data.Format = max(s.Format(), c.RaiseFormat)
+		return nil, nil
+	default: // a read: see FormatOf for a command that this build does not know
 		return nil, nil
 	}
 }

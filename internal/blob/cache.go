@@ -55,16 +55,20 @@ func (c *Cache) Read(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byt
 // them would cost fresh memory, so it keeps a blob from the second request on.
 func (c *Cache) Pass(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byte, error) {
 	name := blob.GetName()
-	c.mutex.Lock()
-	kept := c.entries[name] != nil
-	c.mutex.Unlock()
 	if _, again := c.passed.LoadOrStore(name, nil); !again {
 		time.AfterFunc(cacheLifetime, func() { c.passed.Delete(name) })
-		if !kept {
+		if !c.Has(blob) {
 			return from.Read(ctx, blob)
 		}
 	}
 	return c.Read(ctx, from, blob)
+}
+
+// Has reports whether a blob is cached, or on its way.
+func (c *Cache) Has(blob *nodev1.Blob) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.entries[blob.GetName()] != nil
 }
 
 func (c *Cache) enter(name string) (entry *cached, first bool) {

@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/parallel"
@@ -181,7 +183,7 @@ func addColours(ctx context.Context, sums []uint64, runs matrix.Dense[uint16], c
 
 // ByItem returns the labels of every item, in input order, with no weights.
 func (g *Given) ByItem() *Ensemble {
-	labels := matrix.Dense[uint16]{Rows: len(g.Of), Cols: g.Runs(), Data: slices.Repeat([]uint16{Missing}, len(g.Of)*g.Runs())}
+	labels := matrix.Dense[uint16]{Rows: len(g.Of), Cols: g.Runs(), Data: memory.Filled[uint16](len(g.Of), g.Runs(), Missing)}
 	for i, row := range g.Of {
 		if row != Aside {
 			copy(labels.Row(i), g.Labels.Row(int(row)))

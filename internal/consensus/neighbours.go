@@ -1,6 +1,10 @@
 package consensus
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/concord/concord/internal/memory"
+)
 
 // neighbours adds to a row the items that share a base cluster with item i, each
 // with the total weight of the base clusters shared.
@@ -12,7 +16,7 @@ func countedNeighbours(e *Ensemble) neighbours {
 	offsets, tiles := e.Offsets(), newLabelTiles(e.Labels)
 	words := (e.Items() + 64*tileItems - 1) / (64 * tileItems)
 	bases := offsets[e.Runs()]
-	reach := make([]uint64, words*bases) // by word, then base cluster: a bit for each tile
+	reach := memory.Table[uint64](words, bases) // by word, then base cluster: a bit for each tile
 	e.each(offsets, func(item, base int) {
 		tile := uint(item) / tileItems
 		reach[int(tile/64)*bases+base] |= 1 << (tile % 64)

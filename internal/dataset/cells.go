@@ -3,6 +3,8 @@ package dataset
 import (
 	"math"
 	"slices"
+
+	"github.com/concord/concord/internal/memory"
 )
 
 // Slots returns each column's place among the numeric or the text columns of a chunk.
@@ -63,7 +65,7 @@ func selectCells[T any](cells []T, width int, rows []int) []T {
 	if len(cells) == 0 {
 		return nil
 	}
-	selected := make([]T, 0, len(rows)*width)
+	selected := memory.Table[T](len(rows), width)[:0]
 	for _, row := range rows {
 		selected = append(selected, cells[row*width:(row+1)*width]...)
 	}

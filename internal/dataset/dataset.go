@@ -1,7 +1,10 @@
 // Package dataset is a table as read: ids, and named numeric and text columns, in chunks.
 package dataset
 
-import "context"
+import (
+	"context"
+	"iter"
+)
 
 // Schema says what the columns of a table are.
 type Schema struct {
@@ -90,6 +93,24 @@ func (c *Chunk) Slice(lo, hi int) *Chunk {
 		part.Texts = append(part.Texts, cells[lo:hi])
 	}
 	return part
+}
+
+// Pieces yields the chunk in parts, each with its first row, that are small even when every
+// row is expanded to width cells, as a sparse row or one with categories may be.
+func (c *Chunk) Pieces(width int) iter.Seq2[int, *Chunk] {
+	const cells = 1 << 21
+	rows := max(1, cells/max(1, width))
+	return func(yield func(int, *Chunk) bool) {
+		if c.Rows <= rows {
+			yield(0, c)
+			return
+		}
+		for lo := 0; lo < c.Rows; lo += rows {
+			if !yield(lo, c.Slice(lo, min(c.Rows, lo+rows))) {
+				return
+			}
+		}
+	}
 }
 
 func rowsOf[T any](cells []T, rows, lo, hi int) []T {

@@ -76,7 +76,7 @@ func (o *orderer) opposite(node, leaf int) distance.Span {
 func (o *orderer) extend(merge Merge, us distance.Span) {
 	right, exits := o.span(merge.Right), o.opposite(merge.Left, us.Lo)
 	width := right.Hi - right.Lo
-	toEntries := matrix.Dense[float64]{Cols: width, Data: slices.Repeat([]float64{math.Inf(1)}, (us.Hi-us.Lo)*width)}
+	toEntries := matrix.Dense[float64]{Cols: width, Data: memory.Filled(us.Hi-us.Lo, width, math.Inf(1))}
 	for u := us.Lo; u < us.Hi; u++ {
 		copy(o.paths.Row(u)[right.Lo:], toEntries.Row(0))
 	}

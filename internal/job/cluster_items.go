@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/hierarchy"
 	"github.com/concord/concord/internal/matrix"
@@ -46,18 +48,19 @@ func itemize(ctx context.Context, t *task, a itemizeArguments) (none, error) {
 	}
 	var points []int32
 	var labels []uint16
-	for i := range l.source.Chunks() {
-		chunk, err := l.match(ctx, i)
-		if err != nil {
-			return none{}, err
+	if a.Ensemble {
+		labels = memory.Table[uint16](l.source.Rows(), runs.counted.Runs())[:0]
+	}
+	err = l.eachMatched(ctx, func(chunk matchedChunk, _ int) error {
+		if points = append(points, chunk.points...); !a.Ensemble {
+			return nil
 		}
-		if points = append(points, chunk.points...); a.Ensemble {
-			rows, err := l.baseLabels(chunk, runs.counted)
-			if err != nil {
-				return none{}, err
-			}
-			labels = append(labels, rows.Data...)
-		}
+		rows, err := l.baseLabels(chunk, runs.counted)
+		labels = append(labels, rows.Data...)
+		return err
+	})
+	if err != nil {
+		return none{}, err
 	}
 	if a.Ensemble {
 		runs.counted.Labels.Data = labels
@@ -73,7 +76,7 @@ func itemize(ctx context.Context, t *task, a itemizeArguments) (none, error) {
 
 // baseLabels returns every run's label for each row of a chunk, given those of the fitted points.
 func (l *labeller) baseLabels(chunk matchedChunk, fitted *consensus.Ensemble) (matrix.Dense[uint16], error) {
-	labels := matrix.Dense[uint16]{Rows: chunk.Rows, Cols: fitted.Runs(), Data: slices.Repeat([]uint16{consensus.Missing}, chunk.Rows*fitted.Runs())}
+	labels := matrix.Dense[uint16]{Rows: chunk.Rows, Cols: fitted.Runs(), Data: memory.Filled[uint16](chunk.Rows, fitted.Runs(), consensus.Missing)}
 	for row, point := range chunk.points {
 		if point >= 0 {
 			copy(labels.Row(row), fitted.Labels.Row(int(point)))

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/fault"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -124,7 +126,7 @@ func Advance(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*Round, *nodev
 	return nil, outcome, err
 }
 
-// Execute runs one task. A panic in it becomes an error.
+// Execute runs one task. A panic in it becomes an error, and a lack of memory a *memory.Shortage.
 func Execute(ctx context.Context, blobs Blobs, spec *nodev1.Task) (output *nodev1.TaskOutput, err error) {
 	k, err := kindOf(spec.GetWork().GetSpec())
 	if err != nil {
@@ -140,7 +142,7 @@ func Execute(ctx context.Context, blobs Blobs, spec *nodev1.Task) (output *nodev
 		}
 	}()
 	t := &task{Task: spec, blobs: blobs, output: &nodev1.TaskOutput{Blobs: map[string]*nodev1.Blobs{}}}
-	if err := run(ctx, t); err != nil {
+	if err := memory.Guard(ctx, func(ctx context.Context) error { return run(ctx, t) }); err != nil {
 		return nil, err
 	}
 	return t.output, nil

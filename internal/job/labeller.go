@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ import (
 type labeller struct {
 	source  *dataset.Source
 	binding *prepare.Binding
+	width   int // of a prepared row
 	model   func() (*wire.StoredModel, error)
 	fit     *nodev1.Fit
 	fitted  map[uint64]int32 // by key
@@ -33,6 +35,7 @@ func (t *task) labeller(ctx context.Context) (l *labeller, err error) {
 	if err != nil {
 		return nil, err
 	}
+	l.width = recipe.Width()
 	l.binding, err = recipe.Bind(l.source.Schema)
 	return l, err
 }
@@ -74,12 +77,35 @@ type matchedChunk struct {
 	others []int32 // the usable rows that are no fitted point
 }
 
-func (l *labeller) match(ctx context.Context, i int) (matchedChunk, error) {
+// pieceVisitor is shown some rows, of which the first has the given place in the dataset.
+type pieceVisitor func(piece matchedChunk, firstRow int) error
+
+// eachMatched visits the task's rows in order.
+func (l *labeller) eachMatched(ctx context.Context, visit pieceVisitor) error {
+	for i := range l.source.Chunks() {
+		if err := l.match(ctx, i, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// match visits chunk i in pieces that stay small once they are prepared.
+func (l *labeller) match(ctx context.Context, i int, visit pieceVisitor) error {
 	chunk, err := l.source.Chunk(ctx, i)
 	if err != nil {
-		return matchedChunk{}, err
+		return err
 	}
-	return l.matchRows(chunk, l.source.Starts[i])
+	for lo, piece := range chunk.Pieces(l.width) {
+		matched, err := l.matchRows(piece, l.source.Starts[i]+lo)
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = visit(matched, l.source.Starts[i]+lo)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *labeller) matchRows(chunk *dataset.Chunk, firstRow int) (m matchedChunk, err error) {
@@ -122,25 +148,19 @@ func (l *labeller) label(ctx context.Context, chunk matchedChunk) (model.Labels,
 
 // labelChunks labels the task's block, chunk by chunk.
 func (l *labeller) labelChunks(ctx context.Context, visit func(ids []string, labels model.Labels) error) (note labelNote, err error) {
-	for i := range l.source.Chunks() {
-		chunk, err := l.match(ctx, i)
-		if err != nil {
-			return note, err
-		}
+	err = l.eachMatched(ctx, func(chunk matchedChunk, firstRow int) error {
 		labels, err := l.label(ctx, chunk)
 		if err != nil {
-			return note, err
+			return err
 		}
-		note.Append(numbering.Count(labels.Clusters, l.source.Starts[i]))
+		note.Append(numbering.Count(labels.Clusters, firstRow))
 		note.Filled += chunk.Filled
 		for _, novelty := range labels.Novelties {
 			if novelty > 1 {
 				note.Outliers++
 			}
 		}
-		if err := visit(chunk.ids, labels); err != nil {
-			return note, err
-		}
-	}
-	return note, nil
+		return visit(chunk.ids, labels)
+	})
+	return note, err
 }

@@ -142,9 +142,11 @@ func Derive(ctx context.Context, blobs Blobs, d *nodev1.Derivation, first int, e
 			err = fmt.Errorf("deriving an output panicked: %v", p)
 		}
 	}()
-	l, err := k.derive(ctx, &task{Task: &nodev1.Task{Work: d.GetWork()}, blobs: blobs})
-	if err != nil {
-		return err
-	}
-	return l.each(ctx, first, emit)
+	return memory.Guard(ctx, func(ctx context.Context) error {
+		l, err := k.derive(ctx, &task{Task: &nodev1.Task{Work: d.GetWork()}, blobs: blobs})
+		if err != nil {
+			return err
+		}
+		return l.each(ctx, first, emit)
+	})
 }

@@ -3,7 +3,7 @@ package job
 import (
 	"context"
 
-	"google.golang.org/protobuf/proto"
+	"github.com/concord/concord/internal/memory"
 
 	"github.com/concord/concord/internal/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -12,7 +12,7 @@ import (
 // writeModelPart appends some of a model's fields to an output. The parts, one
 // after another, are a model file.
 func (t *task) writeModelPart(ctx context.Context, name string, part *nodev1.Model) error {
-	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(part)
+	data, err := encode(part)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (t *task) writeModelPart(ctx context.Context, name string, part *nodev1.Mod
 // model decodes the input outputModel.
 func (t *task) model(ctx context.Context) (*wire.StoredModel, error) {
 	parts := t.input(outputModel)
-	file, err := wire.ReadBlob(t.blobs.Get).AppendFile(ctx, make([]byte, 0, totalSize(parts)), parts)
+	file, err := wire.ReadBlob(t.blobs.Get).AppendFile(ctx, memory.Make[byte](int(totalSize(parts)))[:0], parts)
 	if err != nil {
 		return nil, err
 	}

@@ -38,11 +38,12 @@ func chunkNumbers(chunk *dataset.Chunk, width int, slots []int) matrix.Dense[flo
 	if whole && len(chunk.Float64) > 0 {
 		return part
 	}
-	part.Data = memory.Piece[float64](part.Rows * part.Cols)
 	if whole && chunk.Sparse == nil {
+		part.Data = memory.Piece[float64](part.Rows * part.Cols)
 		chunk.Numbers(part.Data, 0) // as one long row
 		return part
 	}
+	part.Data = memory.Table[float64](part.Rows, part.Cols)
 	cells := make([]float64, width)
 	for row := range chunk.Rows {
 		chunk.Numbers(cells, row)

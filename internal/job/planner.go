@@ -29,8 +29,9 @@ type taskPlan struct {
 	step      string
 	datasets  map[string]*nodev1.StoredDataset
 	inputs    inputs
-	arguments any // travels as JSON
-	memory    int64
+	arguments any   // travels as JSON
+	memory    int64 // see Task.memory
+	extra     int64 // see Task.extra_memory
 	serial    bool
 }
 
@@ -86,12 +87,13 @@ func (p *planner) await(stage string, plans []taskPlan) error {
 			named[name] = &nodev1.Blobs{Blobs: blobs}
 		}
 		p.pending.Tasks = append(p.pending.Tasks, &nodev1.Task{
-			Work:      &nodev1.Work{Spec: p.work.GetSpec(), Datasets: plan.datasets},
-			Step:      plan.step,
-			Inputs:    named,
-			Arguments: arguments,
-			Memory:    plan.memory,
-			Serial:    plan.serial,
+			Work:        &nodev1.Work{Spec: p.work.GetSpec(), Datasets: plan.datasets},
+			Step:        plan.step,
+			Inputs:      named,
+			Arguments:   arguments,
+			Memory:      plan.memory,
+			ExtraMemory: plan.extra,
+			Serial:      plan.serial,
 		})
 	}
 	return errPending

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/kmeans"
 	"github.com/concord/concord/internal/matrix"
@@ -159,7 +161,10 @@ func (t *task) preparation() prepare.Options {
 // cells as they lie in memory, so that reading them copies nothing.
 func writeRows[T float32 | float64](ctx context.Context, t *task, name string, keys []uint64, weights []float64, rows matrix.Dense[T]) error {
 	shape := []int64{int64(rows.Rows), int64(rows.Cols)}
-	return t.writeBytes(ctx, name, slices.Concat(packed.Bytes(shape), packed.Bytes(keys), packed.Bytes(weights), packed.Bytes(rows.Data)))
+	head, cells := slices.Concat(packed.Bytes(shape), packed.Bytes(keys), packed.Bytes(weights)), packed.Bytes(rows.Data)
+	data := memory.Make[byte](len(head) + len(cells))
+	copy(data[copy(data, head):], cells)
+	return t.writeBytes(ctx, name, data)
 }
 
 // readRows is the inverse of writeRows. The caller must not change what it returns.

@@ -115,7 +115,7 @@ func locatePoints(ctx context.Context, t *task, _ spaceArguments) (none, error) 
 	if err != nil {
 		return none{}, err
 	}
-	l := &labeller{fitted: placeByKey(points.Keys)}
+	l := &labeller{fitted: placeByKey(points.Keys), width: points.Cols}
 	if l.source, err = t.source(ctx, Main); err != nil {
 		return none{}, err
 	}
@@ -124,20 +124,18 @@ func locatePoints(ctx context.Context, t *task, _ spaceArguments) (none, error) 
 	}
 	rows, ids := itemRows{of: make([]int32, l.source.Rows())}, make([][]string, l.source.Chunks())
 	err = parallel.Try(ctx, len(ids), func(i int) error {
-		chunk, err := l.match(ctx, i)
-		if err != nil {
-			return err
-		}
-		if n := len(chunk.others); n > 0 { // a row of weight 0 goes with the nearest point
-			nearest := make([]int32, n)
-			kmeans.Assign(kernel.NewTiles(chunk.Select(chunk.others)), points.Dense, nearest, make([]float32, n))
-			for j, row := range chunk.others {
-				chunk.points[row] = nearest[j]
+		return l.match(ctx, i, func(chunk matchedChunk, firstRow int) error {
+			if n := len(chunk.others); n > 0 { // a row of weight 0 goes with the nearest point
+				nearest := make([]int32, n)
+				kmeans.Assign(kernel.NewTiles(chunk.Select(chunk.others)), points.Dense, nearest, make([]float32, n))
+				for j, row := range chunk.others {
+					chunk.points[row] = nearest[j]
+				}
 			}
-		}
-		ids[i] = chunk.ids
-		copy(rows.of[l.source.Starts[i]:], chunk.points)
-		return nil
+			ids[i] = append(ids[i], chunk.ids...)
+			copy(rows.of[firstRow:], chunk.points)
+			return nil
+		})
 	})
 	if err != nil {
 		return none{}, err

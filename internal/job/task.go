@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/concord/concord/internal/memory"
+
 	"google.golang.org/protobuf/proto"
 
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -51,16 +53,27 @@ func (t *task) read(ctx context.Context, blob *nodev1.Blob, message proto.Messag
 	if err != nil {
 		return err
 	}
+	if err := memory.Expect(int64(len(data))); err != nil {
+		return err
+	}
 	return proto.Unmarshal(data, message)
 }
 
 // write appends message, as one blob, to the task's output of the given name.
 func (t *task) write(ctx context.Context, name string, message proto.Message) error {
-	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(message)
+	data, err := encode(message)
 	if err != nil {
 		return err
 	}
 	return t.writeBytes(ctx, name, data)
+}
+
+// encode gives equal messages equal bytes.
+func encode(message proto.Message) ([]byte, error) {
+	if err := memory.Expect(int64(proto.Size(message))); err != nil {
+		return nil, err
+	}
+	return proto.MarshalOptions{Deterministic: true, UseCachedSize: true}.Marshal(message)
 }
 
 // writeValue is write for a Go value that only this job's later tasks read. They are of the same build.

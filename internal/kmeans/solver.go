@@ -71,7 +71,7 @@ func (s *Solver) Errors() []float32 { return s.errors[:len(s.rows)] }
 
 // reset prepares for at most k centroids, of which there is none yet.
 func (s *Solver) reset(k int) {
-	s.centroids = matrix.Dense[float32]{Cols: s.points.Cols, Data: make([]float32, 0, k*s.points.Cols)}
+	s.centroids = matrix.Dense[float32]{Cols: s.points.Cols, Data: memory.Table[float32](k, s.points.Cols)[:0]}
 	for i := range s.errors {
 		s.errors[i] = float32(math.Inf(1))
 	}

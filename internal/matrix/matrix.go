@@ -11,7 +11,7 @@ type Dense[T any] struct {
 
 // New returns a matrix of zeros.
 func New[T any](rows, cols int) Dense[T] {
-	return Dense[T]{Rows: rows, Cols: cols, Data: memory.Make[T](rows * cols)}
+	return Dense[T]{Rows: rows, Cols: cols, Data: memory.Table[T](rows, cols)}
 }
 
 // Row returns row i, in place.

@@ -28,14 +28,14 @@ func Try(ctx context.Context, n int, do func(i int) error) error {
 
 // With is Try for work that needs scratch space: each goroutine calls start
 // once and gives its pieces to the function returned. A panic in a piece
-// resurfaces in the caller's goroutine.
+// resurfaces in the caller's goroutine, as an error that wraps it.
 func With(ctx context.Context, n int, start func() func(i int) error) error {
 	var (
 		next     atomic.Int64
 		mu       sync.Mutex
 		failedAt = n
 		failure  error
-		panicked any
+		panicked error
 		group    sync.WaitGroup
 	)
 	work := func() {
@@ -44,7 +44,11 @@ func With(ctx context.Context, n int, start func() func(i int) error) error {
 				next.Store(int64(n))
 				mu.Lock()
 				defer mu.Unlock()
-				panicked = fmt.Sprintf("%v\n%s", p, debug.Stack())
+				cause, ok := p.(error)
+				if !ok {
+					cause = fmt.Errorf("%v", p)
+				}
+				panicked = fmt.Errorf("%w\n%s", cause, debug.Stack())
 			}
 		}()
 		do := start()

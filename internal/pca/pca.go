@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/concord/concord/internal/memory"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/concord/concord/internal/kernel"
@@ -135,7 +137,7 @@ func principalAxes(ctx context.Context, scores matrix.Dense[float32]) (matrix.De
 	if err != nil {
 		return axes, nil, err
 	}
-	cells := make([]float64, n*n) // fresh, as gonum's sums depend on alignment
+	cells := memory.Table[float64](n, n) // fresh, as gonum's sums depend on alignment
 	for i, v := range gram.Data {
 		cells[i] = float64(v)
 	}

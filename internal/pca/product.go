@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/parallel"
@@ -34,7 +36,7 @@ func gramOf(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float
 	gram, turns := matrix.New[float32](n, n), parallel.NewTurns((rows.Cols+piece-1)/piece)
 	err := parallel.With(ctx, len(turns)-1, func() func(int) error {
 		var tiles kernel.Tiles
-		part, products := matrix.New[float32](n, piece), make([]float32, n*n)
+		part, products := matrix.New[float32](n, piece), memory.Table[float32](n, n)
 		return func(p int) error {
 			defer turns.End(p)
 			for i := range n {

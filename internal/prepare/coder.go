@@ -32,7 +32,7 @@ func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Den
 	t.codes = memory.Resize(t.codes, len(t.columns)*chunk.Rows)
 	all := matrix.Dense[int32]{Rows: len(t.columns), Cols: chunk.Rows, Data: t.codes}
 	if chunk.Sparse != nil {
-		numbers = make([]float64, chunk.Rows*width)
+		numbers = memory.Table[float64](chunk.Rows, width)
 		for row := range chunk.Rows {
 			chunk.Numbers(numbers[row*width:][:width], row)
 		}

@@ -1,6 +1,8 @@
 package prepare
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -44,6 +46,22 @@ func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint6
 		return r, usable, err
 	})
 	return block, err
+}
+
+// Check returns the error that Prepare would. A sparse row stays sparse, unless a metric needs all of it.
+func (b *Binding) Check(ctx context.Context, chunk *dataset.Chunk, firstRow int) error {
+	t := b.transformer()
+	for row := range chunk.Rows {
+		r := rowRef{chunk, row, firstRow + row}
+		_, _, usable, err := t.screen(r)
+		if err == nil && usable && b.recipe.Metric != "" {
+			err = cmp.Or(t.transform(t.values, r), ctx.Err())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Original returns a chunk's features, as named by Recipe.Names, in their own

@@ -4,7 +4,10 @@
 // count items as that many copies; nil gives every item the weight 1.
 package score
 
-import "github.com/concord/concord/internal/numbering"
+import (
+	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/numbering"
+)
 
 // Table is the contingency table of two clusterings, over the items that both label.
 type Table struct {
@@ -38,7 +41,7 @@ func Cross(a, b []int32, weights []float64) *Table {
 
 func (t *Table) fillDense(a, b []int32, weights []float64) {
 	width := len(t.Cols)
-	counts := make([]float64, len(t.Rows)*width)
+	counts := memory.Table[float64](len(t.Rows), width)
 	for i, row := range a {
 		if row >= 0 && b[i] >= 0 {
 			counts[int(row)*width+int(b[i])] += weightOf(weights, i)

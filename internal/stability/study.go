@@ -7,6 +7,8 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/base"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/random"
@@ -33,7 +35,7 @@ func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint1
 	population := s.population(items)
 	runner, labels := base.Runner{Space: items.Space, Algorithm: s.Algorithm, Assign: s.Assign}, make([][]uint16, len(s.Ks))
 	for i := range labels {
-		labels[i] = make([]uint16, 0, n*(hi-lo))
+		labels[i] = memory.Table[uint16](hi-lo, n)[:0]
 	}
 	for run := lo; run < hi; run++ {
 		draw, features, r := s.draw(population, items.Features(), run)

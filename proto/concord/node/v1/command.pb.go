@@ -25,8 +25,9 @@ const (
 
 // One entry of the raft log.
 type Entry struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Format int32                  `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The format that a build must know to carry it out. One that does not stops.
+	Format int32 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	// The proposer's epoch. An entry from any but the current one changes nothing.
 	Epoch uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// By the proposer's clock.
@@ -123,6 +124,8 @@ type Command struct {
 	//	*Command_RedoTask
 	//	*Command_RestartJob
 	//	*Command_EndJob
+	//	*Command_CountTries
+	//	*Command_RaiseFormat
 	//	*Command_Stream
 	Change        isCommand_Change `protobuf_oneof:"change"`
 	unknownFields protoimpl.UnknownFields
@@ -268,6 +271,24 @@ func (x *Command) GetEndJob() *EndJob {
 	return nil
 }
 
+func (x *Command) GetCountTries() *CountTries {
+	if x != nil {
+		if x, ok := x.Change.(*Command_CountTries); ok {
+			return x.CountTries
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetRaiseFormat() int32 {
+	if x != nil {
+		if x, ok := x.Change.(*Command_RaiseFormat); ok {
+			return x.RaiseFormat
+		}
+	}
+	return 0
+}
+
 func (x *Command) GetStream() *StreamChange {
 	if x != nil {
 		if x, ok := x.Change.(*Command_Stream); ok {
@@ -317,6 +338,15 @@ type Command_EndJob struct {
 	EndJob *EndJob `protobuf:"bytes,18,opt,name=end_job,json=endJob,proto3,oneof"`
 }
 
+type Command_CountTries struct {
+	CountTries *CountTries `protobuf:"bytes,19,opt,name=count_tries,json=countTries,proto3,oneof"`
+}
+
+type Command_RaiseFormat struct {
+	// Takes the cluster to this format, which every member has been found to read.
+	RaiseFormat int32 `protobuf:"varint,20,opt,name=raise_format,json=raiseFormat,proto3,oneof"`
+}
+
 type Command_Stream struct {
 	Stream *StreamChange `protobuf:"bytes,30,opt,name=stream,proto3,oneof"`
 }
@@ -338,6 +368,10 @@ func (*Command_RedoTask) isCommand_Change() {}
 func (*Command_RestartJob) isCommand_Change() {}
 
 func (*Command_EndJob) isCommand_Change() {}
+
+func (*Command_CountTries) isCommand_Change() {}
+
+func (*Command_RaiseFormat) isCommand_Change() {}
 
 func (*Command_Stream) isCommand_Change() {}
 
@@ -831,6 +865,59 @@ func (x *EndJob) GetFailure() *v1.Failure {
 	return nil
 }
 
+// Sets one of a record's tries; 0 forgets it.
+type CountTries struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Task          string                 `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	Count         int32                  `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountTries) Reset() {
+	*x = CountTries{}
+	mi := &file_concord_node_v1_command_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountTries) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountTries) ProtoMessage() {}
+
+func (x *CountTries) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_node_v1_command_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountTries.ProtoReflect.Descriptor instead.
+func (*CountTries) Descriptor() ([]byte, []int) {
+	return file_concord_node_v1_command_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *CountTries) GetTask() string {
+	if x != nil {
+		return x.Task
+	}
+	return ""
+}
+
+func (x *CountTries) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 var File_concord_node_v1_command_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_command_proto_rawDesc = "" +
@@ -841,7 +928,7 @@ const file_concord_node_v1_command_proto_rawDesc = "" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12.\n" +
 	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
 	"\x05begin\x18\x04 \x01(\tR\x05begin\x124\n" +
-	"\bcommands\x18\x05 \x03(\v2\x18.concord.node.v1.CommandR\bcommands\"\xb0\x05\n" +
+	"\bcommands\x18\x05 \x03(\v2\x18.concord.node.v1.CommandR\bcommands\"\x95\x06\n" +
 	"\aCommand\x12\x16\n" +
 	"\x06viewer\x18\x01 \x01(\tR\x06viewer\x12\x1f\n" +
 	"\vrequest_key\x18\x02 \x01(\tR\n" +
@@ -858,7 +945,10 @@ const file_concord_node_v1_command_proto_rawDesc = "" +
 	"\tredo_task\x18\x10 \x01(\v2\x19.concord.node.v1.RedoTaskH\x00R\bredoTask\x12>\n" +
 	"\vrestart_job\x18\x11 \x01(\v2\x1b.concord.node.v1.RestartJobH\x00R\n" +
 	"restartJob\x122\n" +
-	"\aend_job\x18\x12 \x01(\v2\x17.concord.node.v1.EndJobH\x00R\x06endJob\x127\n" +
+	"\aend_job\x18\x12 \x01(\v2\x17.concord.node.v1.EndJobH\x00R\x06endJob\x12>\n" +
+	"\vcount_tries\x18\x13 \x01(\v2\x1b.concord.node.v1.CountTriesH\x00R\n" +
+	"countTries\x12#\n" +
+	"\fraise_format\x18\x14 \x01(\x05H\x00R\vraiseFormat\x127\n" +
 	"\x06stream\x18\x1e \x01(\v2\x1d.concord.node.v1.StreamChangeH\x00R\x06streamB\b\n" +
 	"\x06change\"{\n" +
 	"\x06Create\x12/\n" +
@@ -893,7 +983,11 @@ const file_concord_node_v1_command_proto_rawDesc = "" +
 	"\x06EndJob\x12*\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x14.concord.v1.JobStateR\x05state\x122\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x18.concord.node.v1.OutcomeR\aoutcome\x12-\n" +
-	"\afailure\x18\x03 \x01(\v2\x13.concord.v1.FailureR\afailureB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\afailure\x18\x03 \x01(\v2\x13.concord.v1.FailureR\afailure\"6\n" +
+	"\n" +
+	"CountTries\x12\x12\n" +
+	"\x04task\x18\x01 \x01(\tR\x04task\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x05R\x05countB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_command_proto_rawDescOnce sync.Once
@@ -907,7 +1001,7 @@ func file_concord_node_v1_command_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_command_proto_rawDescData
 }
 
-var file_concord_node_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_concord_node_v1_command_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_concord_node_v1_command_proto_goTypes = []any{
 	(*Entry)(nil),                 // 0: concord.node.v1.Entry
 	(*Command)(nil),               // 1: concord.node.v1.Command
@@ -920,17 +1014,18 @@ var file_concord_node_v1_command_proto_goTypes = []any{
 	(*RedoTask)(nil),              // 8: concord.node.v1.RedoTask
 	(*RestartJob)(nil),            // 9: concord.node.v1.RestartJob
 	(*EndJob)(nil),                // 10: concord.node.v1.EndJob
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*StreamChange)(nil),          // 12: concord.node.v1.StreamChange
-	(*Record)(nil),                // 13: concord.node.v1.Record
-	(*StoredChunk)(nil),           // 14: concord.node.v1.StoredChunk
-	(*TaskOutput)(nil),            // 15: concord.node.v1.TaskOutput
-	(v1.JobState)(0),              // 16: concord.v1.JobState
-	(*Outcome)(nil),               // 17: concord.node.v1.Outcome
-	(*v1.Failure)(nil),            // 18: concord.v1.Failure
+	(*CountTries)(nil),            // 11: concord.node.v1.CountTries
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*StreamChange)(nil),          // 13: concord.node.v1.StreamChange
+	(*Record)(nil),                // 14: concord.node.v1.Record
+	(*StoredChunk)(nil),           // 15: concord.node.v1.StoredChunk
+	(*TaskOutput)(nil),            // 16: concord.node.v1.TaskOutput
+	(v1.JobState)(0),              // 17: concord.v1.JobState
+	(*Outcome)(nil),               // 18: concord.node.v1.Outcome
+	(*v1.Failure)(nil),            // 19: concord.v1.Failure
 }
 var file_concord_node_v1_command_proto_depIdxs = []int32{
-	11, // 0: concord.node.v1.Entry.time:type_name -> google.protobuf.Timestamp
+	12, // 0: concord.node.v1.Entry.time:type_name -> google.protobuf.Timestamp
 	1,  // 1: concord.node.v1.Entry.commands:type_name -> concord.node.v1.Command
 	2,  // 2: concord.node.v1.Command.create:type_name -> concord.node.v1.Create
 	3,  // 3: concord.node.v1.Command.delete:type_name -> concord.node.v1.Delete
@@ -941,19 +1036,20 @@ var file_concord_node_v1_command_proto_depIdxs = []int32{
 	8,  // 8: concord.node.v1.Command.redo_task:type_name -> concord.node.v1.RedoTask
 	9,  // 9: concord.node.v1.Command.restart_job:type_name -> concord.node.v1.RestartJob
 	10, // 10: concord.node.v1.Command.end_job:type_name -> concord.node.v1.EndJob
-	12, // 11: concord.node.v1.Command.stream:type_name -> concord.node.v1.StreamChange
-	13, // 12: concord.node.v1.Create.record:type_name -> concord.node.v1.Record
-	13, // 13: concord.node.v1.Import.records:type_name -> concord.node.v1.Record
-	14, // 14: concord.node.v1.AppendChunk.chunk:type_name -> concord.node.v1.StoredChunk
-	15, // 15: concord.node.v1.FinishTask.output:type_name -> concord.node.v1.TaskOutput
-	16, // 16: concord.node.v1.EndJob.state:type_name -> concord.v1.JobState
-	17, // 17: concord.node.v1.EndJob.outcome:type_name -> concord.node.v1.Outcome
-	18, // 18: concord.node.v1.EndJob.failure:type_name -> concord.v1.Failure
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	11, // 11: concord.node.v1.Command.count_tries:type_name -> concord.node.v1.CountTries
+	13, // 12: concord.node.v1.Command.stream:type_name -> concord.node.v1.StreamChange
+	14, // 13: concord.node.v1.Create.record:type_name -> concord.node.v1.Record
+	14, // 14: concord.node.v1.Import.records:type_name -> concord.node.v1.Record
+	15, // 15: concord.node.v1.AppendChunk.chunk:type_name -> concord.node.v1.StoredChunk
+	16, // 16: concord.node.v1.FinishTask.output:type_name -> concord.node.v1.TaskOutput
+	17, // 17: concord.node.v1.EndJob.state:type_name -> concord.v1.JobState
+	18, // 18: concord.node.v1.EndJob.outcome:type_name -> concord.node.v1.Outcome
+	19, // 19: concord.node.v1.EndJob.failure:type_name -> concord.v1.Failure
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_command_proto_init() }
@@ -975,6 +1071,8 @@ func file_concord_node_v1_command_proto_init() {
 		(*Command_RedoTask)(nil),
 		(*Command_RestartJob)(nil),
 		(*Command_EndJob)(nil),
+		(*Command_CountTries)(nil),
+		(*Command_RaiseFormat)(nil),
 		(*Command_Stream)(nil),
 	}
 	type x struct{}
@@ -983,7 +1081,7 @@ func file_concord_node_v1_command_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_command_proto_rawDesc), len(file_concord_node_v1_command_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

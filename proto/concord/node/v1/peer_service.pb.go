@@ -63,14 +63,16 @@ type DescribeResponse struct {
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Where others reach it.
 	Address string `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
-	// The version of its stored formats.
+	// The format that its cluster stores.
 	Format int32 `protobuf:"varint,3,opt,name=format,proto3" json:"format,omitempty"`
 	// Whether it is, or was, a member of a cluster.
 	Member bool `protobuf:"varint,4,opt,name=member,proto3" json:"member,omitempty"`
 	// The coordinators that it would found a cluster with, in order.
 	Peers []string `protobuf:"bytes,5,rep,name=peers,proto3" json:"peers,omitempty"`
 	// Whether its log reaches the entry that added it.
-	CaughtUp      bool `protobuf:"varint,6,opt,name=caught_up,json=caughtUp,proto3" json:"caught_up,omitempty"`
+	CaughtUp bool `protobuf:"varint,6,opt,name=caught_up,json=caughtUp,proto3" json:"caught_up,omitempty"`
+	// The newest format that it can read; 0 if that is the first.
+	NewestFormat  int32 `protobuf:"varint,7,opt,name=newest_format,json=newestFormat,proto3" json:"newest_format,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -145,6 +147,13 @@ func (x *DescribeResponse) GetCaughtUp() bool {
 		return x.CaughtUp
 	}
 	return false
+}
+
+func (x *DescribeResponse) GetNewestFormat() int32 {
+	if x != nil {
+		return x.NewestFormat
+	}
+	return 0
 }
 
 type TunnelRequest struct {
@@ -240,14 +249,15 @@ var File_concord_node_v1_peer_service_proto protoreflect.FileDescriptor
 const file_concord_node_v1_peer_service_proto_rawDesc = "" +
 	"\n" +
 	"\"concord/node/v1/peer_service.proto\x12\x0fconcord.node.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\x9f\x01\n" +
+	"\x0fDescribeRequest\"\xc4\x01\n" +
 	"\x10DescribeResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x16\n" +
 	"\x06format\x18\x03 \x01(\x05R\x06format\x12\x16\n" +
 	"\x06member\x18\x04 \x01(\bR\x06member\x12\x14\n" +
 	"\x05peers\x18\x05 \x03(\tR\x05peers\x12\x1b\n" +
-	"\tcaught_up\x18\x06 \x01(\bR\bcaughtUp\"#\n" +
+	"\tcaught_up\x18\x06 \x01(\bR\bcaughtUp\x12#\n" +
+	"\rnewest_format\x18\a \x01(\x05R\fnewestFormat\"#\n" +
 	"\rTunnelRequest\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"$\n" +
 	"\x0eTunnelResponse\x12\x12\n" +

@@ -183,6 +183,8 @@ type Record struct {
 	DisplayName string                 `protobuf:"bytes,3,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
 	CreateTime  *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	Sequence    uint64                 `protobuf:"varint,5,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// For tasks of a job, or of a stream's refit: how many leaders took one over, started it and never saw it end.
+	Tries map[string]int32 `protobuf:"bytes,6,rep,name=tries,proto3" json:"tries,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Types that are valid to be assigned to Body:
 	//
 	//	*Record_Dataset
@@ -258,6 +260,13 @@ func (x *Record) GetSequence() uint64 {
 		return x.Sequence
 	}
 	return 0
+}
+
+func (x *Record) GetTries() map[string]int32 {
+	if x != nil {
+		return x.Tries
+	}
+	return nil
 }
 
 func (x *Record) GetBody() isRecord_Body {
@@ -731,20 +740,25 @@ const file_concord_node_v1_state_proto_rawDesc = "" +
 	"\aRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x16\n" +
 	"\x06record\x18\x02 \x01(\tR\x06record\x12.\n" +
-	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\xc3\x03\n" +
+	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\xb7\x04\n" +
 	"\x06Record\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05owner\x18\x02 \x01(\tR\x05owner\x12!\n" +
 	"\fdisplay_name\x18\x03 \x01(\tR\vdisplayName\x12;\n" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x1a\n" +
-	"\bsequence\x18\x05 \x01(\x04R\bsequence\x12:\n" +
+	"\bsequence\x18\x05 \x01(\x04R\bsequence\x128\n" +
+	"\x05tries\x18\x06 \x03(\v2\".concord.node.v1.Record.TriesEntryR\x05tries\x12:\n" +
 	"\adataset\x18\n" +
 	" \x01(\v2\x1e.concord.node.v1.DatasetRecordH\x00R\adataset\x12.\n" +
 	"\x03job\x18\v \x01(\v2\x1a.concord.node.v1.JobRecordH\x00R\x03job\x124\n" +
 	"\x05model\x18\f \x01(\v2\x1c.concord.node.v1.ModelRecordH\x00R\x05model\x124\n" +
 	"\x05token\x18\r \x01(\v2\x1c.concord.node.v1.TokenRecordH\x00R\x05token\x127\n" +
-	"\x06stream\x18\x0e \x01(\v2\x1d.concord.node.v1.StreamRecordH\x00R\x06streamB\x06\n" +
+	"\x06stream\x18\x0e \x01(\v2\x1d.concord.node.v1.StreamRecordH\x00R\x06stream\x1a8\n" +
+	"\n" +
+	"TriesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\x06\n" +
 	"\x04body\"\x8b\x03\n" +
 	"\rDatasetRecord\x126\n" +
 	"\x06stored\x18\x01 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x06stored\x12\x12\n" +
@@ -799,7 +813,7 @@ func file_concord_node_v1_state_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_state_proto_rawDescData
 }
 
-var file_concord_node_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_concord_node_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_concord_node_v1_state_proto_goTypes = []any{
 	(*State)(nil),                 // 0: concord.node.v1.State
 	(*Request)(nil),               // 1: concord.node.v1.Request
@@ -810,50 +824,52 @@ var file_concord_node_v1_state_proto_goTypes = []any{
 	(*ModelRecord)(nil),           // 6: concord.node.v1.ModelRecord
 	(*TokenRecord)(nil),           // 7: concord.node.v1.TokenRecord
 	nil,                           // 8: concord.node.v1.State.RecordsEntry
-	nil,                           // 9: concord.node.v1.DatasetRecord.EarlyEntry
-	nil,                           // 10: concord.node.v1.JobRecord.DatasetNamesEntry
-	nil,                           // 11: concord.node.v1.RoundRecord.OutputsEntry
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*StreamRecord)(nil),          // 13: concord.node.v1.StreamRecord
-	(*StoredDataset)(nil),         // 14: concord.node.v1.StoredDataset
-	(*Work)(nil),                  // 15: concord.node.v1.Work
-	(v1.JobState)(0),              // 16: concord.v1.JobState
-	(*Outcome)(nil),               // 17: concord.node.v1.Outcome
-	(*v1.Failure)(nil),            // 18: concord.v1.Failure
-	(*Blob)(nil),                  // 19: concord.node.v1.Blob
-	(*StoredChunk)(nil),           // 20: concord.node.v1.StoredChunk
-	(*TaskOutput)(nil),            // 21: concord.node.v1.TaskOutput
+	nil,                           // 9: concord.node.v1.Record.TriesEntry
+	nil,                           // 10: concord.node.v1.DatasetRecord.EarlyEntry
+	nil,                           // 11: concord.node.v1.JobRecord.DatasetNamesEntry
+	nil,                           // 12: concord.node.v1.RoundRecord.OutputsEntry
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*StreamRecord)(nil),          // 14: concord.node.v1.StreamRecord
+	(*StoredDataset)(nil),         // 15: concord.node.v1.StoredDataset
+	(*Work)(nil),                  // 16: concord.node.v1.Work
+	(v1.JobState)(0),              // 17: concord.v1.JobState
+	(*Outcome)(nil),               // 18: concord.node.v1.Outcome
+	(*v1.Failure)(nil),            // 19: concord.v1.Failure
+	(*Blob)(nil),                  // 20: concord.node.v1.Blob
+	(*StoredChunk)(nil),           // 21: concord.node.v1.StoredChunk
+	(*TaskOutput)(nil),            // 22: concord.node.v1.TaskOutput
 }
 var file_concord_node_v1_state_proto_depIdxs = []int32{
 	8,  // 0: concord.node.v1.State.records:type_name -> concord.node.v1.State.RecordsEntry
 	1,  // 1: concord.node.v1.State.requests:type_name -> concord.node.v1.Request
-	12, // 2: concord.node.v1.Request.time:type_name -> google.protobuf.Timestamp
-	12, // 3: concord.node.v1.Record.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 4: concord.node.v1.Record.dataset:type_name -> concord.node.v1.DatasetRecord
-	4,  // 5: concord.node.v1.Record.job:type_name -> concord.node.v1.JobRecord
-	6,  // 6: concord.node.v1.Record.model:type_name -> concord.node.v1.ModelRecord
-	7,  // 7: concord.node.v1.Record.token:type_name -> concord.node.v1.TokenRecord
-	13, // 8: concord.node.v1.Record.stream:type_name -> concord.node.v1.StreamRecord
-	14, // 9: concord.node.v1.DatasetRecord.stored:type_name -> concord.node.v1.StoredDataset
-	9,  // 10: concord.node.v1.DatasetRecord.early:type_name -> concord.node.v1.DatasetRecord.EarlyEntry
-	12, // 11: concord.node.v1.DatasetRecord.append_time:type_name -> google.protobuf.Timestamp
-	15, // 12: concord.node.v1.JobRecord.work:type_name -> concord.node.v1.Work
-	10, // 13: concord.node.v1.JobRecord.dataset_names:type_name -> concord.node.v1.JobRecord.DatasetNamesEntry
-	16, // 14: concord.node.v1.JobRecord.state:type_name -> concord.v1.JobState
-	5,  // 15: concord.node.v1.JobRecord.rounds:type_name -> concord.node.v1.RoundRecord
-	17, // 16: concord.node.v1.JobRecord.outcome:type_name -> concord.node.v1.Outcome
-	18, // 17: concord.node.v1.JobRecord.failure:type_name -> concord.v1.Failure
-	12, // 18: concord.node.v1.JobRecord.end_time:type_name -> google.protobuf.Timestamp
-	11, // 19: concord.node.v1.RoundRecord.outputs:type_name -> concord.node.v1.RoundRecord.OutputsEntry
-	19, // 20: concord.node.v1.ModelRecord.chunks:type_name -> concord.node.v1.Blob
-	2,  // 21: concord.node.v1.State.RecordsEntry.value:type_name -> concord.node.v1.Record
-	20, // 22: concord.node.v1.DatasetRecord.EarlyEntry.value:type_name -> concord.node.v1.StoredChunk
-	21, // 23: concord.node.v1.RoundRecord.OutputsEntry.value:type_name -> concord.node.v1.TaskOutput
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	13, // 2: concord.node.v1.Request.time:type_name -> google.protobuf.Timestamp
+	13, // 3: concord.node.v1.Record.create_time:type_name -> google.protobuf.Timestamp
+	9,  // 4: concord.node.v1.Record.tries:type_name -> concord.node.v1.Record.TriesEntry
+	3,  // 5: concord.node.v1.Record.dataset:type_name -> concord.node.v1.DatasetRecord
+	4,  // 6: concord.node.v1.Record.job:type_name -> concord.node.v1.JobRecord
+	6,  // 7: concord.node.v1.Record.model:type_name -> concord.node.v1.ModelRecord
+	7,  // 8: concord.node.v1.Record.token:type_name -> concord.node.v1.TokenRecord
+	14, // 9: concord.node.v1.Record.stream:type_name -> concord.node.v1.StreamRecord
+	15, // 10: concord.node.v1.DatasetRecord.stored:type_name -> concord.node.v1.StoredDataset
+	10, // 11: concord.node.v1.DatasetRecord.early:type_name -> concord.node.v1.DatasetRecord.EarlyEntry
+	13, // 12: concord.node.v1.DatasetRecord.append_time:type_name -> google.protobuf.Timestamp
+	16, // 13: concord.node.v1.JobRecord.work:type_name -> concord.node.v1.Work
+	11, // 14: concord.node.v1.JobRecord.dataset_names:type_name -> concord.node.v1.JobRecord.DatasetNamesEntry
+	17, // 15: concord.node.v1.JobRecord.state:type_name -> concord.v1.JobState
+	5,  // 16: concord.node.v1.JobRecord.rounds:type_name -> concord.node.v1.RoundRecord
+	18, // 17: concord.node.v1.JobRecord.outcome:type_name -> concord.node.v1.Outcome
+	19, // 18: concord.node.v1.JobRecord.failure:type_name -> concord.v1.Failure
+	13, // 19: concord.node.v1.JobRecord.end_time:type_name -> google.protobuf.Timestamp
+	12, // 20: concord.node.v1.RoundRecord.outputs:type_name -> concord.node.v1.RoundRecord.OutputsEntry
+	20, // 21: concord.node.v1.ModelRecord.chunks:type_name -> concord.node.v1.Blob
+	2,  // 22: concord.node.v1.State.RecordsEntry.value:type_name -> concord.node.v1.Record
+	21, // 23: concord.node.v1.DatasetRecord.EarlyEntry.value:type_name -> concord.node.v1.StoredChunk
+	22, // 24: concord.node.v1.RoundRecord.OutputsEntry.value:type_name -> concord.node.v1.TaskOutput
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_state_proto_init() }
@@ -878,7 +894,7 @@ func file_concord_node_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_state_proto_rawDesc), len(file_concord_node_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -104,8 +104,11 @@ type Task struct {
 	Inputs map[string]*Blobs `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Small parameters, encoded as the step likes.
 	Arguments []byte `protobuf:"bytes,4,opt,name=arguments,proto3" json:"arguments,omitempty"`
-	// An estimate of the most bytes that the task holds at once.
+	// An estimate of the most bytes that the task holds at once. It runs on no worker that has fewer.
 	Memory int64 `protobuf:"varint,5,opt,name=memory,proto3" json:"memory,omitempty"`
+	// The bytes that it may need beyond those, depending on cells that the plan has
+	// not seen. They are set aside too, as far as the worker has them.
+	ExtraMemory int64 `protobuf:"varint,7,opt,name=extra_memory,json=extraMemory,proto3" json:"extra_memory,omitempty"`
 	// Whether the job waits on this task alone. Such a task runs in the
 	// coordinator's own slot, next to the store, and uses every core.
 	Serial        bool `protobuf:"varint,6,opt,name=serial,proto3" json:"serial,omitempty"`
@@ -174,6 +177,13 @@ func (x *Task) GetArguments() []byte {
 func (x *Task) GetMemory() int64 {
 	if x != nil {
 		return x.Memory
+	}
+	return 0
+}
+
+func (x *Task) GetExtraMemory() int64 {
+	if x != nil {
+		return x.ExtraMemory
 	}
 	return 0
 }
@@ -448,13 +458,14 @@ const file_concord_node_v1_task_proto_rawDesc = "" +
 	"\x05refit\x18\x04 \x01(\v2\x1d.concord.node.v1.StreamRecordR\x05refit\x1a[\n" +
 	"\rDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
-	"\x05value\x18\x02 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x05value:\x028\x01\"\xa1\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x05value:\x028\x01\"\xc4\x02\n" +
 	"\x04Task\x12)\n" +
 	"\x04work\x18\x01 \x01(\v2\x15.concord.node.v1.WorkR\x04work\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x129\n" +
 	"\x06inputs\x18\x03 \x03(\v2!.concord.node.v1.Task.InputsEntryR\x06inputs\x12\x1c\n" +
 	"\targuments\x18\x04 \x01(\fR\targuments\x12\x16\n" +
-	"\x06memory\x18\x05 \x01(\x03R\x06memory\x12\x16\n" +
+	"\x06memory\x18\x05 \x01(\x03R\x06memory\x12!\n" +
+	"\fextra_memory\x18\a \x01(\x03R\vextraMemory\x12\x16\n" +
 	"\x06serial\x18\x06 \x01(\bR\x06serial\x1aQ\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +

@@ -437,7 +437,9 @@ type Result struct {
 	Output  *TaskOutput            `protobuf:"bytes,2,opt,name=output,proto3" json:"output,omitempty"`
 	Failure *v1.Failure            `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The name of the blob whose damage caused the failure.
-	Damaged       string `protobuf:"bytes,4,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	Damaged string `protobuf:"bytes,4,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	// Set if the worker ran out of memory: the bytes of the array that was refused, or 0.
+	Lacked        *int64 `protobuf:"varint,5,opt,name=lacked,proto3,oneof" json:"lacked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -498,6 +500,13 @@ func (x *Result) GetDamaged() string {
 		return x.Damaged
 	}
 	return ""
+}
+
+func (x *Result) GetLacked() int64 {
+	if x != nil && x.Lacked != nil {
+		return *x.Lacked
+	}
+	return 0
 }
 
 type ReadBlobRequest struct {
@@ -708,12 +717,14 @@ const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"Assignment\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12)\n" +
 	"\x04task\x18\x02 \x01(\v2\x15.concord.node.v1.TaskR\x04task\x12\x14\n" +
-	"\x05scope\x18\x03 \x01(\tR\x05scope\"\x9c\x01\n" +
+	"\x05scope\x18\x03 \x01(\tR\x05scope\"\xc4\x01\n" +
 	"\x06Result\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x123\n" +
 	"\x06output\x18\x02 \x01(\v2\x1b.concord.node.v1.TaskOutputR\x06output\x12-\n" +
 	"\afailure\x18\x03 \x01(\v2\x13.concord.v1.FailureR\afailure\x12\x18\n" +
-	"\adamaged\x18\x04 \x01(\tR\adamaged\"<\n" +
+	"\adamaged\x18\x04 \x01(\tR\adamaged\x12\x1b\n" +
+	"\x06lacked\x18\x05 \x01(\x03H\x00R\x06lacked\x88\x01\x01B\t\n" +
+	"\a_lacked\"<\n" +
 	"\x0fReadBlobRequest\x12)\n" +
 	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\"&\n" +
 	"\x10ReadBlobResponse\x12\x12\n" +
@@ -798,6 +809,7 @@ func file_concord_node_v1_worker_service_proto_init() {
 		(*AttendResponse_Cancel)(nil),
 		(*AttendResponse_Dismiss)(nil),
 	}
+	file_concord_node_v1_worker_service_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
