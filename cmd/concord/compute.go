@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/table"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/server"
@@ -153,16 +155,30 @@ func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request cli
 		return request, err
 	}
 	if len(j.data.paths) > 0 {
-		if request.Data, err = j.data.open(ctx, bar); err != nil {
+		if request.Data, err = j.open(ctx, j.data, bar); err != nil {
 			return request, err
 		}
 	}
 	for role, other := range j.others {
-		if request.Others[role], err = other.open(ctx, bar); err != nil {
+		if request.Others[role], err = j.open(ctx, other, bar); err != nil {
 			return request, err
 		}
 	}
 	return request, nil
+}
+
+// open returns a table without the columns that --columns leaves out, unless a report or an inspection shows them.
+func (j *jobCommand) open(ctx context.Context, in input, bar *progressBar) (client.Table, error) {
+	whole, err := in.open(ctx, bar)
+	p := j.spec.GetPreparation()
+	if err != nil || in.reading != &j.reading || len(p.GetColumns()) == 0 || j.spec.GetView() || j.spec.GetInspect() != nil {
+		return whole, err
+	}
+	named, err := prepare.NamedColumns(whole.Schema(), prepare.Options{Columns: p.GetColumns(), Categorical: p.GetCategorical(), Drop: p.GetDrop(), Weights: p.GetWeights()})
+	if err != nil {
+		return nil, err
+	}
+	return dataset.Project(whole, named), nil
 }
 
 // startEmbedded keeps little of the data in memory, since most jobs pass over it a chunk at a time.

@@ -27,6 +27,19 @@ type Column struct {
 	Name       string // empty if the table had no header
 	Text       bool
 	Annotation bool // describes the items, and is not a feature by default
+	Number     int  // where it stood in the file, from 1, if other columns were left out; otherwise 0
+}
+
+// Number returns where column i stood in the file, counting from 1 with the id column.
+func (s *Schema) Number(i int) int {
+	switch {
+	case s.Columns[i].Number > 0:
+		return s.Columns[i].Number
+	case s.IDPosition > 0 && s.IDPosition <= i+1:
+		return i + 2
+	default:
+		return i + 1
+	}
 }
 
 // Widths returns how many columns hold numbers and how many hold text.

@@ -29,11 +29,19 @@ type Use struct {
 
 // ColumnOf describes column i of a schema.
 func ColumnOf(schema *dataset.Schema, i int) Column {
-	number := i + 1
-	if schema.IDPosition > 0 && number >= schema.IDPosition {
-		number++
+	return Column{Name: schema.Columns[i].Name, Index: i, Number: schema.Number(i)}
+}
+
+// NamedColumns returns, in order, the columns that the options name. With o.Columns, a job uses no others.
+func NamedColumns(schema *dataset.Schema, o Options) ([]int, error) {
+	uses, err := namedUses(schema, o)
+	var named []int
+	for i, use := range uses {
+		if use.Role != "" {
+			named = append(named, i)
+		}
 	}
-	return Column{Name: schema.Columns[i].Name, Index: i, Number: number}
+	return named, err
 }
 
 // chooseColumns gives each column its role. What the user names is obeyed; of
@@ -123,11 +131,11 @@ func findColumns(schema *dataset.Schema, option string, references []string) ([]
 	if len(references) == 0 {
 		return nil, nil
 	}
-	byName := map[string][]int{}
+	byName, last := map[string][]int{}, schema.IDPosition
 	for i, column := range schema.Columns {
 		byName[column.Name] = append(byName[column.Name], i)
+		last = max(last, schema.Number(i))
 	}
-	last := len(schema.Columns) + min(schema.IDPosition, 1)
 	var found []int
 	for _, reference := range references {
 		reference = strings.TrimSpace(reference)

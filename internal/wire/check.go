@@ -130,10 +130,7 @@ func describeNumberColumn(schema *concordv1.Schema, number int) string {
 		if number--; number >= 0 {
 			continue
 		}
-		position := i + 1
-		if id := int(schema.GetIdPosition()); id > 0 && id <= position {
-			position++
-		}
+		position := DecodeSchema(schema).Number(i)
 		if column.GetName() == "" {
 			return fmt.Sprintf("column %d", position)
 		}

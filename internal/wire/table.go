@@ -12,7 +12,7 @@ import (
 func EncodeSchema(s *dataset.Schema) *concordv1.Schema {
 	m := &concordv1.Schema{IdName: s.IDName, IdPosition: int32(s.IDPosition), Holds: s.Holds}
 	for _, c := range s.Columns {
-		m.Columns = append(m.Columns, &concordv1.Column{Name: c.Name, Text: c.Text, Annotation: c.Annotation})
+		m.Columns = append(m.Columns, &concordv1.Column{Name: c.Name, Text: c.Text, Annotation: c.Annotation, Number: int32(c.Number)})
 	}
 	return m
 }
@@ -21,7 +21,7 @@ func EncodeSchema(s *dataset.Schema) *concordv1.Schema {
 func DecodeSchema(m *concordv1.Schema) *dataset.Schema {
 	s := &dataset.Schema{IDName: m.GetIdName(), IDPosition: int(m.GetIdPosition()), Holds: m.GetHolds()}
 	for _, c := range m.GetColumns() {
-		s.Columns = append(s.Columns, dataset.Column{Name: c.GetName(), Text: c.GetText(), Annotation: c.GetAnnotation()})
+		s.Columns = append(s.Columns, dataset.Column{Name: c.GetName(), Text: c.GetText(), Annotation: c.GetAnnotation(), Number: int(c.GetNumber())})
 	}
 	return s
 }

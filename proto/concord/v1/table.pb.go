@@ -156,7 +156,10 @@ type Column struct {
 	// Whether the cells are text rather than numbers.
 	Text bool `protobuf:"varint,2,opt,name=text,proto3" json:"text,omitempty"`
 	// Whether the column describes the items and is not a feature by default.
-	Annotation    bool `protobuf:"varint,3,opt,name=annotation,proto3" json:"annotation,omitempty"`
+	Annotation bool `protobuf:"varint,3,opt,name=annotation,proto3" json:"annotation,omitempty"`
+	// Where the column stood, counting from 1 with the id column, if others were
+	// left out of the upload; otherwise 0. Options and messages use this number.
+	Number        int32 `protobuf:"varint,4,opt,name=number,proto3" json:"number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -210,6 +213,13 @@ func (x *Column) GetAnnotation() bool {
 		return x.Annotation
 	}
 	return false
+}
+
+func (x *Column) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
 }
 
 // Consecutive rows of a table.
@@ -434,13 +444,14 @@ const file_concord_v1_table_proto_rawDesc = "" +
 	"\aid_name\x18\x02 \x01(\tR\x06idName\x12\x1f\n" +
 	"\vid_position\x18\x03 \x01(\x05R\n" +
 	"idPosition\x12\x14\n" +
-	"\x05holds\x18\x04 \x01(\tR\x05holds\"P\n" +
+	"\x05holds\x18\x04 \x01(\tR\x05holds\"h\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\bR\x04text\x12\x1e\n" +
 	"\n" +
 	"annotation\x18\x03 \x01(\bR\n" +
-	"annotation\"\xdb\x01\n" +
+	"annotation\x12\x16\n" +
+	"\x06number\x18\x04 \x01(\x05R\x06number\"\xdb\x01\n" +
 	"\x04Rows\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x05R\x05count\x12\x10\n" +
 	"\x03ids\x18\x02 \x03(\tR\x03ids\x12\x16\n" +

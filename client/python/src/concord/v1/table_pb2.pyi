@@ -6,14 +6,16 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Column(_message.Message):
-    __slots__ = ["annotation", "name", "text"]
+    __slots__ = ["annotation", "name", "number", "text"]
     ANNOTATION_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     annotation: bool
     name: str
+    number: int
     text: bool
-    def __init__(self, name: _Optional[str] = ..., text: bool = ..., annotation: bool = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., text: bool = ..., annotation: bool = ..., number: _Optional[int] = ...) -> None: ...
 
 class Rows(_message.Message):
     __slots__ = ["count", "float32s", "float64s", "ids", "sparse", "texts", "values"]
