@@ -35,7 +35,7 @@ func (r *readingFlags) registerPreparation(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&p.Categorical, "categorical", nil, "use these `COLUMNS` as categories")
 	flags.StringVar(&p.Weights, "weights", "", "the `COLUMN` that holds each item's weight")
 	flags.StringVar(&p.Missing, "missing", "", "the `RULE` for missing values: fill, drop or error")
-	flags.StringVar(&p.Normalize, "normalize", "", "`HOW` to normalise each row: auto, counts or none")
+	flags.StringVar(&p.Normalize, "normalize", "", "`HOW` to normalise each row: auto, counts, log, terms or none")
 	flags.Var(count{&p.TopVariable}, "top-variable", "keep only the `N` features of largest variance")
 	flags.StringVar(&p.Scale, "scale", "", "`HOW` to scale each column: auto, none, standard or robust")
 	flags.StringVar(&p.Pca, "pca", "", "project on `N` principal components, or auto or off")

@@ -24,11 +24,14 @@ func Draft(ctx context.Context, source *dataset.Source, o Options) (*Fitted, err
 
 // Refit is Fit, for all rows, with the columns of an earlier recipe for the same schema.
 func Refit(ctx context.Context, source *dataset.Source, o Options, earlier *Recipe, seed uint64) (*Fitted, error) {
+	numbers := slices.Concat(earlier.Numbers, earlier.Aside)
+	slices.SortFunc(numbers, func(a, b Column) int { return a.Index - b.Index })
 	f, err := resume(source, o, &Recipe{
-		TableColumns: earlier.TableColumns, IDName: earlier.IDName, Numbers: earlier.Numbers, Categories: slices.Clone(earlier.Categories),
-		Missing: earlier.Missing, Depth: min(earlier.Depth, 1), Unit: 1,
+		TableColumns: earlier.TableColumns, IDName: earlier.IDName, Numbers: numbers, Categories: slices.Clone(earlier.Categories),
+		Missing: earlier.Missing, Unit: 1,
 	})
 	if err == nil {
+		f.takeNormalization()
 		err = f.fit(ctx, source.Rows(), seed)
 	}
 	if err != nil {
@@ -41,11 +44,13 @@ func Refit(ctx context.Context, source *dataset.Source, o Options, earlier *Reci
 func Apply(ctx context.Context, source *dataset.Source, o Options, recipe *Recipe, seed uint64) (*Fitted, error) {
 	f, err := resume(source, o, recipe)
 	if err == nil {
-		err = f.drawSample(ctx, source.Rows(), seed)
+		f.draws, f.seed = source.Rows(), seed
+		err = f.drawSample(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
+	f.reportGaps()
 	return f.finish(ctx, source.Rows())
 }
 

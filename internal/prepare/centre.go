@@ -7,6 +7,9 @@ func (r *Recipe) Centre() []float64 {
 		return nil
 	}
 	centre := make([]float64, r.Width())
+	if r.Sphere {
+		return centre
+	}
 	for j, origin := range r.Origin {
 		if r.Basis.Rows == 0 {
 			centre[j] = -origin * r.Unit

@@ -45,7 +45,7 @@ func NamedColumns(schema *dataset.Schema, o Options) ([]int, error) {
 }
 
 // chooseColumns gives each column its role. What the user names is obeyed; of
-// the rest, numbers that measure something are features.
+// the rest, numbers that measure something are features, and so are categories if they are half of the table.
 func chooseColumns(ctx context.Context, source *dataset.Source, o Options, textToo bool) ([]Use, error) {
 	schema := source.Schema
 	uses, err := namedUses(schema, o)
@@ -76,10 +76,19 @@ func chooseColumns(ctx context.Context, source *dataset.Source, o Options, textT
 		}
 	}
 	hasFeature := len(counters) < len(numbers) || slices.ContainsFunc(uses, func(u Use) bool { return u.Role == Category })
-	if textToo || !hasFeature && len(o.Columns) == 0 {
+	onlyText := !hasFeature && len(o.Columns) == 0
+	enough := max(fewestCategories, len(numbers)-len(counters))
+	mostlyText := o.Doubt && len(o.Categorical) == 0 && len(texts) >= enough && !areAxes(schema, numbers)
+	if textToo || onlyText || mostlyText {
 		categories, err := repeating(ctx, source, texts)
 		if err != nil {
 			return nil, err
+		}
+		if !textToo && !onlyText {
+			categories = slices.DeleteFunc(categories, func(i int) bool { return dataset.IsLabelName(schema.Columns[i].Name) })
+			if len(categories) < enough {
+				categories = nil
+			}
 		}
 		for _, i := range categories {
 			uses[i], hasFeature = Use{Role: Category}, true
@@ -89,6 +98,15 @@ func chooseColumns(ctx context.Context, source *dataset.Source, o Options, textT
 		setAside()
 	}
 	return uses, nil
+}
+
+// areAxes reports whether some columns are named as those of one space, such as a map.
+func areAxes(schema *dataset.Schema, indices []int) bool {
+	columns := make([]Column, len(indices))
+	for j, i := range indices {
+		columns[j] = ColumnOf(schema, i)
+	}
+	return len(columns) > 1 && namedAlike(columns)
 }
 
 // namedUses returns the roles that the options give; the others are empty.

@@ -64,6 +64,13 @@ type fitter struct {
 	census  *census
 	sample  sample
 	report  Report
+
+	draws      int // how many rows the sample is to have
+	seed       uint64
+	keepCensus bool // for a Table; otherwise it goes once the sample is drawn, as it may be large
+
+	survey        *survey
+	normalization string // Auto until it is settled
 }
 
 // newFitter chooses the columns. With textToo, every category is a feature.
@@ -104,10 +111,16 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 	if len(annotations) > 0 {
 		f.report.stepf("not used as features: %s; --columns chooses others", Listed(annotations))
 	}
-	if o.Normalize == dataset.Counts || o.Normalize == Auto && schema.Holds == dataset.Counts {
-		f.recipe.Depth = 1 // until the sample gives the median
-	}
+	f.takeNormalization()
 	return f, f.bind()
+}
+
+// takeNormalization takes the one that the options or the file's format name.
+func (f *fitter) takeNormalization() {
+	if f.normalization = f.options.Normalize; f.normalization == Auto && f.source.Schema.Holds == dataset.Counts {
+		f.normalization = dataset.Counts
+	}
+	f.startNormalization()
 }
 
 func (f *fitter) shape() string { return Shape(f.report.Items, f.report.Columns) }
@@ -119,12 +132,17 @@ func (f *fitter) bind() (err error) {
 
 // fit draws a sample of at least limit rows, if there are so many, and finds each step from it.
 func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
-	if err := f.drawSample(ctx, max(limit, RecipeRows), seed); err != nil {
+	f.draws, f.seed = max(limit, RecipeRows), seed
+	if err := f.drawSample(ctx); err != nil {
 		return err
 	}
+	if err := f.recognise(ctx); err != nil {
+		return err
+	}
+	f.reportGaps()
 	s := f.sample.first(RecipeRows)
 	f.fitLevels(s)
-	if err := f.fitCounts(ctx, s); err != nil {
+	if err := f.fitNormalization(ctx, s); err != nil {
 		return err
 	}
 	if err := f.bind(); err != nil {
@@ -136,49 +154,61 @@ func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
 	return f.fitProjection(ctx, s, seed)
 }
 
-func (f *fitter) drawSample(ctx context.Context, n int, seed uint64) error {
+func (f *fitter) drawSample(ctx context.Context) error {
 	if f.census == nil {
 		if err := f.count(ctx); err != nil {
 			return err
 		}
 	}
-	drawn, distinct, err := f.census.draw(ctx, n+1, seed) // the last only sets the others' weights
+	drawn, distinct, err := f.census.draw(ctx, f.draws+1, f.seed) // the last only sets the others' weights
 	if err != nil {
 		return err
 	}
 	if f.report.Distinct = distinct; distinct == 0 {
 		return fault.Invalidf("every usable row has weight 0 in %s", describe(*f.weights))
 	}
-	f.census = nil // it may be large, and a Table has its own pointer
+	f.releaseCensus()
 	f.sample, err = gather(ctx, f.source, drawn)
 	return err
 }
 
-// count takes the census, and reports the gaps.
-func (f *fitter) count(ctx context.Context) (err error) {
-	if f.census, err = takeCensus(ctx, f.source, f.binding, f.weights); err != nil {
+func (f *fitter) releaseCensus() {
+	if !f.keepCensus {
+		f.census = nil
+	}
+}
+
+// count takes the census.
+func (f *fitter) count(ctx context.Context) error {
+	c, err := takeCensus(ctx, f.source, f.binding, f.weights)
+	if err != nil {
 		return err
 	}
-	usable, missing := f.census.usable, f.census.missing
-	f.report.Usable, f.report.Missing = usable, missing
-	why := "nothing usable"
+	if c.usable == 0 {
+		return fault.Invalidf("every row has %s: %s", f.whyUnusable(), f.shape())
+	}
+	f.census, f.report.Usable, f.report.Missing = c, c.usable, c.missing
+	return nil
+}
+
+func (f *fitter) whyUnusable() string {
 	if f.options.Missing == Drop {
-		why = "a missing value"
+		return "a missing value"
 	}
-	if usable == 0 {
-		return fault.Invalidf("every row has %s: %s", why, f.shape())
-	}
-	unusable := f.report.Items - usable
-	if f.recipe.Depth == 0 {
+	return "nothing usable"
+}
+
+func (f *fitter) reportGaps() {
+	missing, unusable := f.report.Missing, f.report.Items-f.report.Usable
+	if !f.recipe.countsOnly() {
 		missing -= unusable * f.report.Features
 	}
 	if f.options.Missing == Fill && missing > 0 {
 		f.report.stepf("filled %s (a number by its column's median)", fault.Counted(missing, "missing value"))
 	}
 	if unusable > 0 {
-		f.report.stepf("left out %s with %s", fault.Counted(unusable, "row"), why)
+		f.report.stepf("left out %s with %s", fault.Counted(unusable, "row"), f.whyUnusable())
 	}
-	return nil
 }
 
 // fitLevels gives each category its commonest values. Any other is at the same distance from them all.
@@ -204,23 +234,4 @@ func (f *fitter) fitLevels(s sample) {
 	if len(names) > 0 {
 		f.report.stepf("used as categories: %s", Listed(names))
 	}
-}
-
-func (f *fitter) fitCounts(ctx context.Context, s sample) (err error) {
-	keep := f.options.TopVariable
-	if f.recipe.Depth > 0 {
-		f.recipe.Depth = medianDepth(f.binding, s)
-		f.report.stepf("scaled each item's counts to the median total, %.6g, and took log(1 + x)", f.recipe.Depth)
-		if f.options.PCA != Off {
-			keep = cmp.Or(keep, variableGenes)
-		}
-	}
-	if keep == 0 && f.options.PCA == Auto && len(f.recipe.Numbers) > variableTerms && len(s.rows) > fewItems && mostlyZeros(f.binding, s.first(fewItems)) {
-		keep = variableTerms
-	}
-	if keep > 0 && keep < len(f.recipe.Numbers) {
-		f.recipe.Kept, err = mostVariable(ctx, f.binding, s, keep)
-		f.report.stepf("kept the %d most variable of %d features; --top-variable keeps more", keep, len(f.recipe.Numbers))
-	}
-	return err
 }

@@ -18,12 +18,14 @@ func TestFitDependsOnContentAlone(t *testing.T) {
 		options Options
 		limit   int
 	}{
-		"duplicates":  {generate(3000, 3, counts), Options{}, 1000},
-		"sampled":     {normals(40_000, 0, 1, 5, 300), Options{}, 500},
-		"projected":   {generate(400, 130, counts), Options{}, 1000},
-		"rotated":     {generate(30, 200, counts), Options{Metric: Correlation}, 1000},
-		"counts":      {generate(300, 60, counts), Options{Normalize: dataset.Counts, TopVariable: 20}, 100},
-		"categorical": {generate(500, 4, counts), Options{Categorical: []string{"2"}}, 1000},
+		"duplicates":        {generate(3000, 3, counts), Options{}, 1000},
+		"sampled":           {normals(40_000, 0, 1, 5, 300), Options{}, 500},
+		"projected":         {generate(400, 130, counts), Options{}, 1000},
+		"rotated":           {generate(30, 200, counts), Options{Metric: Correlation}, 1000},
+		"counts":            {generate(300, 60, counts), Options{Normalize: dataset.Counts, TopVariable: 20}, 100},
+		"recognised counts": {sequenced(300, 200, 1), Options{}, 1000},
+		"terms":             {documents(300, 400, 0), Options{}, 1000},
+		"categorical":       {generate(500, 4, counts), Options{Categorical: []string{"2"}}, 1000},
 		"weights and gaps": {generate(2000, 3, func(r *rand.Rand, i, j int) float64 {
 			if j == 0 {
 				return r.Float64()
@@ -135,7 +137,7 @@ func TestOneWildCellLeavesTheOthersAlone(t *testing.T) {
 			for i := range 20 {
 				wantNear(t, name+": the change in a distance", between(got.Dense, i, i+1)/between(want.Dense, i, i+1), 1, 0.02)
 			}
-			if far := float32(between(got.Dense, 0, len(numbers))); far < 1000 || math.IsInf(float64(far*far), 0) {
+			if far := float32(between(got.Dense, 0, len(numbers))); far < 15 || math.IsInf(float64(far*far), 0) {
 				t.Errorf("%s: the wild row lies %v away", name, far)
 			}
 		}
@@ -216,7 +218,7 @@ func TestMetricsGiveTheirDistances(t *testing.T) {
 
 func TestCountsLoseTheirDepth(t *testing.T) {
 	s := sheet{holds: dataset.Counts, numbers: [][]float64{{1, 0, 3, 4}, {2, 0, 6, 8}, {0, 0, 0, 0}, {16, 0, 0, 16}}}
-	fitted := mustFit(t, s, Options{TopVariable: 2})
+	fitted := mustFit(t, s, Options{TopVariable: 2, Scale: None})
 	if r := fitted.Recipe; r.Depth != 16 || !slices.Equal(r.Kept, []int32{0, 2}) || fitted.Report.Usable != 3 || fitted.Report.Distinct != 2 {
 		t.Fatalf("got %+v and %+v", r, fitted.Report)
 	}

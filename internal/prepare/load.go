@@ -49,13 +49,16 @@ func Open(ctx context.Context, source *dataset.Source, o Options) (*Table, error
 	if err != nil {
 		return nil, err
 	}
-	if o.Scale != None || o.PCA != Off || o.Metric != "" || o.TopVariable > 0 || f.recipe.Depth > 0 ||
+	if o.Scale != None || o.PCA != Off || o.Metric != "" || o.TopVariable > 0 || o.Normalize != None ||
 		len(f.recipe.Categories) > 0 || o.Missing == Fill && f.report.Missing > 0 {
 		if err := f.fit(ctx, 0, 0); err != nil {
 			return nil, err
 		}
+	} else {
+		f.reportGaps()
 	}
-	t.binding, t.Report, t.Cols = f.binding, f.report, f.recipe.Width()
+	f.listRows(t)
+	t.Cols = f.recipe.Width()
 	if f.recipe.Basis.Rows > 0 {
 		return t, t.project(ctx)
 	}
@@ -65,7 +68,7 @@ func Open(ctx context.Context, source *dataset.Source, o Options) (*Table, error
 	return t, nil
 }
 
-// hold loads and counts every row, and returns a table that lacks its columns.
+// hold loads and counts every row, and returns a table that has only its chunks.
 func (f *fitter) hold(ctx context.Context) (*Table, error) {
 	t := &Table{chunks: make([]*dataset.Chunk, f.source.Chunks()), starts: f.source.Starts}
 	err := parallel.Try(ctx, len(t.chunks), func(i int) (err error) {
@@ -76,9 +79,12 @@ func (f *fitter) hold(ctx context.Context) (*Table, error) {
 		return nil, err
 	}
 	f.source = &dataset.Source{Schema: f.source.Schema, Starts: t.starts, Chunk: func(_ context.Context, i int) (*dataset.Chunk, error) { return t.chunks[i], nil }}
-	if err := f.count(ctx); err != nil {
-		return nil, err
-	}
+	f.keepCensus = true
+	return t, f.count(ctx)
+}
+
+// listRows gives the table its usable rows, their weights and the report.
+func (f *fitter) listRows(t *Table) {
 	t.binding, t.census, t.Report, t.Rows = f.binding, f.census, f.report, f.census.usable
 	for i, share := range t.census.chunks {
 		if t.Rows == f.source.Rows() {
@@ -91,7 +97,6 @@ func (f *fitter) hold(ctx context.Context) (*Table, error) {
 			}
 		}
 	}
-	return t, nil
 }
 
 // ref finds row i of the table in its chunks.
@@ -136,6 +141,8 @@ func LoadMixed(ctx context.Context, source *dataset.Source, o Options) (*Table, 
 	if err != nil {
 		return nil, err
 	}
+	f.reportGaps()
+	f.listRows(t)
 	numbers := len(f.recipe.Numbers)
 	t.Dense = matrix.New[float64](t.Rows, f.report.Features)
 	for j, column := range slices.Concat(f.recipe.Numbers, f.recipe.Categories) {

@@ -22,6 +22,9 @@ const (
 	Drop   = "drop"
 	Refuse = "error"
 
+	Log   = "log"
+	Terms = "terms"
+
 	Standard = "standard"
 	Robust   = "robust"
 
@@ -50,7 +53,7 @@ type Options struct {
 	Clusters int
 	// MayRotate lets a few very wide rows be rotated even if PCA is off, as only their distances matter.
 	MayRotate bool
-	// Doubt lets a first column without a header be taken for a running number.
+	// Doubt lets the values, and not only the headers, decide which columns are features.
 	Doubt bool
 }
 
@@ -63,7 +66,7 @@ func (o Options) Check() error {
 		{"input", o.Input, []string{dataset.Observations, dataset.Distances, dataset.Similarities}},
 		{"missing", o.Missing, []string{Fill, Drop, Refuse}},
 		{"scale", o.Scale, []string{Auto, None, Standard, Robust}},
-		{"normalize", o.Normalize, []string{Auto, None, dataset.Counts}},
+		{"normalize", o.Normalize, []string{Auto, None, dataset.Counts, Log, Terms}},
 		{"metric", o.Metric, []string{Euclidean, Cosine, Correlation}},
 	} {
 		if option.value != "" && !slices.Contains(option.allowed, option.value) {

@@ -21,6 +21,7 @@ const (
 	mostRotated = 2000
 
 	fewestComponents = 10
+	weakComponents   = 30 // unless the spectrum has a step, as those just below the noise still carry classes
 	usualComponents  = 50
 	manyComponents   = 128
 )
@@ -43,6 +44,10 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 	if err != nil {
 		return err
 	}
+	sphere := f.recipe.TermWeights != nil && f.options.Scale == Auto
+	if sphere {
+		f.moveOriginToMean(rows, s.weights)
+	}
 	if rotated {
 		err = f.rotate(ctx, rows)
 	} else {
@@ -51,7 +56,32 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 	if err != nil {
 		return err
 	}
+	if sphere && f.recipe.Basis.Rows > 0 { // short documents keep less of their length
+		f.recipe.Sphere = true
+		f.report.stepf("gave each row unit length again")
+	}
 	return f.bind()
+}
+
+// moveOriginToMean changes both the recipe and the rows that it has prepared.
+func (f *fitter) moveOriginToMean(rows matrix.Dense[float32], weights []float64) {
+	mean, total := make([]float64, rows.Cols), 0.0
+	for i, weight := range weights {
+		total += weight
+		for j, v := range rows.Row(i) {
+			mean[j] += weight * float64(v)
+		}
+	}
+	for j := range mean {
+		mean[j] /= total
+		f.recipe.Origin[j] += mean[j] / f.recipe.Unit
+	}
+	for i := range rows.Rows {
+		row := rows.Row(i)
+		for j, m := range mean {
+			row[j] -= float32(m)
+		}
+	}
 }
 
 func (f *fitter) rotate(ctx context.Context, rows matrix.Dense[float32]) (err error) {
@@ -74,7 +104,7 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 		most, steps = min(max(f.options.Clusters, usualComponents), manyComponents), 3
 	}
 	found, err := cloud.Components(ctx, most, steps, random.New(seed, "pca", 0))
-	if err == nil && asked == 0 && f.options.Clusters == 0 && found.AboveNoise() >= most && found.Explained(most) < 0.5 {
+	if err == nil && asked == 0 && f.options.Clusters == 0 && !f.recipe.countsOnly() && found.AboveNoise() >= most && found.Explained(most) < 0.5 {
 		found, err = cloud.Components(ctx, manyComponents, steps, random.New(seed, "pca", 1))
 	}
 	faint := err == nil && asked == 0 && fadesOut(found)
@@ -86,7 +116,11 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	}
 	keep := found.Axes.Rows
 	if asked == 0 && (f.options.Clusters > 0 || !faint) {
-		keep = min(keep, max(found.AboveNoise()+2, fewestComponents, f.options.Clusters))
+		fewest := fewestComponents
+		if sinksWithoutStep(found) {
+			fewest = weakComponents
+		}
+		keep = min(keep, max(found.AboveNoise()+2, fewest, f.options.Clusters))
 	}
 	f.recipe.Basis = found.Axes.Span(0, keep)
 	f.report.stepf("projected %d features on %s, with %.0f%% of the variance; --pca off keeps them all",
@@ -97,6 +131,10 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 // fadesOut reports whether many components stand above the noise, and sink into it
 // without a step. There are then many clusters, and the small ones lie along the next.
 func fadesOut(c pca.Components) bool {
+	return c.AboveNoise() > fewestComponents && sinksWithoutStep(c)
+}
+
+func sinksWithoutStep(c pca.Components) bool {
 	above := c.AboveNoise()
-	return above > fewestComponents && above < len(c.Shares) && c.Shares[above-1] < 1.25*c.Shares[above]
+	return above > 0 && above < len(c.Shares) && c.Shares[above-1] < 1.25*c.Shares[above]
 }

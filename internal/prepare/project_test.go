@@ -51,10 +51,10 @@ func TestComponentsFollowTheStructure(t *testing.T) {
 }
 
 func TestWideSparseRowsAreThinnedFirst(t *testing.T) {
-	const common = variableTerms
+	const common = variableFeatures
 	s := sheet{numbers: generate(300, common+50, func(_ *rand.Rand, i, j int) float64 {
 		if i == 0 && j == common || i > 0 && j < common && j%100 == i%100 {
-			return 1 + float64(i)/1000
+			return -1 - float64(i)/1000
 		}
 		return 0
 	})}

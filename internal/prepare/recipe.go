@@ -16,19 +16,25 @@ type Recipe struct {
 	IDName       string // the header of its id column, if it had one
 	Numbers      []Column
 	Categories   []Column
+	Aside        []Column // numbers that their values ruled out; they are not read, but a refit weighs them again
 	Missing      string
 
-	Depth   float64   // x ← log(1 + Depth · x / Σx)
-	Kept    []int32   // the Numbers that go on, ascending
-	Fills   []float64 // stand in for missing values
-	Centers []float64 // x ← (x − center) · factor
-	Factors []float64
+	Depth       float64   // x ← log(1 + Depth · x / Σx)
+	LogUnit     float64   // x ← ±log(1 + |x| / LogUnit)
+	TermWeights []float64 // x ← x · weight, for each of the Numbers, and then x ← x / ‖x‖
+	Kept        []int32   // the Numbers that go on, ascending
+	Fills       []float64 // stand in for missing values
+	Cofactors   []float64 // x ← asinh(x / cofactor), where that is not 0
+	Centers     []float64 // x ← (x − center) · factor
+	Factors     []float64
+	Bound       float64 // x ← ±(Bound + log(1 + |x| − Bound)), where |x| is over Bound
 	// Here each category adds one 0-or-1 value for each of its levels.
 	Metric string
 	// x ← (x − origin) · Unit, so that float32 can hold it and its square.
 	Origin []float64
 	Unit   float64
 	Basis  matrix.Dense[float32] // x ← Basis · x
+	Sphere bool                  // x ← x / ‖x‖
 }
 
 // Column is a column that a recipe reads.
@@ -63,6 +69,14 @@ func (r *Recipe) measured() int {
 	return len(r.Numbers)
 }
 
+// measuredColumn returns the j-th of them.
+func (r *Recipe) measuredColumn(j int) Column {
+	if r.Kept != nil {
+		j = int(r.Kept[j])
+	}
+	return r.Numbers[j]
+}
+
 // expanded returns the length of a row before projection.
 func (r *Recipe) expanded() int {
 	width := r.measured()
@@ -76,10 +90,7 @@ func (r *Recipe) expanded() int {
 func (r *Recipe) Names() []string {
 	names := make([]string, 0, r.expanded())
 	for j := range r.measured() {
-		if r.Kept != nil {
-			j = int(r.Kept[j])
-		}
-		names = append(names, r.Numbers[j].Label())
+		names = append(names, r.measuredColumn(j).Label())
 	}
 	for _, category := range r.Categories {
 		for _, level := range category.Levels {
@@ -91,7 +102,7 @@ func (r *Recipe) Names() []string {
 
 // Check refuses a recipe whose parts do not fit together, as one from a damaged file may not.
 func (r *Recipe) Check() error {
-	columns := slices.Concat(r.Numbers, r.Categories)
+	columns := slices.Concat(r.Numbers, r.Categories, r.Aside)
 	indices := make([]int, len(columns))
 	for i, column := range columns {
 		indices[i] = column.Index
@@ -100,13 +111,16 @@ func (r *Recipe) Check() error {
 	n, width := r.measured(), r.expanded()
 	fits := width > 0 && ascendingBelow(indices, r.TableColumns) && ascendingBelow(r.Kept, len(r.Numbers)) &&
 		!slices.ContainsFunc(r.Categories, func(c Column) bool { return !ascending(c.Levels) }) &&
-		len(r.Fills) == n && len(r.Centers) == len(r.Factors) && (len(r.Factors) == 0 || len(r.Factors) == n) &&
+		len(r.Fills) == n && len(r.Centers) == len(r.Factors) && noneOr(r.Factors, n) && noneOr(r.Cofactors, n) &&
+		noneOr(r.TermWeights, len(r.Numbers)) && (r.LogUnit > 0 || r.LogUnit == 0 && r.TermWeights == nil) && r.Bound >= 0 &&
 		len(r.Origin) == width && r.Unit > 0 && r.Depth >= 0 && len(r.Basis.Data) == r.Basis.Rows*width
 	if !fits {
 		return fault.Invalidf("the model's preparation is damaged")
 	}
 	return Options{Missing: r.Missing, Metric: r.Metric}.Check()
 }
+
+func noneOr(values []float64, n int) bool { return values == nil || len(values) == n }
 
 func ascending[T cmp.Ordered](values []T) bool {
 	return slices.IsSorted(values) && len(slices.Compact(slices.Clone(values))) == len(values)

@@ -31,8 +31,11 @@ func (f *fitter) fitScale(ctx context.Context, s sample) error {
 	}
 	if recipe.Metric = f.options.Metric; recipe.Metric != "" {
 		f.report.stepf("gave each row unit length, for the %s distance", recipe.Metric)
+	} else if recipe.Depth > 0 && f.options.Normalize == Auto && f.options.Scale == Auto {
+		recipe.Metric = Correlation // logs leave a trace of depth in a row's level and length
+		f.report.stepf("centred each row and gave it unit length")
 	}
-	if recipe.Factors != nil || recipe.Metric != "" {
+	if recipe.Factors != nil || recipe.Cofactors != nil || recipe.Metric != "" {
 		if columns, medians, err = f.profile(ctx, s, (*transformer).transform); err != nil {
 			return err
 		}
@@ -109,12 +112,10 @@ func (c columnSet) unit(origin []float64) float64 {
 // fitFactors scales the numeric columns, if asked to or if they are in different units.
 func (f *fitter) fitFactors(ctx context.Context, columns columnSet) error {
 	recipe, method := f.recipe, f.options.Scale
-	n := recipe.measured()
-	if n == 0 || method == None || method == Auto && (!mayDifferInUnits(recipe) || f.options.Metric != "") {
+	if recipe.measured() == 0 || method == None || method == Auto && (!mayDifferInUnits(recipe) || f.options.Metric != "") {
 		return nil
 	}
-	spreads := make([]spread, n)
-	err := columns.each(ctx, n, func(j int, values []weighted) { spreads[j] = spreadOf(values, recipe.Fills[j], method) })
+	spreads, err := f.spreads(ctx, columns)
 	if err != nil {
 		return err
 	}
@@ -124,31 +125,74 @@ func (f *fitter) fitFactors(ctx context.Context, columns columnSet) error {
 	case Robust:
 		f.report.stepf("scaled each column to median 0 and interquartile range 1")
 	default:
-		reason := "they stand beside categories"
-		if len(recipe.Categories) == 0 {
-			reason = differentUnits(recipe, spreads)
+		if spreads, err = f.chooseScaling(ctx, columns, spreads); err != nil {
+			return err
 		}
-		if reason == "" {
-			return nil
-		}
-		f.report.stepf("standardised the columns, as %s; --scale none leaves them alone", reason)
 	}
-	recipe.Centers, recipe.Factors = make([]float64, n), slices.Repeat([]float64{1}, n)
-	for j, s := range spreads {
-		if recipe.Centers[j] = s.center; s.size > 1e-300 {
-			recipe.Factors[j] = 1 / s.size
+	for _, s := range spreads {
+		factor := 1.0
+		if s.size > 1e-300 {
+			factor = 1 / s.size
 		}
+		recipe.Centers, recipe.Factors = append(recipe.Centers, s.center), append(recipe.Factors, factor)
 	}
 	return nil
+}
+
+// chooseScaling takes logs where the columns call for them. It returns the spreads to standardise by, or nil.
+func (f *fitter) chooseScaling(ctx context.Context, columns columnSet, spreads []spread) ([]spread, error) {
+	var all []tails
+	var err error
+	if f.options.Normalize == Auto {
+		if all, err = f.tailsOfColumns(ctx, columns); err != nil {
+			return nil, err
+		}
+	}
+	reason, mayDiffer := "they stand beside categories", true
+	if len(f.recipe.Categories) == 0 {
+		if cofactor := cytometryCofactor(all); cofactor > 0 {
+			f.takeLogs(columns, slices.Repeat([]float64{cofactor}, len(all)))
+			f.report.stepf("took the columns for cytometry channels, and took asinh(x / %.3g); --scale none leaves them alone", cofactor)
+			return nil, nil
+		}
+		reason, mayDiffer = differentUnits(f.recipe, spreads)
+	}
+	var skewed []string
+	cofactors := make([]float64, len(all))
+	for j, t := range all {
+		if cofactors[j] = t.cofactor; t.cofactor > 0 {
+			skewed = append(skewed, f.recipe.measuredColumn(j).Label())
+		}
+	}
+	if reason == "" && mayDiffer && 2*len(skewed) >= len(spreads) {
+		reason = "many of them are skewed"
+	}
+	if reason == "" {
+		return nil, nil
+	}
+	if len(skewed) > 0 {
+		f.takeLogs(columns, cofactors)
+		f.report.stepf("took logs of the skewed columns: %s", Listed(skewed))
+		spreads, err = f.spreads(ctx, columns)
+	}
+	f.recipe.Bound = usualDeviations
+	f.report.stepf("standardised the columns, as %s; --scale none leaves them alone", reason)
+	return spreads, err
+}
+
+func (f *fitter) spreads(ctx context.Context, columns columnSet) ([]spread, error) {
+	spreads, medians := make([]spread, f.recipe.measured()), slices.Clone(f.recipe.Fills)
+	f.recipe.takeLogs(medians)
+	return spreads, columns.each(ctx, len(spreads), func(j int, values []weighted) { spreads[j] = spreadOf(values, medians[j], f.options.Scale) })
 }
 
 // spread is where a column's values lie.
 type spread struct {
 	center, size float64
 	// For the automatic choice only:
-	whole   bool // every value is a whole number
-	highest float64
-	grain   float64 // the typical gap between twentieths, which gaps between clusters do not widen
+	whole           bool // every value is a whole number
+	lowest, highest float64
+	grain           float64 // the typical gap between twentieths, which gaps between clusters do not widen
 }
 
 func spreadOf(values []weighted, median float64, method string) spread {
@@ -166,7 +210,7 @@ func spreadOf(values []weighted, median float64, method string) spread {
 	}
 	values = withoutWild(values, median)
 	s := deviation(values, median)
-	s.highest, s.grain = grainOf(values)
+	s.lowest, s.highest, s.grain = grainOf(values)
 	s.whole = !slices.ContainsFunc(values, func(v weighted) bool { return v.value != math.Trunc(v.value) })
 	return s
 }

@@ -23,7 +23,7 @@ func (b *Binding) screener() *screener {
 
 // screenAll is screen for each row of a chunk, whose first is item first.
 func (s *screener) screenAll(keys []uint64, chunk *dataset.Chunk, first int) (unusable []int32, missing int, err error) {
-	if chunk.Sparse == nil && len(s.categories) == 0 && s.recipe.Depth == 0 {
+	if chunk.Sparse == nil && len(s.categories) == 0 && !s.recipe.countsOnly() {
 		if hashRows(keys, chunk.Float32, s.salts) && hashRows(keys, chunk.Float64, s.salts) {
 			return nil, 0, nil
 		}
@@ -58,7 +58,7 @@ func (s *screener) screen(r rowRef) (key uint64, missing int, usable bool, err e
 		}
 		usable = s.recipe.Missing != Drop && missing < len(s.numbers)+len(s.categories)
 	}
-	if usable && s.recipe.Depth > 0 {
+	if usable && s.recipe.countsOnly() {
 		usable, err = s.checkCounts(r)
 	}
 	return random.Mix(key), missing, usable, err

@@ -48,13 +48,13 @@ func (t *Table) Singles() matrix.Stream[float32] {
 // keepsZeros reports whether a cell of 0 stays 0, and no cell is filled or added.
 func (t *Table) keepsZeros() bool {
 	r := t.binding.recipe
-	return len(r.Categories) == 0 && r.Factors == nil && r.Metric == "" && r.Basis.Rows == 0 && (t.Report.Missing == 0 || r.Missing != Fill)
+	return len(r.Categories) == 0 && r.Factors == nil && r.Cofactors == nil && r.Metric == "" && r.Basis.Rows == 0 && (t.Report.Missing == 0 || r.Missing != Fill)
 }
 
 // asStored reports whether the rows are just the numbers of the chunks.
 func (t *Table) asStored() bool {
 	r := t.binding.recipe
-	return t.keepsZeros() && t.binding.inOrder && t.Kept == nil && r.Depth == 0 && r.Kept == nil
+	return t.keepsZeros() && t.binding.inOrder && t.Kept == nil && !r.normalises() && r.Kept == nil
 }
 
 // copyRows is Stream's Read for rows that are as stored.

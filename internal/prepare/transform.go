@@ -33,7 +33,7 @@ func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
 func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint64]int32) (Block, error) {
 	block := Block{Dense: matrix.New[float32](chunk.Rows, b.recipe.Width()), Keys: make([]uint64, chunk.Rows), Usable: make([]bool, chunk.Rows)}
 	t := b.transformer()
-	t.complete = len(b.categories) == 0 && b.recipe.Depth == 0 && allFinite(chunk)
+	t.complete = len(b.categories) == 0 && !b.recipe.countsOnly() && allFinite(chunk)
 	t.known = known
 	err := t.prepare(block.Dense, block.Keys, func(row int) (r rowRef, usable bool, err error) {
 		if r, usable = (rowRef{chunk, row, firstRow + row}), true; !t.complete {
@@ -65,7 +65,7 @@ func (b *Binding) Check(ctx context.Context, chunk *dataset.Chunk, firstRow int)
 }
 
 // Original returns a chunk's features, as named by Recipe.Names, in their own
-// units (counts are normalised), with NaN where a number is missing.
+// units (but for the normalisation of rows), with NaN where a number is missing.
 func (b *Binding) Original(chunk *dataset.Chunk) matrix.Dense[float64] {
 	rows := matrix.New[float64](chunk.Rows, b.recipe.expanded())
 	t := b.transformer()
@@ -125,6 +125,9 @@ func (t *transformer) prepare(dst matrix.Dense[float32], keys []uint64, next fun
 		}
 		if projected && (!costly || slices.ContainsFunc(keys, isNew)) {
 			kernel.Multiply(batch, wide, t.basis())
+			if recipe.Sphere {
+				ontoSphere(batch)
+			}
 		}
 		if !costly {
 			hashRows(keys, batch.Data, t.pointSalts[:batch.Cols])
@@ -137,7 +140,7 @@ func (t *transformer) prepare(dst matrix.Dense[float32], keys []uint64, next fun
 func (t *transformer) read(dst []float64, r rowRef) {
 	recipe := t.recipe
 	numbers, indicators := dst[:recipe.measured()], dst[recipe.measured():]
-	if recipe.Depth == 0 && recipe.Kept == nil {
+	if !recipe.normalises() && recipe.Kept == nil {
 		t.readNumbers(numbers, r)
 	} else {
 		clear(numbers)
@@ -165,20 +168,47 @@ func (t *transformer) transform(dst []float64, r rowRef) error {
 			}
 		}
 	}
+	recipe.takeLogs(dst)
 	for j, factor := range recipe.Factors {
 		dst[j] = (dst[j] - recipe.Centers[j]) * factor
+	}
+	if recipe.Bound > 0 {
+		drawIn(dst[:len(recipe.Factors)], recipe.Bound)
 	}
 	if recipe.Metric == "" || (recipe.Metric == Cosine || centerRow(dst)) && unitLength(dst) {
 		return nil
 	}
 	switch {
-	case recipe.Kept != nil && len(t.entries) > 0: // all its values are in features left out, so it is equally far from every row
+	case (recipe.Kept != nil || recipe.Depth > 0) && len(t.entries) > 0: // its values are alike, or in features left out, so it is equally far from every row
 		clear(dst)
 		return nil
 	case recipe.Metric == Correlation:
 		return fault.Invalidf("%v is constant, so it has no correlation with other rows", r)
 	default:
 		return fault.Invalidf("%v is all zeros, so it has no cosine with other rows", r)
+	}
+}
+
+// drawIn compresses the values beyond ±bound, and keeps their order.
+func drawIn(row []float64, bound float64) {
+	for j, v := range row {
+		if excess := math.Abs(v) - bound; excess > 0 {
+			row[j] = math.Copysign(bound+math.Log1p(excess), v)
+		}
+	}
+}
+
+// ontoSphere scales each row that has a length to length 1.
+func ontoSphere(rows matrix.Dense[float32]) {
+	for i := range rows.Rows {
+		row, squares := rows.Row(i), 0.0
+		for _, v := range row {
+			squares += float64(v) * float64(v)
+		}
+		length := cmp.Or(math.Sqrt(squares), 1)
+		for j, v := range row {
+			row[j] = float32(float64(v) / length)
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ const mostUnitColumns = 100
 
 // mayDifferInUnits reports whether the values are worth a look.
 func mayDifferInUnits(recipe *Recipe) bool {
-	if recipe.Depth > 0 {
+	if recipe.normalises() {
 		return false
 	}
 	return recipe.measured() <= mostUnitColumns || len(recipe.Categories) > 0 || shareOf(recipe.Numbers, isPhrase) > 0.5
@@ -27,46 +27,55 @@ func isPhrase(c Column) bool {
 	return len(slices.DeleteFunc(words(c.Name), func(word string) bool { return len(word) < 3 || strings.ContainsAny(word, "0123456789") })) >= 2
 }
 
-func shareOf[T any](list []T, holds func(T) bool) float64 {
+// mixesWholeNumbers reports whether so large a share of whole-number columns is neither all nor none.
+func mixesWholeNumbers(share float64) bool { return 0.05 <= share && share <= 0.95 }
+
+func countOf[T any](list []T, holds func(T) bool) int {
 	n := 0
 	for _, element := range list {
 		if holds(element) {
 			n++
 		}
 	}
-	return float64(n) / float64(len(list))
+	return n
+}
+
+func shareOf[T any](list []T, holds func(T) bool) float64 {
+	return float64(countOf(list, holds)) / float64(len(list))
 }
 
 // differentUnits says why the columns are plainly in different units, or returns
 // "". They are if the widest spreads far more than a quarter of them do, both
 // overall and within clusters, unless their names or values show one unit.
-func differentUnits(recipe *Recipe, spreads []spread) string {
-	const grainShare = 0.4
+// mayDiffer is false if they do show it, or are likely to be coordinates.
+func differentUnits(recipe *Recipe, spreads []spread) (reason string, mayDiffer bool) {
 	var columns []Column
 	var varying []spread
 	for j, s := range spreads {
-		if recipe.Kept != nil {
-			j = int(recipe.Kept[j])
-		}
 		if s.size > 0 {
-			columns, varying = append(columns, recipe.Numbers[j]), append(varying, s)
+			columns, varying = append(columns, recipe.measuredColumn(j)), append(varying, s)
 		}
 	}
 	if len(varying) < 2 || namedAlike(columns) || shareCeiling(varying) || likeComponents(varying) {
-		return ""
+		return "", false
 	}
-	if whole := shareOf(varying, func(s spread) bool { return s.whole }); len(spreads) > mostUnitColumns && (whole < 0.05 || whole > 0.95) {
-		return ""
+	if whole := shareOf(varying, func(s spread) bool { return s.whole }); len(spreads) > mostUnitColumns && !mixesWholeNumbers(whole) {
+		return "", false
 	}
-	plain := 10.0
-	if len(columns) <= 3 && !slices.ContainsFunc(columns, isMeaningful) { // most likely coordinates
-		plain = 50
+	named := slices.ContainsFunc(columns, func(c Column) bool { return isMeaningful(c) && len(stem(c.Name)) > 1 })
+	mayDiffer = named || len(columns) > 3
+	plain, plainGrain := float64(measurementContrast), float64(measurementContrast)
+	switch {
+	case !mayDiffer:
+		plain, plainGrain = coordinateContrast, 0.4*coordinateContrast
+	case !named && slices.ContainsFunc(varying, func(s spread) bool { return s.lowest < 0 }):
+		plain, plainGrain = axisContrast, 0.4*axisContrast
 	}
 	widest, narrow, ratio := contrast(varying, func(s spread) float64 { return s.size })
-	if _, _, fine := contrast(varying, func(s spread) float64 { return s.grain }); ratio < plain || fine < grainShare*plain {
-		return ""
+	if _, _, fine := contrast(varying, func(s spread) float64 { return s.grain }); ratio < plain || fine < plainGrain {
+		return "", mayDiffer
 	}
-	return fmt.Sprintf("%.60s spreads %.0f times as far as %.60s", columns[widest].Label(), ratio, columns[narrow].Label())
+	return fmt.Sprintf("%.60s spreads %.0f times as far as %.60s", columns[widest].Label(), ratio, columns[narrow].Label()), true
 }
 
 // contrast compares the largest column by some measure with the one at the lower quartile.
@@ -77,9 +86,9 @@ func contrast(spreads []spread, measure func(spread) float64) (widest, narrow in
 	return widest, narrow, measure(spreads[widest]) / measure(spreads[narrow])
 }
 
-// grainOf returns the highest value, and the median of the gaps between
+// grainOf returns the lowest and the highest value, and the median of the gaps between
 // successive twentieths of the distinct values.
-func grainOf(values []weighted) (highest, grain float64) {
+func grainOf(values []weighted) (lowest, highest, grain float64) {
 	const parts = 20
 	sorted := make([]float64, len(values))
 	for i, v := range values {
@@ -93,7 +102,7 @@ func grainOf(values []weighted) (highest, grain float64) {
 	for i := range gaps {
 		gaps[i] = weighted{(sorted[(i+1)*last/steps] - sorted[i*last/steps]) * float64(steps) / parts, 1}
 	}
-	return sorted[last], quantile(gaps, 0.5)
+	return sorted[0], sorted[last], quantile(gaps, 0.5)
 }
 
 // stem returns a header without its numbering: "pixel" for pixel_3_4.

@@ -16,7 +16,7 @@ import (
 )
 
 // ModelFormat is the version of model.pb that this build writes.
-const ModelFormat = 1
+const ModelFormat = 2
 
 // EncodeRun returns the message for a run. The two share memory.
 func EncodeRun(r model.Run) *nodev1.ModelRun {

@@ -26,6 +26,7 @@ func EncodeRecipe(r *prepare.Recipe) *nodev1.Recipe {
 	return &nodev1.Recipe{
 		TableColumns: int32(r.TableColumns), IdName: r.IDName, Numbers: encodeColumns(r.Numbers), Categories: encodeColumns(r.Categories),
 		Missing: r.Missing, Depth: r.Depth, Kept: r.Kept, Fills: r.Fills, Centers: r.Centers, Factors: r.Factors,
+		Aside: encodeColumns(r.Aside), LogUnit: r.LogUnit, TermWeights: r.TermWeights, Bound: r.Bound, Sphere: r.Sphere, Cofactors: r.Cofactors,
 		Metric: r.Metric, Origin: r.Origin, Unit: r.Unit, Basis: packed.Bytes(r.Basis.Data),
 	}
 }
@@ -35,6 +36,8 @@ func DecodeRecipe(m *nodev1.Recipe) (*prepare.Recipe, error) {
 	r := &prepare.Recipe{
 		TableColumns: int(m.GetTableColumns()), IDName: m.GetIdName(), Numbers: decodeColumns(m.GetNumbers()), Categories: decodeColumns(m.GetCategories()),
 		Missing: m.GetMissing(), Depth: m.GetDepth(), Kept: m.GetKept(), Fills: m.GetFills(), Centers: m.GetCenters(), Factors: m.GetFactors(),
+		Aside: decodeColumns(m.GetAside()), LogUnit: m.GetLogUnit(), TermWeights: m.GetTermWeights(),
+		Bound: m.GetBound(), Sphere: m.GetSphere(), Cofactors: m.GetCofactors(),
 		Metric: m.GetMetric(), Origin: m.GetOrigin(), Unit: m.GetUnit(),
 	}
 	if cells := packed.Values[float32](m.GetBasis()); len(cells) > 0 && len(r.Origin) > 0 {

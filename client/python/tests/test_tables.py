@@ -106,7 +106,7 @@ def test_raw_counts_in_anndata_are_normalised(tmp_path, backed):
     counts = rng.poisson(rng.gamma(0.5, size=(2, 200))[truth] * rng.choice([1, 30], (120, 1)))
     anndata.AnnData(sparse.csr_matrix(counts, dtype="f4")).write_h5ad(tmp_path / "t.h5ad")
     data = anndata.read_h5ad(tmp_path / "t.h5ad", backed=backed)
-    result, normalised = concord.cluster(data, 2), concord.cluster(counts, 2, normalize="counts")
+    result, normalised = concord.cluster(data, 2), concord.cluster(counts, 2)
     assert same_partition(result.labels, truth)
     assert result.summary["preparation"]["steps"] == normalised.summary["preparation"]["steps"]
 

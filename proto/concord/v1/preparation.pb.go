@@ -44,13 +44,14 @@ type Preparation struct {
 	// "auto", "off" or a number of components. Jobs that build a consensus default
 	// to auto; the others to off.
 	Pca string `protobuf:"bytes,8,opt,name=pca,proto3" json:"pca,omitempty"`
-	// "counts" scales each row to the median total and takes log(1 + x); "none"
-	// does not; "auto" does so if the schema says that the table holds counts. Jobs
-	// that build a consensus default to auto; the others to none.
+	// "counts" scales each row to the median total and takes log(1 + x); "log" takes
+	// logs of intensities; "terms" is TF-IDF with unit length; "none" does nothing;
+	// "auto" chooses by the values. Jobs that build a consensus default to auto; the
+	// others to none.
 	Normalize string `protobuf:"bytes,9,opt,name=normalize,proto3" json:"normalize,omitempty"`
 	// Keep only this many numeric features, those of largest variance. 0 keeps
-	// all, but 2,000 of normalised counts and 5,000 of a table that is nearly all
-	// zeros, if they are then projected.
+	// all, but 2,000 of normalised counts and 5,000 of intensities, of terms or of a
+	// table that is nearly all zeros, if they are then projected.
 	TopVariable   int32 `protobuf:"varint,10,opt,name=top_variable,json=topVariable,proto3" json:"top_variable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -29,16 +29,27 @@ type Recipe struct {
 	TableColumns int32           `protobuf:"varint,1,opt,name=table_columns,json=tableColumns,proto3" json:"table_columns,omitempty"`
 	Numbers      []*RecipeColumn `protobuf:"bytes,2,rep,name=numbers,proto3" json:"numbers,omitempty"`
 	Categories   []*RecipeColumn `protobuf:"bytes,3,rep,name=categories,proto3" json:"categories,omitempty"`
+	// Numbers that their values ruled out. They are not read, but a refit weighs them again.
+	Aside []*RecipeColumn `protobuf:"bytes,15,rep,name=aside,proto3" json:"aside,omitempty"`
 	// "fill", "drop" or "error".
 	Missing string `protobuf:"bytes,4,opt,name=missing,proto3" json:"missing,omitempty"`
 	// x becomes log(1 + depth * x / sum of x).
 	Depth float64 `protobuf:"fixed64,5,opt,name=depth,proto3" json:"depth,omitempty"`
+	// x becomes log(1 + |x| / log_unit), with its sign.
+	LogUnit float64 `protobuf:"fixed64,16,opt,name=log_unit,json=logUnit,proto3" json:"log_unit,omitempty"`
+	// x becomes x * weight, for each of the numbers. Then the row is scaled to length 1.
+	TermWeights []float64 `protobuf:"fixed64,17,rep,packed,name=term_weights,json=termWeights,proto3" json:"term_weights,omitempty"`
 	// The numbers that go on, ascending from 0.
 	Kept  []int32   `protobuf:"varint,6,rep,packed,name=kept,proto3" json:"kept,omitempty"`
 	Fills []float64 `protobuf:"fixed64,7,rep,packed,name=fills,proto3" json:"fills,omitempty"`
-	// x becomes (x - center) * factor. Then each category adds its levels.
+	// x becomes asinh(x / cofactor), where that is not 0.
+	Cofactors []float64 `protobuf:"fixed64,18,rep,packed,name=cofactors,proto3" json:"cofactors,omitempty"`
+	// x becomes (x - center) * factor.
 	Centers []float64 `protobuf:"fixed64,8,rep,packed,name=centers,proto3" json:"centers,omitempty"`
 	Factors []float64 `protobuf:"fixed64,9,rep,packed,name=factors,proto3" json:"factors,omitempty"`
+	// Where |x| is over bound, it becomes bound + log(1 + |x| - bound). Then each
+	// category adds its levels.
+	Bound float64 `protobuf:"fixed64,19,opt,name=bound,proto3" json:"bound,omitempty"`
 	// "cosine" or "correlation".
 	Metric string `protobuf:"bytes,10,opt,name=metric,proto3" json:"metric,omitempty"`
 	// x becomes (x - origin) * unit.
@@ -46,6 +57,8 @@ type Recipe struct {
 	Unit   float64   `protobuf:"fixed64,12,opt,name=unit,proto3" json:"unit,omitempty"`
 	// The axes to project on, one after another, as little-endian float32s.
 	Basis []byte `protobuf:"bytes,13,opt,name=basis,proto3" json:"basis,omitempty"`
+	// The projected row is scaled to length 1.
+	Sphere bool `protobuf:"varint,20,opt,name=sphere,proto3" json:"sphere,omitempty"`
 	// The header of the fitted table's id column, if it had one.
 	IdName        string `protobuf:"bytes,14,opt,name=id_name,json=idName,proto3" json:"id_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -103,6 +116,13 @@ func (x *Recipe) GetCategories() []*RecipeColumn {
 	return nil
 }
 
+func (x *Recipe) GetAside() []*RecipeColumn {
+	if x != nil {
+		return x.Aside
+	}
+	return nil
+}
+
 func (x *Recipe) GetMissing() string {
 	if x != nil {
 		return x.Missing
@@ -115,6 +135,20 @@ func (x *Recipe) GetDepth() float64 {
 		return x.Depth
 	}
 	return 0
+}
+
+func (x *Recipe) GetLogUnit() float64 {
+	if x != nil {
+		return x.LogUnit
+	}
+	return 0
+}
+
+func (x *Recipe) GetTermWeights() []float64 {
+	if x != nil {
+		return x.TermWeights
+	}
+	return nil
 }
 
 func (x *Recipe) GetKept() []int32 {
@@ -131,6 +165,13 @@ func (x *Recipe) GetFills() []float64 {
 	return nil
 }
 
+func (x *Recipe) GetCofactors() []float64 {
+	if x != nil {
+		return x.Cofactors
+	}
+	return nil
+}
+
 func (x *Recipe) GetCenters() []float64 {
 	if x != nil {
 		return x.Centers
@@ -143,6 +184,13 @@ func (x *Recipe) GetFactors() []float64 {
 		return x.Factors
 	}
 	return nil
+}
+
+func (x *Recipe) GetBound() float64 {
+	if x != nil {
+		return x.Bound
+	}
+	return 0
 }
 
 func (x *Recipe) GetMetric() string {
@@ -171,6 +219,13 @@ func (x *Recipe) GetBasis() []byte {
 		return x.Basis
 	}
 	return nil
+}
+
+func (x *Recipe) GetSphere() bool {
+	if x != nil {
+		return x.Sphere
+	}
+	return false
 }
 
 func (x *Recipe) GetIdName() string {
@@ -256,24 +311,30 @@ var File_concord_node_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\n" +
-	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xa6\x03\n" +
+	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xe5\x04\n" +
 	"\x06Recipe\x12#\n" +
 	"\rtable_columns\x18\x01 \x01(\x05R\ftableColumns\x127\n" +
 	"\anumbers\x18\x02 \x03(\v2\x1d.concord.node.v1.RecipeColumnR\anumbers\x12=\n" +
 	"\n" +
 	"categories\x18\x03 \x03(\v2\x1d.concord.node.v1.RecipeColumnR\n" +
-	"categories\x12\x18\n" +
+	"categories\x123\n" +
+	"\x05aside\x18\x0f \x03(\v2\x1d.concord.node.v1.RecipeColumnR\x05aside\x12\x18\n" +
 	"\amissing\x18\x04 \x01(\tR\amissing\x12\x14\n" +
-	"\x05depth\x18\x05 \x01(\x01R\x05depth\x12\x12\n" +
+	"\x05depth\x18\x05 \x01(\x01R\x05depth\x12\x19\n" +
+	"\blog_unit\x18\x10 \x01(\x01R\alogUnit\x12!\n" +
+	"\fterm_weights\x18\x11 \x03(\x01R\vtermWeights\x12\x12\n" +
 	"\x04kept\x18\x06 \x03(\x05R\x04kept\x12\x14\n" +
-	"\x05fills\x18\a \x03(\x01R\x05fills\x12\x18\n" +
+	"\x05fills\x18\a \x03(\x01R\x05fills\x12\x1c\n" +
+	"\tcofactors\x18\x12 \x03(\x01R\tcofactors\x12\x18\n" +
 	"\acenters\x18\b \x03(\x01R\acenters\x12\x18\n" +
-	"\afactors\x18\t \x03(\x01R\afactors\x12\x16\n" +
+	"\afactors\x18\t \x03(\x01R\afactors\x12\x14\n" +
+	"\x05bound\x18\x13 \x01(\x01R\x05bound\x12\x16\n" +
 	"\x06metric\x18\n" +
 	" \x01(\tR\x06metric\x12\x16\n" +
 	"\x06origin\x18\v \x03(\x01R\x06origin\x12\x12\n" +
 	"\x04unit\x18\f \x01(\x01R\x04unit\x12\x14\n" +
-	"\x05basis\x18\r \x01(\fR\x05basis\x12\x17\n" +
+	"\x05basis\x18\r \x01(\fR\x05basis\x12\x16\n" +
+	"\x06sphere\x18\x14 \x01(\bR\x06sphere\x12\x17\n" +
 	"\aid_name\x18\x0e \x01(\tR\x06idName\"h\n" +
 	"\fRecipeColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
@@ -301,11 +362,12 @@ var file_concord_node_v1_recipe_proto_goTypes = []any{
 var file_concord_node_v1_recipe_proto_depIdxs = []int32{
 	1, // 0: concord.node.v1.Recipe.numbers:type_name -> concord.node.v1.RecipeColumn
 	1, // 1: concord.node.v1.Recipe.categories:type_name -> concord.node.v1.RecipeColumn
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	1, // 2: concord.node.v1.Recipe.aside:type_name -> concord.node.v1.RecipeColumn
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_recipe_proto_init() }
