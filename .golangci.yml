@@ -32,7 +32,7 @@ linters:
           files:
             - "**/internal/**"
             - "!$test"
-            - "!**/internal/{blob,certs,failure,job,memory,output,report,store,table,testenv,view,wire}/**"
+            - "!**/internal/{blob,certs,failure,job,memory,output,private,report,store,table,testenv,view,wire}/**"
           deny:
             - { pkg: github.com/concord/concord/proto, desc: the mathematics knows no protos }
             - { pkg: google.golang.org, desc: the mathematics knows no protos }

@@ -28,6 +28,8 @@ type Options struct {
 	// Patience is how long a call keeps trying while no server can take it.
 	// The default is two minutes, but five seconds until one has first answered.
 	Patience time.Duration
+	// NoProxy connects straight to the servers, whatever HTTPS_PROXY says.
+	NoProxy bool
 }
 
 // Dial returns a lazy connection to each server, for programs that use the API directly.
@@ -45,6 +47,10 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 	}
 	// A connection that died without a word is replaced, long before TCP would notice.
 	pings := keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 20 * time.Second}
+	shared := []grpc.DialOption{grpc.WithConnectParams(reconnect), grpc.WithKeepaliveParams(pings), grpc.WithPerRPCCredentials(certs.Bearer(token))}
+	if options.NoProxy {
+		shared = append(shared, grpc.WithNoProxy())
+	}
 	var connections []grpc.ClientConnInterface
 	for _, address := range options.Servers {
 		address = strings.TrimSpace(address)
@@ -57,8 +63,7 @@ func Dial(options Options) ([]grpc.ClientConnInterface, error) {
 			security = credentials.NewTLS(options.TLS)
 		}
 		// passthrough looks the name up at each attempt; gRPC's own resolver waits 30 s.
-		connection, err := grpc.NewClient("passthrough:///"+address, grpc.WithConnectParams(reconnect), grpc.WithKeepaliveParams(pings),
-			grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(certs.Bearer(token)))
+		connection, err := grpc.NewClient("passthrough:///"+address, append(shared, grpc.WithTransportCredentials(security))...)
 		if err != nil {
 			return nil, err
 		}

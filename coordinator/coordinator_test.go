@@ -1,10 +1,15 @@
 package coordinator
 
 import (
+	"errors"
 	"log/slog"
 	"strings"
 	"testing"
 	"time"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/concord/concord/internal/failure"
 
 	"google.golang.org/protobuf/proto"
 
@@ -15,18 +20,44 @@ import (
 )
 
 func TestNewerEntryStopsTheCoordinator(t *testing.T) {
-	silent, leading := slog.New(slog.DiscardHandler), make(chan struct{})
-	c := must(Open(Config{Replica: replica.Config{Logger: silent}, Store: store.NewTemporary(0), Logger: silent, Lead: func(*Term) { close(leading) }}))
-	defer c.Replica().Close()
-	if err := c.Replica().Found([]replica.Member{c.Replica().Self()}); err != nil {
-		t.Fatal(err)
+	unknown := protowire.AppendBytes(protowire.AppendTag(nil, 99, protowire.BytesType), nil)
+	command, change := &nodev1.Command{}, &nodev1.StreamChange{}
+	command.ProtoReflect().SetUnknown(unknown)
+	change.ProtoReflect().SetUnknown(unknown)
+	for name, entry := range map[string]*nodev1.Entry{
+		"a newer format":             {Format: state.Format + 1},
+		"an unknown command":         {Commands: []*nodev1.Command{command}},
+		"an unknown stream's change": {Commands: []*nodev1.Command{{Change: &nodev1.Command_Stream{Stream: change}}}},
+	} {
+		silent, leading := slog.New(slog.DiscardHandler), make(chan struct{})
+		c := must(Open(Config{Replica: replica.Config{Logger: silent}, Store: store.NewTemporary(0), Logger: silent, Lead: func(*Term) { close(leading) }}))
+		if err := c.Replica().Found([]replica.Member{c.Replica().Self()}); err != nil {
+			t.Fatal(err)
+		}
+		go func() {
+			<-leading
+			_, _ = c.Replica().Append(must(proto.Marshal(entry)))
+		}()
+		if err := errors.Join(c.Run(t.Context()), c.Replica().Close()); err == nil || !strings.Contains(err.Error(), "use a newer one") {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
-	go func() {
-		<-leading
-		_, _ = c.Replica().Append(must(proto.Marshal(&nodev1.Entry{Format: state.Format + 1})))
-	}()
-	if err := c.Run(t.Context()); err == nil || !strings.Contains(err.Error(), "use a newer one") {
-		t.Errorf("got %v", err)
+}
+
+func TestACommandIsNotWrittenBeforeItsFormat(t *testing.T) {
+	r := newReign(state.New(), 0, Config{}, func() {})
+	command, replied := &nodev1.Command{Change: &nodev1.Command_CountTries{CountTries: &nodev1.CountTries{}}}, make(chan state.Reply, 1)
+	started := false
+	r.propose(command, replied)
+	r.tries.begin(&try{}, func() { started = true })()
+	if entry := r.nextEntry(time.Now()); entry != nil || !started || !failure.WrongBuild.Is((<-replied).Err) {
+		t.Fatalf("in the first format the log gets %v, and the task has started: %v", entry, started)
+	}
+	r.propose(&nodev1.Command{Change: &nodev1.Command_RaiseFormat{RaiseFormat: state.TriesFormat}}, nil)
+	r.settle(r.state.Apply(r.nextEntry(time.Now())))
+	r.propose(command, nil)
+	if format := state.EntryFormat(r.nextEntry(time.Now())); format != state.TriesFormat {
+		t.Errorf("the entry has format %d, which would not stop an older build", format)
 	}
 }
 

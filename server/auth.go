@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/concord/concord/internal/private"
+
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
@@ -164,7 +166,7 @@ func loadToken(directory string) (token, path string, err error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		text = []byte(rand.Text() + "\n")
-		err = os.WriteFile(path, text, 0o600)
+		err = private.WriteFile(path, text)
 	}
 	if token = strings.TrimSpace(string(text)); err == nil && token == "" {
 		err = fault.Invalidf("%s is empty: delete it to have a new token made", path)

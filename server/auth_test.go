@@ -1,12 +1,16 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
+
+	"github.com/concord/concord/coordinator/state"
 
 	"google.golang.org/grpc/metadata"
 
@@ -178,4 +182,26 @@ func TestCoordinatorWithAnotherTokenIsRefused(t *testing.T) {
 	first := start(t, Config{Store: newStore()})
 	stranger := start(t, Config{Store: first.Store, Peers: []string{first.Listen}, Token: "another"})
 	wantError(t, stranger.refusal(t), "CONCORD_TOKEN")
+}
+
+func TestAWrongTokenWritesNothingToTheLog(t *testing.T) {
+	t.Parallel()
+	nodes := startCluster(t, Config{})
+	eventually(t, "the format has been raised", func() bool { return nodes[0].describe(t).GetFormat() == state.Format })
+	log := func() []byte { return must(os.ReadFile(filepath.Join(nodes[0].Data, "raft.db")))(t) }
+	var before []byte
+	eventually(t, "the log is still", func() bool {
+		time.Sleep(100 * time.Millisecond)
+		last := before
+		before = log()
+		return bytes.Equal(last, before)
+	})
+	for _, n := range nodes {
+		options := n.options()
+		options.Token = "wrong"
+		wantFailure(t, second(connect(t, options).Jobs.ListJobs(t.Context(), &concordv1.ListJobsRequest{})), failure.Unauthenticated, "not one of this cluster's")
+	}
+	if !bytes.Equal(log(), before) {
+		t.Error("the log has changed")
+	}
 }

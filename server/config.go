@@ -81,6 +81,7 @@ type Limits struct {
 // The limits that are fixed.
 const (
 	maxMessageBytes = 32 << 20
+	maxReplyBytes   = 4<<20 - 1<<10 // what gRPC's clients take unless told otherwise, less the envelope
 	maxSpecBytes    = 1 << 20
 	maxRequestID    = 128
 	maxDisplayName  = 256

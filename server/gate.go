@@ -3,11 +3,11 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime/debug"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/concord/concord/internal/store"
 
 	"github.com/concord/concord/internal/memory"
 
@@ -141,7 +141,7 @@ func (n *node) findLeader(ctx context.Context, other bool) (*coordinator.Term, r
 func (n *node) whyNoLeader() error {
 	log := n.coordinator.Replica()
 	switch trouble := log.DiskTrouble(); {
-	case errors.Is(trouble, syscall.ENOSPC) && log.Alone():
+	case store.DiskIsFull(trouble) && log.Alone():
 		return failure.StoreFull.Errorf("no space is left on the disk of %s; the coordinator carries on once there is", n.config.Data)
 	case trouble != nil:
 		return failure.NoLeader.Errorf("the cluster has no leader, and %s cannot write its log: %v", log.Self().Address, trouble)

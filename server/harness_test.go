@@ -6,10 +6,13 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/concord/concord/internal/job"
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/failure"
@@ -22,7 +25,10 @@ import (
 
 const adminToken = "the-admin-token"
 
-var hashEngine = Engine{jobtest.Check, jobtest.Advance, jobtest.Execute}
+var (
+	hashEngine = Engine{jobtest.Check, jobtest.Advance, jobtest.Execute}
+	realEngine = Engine{job.Check, job.Advance, job.Execute}
+)
 
 // TestMain runs more tests at once than there are cores, for they mostly wait.
 func TestMain(m *testing.M) {
@@ -162,6 +168,15 @@ func members(t testing.TB, c *client.Client) *concordv1.ListMembersResponse {
 }
 
 func smallTable() client.Table { return client.Rows([][]float64{{1, 2}, {3, 4}, {5, 6}}) }
+
+// noise returns n numbers between 0 and 1, the same each time.
+func noise(n int) []float64 {
+	values, source := make([]float64, n), rand.New(rand.NewPCG(1, 2))
+	for i := range values {
+		values[i] = source.Float64()
+	}
+	return values
+}
 
 func startJob(t testing.TB, c *client.Client, options jobtest.Options) string {
 	t.Helper()

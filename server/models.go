@@ -38,6 +38,9 @@ func (s modelService) Predict(ctx context.Context, request *concordv1.PredictReq
 		proto.Merge(labels, response.GetChunk().GetLabels())
 		return nil
 	})
+	if proto.Size(labels) > maxReplyBytes { // the caller has them, in the same order
+		labels.Ids = nil
+	}
 	return &concordv1.PredictResponse{Labels: labels}, err
 }
 

@@ -48,6 +48,7 @@ func newPeers(self, token string, tlsConfig *tls.Config) *peers {
 	}
 	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(security),
+		grpc.WithNoProxy(), // HTTPS_PROXY is for the way out, to S3
 		grpc.WithPerRPCCredentials(certs.Bearer(token)),
 		grpc.WithUserAgent("concord-coordinator/" + self),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),

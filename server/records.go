@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/failure"
@@ -97,8 +99,8 @@ func get[T any](ctx context.Context, kind state.Kind, id string, present present
 	return message, err
 }
 
-// list returns a page and the token of the next, which is the sequence number of its last record.
-func list[T any](ctx context.Context, kind state.Kind, request listing, present presenter[T]) (page []T, next string, err error) {
+// list returns a page, which fits in a reply, and the token of the next, which is the sequence number of its last record.
+func list[T proto.Message](ctx context.Context, kind state.Kind, request listing, present presenter[T]) (page []T, next string, err error) {
 	token, err := base64.RawURLEncoding.DecodeString(request.GetPageToken())
 	after, length := binary.Uvarint(token)
 	if err != nil || length != len(token) {
@@ -109,15 +111,18 @@ func list[T any](ctx context.Context, kind state.Kind, request listing, present 
 	}
 	size, c := min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize), callOf(ctx)
 	err = c.Read(ctx, func(v coordinator.View) error {
+		room := maxReplyBytes
 		for _, record := range v.List(c.caller.viewer(), kind) {
 			if record.GetSequence() <= after {
 				continue
 			}
-			if len(page) == size {
+			const framing = 5
+			message := present(v, record)
+			if room -= proto.Size(message) + framing; len(page) == size || room < 0 && len(page) > 0 {
 				next = base64.RawURLEncoding.EncodeToString(binary.AppendUvarint(nil, after))
 				break
 			}
-			page, after = append(page, present(v, record)), record.GetSequence()
+			page, after = append(page, message), record.GetSequence()
 		}
 		return nil
 	})

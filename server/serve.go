@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/concord/concord/internal/private"
+
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
@@ -79,7 +81,7 @@ func Serve(ctx context.Context, config Config) error {
 
 // openListening opens the node of a coordinator that listens at an address.
 func openListening(config Config, address net.Addr) (n *node, err error) {
-	if err := os.MkdirAll(config.Data, 0o700); err != nil {
+	if err := private.MkdirAll(config.Data); err != nil {
 		return nil, fault.Invalidf("the data directory: %w", err)
 	}
 	if config.Store == nil {

@@ -14,8 +14,6 @@ import (
 	"github.com/concord/concord/worker"
 )
 
-var realEngine = Engine{job.Check, job.Advance, job.Execute}
-
 func smallStream(name string) client.StreamRequest {
 	return client.StreamRequest{Name: name, Options: &concordv1.StreamOptions{K: 2, Window: 3000, Sample: 100, Runs: 4}}
 }

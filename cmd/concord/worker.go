@@ -33,6 +33,7 @@ the store. On SIGTERM or Ctrl-C it finishes the tasks that it holds; a second en
 		if err != nil {
 			return err
 		}
+		options.NoProxy = true // a worker is inside the cluster
 		if config.Servers, err = client.Dial(options); err != nil {
 			return err
 		}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/hashicorp/raft"
 
 	"github.com/concord/concord/internal/failure"
@@ -41,6 +43,7 @@ type Replica struct {
 	self    Member
 	raft    *raft.Raft
 	storage *storage
+	stable  *patientStore
 	network *network
 
 	mutex       sync.Mutex
@@ -62,7 +65,11 @@ func Open(config Config, machine Machine) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Replica{self: Member{ID: stored.id, Address: config.Address}, storage: stored}
+	return start(config, machine, stored, logger)
+}
+
+func start(config Config, machine Machine, stored *storage, logger hclog.Logger) (_ *Replica, err error) {
+	r := &Replica{self: Member{ID: stored.id, Address: config.Address}, storage: stored, stable: newPatientStore(stored.stable, &stored.disk.trouble)}
 	r.network = newNetwork(r.self, config.Dial)
 	transport := raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: r.network, Logger: logger, MaxPool: 3, MaxRPCsInFlight: 1, Timeout: 5 * time.Second,
@@ -72,7 +79,7 @@ func Open(config Config, machine Machine) (*Replica, error) {
 	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = patience, patience+1, patience // see campaign
 	settings.ShutdownOnRemove = false                                                                                 // it may be added again
 	settings.SnapshotInterval, settings.SnapshotThreshold, settings.TrailingLogs = 5*time.Second, 1024, 1024
-	r.raft, err = raft.NewRaft(settings, adapter{machine}, stored.log, stored.stable, stored.snapshots, transport)
+	r.raft, err = raft.NewRaft(settings, adapter{machine}, stored.log, r.stable, stored.snapshots, transport)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the log in %s: %w", config.Directory, err), transport.Close(), stored.close())
 	}
@@ -194,8 +201,9 @@ func (r *Replica) wait(future raft.Future) error {
 
 // Close hands over the leadership, if it has it, and stops.
 func (r *Replica) Close() error {
-	if r.View().Leader.ID == r.self.ID && !r.Alone() {
+	if r.View().Leader.ID == r.self.ID && !r.Alone() && r.DiskTrouble() == nil {
 		_ = r.raft.LeadershipTransfer().Error() // otherwise the others hold an election
 	}
+	r.stable.giveUp()
 	return errors.Join(r.raft.Shutdown().Error(), r.storage.close())
 }

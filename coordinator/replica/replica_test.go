@@ -2,11 +2,14 @@ package replica
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -162,5 +165,54 @@ func TestNewerDirectoryIsRefused(t *testing.T) {
 	check(t, r.Close())
 	if _, err := Open(directory, &text{}); err == nil || !strings.Contains(err.Error(), "use a newer one") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// fullDisk is a stable store that takes no term while it is full.
+type fullDisk struct {
+	raft.StableStore
+	full atomic.Bool
+}
+
+func (d *fullDisk) SetUint64(key []byte, value uint64) error {
+	if d.full.Load() {
+		return syscall.ENOSPC
+	}
+	return d.StableStore.SetUint64(key, value)
+}
+
+func TestATermWaitsForSpaceOnTheDisk(t *testing.T) {
+	settings := config(t.TempDir())
+	r, err := Open(settings, &text{})
+	check(t, err)
+	check(t, r.Found([]Member{r.Self()}))
+	appendEntry(t, r, "before")
+	check(t, r.Close())
+
+	startFull := func() (*Replica, *fullDisk) {
+		logger := newLogger(settings.Logger)
+		stored, err := openStorage(settings.Directory, logger)
+		check(t, err)
+		disk := &fullDisk{StableStore: stored.stable}
+		disk.full.Store(true)
+		stored.stable = disk
+		r, err := start(settings, &text{}, stored, logger)
+		check(t, err)
+		for !errors.Is(r.DiskTrouble(), syscall.ENOSPC) {
+			time.Sleep(time.Millisecond)
+		}
+		if r.View().Leader == r.Self() {
+			t.Error("it leads in a term that it has not saved")
+		}
+		return r, disk
+	}
+	r, _ = startFull()
+	check(t, r.Close())
+
+	r, disk := startFull()
+	defer r.Close()
+	disk.full.Store(false)
+	if got := appendEntry(t, r, " and after"); got != "before and after" {
+		t.Errorf("the log holds %q", got)
 	}
 }

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/concord/concord/internal/private"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
@@ -43,7 +44,7 @@ func openStorage(directory string, logger hclog.Logger) (*storage, error) {
 		s.log, s.stable, s.snapshots, s.close = memory, memory, raft.NewInmemSnapshotStore(), func() error { return nil }
 		return s, nil
 	}
-	if err := os.MkdirAll(directory, 0o700); err != nil {
+	if err := private.MkdirAll(directory); err != nil {
 		return nil, err
 	}
 	db, err := raftboltdb.New(raftboltdb.Options{

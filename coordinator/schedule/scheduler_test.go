@@ -296,3 +296,44 @@ func TestAReservationTakesItsTurnForMemoryButNoSlot(t *testing.T) {
 	s.report("own+B0", nil)
 	s.want("B0!", "all")
 }
+
+// lack reports that a task was refused an array of so many MiB.
+func (s *scene) lack(given string, memory int64) {
+	name, _, _ := strings.Cut(given, "+")
+	result := resultOf(fault.TooLargef("no room"))
+	result.Lease, result.Lacked = s.given[given], new(memory<<20)
+	s.Hear(s.named[name], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
+}
+
+func TestATaskThatRunsShortIsBlamedOnlyAloneOnTheLargestWorker(t *testing.T) {
+	s := newScene(t)
+	s.join("v", 2, 100)
+	s.submit("a", 10)
+	s.submit("b", 10)
+	s.want("v+a0", "v+b0")
+	s.lack("v+a0", 50)
+	s.want()
+	s.lack("v+b0", 0)
+	s.want("v+a0")
+	s.report("v+a0", nil)
+	s.want("a0!", "v+b0")
+	s.join("w", 1, 200)
+	s.lack("v+b0", 0)
+	s.want("w+b0")
+	s.lack("w+b0", 0)
+	s.want("b:INPUT_TOO_LARGE")
+
+	s.submit("c", 10)
+	s.lack("v+c0", 201)
+	s.want("v+c0", "c:INPUT_TOO_LARGE")
+}
+
+func TestExtraMemoryIsSetAsideButRefusesNothing(t *testing.T) {
+	s := newScene(t)
+	s.join("w", 2, 100)
+	s.Submit(owner{s, "a"}, Terms{}, []*nodev1.Task{{Step: "a0", Memory: 10 << 20, ExtraMemory: 500 << 20}})
+	s.submit("b", 10)
+	s.want("w+a0")
+	s.report("w+a0", nil)
+	s.want("a0!", "w+b0")
+}

@@ -48,3 +48,14 @@ func TestNewerSnapshotIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEveryChangeHasAFormat(t *testing.T) {
+	for _, message := range []proto.Message{&nodev1.Command{}, &nodev1.StreamChange{}} {
+		fields := message.ProtoReflect().Descriptor().Oneofs().ByName("change").Fields()
+		for i := range fields.Len() {
+			if name := fields.Get(i).Name(); name != "stream" && (formats[name] < FirstFormat || formats[name] > Format) {
+				t.Errorf("%s has no format: a new change needs a new one, so that no member is sent what it does not know", name)
+			}
+		}
+	}
+}

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/concord/concord/internal/private"
+
 	"github.com/concord/concord/internal/fault"
 )
 
@@ -48,7 +50,7 @@ func Exists(dir string) bool {
 func OpenAuthority(dir string) (*Authority, error) {
 	certificatePath, keyPath := filepath.Join(dir, authorityFile), filepath.Join(dir, authorityKeyFile)
 	if !Exists(dir) {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
+		if err := private.MkdirAll(dir); err != nil {
 			return nil, err
 		}
 		template := &x509.Certificate{
@@ -87,13 +89,13 @@ func (a *Authority) Issue(dir string, holder Holder) error {
 			template.DNSNames = append(template.DNSNames, host)
 		}
 	}
-	if err := os.Mkdir(dir, 0o700); errors.Is(err, fs.ErrExist) {
+	if err := private.Mkdir(dir); errors.Is(err, fs.ErrExist) {
 		return fault.Invalidf("%s exists already: move it away to make a new certificate", dir)
 	} else if err != nil {
 		return err
 	}
 	err := errors.Join(
-		writePEM(filepath.Join(dir, authorityFile), "CERTIFICATE", a.certificate.Raw, 0o644),
+		writeCertificate(filepath.Join(dir, authorityFile), a.certificate.Raw),
 		create(template, a, filepath.Join(dir, certificateFile), filepath.Join(dir, keyFile)),
 	)
 	if err != nil {
@@ -120,17 +122,17 @@ func create(template *x509.Certificate, signer *Authority, certificatePath, keyP
 	if err != nil {
 		return err
 	}
-	if err := writePEM(keyPath, "PRIVATE KEY", secret, 0o600); err != nil {
+	if err := private.WriteFile(keyPath, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})); err != nil {
 		return err
 	}
-	return writePEM(certificatePath, "CERTIFICATE", certificate, 0o644)
+	return writeCertificate(certificatePath, certificate)
 }
 
-// writePEM never replaces a file.
-func writePEM(path, kind string, data []byte, permissions fs.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+// writeCertificate never replaces a file.
+func writeCertificate(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
-	return errors.Join(pem.Encode(file, &pem.Block{Type: kind, Bytes: data}), file.Close())
+	return errors.Join(pem.Encode(file, &pem.Block{Type: "CERTIFICATE", Bytes: data}), file.Close())
 }

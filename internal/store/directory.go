@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/concord/concord/internal/private"
 
 	"github.com/concord/concord/internal/memory"
 )
@@ -28,7 +30,7 @@ type Directory struct{ path string }
 
 // OpenDirectory makes the directory if need be, for its owner alone.
 func OpenDirectory(path string) (*Directory, error) {
-	if err := os.MkdirAll(path, 0o700); err != nil {
+	if err := private.MkdirAll(path); err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
 	return &Directory{path}, nil
@@ -59,10 +61,16 @@ func (d *Directory) write(name string, data []byte) error {
 }
 
 func (d *Directory) explain(err error) error {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if DiskIsFull(err) {
 		return fmt.Errorf("%w: no space is left on the disk of %s", ErrFull, d.path)
 	}
 	return err
+}
+
+// DiskIsFull reports whether an error is the system's for a disk, or a quota, with no space left.
+func DiskIsFull(err error) bool {
+	// By its text, which is all that bbolt keeps of it.
+	return err != nil && slices.ContainsFunc(fullDisk, func(full error) bool { return strings.Contains(err.Error(), full.Error()) })
 }
 
 // syncDirectory makes a rename durable.

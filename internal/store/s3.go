@@ -31,19 +31,18 @@ func OpenS3(ctx context.Context, bucket, prefix string) (*S3, error) {
 	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, fault.Invalidf("the S3 endpoint %q must begin with https:// or http://", address)
 	}
-	sources := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
-	if !strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "true") {
-		sources = append(sources, &credentials.IAM{})
+	keys, err := findCredentials(ctx)
+	if err != nil {
+		return nil, err
 	}
-	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds:  credentials.NewChainCredentials(sources),
-		Secure: endpoint.Scheme == "https",
-		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-	})
+	client, err := newClient(endpoint, keys)
 	if err != nil {
 		return nil, fault.Invalidf("the S3 endpoint %q: %w", address, err)
 	}
 	exists, err := client.BucketExists(ctx, bucket)
+	if err != nil && keys == nil {
+		err = fmt.Errorf("no credentials were found, and without any: %w", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("open the bucket %q at %s: %w", bucket, endpoint.Host, err)
 	}
@@ -54,6 +53,18 @@ func OpenS3(ctx context.Context, bucket, prefix string) (*S3, error) {
 		prefix += "/"
 	}
 	return &S3{client: client, bucket: bucket, prefix: prefix}, nil
+}
+
+func newClient(endpoint *url.URL, keys *credentials.Credentials) (*minio.Client, error) {
+	options := &minio.Options{Creds: keys, Secure: endpoint.Scheme == "https", Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))}
+	if strings.Trim(endpoint.Path, "/") != "" {
+		transport, err := minio.DefaultTransport(options.Secure)
+		if err != nil {
+			return nil, err
+		}
+		options.Transport, options.BucketLookup = underPath{transport, endpoint, keys}, minio.BucketLookupPath
+	}
+	return minio.New(endpoint.Host, options)
 }
 
 // Put implements Store.

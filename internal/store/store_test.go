@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -99,7 +98,7 @@ func TestOnlyAbandonedPartialFilesAreRemoved(t *testing.T) {
 }
 
 func TestFullDiskIsNamed(t *testing.T) {
-	err := (&Directory{"/data"}).explain(errors.Join(&fs.PathError{Op: "write", Err: syscall.ENOSPC}))
+	err := (&Directory{"/data"}).explain(errors.Join(&fs.PathError{Op: "write", Err: fullDisk[0]}))
 	if !errors.Is(err, ErrFull) || !strings.Contains(err.Error(), "/data") {
 		t.Errorf("got %v", err)
 	}

@@ -1,5 +1,6 @@
-# Built from deploy/Dockerfile, and pushed to a registry of yours.
-image: concord:latest
+# Built from deploy/Dockerfile, and pushed to a registry of yours. It needs a tag or a digest that
+# names one build, since a leader takes only workers of its own.
+image: "" # REGISTRY/concord:VERSION
 imagePullSecrets: []
 
 # Where the coordinators keep data. Set one of the two.

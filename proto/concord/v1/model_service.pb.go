@@ -152,8 +152,9 @@ func (x *PredictRequest) GetTable() *Table {
 }
 
 type PredictResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Labels        *Labels                `protobuf:"bytes,1,opt,name=labels,proto3" json:"labels,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of the rows. The ids are left out if they would take the reply past 4 MiB.
+	Labels        *Labels `protobuf:"bytes,1,opt,name=labels,proto3" json:"labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }

@@ -26,10 +26,15 @@ securityContext:
   runAsNonRoot: true
   runAsUser: 65532
   fsGroup: 65532
+  # Otherwise each start walks the whole store, and opens every file in it to the group.
+  fsGroupChangePolicy: OnRootMismatch
   seccompProfile: { type: RuntimeDefault }
 {{- end }}
 
 {{- define "concord.container" -}}
+{{- if or (not (regexMatch ":[^/]+$" .Values.image)) (hasSuffix ":latest" .Values.image) }}
+{{- fail "set image to one build, as REGISTRY/concord:VERSION or with a digest: under latest, pods would run different builds" }}
+{{- end -}}
 image: {{ .Values.image | quote }}
 securityContext:
   allowPrivilegeEscalation: false
