@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -35,6 +36,9 @@ func (r *readingFlags) openModel(name string) (file []byte, id string, err error
 	var model nodev1.Model
 	if proto.Unmarshal(file, &model) == nil { // a bad file is the job's to refuse
 		r.UsualID = model.GetRecipe().GetIdName()
+		for _, column := range slices.Concat(model.GetRecipe().GetNumbers(), model.GetRecipe().GetCategories()) {
+			r.Needed = append(r.Needed, column.GetName())
+		}
 	}
 	return file, "", nil
 }

@@ -77,10 +77,19 @@ func (r *readingFlags) preparation() *concordv1.Preparation { return &r.prepare 
 func (r *readingFlags) open(paths []string) (*table.Table, error) {
 	options, p := r.Options, &r.prepare
 	options.Vector = options.Vector || p.GetInput() == dataset.Distances || p.GetInput() == dataset.Similarities
+	options.Distances = p.GetInput() == dataset.Distances
+	if !r.coded { // whose files each have other columns
+		options.Drop = p.GetDrop()
+	}
 	if !options.Transpose {
 		// A word is no fault in a column that is not used as numbers.
 		options.Text = slices.Concat(options.Text, p.GetDrop(), p.GetCategorical())
 		options.Used = p.GetColumns()
+		options.Needed = slices.Concat(options.Needed, p.GetCategorical(), []string{p.GetWeights()})
 	}
-	return table.Open(paths, options)
+	t, err := table.Open(paths, options)
+	if err == nil { // what the table has left out, the job would not find
+		p.Drop = slices.DeleteFunc(p.Drop, func(name string) bool { return slices.Contains(t.Dropped(), name) })
+	}
+	return t, err
 }

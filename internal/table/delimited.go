@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -52,7 +53,7 @@ func (t *Table) readDelimited(text *lines, options Options) error {
 			t.itemNotes = s.itemNotes()
 			t.readRows(text, &s.layout)
 			err = cmp.Or(err, t.spreadVectors(s))
-			if !text.live {
+			if !text.live && !options.bare {
 				t.dropTotals()
 			}
 			return err
@@ -109,7 +110,7 @@ func quoteCell(cell string) string { return `"` + strings.ReplaceAll(cell, `"`, 
 
 // readRows starts parsing the rest of the text, which holds nothing but records.
 func (t *Table) readRows(text *lines, l *layout) {
-	t.schema = l.schema()
+	t.schema, t.point = l.schema(), l.point
 	footerRow := 0
 	split := inBlocks(text, l.cut, func(block string, number int, last bool) (*dataset.Chunk, error) {
 		if _, end := l.footer.find(block); last && end < len(block) {
@@ -124,14 +125,21 @@ func (t *Table) readRows(text *lines, l *layout) {
 	if !text.live && !text.ended {
 		next = ahead(t, split)
 	}
+	noteEnd := sync.OnceFunc(func() {
+		if commented := int(l.commentedRows.Load()); commented > 0 {
+			t.notef("passed over %s commented out with #; put a first cell in quotes if the # belongs to it", fault.Counted(commented, "row"))
+		}
+		if footerRow > 0 {
+			t.notef("passed over the remarks under the table, from row %d on", footerRow)
+		}
+	})
 	rows := 0
 	var failure error
 	t.next = func() (*dataset.Chunk, error) {
 		for failure == nil {
 			c, err := next()
-			if errors.Is(err, io.EOF) && footerRow > 0 {
-				t.notef("passed over the remarks under the table, from row %d on", footerRow)
-				footerRow = 0
+			if errors.Is(err, io.EOF) {
+				noteEnd()
 			}
 			if c == nil {
 				return nil, err

@@ -30,6 +30,10 @@ func TestSavedAndTypedText(t *testing.T) {
 		{"units", "name,x,y\n,mm,-\na,1.5,2\nb,3-,4000.25\n", clean},
 		{"totals", "name,x,y\na,1.5,2\nb,-3,4000.25\nTotal,-1.5,4002.25\nMean:,-0.75,2001.13\n", clean},
 		{"an item named Total", "name,x\na,1\nb,2\nTotal,7\n", "x / a: 1 / b: 2 / Total: 7"},
+		{"an item that is average", "id,x,build\na,168,slim\nb,172,heavy\nc,170,average\n", "x build / a: 168 'slim' / b: 172 'heavy' / c: 170 'average'"},
+		{"a class that is average", "build,x\naverage,168\nslim,172\naverage,170\n", "build x / 'average' 168 / 'slim' 172 / 'average' 170"},
+		{"an item named Mean", "id,x\na,168\nb,172\nMean,169.6\n", "x / a: 168 / b: 172 / Mean: 169.6"},
+		{"a first row of dashes", "x,y\n-,-\n1,2\n3,4\n", "x y / NaN NaN / 1 2 / 3 4"},
 		{"totals beside classes", "k,x\na,1\na,2\nSum,3\n", "k x / 'a' 1 / 'a' 2"},
 		{"code fence", "```csv\nname,x,y\na,1.5,2\nb,-3,4000.25\n```\n", clean},
 		{"Markdown", "| name | x | y |\n|:---|---:|---|\n| a | 1.5 | 2 |\n| b | -3 | 4000.25 |\n", clean},
@@ -81,6 +85,7 @@ func TestHeadersAndIDs(t *testing.T) {
 		{"ids and no header", "a,1,2\nb,3,4\n", "_ _ / a: 1 2 / b: 3 4"},
 		{"classes and no header", "1,2,a\n3,4,b\n", "_ _ _ / 1 2 'a' / 3 4 'b'"},
 		{"numeric ids", "CustomerID,x\n17,1\n4,2\n", "x / 17: 1 / 4: 2"},
+		{"ids as pandas writes them beside gaps", "CustomerID,x\n12347.0,1\n12348.0,2\n", "x / 12347.0: 1 / 12348.0: 2"},
 		{"ids last", "x,car name\n1,a\n2,b\n", "x / a: 1 / b: 2"},
 		{"no id in a word's end", "acid,x\n17,1\n4,2\n", "acid x / 17 1 / 4 2"},
 		{"codes", "zip,x,code\n01005,045,0007\n10115,270,0007\n", "x code / 01005: 45 '0007' / 10115: 270 '0007'"},
@@ -246,14 +251,52 @@ func TestDoubtfulColumnsAreNoted(t *testing.T) {
 	for text, want := range map[string]string{
 		"x,mass\n1,2.5 kg\n2,\n3,4 kg\n":    `column 2 ("mass") has a unit in every cell`,
 		"price,net\n44,95\n3,5\n":           `took "44,95" for two numbers`,
+		"x;y\n1;2\n# a; b\n#3;4\n5;6\n":     "passed over 1 row commented out with #",
 		"x,day\n1,3 May 2020\n2,4 May 2020": "",
 	} {
 		table, err := Open([]string{"-"}, Options{Stdin: strings.NewReader(text)})
+		if err == nil {
+			_, err = ReadAll(table)
+		}
 		if err != nil {
 			t.Fatal(err)
 		}
 		if notes := strings.Join(table.Notes()[1:], ""); !strings.HasPrefix(notes, want) || want == "" && notes != "" {
 			t.Errorf("%q has the notes %q, want %q", text, notes, want)
+		}
+	}
+}
+
+func TestAnIDMayStartAsACommentDoesAnywhereInTheFile(t *testing.T) {
+	for _, id := range []string{"#1 Dad mug", "#", "#hashtag", "```"} {
+		for _, place := range []int{0, 8999, 9999} {
+			text := []byte("product,x,y\n")
+			for row := range 10_000 {
+				if row == place {
+					text = fmt.Appendf(text, "%s,1.5,2\n", id)
+				} else {
+					text = fmt.Appendf(text, "a product with the number %d,3,4.5\n", row)
+				}
+			}
+			if _, all := mustRead(t, Options{Stdin: strings.NewReader(string(text))}, "-"); all.Rows != 10_000 || all.IDs[place] != id {
+				t.Errorf("%q in row %d: read %d rows", id, place+1, all.Rows)
+			}
+		}
+	}
+}
+
+func TestIDsAreFoundWhenTheColumnsAreReversed(t *testing.T) {
+	for _, c := range []struct{ name, format string }{{"plant", "P%d"}, {"", "%d"}, {"", "r%d"}, {"CustomerID", "123%d.0"}, {"user_id", "7%d"}} {
+		text := "y,kind,x,bed," + c.name + "\n"
+		for row := range 10 {
+			text += fmt.Sprintf("%d,k%d,%d.5,b%d,"+c.format+"\n", row*row, row%2, row, row%3, row)
+		}
+		schema, all := mustRead(t, Options{Stdin: strings.NewReader(text)}, "-")
+		if schema.IDPosition != 5 || all.IDs[9] != fmt.Sprintf(c.format, 9) {
+			t.Errorf("%+v: the ids are %q", c, all.IDs)
+		}
+		if schema, _ := mustRead(t, Options{Stdin: strings.NewReader(text), Needed: []string{"5"}}, "-"); schema.IDPosition != 0 {
+			t.Errorf("%+v: a column that a job needs became the ids", c)
 		}
 	}
 }

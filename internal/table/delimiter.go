@@ -75,7 +75,7 @@ func (d dialect) score(text string, labels bool) float64 {
 		}
 		for _, cell := range row.cells[:min(len(row.cells), scoredCells)] {
 			cells++
-			if (spelling{point: '.'}).kind(cell) == numberCell || (spelling{point: ','}).kind(cell) == numberCell {
+			if isNumber(cell) {
 				numbers++
 			}
 		}
@@ -135,7 +135,7 @@ func commaDialect(text string, options Options) (_ dialect, note string, _ error
 	// No program writes a blank after the header's commas alone, and few write 05 for 5.
 	pairs := two.records(text[rows[first].start:], len(lines)-first, nil)
 	padded := slices.ContainsFunc(column(pairs, 1), func(cell string) bool { return len(cell) > 1 && cell[0] == '0' })
-	if len(names) > 1 && strings.Contains(lines[first-1], ", ") || padded && !areCodes(pairs, 1) {
+	if len(names) > 1 && strings.Contains(lines[first-1], ", ") || padded && !areCodes(column(pairs, 1), 1) {
 		return two, "", fault.Invalidf("%s could be one number with a decimal comma, or two numbers; say --decimal comma or --delimiter comma", quoted(lines[example]))
 	}
 	return two, "took " + quoted(lines[example]) + " for two numbers (--decimal comma makes it one)", nil

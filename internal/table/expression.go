@@ -123,9 +123,7 @@ func (t *Table) readSeriesMatrix(text *lines, options Options) error {
 		if cells[0] == "!series_matrix_table_begin" {
 			break
 		}
-		if field, _, _ := strings.Cut(cells[0], "_ch"+cells[0][max(0, len(cells[0])-1):]); slices.Contains(
-			[]string{"!Sample_title", "!Sample_source_name", "!Sample_characteristics"}, field) {
-			cells[0] = strings.TrimPrefix(field, "!Sample_")
+		if cells[0] == "!Sample_title" || strings.HasPrefix(cells[0], "!Sample_source_name") || strings.HasPrefix(cells[0], "!Sample_characteristics") {
 			described = append(described, cells)
 		}
 	}
@@ -149,12 +147,17 @@ func (t *Table) readSeriesMatrix(text *lines, options Options) error {
 }
 
 // noteSamples keeps a row of a series' description. Characteristics are written
-// "tissue: liver", and one row may hold different ones for different samples.
-func (t *Table) noteSamples(field string, cells []string, samples int) {
+// "tissue: liver", and one row may hold different ones for different samples. The
+// names of a second channel end in _ch2, and values that share a name are joined.
+func (t *Table) noteSamples(tag string, cells []string, samples int) {
+	field, channel := strings.TrimSuffix(strings.TrimPrefix(tag, "!Sample_"), "_ch1"), ""
+	if first, second := strings.CutSuffix(field, "_ch2"); second {
+		field, channel = first, "_ch2"
+	}
 	for i, cell := range cells {
-		name := field
+		name := field + channel
 		if key, value, ok := strings.Cut(cell, ": "); ok && field == "characteristics" {
-			name, cell = key, value
+			name, cell = key+channel, value
 		}
 		j := slices.IndexFunc(t.itemNotes, func(note textColumn) bool { return note.name == name })
 		if j < 0 && (cell == "" || len(t.itemNotes) == maxItemNotes) {
@@ -163,8 +166,10 @@ func (t *Table) noteSamples(field string, cells []string, samples int) {
 			j = len(t.itemNotes)
 			t.noteItems(name, nil, samples)
 		}
-		if cell != "" {
-			t.itemNotes[j].cells[i] = cell
+		if noted := &t.itemNotes[j].cells[i]; *noted == "" {
+			*noted = cell
+		} else if cell != "" {
+			*noted += "; " + cell
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (s *sample) newFooter() *footer {
 			f.words, f.colons = max(f.words, 1, countWords(row.cells[0])), f.colons || strings.Contains(row.cells[0], ":")
 		}
 	}
-	if f.words == 0 || s.options.Live || s.options.Labels && s.width == 1 {
+	if f.words == 0 || s.options.Live || s.options.bare || s.options.Labels && s.width == 1 {
 		return nil
 	}
 	return f
@@ -54,7 +54,7 @@ func (f *footer) find(text string) (possible, certain int) {
 			below = -1
 		case isRow || strings.Count(line, `"`)%2 == 1: // which may end a cell of several lines
 			return possible, certain
-		case isHashed(cells[0]) || strings.HasPrefix(line, codeFence) || line == "\x1a":
+		case isHashed(cells[0]) || isCodeFence(line) || line == "\x1a":
 			below = -1
 		case prose:
 			below, certain = start, start

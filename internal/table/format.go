@@ -16,7 +16,7 @@ var Formats = []string{"csv", "xlsx", "parquet", "npy", "jsonl", "arff", "gct", 
 
 // openFile opens one file, with its items as rows. Its errors start with its name.
 func openFile(path string, options Options) (*Table, error) {
-	t := &Table{name: path}
+	t := &Table{name: path, point: '.'}
 	if path == "-" {
 		t.name = "standard input"
 	}
@@ -25,7 +25,10 @@ func openFile(path string, options Options) (*Table, error) {
 		err = fault.Invalidf("--id does not apply to %s", t.format)
 	}
 	if err == nil && options.Transpose != t.featuresInRows && !t.oriented {
-		err = t.transpose()
+		err = t.transpose(options.Drop)
+	}
+	if err == nil && len(options.Missing) > 0 {
+		t.blankMissing(options.Missing)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", t.name, err), t.Close())

@@ -1,8 +1,11 @@
 package table
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
+
+	"github.com/concord/concord/internal/dataset"
 )
 
 const (
@@ -27,6 +30,11 @@ func TestFormats(t *testing.T) {
 		{"GCT 1.3", gct13Text, "7 dose / s1: 1 'low' / s2: 2 'high'"},
 		{"GCT cut short", "#1.2\n2000000000\t1\nNAME\tDescription\ts1\ng1\tna\t1\n", "!declares 2000000000 rows, but has 1"},
 		{"GEO", seriesText, "17 sex age / G1: 1 'f' '' / G2: NaN '' '3'"},
+		{"GEO with two channels", "!Series_title\tt\n!Sample_source_name_ch1\tliver\n!Sample_characteristics_ch1\tsex: f\n!Sample_characteristics_ch1\told\n" +
+			"!Sample_characteristics_ch1\till\n!Sample_source_name_ch2\tpool\n!Sample_characteristics_ch2\tsex: m\n!series_matrix_table_begin\nID_REF\tG1\n17\t1\n",
+			"17 source_name sex characteristics source_name_ch2 sex_ch2 / G1: 1 'liver' 'f' 'old; ill' 'pool' 'm'"},
+		{"JSON has no totals", `[{"id":"a","x":1},{"id":"b","x":2},{"id":"Total","x":3}]`, "x / a: 1 / b: 2 / Total: 3"},
+		{"JSON with sparse vectors", `{"v":{"size":9,"indices":[1,4],"values":[2,3]}}` + "\n" + `{"v":{"size":9,"indices":[1],"values":[2]}}`, `!"v" holds sparse vectors`},
 		{"Matrix Market", marketText, "_ _ / 1.5 0 / 2 6 / 0 0"},
 		{"symmetric pattern", banner + "coordinate pattern symmetric\n2 2 1\n2 1\n", "_ _ / 0 1 / 1 0"},
 		{"dense Matrix Market", banner + "array real general\n2 2\n1\n2\n3\n4\n", "_ _ / 1 3 / 2 4"},
@@ -70,7 +78,7 @@ func TestTenX(t *testing.T) {
 
 func TestShards(t *testing.T) {
 	root := folder(t, "part-9.csv", "id,x,k\na,1,u\n", "part-10.csv", "id,x,k\nb,2,\n", "part-1.csv", "id,x,k\n",
-		"day=2/part-11.csv", "id,x,k\n3,3,7\n", "_SUCCESS", "", ".part-9.csv", "junk", "README.txt", "junk", "old/part.csv", "junk")
+		"part-11.csv", "id,x,k\n3,3,7\n", "_SUCCESS", "", ".part-9.csv", "junk", "README.txt", "junk", "old/part.csv", "junk")
 	expect(t, "x k / a: 1 'u' / b: 2 '' / 3: 3 '7'", Options{}, root)
 	first := file(t, "a.csv", "x,y\n1,2\n")
 	expect(t, `!it has column "y" in place of "x"`, Options{}, first, file(t, "b.csv", "y,x\n1,2\n"))
@@ -80,12 +88,76 @@ func TestShards(t *testing.T) {
 	expect(t, "!holds no table", Options{}, t.TempDir())
 }
 
+func TestTheOrderOfAFolder(t *testing.T) {
+	for _, names := range [][]string{
+		{"city=Amsterdam/p.csv", "city=Berlin/p.csv", "city=Rome/p.csv"},
+		{"m=1/part-10.csv", "m=1/part-2.csv", "m=10/part-0.csv", "m=2/part-0.csv"}, // as pyarrow reads them
+		{"april.csv", "february.csv", "may.csv"},
+		{"p9-c0.csv", "p10-c0.csv", "p100-c0.csv"},
+		{"10b5c0de-0.csv", "9a1f00d2-0.csv"},
+	} {
+		var files []string
+		want := "x"
+		for i, name := range names {
+			files, want = append(files, name, fmt.Sprintf("x\n%d\n", i)), fmt.Sprint(want, " / ", i)
+		}
+		expect(t, want, Options{}, folder(t, files...))
+	}
+}
+
+func TestVersionedTablesAreRefused(t *testing.T) {
+	delta := folder(t, "day=1/0.csv", "x\n1\n", "_delta_log/0.json", "{}")
+	expect(t, "!a Delta Lake table", Options{}, delta)
+	expect(t, "!a Delta Lake table", Options{}, filepath.Join(delta, "day=1"))
+	expect(t, "!a Hudi table", Options{}, folder(t, "0.csv", "x\n1\n", ".hoodie/hoodie.properties", ""))
+	expect(t, "!an Iceberg table", Options{}, filepath.Join(folder(t, "data/0.csv", "x\n1\n", "metadata/v1.metadata.json", "{}"), "data"))
+}
+
+func TestOnlyWholeNumbersInTenXAreCounts(t *testing.T) {
+	for value, want := range map[string]string{"2.0": dataset.Counts, "0.693": "", "-2": ""} {
+		root := folder(t, "matrix.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 3\n1 2 "+value+"\n", "barcodes.tsv", "AA-1\nCC-1\n")
+		if schema, _ := mustRead(t, Options{}, root); schema.Holds != want {
+			t.Errorf("with %s it holds %q", value, schema.Holds)
+		}
+	}
+}
+
+func TestSparseDistancesMustListEveryPair(t *testing.T) {
+	const banner = "%%MatrixMarket matrix coordinate real symmetric\n"
+	check(t, Options{Distances: true}, []example{
+		{"all", banner + "3 3 3\n2 1 0\n3 1 2\n3 2 2\n", "_ _ _ / 0 0 2 / 0 0 2 / 2 2 0"},
+		{"neighbours", banner + "3 3 3\n1 1 0\n3 1 2\n3 2 2\n", "!leaves out some pairs"},
+	})
+}
+
+func TestMissingNumbersCompareAsNumbers(t *testing.T) {
+	check(t, Options{Missing: []string{"-999", "0.1"}}, []example{
+		{"text", "x,k\n-999.0,a\n-9.99e2,a\n0.10,a\n-99,-999.0\n", "x k / NaN 'a' / NaN 'a' / NaN 'a' / -99 ''"},
+		{"decimal commas", "x;y\n-999,00;0,1\n1,5;2\n", "x y / NaN NaN / 1.5 2"},
+		{"NumPy", npy("<f4", "False", "(3,)", []float32{-999, 0.1, 2}), "_ / NaN / NaN / 2"},
+		{"Parquet", parquetFile(t, []struct{ X int32 }{{-999}, {2}}), "X / NaN / 2"},
+		{"sparse", "%%MatrixMarket matrix coordinate real general\n2 1 1\n1 1 -999\n", "_ / NaN / 0"},
+	})
+}
+
+func TestOnlyTheSamplesOfACountTableAreItems(t *testing.T) {
+	const counts = "# Program:featureCounts v2.0.1\nGeneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\tb.bam\n" +
+		"g1\t1\t100\t200\t+\t101\t5\t6\ng2\t1;1\t300;500\t400;600\t-;-\t202\t7\t8\ng3\tX\t700\t800\t-\t101\t0\t9\n"
+	check(t, Options{Transpose: true}, []example{
+		{"featureCounts", counts, "g1 g2 g3 / a.bam: 5 7 0 / b.bam: 6 8 9"},
+		{"peaks", "peak,chrom,start,end,a\np1,1,10,20,3\np2,2,30,40,4\n", "p1 p2 / a: 3 4"},
+		{"measurements", "fish,Length,Mass\np,1,2\nq,3,4\n", "p q / Length: 1 3 / Mass: 2 4"},
+	})
+	check(t, Options{Transpose: true, Drop: []string{"length", "a.bam", "g1"}}, []example{{"dropped", counts, "g1 g2 g3 / b.bam: 6 8 9"}})
+}
+
 func TestAnnotations(t *testing.T) {
 	named, plain := file(t, "a.csv", "id,x\n01005,1\n1005,2\nc,3\n"), file(t, "b.csv", "x\n1\n2\n")
 	for _, c := range []struct{ data, sheet, want string }{
 		{named, "site,key\ngut,1005\nskin,01005\nnose,z\n", "x site / 01005: 1 'skin' / 1005: 2 'gut' / c: 3 ''"},
 		{named, "key,site\nu,gut\nv,skin\nw,gut\n", `!no column holds the items' ids, such as "01005"`},
 		{named, "key,site\nc,gut\nc,skin\n", `!the id "c" has two rows that differ`},
+		{named, `"","sex","BT"` + "\n" + `"01005","M","B2"` + "\n" + `"1005","F","T"` + "\n", "x sex BT / 01005: 1 'M' 'B2' / 1005: 2 'F' 'T' / c: 3 '' ''"},
 		{plain, "grade,site\n2,gut\n1,skin\n", "x grade site / 1 '2' 'gut' / 2 '1' 'skin'"},
 		{plain, "id,cluster\n2,7\n1,8\n", "x cluster / 1 '8' / 2 '7'"},
 		{plain, "a\nb\na\n", "!has 3 rows for its 2 items"},

@@ -19,7 +19,7 @@ func (s *sample) findHeader(line int, arriving bool) error {
 		return fault.Invalidf("--header must be auto, yes or no, not %s", quoted(s.options.Header))
 	}
 	s.findNumericColumns()
-	if titles := s.countTitles(); titles > 0 {
+	if titles := s.countTitles(); titles > 0 && !s.options.bare {
 		s.rows = s.rows[titles:]
 		s.notef("passed over the title above row %d", line+strings.Count(s.text[:s.rows[0].start], "\n"))
 	}
@@ -32,7 +32,7 @@ func (s *sample) findHeader(line int, arriving bool) error {
 	case first.comment >= 0:
 		names = s.commentedHeader(first.comment)
 	}
-	if names != nil {
+	if names != nil && !s.options.bare {
 		s.findSubheaders(line)
 	}
 	if len(s.rows) == 0 {
@@ -72,7 +72,7 @@ func (s *sample) findNumericColumns() {
 	rows = rows[min(1, len(rows)-1):min(len(rows), typedRows, 10+maxSampleRows/s.width)]
 	s.numeric = make([]bool, s.width)
 	for j := range s.numeric {
-		p := s.profile(rows, j)
+		p := s.profile(column(rows, j))
 		s.numeric[j] = p.numbers > 0 && p.numbers >= p.words
 	}
 }
@@ -140,11 +140,18 @@ func (s *sample) isHeader(cells []string, below []record) bool {
 	case numbers > 0:
 		return s.isHeaderOfNumbers(cells, below)
 	case slices.Contains(s.numeric, true):
-		return isIDName(cells[0])
+		return isIDName(cells[0]) || cells[0] == "" && s.namesBesideRowNames(cells, below)
 	case s.width == 1 && s.options.Labels:
 		return dataset.IsLabelName(cells[0]) || len(below) >= 10 && allRecur(column(below, 0))
 	}
 	return true
+}
+
+// namesBesideRowNames recognises the header that R and pandas write over text: an empty corner above ids, and words.
+func (s *sample) namesBesideRowNames(cells []string, below []record) bool {
+	ids := column(below, 0)
+	return len(cells) > 1 && allDistinct(ids) && !slices.Contains(ids, "") && !slices.ContainsFunc(ids, isFractional) &&
+		!slices.ContainsFunc(cells[1:], func(cell string) bool { return s.kind(cell) != wordCell })
 }
 
 // commentedHeader returns the names in the comment at start, if it has one for each column.
@@ -170,7 +177,11 @@ func (s *sample) isEmptyColumn(j int) bool {
 	return !slices.ContainsFunc(s.rows, func(r record) bool { return j < len(r.cells) && r.cells[j] != "" })
 }
 
-func isFractional(cell string) bool { return strings.ContainsAny(cell, ".,") }
+// isFractional is false for a whole number, also as pandas writes one beside gaps: 12347.0.
+func isFractional(cell string) bool {
+	mark := strings.IndexAny(cell, ".,")
+	return mark >= 0 && cell[mark+1:] != "0"
+}
 
 func tally(cells []string) map[string]int {
 	counts := make(map[string]int)

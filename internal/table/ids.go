@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // chooseID returns the id column, or -1. Cells gives the first cells of a column.
 //
 // A column of numbers is taken only on the word of its header. A column of text
-// is taken if its cells differ, and it comes before the numbers or is named like an id.
+// is taken if its cells differ, and it is named like an id or lies outside the numbers.
 func chooseID(names []string, roles []role, header bool, cells func(j int) []string, options Options) (int, error) {
 	first := slices.IndexFunc(roles, func(r role) bool { return r != unusedRole })
 	switch {
@@ -51,7 +52,38 @@ func chooseID(names []string, roles []role, header bool, cells func(j int) []str
 	if options.Transpose && roles[first] == textRole && !options.Labels {
 		return first, nil
 	}
+	if !header || options.Transpose {
+		return -1, nil
+	}
+	// The same again from the right, for ids that do not come first.
+	needed := slices.Concat(options.Used, options.Needed)
+	last, trailing := len(roles)-1, numeric || options.Labels
+	for j, role := range slices.Backward(roles) {
+		trailing = trailing && role != numberRole && (j == last || numeric)
+		likely := isIDName(names[j]) || j == last && names[j] == "" || trailing && role == textRole && areShort(cells(j))
+		if likely && role != unusedRole && len(cells(j)) >= fewestLateIDs && identifies(j) &&
+			!slices.ContainsFunc(needed, func(name string) bool { return refersTo(name, names, j) }) {
+			return j, nil
+		}
+	}
 	return -1, nil
+}
+
+// refersTo reports whether a name, a number from 1 or a range such as 2-5 stands for column j.
+func refersTo(reference string, names []string, j int) bool {
+	var low, high int
+	if _, err := fmt.Sscanf(strings.Replace(reference, ":", "-", 1), "%d-%d", &low, &high); err == nil && low <= j+1 && j+1 <= high {
+		return true
+	}
+	return reference != "" && strings.EqualFold(reference, names[j]) || reference == strconv.Itoa(j+1)
+}
+
+// fewestLateIDs is how many distinct cells it takes to tell ids from classes or counts, in a column that does not come first.
+const fewestLateIDs = 8
+
+// areShort tells ids from documents and remarks.
+func areShort(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return len(cell) > 64 })
 }
 
 func (o Options) hasUsualID(names []string) bool {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -56,7 +57,7 @@ func (t *Table) readJSON(in *input, options Options) error {
 			err = j.read(record, true)
 		}
 		if err != nil {
-			return err
+			return cmp.Or(j.refuseSparseVectors(), err)
 		}
 		sample, size = append(sample, record), size+len(record)
 	}
@@ -65,6 +66,9 @@ func (t *Table) readJSON(in *input, options Options) error {
 	}
 	if len(sample) == 1 && !options.Live && isWholeTable(gjson.Parse(sample[0])) {
 		return fault.Invalidf(`the file is one JSON object that holds a whole table, not one record for each item; in pandas, save it with to_json(orient="records")`)
+	}
+	if err := j.refuseSparseVectors(); err != nil {
+		return err
 	}
 	header, err := j.header()
 	if err != nil {
@@ -83,6 +87,7 @@ func (t *Table) readJSON(in *input, options Options) error {
 	}}
 	text := newLines(&guardedReader{Reader: rows, packed: source}, options.Live)
 	options.Delimiter, options.Decimal, options.Header, options.Skip, options.Vector = ",", ".", "no", 0, false
+	options.bare = true
 	if header != nil {
 		options.Header, text.number = "yes", 0 // so that rows count records
 	}
@@ -185,6 +190,17 @@ func (j *jsonTable) store(name string, value gjson.Result, learning bool, depth 
 	}
 	j.fields[i].cells = cells
 	return checkColumns(len(j.fields))
+}
+
+// refuseSparseVectors refuses {"indices": […], "values": […]}, whose values have no fixed places.
+func (j *jsonTable) refuseSparseVectors() error {
+	for _, field := range j.fields {
+		vector, isIndices := strings.CutSuffix(field.name, ".indices")
+		if _, hasValues := j.byName[vector+".values"]; isIndices && hasValues {
+			return fault.Invalidf("%s holds sparse vectors, as indices and values; save them as plain lists, or as a Matrix Market file", quoted(vector))
+		}
+	}
+	return nil
 }
 
 // header returns the row of names, or nil if the records are bare vectors.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -13,11 +14,12 @@ type market struct {
 	rows, cols, entries int
 	dense               bool // every cell is listed, column by column
 	pattern             bool // entries have no value, and count as 1
+	real                bool // values need not be whole
 	symmetric           bool // only the lower triangle is listed
 	byColumn            bool // the items are the columns
 }
 
-// readMatrixMarket reads a sparse matrix. With barcodes beside it, it is 10x Genomics' counts of genes by cells.
+// readMatrixMarket reads a sparse matrix. With barcodes beside it, it is 10x Genomics' genes by cells.
 func (t *Table) readMatrixMarket(text *lines, path string, options Options) error {
 	m, err := readMarketHeader(text)
 	if err != nil {
@@ -26,7 +28,7 @@ func (t *Table) readMatrixMarket(text *lines, path string, options Options) erro
 	var rowNames, columnNames []dataset.Column
 	t.format, t.schema = "Matrix Market", &dataset.Schema{}
 	if barcodes, genes := nameFiles(path); barcodes != "" {
-		t.format, t.schema.Holds, t.featuresInRows = "10x Genomics counts", dataset.Counts, true
+		t.format, t.featuresInRows = "a 10x Genomics matrix", true
 		if columnNames, err = readNames(barcodes, m.cols); err != nil {
 			return err
 		}
@@ -58,6 +60,12 @@ func (t *Table) readMatrixMarket(text *lines, path string, options Options) erro
 	if err != nil {
 		return err
 	}
+	if t.featuresInRows && (!m.real || holdCounts(rows)) {
+		t.format, t.schema.Holds = "10x Genomics counts", dataset.Counts
+	}
+	if options.Distances && items == features && !m.dense && countPairs(rows) < items*(items-1) {
+		return fault.Invalidf("the sparse matrix leaves out some pairs, which would be at distance 0; list every distance, or cluster the observations")
+	}
 	t.next = ahead(t, inSpans(items, rowsPerChunk(24+8*m.entries/items), func(lo, hi int) *dataset.Chunk {
 		c := &dataset.Chunk{Sparse: compress(rows, lo, hi)}
 		for _, name := range itemNames[min(lo, len(itemNames)):min(hi, len(itemNames))] {
@@ -66,6 +74,30 @@ func (t *Table) readMatrixMarket(text *lines, path string, options Options) erro
 		return c
 	}))
 	return nil
+}
+
+// holdCounts tells counts that were saved as real numbers from values that have been normalised.
+func holdCounts(items [][]sparseCell) bool {
+	for _, cells := range items {
+		for _, cell := range cells {
+			if value := float64(cell.value); value < 0 || value != math.Trunc(value) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// countPairs counts the entries off the diagonal.
+func countPairs(items [][]sparseCell) (pairs int) {
+	for item, cells := range items {
+		for _, cell := range cells {
+			if int(cell.column) != item {
+				pairs++
+			}
+		}
+	}
+	return pairs
 }
 
 func readMarketHeader(text *lines) (*market, error) {
@@ -77,7 +109,7 @@ func readMarketHeader(text *lines) (*market, error) {
 	if len(kind) != 5 || kind[3] == "complex" || kind[4] != "general" && (kind[4] != "symmetric" || kind[2] != "coordinate") {
 		return nil, fault.Invalidf("only real Matrix Market files are read, general or sparse and symmetric, not %s", quoted(banner))
 	}
-	m := &market{dense: kind[2] == "array", pattern: kind[3] == "pattern", symmetric: kind[4] == "symmetric"}
+	m := &market{dense: kind[2] == "array", pattern: kind[3] == "pattern", real: kind[3] == "real", symmetric: kind[4] == "symmetric"}
 	line, err := text.filledLine("%")
 	if err != nil {
 		return nil, orAtEnd(err, errNoRows)

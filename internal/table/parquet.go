@@ -32,39 +32,32 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 	if p.rows <= 0 {
 		return errNoRows
 	}
-	var names, unread []string
-	var roles []role
-	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid || e.NumChildren.V > 0 })
-	for i, path := range file.Schema().Columns() {
-		l := newLeaf(file, i, path, elements[i])
-		if err := l.probe(min(p.rows, parquetSampleRows)); err != nil {
-			return err
-		}
-		if l.role == unusedRole {
-			unread = append(unread, quoted(l.name))
-			continue
-		}
-		p.leaves, names, roles = append(p.leaves, l), append(names, l.name), append(roles, l.role)
-	}
-	if len(unread) > 0 {
-		t.notef("left out %s for holding neither numbers, vectors nor text", listed(unread))
-	}
-	if len(p.leaves) == 0 {
-		return errNoRows
-	}
-	if options.ID == "" && !options.hasUsualID(names) && len(names) > 1 && slices.Contains(names, pandasIndex) {
-		options.ID = pandasIndex
-	}
-	if options.like != nil && options.like.IDName != "" { // a vector makes places differ from leaves
-		options.ID, options.like = options.like.IDName, nil
-	}
-	id, err := chooseID(names, roles, true, func(j int) []string { return p.leaves[j].sample }, options)
-	if err != nil {
+	if p.leaves, err = t.findLeaves(file, options); err != nil {
 		return err
 	}
-	for _, name := range options.Text {
-		if j := slices.Index(names, name); j >= 0 {
-			p.leaves[j].role, p.leaves[j].length = textRole, 0
+	var names []string
+	var roles []role
+	for _, l := range p.leaves {
+		names, roles = append(names, l.name), append(roles, l.role)
+	}
+	index := readPandasIndex(file, names)
+	indexed := index.namesItems(names, options)
+	switch {
+	case indexed && len(index.columns) == 1:
+		options.ID, options.like = index.name, nil
+	case options.like != nil && options.like.IDName != "": // a vector makes places differ from leaves
+		options.ID, options.like = options.like.IDName, nil
+	}
+	id := -1
+	if !indexed || len(index.columns) == 1 {
+		if id, err = chooseID(names, roles, true, func(j int) []string { return p.leaves[j].sample }, options); err != nil {
+			return err
+		}
+	}
+	for _, l := range p.leaves {
+		l.inIndex = len(names) > 1 && slices.Contains(index.columns, l.name) && (indexed || options.ID != "none")
+		if l.inIndex || slices.Contains(options.Text, l.name) {
+			l.role, l.length = textRole, 0
 		}
 	}
 	t.format = "Parquet"
@@ -76,10 +69,42 @@ func (t *Table) readParquet(in *input, options Options) (err error) {
 	} else {
 		t.next = ahead(t, splitParquet(p, func(c *dataset.Chunk, cells []float64) { c.Float64 = cells }))
 	}
+	if indexed && id < 0 {
+		t.addIDs(index)
+	}
 	return nil
 }
 
-const pandasIndex = "__index_level_0__"
+// findLeaves returns the columns that can be read.
+func (t *Table) findLeaves(file *parquet.File, options Options) ([]*leaf, error) {
+	var all, leaves []*leaf
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid || e.NumChildren.V > 0 })
+	for i, path := range file.Schema().Columns() {
+		all = append(all, newLeaf(file, i, path, elements[i]))
+	}
+	all, err := foldKeyed(all, options)
+	if err != nil {
+		return nil, err
+	}
+	var unread []string
+	for _, l := range all {
+		if err := l.probe(int(file.NumRows())); err != nil {
+			return nil, err
+		}
+		if l.role == unusedRole {
+			unread = append(unread, quoted(l.name))
+		} else {
+			leaves = append(leaves, l)
+		}
+	}
+	if len(unread) > 0 {
+		t.notef("left out %s for holding neither numbers, vectors nor text", listed(unread))
+	}
+	if len(leaves) == 0 {
+		return nil, errNoRows
+	}
+	return leaves, nil
+}
 
 // openParquet refuses a file whose footer declares far more than its size can hold.
 func openParquet(in *input) (*parquet.File, error) {
@@ -115,7 +140,7 @@ func (p *parquetTable) schema(id int) (*dataset.Schema, error) {
 			return nil, err
 		}
 		for _, name := range elementNames(l.name, l.length) {
-			s.Columns = append(s.Columns, dataset.Column{Name: name, Text: l.role == textRole})
+			s.Columns = append(s.Columns, dataset.Column{Name: name, Text: l.role == textRole, Annotation: l.inIndex})
 		}
 		if l.role == numberRole {
 			l.offset, p.width, p.single = p.width, p.width+max(1, l.length), p.single && l.single

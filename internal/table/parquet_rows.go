@@ -75,12 +75,12 @@ func stripCutter[T float32 | float64](l *leaf) func(rows int) (strip[T], error) 
 			return s, err
 		}
 	}
-	c := numberCursor[T](l)
+	nextVector, c := vectorReader[T](l)
 	return func(rows int) (s strip[T], err error) {
 		if l.repeated {
 			s.vectors = make([][]T, rows)
 			for i := 0; i < rows && err == nil; i++ {
-				s.vectors[i], err = c.row()
+				s.vectors[i], err = nextVector()
 			}
 		} else {
 			s.numbers, err = c.take(rows)
@@ -133,7 +133,9 @@ func interleave[T float32 | float64](dst []T, stride int, columns [][]T) {
 		}
 	}
 	for ; j < len(columns); j++ {
-		scatter(dst[j:], stride, columns[j])
+		for i, value := range columns[j] {
+			dst[i*stride+j] = value
+		}
 	}
 }
 

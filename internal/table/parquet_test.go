@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -120,4 +121,61 @@ func TestParquetColumnsOfEveryRunBetweenTextsAndVectors(t *testing.T) {
 	if _, all := mustRead(t, Options{}, file(t, "a.parquet", parquetFile(t, rows, parquet.SchemaOf(rows[0])))); !slices.Equal(all.Float64, want) {
 		t.Errorf("read %v", all.Float64)
 	}
+}
+
+func TestPandasIndexNamesTheItems(t *testing.T) {
+	type row struct {
+		X    float64 `parquet:"x"`
+		User int64   `parquet:"user"`
+		Week int64   `parquet:"week"`
+	}
+	indexed := func(levels string) string {
+		return parquetFile(t, []row{{1.5, 70, 1}, {2.5, 30, 1}}, parquet.KeyValueMetadata("pandas", `{"index_columns": [`+levels+`]}`))
+	}
+	const plain, named = "x user week / 1.5 70 1 / 2.5 30 1", `{"kind": "range", "name": "n", "start": 10, "stop": 20, "step": 5}`
+	check(t, Options{}, []example{
+		{"a column", indexed(`"user"`), "x week / 70: 1.5 1 / 30: 2.5 1"},
+		{"two levels", indexed(`"user", "week"`), "x user week / 70_1: 1.5 '70' '1' / 30_1: 2.5 '30' '1'"},
+		{"a named range", indexed(named), "x user week / 10: 1.5 70 1 / 15: 2.5 30 1"},
+		{"row numbers", indexed(`{"kind": "range", "name": null, "start": 0, "stop": 2, "step": 1}`), plain},
+		{"the range of a longer table", indexed(`{"kind": "range", "name": "n", "start": 0, "stop": 9, "step": 1}`), plain},
+	})
+	check(t, Options{ID: "x"}, []example{{"other ids", indexed(`"user"`), "user week / 1.5: '70' 1 / 2.5: '30' 1"}})
+	check(t, Options{ID: "none"}, []example{{"no ids", indexed(named), plain}})
+	expect(t, "x user week"+strings.Repeat(" / 10: 1.5 70 1 / 15: 2.5 30 1", 2), Options{}, folder(t, "0.parquet", indexed(named), "1.parquet", indexed(named)))
+}
+
+func TestParquetMapsAreNotReadByPosition(t *testing.T) {
+	type row struct {
+		X float64            `parquet:"x"`
+		M map[string]float64 `parquet:"m"`
+	}
+	content := parquetFile(t, []row{{1, map[string]float64{"a": 5}}, {2, map[string]float64{"b": 6}}})
+	check(t, Options{}, []example{{"refused", content, `!the column "m" lists its values beside keys`}})
+	type nested struct {
+		M map[int32]struct{ A float64 } `parquet:"m"`
+	}
+	check(t, Options{}, []example{{"of structs", parquetFile(t, []nested{{map[int32]struct{ A float64 }{7: {1}}}}), `!the column "m" lists`}})
+	check(t, Options{Text: []string{"m"}}, []example{{"dropped", content, "x m / 1 '5' / 2 '6'"}})
+	check(t, Options{Used: []string{"x"}}, []example{{"not used", content, "x m / 1 '5' / 2 '6'"}})
+}
+
+func TestSparkVectorsAreReadByIndex(t *testing.T) {
+	type vector struct {
+		Type    int32     `parquet:"type"`
+		Size    *int32    `parquet:"size,optional"`
+		Indices []int32   `parquet:"indices,list"`
+		Values  []float64 `parquet:"values,list"`
+	}
+	type row struct {
+		V *vector `parquet:"v,optional"`
+	}
+	three := new(int32(3))
+	sparse := row{&vector{0, three, []int32{0, 2}, []float64{5, 6}}}
+	check(t, Options{}, []example{
+		{"mixed", parquetFile(t, []row{sparse, {&vector{Type: 1, Values: []float64{7, 8, 9}}}, {&vector{Size: three}}, {}}),
+			"v_1 v_2 v_3 / 5 0 6 / 7 8 9 / 0 0 0 / NaN NaN NaN"},
+		{"outside", parquetFile(t, []row{sparse, {&vector{0, three, []int32{3}, []float64{1}}}}), "!do not fit its size"},
+		{"huge", parquetFile(t, slices.Repeat([]row{{&vector{Size: new(int32(1 << 18))}}}, 1000)), "!which stays sparse"},
+	})
 }

@@ -13,13 +13,10 @@ type profile struct {
 	fractions      int // numbers with a decimal mark
 }
 
-func (s *sample) profile(rows []record, j int) profile {
+func (s *sample) profile(cells []string) profile {
 	var p profile
-	for _, row := range rows {
-		if j >= len(row.cells) {
-			continue
-		}
-		switch cell := row.cells[j]; s.kind(cell) {
+	for _, cell := range cells {
+		switch s.kind(cell) {
 		case numberCell:
 			p.numbers++
 			if strings.IndexByte(cell, s.point) >= 0 {
@@ -41,7 +38,13 @@ func (s *sample) assignRoles() error {
 		used[findColumn(s.names, name)] = true
 	}
 	for j := range s.roles {
-		s.roles[j] = s.roleOf(j, used)
+		cells := column(s.rows, j)
+		switch unused := len(used) > 0 && !used[j] && !used[-1]; {
+		case s.isLocus(j) && !used[j], unused && s.profile(cells).words > 0:
+			s.roles[j] = textRole
+		default:
+			s.roles[j] = s.roleOf(cells, s.names[j], j, used[j])
+		}
 	}
 	s.findMargins()
 	s.findVectors()
@@ -74,34 +77,45 @@ func (l *layout) applyOptions(rows []record, header bool, options Options) (int,
 	return id, err
 }
 
-// roleOf tells numbers from text. A few words among numbers leave a column
+// roleOf tells numbers from text, in column j. A few words among numbers leave it
 // numeric, so that they are reported and the column is not silently lost.
-func (s *sample) roleOf(j int, used map[int]bool) role {
-	p := s.profile(s.rows, j)
+func (s *sample) roleOf(cells []string, name string, j int, used bool) role {
+	p := s.profile(cells)
 	switch {
 	case p.numbers+p.words == 0:
 		s.undecided = append(s.undecided, j)
 		return numberRole
-	case p.words == 0 && s.header && p.fractions == 0 && !used[j] && !s.options.Labels && areCodes(s.rows, j):
-		s.notef("%s has leading zeros, and is read as text", columnName(j, s.names[j]))
+	case p.words == 0 && s.header && p.fractions == 0 && !used && !s.options.Labels && areCodes(cells, j):
+		s.notef("%s has leading zeros, and is read as text", columnName(j, name))
 		return textRole
 	case p.words == 0:
 		return numberRole
-	case p.numbers == 0 && !s.options.Labels && s.haveUnit(j):
-		s.notef("%s has a unit in every cell, and is read as text; take the unit out to make it a feature", columnName(j, s.names[j]))
+	case p.numbers == 0 && !s.options.Labels && s.haveUnit(cells):
+		s.notef("%s has a unit in every cell, and is read as text; take the unit out to make it a feature", columnName(j, name))
 		return textRole
-	case p.numbers == 0 || s.options.Labels || len(used) > 0 && !used[j] && !used[-1]:
+	case p.numbers == 0 || s.options.Labels:
 		return textRole
 	}
-	words := slices.DeleteFunc(column(s.rows, j), func(cell string) bool { return s.kind(cell) != wordCell })
+	words := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return s.kind(cell) != wordCell })
 	varied := len(tally(words)) > 2 && 10*p.words > p.numbers && p.fractions == 0
-	if p.words <= p.numbers && !varied && !isIDName(s.names[j]) {
+	if p.words <= p.numbers && !varied && !isIDName(name) {
 		return numberRole
 	}
-	if 4*p.numbers > p.words && !isIDName(s.names[j]) {
-		s.notef("%s mixes numbers with words such as %s, and is read as text", columnName(j, s.names[j]), quoted(words[0]))
+	if 4*p.numbers > p.words && !isIDName(name) {
+		s.notef("%s mixes numbers with words such as %s, and is read as text", columnName(j, name), quoted(words[0]))
 	}
 	return textRole
+}
+
+// isLocus recognises the columns that place a gene on the genome, which featureCounts
+// and BED files have before the samples.
+func (s *sample) isLocus(j int) bool {
+	is := func(name string, words ...string) bool { return slices.Contains(words, strings.ToLower(name)) }
+	if !is(s.names[j], "chr", "chrom", "start", "end", "strand", "length") {
+		return false
+	}
+	chromosome := slices.IndexFunc(s.names[:j+1], func(name string) bool { return is(name, "chr", "chrom", "#chr", "#chrom", "chromosome") })
+	return s.names[0] == "Geneid" || s.options.Transpose && chromosome >= 0
 }
 
 // settleLateColumns looks further for the first value of each column that the sample left empty.
@@ -138,27 +152,26 @@ func (s *sample) settleLateColumns(text *lines) error {
 }
 
 // haveUnit recognises a column of numbers that all end in one word, such as "12.5 cm".
-func (s *sample) haveUnit(j int) bool {
+func (s *sample) haveUnit(cells []string) bool {
 	unit := ""
-	return !slices.ContainsFunc(s.rows, func(r record) bool {
-		if j >= len(r.cells) || s.isMissingText(r.cells[j]) {
+	return !slices.ContainsFunc(cells, func(cell string) bool {
+		if s.isMissingText(cell) {
 			return false
 		}
-		_, end := scanNumber(r.cells[j], 0, s.point)
-		unit = cmp.Or(unit, r.cells[j][end:])
-		return end == 0 || r.cells[j][end:] != unit || strings.ContainsFunc(strings.TrimRight(unit, "23"), unicode.IsDigit)
+		_, end := scanNumber(cell, 0, s.point)
+		unit = cmp.Or(unit, cell[end:])
+		return end == 0 || cell[end:] != unit || strings.ContainsFunc(strings.TrimRight(unit, "23"), unicode.IsDigit)
 	})
 }
 
 // areCodes recognises digits of one length, some with a leading zero, such as the postcode 01005.
 // Three digits are more often a bearing or an amount, unless they come first.
-func areCodes(rows []record, j int) bool {
+func areCodes(cells []string, j int) bool {
 	length, padded := 0, false
-	for _, row := range rows {
-		if j >= len(row.cells) || row.cells[j] == "" || isMissingNumber(row.cells[j]) {
+	for _, cell := range cells {
+		if cell == "" || isMissingNumber(cell) {
 			continue
 		}
-		cell := row.cells[j]
 		if len(cell) < 3+min(j, 1) || length > 0 && len(cell) != length || strings.Trim(cell, "0123456789") != "" {
 			return false
 		}

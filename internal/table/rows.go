@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -31,6 +32,8 @@ type layout struct {
 	emptyRows bool
 	endMark   string // a line that is no row
 	footer    *footer
+
+	commentedRows atomic.Int64 // that have been passed over
 }
 
 func (l *layout) schema() *dataset.Schema {
@@ -62,6 +65,9 @@ func (l *layout) parse(s string, number int) (*dataset.Chunk, error) {
 	for i := 0; i < len(s); {
 		if s[i]-'0' >= 10 && (s[i] != '-' || strings.HasPrefix(s[i:], "--")) {
 			if next := l.skipLine(s, i); next > i {
+				if l.isCommentedRow(s[i:next]) {
+					l.commentedRows.Add(1)
+				}
 				i = next
 				continue
 			}
@@ -88,8 +94,7 @@ func (l *layout) newBlock(rows int) *block {
 		switch role {
 		case numberRole:
 			numbers++
-			// The user's missing values may look like numbers, and a delimiter like a decimal point.
-			if len(l.missing) == 0 && l.point != l.delimiter {
+			if l.point != l.delimiter {
 				b.runs[j] = b.runs[j+1] + 1
 			}
 		case textRole:
@@ -175,7 +180,7 @@ func (l *layout) skipLine(s string, i int) int {
 		j++
 	}
 	switch rest := s[j:]; {
-	case rest == "" || rest[0] == '\n' || rest == "\x1a" || strings.HasPrefix(rest, codeFence):
+	case rest == "" || rest[0] == '\n' || rest == "\x1a" || isCodeFence(rest):
 	case l.arff && rest[0] == '%':
 	case isRuling(s[i:]):
 	case l.endMark != "" && strings.HasPrefix(rest, l.endMark):
@@ -186,8 +191,11 @@ func (l *layout) skipLine(s string, i int) int {
 	return lineEnd(s, j)
 }
 
-// codeFence surrounds a table that was copied from a README or a chat.
-const codeFence = "```"
+// isCodeFence reports whether text starts with a line that surrounds a table copied from a README or a chat.
+func isCodeFence(text string) bool {
+	language, fenced := strings.CutPrefix(text, "```")
+	return fenced && strings.Trim(language[:lineEnd(language, 0)], "abcdefghijklmnopqrstuvwxyz ,;\t\r\n") == ""
+}
 
 // isRuling reports whether text starts with a line that a table printed by a database,
 // or written in Markdown, has among its rows: a rule of dashes, or a count of the rows.
@@ -212,8 +220,21 @@ func isHashed(text string) bool {
 
 // isHashedRow tells a row such as "#12,0.5,3" from a comment.
 func (d dialect) isHashedRow(s string, i, width int) bool {
-	cells, _ := d.record(s[i:lineEnd(s, i)], 0)
+	cells, _ := d.record(s, i)
+	if cells[0] == "#" && d.delimiter != ' ' { // an id, unless it starts a header
+		return len(cells) >= width && slices.ContainsFunc(cells, isNumber)
+	}
 	return len(cells) >= width && (width == 1 || filled(cells) > 1) && !strings.HasPrefix(cells[0], "# ") && cells[0] != "#"
+}
+
+// isCommentedRow reports whether a line that was passed over would be a row but for its #.
+func (l *layout) isCommentedRow(line string) bool {
+	uncommented, hashed := strings.CutPrefix(strings.TrimLeft(line, " "), "#")
+	if !hashed {
+		return false
+	}
+	cells, _ := l.record(uncommented, 0)
+	return len(cells) == len(l.roles) && slices.ContainsFunc(cells, func(cell string) bool { return l.kind(cell) == numberCell })
 }
 
 // explain says why the record at s[i:] was refused at column j.

@@ -54,7 +54,7 @@ func detect(text *lines, options Options) (*sample, error) {
 	if err := s.split(); err != nil {
 		return nil, err
 	}
-	if err := s.choosePoint(); err != nil {
+	if s.point, err = choosePoint(s.rows, s.delimiter, options); err != nil {
 		return nil, err
 	}
 	if s.footer = s.newFooter(); text.ended {
@@ -81,7 +81,7 @@ func (d dialect) records(text string, limit int, keep func(start int) bool) []re
 			continue
 		}
 		cells, next := d.record(text, i)
-		if filled(cells) > 0 && !strings.HasPrefix(cells[0], codeFence) && !isRuling(text[i:]) {
+		if filled(cells) > 0 && !isCodeFence(text[i:]) && !isRuling(text[i:]) {
 			rows = append(rows, record{cells, i, comment})
 			comment = -1
 		}
@@ -93,25 +93,29 @@ func (d dialect) records(text string, limit int, keep func(start int) bool) []re
 // split finds the records and their usual width.
 func (s *sample) split() error {
 	s.rows = s.records(s.text, maxSampleRows, nil)
-	if strings.Contains(s.text, "#") {
-		all := s.records(s.text, scoredRows, func(int) bool { return true })
-		plain := spelling{point: '.', missing: s.missing}
-		if len(s.rows) > 1 {
-			last := s.rows[len(s.rows)-1].cells[0]
-			s.hashedRows = plain.kind(strings.Replace(last, ",", ".", 1)) == wordCell
-			all = s.rows
-		} else {
-			s.hashedRows = len(all) > 2
-		}
-		if width := usualWidth(all); s.hashedRows {
-			s.rows = s.records(s.text, maxSampleRows, func(i int) bool { return s.isHashedRow(s.text, i, width) })
-		}
+	usual := s.rows
+	if len(s.rows) > 1 {
+		s.hashedRows = s.startWithWords(s.rows[len(s.rows)/2:])
+	} else { // perhaps every id starts with #
+		usual = s.records(s.text, scoredRows, func(int) bool { return true })
+		s.hashedRows = len(usual) > 2
+	}
+	if width := usualWidth(usual); s.hashedRows && strings.Contains(s.text, "#") {
+		s.rows = s.records(s.text, maxSampleRows, func(i int) bool { return s.isHashedRow(s.text, i, width) })
 	}
 	if len(s.rows) == 0 {
 		return errNoRows
 	}
 	s.width = usualWidth(s.rows)
 	return checkColumns(s.width - 1)
+}
+
+// startWithWords reports whether the first column holds text, in which # is a character like any other.
+func (s *sample) startWithWords(rows []record) bool {
+	plain, width := spelling{point: '.', missing: s.missing}, usualWidth(rows)
+	return slices.ContainsFunc(rows, func(r record) bool {
+		return len(r.cells) == width && plain.kind(strings.Replace(r.cells[0], ",", ".", 1)) == wordCell
+	})
 }
 
 // usualWidth is the commonest number of cells; the greatest, if they tie. Lone
@@ -143,22 +147,24 @@ func column(rows []record, j int) []string {
 }
 
 // choosePoint decides between decimal points and decimal commas, by the cells that only one of them can read.
-func (s *sample) choosePoint() error {
-	switch s.point = '.'; s.options.Decimal {
+func choosePoint(rows []record, delimiter byte, options Options) (byte, error) {
+	switch options.Decimal {
 	case ".", "point":
-		return nil
+		return '.', nil
 	case ",", "comma":
-		s.point = ','
-		return nil
+		return ',', nil
 	case "":
 	default:
-		return fault.Invalidf(`--decimal must be "." or ",", not %s`, quoted(s.options.Decimal))
+		return 0, fault.Invalidf(`--decimal must be "." or ",", not %s`, quoted(options.Decimal))
 	}
-	if s.delimiter != ';' && (!strings.Contains(s.text, ",") || s.delimiter == ',' && !strings.Contains(s.text, `"`)) {
-		return nil
+	hasComma := func(r record) bool {
+		return slices.ContainsFunc(r.cells, func(cell string) bool { return strings.Contains(cell, ",") })
+	}
+	if delimiter != ';' && !slices.ContainsFunc(rows, hasComma) {
+		return '.', nil
 	}
 	points, commas, doubtful := 0, 0, ""
-	for _, row := range s.rows {
+	for _, row := range rows {
 		for _, cell := range row.cells {
 			if !strings.ContainsAny(cell, ".,") {
 				continue
@@ -176,15 +182,15 @@ func (s *sample) choosePoint() error {
 	}
 	switch {
 	case commas > points:
-		s.point = ','
-	case points > 0 || doubtful == "" || s.options.Labels:
-	case s.delimiter == ';' && strings.Contains(doubtful, ","):
-		s.point = ','
-	case s.delimiter == ',' || s.delimiter != ';' && !strings.Contains(doubtful, ","):
-	default:
-		return fault.Invalidf("%s could have a decimal mark or a thousands separator, and no other cell tells which; say --decimal point or --decimal comma", quoted(doubtful))
+		return ',', nil
+	case points > 0 || doubtful == "" || options.Labels:
+		return '.', nil
+	case delimiter == ';' && strings.Contains(doubtful, ","):
+		return ',', nil
+	case delimiter == ',' || delimiter != ';' && !strings.Contains(doubtful, ","):
+		return '.', nil
 	}
-	return nil
+	return 0, fault.Invalidf("%s could have a decimal mark or a thousands separator, and no other cell tells which; say --decimal point or --decimal comma", quoted(doubtful))
 }
 
 func (s *sample) notef(format string, args ...any) {

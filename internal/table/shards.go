@@ -1,14 +1,10 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/concord/concord/internal/dataset"
 	"github.com/concord/concord/internal/fault"
@@ -87,74 +83,4 @@ func differ(shard, first *dataset.Schema) string {
 		}
 	}
 	return ""
-}
-
-// Files lists the files that opening each of some paths may read. It passes over
-// those that cannot be listed, which Open refuses.
-func Files(paths []string) []string {
-	var files []string
-	for _, path := range paths {
-		shards, _ := listShards([]string{path})
-		for _, shard := range shards {
-			files = append(files, shard)
-			if barcodes, features := nameFiles(shard); barcodes != "" {
-				files = append(files, barcodes, features)
-			}
-		}
-	}
-	return files
-}
-
-// listShards replaces each folder by the tables in it.
-func listShards(paths []string) ([]string, error) {
-	var files []string
-	for _, path := range paths {
-		if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		inside, err := listFolder(path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		files = append(files, inside...)
-	}
-	if len(files) == 0 {
-		return nil, fault.Invalidf("no input was named")
-	}
-	return files, nil
-}
-
-// listFolder finds the files of a folder's main format, in the order of their
-// names. It leaves out what Spark and others put beside them, such as _SUCCESS.
-func listFolder(folder string) ([]string, error) {
-	byExtension := map[string][]string{}
-	err := filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {
-		hidden := err == nil && filepath.Clean(path) != filepath.Clean(folder) && strings.ContainsAny(entry.Name()[:1], "._")
-		switch {
-		case err != nil:
-			return pathError(err)
-		case entry.IsDir() && filepath.Clean(path) != filepath.Clean(folder) && (hidden || !strings.Contains(entry.Name(), "=")):
-			return filepath.SkipDir // only partitions, named key=value, are part of the table
-		case !entry.IsDir() && !hidden:
-			byExtension[extension(path)] = append(byExtension[extension(path)], path)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if main := slices.DeleteFunc(slices.Clone(byExtension[".mtx"]), func(path string) bool {
-		return !strings.Contains(filepath.Base(path), "matrix.mtx")
-	}); len(main) > 0 {
-		return main, nil // the others are layers of the same cells
-	}
-	for _, kind := range []string{".mtx", ".parquet", ".npy", ".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".txt", ""} {
-		if files := byExtension[kind]; len(files) > 0 {
-			// Shorter names first, so that part-9 comes before part-10.
-			slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-			return files, nil
-		}
-	}
-	return nil, fault.Invalidf("the folder holds no table")
 }

@@ -44,13 +44,18 @@ func (s spelling) kind(cell string) cellKind {
 	return kind
 }
 
+// isNumber reports whether a cell is a number under either decimal mark.
+func isNumber(cell string) bool {
+	return spelling{point: '.'}.kind(cell) == numberCell || spelling{point: ','}.kind(cell) == numberCell
+}
+
+// missingTexts are the cells that are missing values in any column.
+var missingTexts = []string{"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", `\N`}
+
 // isMissingText is narrower than isMissingNumber, since "none" and "-" can be categories.
 func (s spelling) isMissingText(cell string) bool {
-	switch cell {
-	case "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", `\N`:
-		return true
-	}
-	return slices.Contains(s.missing, cell)
+	const longest = 4 // which spares most cells the search
+	return len(cell) <= longest && slices.Contains(missingTexts, cell) || slices.Contains(s.missing, cell)
 }
 
 func isMissingNumber(cell string) bool {

@@ -42,7 +42,7 @@ func (s *sample) subheader(cells []string) (name string, words int, ok bool) {
 		}
 		numeric++
 	}
-	return name, words, len(cells) >= s.width && numeric > 1 && 2*(words+dashes) > numeric
+	return name, words, len(cells) >= s.width && numeric > 1 && words > 0 && 2*(words+dashes) > numeric
 }
 
 // itemNotes returns the cells of the describing rows that lie in numeric columns.

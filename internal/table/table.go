@@ -23,7 +23,9 @@ type Options struct {
 	ID          string   // the file's id column, by name or by number from 1, or "none"
 	UsualID     string   // without ID, the name of the id column if the file has such a column
 	Text        []string // the file's columns to read as text, whatever they hold
+	Drop        []string // with Transpose, the names of the file's columns that are to be no items
 	Used        []string // if any, the only columns in which a stray word is an error, and in which codes are numbers
+	Needed      []string // more columns that a job needs, such as those of a model, which are then not taken for ids after the numbers
 	Missing     []string // more spellings of a missing value
 	Sheet       string   // a workbook's sheet, by name or by number from 1
 	Transpose   bool     // swap the format's usual items and features
@@ -33,6 +35,8 @@ type Options struct {
 	Labels bool
 	// KeepNumbers exempts from Labels the columns that a format stores as numbers.
 	KeepNumbers bool
+	// Distances refuses a sparse matrix that leaves out some pairs, which would be at distance 0.
+	Distances bool
 	// Vector reads a lone line of numbers as a column.
 	Vector bool
 	// Live makes Next return the rows that have arrived, without waiting for
@@ -42,6 +46,7 @@ type Options struct {
 	Stdin io.Reader
 
 	like *dataset.Schema // the first shard's, which later shards follow
+	bare bool            // the text has no titles, units, totals or remarks: every row under the header is an item
 }
 
 // Table is an open table. It is a dataset.Reader whose chunks are never reused.
@@ -53,9 +58,11 @@ type Table struct {
 	name           string   // for messages
 	format         string   // in words, such as "comma-separated text"
 	remarks        []string // what else was detected
+	point          byte     // the decimal mark
 	featuresInRows bool     // the format's usual items are its columns
 	transposed     bool     // the items are the file's columns
 	oriented       bool     // the reader has applied Options.Transpose itself
+	dropped        []string // those of Options.Drop that were columns of the file
 	// itemNotes are text columns that describe the file's numeric columns.
 	itemNotes []textColumn
 }
@@ -117,6 +124,9 @@ func (t *Table) Notes() []string {
 	}
 	return append([]string{layout + "; items are the " + items + " (--transpose switches)"}, t.remarks...)
 }
+
+// Dropped returns those of Options.Drop that the table has left out.
+func (t *Table) Dropped() []string { return t.dropped }
 
 func (t *Table) notef(format string, args ...any) {
 	t.remarks = append(t.remarks, fmt.Sprintf(format, args...))

@@ -36,7 +36,7 @@ func (t *Table) dropTotals() {
 			return nil, err
 		}
 		items := c.Rows
-		for items > max(0, c.Rows-maxTotals) && totalsName(c, items-1) != "" {
+		for items > max(0, c.Rows-maxTotals) && slices.ContainsFunc(textsOfRow(c, items-1), isTotalsName) {
 			items--
 		}
 		if items == c.Rows {
@@ -44,11 +44,13 @@ func (t *Table) dropTotals() {
 		}
 		above.add(c, items)
 		for i := items; i < c.Rows; i++ {
-			if !above.match(c.Float64[i*width:][:width]) {
+			row := c.Float64[i*width:][:width]
+			if !above.areSums(row) && !(above.areMeans(row) && isNamedApart(c, i)) {
 				return c, nil
 			}
 		}
-		t.notef("passed over the row %s at the end, which sums up the others", quoted(totalsName(c, items)))
+		names := textsOfRow(c, items)
+		t.notef("passed over the row %s at the end, which sums up the others", quoted(names[slices.IndexFunc(names, isTotalsName)]))
 		if items == 0 {
 			return nil, io.EOF
 		}
@@ -56,16 +58,32 @@ func (t *Table) dropTotals() {
 	}
 }
 
-// totalsName returns the cell that calls a row a total, or "".
-func totalsName(c *dataset.Chunk, row int) string {
+// textsOfRow returns a row's id and its text cells.
+func textsOfRow(c *dataset.Chunk, row int) []string {
+	var texts []string
 	for _, cells := range append([][]string{c.IDs}, c.Texts...) {
-		if row < len(cells) && slices.Contains(
-			[]string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "mean", "average"},
-			strings.ToLower(strings.TrimRight(cells[row], ": "))) {
-			return cells[row]
+		if row < len(cells) {
+			texts = append(texts, cells[row])
 		}
 	}
-	return ""
+	return texts
+}
+
+func isTotalsName(cell string) bool {
+	return slices.Contains([]string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "mean", "average"},
+		strings.ToLower(strings.TrimRight(cell, ": ")))
+}
+
+// isNamedApart tells a row of means from an item that is merely "average": its name
+// is its only text, and no row above has the same.
+func isNamedApart(c *dataset.Chunk, row int) bool {
+	texts := textsOfRow(c, row)
+	for above := range row {
+		if slices.Equal(textsOfRow(c, above), texts) {
+			return false
+		}
+	}
+	return filled(texts) == 1
 }
 
 type totals struct {
@@ -87,16 +105,34 @@ func (t *totals) add(c *dataset.Chunk, rows int) {
 	}
 }
 
-// match reports whether most of a row's values are their columns' sums or means, as rounded for show.
-func (t *totals) match(row []float64) bool {
-	agree := 0
+func (t *totals) mean(j int) float64 { return t.sums[j] / float64(t.rows-t.gaps[j]) }
+
+// areSums reports whether at least half of a row's values are their columns' sums, which no item
+// comes near by chance, or means beside such a sum. The rest may be rates.
+func (t *totals) areSums(row []float64) bool {
+	sums, means, others := 0, 0, 0
 	for j, value := range row {
 		near := func(want float64) bool { return math.Abs(value-want) <= 0.01*math.Abs(want)+0.005 }
-		if near(t.sums[j]) || near(t.sums[j]/float64(t.rows-t.gaps[j])) {
-			agree++
-		} else if !math.IsNaN(value) {
-			agree--
+		switch {
+		case near(t.mean(j)):
+			means++
+		case near(t.sums[j]):
+			sums++
+		case !math.IsNaN(value):
+			others++
 		}
 	}
-	return agree >= 0 && t.rows > 1
+	return t.rows > 1 && sums > 0 && sums+means >= others
+}
+
+// areMeans reports whether every value in a row is its column's mean, to the last digit that it shows.
+// An ordinary item may well lie near the means.
+func (t *totals) areMeans(row []float64) bool {
+	for j, value := range row {
+		_, decimals, _ := strings.Cut(numberText(value), ".")
+		if math.Abs(value-t.mean(j)) > 0.5*math.Pow10(-len(decimals))+1e-9*math.Abs(value) {
+			return false
+		}
+	}
+	return t.rows > 1
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/concord/concord/internal/dataset"
 )
@@ -14,8 +15,8 @@ type textColumn struct {
 }
 
 // transpose reads the whole table and makes items of its numeric columns, or
-// of its text columns if it has no others.
-func (t *Table) transpose() error {
+// of its text columns if it has no others. It leaves out the columns named in drop.
+func (t *Table) transpose(drop []string) error {
 	old := t.schema
 	width, _ := old.Widths()
 	var chunks []*dataset.Chunk
@@ -33,11 +34,19 @@ func (t *Table) transpose() error {
 	}); err != nil {
 		return err
 	}
+	// A feature's name or number is left to the job.
+	drop = slices.DeleteFunc(slices.Clone(drop), func(name string) bool {
+		number, err := strconv.Atoi(name)
+		return err == nil && number <= len(schema.Columns) || hasColumn(schema, name) || !hasColumn(old, name)
+	})
 	var ids, left []string
-	for _, column := range old.Columns {
-		if column.Text == (width == 0) {
-			ids = append(ids, column.Name)
-		} else if !t.featuresInRows {
+	var slots []int // of the items among the old columns
+	for j, slot := range old.Slots() {
+		switch column := old.Columns[j]; {
+		case slices.ContainsFunc(drop, func(name string) bool { return strings.EqualFold(name, column.Name) }):
+		case column.Text == (width == 0):
+			ids, slots = append(ids, column.Name), append(slots, slot)
+		case !t.featuresInRows:
 			left = append(left, quoted(column.Name))
 		}
 	}
@@ -54,38 +63,50 @@ func (t *Table) transpose() error {
 	for _, note := range t.itemNotes {
 		schema.Columns = append(schema.Columns, dataset.Column{Name: note.name, Text: true, Annotation: true})
 	}
-	t.schema, t.transposed = schema, true
+	t.schema, t.transposed, t.dropped = schema, true, drop
 	// Eight items at least, so that each cache line of the source is used whole.
 	t.next = ahead(t, inSpans(items, max(8, rowsPerChunk(8*features)), func(lo, hi int) *dataset.Chunk {
 		c := &dataset.Chunk{}
 		switch {
 		case width == 0:
-			c.Texts = textsOfColumns(chunks, lo, hi)
+			c.Texts = textsOfColumns(chunks, slots[lo:hi])
 		case !slices.ContainsFunc(chunks, func(c *dataset.Chunk) bool { return c.Float32 == nil }):
-			c.Float32 = numbersOfColumns[float32](chunks, width, features, lo, hi)
+			c.Float32 = numbersOfColumns[float32](chunks, width, features, slots[lo:hi])
 		default:
-			c.Float64 = numbersOfColumns[float64](chunks, width, features, lo, hi)
+			c.Float64 = numbersOfColumns[float64](chunks, width, features, slots[lo:hi])
 		}
 		if filled(ids[:1])+filled(ids[items-1:]) > 0 {
 			c.IDs = ids[lo:hi:hi]
 		}
 		for _, note := range t.itemNotes {
-			c.Texts = append(c.Texts, note.cells[lo:hi:hi])
+			c.Texts = append(c.Texts, pick(note.cells, slots[lo:hi]))
 		}
 		return c
 	}))
 	return nil
 }
 
-// numbersOfColumns returns columns lo to hi-1 of dense chunks, one after another.
-func numbersOfColumns[T float32 | float64](chunks []*dataset.Chunk, width, rows, lo, hi int) []T {
-	values, row := make([]T, (hi-lo)*rows), 0
+func hasColumn(schema *dataset.Schema, name string) bool {
+	return name != "" && slices.ContainsFunc(schema.Columns, func(c dataset.Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+func pick[T any](cells []T, places []int) []T {
+	picked := make([]T, len(places))
+	for i, place := range places {
+		picked[i] = cells[place]
+	}
+	return picked
+}
+
+// numbersOfColumns returns some columns of dense chunks, one after another.
+func numbersOfColumns[T float32 | float64](chunks []*dataset.Chunk, width, rows int, slots []int) []T {
+	values, row := make([]T, len(slots)*rows), 0
 	for _, c := range chunks {
 		for i := range c.Rows {
 			if c.Float32 != nil {
-				scatter(values[row:], rows, c.Float32[i*width:][lo:hi])
+				scatter(values[row:], rows, c.Float32[i*width:], slots)
 			} else {
-				scatter(values[row:], rows, c.Float64[i*width:][lo:hi])
+				scatter(values[row:], rows, c.Float64[i*width:], slots)
 			}
 			row++
 		}
@@ -93,20 +114,20 @@ func numbersOfColumns[T float32 | float64](chunks []*dataset.Chunk, width, rows,
 	return values
 }
 
-func scatter[To, From float32 | float64](dst []To, stride int, values []From) {
-	for j, value := range values {
-		dst[j*stride] = To(value)
+func scatter[To, From float32 | float64](dst []To, stride int, values []From, slots []int) {
+	for j, slot := range slots {
+		dst[j*stride] = To(values[slot])
 	}
 }
 
-// textsOfColumns returns, for each row, its cells in text columns lo to hi-1.
-func textsOfColumns(chunks []*dataset.Chunk, lo, hi int) [][]string {
+// textsOfColumns returns, for each row, its cells in some text columns.
+func textsOfColumns(chunks []*dataset.Chunk, slots []int) [][]string {
 	var rows [][]string
 	for _, c := range chunks {
 		for i := range c.Rows {
-			row := make([]string, 0, hi-lo)
-			for _, cells := range c.Texts[lo:hi] {
-				row = append(row, cells[i])
+			row := make([]string, 0, len(slots))
+			for _, slot := range slots {
+				row = append(row, c.Texts[slot][i])
 			}
 			rows = append(rows, row)
 		}

@@ -38,24 +38,30 @@ func appendVector(values []float64, cell string) (_ []float64, ok bool) {
 // length. They count as numbers until the ids are chosen.
 func (s *sample) findVectors() {
 	s.vectors = map[int]int{}
-	var values []float64
 	for j, role := range s.roles {
 		if role != textRole || s.options.Labels {
 			continue
 		}
-		length := 0
-		for _, cell := range slices.DeleteFunc(column(s.rows, j), s.isMissingText) {
-			var ok bool
-			if values, ok = appendVector(values[:0], cell); !ok || len(values) < shortestVector || length > 0 && len(values) != length {
-				length = 0
-				break
-			}
-			length = len(values)
-		}
-		if length > 0 {
+		if length := s.vectorLength(column(s.rows, j)); length > 0 {
 			s.vectors[j], s.roles[j] = length, numberRole
 		}
 	}
+}
+
+// vectorLength returns how many numbers each of the cells lists, or 0 if they are no vectors.
+func (s spelling) vectorLength(cells []string) (length int) {
+	var values []float64
+	for _, cell := range cells {
+		if s.isMissingText(cell) {
+			continue
+		}
+		var ok bool
+		if values, ok = appendVector(values[:0], cell); !ok || len(values) < shortestVector || length > 0 && len(values) != length {
+			return 0
+		}
+		length = len(values)
+	}
+	return length
 }
 
 // settleVectors keeps the vectors that the options have not made text or ids.

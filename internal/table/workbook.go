@@ -2,23 +2,17 @@ package table
 
 import (
 	"archive/zip"
-	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/xuri/excelize/v2"
 
 	"github.com/concord/concord/internal/fault"
 )
 
-// A sheet is rewritten as tab-separated rows, so that its titles, header and
-// columns are found as those of any other text.
-
-// sheetSampleRows is how many rows tell a sheet's width and its columns of dates.
+// sheetSampleRows is how many rows tell a sheet's width and its decimal mark.
 const sheetSampleRows = 100
 
 func (t *Table) readWorkbook(in *input, options Options) (err error) {
@@ -39,23 +33,25 @@ func (t *Table) readWorkbook(in *input, options Options) (err error) {
 	if sheets := book.GetSheetList(); len(sheets) > 1 && options.Sheet == "" {
 		t.notef("the workbook has the sheets %s (--sheet chooses)", listed(sheets))
 	}
-	rows, err := sheetText(book, sheet)
+	text, err := newSheetText(book, sheet, options)
 	if err != nil {
-		return damagedError(err)
+		return err
 	}
-	options.Delimiter = "tab"
+	rows := &generatedReader{generate: text.appendRow}
+	options.Delimiter, options.Decimal = "tab", string(text.point)
 	err = t.readDelimited(newLines(&guardedReader{Reader: rows, packed: &countingReader{count: size}}, false), options)
 	_, header, _ := strings.Cut(t.format, ",")
 	t.format = "sheet " + quoted(sheet) + " of a workbook," + header
 	return err
 }
 
-func openWorkbook(source io.ReaderAt, size int64) (*excelize.File, error) {
+func openWorkbook(source io.ReaderAt, size int64) (*workbook, error) {
 	archive, err := zip.NewReader(source, size)
 	if err != nil {
 		return nil, damagedError(err)
 	}
-	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(strings.ToLower(f.Name), "workbook.xml") }) {
+	main := slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(strings.ToLower(f.Name), "workbook.xml") })
+	if main < 0 {
 		return nil, fault.Invalidf("this is a zip archive, but not an .xlsx workbook; unpack it, or save the table as .xlsx or CSV")
 	}
 	var unpacked int64 // archive/zip refuses to give more than is declared
@@ -68,18 +64,22 @@ func openWorkbook(source io.ReaderAt, size int64) (*excelize.File, error) {
 	if unpacked > maxWorkbookBytes {
 		return nil, fault.TooLargef("the workbook unpacks to %d MiB, and the limit is %d; save the sheet as CSV", unpacked>>20, maxWorkbookBytes>>20)
 	}
-	book, err := excelize.OpenReader(io.NewSectionReader(source, 0, size), excelize.Options{
+	file, err := excelize.OpenReader(io.NewSectionReader(source, 0, size), excelize.Options{
 		UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes, ShortDatePattern: "yyyy-mm-dd",
 	})
 	if err != nil {
 		return nil, damagedError(err)
+	}
+	book := &workbook{File: file}
+	if err := book.findParts(archive, archive.File[main].Name); err != nil {
+		return nil, errors.Join(damagedError(err), book.Close())
 	}
 	return book, nil
 }
 
 // chooseSheet returns the sheet asked for, or else the first visible one that is
 // mostly rows with numbers, or else the first with most rows.
-func chooseSheet(book *excelize.File, asked string) (string, error) {
+func chooseSheet(book *workbook, asked string) (string, error) {
 	sheets := book.GetSheetList()
 	if len(sheets) == 0 {
 		return "", errNoRows
@@ -92,14 +92,19 @@ func chooseSheet(book *excelize.File, asked string) (string, error) {
 	}
 	fullest, most := sheets[0], 0
 	for _, sheet := range sheets {
-		rows, err := firstRows(book, sheet, true)
-		if visible, _ := book.GetSheetVisible(sheet); err != nil || !visible {
-			continue // a chart, or hidden
+		if visible, _ := book.GetSheetVisible(sheet); !visible {
+			continue
+		}
+		rows, _, err := book.firstRows(sheet) // a chart has none
+		if err != nil {
+			return "", damagedError(err)
 		}
 		used, numeric := 0, 0
-		for _, cells := range rows {
-			used += min(1, filled(cells))
-			if slices.ContainsFunc(cells, func(cell string) bool { return spelling{point: '.'}.kind(cell) == numberCell }) {
+		for _, row := range rows {
+			if row.hasValues() {
+				used++
+			}
+			if slices.ContainsFunc(row.cells, func(cell sheetCell) bool { return isNumber(cell.value) }) {
 				numeric++
 			}
 		}
@@ -113,86 +118,21 @@ func chooseSheet(book *excelize.File, asked string) (string, error) {
 	return fullest, nil
 }
 
-// sheetRows returns what yields a sheet's rows, as stored or as shown, and then io.EOF.
-func sheetRows(book *excelize.File, sheet string, stored bool) (func() ([]string, error), error) {
-	rows, err := book.Rows(sheet)
-	return func() ([]string, error) {
-		if !rows.Next() {
-			return nil, cmp.Or(rows.Close(), io.EOF)
-		}
-		return rows.Columns(excelize.Options{RawCellValue: stored})
-	}, err
-}
-
-func firstRows(book *excelize.File, sheet string, stored bool) (rows [][]string, err error) {
-	next, err := sheetRows(book, sheet, stored)
+// firstRows returns the first rows of a sheet, and what yields the rest.
+func (w *workbook) firstRows(sheet string) (rows []sheetRow, next func() (sheetRow, error), err error) {
+	next, err = w.rows(sheet)
 	for used := 0; err == nil && used < sheetSampleRows; {
-		var cells []string
-		if cells, err = next(); err == nil {
-			rows, used = append(rows, cells), used+min(1, len(cells))
+		var row sheetRow
+		if row, err = next(); err == nil {
+			rows = append(rows, row)
+		}
+		if row.hasValues() {
+			used++
 		}
 	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return rows, err
+	return rows, next, orAtEnd(err, nil)
 }
 
-// notNumber matches how dates, times, truth values and codes with leading zeros are shown.
-var notNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(TRUE|FALSE|0\d+)$|\d[-/:]\w|\d\.\d+\.\d|(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
-})
-
-// shownColumns marks the columns whose stored numbers stand for something else. There is a mark for each column.
-func shownColumns(book *excelize.File, sheet string) ([]bool, error) {
-	stored, err := firstRows(book, sheet, true)
-	if err != nil {
-		return nil, err
-	}
-	shown, err := firstRows(book, sheet, false)
-	var marks []bool
-	for i, cells := range stored[:min(len(stored), len(shown))] {
-		marks = append(marks, make([]bool, max(0, len(cells)-len(marks)))...)
-		for j, cell := range cells[:min(len(cells), len(shown[i]))] {
-			marks[j] = marks[j] || cell != shown[i][j] && notNumber().MatchString(shown[i][j])
-		}
-	}
-	return marks, err
-}
-
-// sheetText gives each row of a sheet a line, so that rows keep their numbers.
-func sheetText(book *excelize.File, sheet string) (io.Reader, error) {
-	asShown, err := shownColumns(book, sheet)
-	if err != nil {
-		return nil, err
-	}
-	nextStored, err := sheetRows(book, sheet, true)
-	if err != nil {
-		return nil, err
-	}
-	nextShown := func() ([]string, error) { return nil, nil }
-	if slices.Contains(asShown, true) {
-		nextShown, err = sheetRows(book, sheet, false)
-	}
-	return &generatedReader{generate: func(line []byte) (_ []byte, err error) {
-		defer recoverDamage(&err)
-		cells, err := nextStored()
-		shown, _ := nextShown() // it fails where the stored row does
-		if err != nil {
-			return nil, err
-		}
-		if filled(cells) > 0 {
-			cells = append(cells, make([]string, max(0, len(asShown)-len(cells)))...)
-		}
-		for j, cell := range cells {
-			if j < min(len(shown), len(asShown)) && asShown[j] && notNumber().MatchString(shown[j]) {
-				cell = shown[j]
-			}
-			if strings.ContainsAny(cell, "\t\r\n\"") {
-				cell = quoteCell(strings.Join(strings.Fields(cell), " "))
-			}
-			line = append(append(line, cell...), '\t')
-		}
-		return append(line[:max(0, len(line)-1)], '\n'), nil
-	}}, err
+func (r sheetRow) hasValues() bool {
+	return slices.ContainsFunc(r.cells, func(cell sheetCell) bool { return cell.value != "" })
 }
