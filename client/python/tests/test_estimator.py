@@ -88,3 +88,14 @@ def test_misuse_is_named(plants):
         ConsensusClustering().set_params(kk=3)
     with pytest.raises(ValueError, match="makes no model"):
         ConsensusClustering(3, base="pam").fit(plants).predict(plants)
+
+
+def test_a_search_in_other_processes_uses_the_server_or_fails(remote, server, monkeypatch):
+    X, truth = blobs(90)
+    pickled = pickle.dumps(clone(ConsensusClustering(3, client=remote)))
+    assert server[1].encode() not in pickled
+    with pytest.raises(concord.ConcordError, match="set CONCORD_TOKEN"):
+        pickle.loads(pickled).fit(X)
+    monkeypatch.setenv("CONCORD_TOKEN", server[1])
+    monkeypatch.setenv("CONCORD_BINARY", "absent")  # so that nothing can run here
+    assert same_partition(pickle.loads(pickled).fit_predict(X), truth)

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import socket
 import subprocess
@@ -221,3 +222,18 @@ def test_a_private_server_gives_what_a_remote_one_gives(remote):
         np.testing.assert_array_equal(concord.pdist(data), concord.pdist(data, client=remote))
     with pytest.raises(concord.InvalidInput, match="item 3001 has an infinite"):  # while more is being sent
         concord.kmeans(np.vstack([LARGE, LARGE * np.inf, *[LARGE] * 4]), 3)
+
+
+def test_errors_keep_their_reason(server, remote):
+    def reason(call, *arguments, **options):
+        with pytest.raises(concord.ConcordError) as caught:
+            call(*arguments, **options)
+        return pickle.loads(pickle.dumps(caught.value)).reason
+
+    for client in None, remote:
+        assert reason(concord.cluster, [[1], [2]], 2, pca=5000, client=client) == "INPUT_TOO_LARGE"
+    stored = np.r_[np.full((1, 4), np.nan), blobs(20_000)[0]]
+    assert reason(concord.kmeans, stored, 2, client=remote) == "INVALID_INPUT"
+    assert reason(remote.result, "job-none") == "NOT_FOUND"
+    with concord.Client(server[0], token="wrong") as stranger:
+        assert reason(stranger.result, "job-none") == "UNAUTHENTICATED"

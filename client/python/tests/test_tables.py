@@ -1,3 +1,4 @@
+import json
 import os
 import warnings
 from pathlib import Path
@@ -7,9 +8,9 @@ import concord
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, assert_as_command, blobs, same_partition
+from conftest import ROOT, assert_as_command, blobs, command, same_partition
 from scipy import sparse
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 WHOLE = np.random.default_rng(1).poisson(0.7, (40, 6))
 
@@ -155,3 +156,64 @@ def test_bad_input_is_named(data, options, error, message):
 def test_a_sparse_value_past_single_precision_is_explained():
     with pytest.raises(concord.InvalidInput, match="single precision"):
         concord.pdist(sparse.csr_matrix([[0, 1e60], [1, 0]]))
+
+
+SPELLED = {
+    "gaps": ["1.5", "NA", "n/a", "-", "2", "?"],
+    "padded": ["05", "12", "07", "31", "05", "09"],
+    "shown": ["$1,200.50", "(3)", "15%", "4", "5", "6"],
+    "vector": ["[1, 2, 3]", "NA", "[4, 5, 6]", "[7, 8, 9]", "[1, 1, 1]", "[2, 2, 2]"],
+    "zip": ["01005", "10115", "01005", "10115", "20095", "20095"],
+    "kind": ["a", "NA", "None", "a", "b", "b"],
+}
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("repeats", [1, 9000])
+def test_text_is_typed_as_the_command_types_it(tmp_path, named, repeats):
+    frame = pd.DataFrame({name: cells * repeats for name, cells in SPELLED.items()})
+    frame.to_csv(tmp_path / "t.csv", index=False, header=named)
+    printed = json.loads(command("inspect", tmp_path / "t.csv", "--json", "--header", "yes" if named else "no"))
+    seen = concord.inspect(frame if named else frame.to_numpy(object))
+    for summary in printed, seen:
+        summary["columns"] = [(c["role"], c["missing"], c.get("low"), c.get("high")) for c in summary["columns"]]
+    assert seen["columns"] == printed["columns"] and seen["sum"] == pytest.approx(printed["sum"])
+    assert seen["features"] == (6 if named else 7)
+
+
+def test_a_late_stray_word_is_found():
+    with pytest.raises(concord.InvalidInput, match="item 90001 has 'oops' in column 1"):
+        concord.inspect(np.array(["1.5"] * 90_000 + ["oops"]))
+
+
+def test_text_that_columns_leaves_out_is_not_sent(remote):
+    X, truth = blobs(30)
+    frame = pd.DataFrame({"x": X[:, 0], "kind": ["a", "b", "c"] * 10, "note": ["x" * (5 << 20)] + [""] * 29})
+    assert same_partition(concord.kmeans(frame, 3, columns=["x", "kind"], client=remote).labels, truth)
+    with pytest.raises(concord.InvalidInput, match="item 1 takes"):
+        concord.kmeans(frame, 3, client=remote)
+
+
+def test_antibodies_in_anndata_are_no_features():
+    data = anndata.AnnData(sparse.csr_matrix(WHOLE * [1, 1, 1, 1, 1, 0.5]))
+    data.var["feature_types"] = pd.Categorical(["Gene Expression"] * 5 + ["Antibody Capture"])
+    seen, genes = concord.inspect(data), concord.inspect(data[:, :5].copy())
+    assert seen["features"] == 5 and seen["preparation"]["steps"] == genes["preparation"]["steps"]
+    assert concord.inspect(data[:, 5:].copy())["features"] == 1
+
+
+def test_sparse_distances_must_list_every_pair():
+    X, _ = blobs(30)
+    square = squareform(pdist(X))
+    np.testing.assert_allclose(
+        concord.linkage(sparse.csr_array(square), input="distances"), concord.linkage(X), rtol=1e-6
+    )
+    with pytest.raises(concord.InvalidInput, match="leaves out some pairs"):
+        concord.linkage(sparse.csr_array(square * (square < 10)), input="distances")
+
+
+def test_scipys_functions_use_every_number_of_a_frame():
+    frame = pd.DataFrame({"t": np.arange(20), "year": 2000 + np.arange(20) % 3, "x": blobs(20)[0][:, 0]})
+    np.testing.assert_allclose(concord.pdist(frame.assign(kind="a")), pdist(frame))
+    np.testing.assert_allclose(concord.pdist(frame, drop="t"), pdist(frame[["year", "x"]]))
+    np.testing.assert_allclose(concord.linkage(frame, "ward"), concord.linkage(frame.to_numpy(), "ward"))

@@ -710,6 +710,312 @@ func (*DeleteDatasetResponse) Descriptor() ([]byte, []int) {
 	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{12}
 }
 
+type ParseColumnsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most 1,000 KiB in all, so that the response fits in a message.
+	Columns       []*UnparsedColumn `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ParseColumnsRequest) Reset() {
+	*x = ParseColumnsRequest{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ParseColumnsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ParseColumnsRequest) ProtoMessage() {}
+
+func (x *ParseColumnsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ParseColumnsRequest.ProtoReflect.Descriptor instead.
+func (*ParseColumnsRequest) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ParseColumnsRequest) GetColumns() []*UnparsedColumn {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+type UnparsedColumn struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if the table has no header.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Where the column stands, from 1.
+	Number int32 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	// Empty cells need not be sent.
+	Cells []string `protobuf:"bytes,3,rep,name=cells,proto3" json:"cells,omitempty"`
+	// Whether the column was asked for as a feature. Codes such as 01005 are then numbers.
+	Used bool `protobuf:"varint,4,opt,name=used,proto3" json:"used,omitempty"`
+	// For later cells of a column, the form that its first cells were found to have.
+	Form          *NumberForm `protobuf:"bytes,5,opt,name=form,proto3" json:"form,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnparsedColumn) Reset() {
+	*x = UnparsedColumn{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnparsedColumn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnparsedColumn) ProtoMessage() {}
+
+func (x *UnparsedColumn) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnparsedColumn.ProtoReflect.Descriptor instead.
+func (*UnparsedColumn) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *UnparsedColumn) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *UnparsedColumn) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *UnparsedColumn) GetCells() []string {
+	if x != nil {
+		return x.Cells
+	}
+	return nil
+}
+
+func (x *UnparsedColumn) GetUsed() bool {
+	if x != nil {
+		return x.Used
+	}
+	return false
+}
+
+func (x *UnparsedColumn) GetForm() *NumberForm {
+	if x != nil {
+		return x.Form
+	}
+	return nil
+}
+
+// How a column writes its numbers.
+type NumberForm struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	DecimalComma bool                   `protobuf:"varint,1,opt,name=decimal_comma,json=decimalComma,proto3" json:"decimal_comma,omitempty"`
+	// How many numbers a cell such as "[1, 2, 3]" holds; 0 for plain numbers.
+	VectorLength  int32 `protobuf:"varint,2,opt,name=vector_length,json=vectorLength,proto3" json:"vector_length,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NumberForm) Reset() {
+	*x = NumberForm{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NumberForm) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NumberForm) ProtoMessage() {}
+
+func (x *NumberForm) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NumberForm.ProtoReflect.Descriptor instead.
+func (*NumberForm) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *NumberForm) GetDecimalComma() bool {
+	if x != nil {
+		return x.DecimalComma
+	}
+	return false
+}
+
+func (x *NumberForm) GetVectorLength() int32 {
+	if x != nil {
+		return x.VectorLength
+	}
+	return 0
+}
+
+type ParseColumnsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each of the request's.
+	Columns []*ParsedColumn `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	// The cells that stand for a missing value in a column of text.
+	Missing       []string `protobuf:"bytes,2,rep,name=missing,proto3" json:"missing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ParseColumnsResponse) Reset() {
+	*x = ParseColumnsResponse{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ParseColumnsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ParseColumnsResponse) ProtoMessage() {}
+
+func (x *ParseColumnsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ParseColumnsResponse.ProtoReflect.Descriptor instead.
+func (*ParseColumnsResponse) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ParseColumnsResponse) GetColumns() []*ParsedColumn {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *ParseColumnsResponse) GetMissing() []string {
+	if x != nil {
+		return x.Missing
+	}
+	return nil
+}
+
+type ParsedColumn struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset if the column is text.
+	Form *NumberForm `protobuf:"bytes,1,opt,name=form,proto3" json:"form,omitempty"`
+	// The places, from 0, of the cells that are missing values.
+	Gaps []int32 `protobuf:"varint,2,rep,packed,name=gaps,proto3" json:"gaps,omitempty"`
+	// The numbers of the other cells, as packed little-endian double precision.
+	Float64S []byte `protobuf:"bytes,3,opt,name=float64s,proto3" json:"float64s,omitempty"`
+	// The place of the first cell that is no finite number, though the column is numeric.
+	Stray         *int32 `protobuf:"varint,4,opt,name=stray,proto3,oneof" json:"stray,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ParsedColumn) Reset() {
+	*x = ParsedColumn{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ParsedColumn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ParsedColumn) ProtoMessage() {}
+
+func (x *ParsedColumn) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ParsedColumn.ProtoReflect.Descriptor instead.
+func (*ParsedColumn) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ParsedColumn) GetForm() *NumberForm {
+	if x != nil {
+		return x.Form
+	}
+	return nil
+}
+
+func (x *ParsedColumn) GetGaps() []int32 {
+	if x != nil {
+		return x.Gaps
+	}
+	return nil
+}
+
+func (x *ParsedColumn) GetFloat64S() []byte {
+	if x != nil {
+		return x.Float64S
+	}
+	return nil
+}
+
+func (x *ParsedColumn) GetStray() int32 {
+	if x != nil && x.Stray != nil {
+		return *x.Stray
+	}
+	return 0
+}
+
 var File_concord_v1_dataset_service_proto protoreflect.FileDescriptor
 
 const file_concord_v1_dataset_service_proto_rawDesc = "" +
@@ -759,7 +1065,28 @@ const file_concord_v1_dataset_service_proto_rawDesc = "" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\"\x17\n" +
-	"\x15DeleteDatasetResponse2\xff\x03\n" +
+	"\x15DeleteDatasetResponse\"K\n" +
+	"\x13ParseColumnsRequest\x124\n" +
+	"\acolumns\x18\x01 \x03(\v2\x1a.concord.v1.UnparsedColumnR\acolumns\"\x92\x01\n" +
+	"\x0eUnparsedColumn\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x05R\x06number\x12\x14\n" +
+	"\x05cells\x18\x03 \x03(\tR\x05cells\x12\x12\n" +
+	"\x04used\x18\x04 \x01(\bR\x04used\x12*\n" +
+	"\x04form\x18\x05 \x01(\v2\x16.concord.v1.NumberFormR\x04form\"V\n" +
+	"\n" +
+	"NumberForm\x12#\n" +
+	"\rdecimal_comma\x18\x01 \x01(\bR\fdecimalComma\x12#\n" +
+	"\rvector_length\x18\x02 \x01(\x05R\fvectorLength\"d\n" +
+	"\x14ParseColumnsResponse\x122\n" +
+	"\acolumns\x18\x01 \x03(\v2\x18.concord.v1.ParsedColumnR\acolumns\x12\x18\n" +
+	"\amissing\x18\x02 \x03(\tR\amissing\"\x8f\x01\n" +
+	"\fParsedColumn\x12*\n" +
+	"\x04form\x18\x01 \x01(\v2\x16.concord.v1.NumberFormR\x04form\x12\x12\n" +
+	"\x04gaps\x18\x02 \x03(\x05R\x04gaps\x12\x1a\n" +
+	"\bfloat64s\x18\x03 \x01(\fR\bfloat64s\x12\x19\n" +
+	"\x05stray\x18\x04 \x01(\x05H\x00R\x05stray\x88\x01\x01B\b\n" +
+	"\x06_stray2\xd2\x04\n" +
 	"\x0eDatasetService\x12T\n" +
 	"\rCreateDataset\x12 .concord.v1.CreateDatasetRequest\x1a!.concord.v1.CreateDatasetResponse\x12K\n" +
 	"\n" +
@@ -768,7 +1095,8 @@ const file_concord_v1_dataset_service_proto_rawDesc = "" +
 	"\n" +
 	"GetDataset\x12\x1d.concord.v1.GetDatasetRequest\x1a\x1e.concord.v1.GetDatasetResponse\x12Q\n" +
 	"\fListDatasets\x12\x1f.concord.v1.ListDatasetsRequest\x1a .concord.v1.ListDatasetsResponse\x12T\n" +
-	"\rDeleteDataset\x12 .concord.v1.DeleteDatasetRequest\x1a!.concord.v1.DeleteDatasetResponseB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"\rDeleteDataset\x12 .concord.v1.DeleteDatasetRequest\x1a!.concord.v1.DeleteDatasetResponse\x12Q\n" +
+	"\fParseColumns\x12\x1f.concord.v1.ParseColumnsRequest\x1a .concord.v1.ParseColumnsResponseB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_dataset_service_proto_rawDescOnce sync.Once
@@ -782,7 +1110,7 @@ func file_concord_v1_dataset_service_proto_rawDescGZIP() []byte {
 	return file_concord_v1_dataset_service_proto_rawDescData
 }
 
-var file_concord_v1_dataset_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_concord_v1_dataset_service_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_concord_v1_dataset_service_proto_goTypes = []any{
 	(*Dataset)(nil),               // 0: concord.v1.Dataset
 	(*CreateDatasetRequest)(nil),  // 1: concord.v1.CreateDatasetRequest
@@ -797,35 +1125,46 @@ var file_concord_v1_dataset_service_proto_goTypes = []any{
 	(*ListDatasetsResponse)(nil),  // 10: concord.v1.ListDatasetsResponse
 	(*DeleteDatasetRequest)(nil),  // 11: concord.v1.DeleteDatasetRequest
 	(*DeleteDatasetResponse)(nil), // 12: concord.v1.DeleteDatasetResponse
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*Schema)(nil),                // 14: concord.v1.Schema
-	(*Rows)(nil),                  // 15: concord.v1.Rows
+	(*ParseColumnsRequest)(nil),   // 13: concord.v1.ParseColumnsRequest
+	(*UnparsedColumn)(nil),        // 14: concord.v1.UnparsedColumn
+	(*NumberForm)(nil),            // 15: concord.v1.NumberForm
+	(*ParseColumnsResponse)(nil),  // 16: concord.v1.ParseColumnsResponse
+	(*ParsedColumn)(nil),          // 17: concord.v1.ParsedColumn
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*Schema)(nil),                // 19: concord.v1.Schema
+	(*Rows)(nil),                  // 20: concord.v1.Rows
 }
 var file_concord_v1_dataset_service_proto_depIdxs = []int32{
-	13, // 0: concord.v1.Dataset.create_time:type_name -> google.protobuf.Timestamp
-	14, // 1: concord.v1.CreateDatasetRequest.schema:type_name -> concord.v1.Schema
+	18, // 0: concord.v1.Dataset.create_time:type_name -> google.protobuf.Timestamp
+	19, // 1: concord.v1.CreateDatasetRequest.schema:type_name -> concord.v1.Schema
 	0,  // 2: concord.v1.CreateDatasetResponse.dataset:type_name -> concord.v1.Dataset
-	15, // 3: concord.v1.AppendRowsRequest.rows:type_name -> concord.v1.Rows
+	20, // 3: concord.v1.AppendRowsRequest.rows:type_name -> concord.v1.Rows
 	0,  // 4: concord.v1.FinishDatasetResponse.dataset:type_name -> concord.v1.Dataset
 	0,  // 5: concord.v1.GetDatasetResponse.dataset:type_name -> concord.v1.Dataset
 	0,  // 6: concord.v1.ListDatasetsResponse.datasets:type_name -> concord.v1.Dataset
-	1,  // 7: concord.v1.DatasetService.CreateDataset:input_type -> concord.v1.CreateDatasetRequest
-	3,  // 8: concord.v1.DatasetService.AppendRows:input_type -> concord.v1.AppendRowsRequest
-	5,  // 9: concord.v1.DatasetService.FinishDataset:input_type -> concord.v1.FinishDatasetRequest
-	7,  // 10: concord.v1.DatasetService.GetDataset:input_type -> concord.v1.GetDatasetRequest
-	9,  // 11: concord.v1.DatasetService.ListDatasets:input_type -> concord.v1.ListDatasetsRequest
-	11, // 12: concord.v1.DatasetService.DeleteDataset:input_type -> concord.v1.DeleteDatasetRequest
-	2,  // 13: concord.v1.DatasetService.CreateDataset:output_type -> concord.v1.CreateDatasetResponse
-	4,  // 14: concord.v1.DatasetService.AppendRows:output_type -> concord.v1.AppendRowsResponse
-	6,  // 15: concord.v1.DatasetService.FinishDataset:output_type -> concord.v1.FinishDatasetResponse
-	8,  // 16: concord.v1.DatasetService.GetDataset:output_type -> concord.v1.GetDatasetResponse
-	10, // 17: concord.v1.DatasetService.ListDatasets:output_type -> concord.v1.ListDatasetsResponse
-	12, // 18: concord.v1.DatasetService.DeleteDataset:output_type -> concord.v1.DeleteDatasetResponse
-	13, // [13:19] is the sub-list for method output_type
-	7,  // [7:13] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	14, // 7: concord.v1.ParseColumnsRequest.columns:type_name -> concord.v1.UnparsedColumn
+	15, // 8: concord.v1.UnparsedColumn.form:type_name -> concord.v1.NumberForm
+	17, // 9: concord.v1.ParseColumnsResponse.columns:type_name -> concord.v1.ParsedColumn
+	15, // 10: concord.v1.ParsedColumn.form:type_name -> concord.v1.NumberForm
+	1,  // 11: concord.v1.DatasetService.CreateDataset:input_type -> concord.v1.CreateDatasetRequest
+	3,  // 12: concord.v1.DatasetService.AppendRows:input_type -> concord.v1.AppendRowsRequest
+	5,  // 13: concord.v1.DatasetService.FinishDataset:input_type -> concord.v1.FinishDatasetRequest
+	7,  // 14: concord.v1.DatasetService.GetDataset:input_type -> concord.v1.GetDatasetRequest
+	9,  // 15: concord.v1.DatasetService.ListDatasets:input_type -> concord.v1.ListDatasetsRequest
+	11, // 16: concord.v1.DatasetService.DeleteDataset:input_type -> concord.v1.DeleteDatasetRequest
+	13, // 17: concord.v1.DatasetService.ParseColumns:input_type -> concord.v1.ParseColumnsRequest
+	2,  // 18: concord.v1.DatasetService.CreateDataset:output_type -> concord.v1.CreateDatasetResponse
+	4,  // 19: concord.v1.DatasetService.AppendRows:output_type -> concord.v1.AppendRowsResponse
+	6,  // 20: concord.v1.DatasetService.FinishDataset:output_type -> concord.v1.FinishDatasetResponse
+	8,  // 21: concord.v1.DatasetService.GetDataset:output_type -> concord.v1.GetDatasetResponse
+	10, // 22: concord.v1.DatasetService.ListDatasets:output_type -> concord.v1.ListDatasetsResponse
+	12, // 23: concord.v1.DatasetService.DeleteDataset:output_type -> concord.v1.DeleteDatasetResponse
+	16, // 24: concord.v1.DatasetService.ParseColumns:output_type -> concord.v1.ParseColumnsResponse
+	18, // [18:25] is the sub-list for method output_type
+	11, // [11:18] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_dataset_service_proto_init() }
@@ -834,13 +1173,14 @@ func file_concord_v1_dataset_service_proto_init() {
 		return
 	}
 	file_concord_v1_table_proto_init()
+	file_concord_v1_dataset_service_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_dataset_service_proto_rawDesc), len(file_concord_v1_dataset_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

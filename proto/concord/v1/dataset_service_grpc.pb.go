@@ -25,6 +25,7 @@ const (
 	DatasetService_GetDataset_FullMethodName    = "/concord.v1.DatasetService/GetDataset"
 	DatasetService_ListDatasets_FullMethodName  = "/concord.v1.DatasetService/ListDatasets"
 	DatasetService_DeleteDataset_FullMethodName = "/concord.v1.DatasetService/DeleteDataset"
+	DatasetService_ParseColumns_FullMethodName  = "/concord.v1.DatasetService/ParseColumns"
 )
 
 // DatasetServiceClient is the client API for DatasetService service.
@@ -44,6 +45,9 @@ type DatasetServiceClient interface {
 	ListDatasets(ctx context.Context, in *ListDatasetsRequest, opts ...grpc.CallOption) (*ListDatasetsResponse, error)
 	// Jobs that were created with the dataset still finish.
 	DeleteDataset(ctx context.Context, in *DeleteDatasetRequest, opts ...grpc.CallOption) (*DeleteDatasetResponse, error)
+	// Reads columns of text by the rules with which the command reads a file, so
+	// that a client needs none of its own. It stores nothing.
+	ParseColumns(ctx context.Context, in *ParseColumnsRequest, opts ...grpc.CallOption) (*ParseColumnsResponse, error)
 }
 
 type datasetServiceClient struct {
@@ -114,6 +118,16 @@ func (c *datasetServiceClient) DeleteDataset(ctx context.Context, in *DeleteData
 	return out, nil
 }
 
+func (c *datasetServiceClient) ParseColumns(ctx context.Context, in *ParseColumnsRequest, opts ...grpc.CallOption) (*ParseColumnsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ParseColumnsResponse)
+	err := c.cc.Invoke(ctx, DatasetService_ParseColumns_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DatasetServiceServer is the server API for DatasetService service.
 // All implementations must embed UnimplementedDatasetServiceServer
 // for forward compatibility.
@@ -131,6 +145,9 @@ type DatasetServiceServer interface {
 	ListDatasets(context.Context, *ListDatasetsRequest) (*ListDatasetsResponse, error)
 	// Jobs that were created with the dataset still finish.
 	DeleteDataset(context.Context, *DeleteDatasetRequest) (*DeleteDatasetResponse, error)
+	// Reads columns of text by the rules with which the command reads a file, so
+	// that a client needs none of its own. It stores nothing.
+	ParseColumns(context.Context, *ParseColumnsRequest) (*ParseColumnsResponse, error)
 	mustEmbedUnimplementedDatasetServiceServer()
 }
 
@@ -158,6 +175,9 @@ func (UnimplementedDatasetServiceServer) ListDatasets(context.Context, *ListData
 }
 func (UnimplementedDatasetServiceServer) DeleteDataset(context.Context, *DeleteDatasetRequest) (*DeleteDatasetResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteDataset not implemented")
+}
+func (UnimplementedDatasetServiceServer) ParseColumns(context.Context, *ParseColumnsRequest) (*ParseColumnsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ParseColumns not implemented")
 }
 func (UnimplementedDatasetServiceServer) mustEmbedUnimplementedDatasetServiceServer() {}
 func (UnimplementedDatasetServiceServer) testEmbeddedByValue()                        {}
@@ -288,6 +308,24 @@ func _DatasetService_DeleteDataset_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DatasetService_ParseColumns_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ParseColumnsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DatasetServiceServer).ParseColumns(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DatasetService_ParseColumns_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DatasetServiceServer).ParseColumns(ctx, req.(*ParseColumnsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DatasetService_ServiceDesc is the grpc.ServiceDesc for DatasetService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -318,6 +356,10 @@ var DatasetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteDataset",
 			Handler:    _DatasetService_DeleteDataset_Handler,
+		},
+		{
+			MethodName: "ParseColumns",
+			Handler:    _DatasetService_ParseColumns_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

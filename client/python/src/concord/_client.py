@@ -5,8 +5,10 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+from grpc import StatusCode
+
 from concord._dial import dialer
-from concord._errors import InvalidInput
+from concord._errors import ConcordError, InvalidInput
 from concord._jobs import OnProgress, fetch
 from concord._line import Line
 from concord._private import PrivateServer
@@ -41,6 +43,7 @@ class Client:
             raise InvalidInput("threads is for a private server, and cannot go with an address")
         self._addresses = server.split(",") if isinstance(server, str) else list(server or ())
         self._token = (token or os.environ.get("CONCORD_TOKEN", "")).strip()
+        self._needs_token = False
         self._certs = certs or os.environ.get("CONCORD_CERTS")
         self._threads, self._patience = threads, patience
         self._lock = threading.Lock()
@@ -70,6 +73,15 @@ class Client:
         """Let the clones of an estimator share the connection."""
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the connections and the token. Another process takes the token from its CONCORD_TOKEN."""
+        kept = {name: value for name, value in vars(self).items() if name not in ("_token", "_lock", "_connected")}
+        return {**kept, "_needs_token": self._needs_token or bool(self._token)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._token, self._lock, self._connected = os.environ.get("CONCORD_TOKEN", "").strip(), threading.Lock(), {}
+
     def __repr__(self) -> str:
         return f"Client({','.join(self._addresses)!r})" if self._addresses else "Client()"
 
@@ -84,6 +96,9 @@ class Client:
             return servers
 
     def _connect(self) -> Servers:
+        if self._addresses and self._needs_token and not self._token:
+            message = f"{self!r} came from a pickle, which holds no token: set CONCORD_TOKEN before Python starts"
+            raise ConcordError(message, StatusCode.UNAUTHENTICATED, reason="UNAUTHENTICATED")
         if self._addresses:
             lines = [Line(dialer(address, self._certs)) for address in self._addresses]
             return Servers(lines, self._token, self._patience)

@@ -110,8 +110,8 @@ class ConsensusClustering:
         return f"{type(self).__name__}({', '.join(given)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out the client: it holds a token, and the model needs no particular server."""
-        return {**vars(self), "client": None}
+        """A fitted model needs no particular server. An estimator on its way to another process to be fitted does."""
+        return {**vars(self), "client": None} if self.__sklearn_is_fitted__() else vars(self)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "labels_")

@@ -6,38 +6,59 @@ import numpy as np
 import pandas as pd
 
 from concord._errors import InvalidInput, warn
-from concord._table import Measured, Table, check_shape
-from concord._text import spelled_numbers
+from concord._table import Table, check_shape
+from concord._text import TextColumn, Typing, stored_numbers
 from concord.v1.table_pb2 import Column, Schema
 
 
-def frame_table(frame: Any, measured: Measured) -> Table:
+def frame_table(frame: Any, typing: Typing) -> Table:
     """Take each column as the command would take it from a file."""
     frame = frame.to_frame(name=frame.name or "") if frame.ndim == 1 else frame.copy(deep=False)
     check_shape(frame.shape)
     frame = _spread_vectors(frame)
-    unnamed = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
-    names = [""] * frame.shape[1] if unnamed else [str(name) for name in frame.columns]
-    schema, dtypes = Schema(columns=[Column(name=name) for name in names]), list(frame.dtypes)
+    _type_columns(frame, typing)
+    frame = _spread_vectors(frame)  # those that were written as text
+    names, dtypes = _names(frame), list(frame.dtypes)
+    schema = Schema(columns=[Column(name=name) for name in names])
     bits = all(dtype.kind == "b" for dtype in dtypes)
     texts, numeric, flags = [], [], []
     for j, dtype in enumerate(dtypes):
-        if not bits and dtype.kind not in "iuf":
-            cells, numbers = _text(frame.iloc[:, j]), None
-            if (dtype == np.dtype(object) or isinstance(dtype, pd.StringDtype)) and measured(names[j], j, len(names)):
-                numbers = spelled_numbers(cells, f"the column {frame.columns[j]!r}")
-            if dtype.kind == "b" and measured(names[j], j, len(names)):
-                flags.append(frame.columns[j])
-            if numbers is None:
-                schema.columns[j].text = True
-                texts.append(cells)
-                continue
-            frame.isetitem(j, numbers)
-        numeric.append(j)
+        if bits or dtype.kind in "iuf":
+            numeric.append(j)
+            continue
+        schema.columns[j].text = True
+        texts.append(frame.iloc[:, j].to_numpy() if _is_loose(dtype) else _text(frame.iloc[:, j]))
+        if dtype.kind == "b" and typing.may_measure(names[j], j, len(names)):
+            flags.append(frame.columns[j])
     if flags and numeric:
-        warn(f"True and False are text, so {flags!r:.200} are no features unless named in categorical, or made numbers")
+        warn(
+            f"True and False are text, so {flags!r:.200} may be left out: name them in categorical, or make them numbers"
+        )
     ids = None if frame.index.equals(pd.RangeIndex(len(frame))) else frame.index
     return Table(schema, _Numbers(frame.iloc[:, numeric] if texts else frame), texts, ids)
+
+
+def _names(frame: Any) -> list[str]:
+    unnamed = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+    return [""] * frame.shape[1] if unnamed else [str(name) for name in frame.columns]
+
+
+def _is_loose(dtype: Any) -> bool:
+    return bool(dtype == np.dtype(object) or isinstance(dtype, pd.StringDtype))
+
+
+def _type_columns(frame: Any, typing: Typing) -> None:
+    """Replace each column of objects or strings by one of numbers, of vectors, or of str."""
+    names, loose = _names(frame), []
+    for j, dtype in enumerate(frame.dtypes):
+        numbers = stored_numbers(frame.iloc[:, j].to_numpy()) if dtype == np.dtype(object) else None
+        if numbers is not None and not typing.labels:
+            frame.isetitem(j, numbers)
+        elif _is_loose(dtype):
+            loose.append(TextColumn(names[j], j, _text(frame.iloc[:, j])))
+    for column, cells in zip(loose, typing.apply(loose, len(names)), strict=True):
+        values = list(cells) if cells.ndim == 2 else cells
+        frame.isetitem(column.place, pd.Series(values, frame.index, object if cells.ndim == 2 else cells.dtype))
 
 
 def _spread_vectors(frame: Any) -> Any:

@@ -110,7 +110,8 @@ def _deleted_after(servers: Servers, job: str) -> Iterator[None]:
         yield
     except ConcordError as error:
         if kept := error.code == StatusCode.UNAVAILABLE and not servers.private:
-            raise ConcordError(f"{error}; Client.result({job!r}) may still fetch the job", error.code, job) from None
+            message = f"{error}; Client.result({job!r}) may still fetch the job"
+            raise ConcordError(message, error.code, job, error.reason) from None
         raise
     finally:
         if not kept:

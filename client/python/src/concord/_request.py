@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from concord._client import servers_of
 from concord._errors import InvalidInput
 from concord._table import Table, anndata_table, array_table
+from concord._text import Typing
+from concord.v1.dataset_service_pb2 import ParseColumnsRequest
 from concord.v1.preparation_pb2 import Preparation
 
 _COLUMN_LISTS = ("columns", "drop", "categorical")
@@ -16,21 +19,22 @@ _COLUMN_LISTS = ("columns", "drop", "categorical")
 
 def table_of(data: Any, options: Mapping[str, Any] | None = None, *, labels: bool = False) -> Table:
     """Take any supported data, without importing the library that it comes from."""
-    used, dropped, categorical = (set(map(str, _listed((options or {}).get(name)))) for name in _COLUMN_LISTS)
+    options = options or {}
+    used, dropped, categorical = (_listed(options.get(name)) for name in _COLUMN_LISTS)
 
-    def measured(name: str, place: int, width: int) -> bool:
-        own = {name, str(place), str(place - width)}
-        return not labels and not own & (dropped | categorical) and bool(own & used or not used)
+    def parse(request: ParseColumnsRequest) -> Any:
+        return servers_of(options.get("client")).call("DatasetService/ParseColumns", request)
 
+    typing = Typing(parse, used, dropped + categorical, labels)
     if hasattr(type(data), "var_names"):
         return anndata_table(data)
     if hasattr(type(data), "to_pandas"):  # Polars, Arrow
         data = data.to_pandas()
     if not hasattr(data, "iloc"):
-        return array_table(data, measured)
+        return array_table(data, typing)
     from concord._frame import frame_table, mark_ids
 
-    table = frame_table(data, measured)
+    table = frame_table(data, typing)
     if labels:
         mark_ids(data, table.schema)
     return table

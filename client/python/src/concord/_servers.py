@@ -12,7 +12,7 @@ import grpc
 from google.protobuf import descriptor_pool, message_factory
 from grpc import StatusCode
 
-from concord._errors import ConcordError, status_error
+from concord._errors import ConcordError, reason_in, status_error
 from concord._line import Line
 from concord._private import PrivateServer
 
@@ -87,19 +87,20 @@ class Servers:
             if failures % len(self._lines) == 0:
                 allowed = self._patience if patience is None else min(patience, self._patience)
                 if time.monotonic() - last_heard > (allowed if self._contacted else min(allowed, _FIRST_CONTACT)):
-                    raise ConcordError(f"no server is available: {failure}", StatusCode.UNAVAILABLE)
+                    reason = failure.reason or "UNREACHABLE"
+                    raise ConcordError(f"no server is available: {failure}", StatusCode.UNAVAILABLE, reason=reason)
                 time.sleep(_PAUSE)
 
     def _explain(self, error: grpc.RpcError) -> ConcordError:
-        message = error.details()
+        message, status = error.details(), dict(error.trailing_metadata() or ()).get("grpc-status-details-bin", b"")
         # A status with details is a server's own, such as "no leader yet".
-        if error.code() != StatusCode.UNAVAILABLE or "grpc-status-details-bin" in dict(error.trailing_metadata() or ()):
+        if error.code() != StatusCode.UNAVAILABLE or status:
             self._contacted = True
         elif self.private:
             return self.private.loss()
         elif not self._contacted and "refused" not in message:
             message += "; if the server uses TLS, give its certificates"
-        return status_error(error.code(), message)
+        return status_error(error.code(), message, reason_in(status))
 
     def _attempt(self, channel: grpc.Channel, name: str, request: Any, limit: float | None) -> Iterator[Any]:
         method = descriptor_pool.Default().FindMethodByName("concord.v1." + name.replace("/", "."))

@@ -38,7 +38,7 @@ class Stream:
         client: Client | None = None,
         **options: Any,
     ) -> None:
-        self.name, self._options, self._servers = name, options, servers_of(client)
+        self.name, self._options, self._servers = name, {**options, "client": client}, servers_of(client)
         create = streams.CreateStreamRequest(request_id=request_id(), name=name, reuse=True)
         fill({"k": k, **options}, [create.options, create.options.preparation])
         with contextlib.ExitStack() as uploads:

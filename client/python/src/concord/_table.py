@@ -1,15 +1,15 @@
 """Arrays, DataFrames and AnnData as the API's tables. What the columns are used for is the server's decision."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from concord._errors import InvalidInput
-from concord._text import spelled_numbers
+from concord._text import TextColumn, Typing, stored_numbers
 from concord.v1.table_pb2 import Column, Rows, Schema
 
 _CHUNK_BYTES = 1 << 20  # larger ones cost a page fault for every 4 KiB of each copy
@@ -17,8 +17,6 @@ _MESSAGE_BYTES = (4 << 20) - (4 << 10)  # leaves room for the rest of a request 
 _TEXT_BYTES = 16  # a guess at a cell; a chunk that turns out too large is halved
 _SAMPLE_ROWS = 1000
 
-# Says of a column, by its name, its place and the number of columns, whether the options let it be a measurement.
-Measured = Callable[[str, int, int], bool]
 Piece = tuple[int, Rows, NDArray[Any]]
 
 
@@ -47,6 +45,16 @@ class Table:
         for low in range(0, self.count, step):
             yield from self._fitting(low, min(self.count, low + step), ids and self.ids is not None)
 
+    def withholding_text(self, references: Sequence[str]) -> "Table":
+        """Return the table with no text but in the given columns, if all are plainly names or numbers from 1."""
+        columns = self.schema.columns
+        keys = [{column.name, str(j + 1)} for j, column in enumerate(columns)]
+        if not self.texts or not set(references) <= set().union(*keys):
+            return self
+        wanted = [not key.isdisjoint(references) for key, column in zip(keys, columns, strict=True) if column.text]
+        blank = np.broadcast_to(np.array(""), self.count)
+        return replace(self, texts=[cells if sent else blank for cells, sent in zip(self.texts, wanted, strict=True)])
+
     def estimated_bytes(self) -> int:
         return self.count * self._row_bytes()
 
@@ -68,13 +76,15 @@ class Table:
         if (size := rows.ByteSize() + numbers.nbytes) <= _MESSAGE_BYTES:
             yield low, rows, numbers
         elif rows.count == 1:
-            raise InvalidInput(f"item {low + 1} takes {size} bytes, and the limit is {_MESSAGE_BYTES}")
+            raise InvalidInput(
+                f"item {low + 1} takes {size} bytes, and the limit is {_MESSAGE_BYTES}", "INPUT_TOO_LARGE"
+            )
         else:
             yield from self._fitting(low, (low + high) // 2, ids)
             yield from self._fitting((low + high) // 2, high, ids)
 
 
-def array_table(data: Any, measured: Measured) -> Table:
+def array_table(data: Any, typing: Typing) -> Table:
     """Take numbers or text with an item in each row. One dimension is one column."""
     if isinstance(data, str | bytes | os.PathLike):
         raise TypeError(f"{data!r:.80} is no table: read a file first, with pandas or anndata, or use the command")
@@ -95,7 +105,7 @@ def array_table(data: Any, measured: Measured) -> Table:
     if data.ndim == 1:
         data = data.reshape(-1, 1)
     if data.dtype.kind in "OUS":
-        return _loose_table(data, measured)
+        return _loose_table(data, typing)
     _precision(data.dtype)
     return Table(Schema(columns=[Column()] * data.shape[1]), data)
 
@@ -105,31 +115,56 @@ def check_shape(shape: tuple[int, ...]) -> None:
         raise InvalidInput(f"the data must be items × features, and has the shape {shape}")
 
 
-def _loose_table(cells: Any, measured: Measured) -> Table:
+def _loose_table(cells: Any, typing: Typing) -> Table:
     """Take objects or strings, each column as numbers or as text."""
-    schema, numbers, texts = Schema(), [], []
-    for j, column in enumerate(cells.T):
-        text = np.char.strip(column.astype(str))
-        text[np.isin(text, ["None", "nan", "<NA>"])] = ""
-        spelled = spelled_numbers(text, f"column {j + 1}") if measured("", j, cells.shape[1]) else None
-        schema.columns.add(text=spelled is None)
-        if spelled is None:
-            texts.append(text)
+    columns = [None if typing.labels else stored_numbers(column) for column in cells.T]
+    loose = [TextColumn("", j, _array_text(cells[:, j])) for j, numbers in enumerate(columns) if numbers is None]
+    typed = iter(typing.apply(loose, len(columns)))
+    schema, numbers, texts = Schema(), [np.empty((len(cells), 0))], []
+    for stored in columns:
+        column = next(typed) if stored is None else stored
+        if column.dtype.kind == "f":
+            numbers.append(column.reshape(len(cells), -1))
+            schema.columns.extend([Column()] * numbers[-1].shape[1])
         else:
-            numbers.append(spelled)
-    return Table(schema, np.array(numbers).reshape(len(numbers), len(cells)).T, texts)
+            texts.append(column)
+            schema.columns.add(text=True)
+    return Table(schema, np.hstack(numbers), texts)
+
+
+def _array_text(column: Any) -> Any:
+    text = np.char.strip(column.astype(str))
+    text[np.isin(text, ["nan", "<NA>"]) | [cell is None for cell in column]] = ""
+    return text
 
 
 def anndata_table(data: Any) -> Table:
-    """Take X, which may be on disk. Whole numbers from 0 up are raw counts, as in a 10x folder."""
+    """Take X, which may be on disk, as the command takes a 10x folder."""
     if data.X is None or 0 in data.shape:
         raise InvalidInput("the AnnData has nothing in X: pass one of its layers, or an entry of its obsm")
     numbers = data.X.tocsr() if _is_sparse(data.X) else data.X
-    sample = numbers[:_SAMPLE_ROWS]
+    # Beside gene expression, other kinds of feature, such as antibodies, are annotations.
+    genes = np.asarray(data.var.get("feature_types", "") == "Gene Expression")
+    features = genes if genes.any() else np.ones(data.shape[1], bool)
+    sample = numbers[:_SAMPLE_ROWS][:, features]
     values = sample.data if _is_sparse(sample) else np.asarray(sample)
     counts = bool(np.all(values >= 0) and np.all(values % 1 == 0) and np.any(values > 1))
-    schema = Schema(columns=[Column(name=str(name)) for name in data.var_names], holds="counts" if counts else "")
-    return Table(schema, numbers, ids=data.obs_names)
+    columns = [Column(name=str(name), annotation=not used) for name, used in zip(data.var_names, features, strict=True)]
+    return Table(Schema(columns=columns, holds="counts" if counts else ""), numbers, ids=data.obs_names)
+
+
+def check_every_pair(table: Table) -> None:
+    """Refuse sparse distances that leave out pairs, as a graph of neighbours does: those would be at distance 0."""
+    items, width = table.numbers.shape
+    if items != width or not _is_sparse(table.numbers[:1]):
+        return
+    listed = table.numbers[:].tocoo()
+    listed.sum_duplicates()
+    if np.count_nonzero(listed.row != listed.col) < items * (items - 1):
+        raise InvalidInput(
+            "the sparse matrix leaves out some pairs, which would be at distance 0: "
+            "pass the observations, or toarray() if those pairs really are equal"
+        )
 
 
 def _is_sparse(data: Any) -> bool:

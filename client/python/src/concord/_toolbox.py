@@ -13,7 +13,7 @@ from concord._errors import InvalidInput, warn
 from concord._jobs import Job, compute
 from concord._request import fill, table_of
 from concord._result import Labels, Result
-from concord._table import Table
+from concord._table import Table, check_every_pair
 from concord.v1.spec_pb2 import JobSpec
 
 
@@ -24,7 +24,7 @@ def cluster(data: Any, k: int | None = None, **options: Any) -> Result:
 
 def predict(model: bytes, data: Any, **options: Any) -> Labels:
     """Label new items with `outputs["model"]` of a `cluster` result, or the contents of the command's model.pb."""
-    labels: Labels = run("predict", table_of(data), options, model=checked_model(model)).outputs["labels"]
+    labels: Labels = run("predict", table_of(data, options), options, model=checked_model(model)).outputs["labels"]
     return labels
 
 
@@ -47,7 +47,10 @@ def combine(clusterings: Any, k: int | None = None, **options: Any) -> Result:
 
 def kmeans(data: Any, k: int | None = None, *, start: Any = None, centroids: Any = None, **options: Any) -> Result:
     """Run K-means, or PAM with update="pam". It may begin from the labels `start`, or from `centroids`."""
-    others = {"start": optional_table(start, labels=True), "centroids": optional_table(centroids)}
+    others = {
+        "start": optional_table(start, labels=True),
+        "centroids": optional_table(centroids, {"client": options.get("client")}),
+    }
     return run("kmeans", table_of(data, options), {"k": k, **options}, others)
 
 
@@ -92,7 +95,13 @@ def run(
     if cut:
         fill(cut, [own.cut])
     homes = [own, own.resampling, spec.preparation] if hasattr(own, "resampling") else [own, spec.preparation]
-    fill(options, homes, tables.get("features", data))
+    measured, asked = tables.get("features", data), spec.preparation
+    fill(options, homes, measured)
+    if asked.input == "distances":
+        check_every_pair(measured)
+    if asked.columns and kind != "inspect":
+        measured = measured.withholding_text([*asked.columns, *asked.categorical])
+        data, tables = (data, {**tables, "features": measured}) if "features" in tables else (measured, tables)
     result = compute(servers_of(client), Job(spec, data, tables, model, ids, progress))
     for warning in (*result.summary.get("preparation", {}).get("warnings", ()), *result.summary.get("warnings", ())):
         warn(warning)

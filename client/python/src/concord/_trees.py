@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concord._request import table_of
+from concord._table import Table
 from concord._toolbox import optional_table, run
 
 Floats = NDArray[np.float64]
@@ -13,7 +14,8 @@ Floats = NDArray[np.float64]
 
 def pdist(data: Any, metric: str = "euclidean", **options: Any) -> Floats:
     """Return the condensed distances between the items, or with square=True their matrix."""
-    return np.asarray(run("pdist", table_of(data, options), {"metric": metric, **options}).outputs["distances"])
+    table = table_of(data, options)
+    return np.asarray(run("pdist", table, _every_number(table, {"metric": metric, **options})).outputs["distances"])
 
 
 def linkage(data: Any, method: str | None = None, metric: str | None = None, **options: Any) -> Floats:
@@ -21,7 +23,18 @@ def linkage(data: Any, method: str | None = None, metric: str | None = None, **o
     table = table_of(data, options)
     if len(table.schema.columns) == 1 and np.ndim(data) == 1:
         options.setdefault("input", "distances")
-    return np.asarray(run("linkage", table, {"method": method, "metric": metric, **options}).outputs["tree"])
+    options = _every_number(table, {"method": method, "metric": metric, **options})
+    return np.asarray(run("linkage", table, options).outputs["tree"])
+
+
+def _every_number(table: Table, options: dict[str, Any]) -> dict[str, Any]:
+    """Make every numeric column a feature, as SciPy does, even one that looks like a counter, an id or a year."""
+    numeric = [(j, c.name) for j, c in enumerate(table.schema.columns) if not c.text and not c.annotation]
+    chosen = options.get("columns") is not None or options.get("input") in ("distances", "similarities")
+    mixed = str(options["metric"]).lower() == "gower" and table.texts
+    if chosen or mixed or not any(name for _, name in numeric):
+        return options
+    return {**options, "columns": [name or str(j + 1) for j, name in numeric]}
 
 
 def cut(Z: Any, k: int, **options: Any) -> NDArray[np.int32]:

@@ -110,3 +110,51 @@ class ListDatasetsResponse(_message.Message):
     datasets: _containers.RepeatedCompositeFieldContainer[Dataset]
     next_page_token: str
     def __init__(self, datasets: _Optional[_Iterable[_Union[Dataset, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class NumberForm(_message.Message):
+    __slots__ = ["decimal_comma", "vector_length"]
+    DECIMAL_COMMA_FIELD_NUMBER: _ClassVar[int]
+    VECTOR_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    decimal_comma: bool
+    vector_length: int
+    def __init__(self, decimal_comma: bool = ..., vector_length: _Optional[int] = ...) -> None: ...
+
+class ParseColumnsRequest(_message.Message):
+    __slots__ = ["columns"]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedCompositeFieldContainer[UnparsedColumn]
+    def __init__(self, columns: _Optional[_Iterable[_Union[UnparsedColumn, _Mapping]]] = ...) -> None: ...
+
+class ParseColumnsResponse(_message.Message):
+    __slots__ = ["columns", "missing"]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedCompositeFieldContainer[ParsedColumn]
+    missing: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, columns: _Optional[_Iterable[_Union[ParsedColumn, _Mapping]]] = ..., missing: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ParsedColumn(_message.Message):
+    __slots__ = ["float64s", "form", "gaps", "stray"]
+    FLOAT64S_FIELD_NUMBER: _ClassVar[int]
+    FORM_FIELD_NUMBER: _ClassVar[int]
+    GAPS_FIELD_NUMBER: _ClassVar[int]
+    STRAY_FIELD_NUMBER: _ClassVar[int]
+    float64s: bytes
+    form: NumberForm
+    gaps: _containers.RepeatedScalarFieldContainer[int]
+    stray: int
+    def __init__(self, form: _Optional[_Union[NumberForm, _Mapping]] = ..., gaps: _Optional[_Iterable[int]] = ..., float64s: _Optional[bytes] = ..., stray: _Optional[int] = ...) -> None: ...
+
+class UnparsedColumn(_message.Message):
+    __slots__ = ["cells", "form", "name", "number", "used"]
+    CELLS_FIELD_NUMBER: _ClassVar[int]
+    FORM_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    USED_FIELD_NUMBER: _ClassVar[int]
+    cells: _containers.RepeatedScalarFieldContainer[str]
+    form: NumberForm
+    name: str
+    number: int
+    used: bool
+    def __init__(self, name: _Optional[str] = ..., number: _Optional[int] = ..., cells: _Optional[_Iterable[str]] = ..., used: bool = ..., form: _Optional[_Union[NumberForm, _Mapping]] = ...) -> None: ...
