@@ -24,14 +24,23 @@ func Draft(ctx context.Context, source *dataset.Source, o Options) (*Fitted, err
 
 // Refit is Fit, for all rows, with the columns of an earlier recipe for the same schema.
 func Refit(ctx context.Context, source *dataset.Source, o Options, earlier *Recipe, seed uint64) (*Fitted, error) {
-	numbers := slices.Concat(earlier.Numbers, earlier.Aside)
-	slices.SortFunc(numbers, func(a, b Column) int { return a.Index - b.Index })
-	f, err := resume(source, o, &Recipe{
-		TableColumns: earlier.TableColumns, IDName: earlier.IDName, Numbers: numbers, Categories: slices.Clone(earlier.Categories),
-		Missing: earlier.Missing, Unit: 1,
-	})
-	if err == nil {
-		f.takeNormalization()
+	recipe := &Recipe{TableColumns: earlier.TableColumns, IDName: earlier.IDName, Missing: earlier.Missing, Unit: 1}
+	for _, column := range inTableOrder(slices.Concat(earlier.Numbers, earlier.Categories, earlier.Aside)) {
+		column.Codes = nil
+		wasCategory := slices.ContainsFunc(earlier.Categories, func(c Column) bool { return c.Index == column.Index })
+		if wasCategory || source.Schema.Columns[column.Index].Text {
+			recipe.Categories = append(recipe.Categories, column)
+		} else {
+			recipe.Numbers = append(recipe.Numbers, column)
+		}
+	}
+	f, err := resume(source, o, recipe)
+	if err != nil {
+		return nil, err
+	}
+	f.sortFeatures()
+	f.takeNormalization()
+	if err = f.bind(); err == nil {
 		err = f.fit(ctx, source.Rows(), seed)
 	}
 	if err != nil {

@@ -21,9 +21,11 @@ type Binding struct {
 	numbers, places []int32
 	inOrder         bool // the recipe's Numbers are the table's numeric columns
 	categories      []boundCategory
+	codes           [][]float64 // those of each numeric cell; nil if none has any
 	// keptPlaces maps the recipe's Numbers to their places among those kept, or -1.
 	keptPlaces []int32
 	basis      func() *kernel.Tiles
+	shownOrder func() []int32
 	// The salts of the keys: for each numeric cell, and for each value of a point.
 	salts, pointSalts []uint64
 }
@@ -54,9 +56,16 @@ func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
 	b.places = inverse(b.numbers, b.width)
 	b.inOrder = len(b.numbers) == b.width && slices.IsSorted(b.numbers)
 	b.basis = sync.OnceValue(func() *kernel.Tiles { return kernel.NewTiles(r.Basis) })
+	b.shownOrder = sync.OnceValue(r.shownOrder)
 	b.salts, b.pointSalts = make([]uint64, b.width), salts(r.expanded())
 	for j, slot := range b.numbers {
 		b.salts[slot] = salt(j)
+		if codes := r.Numbers[j].Codes; codes != nil {
+			if b.codes == nil {
+				b.codes = make([][]float64, b.width)
+			}
+			b.codes[slot] = codes
+		}
 	}
 	if r.Kept != nil {
 		b.keptPlaces = inverse(r.Kept, len(r.Numbers))
@@ -74,8 +83,7 @@ func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
 
 // match maps the index of each of the recipe's columns to a column of schema.
 func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
-	wanted := slices.Concat(r.Numbers, r.Categories)
-	slices.SortFunc(wanted, func(a, b Column) int { return a.Index - b.Index })
+	wanted := inTableOrder(slices.Concat(r.Numbers, r.Categories))
 	byName := map[string][]int{}
 	for i, column := range schema.Columns {
 		if column.Name != "" {

@@ -50,7 +50,7 @@ func takeCensus(ctx context.Context, source *dataset.Source, b *Binding, weights
 				return err
 			}
 			keys = memory.Resize(keys, chunk.Rows)
-			if share.unusable, share.missing, err = s.screenAll(keys, chunk, source.Starts[i]); err != nil {
+			if share.unusable, share.missing, err = s.screenAll(keys, b.withGaps(chunk), source.Starts[i]); err != nil {
 				return err
 			}
 			share.keys, share.rows = allKeys[first:], allRows[first:]

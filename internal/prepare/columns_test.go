@@ -38,6 +38,7 @@ func TestWhatIsNotAMeasurement(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 1))
 		for i, row := range s.numbers {
 			row[0] = c.value(r, i)
+			row[1] += row[0]
 		}
 		if got := mustFit(t, s, Options{}).Report.Features == 2; got != c.feature {
 			t.Errorf("%q is a feature: %v", c.name, got)

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// Wider tables hold genes or pixels: only their first columns can be counters.
+	// Wider tables hold genes or pixels: only their first and last columns can be counters.
 	mostCounterColumns = 100
 	// Fewer consecutive numbers than this may well be measurements.
 	shortestRun = 12
@@ -53,7 +53,7 @@ func findCounters(ctx context.Context, source *dataset.Source, columns []int, un
 func suspects(ctx context.Context, source *dataset.Source, columns []int, unnamedToo bool) ([]int, error) {
 	unnamedToo = unnamedToo && len(columns) > 2 // one column beside a running number is a curve
 	if len(columns) > mostCounterColumns {
-		columns = columns[:3]
+		columns = slices.Concat(columns[:3], columns[len(columns)-3:])
 	}
 	columns = slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return source.Schema.Columns[i].Name == "" && (i > 0 || !unnamedToo) })
 	tallies, err := tallyWholeNumbers(ctx, &dataset.Source{Schema: source.Schema, Starts: source.Starts[:2], Chunk: source.Chunk}, columns)
@@ -77,9 +77,7 @@ func reasonByName(name []string, t wholeTally) string {
 	if len(name) == 0 || t.count == 0 {
 		return ""
 	}
-	has := func(options ...string) bool {
-		return slices.ContainsFunc(name, func(word string) bool { return slices.Contains(options, word) })
-	}
+	has := func(options ...string) bool { return hasWord(name, options...) }
 	last := name[len(name)-1]
 	alone := func(options ...string) bool { return len(name) == 1 && has(options...) }
 	switch {
@@ -121,10 +119,12 @@ func words(name string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
+func hasWord(words []string, options ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(options, word) })
+}
+
 func isCoordinate(name string) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool {
-		return slices.Contains([]string{"x", "y", "z", "lat", "latitude", "lon", "long", "lng", "longitude", "easting", "northing"}, word)
-	})
+	return hasWord(words(name), "x", "y", "z", "lat", "latitude", "lon", "long", "lng", "longitude", "easting", "northing")
 }
 
 // wholeTally sums up a column in a way that no order changes.

@@ -47,6 +47,11 @@ func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
 	if err != nil {
 		return nil, err
 	}
+	if leaders := nearCopies(points.Dense, max(fewestCopyGroups, f.options.Clusters)); leaders != nil {
+		all := points.Rows
+		points = points.mergeInto(leaders, keys)
+		f.report.stepf("counted %d rows as copies of others, from which they hardly differ", all-points.Rows)
+	}
 	f.report.Distinct -= len(drawn.rows) - points.Rows
 	return &Fitted{f.recipe, points, f.report, f.binding, drawn, keys}, nil
 }
@@ -111,8 +116,17 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 	if len(annotations) > 0 {
 		f.report.stepf("not used as features: %s; --columns chooses others", Listed(annotations))
 	}
+	f.sortFeatures()
 	f.takeNormalization()
 	return f, f.bind()
+}
+
+// sortFeatures leaves the toolbox its table's order, in which it reports centroids.
+func (f *fitter) sortFeatures() {
+	if f.options.Doubt {
+		sortByName(f.recipe.Numbers)
+		sortByName(f.recipe.Categories)
+	}
 }
 
 // takeNormalization takes the one that the options or the file's format name.
@@ -168,7 +182,7 @@ func (f *fitter) drawSample(ctx context.Context) error {
 		return fault.Invalidf("every usable row has weight 0 in %s", describe(*f.weights))
 	}
 	f.releaseCensus()
-	f.sample, err = gather(ctx, f.source, drawn)
+	f.sample, err = gather(ctx, f.source, f.binding, drawn)
 	return err
 }
 
@@ -204,7 +218,11 @@ func (f *fitter) reportGaps() {
 		missing -= unusable * f.report.Features
 	}
 	if f.options.Missing == Fill && missing > 0 {
-		f.report.stepf("filled %s (a number by its column's median)", fault.Counted(missing, "missing value"))
+		how := "by its column's median"
+		if f.fillsFromDonors() {
+			how = "from a similar row"
+		}
+		f.report.stepf("filled %s (a number %s)", fault.Counted(missing, "missing value"), how)
 	}
 	if unusable > 0 {
 		f.report.stepf("left out %s with %s", fault.Counted(unusable, "row"), f.whyUnusable())
@@ -214,7 +232,6 @@ func (f *fitter) reportGaps() {
 // fitLevels gives each category its commonest values. Any other is at the same distance from them all.
 func (f *fitter) fitLevels(s sample) {
 	const mostLevels = 256
-	var names []string
 	for c := range f.recipe.Categories {
 		category := &f.recipe.Categories[c]
 		weights := map[string]float64{}
@@ -229,9 +246,8 @@ func (f *fitter) fitLevels(s sample) {
 			f.report.warnf("%s has %d different values; only the commonest %d are told apart", describe(*category), len(levels), mostLevels)
 		}
 		category.Levels = slices.Sorted(slices.Values(levels[:min(len(levels), mostLevels)]))
-		names = append(names, category.Label())
 	}
-	if len(names) > 0 {
-		f.report.stepf("used as categories: %s", Listed(names))
+	if len(f.recipe.Categories) > 0 {
+		f.report.stepf("used as categories: %s", listColumns(f.recipe.Categories))
 	}
 }

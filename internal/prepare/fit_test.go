@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -25,6 +26,7 @@ func TestFitDependsOnContentAlone(t *testing.T) {
 		"counts":            {generate(300, 60, counts), Options{Normalize: dataset.Counts, TopVariable: 20}, 100},
 		"recognised counts": {sequenced(300, 200, 1), Options{}, 1000},
 		"terms":             {documents(300, 400, 0), Options{}, 1000},
+		"codes":             {generate(900, 3, func(r *rand.Rand, _, _ int) float64 { return []float64{r.Float64(), 0, -999}[max(0, r.IntN(20)-17)] }), Options{}, 100},
 		"categorical":       {generate(500, 4, counts), Options{Categorical: []string{"2"}}, 1000},
 		"weights and gaps": {generate(2000, 3, func(r *rand.Rand, i, j int) float64 {
 			if j == 0 {
@@ -48,7 +50,7 @@ func TestFitDependsOnContentAlone(t *testing.T) {
 				threads := runtime.GOMAXPROCS(1 + int(form))
 				got, err := Fit(t.Context(), sheet{numbers: c.numbers}.stored(form, 17+200*int(form)), c.options, c.limit, 7)
 				runtime.GOMAXPROCS(threads)
-				if err != nil || !reflect.DeepEqual([]any{got.Recipe, got.Points, got.Report}, []any{want.Recipe, want.Points, want.Report}) {
+				if err != nil || fmt.Sprint(got.Recipe, got.Points, got.Report) != fmt.Sprint(want.Recipe, want.Points, want.Report) {
 					t.Errorf("storage %d gives another result (error %v)", form, err)
 				}
 			}

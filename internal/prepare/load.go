@@ -62,7 +62,7 @@ func Open(ctx context.Context, source *dataset.Source, o Options) (*Table, error
 	if f.recipe.Basis.Rows > 0 {
 		return t, t.project(ctx)
 	}
-	if t.Names = f.recipe.Names(); f.recipe.Metric != "" { // which may refuse a row
+	if t.Names = f.recipe.rowNames(); f.recipe.Metric != "" { // which may refuse a row
 		return t, t.fill(ctx)
 	}
 	return t, nil
@@ -87,6 +87,7 @@ func (f *fitter) hold(ctx context.Context) (*Table, error) {
 func (f *fitter) listRows(t *Table) {
 	t.binding, t.census, t.Report, t.Rows = f.binding, f.census, f.report, f.census.usable
 	for i, share := range t.census.chunks {
+		t.chunks[i] = t.binding.withGaps(t.chunks[i])
 		if t.Rows == f.source.Rows() {
 			t.Weights = append(t.Weights, share.weights...)
 			continue

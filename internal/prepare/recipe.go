@@ -16,18 +16,21 @@ type Recipe struct {
 	IDName       string // the header of its id column, if it had one
 	Numbers      []Column
 	Categories   []Column
-	Aside        []Column // numbers that their values ruled out; they are not read, but a refit weighs them again
+	Aside        []Column // columns that their values ruled out; they are not read, but a refit weighs them again
 	Missing      string
 
 	Depth       float64   // x ← log(1 + Depth · x / Σx)
 	LogUnit     float64   // x ← ±log(1 + |x| / LogUnit)
 	TermWeights []float64 // x ← x · weight, for each of the Numbers, and then x ← x / ‖x‖
 	Kept        []int32   // the Numbers that go on, ascending
-	Fills       []float64 // stand in for missing values
-	Cofactors   []float64 // x ← asinh(x / cofactor), where that is not 0
-	Centers     []float64 // x ← (x − center) · factor
-	Factors     []float64
-	Bound       float64 // x ← ±(Bound + log(1 + |x| − Bound)), where |x| is over Bound
+	Longitude   int       // if not 0, which of those that go on, from 1, gains 360 where it is under Seam
+	Seam        float64
+	// A missing value is that of the nearest donor, or else its fill. Donors are rows, one after another.
+	Donors, DonorFactors, Fills []float64
+	Cofactors                   []float64 // x ← asinh(x / cofactor), where that is not 0
+	Centers                     []float64 // x ← (x − center) · factor
+	Factors                     []float64
+	Bound                       float64 // x ← ±(Bound + log(1 + |x| − Bound)), where |x| is over Bound
 	// Here each category adds one 0-or-1 value for each of its levels.
 	Metric string
 	// x ← (x − origin) · Unit, so that float32 can hold it and its square.
@@ -39,10 +42,11 @@ type Recipe struct {
 
 // Column is a column that a recipe reads.
 type Column struct {
-	Name   string   // empty if the table had no header
-	Index  int      // among the fitted table's columns
-	Number int      // as the user counts: from 1, with the id column
-	Levels []string // of a category
+	Name   string    // empty if the table had no header
+	Index  int       // among the fitted table's columns
+	Number int       // as the user counts: from 1, with the id column
+	Levels []string  // of a category
+	Codes  []float64 // of a number: the values that mean "missing"
 }
 
 // Label returns the name to show for the column.
@@ -87,7 +91,10 @@ func (r *Recipe) expanded() int {
 }
 
 // Names returns a name for each column of Binding.Original.
-func (r *Recipe) Names() []string {
+func (r *Recipe) Names() []string { return matrix.Pick(r.rowNames(), r.shownOrder()) }
+
+// rowNames returns a name for each value of a row before projection.
+func (r *Recipe) rowNames() []string {
 	names := make([]string, 0, r.expanded())
 	for j := range r.measured() {
 		names = append(names, r.measuredColumn(j).Label())
@@ -113,6 +120,7 @@ func (r *Recipe) Check() error {
 		!slices.ContainsFunc(r.Categories, func(c Column) bool { return !ascending(c.Levels) }) &&
 		len(r.Fills) == n && len(r.Centers) == len(r.Factors) && noneOr(r.Factors, n) && noneOr(r.Cofactors, n) &&
 		noneOr(r.TermWeights, len(r.Numbers)) && (r.LogUnit > 0 || r.LogUnit == 0 && r.TermWeights == nil) && r.Bound >= 0 &&
+		r.Longitude >= 0 && r.Longitude <= n && (r.Donors == nil || n > 0 && len(r.Donors)%n == 0 && len(r.DonorFactors) == n) &&
 		len(r.Origin) == width && r.Unit > 0 && r.Depth >= 0 && len(r.Basis.Data) == r.Basis.Rows*width
 	if !fits {
 		return fault.Invalidf("the model's preparation is damaged")

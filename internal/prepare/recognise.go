@@ -9,18 +9,31 @@ import (
 	"github.com/concord/concord/internal/fault"
 )
 
-// recognise settles what the options leave to the values: which columns are
-// features, and how rows are normalised. It draws the sample again if that changes it.
+// recognise settles what the options leave to the values: which of them are missing, which
+// columns are features, and how rows are normalised. It draws the sample again if that changes it.
 func (f *fitter) recognise(ctx context.Context) error {
-	if len(f.recipe.Numbers) == 0 {
-		return nil
-	}
 	f.survey = takeSurvey(f.binding, f.sample)
-	if f.options.Doubt && len(f.options.Columns) == 0 {
+	if f.options.Doubt && f.normalization == Auto && f.options.Missing != Refuse {
+		if err := f.findCodes(ctx); err != nil {
+			return err
+		}
+	}
+	choosesColumns := f.options.Doubt && len(f.options.Columns) == 0
+	if choosesColumns {
 		if err := f.setAside(ctx, f.survey.besideVector(f.recipe.Numbers), "beside a vector"); err != nil {
 			return err
 		}
 	}
+	if err := f.settleNormalization(ctx); err != nil {
+		return err
+	}
+	if choosesColumns && f.normalization == None {
+		return f.setAsideIdle(ctx)
+	}
+	return nil
+}
+
+func (f *fitter) settleNormalization(ctx context.Context) error {
 	if f.normalization != Auto {
 		return nil
 	}
@@ -61,26 +74,24 @@ func (f *fitter) requireCounts(ctx context.Context) error {
 	return nil
 }
 
-// setAside makes annotations of some of the Numbers.
-func (f *fitter) setAside(ctx context.Context, numbers []int, reason string) error {
-	if len(numbers) == 0 {
+// setAside makes annotations of some of the features.
+func (f *fitter) setAside(ctx context.Context, columns []Column, reason string) error {
+	if len(columns) == 0 {
 		return nil
 	}
-	var kept []Column
-	var names []string
-	for j, column := range f.recipe.Numbers {
-		if !slices.Contains(numbers, j) {
-			kept = append(kept, column)
-			continue
-		}
-		f.recipe.Aside, names = append(f.recipe.Aside, column), append(names, column.Label())
+	aside := map[int]bool{}
+	for _, column := range columns {
+		aside[column.Index] = true
 		if f.uses != nil {
 			f.uses[column.Index] = Use{Annotation, reason}
 		}
 	}
-	f.recipe.Numbers = kept
-	f.report.Features -= len(numbers)
-	f.report.stepf("not used as features: %s (%s); --columns chooses others", Listed(names), reason)
+	isAside := func(c Column) bool { return aside[c.Index] }
+	f.recipe.Numbers = slices.DeleteFunc(f.recipe.Numbers, isAside)
+	f.recipe.Categories = slices.DeleteFunc(f.recipe.Categories, isAside)
+	f.recipe.Aside = append(f.recipe.Aside, columns...)
+	f.report.Features -= len(columns)
+	f.report.stepf("not used as features: %s (%s); --columns chooses others", listColumns(columns), reason)
 	return f.startAgain(ctx)
 }
 

@@ -32,6 +32,15 @@ func Shape(rows, columns int) string {
 	return fmt.Sprintf("the data was read as %s × %s", fault.Counted(rows, "row"), fault.Counted(columns, "column"))
 }
 
+// listColumns is Listed for columns, in the table's order.
+func listColumns(columns []Column) string {
+	var names []string
+	for _, column := range inTableOrder(columns) {
+		names = append(names, column.Label())
+	}
+	return Listed(names)
+}
+
 // Listed joins the first few names, each cut to a length that fits in a summary.
 func Listed(names []string) string {
 	const most = 8

@@ -111,12 +111,11 @@ func sampleOf(drawn []distinctRow) sample {
 }
 
 // gather fetches the drawn rows. It holds on to a chunk only if most of it is drawn.
-func gather(ctx context.Context, source *dataset.Source, drawn []distinctRow) (sample, error) {
+func gather(ctx context.Context, source *dataset.Source, b *Binding, drawn []distinctRow) (sample, error) {
 	s, byChunk := sampleOf(drawn), make([][]int, source.Chunks())
 	for i, r := range drawn {
 		byChunk[r.chunk] = append(byChunk[r.chunk], i)
 	}
-	width, _ := source.Schema.Widths()
 	return s, parallel.Try(ctx, source.Chunks(), func(c int) error {
 		if len(byChunk[c]) == 0 {
 			return nil
@@ -128,13 +127,16 @@ func gather(ctx context.Context, source *dataset.Source, drawn []distinctRow) (s
 		rows := make([]int, len(byChunk[c]))
 		for n, i := range byChunk[c] {
 			rows[n] = int(drawn[i].row)
-			s.rows[i] = rowRef{chunk, rows[n], source.Starts[c] + rows[n]}
 		}
 		if 2*len(rows) < chunk.Rows {
-			part := chunk.Select(width, rows)
-			for n, i := range byChunk[c] {
-				s.rows[i].chunk, s.rows[i].row = part, n
+			chunk = chunk.Select(b.width, rows)
+			for n := range rows {
+				rows[n] = n
 			}
+		}
+		chunk = b.withGaps(chunk)
+		for n, i := range byChunk[c] {
+			s.rows[i] = rowRef{chunk, rows[n], source.Starts[c] + int(drawn[i].row)}
 		}
 		return nil
 	})

@@ -19,13 +19,24 @@ func (f *fitter) fitScale(ctx context.Context, s sample) error {
 	if f.report.Missing > 0 || f.options.Scale == Standard || f.options.Scale == Robust {
 		s = s.within(16<<20, width, 256)
 	} else { // a rough median is as good an origin as any
-		s = s.within(256<<10, width, 64).first(2048)
+		s = s.within(256<<10, width, 64).first(profileRows)
 	}
-	columns, medians, err := f.profile(ctx, s, func(t *transformer, dst []float64, r rowRef) error { t.read(dst, r); return nil })
+	read := func(t *transformer, dst []float64, r rowRef) error { t.read(dst, r); return nil }
+	columns, medians, err := f.profile(ctx, s, read)
+	if err == nil && f.options.Scale == Auto {
+		if f.fitSeam(columns); recipe.Longitude > 0 {
+			columns, medians, err = f.profile(ctx, s, read)
+		}
+	}
 	if err != nil {
 		return err
 	}
 	recipe.Fills = medians[:recipe.measured()]
+	if f.fillsFromDonors() {
+		if err := f.fitDonors(ctx, columns); err != nil {
+			return err
+		}
+	}
 	if err := f.fitFactors(ctx, columns); err != nil {
 		return err
 	}
@@ -157,11 +168,11 @@ func (f *fitter) chooseScaling(ctx context.Context, columns columnSet, spreads [
 		}
 		reason, mayDiffer = differentUnits(f.recipe, spreads)
 	}
-	var skewed []string
+	var skewed []Column
 	cofactors := make([]float64, len(all))
 	for j, t := range all {
 		if cofactors[j] = t.cofactor; t.cofactor > 0 {
-			skewed = append(skewed, f.recipe.measuredColumn(j).Label())
+			skewed = append(skewed, f.recipe.measuredColumn(j))
 		}
 	}
 	if reason == "" && mayDiffer && 2*len(skewed) >= len(spreads) {
@@ -172,7 +183,7 @@ func (f *fitter) chooseScaling(ctx context.Context, columns columnSet, spreads [
 	}
 	if len(skewed) > 0 {
 		f.takeLogs(columns, cofactors)
-		f.report.stepf("took logs of the skewed columns: %s", Listed(skewed))
+		f.report.stepf("took logs of the skewed columns: %s", listColumns(skewed))
 		spreads, err = f.spreads(ctx, columns)
 	}
 	f.recipe.Bound = usualDeviations
@@ -222,7 +233,7 @@ func deviation(values []weighted, median float64) spread {
 		reach = max(reach, math.Abs(v.value-median))
 		total += v.weight
 	}
-	if reach == 0 {
+	if reach <= 0x1p-49*math.Abs(median) { // a few roundings
 		return spread{center: median}
 	}
 	for _, v := range values {

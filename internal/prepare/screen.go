@@ -90,7 +90,7 @@ func (s *screener) checkGaps(r rowRef) error {
 		return nil
 	}
 	gap := func(c Column) error {
-		return fault.Invalidf("%v, %s has no value: --missing fill puts the column's median there, and --missing drop leaves the row out", r, describe(c))
+		return fault.Invalidf("%v, %s has no value: --missing fill puts one there, and --missing drop leaves the row out", r, describe(c))
 	}
 	if j := slices.IndexFunc(s.numbers, math.IsNaN); j >= 0 {
 		return gap(s.recipe.Numbers[j])

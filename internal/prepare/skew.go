@@ -42,9 +42,8 @@ func tailsOf(values []weighted) tails {
 	return t
 }
 
-// tailsOfColumns looks at no more rows than it takes to place a 99th percentile.
 func (f *fitter) tailsOfColumns(ctx context.Context, columns columnSet) ([]tails, error) {
-	rows := min(columns.Rows, 2048)
+	rows := min(columns.Rows, profileRows)
 	all := make([]tails, f.recipe.measured())
 	first := columnSet{columns.Span(0, rows), columns.weights[:rows]}
 	return all, first.each(ctx, len(all), func(j int, values []weighted) { all[j] = tailsOf(values) })

@@ -19,7 +19,7 @@ func (f *Fitted) Specimens(ctx context.Context) (*Specimens, error) {
 	s := f.drawn.within(512<<10, width, 256)
 	specimens := &Specimens{matrix.New[float64](len(s.rows), width), s.weights, f.drawnKeys[:len(s.rows)]}
 	return specimens, eachRow(ctx, f.binding, len(s.rows), func(t *transformer, i int) error {
-		t.read(specimens.Row(i), s.rows[i])
+		t.show(specimens.Row(i), s.rows[i])
 		return nil
 	})
 }

@@ -48,7 +48,7 @@ func (t *Table) Singles() matrix.Stream[float32] {
 // keepsZeros reports whether a cell of 0 stays 0, and no cell is filled or added.
 func (t *Table) keepsZeros() bool {
 	r := t.binding.recipe
-	return len(r.Categories) == 0 && r.Factors == nil && r.Cofactors == nil && r.Metric == "" && r.Basis.Rows == 0 && (t.Report.Missing == 0 || r.Missing != Fill)
+	return len(r.Categories) == 0 && r.Factors == nil && r.Longitude == 0 && r.Cofactors == nil && r.Metric == "" && r.Basis.Rows == 0 && (t.Report.Missing == 0 || r.Missing != Fill)
 }
 
 // asStored reports whether the rows are just the numbers of the chunks.

@@ -17,6 +17,7 @@ type survey struct {
 	zeros     float64 // their share of the cells
 	whole     bool    // no cell has a fraction
 	low, high float64 // the least and the greatest cell other than zero
+	nines     int     // the cells that look like a code for "missing"
 	rowLength float64 // the median count of a row's cells other than zero
 
 	// Some of the cells on either side of zero, without their sign.
@@ -67,6 +68,9 @@ func (v *survey) add(e entry, deep, drawn bool) {
 	if e.value != math.Trunc(e.value) {
 		c.fractions++
 		v.whole = false
+	}
+	if isNines(e.value) {
+		v.nines++
 	}
 	if deep {
 		c.deep += e.value

@@ -8,6 +8,9 @@ const (
 	// Its quantiles come from about so many of them, which leaves 30 above the 99.9th percentile.
 	surveyValues = 1 << 15
 
+	// A narrow table's columns are described from this many rows, which places a 99th percentile.
+	profileRows = 2048
+
 	// Expression spans orders of magnitude: its 99th percentile is 15 to 500 times its median, and its
 	// 99.9th over 35 times. For a network's activations these are under 10 and 15, and for logs under 6.
 	longTail99, longTail999 = 10, 25
@@ -58,6 +61,28 @@ const (
 	// Categories are features if they are half of the columns and at least so many. One or two are notes on the items.
 	fewestCategories = 3
 
+	// A code for "missing" occurs at least so often; a rarer value is an outlier. It lies so many times the
+	// column's range away from it. A positive one must lie further, since prices end in nines.
+	fewestCodes, negativeCodeGap, positiveCodeGap = 3, 0.5, 5
+
+	// A column has few values if each has so many rows on average, and they are at most fewLevels, as flags
+	// and regions are, or at most mostClasses and unevenly spaced, as postcodes are.
+	rowsPerLevel, fewLevels, mostClasses = 5, 12, 64
+	// Any other column is cut into this many classes to test it against them: enough to see a middle group.
+	quantileClasses = 5
+	// In a table of unrelated columns, the chance that any two are taken for related.
+	chanceRelation = 1e-3
+	// With fewer rows, even a column that follows the clusters exactly may fail that test.
+	fewestRelatedRows = 50
+	// Rounding moves a sum by this share of it in single precision, and a difference by this much in double.
+	singleRounding, doubleRounding = 1e-6, 1e-12
+
+	// Near copies lie within a radius between these shares of the typical distance: from half-precision
+	// noise to that of single precision. They matter once they are this share of the points.
+	widestCopies, narrowestCopies, fewestCopies = 1e-3, 5e-7, 0.05
+	// Fewer groups of them than this are tight clusters.
+	fewestCopyGroups = 50
+
 	// Columns are in different units if the widest spreads this many times as far as a quarter of them do.
 	// Clusters alone make a contrast, so it takes more for columns that may be the axes of one space.
 	measurementContrast, axisContrast, coordinateContrast = 3, 10, 50
@@ -73,6 +98,9 @@ const (
 	linearShare = 0.25
 	// Standardised values are drawn in beyond this, so that entry errors and long tails make no clusters.
 	usualDeviations = 3
+
+	// Gaps are filled from so many rows, among which a cluster of 3% nearly always has one.
+	donorRows = 128
 
 	// How many features are kept before projection: of few items, whose variances are mostly noise; of
 	// counts, as is usual for genes; and of intensities, terms and other tables that are nearly all zeros.

@@ -32,6 +32,7 @@ func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
 // PrepareNew is Prepare that may leave zeros in the rows whose keys are known.
 func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint64]int32) (Block, error) {
 	block := Block{Dense: matrix.New[float32](chunk.Rows, b.recipe.Width()), Keys: make([]uint64, chunk.Rows), Usable: make([]bool, chunk.Rows)}
+	chunk = b.withGaps(chunk)
 	t := b.transformer()
 	t.complete = len(b.categories) == 0 && !b.recipe.countsOnly() && allFinite(chunk)
 	t.known = known
@@ -50,6 +51,7 @@ func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint6
 
 // Check returns the error that Prepare would. A sparse row stays sparse, unless a metric needs all of it.
 func (b *Binding) Check(ctx context.Context, chunk *dataset.Chunk, firstRow int) error {
+	chunk = b.withGaps(chunk)
 	t := b.transformer()
 	for row := range chunk.Rows {
 		r := rowRef{chunk, row, firstRow + row}
@@ -67,10 +69,11 @@ func (b *Binding) Check(ctx context.Context, chunk *dataset.Chunk, firstRow int)
 // Original returns a chunk's features, as named by Recipe.Names, in their own
 // units (but for the normalisation of rows), with NaN where a number is missing.
 func (b *Binding) Original(chunk *dataset.Chunk) matrix.Dense[float64] {
+	chunk = b.withGaps(chunk)
 	rows := matrix.New[float64](chunk.Rows, b.recipe.expanded())
 	t := b.transformer()
 	for row := range chunk.Rows {
-		t.read(rows.Row(row), rowRef{chunk: chunk, row: row})
+		t.show(rows.Row(row), rowRef{chunk: chunk, row: row})
 	}
 	return rows
 }
@@ -78,10 +81,11 @@ func (b *Binding) Original(chunk *dataset.Chunk) matrix.Dense[float64] {
 // transformer takes rows through a recipe's steps. It is for one goroutine.
 type transformer struct {
 	*screener
-	complete bool // every row is known to be usable, and to have every value
-	known    map[uint64]int32
-	values   []float64
-	wide     matrix.Dense[float32] // rows that await projection
+	complete  bool // every row is known to be usable, and to have every value
+	known     map[uint64]int32
+	values    []float64
+	distances []float64             // to the donors
+	wide      matrix.Dense[float32] // rows that await projection
 }
 
 func (b *Binding) transformer() *transformer {
@@ -148,6 +152,7 @@ func (t *transformer) read(dst []float64, r rowRef) {
 			numbers[e.column] = e.value
 		}
 	}
+	recipe.unwrap(numbers)
 	for c, category := range t.categories {
 		clear(indicators[:len(category.levels)])
 		if code, known := category.levels[t.level(r, c)]; known {
@@ -157,16 +162,18 @@ func (t *transformer) read(dst []float64, r rowRef) {
 	}
 }
 
+// show is read, in the order of Recipe.Names.
+func (t *transformer) show(dst []float64, r rowRef) {
+	t.read(t.values, r)
+	pick(dst, t.values, t.shownOrder())
+}
+
 // transform is read, followed by filling, scaling and the metric's step.
 func (t *transformer) transform(dst []float64, r rowRef) error {
 	t.read(dst, r)
 	recipe := t.recipe
 	if !t.complete {
-		for j, fill := range recipe.Fills {
-			if math.IsNaN(dst[j]) {
-				dst[j] = fill
-			}
-		}
+		t.fill(dst[:len(recipe.Fills)])
 	}
 	recipe.takeLogs(dst)
 	for j, factor := range recipe.Factors {

@@ -2,7 +2,7 @@ package prepare
 
 // besideVector returns the few Numbers, if any, that stand beside a vector and are no part
 // of it: whole numbers among fractions, and larger values under a name outside its series.
-func (v *survey) besideVector(columns []Column) []int {
+func (v *survey) besideVector(columns []Column) []Column {
 	if len(columns) <= shortestVector {
 		return nil
 	}
@@ -16,12 +16,12 @@ func (v *survey) besideVector(columns []Column) []int {
 			seriesSize = max(seriesSize, v.columns[j].size)
 		}
 	}
-	var others []int
+	var others []Column
 	for j, c := range v.columns {
 		whole := amongFractions && c.fractions == 0 && c.set > 0
 		foreign := inSeries != nil && !inSeries[j] && c.size > foreignSize*seriesSize
 		if whole || foreign {
-			others = append(others, j)
+			others = append(others, columns[j])
 		}
 	}
 	if len(others) > few {

@@ -77,7 +77,7 @@ func TestReportInABrowser(t *testing.T) {
 	if err := json.Unmarshal(visit(t, browser, server.URL+"/probe.html"), &page); err != nil {
 		t.Fatal(err)
 	}
-	figures := strings.Fields("consensus map profiles annotation_1 pac cdf delta_area tracking confidence")
+	figures := strings.Fields("consensus map profiles annotation_1 annotation_2 pac cdf delta_area tracking confidence")
 	for fault, found := range map[string]bool{
 		"the headline is wrong":          page.Headline != "3 clusters among 60 items",
 		"a figure is not drawn":          !slices.Equal(page.Figures, figures) || page.Dots < 60,

@@ -35,7 +35,7 @@ func built(t *testing.T, n int, cluster func(i int) int32) (*concordv1.View, []i
 			return whole.Slice(starts[i], starts[i+1]), nil
 		},
 	}
-	fitted, err := prepare.Fit(t.Context(), c.Source, prepare.Options{Scale: prepare.None}, 1, 0)
+	fitted, err := prepare.Fit(t.Context(), c.Source, prepare.Options{Scale: prepare.None, Columns: []string{"1-3"}}, 1, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,6 +27,7 @@ func EncodeRecipe(r *prepare.Recipe) *nodev1.Recipe {
 		TableColumns: int32(r.TableColumns), IdName: r.IDName, Numbers: encodeColumns(r.Numbers), Categories: encodeColumns(r.Categories),
 		Missing: r.Missing, Depth: r.Depth, Kept: r.Kept, Fills: r.Fills, Centers: r.Centers, Factors: r.Factors,
 		Aside: encodeColumns(r.Aside), LogUnit: r.LogUnit, TermWeights: r.TermWeights, Bound: r.Bound, Sphere: r.Sphere, Cofactors: r.Cofactors,
+		Longitude: int32(r.Longitude), Seam: r.Seam, Donors: r.Donors, DonorFactors: r.DonorFactors,
 		Metric: r.Metric, Origin: r.Origin, Unit: r.Unit, Basis: packed.Bytes(r.Basis.Data),
 	}
 }
@@ -38,6 +39,7 @@ func DecodeRecipe(m *nodev1.Recipe) (*prepare.Recipe, error) {
 		Missing: m.GetMissing(), Depth: m.GetDepth(), Kept: m.GetKept(), Fills: m.GetFills(), Centers: m.GetCenters(), Factors: m.GetFactors(),
 		Aside: decodeColumns(m.GetAside()), LogUnit: m.GetLogUnit(), TermWeights: m.GetTermWeights(),
 		Bound: m.GetBound(), Sphere: m.GetSphere(), Cofactors: m.GetCofactors(),
+		Longitude: int(m.GetLongitude()), Seam: m.GetSeam(), Donors: m.GetDonors(), DonorFactors: m.GetDonorFactors(),
 		Metric: m.GetMetric(), Origin: m.GetOrigin(), Unit: m.GetUnit(),
 	}
 	if cells := packed.Values[float32](m.GetBasis()); len(cells) > 0 && len(r.Origin) > 0 {
@@ -49,7 +51,7 @@ func DecodeRecipe(m *nodev1.Recipe) (*prepare.Recipe, error) {
 func encodeColumns(columns []prepare.Column) []*nodev1.RecipeColumn {
 	messages := make([]*nodev1.RecipeColumn, len(columns))
 	for i, c := range columns {
-		messages[i] = &nodev1.RecipeColumn{Name: c.Name, Index: int32(c.Index), Number: int32(c.Number), Levels: c.Levels}
+		messages[i] = &nodev1.RecipeColumn{Name: c.Name, Index: int32(c.Index), Number: int32(c.Number), Levels: c.Levels, Codes: c.Codes}
 	}
 	return messages
 }
@@ -57,7 +59,7 @@ func encodeColumns(columns []prepare.Column) []*nodev1.RecipeColumn {
 func decodeColumns(messages []*nodev1.RecipeColumn) []prepare.Column {
 	var columns []prepare.Column
 	for _, m := range messages {
-		columns = append(columns, prepare.Column{Name: m.GetName(), Index: int(m.GetIndex()), Number: int(m.GetNumber()), Levels: m.GetLevels()})
+		columns = append(columns, prepare.Column{Name: m.GetName(), Index: int(m.GetIndex()), Number: int(m.GetNumber()), Levels: m.GetLevels(), Codes: m.GetCodes()})
 	}
 	return columns
 }

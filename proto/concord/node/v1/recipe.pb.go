@@ -29,7 +29,7 @@ type Recipe struct {
 	TableColumns int32           `protobuf:"varint,1,opt,name=table_columns,json=tableColumns,proto3" json:"table_columns,omitempty"`
 	Numbers      []*RecipeColumn `protobuf:"bytes,2,rep,name=numbers,proto3" json:"numbers,omitempty"`
 	Categories   []*RecipeColumn `protobuf:"bytes,3,rep,name=categories,proto3" json:"categories,omitempty"`
-	// Numbers that their values ruled out. They are not read, but a refit weighs them again.
+	// Columns that their values ruled out. They are not read, but a refit weighs them again.
 	Aside []*RecipeColumn `protobuf:"bytes,15,rep,name=aside,proto3" json:"aside,omitempty"`
 	// "fill", "drop" or "error".
 	Missing string `protobuf:"bytes,4,opt,name=missing,proto3" json:"missing,omitempty"`
@@ -40,8 +40,15 @@ type Recipe struct {
 	// x becomes x * weight, for each of the numbers. Then the row is scaled to length 1.
 	TermWeights []float64 `protobuf:"fixed64,17,rep,packed,name=term_weights,json=termWeights,proto3" json:"term_weights,omitempty"`
 	// The numbers that go on, ascending from 0.
-	Kept  []int32   `protobuf:"varint,6,rep,packed,name=kept,proto3" json:"kept,omitempty"`
-	Fills []float64 `protobuf:"fixed64,7,rep,packed,name=fills,proto3" json:"fills,omitempty"`
+	Kept []int32 `protobuf:"varint,6,rep,packed,name=kept,proto3" json:"kept,omitempty"`
+	// If not 0, which of those that go on, from 1, gains 360 where it is under seam.
+	Longitude int32   `protobuf:"varint,21,opt,name=longitude,proto3" json:"longitude,omitempty"`
+	Seam      float64 `protobuf:"fixed64,22,opt,name=seam,proto3" json:"seam,omitempty"`
+	// Rows, one after another. A missing value is that of the nearest one that has
+	// it, with differences multiplied by donor_factors; or else it is the fill.
+	Donors       []float64 `protobuf:"fixed64,23,rep,packed,name=donors,proto3" json:"donors,omitempty"`
+	DonorFactors []float64 `protobuf:"fixed64,24,rep,packed,name=donor_factors,json=donorFactors,proto3" json:"donor_factors,omitempty"`
+	Fills        []float64 `protobuf:"fixed64,7,rep,packed,name=fills,proto3" json:"fills,omitempty"`
 	// x becomes asinh(x / cofactor), where that is not 0.
 	Cofactors []float64 `protobuf:"fixed64,18,rep,packed,name=cofactors,proto3" json:"cofactors,omitempty"`
 	// x becomes (x - center) * factor.
@@ -158,6 +165,34 @@ func (x *Recipe) GetKept() []int32 {
 	return nil
 }
 
+func (x *Recipe) GetLongitude() int32 {
+	if x != nil {
+		return x.Longitude
+	}
+	return 0
+}
+
+func (x *Recipe) GetSeam() float64 {
+	if x != nil {
+		return x.Seam
+	}
+	return 0
+}
+
+func (x *Recipe) GetDonors() []float64 {
+	if x != nil {
+		return x.Donors
+	}
+	return nil
+}
+
+func (x *Recipe) GetDonorFactors() []float64 {
+	if x != nil {
+		return x.DonorFactors
+	}
+	return nil
+}
+
 func (x *Recipe) GetFills() []float64 {
 	if x != nil {
 		return x.Fills
@@ -244,7 +279,9 @@ type RecipeColumn struct {
 	// As the user counts: from 1, with the id column.
 	Number int32 `protobuf:"varint,3,opt,name=number,proto3" json:"number,omitempty"`
 	// Of a category.
-	Levels        []string `protobuf:"bytes,4,rep,name=levels,proto3" json:"levels,omitempty"`
+	Levels []string `protobuf:"bytes,4,rep,name=levels,proto3" json:"levels,omitempty"`
+	// Of a number: the values that mean "missing".
+	Codes         []float64 `protobuf:"fixed64,5,rep,packed,name=codes,proto3" json:"codes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -307,11 +344,18 @@ func (x *RecipeColumn) GetLevels() []string {
 	return nil
 }
 
+func (x *RecipeColumn) GetCodes() []float64 {
+	if x != nil {
+		return x.Codes
+	}
+	return nil
+}
+
 var File_concord_node_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\n" +
-	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xe5\x04\n" +
+	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xd4\x05\n" +
 	"\x06Recipe\x12#\n" +
 	"\rtable_columns\x18\x01 \x01(\x05R\ftableColumns\x127\n" +
 	"\anumbers\x18\x02 \x03(\v2\x1d.concord.node.v1.RecipeColumnR\anumbers\x12=\n" +
@@ -323,7 +367,11 @@ const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\x05depth\x18\x05 \x01(\x01R\x05depth\x12\x19\n" +
 	"\blog_unit\x18\x10 \x01(\x01R\alogUnit\x12!\n" +
 	"\fterm_weights\x18\x11 \x03(\x01R\vtermWeights\x12\x12\n" +
-	"\x04kept\x18\x06 \x03(\x05R\x04kept\x12\x14\n" +
+	"\x04kept\x18\x06 \x03(\x05R\x04kept\x12\x1c\n" +
+	"\tlongitude\x18\x15 \x01(\x05R\tlongitude\x12\x12\n" +
+	"\x04seam\x18\x16 \x01(\x01R\x04seam\x12\x16\n" +
+	"\x06donors\x18\x17 \x03(\x01R\x06donors\x12#\n" +
+	"\rdonor_factors\x18\x18 \x03(\x01R\fdonorFactors\x12\x14\n" +
 	"\x05fills\x18\a \x03(\x01R\x05fills\x12\x1c\n" +
 	"\tcofactors\x18\x12 \x03(\x01R\tcofactors\x12\x18\n" +
 	"\acenters\x18\b \x03(\x01R\acenters\x12\x18\n" +
@@ -335,12 +383,13 @@ const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\x04unit\x18\f \x01(\x01R\x04unit\x12\x14\n" +
 	"\x05basis\x18\r \x01(\fR\x05basis\x12\x16\n" +
 	"\x06sphere\x18\x14 \x01(\bR\x06sphere\x12\x17\n" +
-	"\aid_name\x18\x0e \x01(\tR\x06idName\"h\n" +
+	"\aid_name\x18\x0e \x01(\tR\x06idName\"~\n" +
 	"\fRecipeColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05index\x18\x02 \x01(\x05R\x05index\x12\x16\n" +
 	"\x06number\x18\x03 \x01(\x05R\x06number\x12\x16\n" +
-	"\x06levels\x18\x04 \x03(\tR\x06levelsB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\x06levels\x18\x04 \x03(\tR\x06levels\x12\x14\n" +
+	"\x05codes\x18\x05 \x03(\x01R\x05codesB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_recipe_proto_rawDescOnce sync.Once
