@@ -1,8 +1,11 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"time"
+
+	"github.com/concord/concord/internal/dataset"
 
 	"github.com/concord/concord/internal/memory"
 
@@ -79,10 +82,13 @@ func (s *Stream) refit(ctx context.Context) error {
 	defer end()
 	start := time.Now()
 	var work *nodev1.Work
-	err := s.peek(func(v coordinator.View, stream *nodev1.StreamRecord) {
-		work = job.Refit(stream)
-		v.Hold(ctx, blob.In(work))
-	})
+	schema, err := s.schema(ctx)
+	if err == nil {
+		err = s.peek(func(v coordinator.View, stream *nodev1.StreamRecord) {
+			work = job.Refit(stream, cmp.Or(schema, &dataset.Schema{}))
+			v.Hold(ctx, blob.In(work))
+		})
+	}
 	if err == nil {
 		err = s.runRefit(ctx, work)
 	}

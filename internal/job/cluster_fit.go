@@ -63,6 +63,7 @@ func (c *clusterPlan) fitWith(f fitting) error {
 		notes = append(notes, trained.notes...)
 		var made inputs
 		whole := taskPlan{step: stepConsensus, inputs: c.blobs.only(f.consensus...), memory: memory + totalSize(c.blobs[blobSpace]), arguments: arguments}
+		whole.extra = c.valleyMemory(baseK.High)
 		if f.spreads && choose.Surveys(method.Name) {
 			c.fitted, made, err = c.spreadConsensus(whole, arguments)
 		} else {

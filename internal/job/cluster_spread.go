@@ -21,7 +21,7 @@ type outlineArguments struct{ K, Leaves, Index int }
 // spreadConsensus runs the given consensus task, less what workers can do.
 func (c *clusterPlan) spreadConsensus(whole taskPlan, a consensusArguments) (consensusNote, inputs, error) {
 	part := func(step string, arguments any) taskPlan {
-		return taskPlan{step: step, inputs: c.blobs.only(blobPoints, blobPartitions), memory: whole.memory / 2, arguments: arguments}
+		return taskPlan{step: step, inputs: c.blobs.only(blobPoints, blobPartitions), memory: whole.memory / 2, extra: whole.extra, arguments: arguments}
 	}
 	var tasks []taskPlan
 	for i := range choose.Scales {

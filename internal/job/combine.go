@@ -65,16 +65,18 @@ func combineMethod(o *concordv1.CombineOptions) (*consensus.Method, error) {
 }
 
 func planCombine(p *planner) (*nodev1.Outcome, error) {
+	o, stored := p.work.GetSpec().GetCombine(), p.work.GetDatasets()[Main]
 	note, blobs, err := runSerial[summaryNote](p, "combine", taskPlan{
 		step:     stepCombine,
-		datasets: map[string]*nodev1.StoredDataset{Main: p.work.GetDatasets()[Main]},
+		datasets: map[string]*nodev1.StoredDataset{Main: stored},
 		memory:   combineMemory(p.work),
+		extra:    combineExtra(int64(min(rowCount(stored), sampleOf(o))), int64(columnCount(stored)), o.GetK()),
 	})
 	if err != nil {
 		return nil, err
 	}
-	if p.work.GetSpec().GetCombine().GetMatrix() {
-		written, err := runRound[none](p, "matrix", matrixTasks(blobs[blobEnsemble], rowCount(p.work.GetDatasets()[Main]))...)
+	if o.GetMatrix() {
+		written, err := runRound[none](p, "matrix", matrixTasks(blobs[blobEnsemble], rowCount(stored))...)
 		if err != nil {
 			return nil, err
 		}

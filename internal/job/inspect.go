@@ -18,10 +18,12 @@ func inspectKind() kind {
 }
 
 func planInspect(p *planner) (*nodev1.Outcome, error) {
+	stored := p.work.GetDatasets()[Main]
 	summary, _, err := runSerial[*concordv1.InspectSummary](p, "inspect", taskPlan{
 		step:     stepInspect,
 		datasets: p.work.GetDatasets(),
-		memory:   prepareMemory(p.work.GetDatasets()[Main], 0),
+		memory:   prepareMemory(stored, 0),
+		extra:    p.fitMemory(stored, int64(min(rowCount(stored), prepare.RecipeRows)), false),
 	})
 	if err != nil {
 		return nil, err

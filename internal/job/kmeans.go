@@ -50,7 +50,7 @@ func planKmeans(p *planner) (*nodev1.Outcome, error) {
 	if p.work.GetSpec().GetKmeans().GetUpdate() == updatePAM {
 		return planMedoids(p)
 	}
-	plan := taskPlan{step: "kmeans", datasets: p.work.GetDatasets(), memory: kmeansMemory(p.work)}
+	plan := taskPlan{step: "kmeans", datasets: p.work.GetDatasets(), memory: kmeansMemory(p.work), extra: p.kmeansExtra()}
 	note, blobs, err := runSerial[summaryNote](p, plan.step, plan)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func planMedoids(p *planner) (*nodev1.Outcome, error) {
 		return nil, fault.TooLargef("PAM measures every pair, and %d items are over its limit of %d; K-means has none", shape.items, mostMedoidItems)
 	}
 	k := min(int(p.work.GetSpec().GetKmeans().GetK()), shape.items)
-	note, blobs, err := runSerial[summaryNote](p, updatePAM, taskPlan{step: updatePAM, datasets: p.work.GetDatasets(), memory: shape.memory + pam.Memory(shape.items, k)})
+	note, blobs, err := runSerial[summaryNote](p, updatePAM, taskPlan{step: updatePAM, datasets: p.work.GetDatasets(), memory: shape.memory + pam.Memory(shape.items, k), extra: shape.extra})
 	if err != nil {
 		return nil, err
 	}

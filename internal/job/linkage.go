@@ -96,7 +96,7 @@ func planLinkage(p *planner) (*nodev1.Outcome, error) {
 		}
 		shape.memory += more
 	}
-	summary, blobs, err := runSerial[*concordv1.LinkageSummary](p, "linkage", taskPlan{step: stepLinkage, datasets: p.work.GetDatasets(), memory: shape.memory})
+	summary, blobs, err := runSerial[*concordv1.LinkageSummary](p, "linkage", taskPlan{step: stepLinkage, datasets: p.work.GetDatasets(), memory: shape.memory, extra: shape.extra})
 	if err != nil {
 		return nil, err
 	}

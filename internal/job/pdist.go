@@ -37,14 +37,14 @@ func planPdist(p *planner) (*nodev1.Outcome, error) {
 	// Every read opens the data and measures it again, so only small data is kept in place of its distances.
 	const mostCells, mostFeatures = 1 << 23, 512
 	derived := shape.features > 0 && shape.features <= mostFeatures && shape.items*shape.features <= mostCells
-	summary, blobs, err := runSerial[*concordv1.PdistSummary](p, "distances", taskPlan{step: stepPdist, datasets: p.work.GetDatasets(), arguments: derived, memory: shape.memory})
+	summary, blobs, err := runSerial[*concordv1.PdistSummary](p, "distances", taskPlan{step: stepPdist, datasets: p.work.GetDatasets(), arguments: derived, memory: shape.memory, extra: shape.extra})
 	if err != nil {
 		return nil, err
 	}
 	result := outcome(&concordv1.Summary{Kind: &concordv1.Summary_Pdist{Pdist: summary}}, blobs, outputDistances)
 	if derived {
 		l := listing{items: int(summary.GetItems()), square: p.work.GetSpec().GetPdist().GetSquare()}
-		result.Outputs = []*nodev1.Output{l.derivedOutput(blobs[outputDistances], p.work.GetSpec(), p.work.GetDatasets(), shape.memory)}
+		result.Outputs = []*nodev1.Output{l.derivedOutput(blobs[outputDistances], p.work.GetSpec(), p.work.GetDatasets(), shape.memory+shape.extra)}
 	}
 	return result, nil
 }

@@ -92,7 +92,7 @@ func (p *planner) await(stage string, plans []taskPlan) error {
 			Inputs:      named,
 			Arguments:   arguments,
 			Memory:      plan.memory,
-			ExtraMemory: plan.extra,
+			ExtraMemory: plan.extra + p.columnMemory(plan),
 			Serial:      plan.serial,
 		})
 	}

@@ -101,6 +101,7 @@ func planPrepare(p *planner, arguments prepareArguments) (prepareNote, inputs, e
 		datasets:  map[string]*nodev1.StoredDataset{Main: stored},
 		arguments: arguments,
 		memory:    prepareMemory(stored, arguments.Limit),
+		extra:     p.fitMemory(stored, int64(min(rowCount(stored), max(arguments.Limit, prepare.RecipeRows))), arguments.KeepFeatures),
 	})
 }
 

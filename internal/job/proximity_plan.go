@@ -14,6 +14,7 @@ type proximityShape struct {
 	items    int
 	features int   // 0 for a matrix
 	memory   int64 // that task.proximities needs
+	extra    int64 // that it may need beyond that
 	borrowed bool  // whether a matrix may have to be copied before it is changed
 }
 
@@ -56,7 +57,8 @@ func planProximities(p *planner, role string) (proximityShape, error) {
 	}
 	const fixed, bytesPerItem = 32 << 20, 1000
 	if cmp.Or(holds, dataset.Observations) == dataset.Observations {
-		return proximityShape{items: rows, features: columnCount(stored), memory: fixed + int64(rows)*int64(bytesPerItem+bytesPerObserved*columnCount(stored))}, nil
+		memory := fixed + int64(rows)*int64(bytesPerItem+bytesPerObserved*columnCount(stored))
+		return proximityShape{items: rows, features: columnCount(stored), memory: memory, extra: p.tableMemory(stored, bytesPerObserved)}, nil
 	}
 	n := rows
 	if distance.IsCondensed(rows, numbers) {

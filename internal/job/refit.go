@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/concord/concord/internal/dataset"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/choose"
@@ -86,7 +88,7 @@ func CheckStream(o *concordv1.StreamOptions) error {
 
 // Refit returns the job that takes a stream's new items into its sample and makes
 // its next version. The stream may go on changing.
-func Refit(stream *nodev1.StreamRecord) *nodev1.Work {
+func Refit(stream *nodev1.StreamRecord, schema *dataset.Schema) *nodev1.Work {
 	o, sampled := stream.GetOptions(), stream.GetSample().GetItems()
 	needed := &nodev1.StreamRecord{
 		Options: o, Schema: stream.GetSchema(), Items: stream.GetItems(), Sample: stream.GetSample(),
@@ -102,7 +104,9 @@ func Refit(stream *nodev1.StreamRecord) *nodev1.Work {
 	}
 	cluster := &concordv1.ClusterOptions{K: o.GetK(), Runs: cmp.Or(o.GetRuns(), streamRuns), Method: o.GetMethod(), Metric: o.GetMetric()}
 	spec := &concordv1.JobSpec{Preparation: o.GetPreparation(), Seed: o.GetSeed(), Kind: &concordv1.JobSpec_Cluster{Cluster: cluster}}
-	return &nodev1.Work{Spec: spec, Refit: needed}
+	numbers, texts := schema.Widths()
+	shape := &nodev1.StoredDataset{NumberColumns: int32(numbers), TextColumns: int32(texts)} // for estimates alone
+	return &nodev1.Work{Spec: spec, Refit: needed, Datasets: map[string]*nodev1.StoredDataset{Main: shape}}
 }
 
 type foldNote struct {
@@ -122,7 +126,7 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 	}
 	previous := wire.CurrentVersion(stream)
 	read, memory := foldInputs(stream)
-	folded, blobs, err := runSerial[foldNote](p, "sample", taskPlan{step: stepFold, inputs: read, arguments: encoded, memory: memory})
+	folded, blobs, err := runSerial[foldNote](p, "sample", taskPlan{step: stepFold, inputs: read, arguments: encoded, memory: memory, extra: p.foldExtra()})
 	if err != nil || folded.Done {
 		return outcome(nil, blobs, RefitResult, RefitSample, RefitModel), err
 	}
@@ -153,6 +157,7 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 	_, made, err := runSerial[none](p, "consensus", taskPlan{
 		step: stepSucceed, inputs: blobs.only(blobPoints, blobRecipe, blobPartitions, blobTrail, blobPrevious, outputModel),
 		memory: memory + 3*(totalSize(blobs[blobPrevious])+totalSize(blobs[outputModel])),
+		extra:  pieceMemory(folded.Prepared, baseK.High),
 		arguments: succeedArguments{
 			foldNote: folded, Lineage: lineage, Options: choose.Options{Method: method.Name, Leaves: min(leaves, max(streamLeaves, leavesPerCluster*int(options.GetK())))},
 			Items: stream.GetItems(), Span: wire.DecodeRetention(stream.GetOptions()).Span(stream.GetItems()),

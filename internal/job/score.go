@@ -63,6 +63,7 @@ func planScore(p *planner) (*nodev1.Outcome, error) {
 			return nil, err
 		}
 		shape = shape.under(metricOf(p.work.GetSpec().GetScore()), p.work, Features)
+		plan.extra = shape.extra
 		if plan.memory += shape.memory; shape.features == 0 {
 			plan.memory += shape.memory // a copy in the order of the clusters
 		}

@@ -60,7 +60,7 @@ func planSpace(p *planner, b runBase, r resampling, k int, admit func(items int)
 	if err != nil {
 		return spaceNote{}, nil, err
 	}
-	plan.memory = shape.memory + matrixBytes(shape.items)
+	plan.memory, plan.extra = shape.memory+matrixBytes(shape.items), shape.extra
 	return runSerial[spaceNote](p, "prepare", plan)
 }
 

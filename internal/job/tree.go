@@ -62,13 +62,13 @@ func checkTree(work *nodev1.Work) error {
 func planTree(p *planner) (*nodev1.Outcome, error) {
 	const bytesPerLeaf, picture = 400, 64 << 20
 	leaves := rowCount(p.work.GetDatasets()[Main]) + 1
-	memory := picture + bytesPerLeaf*int64(leaves)
+	memory, extra := picture+bytesPerLeaf*int64(leaves), int64(0)
 	if p.work.GetDatasets()[Features] != nil {
 		shape, err := planProximities(p, Features)
 		if err != nil {
 			return nil, err
 		}
-		memory += shape.memory
+		memory, extra = memory+shape.memory, shape.extra
 	}
 	if p.work.GetSpec().GetTree().GetOptimalOrder() {
 		more, err := orderingMemory(leaves)
@@ -77,7 +77,7 @@ func planTree(p *planner) (*nodev1.Outcome, error) {
 		}
 		memory += more
 	}
-	summary, blobs, err := runSerial[*concordv1.TreeSummary](p, "tree", taskPlan{step: stepTree, datasets: p.work.GetDatasets(), memory: memory})
+	summary, blobs, err := runSerial[*concordv1.TreeSummary](p, "tree", taskPlan{step: stepTree, datasets: p.work.GetDatasets(), memory: memory, extra: extra})
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/concord/concord/internal/private"
+
 	"github.com/concord/concord/internal/fault"
 )
 
@@ -112,7 +114,11 @@ func WriteFile(path string, permissions fs.FileMode, write func(io.Writer) error
 }
 
 func fill(path string, flags int, permissions fs.FileMode, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, flags, permissions)
+	open := func(path string) (*os.File, error) { return os.OpenFile(path, flags, permissions) }
+	if permissions == 0o600 { // which means nothing on Windows
+		open = private.Create
+	}
+	file, err := open(path)
 	if err != nil {
 		return err
 	}

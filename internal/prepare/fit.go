@@ -13,6 +13,9 @@ import (
 // RecipeRows is how many distinct rows a recipe is fitted on, if there are so many.
 const RecipeRows = 20_000
 
+// MostLevels is how many values of a category are told apart.
+const MostLevels = 256
+
 // Fitted is a recipe, with the points that it makes of the table that it was fitted on.
 type Fitted struct {
 	Recipe *Recipe
@@ -231,7 +234,6 @@ func (f *fitter) reportGaps() {
 
 // fitLevels gives each category its commonest values. Any other is at the same distance from them all.
 func (f *fitter) fitLevels(s sample) {
-	const mostLevels = 256
 	for c := range f.recipe.Categories {
 		category := &f.recipe.Categories[c]
 		weights := map[string]float64{}
@@ -242,10 +244,10 @@ func (f *fitter) fitLevels(s sample) {
 		levels := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
 			return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
 		})
-		if len(levels) > mostLevels {
-			f.report.warnf("%s has %d different values; only the commonest %d are told apart", describe(*category), len(levels), mostLevels)
+		if len(levels) > MostLevels {
+			f.report.warnf("%s has %d different values; only the commonest %d are told apart", describe(*category), len(levels), MostLevels)
 		}
-		category.Levels = slices.Sorted(slices.Values(levels[:min(len(levels), mostLevels)]))
+		category.Levels = slices.Sorted(slices.Values(levels[:min(len(levels), MostLevels)]))
 	}
 	if len(f.recipe.Categories) > 0 {
 		f.report.stepf("used as categories: %s", listColumns(f.recipe.Categories))
