@@ -96,7 +96,7 @@ func (s *streamFlags) feed(ctx context.Context, c *client.Client, name string, p
 		return err
 	}
 	options := stream.GetOptions()
-	s.reading.Live, s.reading.Labels = !areFiles(paths), options.GetClusterings()
+	s.reading.Batch, s.reading.Live, s.reading.Labels = true, !areFiles(paths), options.GetClusterings()
 	if s.reading.Labels && !s.reading.Transpose { // the first item's labels may well look like ids
 		s.reading.ID = cmp.Or(s.reading.ID, "none")
 	}

@@ -36,6 +36,11 @@ func (t *Table) readDelimited(text *lines, options Options) error {
 	if err := fillSample(text); err != nil {
 		return err
 	}
+	// Excel's hint at the delimiter.
+	if first := strings.TrimRight(text.text()[:lineEnd(text.text(), 0)], "\r\n"); len(first) == len("sep=,") && strings.HasPrefix(first, "sep=") {
+		options.Delimiter = cmp.Or(options.Delimiter, first[len("sep="):])
+		text.drop(lineEnd(text.text(), 0))
+	}
 	if options.Vector || options.Labels {
 		if err := loneLineAsColumn(text, options); err != nil {
 			return err

@@ -116,6 +116,7 @@ func binaryFormat(head string) (string, error) {
 func textFormat(head, extension string, options Options) string {
 	head = strings.TrimLeft(head, " \t\r\n")
 	first, _, _ := strings.Cut(head, "\n")
+	records := withoutAsides(head)
 	switch first = strings.TrimSpace(first); {
 	case strings.HasPrefix(strings.ToLower(first), "%%matrixmarket"):
 		return "mtx"
@@ -127,7 +128,7 @@ func textFormat(head, extension string, options Options) string {
 		return "arff"
 	case extension == ".cls":
 		return "cls"
-	case looksLikeJSON(head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) && strings.IndexAny(head, "[{") == 0:
+	case looksLikeJSON(records) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) && strings.IndexAny(records, "[{") == 0:
 		return "jsonl"
 	case !options.Labels && options.Skip == 0 && looksLikePHYLIP(head):
 		return "phylip"

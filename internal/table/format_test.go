@@ -33,6 +33,11 @@ func TestFormats(t *testing.T) {
 		{"GEO with two channels", "!Series_title\tt\n!Sample_source_name_ch1\tliver\n!Sample_characteristics_ch1\tsex: f\n!Sample_characteristics_ch1\told\n" +
 			"!Sample_characteristics_ch1\till\n!Sample_source_name_ch2\tpool\n!Sample_characteristics_ch2\tsex: m\n!series_matrix_table_begin\nID_REF\tG1\n17\t1\n",
 			"17 source_name sex characteristics source_name_ch2 sex_ch2 / G1: 1 'liver' 'f' 'old; ill' 'pool' 'm'"},
+		{"JSON Lines with asides", "// saved today\n```jsonl\n{\"x\":1}\n# more\n{\"x\":2}\n```\n", "x / 1 / 2"},
+		{"a JSON array with asides", "// saved today\n```json\n[\n{\"x\":1},\n{\"x\":2}\n]\n```\n", "x / 1 / 2"},
+		{"two JSON arrays", "[{\"x\":1}]\n[{\"x\":2}]\n", "!not part of one JSON array"},
+		{"Python's NaN", `{"x":NaN,"y":2,"t":"a \"NaN"}` + "\n" + `{"x":1,"y":3,"t":"a \"NaN"}`, `x y t / NaN 2 'a "NaN' / 1 3 'a "NaN'`},
+		{"Python's Infinity", `{"x":-Infinity,"y":2}` + "\n" + `{"x":1,"y":3}`, `!row 1, column 1 ("x"): the value is infinite`},
 		{"JSON has no totals", `[{"id":"a","x":1},{"id":"b","x":2},{"id":"Total","x":3}]`, "x / a: 1 / b: 2 / Total: 3"},
 		{"JSON with sparse vectors", `{"v":{"size":9,"indices":[1,4],"values":[2,3]}}` + "\n" + `{"v":{"size":9,"indices":[1],"values":[2]}}`, `!"v" holds sparse vectors`},
 		{"Matrix Market", marketText, "_ _ / 1.5 0 / 2 6 / 0 0"},

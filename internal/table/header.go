@@ -95,8 +95,11 @@ func (s *sample) countTitles() int {
 			return i
 		}
 	}
+	isLone := func(cells []string) bool {
+		return len(cells) == 1 || s.width > 2 && filled(cells) == 1 && s.numeric[0] && cells[0] != "" && !isIDName(cells[0])
+	}
 	lone := 0
-	for lone < short && len(s.rows[lone].cells) == 1 && s.width > 1 && (s.width > 2 || !allDistinct(column(s.rows[lone+1:], 0)) || s.numeric[0]) {
+	for lone < short && isLone(s.rows[lone].cells) && s.width > 1 && (s.width > 2 || !allDistinct(column(s.rows[lone+1:], 0)) || s.numeric[0]) {
 		lone++
 	}
 	return lone

@@ -52,7 +52,7 @@ func chooseID(names []string, roles []role, header bool, cells func(j int) []str
 	if options.Transpose && roles[first] == textRole && !options.Labels {
 		return first, nil
 	}
-	if !header || options.Transpose {
+	if !header || options.Transpose || options.Batch {
 		return -1, nil
 	}
 	// The same again from the right, for ids that do not come first.

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -41,6 +43,19 @@ func looksLikeJSON(head string) bool {
 	line, _, _ := strings.Cut(head, "\n")
 	return len(rest) < len(head) && rest != "" && (strings.ContainsAny(rest[:1], "-0123456789") || strings.HasPrefix(rest, "null")) &&
 		(!strings.Contains(line, "]") || strings.HasSuffix(strings.TrimRight(line, ", \r"), "]"))
+}
+
+// isAside recognises the lines that people put around JSON: comments and code fences.
+func isAside(line string) bool {
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") || isCodeFence(line)
+}
+
+// withoutAsides returns text from its first line that is neither blank nor an aside.
+func withoutAsides(text string) string {
+	for text = strings.TrimLeft(text, " \t\r\n"); isAside(text); {
+		text = strings.TrimLeft(text[lineEnd(text, 0):], " \t\r\n")
+	}
+	return text
 }
 
 // readJSON reads JSON Lines, or one array of records. A record is an object or an array.
@@ -108,11 +123,18 @@ func isWholeTable(record gjson.Result) bool {
 
 // jsonRecords returns what yields the text of each record, and then io.EOF.
 func jsonRecords(in io.Reader, head string, live bool) func() (string, error) {
-	rest, bracket := strings.CutPrefix(strings.TrimSpace(head), "[")
+	records := withoutAsides(head)
+	rest, bracket := strings.CutPrefix(records, "[")
 	if !bracket || strings.IndexAny(strings.TrimSpace(rest), "[{") != 0 {
 		text := newLines(in, live)
-		return func() (string, error) { return text.filledLine("") }
+		return func() (line string, err error) {
+			for line, err = text.filledLine(""); isAside(line); {
+				line, err = text.filledLine("")
+			}
+			return line, err
+		}
 	}
+	_, _ = io.CopyN(io.Discard, in, int64(len(head)-len(records))) // they are buffered
 	decoder := json.NewDecoder(in)
 	_, _ = decoder.Token() // the bracket seen above
 	ended := false
@@ -123,26 +145,42 @@ func jsonRecords(in io.Reader, head string, live bool) func() (string, error) {
 			err = decoder.Decode(&record)
 		} else if !ended {
 			_, err = decoder.Token()
-			ended = err == nil && !decoder.More()
+			after, readErr := io.ReadAll(io.LimitReader(io.MultiReader(decoder.Buffered(), in), peekBytes))
+			ended = err == nil && readErr == nil && len(after) < peekBytes && withoutAsides(string(after)) == ""
 		}
 		if ended {
 			return "", io.EOF
 		}
 		if err != nil || record == nil {
-			return "", fault.Invalidf("the text near byte %d is not part of one JSON array of records", decoder.InputOffset())
+			return "", fault.Invalidf("the text after byte %d is not part of one JSON array of records, in which a missing value is null and not NaN", decoder.InputOffset())
 		}
 		return view(record), nil
 	}
 }
 
-// Python writes these for values that JSON does not have.
-var nonNumbers = strings.NewReplacer("NaN", "0", "Infinity", "0")
+var stringOrNonNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`) })
+
+// replaceNonNumbers turns what Python writes for the values that JSON lacks into JSON.
+func replaceNonNumbers(record string) string {
+	return stringOrNonNumber().ReplaceAllStringFunc(record, func(token string) string {
+		switch token {
+		case "NaN":
+			return "null"
+		case "Infinity":
+			return "1e999"
+		default:
+			return token
+		}
+	})
+}
 
 // read puts the values of the next record in the fields, and if learning adds the fields that are new.
 func (j *jsonTable) read(record string, learning bool) error {
 	j.records++
-	if !gjson.Valid(record) && !gjson.Valid(nonNumbers.Replace(record)) {
-		return fault.Invalidf("row %d is not one whole JSON value: %s", j.records, quoted(record))
+	if !gjson.Valid(record) {
+		if record = replaceNonNumbers(record); !gjson.Valid(record) {
+			return fault.Invalidf("row %d is not one whole JSON value: %s", j.records, quoted(record))
+		}
 	}
 	for i := range j.fields {
 		j.fields[i].cells = ""

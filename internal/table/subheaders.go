@@ -42,7 +42,8 @@ func (s *sample) subheader(cells []string) (name string, words int, ok bool) {
 		}
 		numeric++
 	}
-	return name, words, len(cells) >= s.width && numeric > 1 && words > 0 && 2*(words+dashes) > numeric
+	// Dashes alone are missing values, unless an empty id stands beside them.
+	return name, words, len(cells) >= s.width && numeric > 1 && 2*(words+dashes) > numeric && (words > 0 || numeric < s.width)
 }
 
 // itemNotes returns the cells of the describing rows that lie in numeric columns.

@@ -42,6 +42,9 @@ type Options struct {
 	// Live makes Next return the rows that have arrived, without waiting for
 	// more. The layout is then detected from the first rows alone.
 	Live bool
+	// Batch says that the table is one of a stream's, which must all have the same columns however
+	// few rows they have. Ids are then not sought after the numbers, where it takes many rows to tell them.
+	Batch bool
 	// Stdin is read for the path "-". Nil is os.Stdin.
 	Stdin io.Reader
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,7 +26,7 @@ type sheetCell struct {
 	hasFormula bool
 }
 
-// sheetRow is a row that has cells, each in the place of its column.
+// sheetRow is a row that has values or formulas, with each cell in the place of its column.
 type sheetRow struct {
 	number int
 	cells  []sheetCell
@@ -124,10 +125,14 @@ func (w *workbook) rows(sheet string) (func() (sheetRow, error), error) {
 				}
 			case xml.EndElement:
 				open = open && token.Name.Local != "sheetData"
-				if token.Name.Local == "row" && len(row.cells) > 0 {
+				if token.Name.Local != "row" {
+					continue
+				}
+				if slices.ContainsFunc(row.cells, func(c sheetCell) bool { return c.value != "" || c.hasFormula }) {
 					row.number = number
 					return row, nil
 				}
+				row.cells = row.cells[:0] // they were only formatted
 			}
 		}
 		if open {

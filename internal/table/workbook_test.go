@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/concord/concord/internal/fault"
 )
 
 // studyBook saves a cover sheet and then a table, whose last mass is given.
@@ -83,15 +85,35 @@ func TestACellIsReadByItsFormat(t *testing.T) {
 	}
 }
 
+// sheetOfXML saves a sheet's rows as given, in a workbook that may ask to be computed when it is opened.
+func sheetOfXML(t *testing.T, stale bool, rows string) string {
+	t.Helper()
+	return sheet(t, [][]any{{"shared"}}, func(book *excelize.File) error {
+		book.Sheet.Clear()
+		book.Pkg.Store("xl/worksheets/sheet1.xml", []byte("<worksheet><sheetData>"+rows+"</sheetData></worksheet>"))
+		return book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &stale})
+	})
+}
+
+// FuzzSheet checks that any rows of a sheet give an input error or a well-formed table.
+func FuzzSheet(f *testing.F) {
+	f.Add(`<row r="2"><c r="B2" t="s"><v>0</v></c></row><row><c s="1"/></row><row><c r="B4" s="0"><f>1</f><v>1.5</v></c><c t="b"><v>1</v></c></row>`)
+	f.Add(`<row><c t="inlineStr"><is><r><t>a_x000D_</t></r><rPh><t>b</t></rPh></is></c></row><row r="1"><c r="C1"><v>2</v></c><c r="A1"/></row>`)
+	f.Fuzz(func(t *testing.T, rows string) {
+		schema, all, err := read(Options{}, sheetOfXML(t, true, rows))
+		if err == nil && all.Rows > 0 {
+			checkChunk(t, schema, all)
+		} else if err != nil && !fault.IsInput(err) {
+			t.Fatal(err)
+		}
+	})
+}
+
 func TestFormulasThatWereNeverComputedAreRefused(t *testing.T) {
 	// withSums puts formulas, with the given stored values, in column B.
 	withSums := func(stale bool, first, second string) string {
-		return sheet(t, [][]any{{"x", "y"}, {1, 0}, {2, 0}}, func(book *excelize.File) error {
-			book.Sheet.Clear()
-			book.Pkg.Store("xl/worksheets/sheet1.xml", []byte(`<worksheet><sheetData><row><c t="inlineStr"><is><r><t>x</t></r><r><t>_x0031_</t></r></is></c>`+
-				`<c t="str"><v>y</v></c></row><row><c><v>1</v></c><c><f>A2</f>`+first+`</c></row><row><c><v>2</v></c><c><f>A3</f>`+second+`</c></row></sheetData></worksheet>`))
-			return book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &stale})
-		})
+		return sheetOfXML(t, stale, `<row><c t="inlineStr"><is><r><t>x</t></r><r><t>_x0031_</t></r></is></c>`+
+			`<c t="str"><v>y</v></c></row><row><c><v>1</v></c><c><f>A2</f>`+first+`</c></row><row><c><v>2</v></c><c><f>A3</f>`+second+`</c></row>`)
 	}
 	const refused = "!cell B2 has never been computed"
 	expect(t, refused, Options{}, withSums(false, "", ""))
