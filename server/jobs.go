@@ -152,7 +152,7 @@ func follow[T proto.Message](ctx context.Context, send func(T) error, look func(
 	}
 }
 
-func (jobService) ReadResult(request *concordv1.ReadResultRequest, stream concordv1.JobService_ReadResultServer) error {
+func (s jobService) ReadResult(request *concordv1.ReadResultRequest, stream concordv1.JobService_ReadResultServer) error {
 	ctx := stream.Context()
 	c := callOf(ctx)
 	var output *nodev1.Output
@@ -176,7 +176,7 @@ func (jobService) ReadResult(request *concordv1.ReadResultRequest, stream concor
 	if c.networked {
 		decode = leaveEncoded
 	}
-	err = sendChunks(ctx, output, int(first), decode, func(chunk *concordv1.ResultChunk) error {
+	err = s.sendChunks(ctx, output, int(first), decode, func(chunk *concordv1.ResultChunk) error {
 		return stream.Send(&concordv1.ReadResultResponse{Chunk: chunk})
 	}, func() error { return stream.Send(&concordv1.ReadResultResponse{}) })
 	if failure.Damaged.Is(err) {

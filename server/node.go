@@ -42,6 +42,7 @@ type node struct {
 	peers       *peers // nil in an embedded node
 	streams     counter
 	runs        counter
+	allowances  allowances
 	hubs        hubs
 	joining     sync.Mutex // is held to add a member, and to raise the format
 }
@@ -57,6 +58,7 @@ func newNode(config Config) *node {
 	memory, cache := worker.Budget(config.Memory)
 	threads := runtime.GOMAXPROCS(0)
 	n := &node{config: config, cache: blob.NewCache(cache)}
+	n.allowances.each = memory / 4
 	n.capacity = schedule.Capacity{Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}
 	if config.NoWorker {
 		n.capacity.Slots = 0

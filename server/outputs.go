@@ -16,7 +16,12 @@ func describeOutput(output *nodev1.Output) *concordv1.OutputInfo {
 }
 
 // sendChunks sends an output's chunks from first on, and calls beat while it waits for memory.
-func sendChunks(ctx context.Context, output *nodev1.Output, first int, decode chunkDecoder, send func(*concordv1.ResultChunk) error, beat func() error) error {
+func (n *node) sendChunks(ctx context.Context, output *nodev1.Output, first int, decode chunkDecoder, send func(*concordv1.ResultChunk) error, beat func() error) error {
+	release, err := n.allowances.take(ctx, callOf(ctx).caller.name, output, beat)
+	if err != nil {
+		return err
+	}
+	defer release()
 	blobs, stored, d := callOf(ctx).Blobs(), output.GetChunks(), output.GetDerivation()
 	for _, b := range stored[min(first, len(stored)):] {
 		data, err := blobs.Read(ctx, b)

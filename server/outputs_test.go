@@ -42,8 +42,8 @@ func TestADerivedOutputWaitsForMemoryAndFreesIt(t *testing.T) {
 
 func TestUnreadResultsHoldUpNoJob(t *testing.T) {
 	t.Parallel()
-	const items = 1500 // whose distances make five chunks
-	ctx, n := t.Context(), start(t, Config{Engine: realEngine, Memory: 128 << 20})
+	const items = 1500 // whose distances make several chunks
+	ctx, n := t.Context(), start(t, Config{Engine: realEngine, Memory: 256 << 20})
 	c := n.client(t)
 	pdist := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: &concordv1.PdistOptions{}}}
 	id := must(c.Start(ctx, client.Request{Spec: pdist, Data: client.Matrix(noise(2*items), 2)}))(t).GetId()

@@ -51,7 +51,7 @@ func (n *node) run(ctx context.Context, request *concordv1.RunRequest, store tab
 		return err
 	}
 	for _, output := range chooseOutputs(outcome.GetOutputs(), request.GetOutputs()) {
-		err := sendChunks(ctx, output, 0, proto.Unmarshal, func(chunk *concordv1.ResultChunk) error {
+		err := n.sendChunks(ctx, output, 0, proto.Unmarshal, func(chunk *concordv1.ResultChunk) error {
 			return send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Chunk{Chunk: chunk}, Output: output.GetName()})
 		}, func() error {
 			return send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Progress{Progress: &concordv1.Progress{Waiting: "the coordinator's memory is in use"}}})

@@ -12,6 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/concord/concord/internal/certs"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/concord/concord/client"
@@ -28,6 +33,7 @@ var (
 type process struct {
 	*client.Client
 	memory  int64 // its --memory
+	address string
 	command *exec.Cmd
 	log     strings.Builder
 }
@@ -36,8 +42,8 @@ func startServer(t *testing.T, binary string, memory int64) *process {
 	if testing.Short() {
 		t.Skip("only drives another process")
 	}
-	p, address := &process{memory: memory}, testenv.FreeAddress(t)
-	p.command = exec.CommandContext(t.Context(), binary, "serve", "--data", t.TempDir(), "--listen", address, "--memory", fmt.Sprint(memory), "--log-level", "error")
+	p := &process{memory: memory, address: testenv.FreeAddress(t)}
+	p.command = exec.CommandContext(t.Context(), binary, "serve", "--data", t.TempDir(), "--listen", p.address, "--memory", fmt.Sprint(memory), "--log-level", "error")
 	p.command.Env, p.command.Stderr = append(os.Environ(), "CONCORD_TOKEN="+token), &p.log
 	check(t, p.command.Start())
 	t.Cleanup(func() {
@@ -47,7 +53,7 @@ func startServer(t *testing.T, binary string, memory int64) *process {
 	})
 	// Should it run away, it must not take the machine with it.
 	check(t, unix.Prlimit(p.command.Process.Pid, unix.RLIMIT_AS, &unix.Rlimit{Cur: 6 << 30, Max: 6 << 30}, nil))
-	p.Client = connect(t, address)
+	p.Client = connect(t, p.address)
 	_, err := p.Admin.ListMembers(t.Context(), &concordv1.ListMembersRequest{})
 	check(t, err)
 	return p
@@ -144,4 +150,47 @@ func TestSmallRequestsThatAskForMuch(t *testing.T) {
 		p.checkAlive(t, name)
 	}
 	check(t, jobOn(shape{rows: 60, numbers: 2}, &concordv1.JobSpec{Kind: cluster}).run(t.Context(), p.Client))
+}
+
+func TestManyUnreadResultsHoldUpNoJob(t *testing.T) {
+	const readers = 150
+	ctx, p := t.Context(), startServer(t, testenv.Concord(t), serverMemory)
+	pdist := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: &concordv1.PdistOptions{}}}
+	started, err := p.Start(ctx, client.Request{Spec: pdist, Data: shape{rows: 4000, numbers: 2}.open()})
+	check(t, err)
+	_, err = p.Wait(ctx, started.GetId(), nil)
+	check(t, err)
+	// A fixed window keeps what is unread on the server's side.
+	conn, err := grpc.NewClient(p.address, grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithPerRPCCredentials(certs.Bearer(token)), grpc.WithStaticStreamWindowSize(64<<10))
+	check(t, err)
+	defer conn.Close()
+	for range readers {
+		_, err := concordv1.NewJobServiceClient(conn).ReadResult(ctx, &concordv1.ReadResultRequest{Job: started.GetId()})
+		check(t, err)
+	}
+	end, err := jobOn(shape{rows: 60, numbers: 2}, pdist).try(ctx, p.Client, time.Minute)
+	if t.Log(p.peak() / mib); end != done {
+		t.Errorf("a small job: %s, %v", end, err)
+	}
+	p.checkAlive(t, "the unread results")
+}
+
+func TestTheCommandRefusesAsAServerDoes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("only drives another process")
+	}
+	var text strings.Builder
+	text.WriteString("%%MatrixMarket matrix coordinate real general\n20000 400000 20000\n")
+	for row := range 20_000 {
+		fmt.Fprintln(&text, row+1, 20*row+1, 0.5)
+	}
+	path := filepath.Join(t.TempDir(), "sparse.mtx")
+	check(t, os.WriteFile(path, []byte(text.String()), 0o600))
+	command := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -v 6000000 && exec "$0" cluster "$1" --pca off`, testenv.Concord(t), path)
+	command.Env = append(os.Environ(), "CONCORD_SERVER=")
+	said, _ := command.CombinedOutput()
+	if command.ProcessState.ExitCode() != 2 || !strings.Contains(string(said), "needs a table of") {
+		t.Errorf("%v: %.2000s", command.ProcessState, said)
+	}
 }
