@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/concord/concord/coordinator/schedule"
@@ -31,7 +30,7 @@ type Call struct {
 
 // NewCall returns a call that is forgotten when ctx ends.
 func (t *Term) NewCall(ctx context.Context) *Call {
-	space, temporary := callKind.NewID(), store.NewTemporary(cmp.Or(t.coordinator.config.CallMemory, 16<<20))
+	space, temporary := callKind.NewID(), store.NewTemporary(t.coordinator.config.CallMemory)
 	t.callStores.Store(space, temporary)
 	c := &Call{Inputs: &blob.Writer{Keeper: t.Blobs(), Scope: space + ".u"}, term: t, ended: make(signal, 1)}
 	c.record = &nodev1.Record{Id: state.Job.NewID()}

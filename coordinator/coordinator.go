@@ -32,7 +32,7 @@ type Config struct {
 	Build   string         // the fingerprint of this program
 	Memory  int64          // bytes, of its own worker
 	Terms   schedule.Terms // for stored jobs; the space is filled in
-	// CallMemory is how many bytes of a call's blobs are kept out of a temporary file; default 16 MiB.
+	// CallMemory is how many bytes of a call's blobs are kept out of a temporary file.
 	CallMemory int64
 	// Lead is called at the start of each term, before any call reaches it.
 	Lead   func(*Term)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+
 	"github.com/concord/concord/internal/store"
 
 	"github.com/concord/concord/internal/memory"
@@ -51,7 +53,17 @@ func (n *node) gateStream(server any, stream grpc.ServerStream, info *grpc.Strea
 	return n.gate(stream.Context(), gated{
 		method:    info.FullMethod,
 		streaming: true,
-		handle:    func(ctx context.Context) error { return handler(server, streamWithContext{stream, ctx}) },
+		handle: func(ctx context.Context) error {
+			if info.FullMethod == concordv1.JobService_Run_FullMethodName {
+				admitted, release, err := n.awaitUpload(ctx, stream)
+				if err != nil {
+					return err
+				}
+				defer release()
+				ctx = admitted
+			}
+			return handler(server, streamWithContext{stream, ctx})
+		},
 		forward: func(ctx context.Context, leader grpc.ClientConnInterface) error {
 			return forwardStream(ctx, leader, info.FullMethod, stream)
 		},

@@ -34,7 +34,9 @@ func (s modelService) Predict(ctx context.Context, request *concordv1.PredictReq
 	}
 	spec := &concordv1.JobSpec{Model: request.GetModel(), Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{}}}
 	labels := &concordv1.Labels{}
-	err := s.run(ctx, &concordv1.RunRequest{Spec: spec, Table: request.GetTable()}, storeTable, func(response *concordv1.RunResponse) error {
+	inline := &concordv1.RunRequest{Spec: spec, Table: request.GetTable()}
+	request.Table = nil // so that it can go once it is stored
+	err := s.run(ctx, inline, storeTable, func(response *concordv1.RunResponse) error {
 		proto.Merge(labels, response.GetChunk().GetLabels())
 		return nil
 	})

@@ -42,7 +42,8 @@ type node struct {
 	peers       *peers // nil in an embedded node
 	streams     counter
 	runs        counter
-	allowances  allowances
+	uploads     allowances
+	downloads   allowances
 	hubs        hubs
 	joining     sync.Mutex // is held to add a member, and to raise the format
 }
@@ -58,7 +59,7 @@ func newNode(config Config) *node {
 	memory, cache := worker.Budget(config.Memory)
 	threads := runtime.GOMAXPROCS(0)
 	n := &node{config: config, cache: blob.NewCache(cache)}
-	n.allowances.each = memory / 4
+	n.uploads.each, n.downloads.each = max(memory/8, 2*maxMessageBytes), memory/4
 	n.capacity = schedule.Capacity{Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}
 	if config.NoWorker {
 		n.capacity.Slots = 0
@@ -108,8 +109,9 @@ func (n *node) register(registrar grpc.ServiceRegistrar) {
 type call struct {
 	*coordinator.Term
 	caller    caller
-	relayed   bool // by another coordinator
-	networked bool // it came through gRPC's server, which encodes the responses
+	relayed   bool   // by another coordinator
+	networked bool   // it came through gRPC's server, which encodes the responses
+	uploaded  func() // see awaitUpload; may be nil
 }
 
 type callKey struct{}

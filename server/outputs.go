@@ -17,7 +17,7 @@ func describeOutput(output *nodev1.Output) *concordv1.OutputInfo {
 
 // sendChunks sends an output's chunks from first on, and calls beat while it waits for memory.
 func (n *node) sendChunks(ctx context.Context, output *nodev1.Output, first int, decode chunkDecoder, send func(*concordv1.ResultChunk) error, beat func() error) error {
-	release, err := n.allowances.take(ctx, callOf(ctx).caller.name, output, beat)
+	release, err := n.downloads.take(ctx, bytesInFlight(output), beat)
 	if err != nil {
 		return err
 	}

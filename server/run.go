@@ -37,6 +37,10 @@ func (n *node) run(ctx context.Context, request *concordv1.RunRequest, store tab
 	if err != nil {
 		return err
 	}
+	request.Table, request.OtherTables, request.Model = nil, nil, nil // they are stored
+	if c.uploaded != nil {
+		c.uploaded()
+	}
 	ended := running.Start(record)
 	var outcome *nodev1.Outcome
 	err = follow(ctx, send, func() (*concordv1.RunResponse, <-chan struct{}, error) {
@@ -53,9 +57,7 @@ func (n *node) run(ctx context.Context, request *concordv1.RunRequest, store tab
 	for _, output := range chooseOutputs(outcome.GetOutputs(), request.GetOutputs()) {
 		err := n.sendChunks(ctx, output, 0, proto.Unmarshal, func(chunk *concordv1.ResultChunk) error {
 			return send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Chunk{Chunk: chunk}, Output: output.GetName()})
-		}, func() error {
-			return send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Progress{Progress: &concordv1.Progress{Waiting: "the coordinator's memory is in use"}}})
-		})
+		}, func() error { return send(waitingForMemory()) })
 		if err != nil {
 			return err
 		}

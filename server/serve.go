@@ -107,6 +107,8 @@ func openListening(config Config, address net.Addr) (n *node, err error) {
 	return n, n.open(coordinator.Config{
 		Replica: replica.Config{Directory: config.Data, Address: config.Advertise, Dial: n.peers.openTunnel},
 		Terms:   clusterTerms,
+		// A client's calls together keep at most a quarter of the memory.
+		CallMemory: min(16<<20, max(1, n.capacity.Memory/4/int64(n.config.Limits.Runs))),
 	})
 }
 

@@ -36,7 +36,7 @@ type streamService struct {
 type hubs struct{ byTerm sync.Map }
 
 func (n *node) hubOf(term *coordinator.Term) *live.Hub {
-	config := live.Config{Build: n.build, MaxSize: n.config.Limits.DatasetBytes, Logger: n.config.Logger}
+	config := live.Config{Build: n.build, MaxSize: n.config.Limits.DatasetBytes, Memory: n.capacity.Memory, Logger: n.config.Logger}
 	found, known := n.hubs.byTerm.LoadOrStore(term, live.NewHub(term, config))
 	if !known {
 		context.AfterFunc(term.Context(), func() { n.hubs.byTerm.Delete(term) })

@@ -60,7 +60,7 @@ func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
 	}
 	result := &nodev1.Result{Lease: a.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged.Load().GetName()}
 	if short, ok := memory.Refused(err); ok {
-		result.Lacked = &short.Need
+		result.Lacked, result.Crowded = &short.Need, memory.Crowded()
 	}
 	return result
 }

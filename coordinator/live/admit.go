@@ -76,6 +76,9 @@ func (c *call) schemaFor(ctx context.Context, rows *concordv1.Rows) (schema *dat
 	} else if err := wire.CheckColumns(len(schema.Columns)); err != nil {
 		return nil, false, err
 	}
+	if err := wire.ExpectColumns(len(schema.Columns)); err != nil {
+		return nil, false, err
+	}
 	if c.options.GetClusterings() {
 		const labelBytes = 6
 		if size := proto.Size(&concordv1.Labels{Ids: itemNames(schema)}) + labelBytes*len(schema.Columns); size > maxConsensusBytes {

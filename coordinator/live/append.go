@@ -25,9 +25,12 @@ const (
 	inlineBytes = 16 << 10
 	// A call has at most so many batches on their way to the log, and so many bytes
 	// without a final response, where each batch counts for at least leastBytes.
-	batchesInFlight       = 16
-	openBytes, leastBytes = 64 << 20, 16 << 10
+	batchesInFlight           = 16
+	mostOpenBytes, leastBytes = 64 << 20, 16 << 10
 )
+
+// openBytes leaves room for many calls where memory is short.
+func (h *Hub) openBytes() int64 { return min(mostOpenBytes, max(1<<20, h.config.Memory/32)) }
 
 // call is one AppendItems. One goroutine checks and labels the batches, one for each
 // batch stores it, and the handler's own responds.
@@ -59,9 +62,9 @@ type batch struct {
 func (s *Stream) Append(ctx context.Context, first *concordv1.AppendItemsRequest, rpc concordv1.StreamService_AppendItemsServer) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	c := &call{Stream: s, producer: first.GetProducer(), paced: first.GetPace(), room: semaphore.NewWeighted(openBytes), admitted: make(chan *batch, batchesInFlight)}
+	c := &call{Stream: s, producer: first.GetProducer(), paced: first.GetPace(), room: semaphore.NewWeighted(s.openBytes()), admitted: make(chan *batch, batchesInFlight)}
 	if len(first.GetSchema().GetColumns()) > 0 {
-		c.declared = wire.DecodeSchema(first.GetSchema())
+		c.declared, first.Schema = wire.DecodeSchema(first.GetSchema()), nil
 	}
 	go func() {
 		defer func() {
@@ -88,7 +91,7 @@ func (c *call) receive(ctx context.Context, abort func(error), request *concordv
 			continue
 		}
 		b := &batch{
-			sequence: request.GetSequence(), weight: min(max(int64(proto.Size(request)), leastBytes), openBytes),
+			sequence: request.GetSequence(), weight: min(max(int64(proto.Size(request)), leastBytes), c.openBytes()),
 			proposed: make(chan struct{}), settled: make(chan struct{}),
 		}
 		if err := errors.Join(c.room.Acquire(ctx, b.weight), c.keepPace(ctx), c.seal(ctx)); err != nil {

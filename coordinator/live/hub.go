@@ -23,6 +23,7 @@ const heartbeat = 800 * time.Millisecond
 type Config struct {
 	Build   string // the fingerprint of this program
 	MaxSize int64  // of one stream's batches, in bytes
+	Memory  int64  // bytes, of the leader's own worker
 	Logger  *slog.Logger
 }
 

@@ -41,7 +41,7 @@ func (s *Scheduler) conclude(w *Worker, i int, result *nodev1.Result) {
 	switch l := s.release(w, i); {
 	case l.cancelled:
 	case result.Lacked != nil:
-		s.outgrow(l, result)
+		s.outgrow(l, w, result)
 	case result.GetFailure() != nil:
 		s.fail(l.task, w, result)
 	case !l.covers(result.GetOutput()):
@@ -93,7 +93,7 @@ func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
 		t.queue.lastError = cause.GetMessage()
 		t.retryAt = s.now + firstBackoff<<(len(t.failedOn)-1)
 		t.queue.resting = append(t.queue.resting, t)
-	case cause.GetReason() == failure.StoreFull.Name:
+	case codes.Code(cause.GetCode()) == codes.ResourceExhausted:
 		s.abandon(t.queue, result)
 	default:
 		s.abandon(t.queue, resultOf(failure.TaskFailed.Errorf("step %q failed on attempt %d, on %s: %s",
@@ -101,23 +101,25 @@ func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
 	}
 }
 
-// outgrow gives a task that ran out of memory all of the largest worker, for others may have
-// taken its room. If it had that already, or one of its arrays is larger, it is too large.
-func (s *Scheduler) outgrow(l *lease, result *nodev1.Result) {
-	s.Failed++
+// outgrow gives a task that ran out of memory all of the largest worker, for others may have taken its room.
+// If it had that already, and nothing else was in its way, or if one of its arrays is larger, it is too large.
+func (s *Scheduler) outgrow(l *lease, w *Worker, result *nodev1.Result) {
 	t, most := l.task, l.memory
-	for _, w := range s.workers {
-		if t.suits(w) {
-			most = max(most, w.capacity.Memory)
+	for _, other := range s.workers {
+		if t.suits(other) {
+			most = max(most, other.capacity.Memory)
 		}
 	}
-	if l.memory == most || result.GetLacked() > most {
-		s.abandon(t.queue, resultOf(failure.InputTooLarge.Errorf("in step %q, %s", t.GetStep(), result.GetFailure().GetMessage())))
-		return
-	}
-	t.memory = most
-	if t.leases == 0 {
-		t.queue.ready = slices.Insert(t.queue.ready, 0, t)
+	switch fits := result.GetLacked() <= most; {
+	case fits && l.memory < most:
+		s.Failed++
+		if t.memory = most; t.leases == 0 {
+			t.queue.ready = slices.Insert(t.queue.ready, 0, t)
+		}
+	case fits && result.GetCrowded() && t.queue.terms.Attempts > 1:
+		s.fail(t, w, resultOf(failure.LimitReached.Errorf("the memory of %s is taken up by other calls: try again", w.capacity.Name)))
+	default:
+		s.fail(t, w, resultOf(failure.InputTooLarge.Errorf("in step %q, %s", t.GetStep(), result.GetFailure().GetMessage())))
 	}
 }
 

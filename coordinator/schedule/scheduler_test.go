@@ -337,3 +337,17 @@ func TestExtraMemoryIsSetAsideButRefusesNothing(t *testing.T) {
 	s.report("w+a0", nil)
 	s.want("a0!", "w+b0")
 }
+
+func TestATaskIsNotBlamedForACrowdedWorker(t *testing.T) {
+	s := newScene(t)
+	s.join("w", 1, 100)
+	s.submit("a", 100)
+	for attempt := range 3 {
+		s.want("w+a0")
+		result := resultOf(fault.TooLargef("no room"))
+		result.Lease, result.Lacked, result.Crowded = s.given["w+a0"], new(int64(0)), true
+		s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
+		s.Tick(time.Duration(attempt+1) * time.Second)
+	}
+	s.want("a:LIMIT_REACHED")
+}

@@ -2,8 +2,10 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -193,4 +195,28 @@ func TestTheCommandRefusesAsAServerDoes(t *testing.T) {
 	if command.ProcessState.ExitCode() != 2 || !strings.Contains(string(said), "needs a table of") {
 		t.Errorf("%v: %.2000s", command.ProcessState, said)
 	}
+}
+
+func TestManyLargeCallsAtOnceTakeTurns(t *testing.T) {
+	const calls, rows, columns = 24, 100_000, 60
+	p := startServer(t, testenv.Concord(t), serverMemory)
+	request := &concordv1.RunRequest{
+		Spec:  &concordv1.JobSpec{Kind: &concordv1.JobSpec_Inspect{Inspect: &concordv1.InspectOptions{}}},
+		Table: &concordv1.Table{Rows: &concordv1.Rows{Count: rows, Float32S: make([]byte, 4*rows*columns)}},
+	}
+	var group sync.WaitGroup
+	for range calls {
+		group.Go(func() {
+			call, err := p.Jobs.Run(t.Context(), request)
+			for err == nil {
+				_, err = call.Recv()
+			}
+			if !errors.Is(err, io.EOF) {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	t.Log(p.peak() / mib)
+	p.checkAlive(t, "the calls")
 }

@@ -16,6 +16,9 @@ func (t *task) source(ctx context.Context, role string) (*dataset.Source, error)
 	if stored == nil {
 		return nil, fmt.Errorf("step %s was given no dataset %q", t.GetStep(), role)
 	}
+	if err := wire.ExpectColumns(columnCount(stored)); err != nil {
+		return nil, err
+	}
 	var schema concordv1.Schema
 	if err := t.read(ctx, stored.GetSchema(), &schema); err != nil {
 		return nil, err

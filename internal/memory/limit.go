@@ -141,3 +141,10 @@ func watch(ctx context.Context, end context.CancelCauseFunc) {
 		}
 	}
 }
+
+// Crowded reports whether over a third of the limit is taken. Asked after work that ran short has let go
+// of its memory, it tells whether something else, such as requests that are arriving, was in its way.
+func Crowded() bool {
+	runtime.GC()
+	return heap("/gc/heap/live:bytes") > limit.Load()/3
+}

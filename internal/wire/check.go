@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/concord/concord/internal/memory"
+
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/packed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -137,4 +139,13 @@ func describeNumberColumn(schema *concordv1.Schema, number int) string {
 		return fmt.Sprintf("column %d (%q)", position, column.GetName())
 	}
 	return "a numeric column"
+}
+
+// ExpectColumns refuses a table so wide that its schema and a recipe for it would not fit in memory.
+func ExpectColumns(columns int) error {
+	const bytesPerColumn = 250
+	if err := memory.Expect(bytesPerColumn * int64(columns)); err != nil {
+		return fmt.Errorf("for %d columns, %w", columns, err)
+	}
+	return nil
 }

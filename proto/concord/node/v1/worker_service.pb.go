@@ -439,7 +439,9 @@ type Result struct {
 	// The name of the blob whose damage caused the failure.
 	Damaged string `protobuf:"bytes,4,opt,name=damaged,proto3" json:"damaged,omitempty"`
 	// Set if the worker ran out of memory: the bytes of the array that was refused, or 0.
-	Lacked        *int64 `protobuf:"varint,5,opt,name=lacked,proto3,oneof" json:"lacked,omitempty"`
+	Lacked *int64 `protobuf:"varint,5,opt,name=lacked,proto3,oneof" json:"lacked,omitempty"`
+	// With that: much of its memory was still taken once the task had ended.
+	Crowded       bool `protobuf:"varint,6,opt,name=crowded,proto3" json:"crowded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -507,6 +509,13 @@ func (x *Result) GetLacked() int64 {
 		return *x.Lacked
 	}
 	return 0
+}
+
+func (x *Result) GetCrowded() bool {
+	if x != nil {
+		return x.Crowded
+	}
+	return false
 }
 
 type ReadBlobRequest struct {
@@ -717,13 +726,14 @@ const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"Assignment\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12)\n" +
 	"\x04task\x18\x02 \x01(\v2\x15.concord.node.v1.TaskR\x04task\x12\x14\n" +
-	"\x05scope\x18\x03 \x01(\tR\x05scope\"\xc4\x01\n" +
+	"\x05scope\x18\x03 \x01(\tR\x05scope\"\xde\x01\n" +
 	"\x06Result\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x123\n" +
 	"\x06output\x18\x02 \x01(\v2\x1b.concord.node.v1.TaskOutputR\x06output\x12-\n" +
 	"\afailure\x18\x03 \x01(\v2\x13.concord.v1.FailureR\afailure\x12\x18\n" +
 	"\adamaged\x18\x04 \x01(\tR\adamaged\x12\x1b\n" +
-	"\x06lacked\x18\x05 \x01(\x03H\x00R\x06lacked\x88\x01\x01B\t\n" +
+	"\x06lacked\x18\x05 \x01(\x03H\x00R\x06lacked\x88\x01\x01\x12\x18\n" +
+	"\acrowded\x18\x06 \x01(\bR\acrowdedB\t\n" +
 	"\a_lacked\"<\n" +
 	"\x0fReadBlobRequest\x12)\n" +
 	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\"&\n" +
