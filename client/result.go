@@ -25,6 +25,7 @@ type Result struct {
 // Output is one result of a job. Only the fields of its sort are set.
 type Output struct {
 	Labels *concordv1.Labels
+	Levels *concordv1.Levels
 	Merges *concordv1.Merges
 	Values []float64 // a vector or, row by row, a matrix
 	Shape  []int64   // of Values
@@ -78,6 +79,9 @@ func (o *Output) add(chunk *concordv1.ResultChunk) error {
 	switch content := chunk.GetContent().(type) {
 	case *concordv1.ResultChunk_Labels:
 		o.Labels = extend(o.Labels, content.Labels)
+	case *concordv1.ResultChunk_Levels:
+		o.Levels = extend(o.Levels, content.Levels)
+		o.Levels.Ks = content.Levels.GetKs() // each chunk repeats them
 	case *concordv1.ResultChunk_Merges:
 		o.Merges = extend(o.Merges, content.Merges)
 	case *concordv1.ResultChunk_Numbers:

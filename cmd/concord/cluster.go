@@ -24,7 +24,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		flags.Var(count{&options.Runs}, "runs", "the number of runs, or auto (default)")
 		flags.Var(span{&options.BaseK}, "base-k", "each run draws its number of clusters from this range (default: chosen)")
 		flags.Var(count{&options.Iters}, "iters", "the most Lloyd steps of a run (default: 10)")
-		flags.StringVar(&options.Method, "method", "", "the consensus `METHOD`: auto (default), valley, mixture, average, single, complete, ward, lwea, spectral, cspa, hgpa or mcla")
+		flags.StringVar(&options.Method, "method", "", "the consensus `METHOD`: auto (default), communities, valley, mixture, average, single, complete, ward, lwea, spectral, cspa, hgpa or mcla")
 		baseFlags(flags, &options.Metric, &options.P, &options.Linkage)
 		flags.Var(count{&options.MinSize}, "min-size", "smaller branches are no clusters, and join one by vote (default: chosen)")
 		flags.Var(count{&options.Sample}, "sample", "the most distinct items to fit on (default: chosen)")
@@ -35,5 +35,9 @@ item, in input order. Rows are items; several files make one table; - is standar
 		validateFlag(flags, &options.Validate)
 		j.delivery.report.register(flags)
 		j.seedFlag()
+		j.before = func([]string) error {
+			options.Levels = j.delivery.directory != "" || j.detach
+			return nil
+		}
 	})
 }

@@ -97,7 +97,7 @@ func TestALongBoxInManyFeaturesHasNoClusters(t *testing.T) {
 
 func TestRunsDoubleWhileTheHalvesDisagree(t *testing.T) {
 	options := &concordv1.ClusterOptions{K: 9, Nulls: new(int32)}
-	if loose := cluster(t, newSample(1).scatter(300, 5, 1).rows, options).Summary.GetCluster(); loose.GetRuns() != 400 || !strings.Contains(strings.Join(loose.GetWarnings(), " "), "agreement is low") {
+	if loose := cluster(t, newSample(1).scatter(300, 4, 1).rows, options).Summary.GetCluster(); loose.GetRuns() != 400 || !strings.Contains(strings.Join(loose.GetWarnings(), " "), "agreement is low") {
 		t.Errorf("noise: %v", loose)
 	}
 	options.K = 3

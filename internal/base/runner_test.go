@@ -47,17 +47,3 @@ func TestFeaturesThatAMetricCannotTakeAreNamedAsTheCause(t *testing.T) {
 		t.Errorf("error %v", err)
 	}
 }
-
-func TestSketchKeepsNearFromFar(t *testing.T) {
-	sketch, err := Space{Observations: grid}.Sketch(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	d, err := distance.Condensed(t.Context(), matrix.Convert[float64](sketch), distance.Metric{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if within, between := max(d.At(0, 1), d.At(3, 4)), min(d.At(2, 3), d.At(0, 5)); within > between/2 {
-		t.Errorf("%g within the halves, and %g between them", within, between)
-	}
-}

@@ -58,7 +58,6 @@ func overlaps(e *consensus.Ensemble, pieces numbering.Members) (homes, bases [][
 // closest to it. A base cluster of weight w in a run of k counts k²/w, since the
 // small ones know most about the shape.
 func affinities(e *consensus.Ensemble, pieces numbering.Members) *borders {
-	const kept = 32
 	homes, bases := overlaps(e, pieces)
 	factors := make([]float64, 0, len(bases))
 	for _, k := range e.Clusters {
@@ -83,7 +82,7 @@ func affinities(e *consensus.Ensemble, pieces numbering.Members) *borders {
 				sums[other.of] += float64(factor * float64(other.weight))
 			}
 		}
-		closest = highest(closest[:0], others, sums, kept)
+		closest = highest(closest[:0], others, sums, linkedPieces)
 		g.focus(piece, func() {
 			for _, other := range closest {
 				if other != piece {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/random"
 	"github.com/concord/concord/internal/score"
@@ -19,7 +20,7 @@ func blobs(t *testing.T, k, each int) (consensus.Problem, []int32) {
 		truth[i] = int32(i / each)
 		copy(points.Row(i), []float32{float32(10*truth[i]) + float32(r.NormFloat64()), float32(r.NormFloat64())})
 	}
-	p, err := ladderOn(t.Context(), points, r)
+	p, err := shortRunsOn(t.Context(), points, r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,15 +28,15 @@ func blobs(t *testing.T, k, each int) (consensus.Problem, []int32) {
 }
 
 func TestDecideCountsTheBlobs(t *testing.T) {
-	for _, method := range []string{Auto, Valley, Average} {
+	for _, method := range []string{Auto, Communities, Valley, Average} {
 		for k := 1; k <= 4; k++ {
 			p, truth := blobs(t, k, 100)
-			v, err := Decide(t.Context(), p, p.Ensemble, Options{Method: method, Leaves: 1000, Nulls: 4, Agreement: true})
+			v, err := Decide(t.Context(), p, p.Ensemble, Options{Method: method, Leaves: 1000, Nulls: 4, Agreement: true}, &Parts{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			if ari := score.ARI(v.Labels, truth, nil); ari != 1 || *v.Agreement != 1 || (*v.PValue < Level) != (k > 1) {
-				t.Errorf("%s, %d blobs: %d clusters, ARI %.3f, agreement %.3f, p = %g", method, k, v.Votes.K, ari, *v.Agreement, *v.PValue)
+			if ari := score.ARI(v.Labels, truth, nil); ari != 1 || *v.Agreement != 1 || (v.Structure.Grade == Separated) != (k > 1) {
+				t.Errorf("%s, %d blobs: %d clusters, ARI %.3f, agreement %.3f, %+v", method, k, v.Votes.K, ari, *v.Agreement, v.Structure)
 			}
 		}
 	}
@@ -44,35 +45,35 @@ func TestDecideCountsTheBlobs(t *testing.T) {
 func TestADecisionInPartsIsTheWholeOne(t *testing.T) {
 	p, _ := blobs(t, 2, 150)
 	p.K = 5 // slices, which the halves do not agree on
-	options := Options{Method: Auto, Leaves: 1000, Agreement: true}
-	want, err := Decide(t.Context(), p, p.Ensemble, options)
+	options := Options{Method: Auto, Leaves: 1000, Nulls: 4, Agreement: true, Levels: true}
+	want, err := Decide(t.Context(), p, p.Ensemble, options, &Parts{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	made := make([]Outline, Scales)
-	for i := range made {
-		if made[i], err = NewOutline(t.Context(), p, options.Leaves, i); err != nil {
+	made := &Parts{}
+	for i := range PartCount {
+		if err := made.Make(t.Context(), p, options, i); err != nil {
 			t.Fatal(err)
 		}
 	}
 	options.Agreement = false
-	got, err := Decide(t.Context(), p, p.Ensemble, options, made...)
+	got, err := Decide(t.Context(), p, p.Ensemble, options, made)
 	if err == nil {
-		got.Agreement, err = got.Agree(t.Context(), p)
+		got.Agreement, err = got.Agree(t.Context(), p, made.Partitions)
 	}
 	if err != nil || *want.Agreement == 1 || !reflect.DeepEqual(got, want) {
 		t.Errorf("the verdicts differ, or the halves agree wholly (%v): %v", *want.Agreement, err)
 	}
 }
 
-func TestALadderReachesKAndStaysWithinThePoints(t *testing.T) {
+func TestABaseRangeReachesKAndStaysWithinThePoints(t *testing.T) {
 	r := random.New(1, "ladders", 0)
 	for range 2000 {
 		m := 1 + r.IntN(1<<(1+r.IntN(16)))
 		k := r.IntN(m + 1)
-		ladder := NewLadder(m, 1+r.IntN(200), k)
-		if at := ladder.At(r.IntN(400)); ladder.Low < 1 || at < ladder.Low || at > ladder.High || ladder.High > m || ladder.High < k {
-			t.Fatalf("%d points, k = %d: %+v gives %d", m, k, ladder, at)
+		baseRange := NewBaseRange(m, 1+r.IntN(200), k)
+		if at := baseRange.At(r.IntN(400)); baseRange.Low < 1 || at < baseRange.Low || at > baseRange.High || baseRange.High > m || baseRange.High < k {
+			t.Fatalf("%d points, k = %d: %+v gives %d", m, k, baseRange, at)
 		}
 	}
 }
@@ -87,20 +88,37 @@ func TestRunsCoverARangeEvenly(t *testing.T) {
 	}
 }
 
-func TestPValuesAreCalibratedOnGumbelEvidence(t *testing.T) {
-	const trials = 4000
-	r, below := random.New(1, "gumbel", 0), 0
-	draw := func() float64 { return 0.5 - 0.24*math.Log(r.ExpFloat64()) }
-	for range trials {
-		references := make([]float64, 8)
-		for i := range references {
-			references[i] = draw()
-		}
-		if pValue(draw(), references) < 0.05 {
-			below++
+func TestAgreementCoversTheChoiceOfK(t *testing.T) {
+	p, truth := blobs(t, 4, 50)
+	all, err := newPartitions(t.Context(), p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// One half of the partitions sees the four blobs, and the other two pairs of them.
+	all.All = all.All[:2]
+	for half := range all.All {
+		all.All[half] = Partition{Labels: make([]uint16, len(all.Rows)), K: 4 >> half, Community: true, Half: half}
+		for place, item := range all.Rows {
+			all.All[half].Labels[place] = uint16(truth[item] >> half)
 		}
 	}
-	if share := float64(below) / trials; share < 0.03 || share > 0.07 {
-		t.Errorf("%.3f of the p-values are under 0.05", share)
+	agreement, err := Choice{Method: Communities, K: 2, ByCuts: true, Borders: 1}.Agree(t.Context(), p, all)
+	if err != nil || *agreement > 0.6 {
+		t.Errorf("agreement %v: %v", *agreement, err)
+	}
+}
+
+func TestTheSilhouetteFromSumsIsThePlainOne(t *testing.T) {
+	p, leafOf := blobs(t, 4, 30)
+	leafOf[0] = 4 // alone
+	j, clusterOfLeaf := newJudge(&Partitions{Rows: matrix.Count(p.Items()), Probes: p.Points}), []int32{0, 1, 1, 0, 2}
+	labels := matrix.Pick(clusterOfLeaf, leafOf)
+	source, err := distance.Measure(t.Context(), matrix.Convert[float64](p.Points), distance.Metric{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, err := score.Silhouette(t.Context(), source, score.Clustering{Labels: labels})
+	if got := silhouette(j.sums(leafOf, 5), clusterOfLeaf, labels, 3); err != nil || math.Abs(got-want) > 1e-5 {
+		t.Errorf("got %g, want %g: %v", got, want, err)
 	}
 }

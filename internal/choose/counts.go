@@ -7,48 +7,50 @@ import (
 )
 
 // strongest returns the strongest evidence of a valley anywhere.
-func strongest(outlines []Outline) (most float64) {
-	for _, o := range outlines {
-		for _, evidence := range o.Terrain.Evidence {
+func strongest(trees []ScaleTree) (most float64) {
+	for _, t := range trees {
+		for _, evidence := range t.Valleys.Evidence {
 			most = max(most, evidence)
 		}
 	}
 	return most
 }
 
-// surest returns what the test goes by.
-func surest(outlines []Outline) (most float64) {
-	for _, o := range outlines {
-		most = max(most, o.Terrain.Surest)
-	}
-	return most
-}
-
-// Count is a number of clusters, and how well the valleys bear it out.
+// Count is a number of clusters, and how well the data bears it out.
 type Count struct {
 	K     int
 	Score float64
 }
 
-// rankCounts ranks the numbers of clusters, best first. Each split adds the log of its
-// evidence over what is needed, so one cluster scores 0. The scales are averaged:
-// a chance valley seldom shows in all.
-func rankCounts(outlines []Outline) []Count {
-	// Beside very deep valleys, a faint one is more often a flaw in a cluster than a border.
-	const faint = 1.25
-	needed := faint * math.Exp2(math.Log2(max(1, strongest(outlines)/faint))/10)
+// rankCounts ranks the numbers of clusters by the valleys, best first. Each split adds log(evidence / clearEvidence),
+// but at least log(1/2), so one cluster scores 0. The scales are averaged: a chance valley seldom shows in all.
+func rankCounts(trees []ScaleTree) []Count {
 	most := 0
-	for _, o := range outlines {
-		most = max(most, len(o.Terrain.Weights))
+	for _, t := range trees {
+		most = max(most, len(t.Valleys.Weights))
 	}
 	counts := []Count{{K: 1}}
 	for k := 2; k <= most; k++ {
 		score := counts[k-2].Score
-		for _, o := range outlines {
-			score += math.Log(max(o.Terrain.split(k)/needed, 0.5)) / float64(len(outlines))
+		for _, t := range trees {
+			score += math.Log(max(t.Valleys.split(k)/clearEvidence, 0.5)) / float64(len(trees))
 		}
 		counts = append(counts, Count{k, score})
 	}
 	slices.SortStableFunc(counts, func(a, b Count) int { return cmp.Compare(b.Score, a.Score) })
 	return counts
+}
+
+// Behind returns by how much k clusters trail the best of the Counts, as a log-likelihood ratio, or
+// +Inf if k is not among them. Among cuts, a tenth of the score counts as about 1.
+func (v *Verdict) Behind(k int) float64 {
+	i := slices.IndexFunc(v.Counts, func(count Count) bool { return count.K == k })
+	switch {
+	case i < 0:
+		return math.Inf(1)
+	case v.ByCuts:
+		return 10 * math.Log(v.Counts[0].Score/v.Counts[i].Score)
+	default:
+		return v.Counts[0].Score - v.Counts[i].Score
+	}
 }

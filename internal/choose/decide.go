@@ -1,140 +1,161 @@
+// Package choose answers, without labels, what consensus clustering leaves open: whether there are clusters,
+// how many, by which method, and whether there were enough runs.
+//
+// A decision tests for structure (structure.go), makes clusters from the runs and the valleys in the density
+// (candidates.go), lets the communities of the neighbour graph divide or regroup them where valleys cannot
+// tell (communities.go), and nests other levels around the result (levels.go).
 package choose
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/model"
 	"github.com/concord/concord/internal/parallel"
 )
 
-// Level is the p-value under which structure counts as real.
-const Level = 0.01
+// The methods of this package. Auto tries the others.
+const (
+	Auto        = "auto"
+	Communities = "communities"
+	Valley      = "valley"
+	Mixture     = "mixture"
+	// Average is also a consensus method, and means that one when it is asked for.
+	Average = "average"
+)
+
+// IsOwn reports whether a method is one of this package's, which need an ensemble without gaps.
+func IsOwn(method string) bool {
+	return method == Auto || method == Communities || method == Valley || method == Mixture
+}
 
 // Options says what Decide is to do.
 type Options struct {
-	// Method is one that Surveys, or the name of a consensus method. The former need
-	// an ensemble without gaps, best one that spans a NewLadder.
+	// Method is one that IsOwn, best with runs that span a NewBaseRange, or the name of a consensus method.
 	Method string
-	// Leaves is the most groups that a tree starts from.
+	// Leaves is the most groups that a tree of the runs starts from.
 	Leaves int
-	// Nulls is the most references that the test draws; 0 turns it off.
+	// Nulls is the references that the test draws; 0 turns it off.
 	Nulls int
-	// Agreement asks for that figure.
-	Agreement bool
+	// Agreement and Levels ask for those parts of the verdict.
+	Agreement, Levels bool
 }
 
 // Verdict is a consensus, and how it was chosen.
 type Verdict struct {
 	*consensus.Result
-	// Choice has only a Method for the methods that survey nothing.
 	Choice
 	// Runs are those that the votes are made of; nil for all.
 	Runs []int
 	// Candidates are ranked, if there was a choice of method or scale.
 	Candidates []Candidate
-	// Counts are ranked, if k was chosen or tested.
+	// Counts are ranked, if k was chosen or tested: by the valleys or, with ByCuts, as cuts of the consensus tree.
 	Counts []Count
-	// PValue is the chance of as clear a valley in structureless data.
-	PValue *float64
+	// Structure is nil without a test.
+	Structure *Structure
+	// Levels are nested, coarse to fine. Finest has each item's cluster in the last.
+	Levels []Level
+	Finest []int32
+	// Finer votes for the finest level, unless that is the result.
+	Finer *model.Finer
 	// Agreement is the ARI between the results of two halves of the runs.
 	Agreement *float64
 }
 
-// Surveys reports whether a method is one of the survey's own.
-func Surveys(method string) bool { return method == Auto || method == Valley || method == Mixture }
-
 // Decide combines p, which has points, and chooses K if that is 0. Voters is p's
-// ensemble, or the same with its gaps filled. A method that Surveys takes all of p's
-// outlines, or makes them.
-func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options, made ...Outline) (_ *Verdict, err error) {
-	d := &decision{problem: p, voters: voters, options: o}
-	if d.Method = o.Method; !Surveys(o.Method) {
-		return &d.Verdict, d.byName(ctx)
+// ensemble, or the same with its gaps filled. It adds the parts that are missing.
+func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options, parts *Parts) (*Verdict, error) {
+	d := &decision{problem: p, options: o, parts: parts}
+	d.problem.Ensemble = voters
+	d.Choice = Choice{Method: o.Method, K: p.K, Asked: p.K}
+	if IsOwn(o.Method) {
+		return &d.Verdict, d.byOwnMethod(ctx)
 	}
-	if len(made) == 0 {
-		if made, err = outlines(ctx, p, o.Leaves); err != nil {
-			return nil, err
-		}
-	}
-	return &d.Verdict, d.amongCandidates(ctx, made)
+	return &d.Verdict, d.byName(ctx, p)
 }
 
 type decision struct {
 	Verdict
-	problem consensus.Problem
-	voters  *consensus.Ensemble
+	problem consensus.Problem // without gaps
 	options Options
+	parts   *Parts
+	judge   *judge // made with the first use of the partitions
 }
 
-// judge ranks the numbers of clusters and tests. It sets the problem's K if that is 0.
-func (d *decision) judge(ctx context.Context, outlines ...Outline) error {
-	d.Counts = rankCounts(outlines)
-	chosen := d.Counts[0].K
-	if d.options.Nulls > 0 {
-		chance, err := test(ctx, d.problem, surest(outlines), d.options.Nulls)
-		if err != nil {
-			return err
-		}
-		if d.PValue = &chance; chance >= Level {
-			chosen = 1
-		}
+// test grades the structure, and counts the groups between valleys. Those are K unless it was asked for.
+func (d *decision) test(ctx context.Context) error {
+	if err := d.parts.complete(ctx, d.problem, d.options); err != nil {
+		return err
 	}
-	if d.problem.K == 0 {
-		d.problem.K = chosen
+	trees := d.parts.scaleTrees()
+	if len(trees) == 0 {
+		return nil
+	}
+	d.Counts = rankCounts(trees)
+	d.Valleys = d.Counts[0].K
+	if d.options.Nulls > 0 {
+		d.Structure = new(grade(strongest(trees), *d.parts.Lumpiness))
+	}
+	if d.structureless() {
+		d.Valleys = 1
+	}
+	if d.Asked == 0 {
+		d.K = d.Valleys
 	}
 	return nil
 }
 
-func (d *decision) amongCandidates(ctx context.Context, outlines []Outline) (err error) {
-	s := newSurvey(d.problem, outlines...)
-	if err := d.judge(ctx, outlines...); err != nil {
+func (d *decision) structureless() bool { return d.Structure != nil && d.Structure.Grade == None }
+
+func (d *decision) byOwnMethod(ctx context.Context) (err error) {
+	if err := d.test(ctx); err != nil {
 		return err
 	}
-	p := d.problem
-	if d.Candidates, err = s.candidates(ctx, p.K, d.Counts[0].K, d.Method); err != nil {
+	field := newField(d.problem, d.parts.scaleTrees()...)
+	if d.Candidates, err = field.candidates(ctx, d.K, d.Counts[0].K, d.options.Method); err != nil {
 		return err
 	}
-	winner := d.Candidates[0]
-	if v := winner.view; !v.Exact && v.Leaves < d.options.Leaves {
-		finer, err := outlineFor(ctx, s.problem, d.options.Leaves, v.Scale, winner.Method)
-		if err != nil {
-			return err
-		}
-		winner.view = &view{finer, v.ensemble}
-		winner.labels = s.partition(winner.view, p.K, winner.Method)
+	winner, err := field.completed(ctx, d.Candidates[0], d.K, d.options.Leaves)
+	if err != nil {
+		return err
 	}
-	v := winner.view
-	s.polish(v, winner.labels, p.K, 16) // a long border takes a while to straighten
-	d.Choice, d.Runs = Choice{winner.Method, p.K, v.Scale}, s.voters(winner, p.K)
-	p.Ensemble = p.Select(d.Runs)
-	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: v.Tree}, consensus.Groups{Of: v.Of, Exact: v.Exact})
+	d.Method, d.Candidate, d.Scale = winner.Method, winner.Method, winner.scale.Scale
+	labels, err := d.byCommunities(ctx, winner.labels)
+	if err != nil {
+		return err
+	}
+	if labels != nil {
+		d.Method, d.K, winner.labels = Communities, int(slices.Max(labels))+1, labels
+	}
+
+	d.Runs = field.voters(winner, d.K)
+	p, tree := d.problem, winner.scale.ScaleTree
+	p.K, p.Ensemble = d.K, p.Select(d.Runs)
+	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: tree.Tree}, consensus.Groups{Of: tree.Of, Exact: tree.Exact})
+	if err := d.findLevels(ctx, p.Ensemble); err != nil {
+		return err
+	}
 	if d.options.Agreement {
-		d.Agreement, err = d.Agree(ctx, d.problem)
+		d.Agreement, err = d.Agree(ctx, d.problem, d.parts.Partitions)
 	}
 	return err
 }
 
-func (d *decision) byName(ctx context.Context) error {
+// byName combines counted, which may have gaps, by a consensus method.
+func (d *decision) byName(ctx context.Context, counted consensus.Problem) error {
 	method, err := consensus.MethodNamed(d.Method)
 	if err != nil {
 		return err
 	}
-	judge := func() error {
-		p := d.problem
-		p.Ensemble = d.voters
-		outline, err := outlineFor(ctx, p, rough(p), whole, Valley)
-		if err != nil {
-			return err
-		}
-		return d.judge(ctx, outline)
-	}
+	voters := d.problem.Ensemble
 	combine := func() (err error) {
-		d.Result, err = consensus.Combine(ctx, d.problem, method, d.options.Leaves, d.voters)
+		d.Result, err = consensus.Combine(ctx, counted, method, d.options.Leaves, voters)
 		return err
 	}
 	agree := func() (err error) {
-		d.Agreement, err = agreement(ctx, d.problem, func(half consensus.Problem, runs []int) ([]int32, error) {
-			result, err := consensus.Combine(ctx, half, method, rough(half), d.voters.Select(runs))
+		d.Agreement, err = agreement(ctx, counted, func(half consensus.Problem, runs []int, _ int) ([]int32, error) {
+			result, err := consensus.Combine(ctx, half, method, rough(half), voters.Select(runs))
 			if err != nil {
 				return nil, err
 			}
@@ -146,12 +167,25 @@ func (d *decision) byName(ctx context.Context) error {
 	if d.options.Agreement {
 		jobs = append(jobs, agree)
 	}
-	if d.problem.K == 0 {
-		if err := judge(); err != nil {
-			return err
-		}
-	} else if d.options.Nulls > 0 {
-		jobs = append(jobs, judge)
+	if d.Asked > 0 {
+		jobs = append(jobs, func() error { return d.test(ctx) })
+	} else if counted.K, err = d.chooseK(ctx); err != nil {
+		return err
 	}
-	return parallel.Try(ctx, len(jobs), func(i int) error { return jobs[i]() })
+	if err := parallel.Try(ctx, len(jobs), func(i int) error { return jobs[i]() }); err != nil {
+		return err
+	}
+	return d.findLevels(ctx, voters)
+}
+
+// chooseK sets K for a method that makes no choice of its own.
+func (d *decision) chooseK(ctx context.Context) (int, error) {
+	if err := d.test(ctx); err != nil {
+		return 0, err
+	}
+	labels, err := d.byCommunities(ctx, make([]int32, d.problem.Items()))
+	if labels != nil {
+		d.K = int(slices.Max(labels)) + 1
+	}
+	return d.K, err
 }

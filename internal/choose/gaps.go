@@ -11,20 +11,16 @@ import (
 	"github.com/concord/concord/internal/matrix"
 )
 
-// fewPoints may be too few for their counts to show even a wide gap.
-const fewPoints = 30
-
-// gapTerrain returns the terrain of single linkage if one of its cuts, into groups of two points
+// gapTree returns the tree of single linkage if one of its cuts, into groups of two points
 // or more, crosses only gaps that are clearly wider than all that it leaves. Otherwise it returns nil.
 // On a line, where it is likeliest, one of m chance gaps is R times the rest with a chance of about m!/R^(m−1).
-func gapTerrain(ctx context.Context, p consensus.Problem) (*Terrain, error) {
-	const worth = 0.3 // makes a chance of 1 in 150 clear
+func gapTree(ctx context.Context, p consensus.Problem) (*ValleyTree, error) {
 	n := p.Items()
 	points, err := distance.Measure(ctx, matrix.Convert[float64](p.Points), distance.Metric{})
 	if err != nil {
 		return nil, err
 	}
-	t := &Terrain{Of: matrix.Count(n), Weights: p.Weights, Evidence: make([]float64, n-1)}
+	t := &ValleyTree{Of: matrix.Count(n), Weights: p.Weights, Evidence: make([]float64, n-1), Thin: 1}
 	if t.Tree, err = hierarchy.Build(ctx, points, hierarchy.Single, nil); err != nil {
 		return nil, err
 	}
@@ -34,13 +30,13 @@ func gapTerrain(ctx context.Context, p consensus.Problem) (*Terrain, error) {
 			break
 		}
 		logOrders, _ := math.Lgamma(float64(n - k + 2))
-		if evidence := min(worth*(float64(float64(n-k)*math.Log(crossed[0].Height/left))-logOrders), certain); evidence > clearEvidence {
+		if evidence := min(gapFactor*(float64(float64(n-k)*math.Log(crossed[0].Height/left))-logOrders), certainEvidence); evidence > clearEvidence {
 			for split := range k - 1 {
 				t.Evidence[split] = max(t.Evidence[split], evidence)
 			}
 		}
 	}
-	if t.Surest = t.Evidence[0]; t.Surest == 0 {
+	if t.Evidence[0] == 0 {
 		return nil, nil
 	}
 	return t, nil

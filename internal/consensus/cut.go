@@ -33,17 +33,33 @@ func (p Problem) Cut(tree hierarchy.Tree) Partition {
 func Cut(tree hierarchy.Tree, weights []float64, k int, floor float64, exempt []bool) []int32 {
 	totals := nodeWeights(tree, weights)
 	for ; ; floor /= 2 {
-		counts := make([]bool, len(totals))
-		for node, total := range totals {
-			counts[node] = total >= floor || (exempt != nil && exempt[node])
-			if merge := node - tree.Leaves(); merge >= 0 && !counts[node] {
-				counts[node] = counts[tree[merge].Left] || counts[tree[merge].Right]
-			}
-		}
-		if labels, ok := cutCounting(tree, k, counts); ok {
+		if labels, ok := cutCounting(tree, k, counting(tree, totals, floor, exempt)); ok {
 			return labels
 		}
 	}
+}
+
+// Branches returns the most clusters that Cut finds without lowering the floor.
+func Branches(tree hierarchy.Tree, weights []float64, floor float64, exempt []bool) int {
+	counts, branches := counting(tree, nodeWeights(tree, weights), floor, exempt), 1
+	for _, merge := range tree {
+		if counts[merge.Left] && counts[merge.Right] {
+			branches++
+		}
+	}
+	return branches
+}
+
+// counting marks the nodes that may be clusters.
+func counting(tree hierarchy.Tree, totals []float64, floor float64, exempt []bool) []bool {
+	counts := make([]bool, len(totals))
+	for node, total := range totals {
+		counts[node] = total >= floor || (exempt != nil && exempt[node])
+		if merge := node - tree.Leaves(); merge >= 0 && !counts[node] {
+			counts[node] = counts[tree[merge].Left] || counts[tree[merge].Right]
+		}
+	}
+	return counts
 }
 
 // cutCounting undoes merges from the top until k branches that count are apart.

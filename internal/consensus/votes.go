@@ -92,6 +92,22 @@ func (b *Ballot) Winner() (cluster int32, lead float32) {
 	return cluster, most - next
 }
 
+// WinnerAmong returns the allowed cluster with most votes or, if none has any, the first. There must be one.
+func (b *Ballot) WinnerAmong(allowed func(cluster int32) bool) int32 {
+	winner, most := int32(Aside), float32(0)
+	for _, named := range b.named {
+		if b.totals[named] > most && allowed(named) {
+			winner, most = named, b.totals[named]
+		}
+	}
+	for cluster := int32(0); winner == Aside; cluster++ {
+		if allowed(cluster) {
+			winner = cluster
+		}
+	}
+	return winner
+}
+
 // Share returns a cluster's share of the votes: the item's confidence in it.
 func (b *Ballot) Share(cluster int32) float32 {
 	return min(1, b.totals[cluster]/float32(max(1, b.cast)))

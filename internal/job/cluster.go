@@ -11,7 +11,7 @@ func clusterKind() kind {
 	return kind{check: checkCluster, plan: planCluster, steps: map[string]step{
 		stepPrepare:   prepareStep(),
 		stepRuns:      stepOf(trainRuns),
-		stepOutline:   stepOf(outlineScale),
+		stepPart:      stepOf(makePart),
 		stepAgreement: stepOf(measureAgreement),
 		stepConsensus: stepOf(buildConsensus),
 		stepLabel:     stepOf(labelBlock),
@@ -44,7 +44,7 @@ func planCluster(p *planner) (*nodev1.Outcome, error) {
 		}
 	}
 	summary := &concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}
-	return outcome(summary, c.blobs, outputLabels, outputTree, outputModel, outputOutliers, outputMatrix, outputView), nil
+	return outcome(summary, c.blobs, outputLabels, outputLevels, outputTree, outputModel, outputOutliers, outputMatrix, outputView), nil
 }
 
 func (c *clusterPlan) prepare() (err error) {
@@ -77,7 +77,9 @@ func (c *clusterPlan) label() error {
 		numbers = append(numbers, int32(len(numbers)+1))
 	}
 	c.numbers = numbers
-	tasks := numberTasks(labelled.blobs[blobBlock], numbers)
+	levels, described := numberLevels(c.fitted.Levels, all.Finest)
+	c.summary.Levels = described
+	tasks := numberTasks(labelled.blobs[blobBlock], numbers, levels)
 	numbered, err := runRound[none](c.planner, "label", append(tasks, c.itemizeTasks()...)...)
 	c.blobs.add(numbered.blobs)
 	return err

@@ -33,6 +33,7 @@ type consensusNote struct {
 	// Blind says that the runs tell fewer than K groups apart.
 	Blind  bool
 	Choice choose.Choice
+	Levels []choose.Level
 	// Found has the summary's fields that tell how the consensus was chosen.
 	Found *concordv1.ClusterSummary
 }
@@ -53,16 +54,19 @@ func (t *task) problem(points matrix.Dense[float32], runs trainedRuns, k int) co
 
 // decide combines the task's runs.
 func (t *task) decide(ctx context.Context, a consensusArguments, points matrix.Dense[float32], runs trainedRuns) (*choose.Verdict, consensusNote, error) {
-	outlines, err := t.outlines(ctx)
+	parts, err := t.parts(ctx)
 	if err != nil {
 		return nil, consensusNote{}, err
 	}
-	v, err := choose.Decide(ctx, t.problem(points, runs, a.K), runs.complete, a.Options, outlines...)
+	v, err := choose.Decide(ctx, t.problem(points, runs, a.K), runs.complete, a.Options, parts)
 	if err != nil {
 		return nil, consensusNote{}, err
 	}
 	const countsListed = 5
-	found := &concordv1.ClusterSummary{Method: v.Method, Agreement: v.Agreement, PValue: v.PValue}
+	found := &concordv1.ClusterSummary{Method: v.Method, Agreement: v.Agreement}
+	if v.Structure != nil {
+		found.Structure, found.PValue = v.Structure.Grade, &v.Structure.PValue
+	}
 	for _, c := range v.Candidates {
 		found.Candidates = append(found.Candidates, &concordv1.MethodCandidate{Method: c.Method, BaseK: &concordv1.Range{Low: int32(c.Low), High: int32(c.High)}, Score: finite(c.Score)})
 	}
@@ -70,7 +74,7 @@ func (t *task) decide(ctx context.Context, a consensusArguments, points matrix.D
 		found.KCandidates = append(found.KCandidates, &concordv1.CountCandidate{K: int32(c.K), Score: c.Score})
 	}
 	blind := slices.Max(runs.complete.Clusters) < v.Votes.K && runs.complete.Group(points.Rows).Items() < v.Votes.K
-	return v, consensusNote{K: v.Votes.K, Blind: blind, Choice: v.Choice, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
+	return v, consensusNote{K: v.Votes.K, Blind: blind, Choice: v.Choice, Levels: v.Levels, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
 }
 
 func buildConsensus(ctx context.Context, t *task, a consensusArguments) (consensusNote, error) {
@@ -102,11 +106,15 @@ func (t *task) writeFit(ctx context.Context, points *prepare.Points, result *cho
 	for _, edge := range consensus.Edges(result.Tree) {
 		merges, heights = append(merges, int32(edge.A), int32(edge.B)), append(heights, edge.Height)
 	}
-	if err := t.write(ctx, blobFit, &nodev1.Fit{
+	fit := &nodev1.Fit{
 		Clusters: packed.Bytes(result.Labels), Confidences: packed.Bytes(result.Confidences), Novelties: packed.Bytes(novelties),
 		Keys: packed.Bytes(points.Keys), Leaves: packed.Bytes(result.Groups.Of), Merges: packed.Bytes(merges), Heights: packed.Bytes(heights),
 		Voters: voters,
-	}); err != nil {
+	}
+	if finer := result.Finer; finer != nil {
+		fit.Finest, fit.FinestVotes, fit.FinestWithin = packed.Bytes(result.Finest), wire.EncodeVotes(finer.Votes), finer.Within
+	}
+	if err := t.write(ctx, blobFit, fit); err != nil {
 		return err
 	}
 	part := &nodev1.Model{Format: wire.ModelFormat, Recipe: &nodev1.Recipe{}, Votes: wire.EncodeVotes(result.Votes), Fence: fence, Voters: voters}

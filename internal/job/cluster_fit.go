@@ -23,7 +23,7 @@ type fitting struct {
 	runTasks  func(runsArguments) []taskPlan
 	runCost   func(choose.Range) float64 // in runOperations
 	consensus []string                   // the blobs that the consensus reads
-	spreads   bool                       // a survey's consensus is shared with the workers
+	spreads   bool                       // the decision is shared with the workers
 }
 
 func (c *clusterPlan) fit() error {
@@ -47,7 +47,7 @@ func (c *clusterPlan) fitWith(f fitting) error {
 	}
 	affordable := int(min(runsBudget/f.runCost(baseK), mostAutoRuns))
 	runs := cmp.Or(int(c.options.GetRuns()), max(fewestRuns, min(firstRuns, affordable/10*10)))
-	arguments := consensusArguments{choose.Options{Method: method.Name, Nulls: clusterNulls(c.options), Agreement: true}, int(c.options.GetK())}
+	arguments := consensusArguments{choose.Options{Method: method.Name, Nulls: clusterNulls(c.options), Agreement: true, Levels: true}, int(c.options.GetK())}
 	var notes []runsNote
 	for done := 0; ; done, runs = runs, 2*runs {
 		var memory int64
@@ -63,8 +63,8 @@ func (c *clusterPlan) fitWith(f fitting) error {
 		notes = append(notes, trained.notes...)
 		var made inputs
 		whole := taskPlan{step: stepConsensus, inputs: c.blobs.only(f.consensus...), memory: memory + totalSize(c.blobs[blobSpace]), arguments: arguments}
-		whole.extra = c.valleyMemory(baseK.High)
-		if f.spreads && choose.Surveys(method.Name) {
+		whole.extra = c.valleyMemory(baseK.High) + partitionMemory(c.prepared)
+		if f.spreads && choose.IsOwn(method.Name) {
 			c.fitted, made, err = c.spreadConsensus(whole, arguments)
 		} else {
 			c.fitted, made, err = runSerial[consensusNote](c.planner, "consensus", whole)
@@ -72,7 +72,10 @@ func (c *clusterPlan) fitWith(f fitting) error {
 		if err != nil {
 			return err
 		}
-		if found := c.fitted.Found; c.options.GetRuns() > 0 || 2*runs > affordable || found.GetAgreement() >= goodAgreement || found.GetPValue() >= choose.Level {
+		// More runs would change neither the lack of structure nor the communities.
+		found := c.fitted.Found
+		settled := found.GetAgreement() >= goodAgreement || found.GetStructure() == choose.None || found.GetMethod() == choose.Communities
+		if settled || c.options.GetRuns() > 0 || 2*runs > affordable {
 			c.blobs.add(made)
 			c.describeRuns(notes, baseK)
 			c.describeFit()
@@ -100,7 +103,7 @@ func clusterNulls(o *concordv1.ClusterOptions) int {
 	case o.GetK() == 1:
 		return 0
 	case o.Nulls == nil:
-		return 8
+		return choose.UsualNulls
 	default:
 		return int(o.GetNulls())
 	}

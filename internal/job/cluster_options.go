@@ -35,19 +35,19 @@ func clusterResampling(o *concordv1.ClusterOptions) resampling {
 	return resamplingOf(o.GetResampling(), resample.Bootstrap, unsampledAssign)
 }
 
-// clusterMethodOf gives only a name for the methods that survey several scales.
+// clusterMethodOf gives only a name for the methods of package choose.
 // They need every item in every run; without that, auto means average.
 func clusterMethodOf(o *concordv1.ClusterOptions) (consensus.Method, error) {
 	name, whole := cmp.Or(o.GetMethod(), choose.Auto), clusterResampling(o).unsampled == unsampledAssign
 	switch {
-	case choose.Surveys(name) && whole:
+	case choose.IsOwn(name) && whole:
 		return consensus.Method{Name: name}, nil
 	case name == choose.Auto:
 		name = choose.Average
-	case choose.Surveys(name):
+	case choose.IsOwn(name):
 		return consensus.Method{}, fault.Invalidf("method %s needs --unsampled assign", name)
 	}
-	return consensus.MethodNamed(name, choose.Auto, choose.Valley, choose.Mixture)
+	return consensus.MethodNamed(name, choose.Auto, choose.Communities, choose.Valley, choose.Mixture)
 }
 
 func checkCluster(work *nodev1.Work) error {
@@ -96,8 +96,8 @@ func baseRangeOf(o *concordv1.ClusterOptions, method consensus.Method, prepared 
 		}
 		return choose.Range{Low: int(given.GetLow()), High: int(given.GetHigh())}, nil
 	}
-	if choose.Surveys(method.Name) {
-		return choose.NewLadder(prepared.Points, prepared.Width, int(o.GetK())), nil
+	if choose.IsOwn(method.Name) {
+		return choose.NewBaseRange(prepared.Points, prepared.Width, int(o.GetK())), nil
 	}
 	k, root := max(int(o.GetK()), min(2, prepared.Points)), int(math.Sqrt(float64(prepared.Points)))
 	low, high := max(root, 3*k/2), max(4*root, 3*k)

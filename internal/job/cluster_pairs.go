@@ -42,7 +42,7 @@ func planClusterOnPairs(p *planner) (*nodev1.Outcome, error) {
 	if err := c.export(); err != nil {
 		return nil, err
 	}
-	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}, c.blobs, outputLabels, outputTree, outputMatrix, outputView), nil
+	return outcome(&concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}, c.blobs, outputLabels, outputLevels, outputTree, outputMatrix, outputView), nil
 }
 
 func (c *clusterPlan) fitOnPairs() (err error) {
@@ -114,7 +114,7 @@ func combineOnPairs(ctx context.Context, t *task, a consensusArguments) (note co
 	if err != nil {
 		return note, err
 	}
-	points, err := items.Sketch(ctx)
+	points, err := items.Coordinates(ctx, base.ManyLandmarks)
 	if err != nil {
 		return note, err
 	}
@@ -138,6 +138,14 @@ func combineOnPairs(ctx context.Context, t *task, a consensusArguments) (note co
 	}
 	clusters, sizes := numbering.All(byRow(rows, result.Labels, 1, -1).Data)
 	note.Found.Sizes = sizes
+	if result.Levels != nil {
+		finest := byRow(rows, result.Finest, 1, -1).Data
+		levels, described := numberLevels(result.Levels, numbering.Count(finest, 0))
+		note.Found.Levels = described
+		if err := t.writeLevels(ctx, rows.ids, finest, levels); err != nil {
+			return note, err
+		}
+	}
 	if options.GetValidate() {
 		d, err := items.Measure(ctx, nil)
 		if err != nil {

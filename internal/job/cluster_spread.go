@@ -6,17 +6,20 @@ import (
 	"github.com/concord/concord/internal/choose"
 )
 
-// On many points, most of the consensus is left to the workers: the outlines
-// before the coordinator's choice among them, and the agreement after it.
+// On many points, most of the consensus is left to the workers: the parts
+// before the coordinator's decision, and the agreement after it.
 const (
-	stepOutline   = "outline"
+	stepPart      = "part"
 	stepAgreement = "agreement"
-	blobOutline   = "outline"
+	blobParts     = "parts"
 	// spreadPoints is where that work outweighs two more rounds.
 	spreadPoints = 5000
 )
 
-type outlineArguments struct{ K, Leaves, Index int }
+type partArguments struct {
+	consensusArguments
+	Index int
+}
 
 // spreadConsensus runs the given consensus task, less what workers can do.
 func (c *clusterPlan) spreadConsensus(whole taskPlan, a consensusArguments) (consensusNote, inputs, error) {
@@ -24,46 +27,48 @@ func (c *clusterPlan) spreadConsensus(whole taskPlan, a consensusArguments) (con
 		return taskPlan{step: step, inputs: c.blobs.only(blobPoints, blobPartitions), memory: whole.memory / 2, extra: whole.extra, arguments: arguments}
 	}
 	var tasks []taskPlan
-	for i := range choose.Scales {
-		tasks = append(tasks, part(stepOutline, outlineArguments{a.K, a.Leaves, i}))
+	for i := range choose.PartCount {
+		tasks = append(tasks, part(stepPart, partArguments{a, i}))
 	}
-	outlined, err := runRound[none](c.planner, "consensus", tasks...)
+	prepared, err := runRound[none](c.planner, "consensus", tasks...)
 	if err != nil {
 		return consensusNote{}, nil, err
 	}
 	a.Agreement = false
 	whole.arguments = a
-	whole.inputs.add(outlined.blobs)
+	whole.inputs.add(prepared.blobs)
 	note, made, err := runSerial[consensusNote](c.planner, "consensus", whole)
 	if err != nil {
 		return note, nil, err
 	}
-	agreed, err := runRound[*float64](c.planner, "consensus", part(stepAgreement, note.Choice))
+	agreement := part(stepAgreement, note.Choice)
+	agreement.inputs[blobParts] = prepared.blobs[blobParts][:1]
+	agreed, err := runRound[*float64](c.planner, "consensus", agreement)
 	note.Found.Agreement = agreed.notes[0]
 	return note, made, err
 }
 
-func outlineScale(ctx context.Context, t *task, a outlineArguments) (none, error) {
+func makePart(ctx context.Context, t *task, a partArguments) (none, error) {
 	points, runs, err := t.labelledPoints(ctx)
 	if err != nil {
 		return none{}, err
 	}
-	outline, err := choose.NewOutline(ctx, t.problem(points.Dense, runs, a.K), a.Leaves, a.Index)
-	if err != nil {
+	var parts choose.Parts
+	if err := parts.Make(ctx, t.problem(points.Dense, runs, a.K), a.Options, a.Index); err != nil {
 		return none{}, err
 	}
-	return none{}, t.writeValue(ctx, blobOutline, outline)
+	return none{}, t.writeValue(ctx, blobParts, parts)
 }
 
-// outlines returns the input blobOutline.
-func (t *task) outlines(ctx context.Context) ([]choose.Outline, error) {
-	outlines := make([]choose.Outline, len(t.input(blobOutline)))
-	for i, blob := range t.input(blobOutline) {
-		if err := t.readValue(ctx, blob, &outlines[i]); err != nil {
+// parts returns the input blobParts, joined. Decoding leaves alone the fields that a blob lacks.
+func (t *task) parts(ctx context.Context) (*choose.Parts, error) {
+	parts := &choose.Parts{}
+	for _, blob := range t.input(blobParts) {
+		if err := t.readValue(ctx, blob, parts); err != nil {
 			return nil, err
 		}
 	}
-	return outlines, nil
+	return parts, nil
 }
 
 func measureAgreement(ctx context.Context, t *task, choice choose.Choice) (*float64, error) {
@@ -71,5 +76,9 @@ func measureAgreement(ctx context.Context, t *task, choice choose.Choice) (*floa
 	if err != nil {
 		return nil, err
 	}
-	return choice.Agree(ctx, t.problem(points.Dense, runs, choice.K))
+	parts, err := t.parts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return choice.Agree(ctx, t.problem(points.Dense, runs, choice.K), parts.Partitions)
 }

@@ -22,7 +22,20 @@ func (c *clusterPlan) describeFit() {
 	s := c.summary
 	proto.Merge(s, c.fitted.Found)
 	s.Approximate = !c.fitted.Exact || c.prepared.Points < c.prepared.Distinct
-	structureless, few := s.GetPValue() >= choose.Level, c.prepared.Distinct <= tooFewToTest
+	c.explainCount()
+	c.explainMethod()
+	if c.fitted.Blind {
+		c.warnf("the runs tell fewer than %d groups apart, so some of these clusters are arbitrary; raise --base-k or --fraction", c.fitted.K)
+	}
+	if s.Agreement != nil && s.GetAgreement() < lowAgreement {
+		c.warnf("agreement is low after %d runs: two halves of them give clusters with an ARI of %.2f, so another seed may give other clusters", s.GetRuns(), s.GetAgreement())
+	}
+}
+
+// explainCount says what the test found, and how k was chosen.
+func (c *clusterPlan) explainCount() {
+	s, choice := c.summary, c.fitted.Choice
+	structureless, few := s.GetStructure() == choose.None, c.prepared.Distinct <= tooFewToTest
 	switch asked := c.options.GetK(); {
 	case c.prepared.Distinct == 1:
 		c.reasonf("found no clusters: there is only one distinct item")
@@ -31,30 +44,34 @@ func (c *clusterPlan) describeFit() {
 	case asked > 1 && structureless && few:
 		c.reasonf("%d distinct items are too few to tell these clusters from noise", c.prepared.Distinct)
 	case asked == 0 && structureless:
-		c.reasonf("found no clusters: no part of the data is set off from the rest more than in structureless data (p = %.2g); -k N divides it all the same", s.GetPValue())
+		c.reasonf("found no clusters: the data has no more structure than one-peaked data of the same shape (p = %.2g), so any levels are only slices of one cloud; -k N divides it all the same", s.GetPValue())
 	case asked == 0 && c.fitted.K == 1:
 		c.reasonf("found no clusters: no clear valley divides the data; -k N divides it all the same")
+	case asked == 0 && s.GetMethod() != choose.Communities && c.fitted.K == choice.Valleys:
+		c.reasonf("chose k = %d: that many groups have valleys between them%s", c.fitted.K, c.runnersUp())
 	case asked == 0:
-		c.reasonf("chose k = %d: that many groups have clear valleys between them%s", c.fitted.K, c.runnersUp())
+		c.reasonf("chose k = %d: of the levels, it is the most compact and the most like the communities of neighbours%s", c.fitted.K, c.runnersUp())
 	case asked > 1 && structureless:
-		c.warnf("these %d clusters are no better than noise would give: no valley parts them more than in structureless data (p = %.2g), so they may be slices of one cloud", asked, s.GetPValue())
-	case len(s.GetKCandidates()) > 0 && s.GetKCandidates()[0].GetK() != asked && s.GetKCandidates()[0].GetK() > 1:
-		c.reasonf("%d groups have clear valleys between them", s.GetKCandidates()[0].GetK())
+		c.warnf("these %d clusters are no better than noise would give: the data has no more structure than one-peaked data of the same shape (p = %.2g), so they may be slices of one cloud", asked, s.GetPValue())
 	}
-	if candidates := s.GetCandidates(); len(candidates) > 1 && c.fitted.K > 1 {
-		best := candidates[0]
-		why := fmt.Sprintf("it scored best of %d candidates", len(candidates))
-		if best.GetMethod() == choose.Mixture && c.options.GetMethod() != choose.Mixture {
-			why = "among many separate groups, it keeps the large ones whole"
-		}
-		c.reasonf("chose %s linkage of the runs with %d to %d clusters: %s", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), why)
+	if choice.Valleys > 1 && choice.Valleys != c.fitted.K {
+		c.reasonf("%d groups have valleys between them", choice.Valleys)
 	}
-	if c.fitted.Blind {
-		c.warnf("the runs tell fewer than %d groups apart, so some of these clusters are arbitrary; raise --base-k or --fraction", c.fitted.K)
+	if s.GetStructure() == choose.Overlapping {
+		c.reasonf("the clusters overlap: the data is lumpier than one-peaked data of the same shape (p = %.2g), but no clear gap parts them, so items on a border could go either way", s.GetPValue())
 	}
-	if s.Agreement != nil && s.GetAgreement() < lowAgreement {
-		c.warnf("agreement is low after %d runs: two halves of them give clusters with an ARI of %.2f, so another seed may give other clusters", s.GetRuns(), s.GetAgreement())
+}
+
+func (c *clusterPlan) explainMethod() {
+	candidates := c.summary.GetCandidates()
+	if len(candidates) < 2 || c.fitted.K == 1 || c.summary.GetMethod() == choose.Communities {
+		return
 	}
+	best, why := candidates[0], fmt.Sprintf("it scored best of %d candidates", len(candidates))
+	if best.GetMethod() == choose.Mixture && c.options.GetMethod() != choose.Mixture {
+		why = "among many separate groups, it keeps the large ones whole"
+	}
+	c.reasonf("chose %s linkage of the runs with %d to %d clusters: %s", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), why)
 }
 
 func (c *clusterPlan) describeSizes(sizes []int32) {
@@ -71,6 +88,9 @@ func (c *clusterPlan) runnersUp() string {
 		if len(others) < most {
 			others = append(others, strconv.Itoa(int(candidate.GetK())))
 		}
+	}
+	if len(others) == 0 {
+		return ""
 	}
 	return "; next best: " + strings.Join(others, ", ")
 }

@@ -108,3 +108,9 @@ func (p *planner) foldExtra() int64 {
 	}
 	return p.fitMemory(shape, 2*rows, false) // the old sample and the new
 }
+
+// partitionMemory is for the views of a sample with their graphs, the distances of the probes, and the consensus trees.
+func partitionMemory(prepared prepareNote) int64 {
+	const sampled, perItem, copies = 4000, 12 << 10, 6
+	return int64(min(prepared.Points, sampled)) * (perItem + copies*4*int64(prepared.Width))
+}

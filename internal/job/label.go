@@ -24,6 +24,7 @@ const (
 
 type labelNote struct {
 	numbering.Tally
+	Finest   numbering.Tally // of the finest level
 	Outliers int
 	Filled   int // missing cells
 }
@@ -60,6 +61,9 @@ func labelBlock(ctx context.Context, t *task, _ none) (labelNote, error) {
 	note, err := l.labelChunks(ctx, func(ids []string, labels model.Labels) error {
 		appendOutliers(block.Outliers, ids, labels, l.source.Starts[0]+len(all.Clusters))
 		all.Ids, all.Clusters, all.Confidences = append(all.Ids, ids...), append(all.Clusters, labels.Clusters...), append(all.Confidences, labels.Confidences...)
+		if t.spec().GetCluster().GetLevels() {
+			block.Finest = append(block.Finest, labels.Finer...)
+		}
 		return nil
 	})
 	if err != nil {
@@ -87,6 +91,7 @@ func appendOutliers(outliers *concordv1.Labels, ids []string, labels model.Label
 func total(notes []labelNote) (all labelNote) {
 	for _, note := range notes {
 		all.Append(note.Tally)
+		all.Finest.Append(note.Finest)
 		all.Outliers += note.Outliers
 	}
 	return all
@@ -94,14 +99,15 @@ func total(notes []labelNote) (all labelNote) {
 
 type numberArguments struct {
 	Numbers []int32
+	Levels  []numberedLevel
 	First   bool
 }
 
 // numberTasks follows the label tasks that left the given blocks.
-func numberTasks(blocks []*nodev1.Blob, numbers []int32) []taskPlan {
+func numberTasks(blocks []*nodev1.Blob, numbers []int32, levels []numberedLevel) []taskPlan {
 	tasks := make([]taskPlan, len(blocks))
 	for i, block := range blocks {
-		tasks[i] = taskPlan{step: stepNumber, inputs: inputs{blobBlock: {block}}, memory: 8 * block.GetSize(), arguments: numberArguments{numbers, i == 0}}
+		tasks[i] = taskPlan{step: stepNumber, inputs: inputs{blobBlock: {block}}, memory: 8 * block.GetSize(), arguments: numberArguments{numbers, levels, i == 0}}
 	}
 	return tasks
 }
@@ -110,6 +116,9 @@ func numberTasks(blocks []*nodev1.Blob, numbers []int32) []taskPlan {
 func numberBlock(ctx context.Context, t *task, a numberArguments) (none, error) {
 	var block nodev1.LabelBlock
 	if err := t.read(ctx, t.input(blobBlock)[0], &block); err != nil {
+		return none{}, err
+	}
+	if err := t.writeLevels(ctx, block.GetAll().GetIds(), block.GetFinest(), a.Levels); err != nil {
 		return none{}, err
 	}
 	write := func(output string, labels *concordv1.Labels) error {

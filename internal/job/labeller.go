@@ -53,6 +53,15 @@ func (l *labeller) load(ctx context.Context, t *task) (*prepare.Recipe, error) {
 		return nil, err
 	}
 	l.fitted = fittedPoints(l.fit)
+	if votes := l.fit.GetFinestVotes(); votes != nil {
+		l.model = sync.OnceValues(func() (*wire.StoredModel, error) {
+			m, err := t.model(ctx)
+			if err == nil {
+				m.Finer = &model.Finer{Votes: wire.DecodeVotes(votes), Within: l.fit.GetFinestWithin()}
+			}
+			return m, err
+		})
+	}
 	return t.recipe(ctx)
 }
 
@@ -136,6 +145,10 @@ func (l *labeller) label(ctx context.Context, chunk matchedChunk) (model.Labels,
 			labels.Clusters[row], labels.Confidences[row], labels.Novelties[row] = clusters[point], confidences[point], novelties[point]
 		}
 	}
+	// Without a finer level, the result is the finest.
+	if labels.Finer = labels.Clusters; l.fit.GetFinestVotes() != nil {
+		labels.Finer = byRow(itemRows{of: chunk.points}, packed.Values[int32](l.fit.GetFinest()), 1, -1).Data
+	}
 	if len(chunk.others) == 0 {
 		return labels, nil
 	}
@@ -154,6 +167,7 @@ func (l *labeller) labelChunks(ctx context.Context, visit func(ids []string, lab
 			return err
 		}
 		note.Append(numbering.Count(labels.Clusters, firstRow))
+		note.Finest.Append(numbering.Count(labels.Finer, firstRow))
 		note.Filled += chunk.Filled
 		for _, novelty := range labels.Novelties {
 			if novelty > 1 {

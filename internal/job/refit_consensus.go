@@ -45,12 +45,17 @@ func succeedModel(ctx context.Context, t *task, a succeedArguments) (_ none, err
 	if err := t.readValue(ctx, t.input(blobTrail)[0], &trail); err != nil {
 		return none{}, err
 	}
+	var parts choose.Parts // shared by the cuts
 	found, err := online.Refit{
 		Lineage: a.Lineage, Renewal: a.Renewal, PointOf: trail.Points,
 		Comparison: online.Comparison{Old: trail.Old, Novel: trail.Novel, Moved: a.Moved, Items: a.Items, Span: a.Span},
 		Problem:    consensus.Problem{Ensemble: ensemble, Points: points.Dense, K: int(t.spec().GetCluster().GetK()), Seed: t.spec().GetSeed()},
 		Cut: func(p consensus.Problem) (*choose.Verdict, error) {
-			return choose.Decide(ctx, p, ensemble, a.Options)
+			options := a.Options
+			if p.K == 0 {
+				options.Nulls = choose.UsualNulls
+			}
+			return choose.Decide(ctx, p, ensemble, options, &parts)
 		},
 	}.Settle()
 	if err != nil {

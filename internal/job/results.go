@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/concord/concord/internal/dataset"
@@ -15,17 +16,27 @@ import (
 // chunkBytes is the size that result chunks aim for, well inside gRPC's 4 MiB.
 const chunkBytes = 2 << 20
 
-// writeLabels appends labels to an output, in as many chunks as they need.
-func (t *task) writeLabels(ctx context.Context, name string, labels *concordv1.Labels) error {
+// itemChunks divides n items, which may have ids, into spans that each fill a chunk.
+func itemChunks(n int, ids []string) iter.Seq2[int, int] {
 	const bytesPerItem = 16 // at most, apart from its id
-	n := len(labels.GetClusters())
-	for lo, hi := 0, 0; lo < n; lo = hi {
-		for size := 0; hi < n && size < chunkBytes; hi++ {
-			size += bytesPerItem
-			if len(labels.GetIds()) > 0 {
-				size += len(labels.GetIds()[hi])
+	return func(yield func(lo, hi int) bool) {
+		for lo, hi := 0, 0; lo < n; lo = hi {
+			for size := 0; hi < n && size < chunkBytes; hi++ {
+				size += bytesPerItem
+				if len(ids) > 0 {
+					size += len(ids[hi])
+				}
+			}
+			if !yield(lo, hi) {
+				return
 			}
 		}
+	}
+}
+
+// writeLabels appends labels to an output, in as many chunks as they need.
+func (t *task) writeLabels(ctx context.Context, name string, labels *concordv1.Labels) error {
+	for lo, hi := range itemChunks(len(labels.GetClusters()), labels.GetIds()) {
 		chunk := &concordv1.Labels{
 			Ids:         span(labels.GetIds(), lo, hi),
 			Clusters:    labels.GetClusters()[lo:hi],

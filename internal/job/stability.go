@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/distance"
 	"github.com/concord/concord/internal/fault"
 	"github.com/concord/concord/internal/resample"
@@ -13,9 +14,10 @@ import (
 )
 
 const (
-	stepTrial   = "trial"
-	stepAnalyse = "analyse"
-	stepChoose  = "choose"
+	stepTrial     = "trial"
+	stepStructure = "structure"
+	stepAnalyse   = "analyse"
+	stepChoose    = "choose"
 )
 
 func stabilityKind() kind {
@@ -26,6 +28,7 @@ func stabilityKind() kind {
 		stepSpace:      stepOf(locateByPairs),
 		stepRuns:       stepOf(runForEveryK),
 		stepTrial:      stepOf(runTrial),
+		stepStructure:  stepOf(testStructure),
 		stepAnalyse:    stepOf(analyseK),
 		stepView:       stepOf(viewStability),
 		stepChoose:     stepOf(writeChosenLabels),
@@ -35,13 +38,14 @@ func stabilityKind() kind {
 // stabilityPlan is space → runs → an analysis of each k → trials → choice.
 type stabilityPlan struct {
 	*planner
-	options  *concordv1.StabilityOptions
-	space    spaceNote
-	study    stability.Study
-	blobs    inputs
-	analyses []analysisNote // by k
-	trials   []stability.Trial
-	summary  *concordv1.StabilitySummary
+	options   *concordv1.StabilityOptions
+	space     spaceNote
+	study     stability.Study
+	blobs     inputs
+	analyses  []analysisNote // by k
+	trials    []stability.Trial
+	structure *choose.Structure // nil without a test
+	summary   *concordv1.StabilitySummary
 }
 
 func planStability(p *planner) (*nodev1.Outcome, error) {
@@ -146,8 +150,15 @@ func (s *stabilityPlan) test() error {
 	for i := range tasks {
 		tasks[i] = taskPlan{step: stepTrial, inputs: s.blobs.only(blobSpace), arguments: studyArguments{Ks: s.study.Ks, First: i}, memory: memory}
 	}
-	done, err := runRound[stability.Trial](s.planner, "references", tasks...)
-	s.trials = done.notes
+	if nulls > 0 {
+		tasks = append(tasks, taskPlan{step: stepStructure, inputs: s.blobs.only(blobSpace), memory: memory + testMemory(s.fitted()), arguments: studyArguments{Ks: s.study.Ks}})
+	}
+	done, err := runRound[referenceNote](s.planner, "references", tasks...)
+	for _, note := range done.notes {
+		if s.structure = note.Structure; note.Structure == nil {
+			s.trials = append(s.trials, note.Trial)
+		}
+	}
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/concord/concord/internal/base"
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/numbering"
 	"github.com/concord/concord/internal/packed"
@@ -42,12 +43,38 @@ func runForEveryK(ctx context.Context, t *task, a studyArguments) (none, error) 
 	return none{}, err
 }
 
-func runTrial(ctx context.Context, t *task, a studyArguments) (stability.Trial, error) {
+// referenceNote is that of a trial, or of the test for structure.
+type referenceNote struct {
+	Trial     stability.Trial
+	Structure *choose.Structure
+}
+
+func runTrial(ctx context.Context, t *task, a studyArguments) (note referenceNote, err error) {
 	study, items, err := t.study(ctx, a.Ks)
 	if err != nil {
-		return stability.Trial{}, err
+		return note, err
 	}
-	return study.Trial(ctx, items, stabilityRuns(t.spec().GetStability()), a.First)
+	note.Trial, err = study.Trial(ctx, items, stabilityRuns(t.spec().GetStability()), a.First)
+	return note, err
+}
+
+// testMemory covers the points' coordinates, and the runs and trees of the search for valleys.
+func testMemory(space spaceNote) int64 {
+	return 32<<20 + int64(space.Points)*int64(16<<10+16*space.Width)
+}
+
+func testStructure(ctx context.Context, t *task, a studyArguments) (note referenceNote, err error) {
+	study, items, err := t.study(ctx, a.Ks)
+	if err != nil {
+		return note, err
+	}
+	items, _ = study.Fitted(items)
+	points, err := items.Coordinates(ctx, base.ManyLandmarks)
+	if err != nil {
+		return note, err
+	}
+	note.Structure, err = choose.Test(ctx, points, items.Weights, t.spec().GetSeed())
+	return note, err
 }
 
 type analysisNote struct {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/stability"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -25,8 +26,8 @@ func (s *stabilityPlan) summarize() {
 	}
 	verdict := stability.JudgeAlone(ambiguities)
 	if len(s.trials) > 1 {
-		verdict = stability.Judge(s.trials)
-		s.summary.PValue = &verdict.PValue
+		verdict = stability.Judge(s.trials, s.study.Ks, s.space.Usable)
+		s.summary.Structure, s.summary.PValue = s.structure.Grade, &s.structure.PValue
 	}
 	if s.mostlyCopies() {
 		verdict = verdict.AmongCopies(s.study.Ks, ambiguities, s.trials[0].Spread)
@@ -34,7 +35,7 @@ func (s *stabilityPlan) summarize() {
 	for i, delta := range stability.Deltas(areas) {
 		s.summary.ByK = append(s.summary.ByK, s.describeK(i, delta, verdict))
 	}
-	if verdict.Best >= 0 {
+	if s.summary.GetStructure() != choose.None {
 		s.summary.K, s.summary.Sizes = int32(s.study.Ks[verdict.Best]), s.analyses[verdict.Best].Sizes
 	}
 	s.warn(verdict)
@@ -71,11 +72,10 @@ func (s *stabilityPlan) warn(verdict stability.Verdict) {
 		rivals = append(rivals, ks[place])
 	}
 	tiny := len(slices.DeleteFunc(slices.Clone(s.summary.GetSizes()), func(size int32) bool { return size > 2 }))
-	warnIf(k == 1, "no k from %d to %d gives clearer clusters than data without any would (p = %.2g)", ks[0], s.highestK(), verdict.PValue)
-	warnIf(k == 1 && s.summary.GetNulls() < 10, "with so few references even plain clusters can fail the test; raise --nulls")
+	warnIf(k == 1, "found no clusters: the data has no more structure than one-peaked data of the same shape (p = %.2g); the labels for each k divide it all the same", s.summary.GetPValue())
 	warnIf(k == s.highestK() && len(ks) > 1 && k < s.space.Distinct, "k = %d is the top of the range, so a higher k may be better", k)
 	warnIf(k > 1 && s.analyses[verdict.Best].Ambiguity > 0.5, "even at k = %d the runs often disagree, so the data may not fall into distinct groups", k)
-	warnIf(len(rivals) > 0, "k = %d is in a near tie with %v", k, rivals)
+	warnIf(k > 1 && len(rivals) > 0, "k = %d is in a near tie with %v", k, rivals)
 	warnIf(k > 1 && tiny > 0, "clusters of only one or two items, which may be outliers: %d of the %d", tiny, k)
 	warnIf(s.summary.GetPairsNeverTogether() > 0, "%.0f pairs were never drawn together and have consensus 0; raise --runs or --fraction", s.summary.GetPairsNeverTogether())
 	warnIf(s.options.GetMatrices() && s.space.Items > mostPairedItems, "the consensus matrices are left out, as there are over %d items", mostPairedItems)

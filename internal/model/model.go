@@ -15,6 +15,13 @@ type Model struct {
 	Runs  []Run
 	Votes *consensus.Votes
 	Fence float32 // the remoteness that is a novelty of 1
+	Finer *Finer  // may be nil
+}
+
+// Finer is a second clustering by the same runs, whose clusters lie within the model's.
+type Finer struct {
+	Votes  *consensus.Votes
+	Within []int32 // for each of its clusters, the model's
 }
 
 // Labels is what a model makes of some points.
@@ -22,10 +29,13 @@ type Labels struct {
 	Clusters    []int32 // from 0
 	Confidences []float32
 	Novelties   []float32 // above 1 for an outlier
+	Finer       []int32   // set by a model that has such clusters
 }
 
 // NewLabels returns room for n points.
-func NewLabels(n int) Labels { return Labels{make([]int32, n), make([]float32, n), make([]float32, n)} }
+func NewLabels(n int) Labels {
+	return Labels{Clusters: make([]int32, n), Confidences: make([]float32, n), Novelties: make([]float32, n)}
+}
 
 const (
 	// firstPoll is how many runs vote before the first count.
@@ -92,6 +102,10 @@ func (p *poll) open(rows []int32) {
 func (p *poll) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 	p.open(rows)
 	ballot := p.Votes.Ballot()
+	var finer *consensus.Ballot
+	if p.Finer != nil {
+		finer = p.Finer.Votes.Ballot()
+	}
 	for asked := 0; len(p.rows) > 0; {
 		next := min(len(p.Runs), max(firstPoll, 2*asked))
 		p.ask(points, asked, next)
@@ -108,6 +122,10 @@ func (p *poll) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 			}
 			cluster = max(cluster, 0) // no votes at all: every centroid that it met was empty
 			out.Clusters[row], out.Confidences[row], out.Novelties[row] = cluster, ballot.Share(cluster), novelty
+			if finer != nil {
+				finer.Count(p.labels.Row(int(place))[:asked], p.offsets)
+				out.Finer[row] = finer.WinnerAmong(func(c int32) bool { return p.Finer.Within[c] == cluster })
+			}
 		}
 		p.rows, p.places = p.rows[:undecided], p.places[:undecided]
 	}

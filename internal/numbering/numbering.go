@@ -34,6 +34,16 @@ func (t *Tally) Append(later Tally) {
 	}
 }
 
+// Merged returns the tally in which each cluster has become the one that into names.
+func (t Tally) Merged(into []int32) (merged Tally) {
+	order := matrix.Count(len(t.Sizes))
+	slices.SortFunc(order, func(a, b int32) int { return t.Firsts[a] - t.Firsts[b] })
+	for _, cluster := range order {
+		merged.add(int(into[cluster]), t.Sizes[cluster], t.Firsts[cluster])
+	}
+	return merged
+}
+
 func (t *Tally) add(cluster, size, first int) {
 	for len(t.Sizes) <= cluster {
 		t.Sizes, t.Firsts = append(t.Sizes, 0), append(t.Firsts, 0)

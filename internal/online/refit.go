@@ -82,8 +82,8 @@ func (r Refit) follow() (Candidate, error) {
 	return chosen, nil
 }
 
-// beats reports whether a chosen number of clusters scores well above k. A score is
-// a sum of logs, so a split needs three times the evidence that a batch job asks
+// beats reports whether a chosen number of clusters scores well above k. The margins are
+// log-likelihood ratios, so a split needs three times the evidence that a batch job asks
 // for, and is undone below two thirds of it.
 func (c Candidate) beats(k int) bool {
 	const toSplit, toMerge = 1.1, 0.4
@@ -91,8 +91,7 @@ func (c Candidate) beats(k int) bool {
 	if len(c.Clusters) > k {
 		margin = toSplit
 	}
-	i := slices.IndexFunc(c.Counts, func(count choose.Count) bool { return count.K == k })
-	return len(c.Clusters) != k && (i < 0 || c.Counts[0].Score-c.Counts[i].Score >= margin)
+	return len(c.Clusters) != k && c.Behind(k) >= margin
 }
 
 // steady is cut, unless that would exchange the old clusters for as many others that

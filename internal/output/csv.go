@@ -40,6 +40,8 @@ func (c *CSV) Encode(ctx context.Context, chunk *concordv1.ResultChunk) error {
 	switch content := chunk.GetContent().(type) {
 	case *concordv1.ResultChunk_Labels:
 		return c.labels(ctx, content.Labels, content.Labels.GetIds(), int64(c.written), "")
+	case *concordv1.ResultChunk_Levels:
+		return c.levels(ctx, content.Levels)
 	case *concordv1.ResultChunk_Merges:
 		return c.merges(ctx, content.Merges)
 	case *concordv1.ResultChunk_Numbers:
@@ -77,11 +79,7 @@ func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels, ids []string
 		header += ",version"
 	}
 	return c.write(ctx, header+"\n", len(clusters), func(line []byte, i int) []byte {
-		if len(ids) > 0 {
-			line = c.appendText(line, ids[i])
-		} else {
-			line = strconv.AppendInt(line, first+int64(i)+1, 10)
-		}
+		line = c.appendID(line, ids, first, i)
 		if clusters[i] == 0 {
 			return append(append(line, ",,,"[:1+len(scores)]...), end...)
 		}
@@ -90,6 +88,30 @@ func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels, ids []string
 			line = AppendNumber(append(line, ','), float64(column[i]), 32)
 		}
 		return append(line, end...)
+	})
+}
+
+// appendID appends the i-th of some items' ids or, without any, its number among those after the first so many.
+func (c *CSV) appendID(line []byte, ids []string, first int64, i int) []byte {
+	if len(ids) > 0 {
+		return c.appendText(line, ids[i])
+	}
+	return strconv.AppendInt(line, first+int64(i)+1, 10)
+}
+
+func (c *CSV) levels(ctx context.Context, levels *concordv1.Levels) error {
+	header, width, first := "id", len(levels.GetKs()), int64(c.written)
+	for _, k := range levels.GetKs() {
+		header += ",k" + strconv.Itoa(int(k))
+	}
+	return c.write(ctx, header+"\n", len(levels.GetClusters())/width, func(line []byte, i int) []byte {
+		line = c.appendID(line, levels.GetIds(), first, i)
+		for _, cluster := range levels.GetClusters()[i*width:][:width] {
+			if line = append(line, ','); cluster > 0 {
+				line = strconv.AppendInt(line, int64(cluster), 10)
+			}
+		}
+		return append(line, '\n')
 	})
 }
 

@@ -80,7 +80,7 @@ func chooseColumns(ctx context.Context, source *dataset.Source, o Options, textT
 	enough := max(fewestCategories, len(numbers)-len(counters))
 	mostlyText := o.Doubt && len(o.Categorical) == 0 && len(texts) >= enough && !areAxes(schema, numbers)
 	if textToo || onlyText || mostlyText {
-		categories, err := repeating(ctx, source, texts)
+		categories, err := repeating(ctx, source, texts, !textToo && !onlyText)
 		if err != nil {
 			return nil, err
 		}

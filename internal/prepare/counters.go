@@ -196,14 +196,15 @@ func tallyWholeNumbers(ctx context.Context, source *dataset.Source, columns []in
 }
 
 // repeating returns those of the text columns that are categories: names and
-// free text, whose values mostly occur once, are not.
-func repeating(ctx context.Context, source *dataset.Source, columns []int) ([]int, error) {
+// free text, whose values mostly occur once, are not. With plain, a category must also vary,
+// have few values and be filled in most rows, as constants, dates and comments are not.
+func repeating(ctx context.Context, source *dataset.Source, columns []int, plain bool) ([]int, error) {
 	const mostValues = 10_000
 	if len(columns) == 0 {
 		return nil, nil
 	}
 	places := source.Schema.Slots()
-	seen := make([]map[string]bool, len(columns))
+	seen, filled := make([]map[string]bool, len(columns)), make([]int, len(columns))
 	for c := range seen {
 		seen[c] = map[string]bool{}
 	}
@@ -214,7 +215,10 @@ func repeating(ctx context.Context, source *dataset.Source, columns []int) ([]in
 		}
 		for c, column := range columns {
 			for _, text := range chunk.Texts[places[column]] {
-				if text != "" && len(seen[c]) <= mostValues {
+				if text == "" {
+					continue
+				}
+				if filled[c]++; len(seen[c]) <= mostValues {
 					seen[c][text] = true
 				}
 			}
@@ -222,7 +226,11 @@ func repeating(ctx context.Context, source *dataset.Source, columns []int) ([]in
 	}
 	var categories []int
 	for c, column := range columns {
-		if n := len(seen[c]); n > 0 && n <= mostValues && n < source.Rows() && n <= max(shortestRun, source.Rows()/2) {
+		n := len(seen[c])
+		if plain && (n < 2 || n > mostPlainLevels || 2*filled[c] < source.Rows()) {
+			continue
+		}
+		if n > 0 && n <= mostValues && n < source.Rows() && n <= max(shortestRun, source.Rows()/2) {
 			categories = append(categories, column)
 		}
 	}

@@ -43,7 +43,7 @@ func (f *fitter) fitNormalization(ctx context.Context, s sample) (err error) {
 		}
 	}
 	if f.options.PCA == Auto && len(s.rows) <= fewItems {
-		keep = variableOfFew
+		keep = variableGenes
 	}
 	if f.options.PCA == Off {
 		keep = 0

@@ -60,6 +60,8 @@ const (
 
 	// Categories are features if they are half of the columns and at least so many. One or two are notes on the items.
 	fewestCategories = 3
+	// Only those with at most so many values count: more are usually dates, places or names.
+	mostPlainLevels = 32
 
 	// A code for "missing" occurs at least so often; a rarer value is an outlier. It lies so many times the
 	// column's range away from it. A positive one must lie further, since prices end in nines.
@@ -102,7 +104,7 @@ const (
 	// Gaps are filled from so many rows, among which a cluster of 3% nearly always has one.
 	donorRows = 128
 
-	// How many features are kept before projection: of few items, whose variances are mostly noise; of
+	// How many features are kept before projection: of few items, whose variances are mostly noise, and of
 	// counts, as is usual for genes; and of intensities, terms and other tables that are nearly all zeros.
-	variableOfFew, variableGenes, variableFeatures = 1000, 2000, 5000
+	variableGenes, variableFeatures = 2000, 5000
 )

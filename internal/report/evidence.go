@@ -74,7 +74,7 @@ func support(s *concordv1.ClusterSummary) *Figure {
 		f.Line(4, fill, foot, head)
 		f.Dot(head, 5, fill)
 	}
-	f.Caption = "The numbers of clusters that the data bears out best. Higher is better, and one cluster scores 0. The k of this result is orange."
+	f.Caption = "The numbers of clusters that the data bears out best. Higher is better. The k of this result is orange."
 	return f
 }
 

@@ -44,6 +44,8 @@ func verdictOf(job Job) verdict {
 	case p > significance:
 		out.Headline += ", but they may be noise"
 		sayf("Data of the same shape without any clusters can split as cleanly (p = %.2g).", p)
+	case structureOf(summary) == "overlapping":
+		sayf("They overlap, but are clearer than data of the same shape without clusters would give (p = %.2g).", p)
 	default:
 		sayf("They are clearer than data of the same shape without clusters would give (p = %.2g).", p)
 	}
@@ -96,4 +98,11 @@ func preparationOf(summary proto.Message) *concordv1.PreparationSummary {
 		return prepared.GetPreparation()
 	}
 	return nil
+}
+
+func structureOf(summary any) string {
+	if tested, ok := summary.(interface{ GetStructure() string }); ok {
+		return tested.GetStructure()
+	}
+	return ""
 }

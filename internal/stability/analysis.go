@@ -57,7 +57,7 @@ func (s Study) Analyse(ctx context.Context, e *consensus.Ensemble, items base.It
 }
 
 func (s Study) analysePairs(ctx context.Context, e *consensus.Ensemble, items base.Items, k int) (*Analysis, error) {
-	points, err := items.Sketch(ctx)
+	points, err := items.Coordinates(ctx, base.FewLandmarks)
 	if err != nil {
 		return nil, err
 	}

@@ -2,16 +2,16 @@ package stability
 
 import (
 	"math"
-	"slices"
 
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/reference"
 )
 
 // roundLike rounds each column of x to the grid that the same column of like is on,
 // if any. Ratings and counts make lumps, which are stable but are no clusters.
 func roundLike(x, like matrix.Dense[float64]) {
 	for j := range x.Cols {
-		values := distinctValues(like, j)
+		values := reference.Distinct(like, j)
 		if step := gridStep(values, like.Rows); step > 0 {
 			for i := range x.Rows {
 				x.Row(i)[j] = values[0] + float64(step*math.Round((x.Row(i)[j]-values[0])/step))
@@ -27,31 +27,11 @@ func gridStep(distinct []float64, rows int) float64 {
 	if len(distinct) < 4 || 2*len(distinct) > rows {
 		return 0
 	}
-	step := leastGap(distinct)
+	step := reference.LeastGap(distinct)
 	for i, v := range distinct[1:] {
 		if steps := (v - distinct[i]) / step; math.Abs(steps-math.Round(steps)) > 0.01 {
 			return 0
 		}
 	}
 	return step
-}
-
-// distinctValues returns those of a column, ascending.
-func distinctValues[T float32 | float64](x matrix.Dense[T], column int) []float64 {
-	values := make([]float64, 0, x.Rows)
-	for i := range x.Rows {
-		if v := float64(x.Row(i)[column]); !math.IsNaN(v) {
-			values = append(values, v)
-		}
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
-}
-
-func leastGap(ascending []float64) float64 {
-	gap := math.Inf(1)
-	for i, v := range ascending[1:] {
-		gap = min(gap, v-ascending[i])
-	}
-	return gap
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/concord/concord/internal/base"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/reference"
 	"github.com/concord/concord/internal/resample"
 )
 
@@ -21,7 +22,7 @@ func (s Study) evidence(items base.Items) (rows []float64, thinned bool) {
 			singles++
 		}
 	}
-	if 2*singles >= n || n < fewest || n <= s.Ks[len(s.Ks)-1] || isCoarse(items.Points) && isCoarse(items.Observations) {
+	if 2*singles >= n || n < fewest || n <= s.Ks[len(s.Ks)-1] || reference.Coarse(items.Points) && reference.Coarse(items.Observations) {
 		return items.Copies, false
 	}
 	usual := slices.Sorted(slices.Values(items.Copies))[n/2]
@@ -29,17 +30,6 @@ func (s Study) evidence(items base.Items) (rows []float64, thinned bool) {
 		rows = append(rows, max(1, math.Floor(copies/usual)))
 	}
 	return rows, true
-}
-
-// isCoarse reports whether, in every column, distinct rows share values or fill a grid.
-func isCoarse[T float32 | float64](x matrix.Dense[T]) bool {
-	for j := range x.Cols {
-		values := distinctValues(x, j)
-		if 2*len(values) > x.Rows && values[len(values)-1]-values[0] > 2*float64(len(values))*leastGap(values) {
-			return false
-		}
-	}
-	return true
 }
 
 // population returns what runs draw from.

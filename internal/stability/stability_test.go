@@ -219,8 +219,10 @@ func judge(t *testing.T, study Study, items base.Items) Verdict {
 	for i := range trials {
 		trials[i] = must(study.Trial(t.Context(), items, 15, i))
 	}
-	return Judge(trials)
+	return Judge(trials, study.Ks, int(matrix.Sum(items.Copies)))
 }
+
+func (v Verdict) significant() bool { return slices.Min(v.PValues) <= Level }
 
 func TestGaussiansHaveNoClustersAndTwoOfThemHave(t *testing.T) {
 	alarms := 0
@@ -228,7 +230,7 @@ func TestGaussiansHaveNoClustersAndTwoOfThemHave(t *testing.T) {
 		study := studyOf([]string{base.KMeans, base.Hclust, base.PAM}[trial%3], 2, 3)
 		study.Seed = uint64(trial)
 		x := gaussian(rand.New(rand.NewPCG(uint64(trial), 3)), 24, 1+trial%7)
-		if judge(t, study, itemsOf(x, study.Name)).Best >= 0 {
+		if judge(t, study, itemsOf(x, study.Name)).significant() {
 			alarms++
 		}
 		if trial >= 6 {
@@ -237,7 +239,7 @@ func TestGaussiansHaveNoClustersAndTwoOfThemHave(t *testing.T) {
 		for i := range 12 {
 			x.Row(i)[0] += 12
 		}
-		if v := judge(t, study, itemsOf(x, study.Name)); v.Best != 0 || v.PValue > Level {
+		if v := judge(t, study, itemsOf(x, study.Name)); v.Best != 0 || v.PValues[0] > Level {
 			t.Errorf("trial %d: two groups give %+v", trial, v)
 		}
 	}
@@ -252,14 +254,14 @@ func TestRoundingMakesNoClusters(t *testing.T) {
 		for i, v := range x.Data {
 			x.Data[i] = 0.1 * math.Round(1.2*v)
 		}
-		if v := judge(t, studyOf(name, 2, 3, 4, 5, 6), itemsOf(x, name)); v.Best >= 0 {
+		if v := judge(t, studyOf(name, 2, 3, 4, 5, 6), itemsOf(x, name)); v.significant() {
 			t.Errorf("%s: %+v", name, v)
 		}
 	}
 }
 
 func TestReplicasAreNoEvidence(t *testing.T) {
-	for groups, want := range map[int]int{1: -1, 3: 1} {
+	for _, groups := range []int{1, 3} {
 		x := gaussian(rand.New(rand.NewPCG(uint64(groups), 4)), 30, 3)
 		for i := range x.Rows {
 			x.Row(i)[i%groups] += 12
@@ -268,7 +270,7 @@ func TestReplicasAreNoEvidence(t *testing.T) {
 		for i := range items.Copies {
 			items.Copies[i] = float64(20 + i%7) // and so its weight
 		}
-		if v := judge(t, studyOf(base.KMeans, 2, 3, 5), items); v.Best != want {
+		if v := judge(t, studyOf(base.KMeans, 2, 3, 5), items); v.significant() != (groups > 1) || groups == 3 && v.Best != 1 {
 			t.Errorf("%d groups: %+v", groups, v)
 		}
 	}
@@ -278,14 +280,22 @@ func TestPValuesHoldTheirLevel(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 7))
 	const draws = 20_000
 	for name, draw := range map[string]func() float64{"normal": r.NormFloat64, "exponential": r.ExpFloat64} {
-		alarms, references := 0, make([]float64, 25)
+		alarms, floored, references := 0, 0, make([]float64, 25)
 		for range draws {
 			for i := range references {
 				references[i] = draw()
 			}
-			if slices.Sort(references); pValue(draw(), references) <= Level {
+			slices.Sort(references)
+			p := pValue(draw(), references)
+			if p <= Level {
 				alarms++
 			}
+			if p <= leastP {
+				floored++
+			}
+		}
+		if rate := float64(floored) / draws; rate > 1.5*leastP {
+			t.Errorf("%s leads: %g reach the least p-value", name, rate)
 		}
 		if rate := float64(alarms) / draws; rate > 1.3*Level || rate < Level/10 {
 			t.Errorf("%s leads: %g are significant", name, rate)

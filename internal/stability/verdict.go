@@ -7,7 +7,7 @@ import (
 	"github.com/concord/concord/internal/matrix"
 )
 
-// Level is the p-value at or under which clusters are taken to exist.
+// Level is the p-value at or under which a k is clearer than in the references.
 const Level = 0.01
 
 const (
@@ -15,6 +15,11 @@ const (
 	slight = 0.1
 	// spreadWeight sets tightness against stability in a score.
 	spreadWeight = 4
+	// Clusters of a few items are tight and stable by chance, and two halves of anything are stable.
+	// So a score pays crowding · k / items and halving / k. These were set on labelled tumours.
+	crowding, halving = 6, 1.5
+	// leastP is as far as the fitted tail has been checked.
+	leastP = 0.001
 	// tailReferences is how many of the best references the tail is fitted to.
 	tailReferences = 8
 	// nearTie is the gap in score under which two k are about as good.
@@ -23,12 +28,11 @@ const (
 
 // Verdict is the choice of k.
 type Verdict struct {
-	Best   int       // a place in Ks, or -1 for no clusters
+	Best   int       // a place in Ks
 	Rivals []int     // the places of those about as good
-	Scores []float64 // by k: how much less blurred the data is than the references
-	// PValues, by k, and PValue allow for having tried every k. They are unset without references.
+	Scores []float64 // by k: how much less blurred the data is than the references, less the penalties
+	// PValues, by k, allow for having tried every k. They are unset without references.
 	PValues []float64
-	PValue  float64
 }
 
 func logAmbiguity(ambiguity float64) float64 { return math.Log(ambiguity + slight) }
@@ -66,14 +70,14 @@ func standings(trials []Trial, leastDeviation float64, measure func(Trial) float
 	return under
 }
 
-// Judge chooses the k with the highest score among the significant ones. The first
+// Judge chooses the k with the highest score, for so many items. The first
 // trial is the data's, and there is at least one more.
-func Judge(trials []Trial) Verdict {
-	ks := len(trials[0].Ambiguity)
-	v := Verdict{Scores: make([]float64, ks), PValues: make([]float64, ks)}
+func Judge(trials []Trial, ks []int, items int) Verdict {
+	v := Verdict{Scores: make([]float64, len(ks)), PValues: make([]float64, len(ks))}
 	// Without clusters, each trial's best lead at any k is a draw from one distribution.
-	own, bests := make([]float64, ks), slices.Repeat([]float64{math.Inf(-1)}, len(trials))
-	for k := range ks {
+	own, bests := make([]float64, len(ks)), slices.Repeat([]float64{math.Inf(-1)}, len(trials))
+	for k, clusters := range ks {
+		v.Scores[k] = -float64(crowding*clusters)/float64(items) - halving/float64(clusters)
 		all := leads(trials, k)
 		for i, lead := range all {
 			bests[i] = max(bests[i], lead)
@@ -84,14 +88,10 @@ func Judge(trials []Trial) Verdict {
 		}
 	}
 	references := slices.Sorted(slices.Values(bests[1:]))
-	eligible := slices.Clone(v.Scores)
 	for k, lead := range own {
-		if v.PValues[k] = pValue(lead, references); v.PValues[k] > Level {
-			eligible[k] = math.Inf(-1)
-		}
+		v.PValues[k] = max(pValue(lead, references), leastP)
 	}
-	v.PValue = slices.Min(v.PValues)
-	v.Best, v.Rivals = highest(eligible)
+	v.Best, v.Rivals = highest(v.Scores)
 	return v
 }
 
@@ -125,12 +125,11 @@ func (v Verdict) AmongCopies(ks []int, ambiguities, spreads []float64) Verdict {
 	return v
 }
 
-// highest returns the last place of the highest finite value, or -1, and the other places near it.
+// highest returns the last place of the highest value, and the other places near it.
 func highest(values []float64) (best int, rivals []int) {
 	best, top := -1, slices.Max(values)
 	for place, value := range slices.Backward(values) {
 		switch {
-		case math.IsInf(value, -1):
 		case value == top && best < 0:
 			best = place
 		case top-value < nearTie:

@@ -1,126 +1,107 @@
 package valley
 
 import (
-	"slices"
 	"sync"
-
+	"slices"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/memory"
 )
 
-// body is a region's points, without those of stray pieces far from the rest.
+// body is a region's points, laid out for projecting.
 type body struct {
-	tiles   kernel.Tiles
-	weights []float32
-	mass    float32
-	mean    []float32
+	tiles kernel.Tiles
+	mean  matrix.Dense[float32] // one row
 	// inward is each point's squared distance to the mean of the others: in many
 	// dimensions its own pull on the mean would open a gap by itself.
 	inward []float32
 	solid  func() bool
 }
 
-func (l *Landscape) bodyOf(r *Region) *body {
+func (l *Density) bodyOf(r *Region) *body {
 	if r.body != nil {
 		return r.body
 	}
-	b := &body{mean: make([]float32, l.points.Cols)}
-	pieces := l.withoutStrays(r)
-	b.mass = meanOf(b.mean, l.centres, l.masses, pieces)
-	rows := l.rowsOf(pieces)
+	rows := l.rowsOf(r.pieces(0))
+	b := &body{mean: matrix.New[float32](1, l.points.Cols), inward: make([]float32, len(rows))}
+	meanOf(b.mean.Data, l.points, rows)
 	b.tiles.Gather(l.points, rows)
-	b.weights, b.inward = matrix.Pick(l.weights, rows), b.distances(b.mean).Data
-	for i, weight := range b.weights {
-		stretch := b.mass / max(b.mass-weight, b.mass/2)
-		b.inward[i] = b.inward[i] * stretch * stretch
+	b.distances(b.inward, b.mean)
+	stretch := r.mass / (r.mass - 1)
+	for i := range b.inward {
+		b.inward[i] *= stretch * stretch
 	}
-	b.solid = sync.OnceValue(func() bool { return l.isSolid(b, pieces) })
+	b.solid = sync.OnceValue(func() bool { return l.isSolid(b, r.pieces(radii/2)) })
 	r.body = b
 	return b
 }
 
-// isSolid reports whether the mean lies among the points, as it does in a blob and
-// does not in an arc or a shell: it has about as much weight around it as the pieces have.
-func (l *Landscape) isSolid(b *body, pieces []int32) bool {
-	const probes, enough = 5, 24
-	places := slices.Clone(b.mean)
-	for probe := range probes {
-		places = append(places, l.centres.Row(int(pieces[(2*probe+1)*len(pieces)/(2*probes)]))...)
+// isSolid reports whether the mean lies among the points, as it does in a blob and does not in
+// an arc or in scattered background: it has about as many points around it as the pieces have.
+func (l *Density) isSolid(b *body, pieces []int32) bool {
+	distances := make([]float32, len(b.inward))
+	around := func(place matrix.Dense[float32]) counts {
+		b.distances(distances, place)
+		c := l.newCounter()
+		for _, distance := range distances {
+			c.add(distance)
+		}
+		return c.total()
 	}
-	distances := b.distances(places)
 	var usual counts
-	for probe := range probes {
-		for radius, count := range l.count(distances.Row(1+probe), b.weights) {
-			usual[radius] += count / probes
+	for probe := range solidProbes {
+		piece := int(pieces[(2*probe+1)*len(pieces)/(2*solidProbes)])
+		for radius, count := range around(l.centres.Span(piece, piece+1)) {
+			usual[radius] += count / solidProbes
 		}
 	}
-	radius := slices.IndexFunc(usual[:], func(count float32) bool { return count >= min(enough, b.mass/2) })
-	return radius < 0 || l.count(distances.Row(0), b.weights)[radius] >= 0.8*usual[radius]
+	radius := slices.IndexFunc(usual[:], func(count float32) bool { return count >= min(solidCount, float32(len(distances))/2) })
+	return radius < 0 || around(b.mean)[radius] >= solidShare*usual[radius]
 }
 
-// withoutStrays leaves out the pieces that lie ten times as far from the top as most do.
-func (l *Landscape) withoutStrays(r *Region) (kept []int32) {
-	pieces := r.pieces(radii / 2)
-	distances := matrix.New[float32](1, len(pieces))
-	kernel.SquaredDistances(distances, l.centres.Span(int(pieces[0]), int(pieces[0])+1), kernel.NewTiles(l.centres.Select(pieces)))
-	reach := 100 * sortedCopy(distances.Data)[len(pieces)*3/4]
-	for i, d := range distances.Data {
-		if d <= reach {
-			kept = append(kept, pieces[i])
-		}
-	}
-	return kept
+// distances sets dst to the squared distances from the body's points to one place.
+func (b *body) distances(dst []float32, place matrix.Dense[float32]) {
+	kernel.SquaredDistances(matrix.Dense[float32]{Rows: 1, Cols: len(dst), Data: dst}, place, &b.tiles)
 }
 
-// distances returns the squared distances from the body's points to some places, place by place.
-func (b *body) distances(places []float32) matrix.Dense[float32] {
-	rows := matrix.Dense[float32]{Rows: len(places) / len(b.mean), Cols: len(b.mean), Data: places}
-	distances := matrix.New[float32](rows.Rows, b.tiles.Rows)
-	kernel.SquaredDistances(distances, rows, &b.tiles)
-	return distances
-}
-
-// Dip is the evidence that the points of two solid regions, projected on the line
-// through their means, thin out between the two. It holds in any number of dimensions.
-func (l *Landscape) Dip(a, b *Region) (evidence float64) {
-	const fewest = 6 // points on each side
-	if min(a.mass, b.mass) < fewest {
+// Dip is the evidence that the points of two solid regions, projected on the line through their means, thin out between
+// the two: the largest deficit of a window of bins against the fullest on either side. It holds in any number of dimensions.
+func (l *Density) Dip(a, b *Region) (evidence float64) {
+	if min(a.mass, b.mass) < fewestProjected {
 		return 0
 	}
 	near, far := l.bodyOf(a), l.bodyOf(b)
-	// The bins reach half the way between the means beyond each.
-	const bins, margin = 32, 8
-	var totals [bins + 1]float64 // running
 	fromNear, nearMean := near.margins(&l.margins[0], far)
 	fromFar, farMean := far.margins(&l.margins[1], near)
-	width := -(nearMean + farMean) / (bins - 2*margin)
+	width := -(nearMean + farMean) / (dipBins - 2*outerBins)
 	if !(width > 0) {
 		return 0
 	}
-	add := func(position float64, weight float32) {
-		if bin := (position-nearMean)/width + margin; bin >= 0 && bin < bins {
-			totals[int(bin)+1] += float64(weight)
+	var totals [dipBins + 1]float64 // running
+	add := func(position float64) {
+		if bin := (position-nearMean)/width + outerBins; bin >= 0 && bin < dipBins {
+			totals[int(bin)+1]++
 		}
 	}
-	for i, m := range fromNear {
-		add(float64(m), near.weights[i])
+	for _, m := range fromNear {
+		add(float64(m))
 	}
-	for i, m := range fromFar {
-		add(-float64(m), far.weights[i])
+	for _, m := range fromFar {
+		add(-float64(m))
 	}
-	for bin := range bins {
+	for bin := range dipBins {
 		totals[bin+1] += totals[bin]
 	}
-	for window := 2; window <= 10; window += 2 {
+	for window := 2; window <= widestWindow; window += 2 {
 		fullest := func(lo, hi int) (most float64) {
 			for ; lo+window <= hi; lo++ {
 				most = max(most, totals[lo+window]-totals[lo])
 			}
 			return most
 		}
-		for lo := margin; lo+window <= bins-margin; lo++ {
-			evidence = max(evidence, deficit(min(fullest(0, lo), fullest(lo+window, bins)), fullest(lo, lo+window)))
+		for lo := outerBins; lo+window <= dipBins-outerBins; lo++ {
+			peak := min(fullest(0, lo), fullest(lo+window, dipBins))
+			evidence = max(evidence, deficit(peak, fullest(lo, lo+window)))
 		}
 	}
 	if evidence > 0 && (!near.solid() || !far.solid()) {
@@ -132,16 +113,12 @@ func (l *Landscape) Dip(a, b *Region) (evidence float64) {
 // margins returns, for each point, its inward distance less the squared distance
 // to the other's mean, and the mean of those. They lie in the memory of dst.
 func (b *body) margins(dst *[]float32, other *body) (margins []float32, mean float64) {
-	*dst = memory.Resize(*dst, len(b.weights))
+	*dst = memory.Resize(*dst, len(b.inward))
 	margins = *dst
-	kernel.SquaredDistances(matrix.Dense[float32]{Rows: 1, Cols: len(margins), Data: margins}, matrix.Dense[float32]{Rows: 1, Cols: len(b.mean), Data: other.mean}, &b.tiles)
-	inward, weights := b.inward[:len(margins)], b.weights[:len(margins)]
-	for i, toOther := range margins {
-		margins[i] = inward[i] - toOther
-		mean += float64(float64(inward[i]-toOther) * float64(weights[i]))
+	b.distances(margins, other.mean)
+	for i, inward := range b.inward {
+		margins[i] = inward - margins[i]
+		mean += float64(margins[i])
 	}
-	return margins, mean / float64(b.mass)
+	return margins, mean / float64(len(margins))
 }
-
-// Size returns the region's weight, in points of mean weight.
-func (r *Region) Size() float64 { return float64(r.mass) }

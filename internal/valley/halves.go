@@ -7,13 +7,12 @@ import (
 
 // farHalf returns those of two or more points that lie beyond a plane through their middle, across
 // about their longest axis. The plane comes from a sample, by a few steps of 2-means with equal halves.
-func (l *Landscape) farHalf(rows []int32) (far []int32) {
-	const most, steps = 96, 3
+func (l *Density) farHalf(rows []int32) (far []int32) {
 	type placed struct {
 		row      int32
 		position float64
 	}
-	sample := make([]int32, min(most, len(rows)))
+	sample := make([]int32, min(halvingSample, len(rows)))
 	for i := range sample {
 		sample[i] = rows[i*len(rows)/len(sample)]
 	}
@@ -25,9 +24,9 @@ func (l *Landscape) farHalf(rows []int32) (far []int32) {
 		return sum
 	}
 	half, order := len(sample)/2, make([]placed, len(sample))
-	for range steps {
-		meanOf(start, l.points, l.weights, sample[:half])
-		meanOf(axis, l.points, l.weights, sample[half:])
+	for range halvingSteps {
+		meanOf(start, l.points, sample[:half])
+		meanOf(axis, l.points, sample[half:])
 		for j, x := range start {
 			axis[j] -= x
 		}

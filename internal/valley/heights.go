@@ -17,7 +17,7 @@ type midpoint struct {
 }
 
 // measureHeights counts the points around each centre, and then around the midpoint of each link.
-func (l *Landscape) measureHeights(ctx context.Context) ([]counts, error) {
+func (l *Density) measureHeights(ctx context.Context) ([]counts, error) {
 	const blockPoints, centresAtOnce, placesAtOnce = 16 * kernel.Lanes, 128, 1024
 	places := make([]midpoint, 0, l.centres.Rows+len(l.links))
 	for piece := range int32(l.centres.Rows) {
@@ -26,16 +26,15 @@ func (l *Landscape) measureHeights(ctx context.Context) ([]counts, error) {
 	for _, k := range l.links {
 		places = append(places, midpoint{k, float32(matrix.SquaredDistance(l.centres.Row(int(k.a)), l.centres.Row(int(k.b))) / 4), l.newCounter()})
 	}
-	// Blocks are whole tiles. The last is filled up with points of no weight.
+	// Blocks are whole tiles. The last is filled up with copies, which are not counted.
 	size := min(blockPoints, (l.points.Rows+kernel.Lanes-1)/kernel.Lanes*kernel.Lanes)
 	distances, negated := matrix.New[float32](l.centres.Rows, size), matrix.New[float32](l.centres.Rows, size)
-	rows, weights, heights := make([]int32, size), make([]float32, size), make([]counts, len(places))
+	rows, heights := make([]int32, size), make([]counts, len(places))
 	var tiles kernel.Tiles
 	for first := 0; first < l.points.Rows; first += size {
 		for i := range rows {
 			rows[i] = int32(min(first+i, l.points.Rows-1))
 		}
-		clear(weights[copy(weights, l.weights[first:]):])
 		tiles.Gather(l.points, rows)
 		err := parallel.Spans(ctx, l.centres.Rows, centresAtOnce, func(lo, hi int) {
 			kernel.SquaredDistances(distances.Span(lo, hi), l.centres.Span(lo, hi), &tiles)
@@ -56,7 +55,9 @@ func (l *Landscape) measureHeights(ctx context.Context) ([]counts, error) {
 					continue
 				}
 				for _, point := range near {
-					p.add((toA[point]-lessB[point])/2-p.quarter, weights[point])
+					if first+int(point) < l.points.Rows {
+						p.add((toA[point]-lessB[point])/2 - p.quarter)
+					}
 				}
 				heights[i] = p.total()
 			}

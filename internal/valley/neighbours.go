@@ -7,15 +7,8 @@ import (
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/neighbour"
 	"github.com/concord/concord/internal/parallel"
-)
-
-const (
-	mostNeighbours = 16
-	// A point's neighbours are sought in its own piece, and in the probes whose centres are nearest
-	// to it among the vicinity of that piece's. In many dimensions, the few nearest to the piece's centre
-	// would all lie on its side of a border.
-	probes, vicinity = 7, kernel.Lanes
 )
 
 // neighbours is a point's nearest others, nearest first. A short list ends in -1.
@@ -25,7 +18,7 @@ type neighbours struct {
 	tiedAt [mostNeighbours]uint8
 }
 
-func (l *Landscape) findNeighbours(ctx context.Context) error {
+func (l *Density) findNeighbours(ctx context.Context) error {
 	const pointsAtOnce = 128
 	centres, pieces := kernel.NewTiles(l.centres), make([]kernel.Tiles, l.pieces.Len())
 	for piece := range pieces {
@@ -34,11 +27,11 @@ func (l *Landscape) findNeighbours(ctx context.Context) error {
 	l.neighbours, l.sides = make([]neighbours, l.points.Rows), make([]side, l.points.Rows)
 	all := matrix.Count(len(pieces))
 	err := parallel.With(ctx, len(pieces), func() func(int) error {
-		s := search{Landscape: l, tiles: pieces}
+		s := search{Density: l, tiles: pieces}
 		return func(piece int) error {
-			near := shortlist(shortlists(1, min(vicinity, len(pieces)-1)).Data)
-			near.offer(all, s.distances(l.centres, all[piece:piece+1], centres).Data, int32(piece))
-			s.near = near.names(s.near[:0])
+			near := neighbour.Shortlist(neighbour.Shortlists(1, min(vicinity, len(pieces)-1)).Data)
+			near.Offer(all, s.distances(l.centres, all[piece:piece+1], centres).Data, int32(piece))
+			s.near = near.Names(s.near[:0])
 			s.nearCentres.Gather(l.centres, s.near)
 			for rows := range slices.Chunk(l.pieces.Of(piece), pointsAtOnce) {
 				s.run(piece, rows)
@@ -54,7 +47,7 @@ func (l *Landscape) findNeighbours(ctx context.Context) error {
 
 // search is one goroutine's, and takes a piece at a time.
 type search struct {
-	*Landscape
+	*Density
 	tiles          []kernel.Tiles // by piece
 	near           []int32        // the piece's vicinity
 	nearCentres    kernel.Tiles
@@ -75,20 +68,20 @@ func (s *search) distances(m matrix.Dense[float32], rows []int32, to *kernel.Til
 
 // run finds the neighbours of some of a piece's points.
 func (s *search) run(piece int, rows []int32) {
-	probed, toCentres := shortlists(len(rows), min(probes, len(s.near))), s.distances(s.points, rows, &s.nearCentres)
+	probed, toCentres := neighbour.Shortlists(len(rows), min(probes, len(s.near))), s.distances(s.points, rows, &s.nearCentres)
 	slots, chosen := matrix.Count(len(s.near)), make([]int32, 0, probes)
 	for i := range rows {
-		list := shortlist(probed.Row(i))
-		list.offer(slots, toCentres.Row(i), -1)
-		for _, slot := range list.names(chosen) {
+		list := neighbour.Shortlist(probed.Row(i))
+		list.Offer(slots, toCentres.Row(i), -1)
+		for _, slot := range list.Names(chosen) {
 			s.visitors[slot] = append(s.visitors[slot], int32(i))
 		}
 	}
-	lists := shortlists(len(rows), mostNeighbours)
+	lists := neighbour.Shortlists(len(rows), mostNeighbours)
 	visit := func(piece int, places []int32) {
 		distances := s.distances(s.points, matrix.Pick(rows, places), &s.tiles[piece])
 		for at, i := range places {
-			shortlist(lists.Row(int(i))).offer(s.pieces.Of(piece), distances.Row(at), rows[i])
+			neighbour.Shortlist(lists.Row(int(i))).Offer(s.pieces.Of(piece), distances.Row(at), rows[i])
 		}
 	}
 	visit(piece, matrix.Count(len(rows)))
@@ -97,11 +90,11 @@ func (s *search) run(piece int, rows []int32) {
 		s.visitors[slot] = s.visitors[slot][:0]
 	}
 	for i, row := range rows {
-		shortlist(lists.Row(i)).names(s.neighbours[row].points[:0])
+		neighbour.Shortlist(lists.Row(i)).Names(s.neighbours[row].points[:0])
 	}
 }
 
-func (l *Landscape) tie() {
+func (l *Density) tie() {
 	for _, row := range l.pieces.Items {
 		own := &l.neighbours[row]
 		for rank, other := range own.points {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/neighbour"
 )
 
 // link joins two pieces, the lower first.
@@ -15,7 +16,6 @@ type link struct{ a, b int32 }
 // linkCentres joins each centre to its nearest few, and all by a spanning tree
 // (Prim's). Spacing is the lowest decile of the squared distances to the nearest.
 func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []link, spacing float32, err error) {
-	const linked = 6
 	n, all, tiles := centres.Rows, matrix.Count(centres.Rows), kernel.NewTiles(centres)
 	row, gaps := matrix.New[float32](1, n), make([]float32, n)
 	reach, from := slices.Repeat([]float32{float32(math.Inf(1))}, n), make([]int32, n)
@@ -26,9 +26,9 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 		}
 		at := next
 		kernel.SquaredDistances(row, centres.Span(int(at), int(at)+1), tiles)
-		nearest := shortlist(shortlists(1, min(linked, n-1)).Data)
-		nearest.offer(all, row.Data, at)
-		near := nearest.names(make([]int32, 0, linked))
+		nearest := neighbour.Shortlist(neighbour.Shortlists(1, min(linkedCentres, n-1)).Data)
+		nearest.Offer(all, row.Data, at)
+		near := nearest.Names(make([]int32, 0, linkedCentres))
 		reach[at], next = -1, -1
 		for p, d := range row.Data {
 			if d < reach[p] {
@@ -38,33 +38,16 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 				next = int32(p)
 			}
 		}
-		for rank, p := range near {
-			if !leapsOver(centres, at, p, near[:rank], row.Data) {
-				join(at, p)
-			}
+		for _, p := range near {
+			join(at, p)
 		}
 		if gaps[at] = row.Data[near[0]]; next >= 0 {
 			join(next, from[next])
 		}
 	}
 	slices.SortFunc(links, func(x, y link) int { return (int(x.a)-int(y.a))*n + int(x.b) - int(y.b) })
-	return slices.Compact(links), sortedCopy(gaps)[n/10], nil
-}
-
-// leapsOver reports whether a long link from one centre has another near its middle,
-// whose height it would borrow. Nearer has those closer to from, by the squared distances given.
-func leapsOver(centres matrix.Dense[float32], from, to int32, nearer []int32, distances []float32) bool {
-	return slices.ContainsFunc(nearer, func(over int32) bool {
-		if distances[to] < 64*distances[nearer[0]] {
-			return false
-		}
-		var fromMiddle float32
-		for j, x := range centres.Row(int(over)) {
-			gap := x - (centres.Row(int(from))[j]+centres.Row(int(to))[j])/2
-			fromMiddle += float32(gap * gap)
-		}
-		return fromMiddle < distances[to]/16
-	})
+	slices.Sort(gaps)
+	return slices.Compact(links), gaps[n/10], nil
 }
 
 // passes knows, for one radius, the highest route between any two pieces. It is

@@ -8,7 +8,7 @@ type Region struct {
 	// ranked holds the pieces for each radius, highest first, one radius after another.
 	ranked []int32
 	// peaks is the height that the highest quarter of the mass reaches, since the very
-	// top is mostly luck; but at least half the top's, for a cluster amid much noise.
+	// top is mostly luck.
 	peaks counts
 	// These are found when first needed.
 	body *body
@@ -16,7 +16,7 @@ type Region struct {
 }
 
 // Region returns the region of one piece.
-func (l *Landscape) Region(piece int) *Region {
+func (l *Density) Region(piece int) *Region {
 	r := &Region{mass: l.masses[piece], ranked: make([]int32, radii), peaks: l.heights[piece]}
 	for i := range r.ranked {
 		r.ranked[i] = int32(piece)
@@ -24,13 +24,16 @@ func (l *Landscape) Region(piece int) *Region {
 	return r
 }
 
+// Size returns the number of the region's points.
+func (r *Region) Size() float64 { return float64(r.mass) }
+
 func (r *Region) pieces(radius int) []int32 {
 	n := len(r.ranked) / radii
 	return r.ranked[radius*n : (radius+1)*n]
 }
 
 // Join returns the union of two regions that share no piece.
-func (l *Landscape) Join(a, b *Region) *Region {
+func (l *Density) Join(a, b *Region) *Region {
 	size := (len(a.ranked) + len(b.ranked)) / radii
 	r := &Region{mass: a.mass + b.mass, ranked: make([]int32, 0, size*radii)}
 	for radius := range radii {
@@ -43,16 +46,14 @@ func (l *Landscape) Join(a, b *Region) *Region {
 				r.peaks[radius], above = l.heights[x[0]][radius], above+l.masses[x[0]]
 			}
 		}
-		r.peaks[radius] = max(r.peaks[radius], l.heights[r.ranked[len(r.ranked)-size]][radius]/2)
 	}
 	return r
 }
 
-// Pass is the evidence that every route from the top of one region to the top of
+// Saddle is the evidence that every route from the top of one region to the top of
 // the other sinks below both peaks: the most, over the radii, of what their counts
 // give. It follows shapes of any kind, but fades as the dimensions grow.
-func (l *Landscape) Pass(a, b *Region) (evidence float64) {
-	const fullBall = 50
+func (l *Density) Saddle(a, b *Region) (evidence float64) {
 	for radius := range radii {
 		peak := min(a.peaks[radius], b.peaks[radius], a.mass, b.mass)
 		if peak > 1 {
@@ -65,7 +66,7 @@ func (l *Landscape) Pass(a, b *Region) (evidence float64) {
 	return evidence
 }
 
-func (l *Landscape) pass(radius int, a, b int32) float32 {
+func (l *Density) pass(radius int, a, b int32) float32 {
 	if l.passes[radius].parents == nil {
 		l.passes[radius] = newPasses(l.links, l.heights, l.saddles, radius)
 	}
@@ -76,7 +77,6 @@ func (l *Landscape) pass(radius int, a, b int32) float32 {
 // low has a mean of at least nine tenths that of high. One of high is not counted:
 // the place was chosen for having a point.
 func deficit(high, low float64) float64 {
-	const shallow = 0.9
 	if high--; low >= shallow*high {
 		return 0
 	}

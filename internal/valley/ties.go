@@ -10,16 +10,16 @@ const (
 )
 
 // ties counts a region's pairs of points of which each is among the other's k nearest.
-// They are far from independent, so k of them count as six.
+// k of them count as independentTies.
 type ties struct {
 	rows             []int32
 	leaving, staying float64
-	girth            float64 // -1 until it is needed
+	crossing         float64 // -1 until it is needed
 }
 
-func (l *Landscape) tiesOf(r *Region) *ties {
+func (l *Density) tiesOf(r *Region) *ties {
 	if r.ties == nil {
-		t := &ties{rows: l.rowsOf(r.pieces(0)), girth: -1}
+		t := &ties{rows: l.rowsOf(r.pieces(0)), crossing: -1}
 		l.mark(t.rows, nearHalf)
 		t.leaving, t.staying = l.countTies(t, t.rows, outside), l.countTies(t, t.rows, nearHalf)/2
 		l.mark(t.rows, outside)
@@ -28,30 +28,29 @@ func (l *Landscape) tiesOf(r *Region) *ties {
 	return r.ties
 }
 
-// girth returns the ties across the middle of a region's length.
-func (l *Landscape) girth(r *Region) float64 {
+// crossing returns the ties across the middle of a region's length.
+func (l *Density) crossing(r *Region) float64 {
 	t := l.tiesOf(r)
-	if t.girth < 0 {
+	if t.crossing < 0 {
 		far := l.farHalf(t.rows)
 		l.mark(t.rows, nearHalf)
 		l.mark(far, farHalf)
-		t.girth = l.countTies(t, far, nearHalf)
+		t.crossing = l.countTies(t, far, nearHalf)
 		l.mark(t.rows, outside)
 	}
-	return t.girth
+	return t.crossing
 }
 
-func (l *Landscape) mark(rows []int32, s side) {
+func (l *Density) mark(rows []int32, s side) {
 	for _, row := range rows {
 		l.sides[row] = s
 	}
 }
 
 // countTies counts those from some points of a region to a side. A small region has a smaller k.
-func (l *Landscape) countTies(t *ties, from []int32, to side) float64 {
-	const fewest, worth = 4, 6
+func (l *Density) countTies(t *ties, from []int32, to side) float64 {
 	k, count := uint8(min(mostNeighbours, len(t.rows)/2)), 0
-	if k < fewest {
+	if k < fewestNeighbours {
 		return 0
 	}
 	for _, row := range from {
@@ -62,5 +61,5 @@ func (l *Landscape) countTies(t *ties, from []int32, to side) float64 {
 			}
 		}
 	}
-	return worth * float64(count) / float64(k)
+	return independentTies * float64(count) / float64(k)
 }

@@ -10,16 +10,16 @@ import (
 	"github.com/concord/concord/internal/numbering"
 )
 
-// halves surveys 600 points in pieces of 10 consecutive ones, and returns the
+// halves takes 600 points in pieces of 10 consecutive ones, and returns the
 // regions of the first and the last 300.
-func halves(t *testing.T, features int, draw func(i int, row []float32)) (l *Landscape, a, b *Region) {
+func halves(t *testing.T, features int, draw func(i int, row []float32)) (l *Density, a, b *Region) {
 	t.Helper()
 	points, of := matrix.New[float32](600, features), make([]int32, 600)
 	for i := range of {
 		of[i] = int32(i / 10)
 		draw(i, points.Row(i))
 	}
-	l, err := Survey(t.Context(), points, slices.Repeat([]float64{1}, 600), numbering.Group(of, 60))
+	l, err := NewDensity(t.Context(), points, numbering.Group(of, 60))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,10 +30,10 @@ func halves(t *testing.T, features int, draw func(i int, row []float32)) (l *Lan
 	return l, a, b
 }
 
-func TestPassSeesAGapButNotASlice(t *testing.T) {
+func TestSaddleSeesAGapButNotASlice(t *testing.T) {
 	for gap, wanted := range map[float32]bool{0: false, 100: true} {
 		l, a, b := halves(t, 1, func(i int, row []float32) { row[0] = float32(i) + gap*float32(i/300) })
-		if evidence := l.Pass(a, b); (evidence > 10) != wanted || (!wanted && evidence > 0.5) {
+		if evidence := l.Saddle(a, b); (evidence > 10) != wanted || (!wanted && evidence > 0.5) {
 			t.Errorf("gap %g: evidence %g", gap, evidence)
 		}
 	}
@@ -54,13 +54,13 @@ func TestDipWorksInManyDimensions(t *testing.T) {
 	}
 }
 
-func TestTheHalvesOfARingHaveNoDip(t *testing.T) {
+func TestTheHalvesOfARingAreThinAndHaveNoSaddle(t *testing.T) {
 	l, a, b := halves(t, 2, func(i int, row []float32) {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / 600)
 		row[0], row[1] = float32(sin), float32(cos)
 	})
-	if evidence := l.Dip(a, b); evidence != 0 {
-		t.Errorf("evidence %g", evidence)
+	if evidence := l.Saddle(a, b); evidence > 0.5 || !l.Thin(a) || !l.Thin(b) {
+		t.Errorf("evidence %g, thin %v and %v", evidence, l.Thin(a), l.Thin(b))
 	}
 }
 
@@ -97,26 +97,26 @@ func TestPassesAreTheHighestRoutes(t *testing.T) {
 func TestHeightsAreThePlainCounts(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	// Whole numbers in pieces of eight leave nothing to rounding.
-	points, of, weights := matrix.New[float32](1400, 5), make([]int32, 1400), slices.Repeat([]float64{1}, 1400)
+	points, of := matrix.New[float32](1400, 5), make([]int32, 1400)
 	for i := range of {
 		of[i] = int32(i / 8)
 		for j := range points.Cols {
 			points.Row(i)[j] = float32(r.IntN(6) + i/200*j)
 		}
 	}
-	l, err := Survey(t.Context(), points, weights, numbering.Group(of, len(of)/8))
+	l, err := NewDensity(t.Context(), points, numbering.Group(of, len(of)/8))
 	if err != nil {
 		t.Fatal(err)
 	}
 	check := func(got counts, between link) {
-		place, distances := make([]float32, points.Cols), make([]float32, points.Rows)
+		place, all := make([]float32, points.Cols), l.newCounter()
 		for j := range place {
 			place[j] = (l.centres.Row(int(between.a))[j] + l.centres.Row(int(between.b))[j]) / 2
 		}
-		for i := range distances {
-			distances[i] = float32(matrix.SquaredDistance(place, points.Row(i)))
+		for i := range points.Rows {
+			all.add(float32(matrix.SquaredDistance(place, points.Row(i))))
 		}
-		if want := l.count(distances, l.weights); got != want || want[radii-1] != mostCounted {
+		if want := all.total(); got != want || want[radii-1] != mostCounted {
 			t.Fatalf("%v: got %v, want %v", between, got, want)
 		}
 	}

@@ -49,7 +49,7 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &StoredModel{Model: model.Model{Votes: decodeVotes(m.GetVotes()), Fence: m.GetFence()}, Recipe: recipe, Numbers: m.GetNumbers()}
+	s := &StoredModel{Model: model.Model{Votes: DecodeVotes(m.GetVotes()), Fence: m.GetFence()}, Recipe: recipe, Numbers: m.GetNumbers()}
 	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > 0 && soundNumbers(s.Numbers, s.Votes.K)
 	for _, message := range m.GetRuns() {
 		run, ok := DecodeRun(message, recipe.Width())
@@ -79,7 +79,8 @@ func DecodeRun(m *nodev1.ModelRun, width int) (r model.Run, ok bool) {
 	return r, k > 0 && k <= consensus.MostClusters && len(r.Detours) == k && len(r.Centroids.Data) == k*r.Centroids.Cols && allBelow(r.Features, width)
 }
 
-func decodeVotes(m *nodev1.Votes) *consensus.Votes {
+// DecodeVotes is the inverse of EncodeVotes.
+func DecodeVotes(m *nodev1.Votes) *consensus.Votes {
 	return &consensus.Votes{
 		K: int(m.GetK()), Starts: packed.Values[int32](m.GetStarts()),
 		Clusters: packed.Values[int32](m.GetClusters()), Shares: packed.Values[float32](m.GetShares()),

@@ -32,7 +32,7 @@ type ClusterOptions struct {
 	BaseK *Range `protobuf:"bytes,3,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// The most Lloyd steps of a run. 0 means 10.
 	Iters int32 `protobuf:"varint,4,opt,name=iters,proto3" json:"iters,omitempty"`
-	// "auto" (the default), "valley", "mixture", "average", "single", "complete", "ward",
+	// "auto" (the default), "communities", "valley", "mixture", "average", "single", "complete", "ward",
 	// "lwea", "spectral", "cspa", "hgpa" or "mcla".
 	Method string `protobuf:"bytes,5,opt,name=method,proto3" json:"method,omitempty"`
 	// Branches with fewer items are set aside in the cut and join by vote. 0
@@ -49,6 +49,8 @@ type ClusterOptions struct {
 	Metric string `protobuf:"bytes,11,opt,name=metric,proto3" json:"metric,omitempty"`
 	// The structureless references that the result is tested against. Default: 8; 0 for no test.
 	Nulls *int32 `protobuf:"varint,12,opt,name=nulls,proto3,oneof" json:"nulls,omitempty"`
+	// Also produce the output "levels": each item's cluster at every level.
+	Levels bool `protobuf:"varint,13,opt,name=levels,proto3" json:"levels,omitempty"`
 	// Also score the result against the data.
 	Validate bool `protobuf:"varint,35,opt,name=validate,proto3" json:"validate,omitempty"`
 	// The linkage of the hclust base. Default: "average".
@@ -173,6 +175,13 @@ func (x *ClusterOptions) GetNulls() int32 {
 	return 0
 }
 
+func (x *ClusterOptions) GetLevels() bool {
+	if x != nil {
+		return x.Levels
+	}
+	return false
+}
+
 func (x *ClusterOptions) GetValidate() bool {
 	if x != nil {
 		return x.Validate
@@ -218,11 +227,16 @@ type ClusterSummary struct {
 	BaseK *Range `protobuf:"bytes,12,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// How many items lie far from all others. The output "outliers" lists them.
 	Outliers int32 `protobuf:"varint,13,opt,name=outliers,proto3" json:"outliers,omitempty"`
-	// The ARI between the results of two halves of the runs. Unset for one run.
+	// The ARI between the results of two halves of the runs, each of which chooses its
+	// own k unless one was given. Unset for one run.
 	Agreement *float64 `protobuf:"fixed64,14,opt,name=agreement,proto3,oneof" json:"agreement,omitempty"`
-	// The chance that structureless data shows as clear a valley between clusters.
+	// The chance that one-peaked data of the same shape shows as much structure.
 	// Unset without a test.
 	PValue *float64 `protobuf:"fixed64,15,opt,name=p_value,json=pValue,proto3,oneof" json:"p_value,omitempty"`
+	// "separated", "overlapping" or "none". Empty without a test.
+	Structure string `protobuf:"bytes,19,opt,name=structure,proto3" json:"structure,omitempty"`
+	// At most five strictly nested clusterings, coarse to fine. Unless k is 1, the result is one of them.
+	Levels []*Level `protobuf:"bytes,20,rep,name=levels,proto3" json:"levels,omitempty"`
 	// What was tried when the method or its scale was left open, best first.
 	Candidates []*MethodCandidate `protobuf:"bytes,16,rep,name=candidates,proto3" json:"candidates,omitempty"`
 	// The numbers of clusters that the data bears out best, best first.
@@ -378,6 +392,20 @@ func (x *ClusterSummary) GetPValue() float64 {
 	return 0
 }
 
+func (x *ClusterSummary) GetStructure() string {
+	if x != nil {
+		return x.Structure
+	}
+	return ""
+}
+
+func (x *ClusterSummary) GetLevels() []*Level {
+	if x != nil {
+		return x.Levels
+	}
+	return nil
+}
+
 func (x *ClusterSummary) GetCandidates() []*MethodCandidate {
 	if x != nil {
 		return x.Candidates
@@ -406,6 +434,86 @@ func (x *ClusterSummary) GetTraits() []*Trait {
 	return nil
 }
 
+type Level struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	K     int32                  `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
+	// The number of items in its cluster 1, 2, …
+	Sizes []int32 `protobuf:"varint,2,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	// The mean silhouette of a sample of the items. This and the next two are unset if there was nothing to compare with.
+	Silhouette *float64 `protobuf:"fixed64,3,opt,name=silhouette,proto3,oneof" json:"silhouette,omitempty"`
+	// Its mean ARI with the partitions into communities.
+	Support *float64 `protobuf:"fixed64,4,opt,name=support,proto3,oneof" json:"support,omitempty"`
+	// What the levels are ranked by. Higher is better.
+	Score         *float64 `protobuf:"fixed64,5,opt,name=score,proto3,oneof" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Level) Reset() {
+	*x = Level{}
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Level) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Level) ProtoMessage() {}
+
+func (x *Level) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Level.ProtoReflect.Descriptor instead.
+func (*Level) Descriptor() ([]byte, []int) {
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Level) GetK() int32 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+func (x *Level) GetSizes() []int32 {
+	if x != nil {
+		return x.Sizes
+	}
+	return nil
+}
+
+func (x *Level) GetSilhouette() float64 {
+	if x != nil && x.Silhouette != nil {
+		return *x.Silhouette
+	}
+	return 0
+}
+
+func (x *Level) GetSupport() float64 {
+	if x != nil && x.Support != nil {
+		return *x.Support
+	}
+	return 0
+}
+
+func (x *Level) GetScore() float64 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
 type MethodCandidate struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Method string                 `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
@@ -419,7 +527,7 @@ type MethodCandidate struct {
 
 func (x *MethodCandidate) Reset() {
 	*x = MethodCandidate{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -431,7 +539,7 @@ func (x *MethodCandidate) String() string {
 func (*MethodCandidate) ProtoMessage() {}
 
 func (x *MethodCandidate) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -444,7 +552,7 @@ func (x *MethodCandidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MethodCandidate.ProtoReflect.Descriptor instead.
 func (*MethodCandidate) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *MethodCandidate) GetMethod() string {
@@ -471,7 +579,7 @@ func (x *MethodCandidate) GetScore() float64 {
 type CountCandidate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	K     int32                  `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
-	// Higher is better; one cluster scores 0.
+	// Higher is better.
 	Score         float64 `protobuf:"fixed64,2,opt,name=score,proto3" json:"score,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -479,7 +587,7 @@ type CountCandidate struct {
 
 func (x *CountCandidate) Reset() {
 	*x = CountCandidate{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +599,7 @@ func (x *CountCandidate) String() string {
 func (*CountCandidate) ProtoMessage() {}
 
 func (x *CountCandidate) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +612,7 @@ func (x *CountCandidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountCandidate.ProtoReflect.Descriptor instead.
 func (*CountCandidate) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CountCandidate) GetK() int32 {
@@ -535,7 +643,7 @@ type Trait struct {
 
 func (x *Trait) Reset() {
 	*x = Trait{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[4]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -547,7 +655,7 @@ func (x *Trait) String() string {
 func (*Trait) ProtoMessage() {}
 
 func (x *Trait) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[4]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -560,7 +668,7 @@ func (x *Trait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trait.ProtoReflect.Descriptor instead.
 func (*Trait) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{4}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Trait) GetCluster() int32 {
@@ -600,7 +708,7 @@ type PredictOptions struct {
 
 func (x *PredictOptions) Reset() {
 	*x = PredictOptions{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[5]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -612,7 +720,7 @@ func (x *PredictOptions) String() string {
 func (*PredictOptions) ProtoMessage() {}
 
 func (x *PredictOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[5]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -625,7 +733,7 @@ func (x *PredictOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictOptions.ProtoReflect.Descriptor instead.
 func (*PredictOptions) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{5}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{6}
 }
 
 type PredictSummary struct {
@@ -647,7 +755,7 @@ type PredictSummary struct {
 
 func (x *PredictSummary) Reset() {
 	*x = PredictSummary{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[6]
+	mi := &file_concord_v1_cluster_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +767,7 @@ func (x *PredictSummary) String() string {
 func (*PredictSummary) ProtoMessage() {}
 
 func (x *PredictSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[6]
+	mi := &file_concord_v1_cluster_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +780,7 @@ func (x *PredictSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictSummary.ProtoReflect.Descriptor instead.
 func (*PredictSummary) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{6}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PredictSummary) GetItems() int32 {
@@ -722,7 +830,7 @@ var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xa4\x03\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xbc\x03\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -738,11 +846,12 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	" \x01(\v2\x16.concord.v1.ResamplingR\n" +
 	"resampling\x12\x16\n" +
 	"\x06metric\x18\v \x01(\tR\x06metric\x12\x19\n" +
-	"\x05nulls\x18\f \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x1a\n" +
+	"\x05nulls\x18\f \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x16\n" +
+	"\x06levels\x18\r \x01(\bR\x06levels\x12\x1a\n" +
 	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
 	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
 	"\x01p\x18) \x01(\x01R\x01pB\b\n" +
-	"\x06_nulls\"\xe8\x05\n" +
+	"\x06_nulls\"\xb1\x06\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -762,7 +871,9 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x06base_k\x18\f \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x1a\n" +
 	"\boutliers\x18\r \x01(\x05R\boutliers\x12!\n" +
 	"\tagreement\x18\x0e \x01(\x01H\x00R\tagreement\x88\x01\x01\x12\x1c\n" +
-	"\ap_value\x18\x0f \x01(\x01H\x01R\x06pValue\x88\x01\x01\x12;\n" +
+	"\ap_value\x18\x0f \x01(\x01H\x01R\x06pValue\x88\x01\x01\x12\x1c\n" +
+	"\tstructure\x18\x13 \x01(\tR\tstructure\x12)\n" +
+	"\x06levels\x18\x14 \x03(\v2\x11.concord.v1.LevelR\x06levels\x12;\n" +
 	"\n" +
 	"candidates\x18\x10 \x03(\v2\x1b.concord.v1.MethodCandidateR\n" +
 	"candidates\x12=\n" +
@@ -772,7 +883,19 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"_agreementB\n" +
 	"\n" +
-	"\b_p_value\"i\n" +
+	"\b_p_value\"\xaf\x01\n" +
+	"\x05Level\x12\f\n" +
+	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x14\n" +
+	"\x05sizes\x18\x02 \x03(\x05R\x05sizes\x12#\n" +
+	"\n" +
+	"silhouette\x18\x03 \x01(\x01H\x00R\n" +
+	"silhouette\x88\x01\x01\x12\x1d\n" +
+	"\asupport\x18\x04 \x01(\x01H\x01R\asupport\x88\x01\x01\x12\x19\n" +
+	"\x05score\x18\x05 \x01(\x01H\x02R\x05score\x88\x01\x01B\r\n" +
+	"\v_silhouetteB\n" +
+	"\n" +
+	"\b_supportB\b\n" +
+	"\x06_score\"i\n" +
 	"\x0fMethodCandidate\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12(\n" +
 	"\x06base_k\x18\x02 \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x14\n" +
@@ -808,35 +931,37 @@ func file_concord_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_concord_v1_cluster_proto_rawDescData
 }
 
-var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_concord_v1_cluster_proto_goTypes = []any{
 	(*ClusterOptions)(nil),     // 0: concord.v1.ClusterOptions
 	(*ClusterSummary)(nil),     // 1: concord.v1.ClusterSummary
-	(*MethodCandidate)(nil),    // 2: concord.v1.MethodCandidate
-	(*CountCandidate)(nil),     // 3: concord.v1.CountCandidate
-	(*Trait)(nil),              // 4: concord.v1.Trait
-	(*PredictOptions)(nil),     // 5: concord.v1.PredictOptions
-	(*PredictSummary)(nil),     // 6: concord.v1.PredictSummary
-	(*Range)(nil),              // 7: concord.v1.Range
-	(*Resampling)(nil),         // 8: concord.v1.Resampling
-	(*PreparationSummary)(nil), // 9: concord.v1.PreparationSummary
-	(*Validation)(nil),         // 10: concord.v1.Validation
+	(*Level)(nil),              // 2: concord.v1.Level
+	(*MethodCandidate)(nil),    // 3: concord.v1.MethodCandidate
+	(*CountCandidate)(nil),     // 4: concord.v1.CountCandidate
+	(*Trait)(nil),              // 5: concord.v1.Trait
+	(*PredictOptions)(nil),     // 6: concord.v1.PredictOptions
+	(*PredictSummary)(nil),     // 7: concord.v1.PredictSummary
+	(*Range)(nil),              // 8: concord.v1.Range
+	(*Resampling)(nil),         // 9: concord.v1.Resampling
+	(*PreparationSummary)(nil), // 10: concord.v1.PreparationSummary
+	(*Validation)(nil),         // 11: concord.v1.Validation
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
-	7,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
-	8,  // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
-	9,  // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
-	10, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
-	7,  // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
-	2,  // 5: concord.v1.ClusterSummary.candidates:type_name -> concord.v1.MethodCandidate
-	3,  // 6: concord.v1.ClusterSummary.k_candidates:type_name -> concord.v1.CountCandidate
-	4,  // 7: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
-	7,  // 8: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	8,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
+	9,  // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
+	10, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
+	11, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
+	8,  // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
+	2,  // 5: concord.v1.ClusterSummary.levels:type_name -> concord.v1.Level
+	3,  // 6: concord.v1.ClusterSummary.candidates:type_name -> concord.v1.MethodCandidate
+	4,  // 7: concord.v1.ClusterSummary.k_candidates:type_name -> concord.v1.CountCandidate
+	5,  // 8: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
+	8,  // 9: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -849,13 +974,14 @@ func file_concord_v1_cluster_proto_init() {
 	file_concord_v1_score_proto_init()
 	file_concord_v1_cluster_proto_msgTypes[0].OneofWrappers = []any{}
 	file_concord_v1_cluster_proto_msgTypes[1].OneofWrappers = []any{}
+	file_concord_v1_cluster_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_cluster_proto_rawDesc), len(file_concord_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

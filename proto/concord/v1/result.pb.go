@@ -30,6 +30,7 @@ type ResultChunk struct {
 	//	*ResultChunk_Merges
 	//	*ResultChunk_Numbers
 	//	*ResultChunk_Data
+	//	*ResultChunk_Levels
 	Content       isResultChunk_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -108,6 +109,15 @@ func (x *ResultChunk) GetData() []byte {
 	return nil
 }
 
+func (x *ResultChunk) GetLevels() *Levels {
+	if x != nil {
+		if x, ok := x.Content.(*ResultChunk_Levels); ok {
+			return x.Levels
+		}
+	}
+	return nil
+}
+
 type isResultChunk_Content interface {
 	isResultChunk_Content()
 }
@@ -129,6 +139,10 @@ type ResultChunk_Data struct {
 	Data []byte `protobuf:"bytes,4,opt,name=data,proto3,oneof"`
 }
 
+type ResultChunk_Levels struct {
+	Levels *Levels `protobuf:"bytes,5,opt,name=levels,proto3,oneof"`
+}
+
 func (*ResultChunk_Labels) isResultChunk_Content() {}
 
 func (*ResultChunk_Merges) isResultChunk_Content() {}
@@ -136,6 +150,8 @@ func (*ResultChunk_Merges) isResultChunk_Content() {}
 func (*ResultChunk_Numbers) isResultChunk_Content() {}
 
 func (*ResultChunk_Data) isResultChunk_Content() {}
+
+func (*ResultChunk_Levels) isResultChunk_Content() {}
 
 // The clusters of consecutive items, in input order.
 type Labels struct {
@@ -210,6 +226,70 @@ func (x *Labels) GetNovelties() []float32 {
 	return nil
 }
 
+// The clusters of consecutive items at several nested levels.
+type Levels struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if the items count from 1.
+	Ids []string `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
+	// The number of clusters at each level, ascending.
+	Ks []int32 `protobuf:"varint,2,rep,packed,name=ks,proto3" json:"ks,omitempty"`
+	// Item by item, its cluster at each level: from 1, or 0 for an item without any.
+	Clusters      []int32 `protobuf:"varint,3,rep,packed,name=clusters,proto3" json:"clusters,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Levels) Reset() {
+	*x = Levels{}
+	mi := &file_concord_v1_result_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Levels) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Levels) ProtoMessage() {}
+
+func (x *Levels) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_result_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Levels.ProtoReflect.Descriptor instead.
+func (*Levels) Descriptor() ([]byte, []int) {
+	return file_concord_v1_result_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Levels) GetIds() []string {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
+func (x *Levels) GetKs() []int32 {
+	if x != nil {
+		return x.Ks
+	}
+	return nil
+}
+
+func (x *Levels) GetClusters() []int32 {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
 // Consecutive rows of a tree in SciPy's form: with n leaves, counting from 0,
 // merge i makes node n + i.
 type Merges struct {
@@ -224,7 +304,7 @@ type Merges struct {
 
 func (x *Merges) Reset() {
 	*x = Merges{}
-	mi := &file_concord_v1_result_proto_msgTypes[2]
+	mi := &file_concord_v1_result_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -236,7 +316,7 @@ func (x *Merges) String() string {
 func (*Merges) ProtoMessage() {}
 
 func (x *Merges) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_result_proto_msgTypes[2]
+	mi := &file_concord_v1_result_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -249,7 +329,7 @@ func (x *Merges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Merges.ProtoReflect.Descriptor instead.
 func (*Merges) Descriptor() ([]byte, []int) {
-	return file_concord_v1_result_proto_rawDescGZIP(), []int{2}
+	return file_concord_v1_result_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Merges) GetLeft() []int32 {
@@ -299,7 +379,7 @@ type Numbers struct {
 
 func (x *Numbers) Reset() {
 	*x = Numbers{}
-	mi := &file_concord_v1_result_proto_msgTypes[3]
+	mi := &file_concord_v1_result_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -311,7 +391,7 @@ func (x *Numbers) String() string {
 func (*Numbers) ProtoMessage() {}
 
 func (x *Numbers) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_result_proto_msgTypes[3]
+	mi := &file_concord_v1_result_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -324,7 +404,7 @@ func (x *Numbers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Numbers.ProtoReflect.Descriptor instead.
 func (*Numbers) Descriptor() ([]byte, []int) {
-	return file_concord_v1_result_proto_rawDescGZIP(), []int{3}
+	return file_concord_v1_result_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Numbers) GetShape() []int64 {
@@ -367,18 +447,23 @@ var File_concord_v1_result_proto protoreflect.FileDescriptor
 const file_concord_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"\x17concord/v1/result.proto\x12\n" +
-	"concord.v1\"\xbb\x01\n" +
+	"concord.v1\"\xe9\x01\n" +
 	"\vResultChunk\x12,\n" +
 	"\x06labels\x18\x01 \x01(\v2\x12.concord.v1.LabelsH\x00R\x06labels\x12,\n" +
 	"\x06merges\x18\x02 \x01(\v2\x12.concord.v1.MergesH\x00R\x06merges\x12/\n" +
 	"\anumbers\x18\x03 \x01(\v2\x13.concord.v1.NumbersH\x00R\anumbers\x12\x14\n" +
-	"\x04data\x18\x04 \x01(\fH\x00R\x04dataB\t\n" +
+	"\x04data\x18\x04 \x01(\fH\x00R\x04data\x12,\n" +
+	"\x06levels\x18\x05 \x01(\v2\x12.concord.v1.LevelsH\x00R\x06levelsB\t\n" +
 	"\acontent\"v\n" +
 	"\x06Labels\x12\x10\n" +
 	"\x03ids\x18\x01 \x03(\tR\x03ids\x12\x1a\n" +
 	"\bclusters\x18\x02 \x03(\x05R\bclusters\x12 \n" +
 	"\vconfidences\x18\x03 \x03(\x02R\vconfidences\x12\x1c\n" +
-	"\tnovelties\x18\x04 \x03(\x02R\tnovelties\"b\n" +
+	"\tnovelties\x18\x04 \x03(\x02R\tnovelties\"F\n" +
+	"\x06Levels\x12\x10\n" +
+	"\x03ids\x18\x01 \x03(\tR\x03ids\x12\x0e\n" +
+	"\x02ks\x18\x02 \x03(\x05R\x02ks\x12\x1a\n" +
+	"\bclusters\x18\x03 \x03(\x05R\bclusters\"b\n" +
 	"\x06Merges\x12\x12\n" +
 	"\x04left\x18\x01 \x03(\x05R\x04left\x12\x14\n" +
 	"\x05right\x18\x02 \x03(\x05R\x05right\x12\x18\n" +
@@ -403,22 +488,24 @@ func file_concord_v1_result_proto_rawDescGZIP() []byte {
 	return file_concord_v1_result_proto_rawDescData
 }
 
-var file_concord_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_concord_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_concord_v1_result_proto_goTypes = []any{
 	(*ResultChunk)(nil), // 0: concord.v1.ResultChunk
 	(*Labels)(nil),      // 1: concord.v1.Labels
-	(*Merges)(nil),      // 2: concord.v1.Merges
-	(*Numbers)(nil),     // 3: concord.v1.Numbers
+	(*Levels)(nil),      // 2: concord.v1.Levels
+	(*Merges)(nil),      // 3: concord.v1.Merges
+	(*Numbers)(nil),     // 4: concord.v1.Numbers
 }
 var file_concord_v1_result_proto_depIdxs = []int32{
 	1, // 0: concord.v1.ResultChunk.labels:type_name -> concord.v1.Labels
-	2, // 1: concord.v1.ResultChunk.merges:type_name -> concord.v1.Merges
-	3, // 2: concord.v1.ResultChunk.numbers:type_name -> concord.v1.Numbers
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	3, // 1: concord.v1.ResultChunk.merges:type_name -> concord.v1.Merges
+	4, // 2: concord.v1.ResultChunk.numbers:type_name -> concord.v1.Numbers
+	2, // 3: concord.v1.ResultChunk.levels:type_name -> concord.v1.Levels
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_result_proto_init() }
@@ -431,6 +518,7 @@ func file_concord_v1_result_proto_init() {
 		(*ResultChunk_Merges)(nil),
 		(*ResultChunk_Numbers)(nil),
 		(*ResultChunk_Data)(nil),
+		(*ResultChunk_Levels)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -438,7 +526,7 @@ func file_concord_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_result_proto_rawDesc), len(file_concord_v1_result_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -143,16 +143,16 @@ type StabilitySummary struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Items    int32                  `protobuf:"varint,1,opt,name=items,proto3" json:"items,omitempty"`
 	Features int32                  `protobuf:"varint,2,opt,name=features,proto3" json:"features,omitempty"`
-	// The chosen number of clusters: 1 if no k is more stable than the references.
+	// The chosen number of clusters: 1 if the structure is "none".
 	K int32 `protobuf:"varint,3,opt,name=k,proto3" json:"k,omitempty"`
-	// The chance that data without clusters looks as stable at some k of the
-	// range. Unset without references.
-	PValue *float64        `protobuf:"fixed64,4,opt,name=p_value,json=pValue,proto3,oneof" json:"p_value,omitempty"`
-	ByK    []*StabilityOfK `protobuf:"bytes,5,rep,name=by_k,json=byK,proto3" json:"by_k,omitempty"`
-	Runs   int32           `protobuf:"varint,6,opt,name=runs,proto3" json:"runs,omitempty"`
-	Nulls  int32           `protobuf:"varint,7,opt,name=nulls,proto3" json:"nulls,omitempty"`
-	Base   string          `protobuf:"bytes,8,opt,name=base,proto3" json:"base,omitempty"`
-	Metric string          `protobuf:"bytes,9,opt,name=metric,proto3" json:"metric,omitempty"`
+	// As in a ClusterSummary: the two kinds of job share one test. Unset without references.
+	PValue    *float64        `protobuf:"fixed64,4,opt,name=p_value,json=pValue,proto3,oneof" json:"p_value,omitempty"`
+	Structure string          `protobuf:"bytes,15,opt,name=structure,proto3" json:"structure,omitempty"`
+	ByK       []*StabilityOfK `protobuf:"bytes,5,rep,name=by_k,json=byK,proto3" json:"by_k,omitempty"`
+	Runs      int32           `protobuf:"varint,6,opt,name=runs,proto3" json:"runs,omitempty"`
+	Nulls     int32           `protobuf:"varint,7,opt,name=nulls,proto3" json:"nulls,omitempty"`
+	Base      string          `protobuf:"bytes,8,opt,name=base,proto3" json:"base,omitempty"`
+	Metric    string          `protobuf:"bytes,9,opt,name=metric,proto3" json:"metric,omitempty"`
 	// Whether the figures and trees come from a sample of the items.
 	Approximate bool `protobuf:"varint,10,opt,name=approximate,proto3" json:"approximate,omitempty"`
 	// The pairs measured that no run drew together. Their consensus is 0.
@@ -222,6 +222,13 @@ func (x *StabilitySummary) GetPValue() float64 {
 		return *x.PValue
 	}
 	return 0
+}
+
+func (x *StabilitySummary) GetStructure() string {
+	if x != nil {
+		return x.Structure
+	}
+	return ""
 }
 
 func (x *StabilitySummary) GetByK() []*StabilityOfK {
@@ -309,7 +316,7 @@ type StabilityOfK struct {
 	Clusters []*ClusterConsensus `protobuf:"bytes,6,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	// The PAC of each reference, from at most 50 runs.
 	ReferencePac []float64 `protobuf:"fixed64,7,rep,packed,name=reference_pac,json=referencePac,proto3" json:"reference_pac,omitempty"`
-	// How much more stable the data is than the references. Unset without them.
+	// How much more stable the data is than the references, less a penalty for very few or many clusters. Unset without them.
 	Score *float64 `protobuf:"fixed64,8,opt,name=score,proto3,oneof" json:"score,omitempty"`
 	// For this k, corrected for having tried the others. Unset without references.
 	PValue        *float64 `protobuf:"fixed64,9,opt,name=p_value,json=pValue,proto3,oneof" json:"p_value,omitempty"`
@@ -480,12 +487,13 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"\x05nulls\x18\x06 \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x1a\n" +
 	"\bmatrices\x18\a \x01(\bR\bmatrices\x12\f\n" +
 	"\x01p\x18\b \x01(\x01R\x01pB\b\n" +
-	"\x06_nulls\"\xc7\x03\n" +
+	"\x06_nulls\"\xe5\x03\n" +
 	"\x10StabilitySummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
 	"\x01k\x18\x03 \x01(\x05R\x01k\x12\x1c\n" +
-	"\ap_value\x18\x04 \x01(\x01H\x00R\x06pValue\x88\x01\x01\x12+\n" +
+	"\ap_value\x18\x04 \x01(\x01H\x00R\x06pValue\x88\x01\x01\x12\x1c\n" +
+	"\tstructure\x18\x0f \x01(\tR\tstructure\x12+\n" +
 	"\x04by_k\x18\x05 \x03(\v2\x18.concord.v1.StabilityOfKR\x03byK\x12\x12\n" +
 	"\x04runs\x18\x06 \x01(\x05R\x04runs\x12\x14\n" +
 	"\x05nulls\x18\a \x01(\x05R\x05nulls\x12\x12\n" +

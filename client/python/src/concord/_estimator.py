@@ -27,6 +27,7 @@ class ConsensusClustering:
     After `fit`:
         labels_: each item's cluster, from 0 and largest first; -1 if its row has nothing usable.
         confidence_: each item's share of the vote for its cluster, from 0 to 1.
+        levels_: the labels at each nested level, under names such as "k3"; empty with levels=False.
         n_clusters_: the number of clusters.
         summary_: what the command prints with --json.
         model_: the bytes of the model file; None for a base other than "kmeans".
@@ -45,6 +46,7 @@ class ConsensusClustering:
     sample: int | None = None
     exact: bool | None = None
     matrix: bool | None = None
+    levels: bool | None = True
     validate: bool | None = None
     metric: str | None = None
     p: float | None = None
@@ -74,6 +76,7 @@ class ConsensusClustering:
         table = table_of(X, options)
         result = _toolbox.run("cluster", table, options)
         self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.k
+        self.levels_ = result.levels
         self.summary_, self.n_features_in_ = result.summary, len(table.schema.columns)
         self.model_, self.tree_, self.matrix_ = (result.outputs.get(name) for name in ("model", "tree", "matrix"))
         return self

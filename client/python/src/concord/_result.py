@@ -44,6 +44,12 @@ class Result:
         return self._main.confidence
 
     @property
+    def levels(self) -> dict[str, NDArray[np.int32]]:
+        """The labels at each nested level of a `cluster` result, coarse to fine, under names such as "k3"."""
+        levels: dict[str, NDArray[np.int32]] = self.outputs.get("levels", {})
+        return levels
+
+    @property
     def k(self) -> int:
         return int(self.summary["k"])
 
@@ -97,6 +103,12 @@ class Collector:
         parts = self._parts[name]
         if parts and isinstance(parts[0], result_pb2.Labels):
             return labels_of(parts)
+        if parts and isinstance(parts[0], result_pb2.Levels):
+            names = [f"k{k}" for k in parts[0].ks]
+            for part in parts:
+                part.ClearField("ids")
+            (clusters,) = _columns(parts, "clusters")
+            return dict(zip(names, clusters.reshape(-1, len(names)).T - 1, strict=True))
         if parts and isinstance(parts[0], result_pb2.Merges):
             return np.column_stack(_columns(parts, "left", "right", "heights", "sizes"))
         data = b"".join(parts)

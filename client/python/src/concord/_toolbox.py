@@ -19,7 +19,7 @@ from concord.v1.spec_pb2 import JobSpec
 
 def cluster(data: Any, k: int | None = None, **options: Any) -> Result:
     """Find k clusters, or choose k, by the consensus of many K-means runs. The outputs include "model" and "tree"."""
-    return run("cluster", table_of(data, options), {"k": k, **options})
+    return run("cluster", table_of(data, options), {"k": k, "levels": True, **options})
 
 
 def predict(model: bytes, data: Any, **options: Any) -> Labels:

@@ -217,7 +217,12 @@ type Fit struct {
 	Merges  []byte `protobuf:"bytes,6,opt,name=merges,proto3" json:"merges,omitempty"`
 	Heights []byte `protobuf:"bytes,7,opt,name=heights,proto3" json:"heights,omitempty"`
 	// The runs that the consensus is made of, from 0; empty for all.
-	Voters        []int32 `protobuf:"varint,8,rep,packed,name=voters,proto3" json:"voters,omitempty"`
+	Voters []int32 `protobuf:"varint,8,rep,packed,name=voters,proto3" json:"voters,omitempty"`
+	// Where a level is finer than the result: an int32 for each point, its cluster there;
+	// the votes for those clusters; and the result's cluster that each lies in.
+	Finest        []byte  `protobuf:"bytes,9,opt,name=finest,proto3" json:"finest,omitempty"`
+	FinestVotes   *Votes  `protobuf:"bytes,10,opt,name=finest_votes,json=finestVotes,proto3" json:"finest_votes,omitempty"`
+	FinestWithin  []int32 `protobuf:"varint,11,rep,packed,name=finest_within,json=finestWithin,proto3" json:"finest_within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,12 +313,35 @@ func (x *Fit) GetVoters() []int32 {
 	return nil
 }
 
+func (x *Fit) GetFinest() []byte {
+	if x != nil {
+		return x.Finest
+	}
+	return nil
+}
+
+func (x *Fit) GetFinestVotes() *Votes {
+	if x != nil {
+		return x.FinestVotes
+	}
+	return nil
+}
+
+func (x *Fit) GetFinestWithin() []int32 {
+	if x != nil {
+		return x.FinestWithin
+	}
+	return nil
+}
+
 // The labels of consecutive items, before clusters get their numbers: they count from 0, with -1 for none.
 type LabelBlock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Without novelties.
-	All           *v1.Labels `protobuf:"bytes,1,opt,name=all,proto3" json:"all,omitempty"`
-	Outliers      *v1.Labels `protobuf:"bytes,2,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	All      *v1.Labels `protobuf:"bytes,1,opt,name=all,proto3" json:"all,omitempty"`
+	Outliers *v1.Labels `protobuf:"bytes,2,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	// The clusters at the finest level, if the levels are an output.
+	Finest        []int32 `protobuf:"varint,3,rep,packed,name=finest,proto3" json:"finest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -362,11 +390,18 @@ func (x *LabelBlock) GetOutliers() *v1.Labels {
 	return nil
 }
 
+func (x *LabelBlock) GetFinest() []int32 {
+	if x != nil {
+		return x.Finest
+	}
+	return nil
+}
+
 var File_concord_node_v1_ensemble_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\n" +
-	"\x1econcord/node/v1/ensemble.proto\x12\x0fconcord.node.v1\x1a\x17concord/v1/result.proto\"<\n" +
+	"\x1econcord/node/v1/ensemble.proto\x12\x0fconcord.node.v1\x1a\x1bconcord/node/v1/model.proto\x1a\x17concord/v1/result.proto\"<\n" +
 	"\n" +
 	"Partitions\x12.\n" +
 	"\x04runs\x18\x01 \x03(\v2\x1a.concord.node.v1.PartitionR\x04runs\"}\n" +
@@ -380,7 +415,7 @@ const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\bEnsemble\x12\x16\n" +
 	"\x06labels\x18\x01 \x01(\fR\x06labels\x12\x1a\n" +
 	"\bclusters\x18\x02 \x03(\x05R\bclusters\x12\x1a\n" +
-	"\bpairwise\x18\x03 \x01(\bR\bpairwise\"\xd7\x01\n" +
+	"\bpairwise\x18\x03 \x01(\bR\bpairwise\"\xcf\x02\n" +
 	"\x03Fit\x12\x1a\n" +
 	"\bclusters\x18\x01 \x01(\fR\bclusters\x12 \n" +
 	"\vconfidences\x18\x02 \x01(\fR\vconfidences\x12\x1c\n" +
@@ -389,11 +424,16 @@ const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\x06leaves\x18\x05 \x01(\fR\x06leaves\x12\x16\n" +
 	"\x06merges\x18\x06 \x01(\fR\x06merges\x12\x18\n" +
 	"\aheights\x18\a \x01(\fR\aheights\x12\x16\n" +
-	"\x06voters\x18\b \x03(\x05R\x06voters\"b\n" +
+	"\x06voters\x18\b \x03(\x05R\x06voters\x12\x16\n" +
+	"\x06finest\x18\t \x01(\fR\x06finest\x129\n" +
+	"\ffinest_votes\x18\n" +
+	" \x01(\v2\x16.concord.node.v1.VotesR\vfinestVotes\x12#\n" +
+	"\rfinest_within\x18\v \x03(\x05R\ffinestWithin\"z\n" +
 	"\n" +
 	"LabelBlock\x12$\n" +
 	"\x03all\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x03all\x12.\n" +
-	"\boutliers\x18\x02 \x01(\v2\x12.concord.v1.LabelsR\boutliersB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\boutliers\x18\x02 \x01(\v2\x12.concord.v1.LabelsR\boutliers\x12\x16\n" +
+	"\x06finest\x18\x03 \x03(\x05R\x06finestB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_ensemble_proto_rawDescOnce sync.Once
@@ -414,17 +454,19 @@ var file_concord_node_v1_ensemble_proto_goTypes = []any{
 	(*Ensemble)(nil),   // 2: concord.node.v1.Ensemble
 	(*Fit)(nil),        // 3: concord.node.v1.Fit
 	(*LabelBlock)(nil), // 4: concord.node.v1.LabelBlock
-	(*v1.Labels)(nil),  // 5: concord.v1.Labels
+	(*Votes)(nil),      // 5: concord.node.v1.Votes
+	(*v1.Labels)(nil),  // 6: concord.v1.Labels
 }
 var file_concord_node_v1_ensemble_proto_depIdxs = []int32{
 	1, // 0: concord.node.v1.Partitions.runs:type_name -> concord.node.v1.Partition
-	5, // 1: concord.node.v1.LabelBlock.all:type_name -> concord.v1.Labels
-	5, // 2: concord.node.v1.LabelBlock.outliers:type_name -> concord.v1.Labels
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	5, // 1: concord.node.v1.Fit.finest_votes:type_name -> concord.node.v1.Votes
+	6, // 2: concord.node.v1.LabelBlock.all:type_name -> concord.v1.Labels
+	6, // 3: concord.node.v1.LabelBlock.outliers:type_name -> concord.v1.Labels
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_ensemble_proto_init() }
@@ -432,6 +474,7 @@ func file_concord_node_v1_ensemble_proto_init() {
 	if File_concord_node_v1_ensemble_proto != nil {
 		return
 	}
+	file_concord_node_v1_model_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -9,11 +9,12 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ClusterOptions(_message.Message):
-    __slots__ = ["base_k", "exact", "iters", "k", "linkage", "matrix", "method", "metric", "min_size", "nulls", "p", "resampling", "runs", "sample", "validate"]
+    __slots__ = ["base_k", "exact", "iters", "k", "levels", "linkage", "matrix", "method", "metric", "min_size", "nulls", "p", "resampling", "runs", "sample", "validate"]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
     EXACT_FIELD_NUMBER: _ClassVar[int]
     ITERS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_FIELD_NUMBER: _ClassVar[int]
     LINKAGE_FIELD_NUMBER: _ClassVar[int]
     MATRIX_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +30,7 @@ class ClusterOptions(_message.Message):
     exact: bool
     iters: int
     k: int
+    levels: bool
     linkage: str
     matrix: bool
     method: str
@@ -40,10 +42,10 @@ class ClusterOptions(_message.Message):
     runs: int
     sample: int
     validate: bool
-    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
+    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., levels: bool = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
 
 class ClusterSummary(_message.Message):
-    __slots__ = ["agreement", "approximate", "base_k", "candidates", "features", "items", "k", "k_candidates", "kernel", "mean_sq_error", "method", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "traits", "validation", "warnings"]
+    __slots__ = ["agreement", "approximate", "base_k", "candidates", "features", "items", "k", "k_candidates", "kernel", "levels", "mean_sq_error", "method", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
     AGREEMENT_FIELD_NUMBER: _ClassVar[int]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +55,7 @@ class ClusterSummary(_message.Message):
     KERNEL_FIELD_NUMBER: _ClassVar[int]
     K_CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_FIELD_NUMBER: _ClassVar[int]
     MEAN_SQ_ERROR_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     OUTLIERS_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +64,7 @@ class ClusterSummary(_message.Message):
     REASONS_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
+    STRUCTURE_FIELD_NUMBER: _ClassVar[int]
     TRAITS_FIELD_NUMBER: _ClassVar[int]
     VALIDATION_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
@@ -73,6 +77,7 @@ class ClusterSummary(_message.Message):
     k: int
     k_candidates: _containers.RepeatedCompositeFieldContainer[CountCandidate]
     kernel: str
+    levels: _containers.RepeatedCompositeFieldContainer[Level]
     mean_sq_error: float
     method: str
     outliers: int
@@ -81,10 +86,11 @@ class ClusterSummary(_message.Message):
     reasons: _containers.RepeatedScalarFieldContainer[str]
     runs: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
+    structure: str
     traits: _containers.RepeatedCompositeFieldContainer[Trait]
     validation: _score_pb2.Validation
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
 
 class CountCandidate(_message.Message):
     __slots__ = ["k", "score"]
@@ -93,6 +99,20 @@ class CountCandidate(_message.Message):
     k: int
     score: float
     def __init__(self, k: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
+
+class Level(_message.Message):
+    __slots__ = ["k", "score", "silhouette", "sizes", "support"]
+    K_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    SILHOUETTE_FIELD_NUMBER: _ClassVar[int]
+    SIZES_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    k: int
+    score: float
+    silhouette: float
+    sizes: _containers.RepeatedScalarFieldContainer[int]
+    support: float
+    def __init__(self, k: _Optional[int] = ..., sizes: _Optional[_Iterable[int]] = ..., silhouette: _Optional[float] = ..., support: _Optional[float] = ..., score: _Optional[float] = ...) -> None: ...
 
 class MethodCandidate(_message.Message):
     __slots__ = ["base_k", "method", "score"]

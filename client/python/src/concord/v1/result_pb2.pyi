@@ -17,6 +17,16 @@ class Labels(_message.Message):
     novelties: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, ids: _Optional[_Iterable[str]] = ..., clusters: _Optional[_Iterable[int]] = ..., confidences: _Optional[_Iterable[float]] = ..., novelties: _Optional[_Iterable[float]] = ...) -> None: ...
 
+class Levels(_message.Message):
+    __slots__ = ["clusters", "ids", "ks"]
+    CLUSTERS_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    KS_FIELD_NUMBER: _ClassVar[int]
+    clusters: _containers.RepeatedScalarFieldContainer[int]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    ks: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, ids: _Optional[_Iterable[str]] = ..., ks: _Optional[_Iterable[int]] = ..., clusters: _Optional[_Iterable[int]] = ...) -> None: ...
+
 class Merges(_message.Message):
     __slots__ = ["heights", "left", "right", "sizes"]
     HEIGHTS_FIELD_NUMBER: _ClassVar[int]
@@ -44,13 +54,15 @@ class Numbers(_message.Message):
     def __init__(self, shape: _Optional[_Iterable[int]] = ..., float32s: _Optional[bytes] = ..., float64s: _Optional[bytes] = ..., columns: _Optional[_Iterable[str]] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ResultChunk(_message.Message):
-    __slots__ = ["data", "labels", "merges", "numbers"]
+    __slots__ = ["data", "labels", "levels", "merges", "numbers"]
     DATA_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_FIELD_NUMBER: _ClassVar[int]
     MERGES_FIELD_NUMBER: _ClassVar[int]
     NUMBERS_FIELD_NUMBER: _ClassVar[int]
     data: bytes
     labels: Labels
+    levels: Levels
     merges: Merges
     numbers: Numbers
-    def __init__(self, labels: _Optional[_Union[Labels, _Mapping]] = ..., merges: _Optional[_Union[Merges, _Mapping]] = ..., numbers: _Optional[_Union[Numbers, _Mapping]] = ..., data: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, labels: _Optional[_Union[Labels, _Mapping]] = ..., merges: _Optional[_Union[Merges, _Mapping]] = ..., numbers: _Optional[_Union[Numbers, _Mapping]] = ..., data: _Optional[bytes] = ..., levels: _Optional[_Union[Levels, _Mapping]] = ...) -> None: ...

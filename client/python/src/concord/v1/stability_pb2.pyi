@@ -58,7 +58,7 @@ class StabilityOptions(_message.Message):
     def __init__(self, k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., runs: _Optional[int] = ..., metric: _Optional[str] = ..., linkage: _Optional[str] = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., nulls: _Optional[int] = ..., matrices: bool = ..., p: _Optional[float] = ...) -> None: ...
 
 class StabilitySummary(_message.Message):
-    __slots__ = ["approximate", "base", "by_k", "features", "items", "k", "metric", "nulls", "p_value", "pairs_never_together", "preparation", "runs", "sizes", "warnings"]
+    __slots__ = ["approximate", "base", "by_k", "features", "items", "k", "metric", "nulls", "p_value", "pairs_never_together", "preparation", "runs", "sizes", "structure", "warnings"]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     BASE_FIELD_NUMBER: _ClassVar[int]
     BY_K_FIELD_NUMBER: _ClassVar[int]
@@ -72,6 +72,7 @@ class StabilitySummary(_message.Message):
     P_VALUE_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
+    STRUCTURE_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     approximate: bool
     base: str
@@ -86,5 +87,6 @@ class StabilitySummary(_message.Message):
     preparation: _preparation_pb2.PreparationSummary
     runs: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
+    structure: str
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., p_value: _Optional[float] = ..., by_k: _Optional[_Iterable[_Union[StabilityOfK, _Mapping]]] = ..., runs: _Optional[int] = ..., nulls: _Optional[int] = ..., base: _Optional[str] = ..., metric: _Optional[str] = ..., approximate: bool = ..., pairs_never_together: _Optional[float] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., by_k: _Optional[_Iterable[_Union[StabilityOfK, _Mapping]]] = ..., runs: _Optional[int] = ..., nulls: _Optional[int] = ..., base: _Optional[str] = ..., metric: _Optional[str] = ..., approximate: bool = ..., pairs_never_together: _Optional[float] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -1,4 +1,4 @@
-package valley
+package neighbour
 
 import (
 	"math"
@@ -6,12 +6,12 @@ import (
 	"github.com/concord/concord/internal/matrix"
 )
 
-// shortlist is the nearest things so far, nearest first: each is the bits of a
+// Shortlist is the nearest things so far, nearest first: each is the bits of a
 // squared distance and then a name, so that the lowest name wins a tie.
-type shortlist []uint64
+type Shortlist []uint64
 
-// shortlists returns empty lists of one length, as rows.
-func shortlists(n, length int) matrix.Dense[uint64] {
+// Shortlists returns empty lists of one length, as rows.
+func Shortlists(n, length int) matrix.Dense[uint64] {
 	lists := matrix.New[uint64](n, length)
 	for i := range lists.Data {
 		lists.Data[i] = math.MaxUint64
@@ -19,8 +19,8 @@ func shortlists(n, length int) matrix.Dense[uint64] {
 	return lists
 }
 
-// offer passes over the thing whose list it is.
-func (s shortlist) offer(names []int32, distances []float32, own int32) {
+// Offer enters some things at their squared distances, and passes over the one whose list it is.
+func (s Shortlist) Offer(names []int32, distances []float32, own int32) {
 	last := s[len(s)-1]
 	for i, name := range names[:len(distances)] {
 		entry := uint64(math.Float32bits(distances[i]))<<32 | uint64(uint32(name))
@@ -34,8 +34,8 @@ func (s shortlist) offer(names []int32, distances []float32, own int32) {
 	}
 }
 
-// names appends those in the list, and -1 for each empty place.
-func (s shortlist) names(dst []int32) []int32 {
+// Names appends those in the list, and -1 for each empty place.
+func (s Shortlist) Names(dst []int32) []int32 {
 	for _, entry := range s {
 		dst = append(dst, int32(uint32(entry)))
 	}

@@ -24,10 +24,10 @@ func (r Range) At(run int) int {
 	return r.Low + int(share*float64(r.High-r.Low+1))
 }
 
-// NewLadder returns the range of base clusters for a survey of m points: √m/4 to 8√m,
+// NewBaseRange returns the range of base clusters for m points: √m/4 to 8√m,
 // moved up for a large k. In many dimensions a base cluster of two or three
 // points is chance, so there the top comes down.
-func NewLadder(m, width, k int) Range {
+func NewBaseRange(m, width, k int) Range {
 	root, fewest := math.Sqrt(float64(m)), max(2.5, float64(min(width, 50))/5)
 	top := min(max(8*root, 4*float64(k)), float64(m)/fewest)
 	top = max(top, min(2*float64(k), float64(m)/2), float64(k), 2)
@@ -35,22 +35,18 @@ func NewLadder(m, width, k int) Range {
 	return Range{min(m, int(math.Round(bottom))), min(m, int(math.Round(top))), true}
 }
 
-// rungs is the number of equal parts into which a survey sorts its runs, by their
-// number of clusters.
-const rungs = 5
-
-// Scale is the rungs from Low to High-1.
+// Scale is the bands from Low to High-1.
 type Scale struct{ Low, High int }
 
 var (
 	coarse, middle, fine = Scale{0, 2}, Scale{2, 4}, Scale{3, 5}
-	whole                = Scale{0, rungs}
+	whole                = Scale{0, bands}
 	scales               = [...]Scale{middle, fine, coarse}
 )
 
 // runsAt returns the runs of a scale, ascending: at least one.
 func runsAt(e *consensus.Ensemble, s Scale) []int {
 	order := e.ByClusters()
-	low := s.Low * len(order) / rungs
-	return slices.Sorted(slices.Values(order[low:max(low+1, s.High*len(order)/rungs)]))
+	low := s.Low * len(order) / bands
+	return slices.Sorted(slices.Values(order[low:max(low+1, s.High*len(order)/bands)]))
 }

@@ -6,17 +6,15 @@ package valley
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
 )
 
-// Landscape is the density around some points, surveyed at the centres of small
+// Density is the density around some points, estimated at the centres of small
 // pieces and between neighbouring ones. It is for one goroutine at a time.
-type Landscape struct {
+type Density struct {
 	points  matrix.Dense[float32]
-	weights []float32 // with mean 1, so that sums count observations
 	pieces  numbering.Members
 	masses  []float32
 	centres matrix.Dense[float32]
@@ -31,9 +29,9 @@ type Landscape struct {
 	sides      []side       // by point; all outside between calls
 }
 
-// Survey takes points in at least two pieces, none empty. A point may be in no piece.
-func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64, pieces numbering.Members) (*Landscape, error) {
-	l := &Landscape{points: points, weights: relative(weights), pieces: pieces}
+// NewDensity takes points in at least two pieces, none empty. Each point is one observation, and may be in no piece.
+func NewDensity(ctx context.Context, points matrix.Dense[float32], pieces numbering.Members) (*Density, error) {
+	l := &Density{points: points, pieces: pieces}
 	l.findCentres()
 	links, spacing, err := linkCentres(ctx, l.centres)
 	if err != nil {
@@ -50,47 +48,31 @@ func Survey(ctx context.Context, points matrix.Dense[float32], weights []float64
 	return l, l.findNeighbours(ctx)
 }
 
-func relative(weights []float64) []float32 {
-	total := 0.0
-	for _, weight := range weights {
-		total += weight
-	}
-	shares := make([]float32, len(weights))
-	for i, weight := range weights {
-		shares[i] = max(float32(weight/total*float64(len(weights))), 1e-20)
-	}
-	return shares
-}
-
-func (l *Landscape) findCentres() {
+func (l *Density) findCentres() {
 	l.centres, l.masses = matrix.New[float32](l.pieces.Len(), l.points.Cols), make([]float32, l.pieces.Len())
 	for p := range l.masses {
-		l.masses[p] = meanOf(l.centres.Row(p), l.points, l.weights, l.pieces.Of(p))
+		l.masses[p] = float32(len(l.pieces.Of(p)))
+		meanOf(l.centres.Row(p), l.points, l.pieces.Of(p))
 	}
 }
 
 // rowsOf returns the points of some pieces.
-func (l *Landscape) rowsOf(pieces []int32) (rows []int32) {
+func (l *Density) rowsOf(pieces []int32) (rows []int32) {
 	for _, piece := range pieces {
 		rows = append(rows, l.pieces.Of(int(piece))...)
 	}
 	return rows
 }
 
-// meanOf sets dst to the weighted mean of some rows, and returns their weight.
-func meanOf(dst []float32, m matrix.Dense[float32], weights []float32, rows []int32) float32 {
-	sums, total := make([]float64, len(dst)), 0.0
+// meanOf sets dst to the mean of some rows.
+func meanOf(dst []float32, m matrix.Dense[float32], rows []int32) {
+	sums := make([]float64, len(dst))
 	for _, i := range rows {
-		weight := float64(weights[i])
 		for j, x := range m.Row(int(i)) {
-			sums[j] += float64(weight * float64(x))
+			sums[j] += float64(x)
 		}
-		total += weight
 	}
 	for j, sum := range sums {
-		dst[j] = float32(sum / total)
+		dst[j] = float32(sum / float64(len(rows)))
 	}
-	return float32(total)
 }
-
-func sortedCopy(values []float32) []float32 { return slices.Sorted(slices.Values(values)) }

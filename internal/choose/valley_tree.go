@@ -7,28 +7,31 @@ import (
 
 	"github.com/concord/concord/internal/consensus"
 	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/random"
+	"github.com/concord/concord/internal/reference"
 	"github.com/concord/concord/internal/valley"
 )
 
-// Terrain is a tree of small pieces that keeps apart what a valley parts.
-type Terrain struct {
+// ValleyTree is a tree of small pieces that keeps apart what a valley parts.
+type ValleyTree struct {
 	Of       []int32   // each item's piece, or consensus.Aside
 	Weights  []float64 // by piece
 	Tree     hierarchy.Tree
 	Evidence []float64 // for the splits from the top: the first makes two clusters
-	Surest   float64   // the strongest that the test may go by
+	Thin     float64   // the share of the items whose groups between clear valleys are no thicker than a sheet
 }
 
-// newTerrain cuts tree, whose leaves are p's items, into at most the given pieces.
-func newTerrain(p consensus.Problem, tree hierarchy.Tree, most int) *Terrain {
+// newValleyTree cuts tree, whose leaves are p's items, into at most the given pieces.
+func newValleyTree(p consensus.Problem, tree hierarchy.Tree, most int) *ValleyTree {
 	n := p.Items()
 	if n < 2 {
-		return &Terrain{Of: []int32{0}, Weights: p.Weights}
+		return &ValleyTree{Of: []int32{0}, Weights: p.Weights}
 	}
-	count := min(most, n/3, max(400, int(4*math.Sqrt(float64(n))), 4*p.K))
+	count := min(most, n/3, max(fewestPieces, int(4*math.Sqrt(float64(n))), 4*p.K))
 	count = min(n, max(count, 2, 2*p.K))
-	t := &Terrain{Weights: make([]float64, count)}
+	t := &ValleyTree{Weights: make([]float64, count)}
 	t.Of = consensus.Cut(tree, slices.Repeat([]float64{1}, n), count, consensus.Floor(float64(n), count), nil)
 	for item, piece := range t.Of {
 		if piece != consensus.Aside {
@@ -39,15 +42,21 @@ func newTerrain(p consensus.Problem, tree hierarchy.Tree, most int) *Terrain {
 }
 
 // link makes the pieces' Tree and its Evidence.
-func (t *Terrain) link(ctx context.Context, p consensus.Problem, tree hierarchy.Tree) error {
+func (t *ValleyTree) link(ctx context.Context, p consensus.Problem, tree hierarchy.Tree) error {
 	if len(t.Weights) < 2 {
 		return nil
 	}
-	landscape, err := valley.Survey(ctx, p.Points, p.Weights, numbering.Group(t.Of, len(t.Weights)))
+	rows := observed(p)
+	points := p.Points
+	if len(rows) > points.Rows {
+		points = points.Select(rows)
+	}
+	points = reference.Dither(points, random.New(p.Seed, "dither", 0))
+	density, err := valley.NewDensity(ctx, points, numbering.Group(matrix.Pick(t.Of, rows), len(t.Weights)))
 	if err != nil {
 		return err
 	}
-	err = t.climb(ctx, landscape, t.borders(p.Ensemble, tree))
+	err = t.merge(ctx, density, t.borders(p.Ensemble, tree))
 	// In many dimensions a union of clusters shows little of the valleys around it. But when
 	// one valley was crossed, all that were left had been measured, and were at least as deep.
 	for i := 1; i < len(t.Evidence) && !flat(p); i++ {
@@ -59,7 +68,7 @@ func (t *Terrain) link(ctx context.Context, p consensus.Problem, tree hierarchy.
 
 // borders returns the pieces' affinities. Each merge of tree that joins pieces adds
 // one too faint to matter unless there is no other, and fainter for a later merge.
-func (t *Terrain) borders(e *consensus.Ensemble, tree hierarchy.Tree) *borders {
+func (t *ValleyTree) borders(e *consensus.Ensemble, tree hierarchy.Tree) *borders {
 	g := affinities(e, numbering.Group(t.Of, len(t.Weights)))
 	within, joined := slices.Clone(t.Of), 0 // some piece under each node
 	for _, merge := range tree {
@@ -73,7 +82,7 @@ func (t *Terrain) borders(e *consensus.Ensemble, tree hierarchy.Tree) *borders {
 }
 
 // split returns the evidence for the split that makes k clusters, from 2.
-func (t *Terrain) split(k int) float64 {
+func (t *ValleyTree) split(k int) float64 {
 	if k-2 >= len(t.Evidence) {
 		return 0
 	}
@@ -82,8 +91,8 @@ func (t *Terrain) split(k int) float64 {
 
 // cut returns p.K clusters of the items, with some set Aside. The default floor
 // spares a branch whose valley is clear, and stands out from those left inside the clusters.
-func (t *Terrain) cut(p consensus.Problem) []int32 {
-	exempt, needed := make([]bool, t.Tree.Root()+1), max(clearEvidence, min(2*t.split(p.K+1), certain/2))
+func (t *ValleyTree) cut(p consensus.Problem) []int32 {
+	exempt, needed := make([]bool, t.Tree.Root()+1), max(clearEvidence, min(2*t.split(p.K+1), certainEvidence/2))
 	for i, merge := range t.Tree {
 		if p.MinSize == 0 && t.split(len(t.Tree)+1-i) > needed {
 			exempt[merge.Left], exempt[merge.Right] = true, true
@@ -93,7 +102,7 @@ func (t *Terrain) cut(p consensus.Problem) []int32 {
 }
 
 // spread gives each item the cluster of its piece.
-func (t *Terrain) spread(clusters []int32) []int32 {
+func (t *ValleyTree) spread(clusters []int32) []int32 {
 	labels := slices.Clone(t.Of)
 	for item, piece := range labels {
 		if piece != consensus.Aside {

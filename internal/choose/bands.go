@@ -4,27 +4,27 @@ import (
 	"github.com/concord/concord/internal/consensus"
 )
 
-// poll is one rung's runs, laid out for voting.
-type poll struct {
+// band is one band's runs, laid out for voting.
+type band struct {
 	*consensus.Ensemble
 	offsets []int
 	members consensus.Members
 }
 
-func newPolls(e *consensus.Ensemble) []poll {
-	polls := make([]poll, rungs)
-	for rung := range polls {
-		runs := e.Select(runsAt(e, Scale{rung, rung + 1}))
-		polls[rung] = poll{runs, runs.Offsets(), runs.Members()}
+func newBands(e *consensus.Ensemble) []band {
+	all := make([]band, bands)
+	for i := range all {
+		runs := e.Select(runsAt(e, Scale{i, i + 1}))
+		all[i] = band{runs, runs.Offsets(), runs.Members()}
 	}
-	return polls
+	return all
 }
 
-// polish smooths the borders of k clusters. An item on a border moves to the
-// cluster with the highest product of the rungs' votes, so that the coarse ones
+// smooth straightens the borders of k clusters. An item on a border moves to the
+// cluster with the highest product of the bands' votes, so that the coarse ones
 // place a border well and the fine ones forbid a leap across a gap. No cluster
 // loses more than half its items.
-func polish(polls []poll, labels []int32, k, rounds int) {
+func smooth(all []band, labels []int32, k int) {
 	const unheard = 1e-3
 	spare := make([]int, k)
 	for _, label := range labels {
@@ -33,10 +33,10 @@ func polish(polls []poll, labels []int32, k, rounds int) {
 	for cluster := range spare {
 		spare[cluster] /= 2
 	}
-	ballots, finest := make([]*consensus.Ballot, len(polls)), len(polls)-1
-	for range rounds {
+	ballots, finest := make([]*consensus.Ballot, len(all)), len(all)-1
+	for range smoothingRounds {
 		var border []int32
-		for i, p := range polls {
+		for i, p := range all {
 			votes := consensus.NewVotes(p.members, p.Weights, labels, k)
 			if ballots[i] = votes.Ballot(); i == finest {
 				border = p.border(votes)
@@ -44,7 +44,7 @@ func polish(polls []poll, labels []int32, k, rounds int) {
 		}
 		moved := false
 		for _, item := range border {
-			for i, p := range polls {
+			for i, p := range all {
 				ballots[i].Count(p.Labels.Row(int(item)), p.offsets)
 			}
 			own, most := labels[item], float32(0)
@@ -71,7 +71,7 @@ func polish(polls []poll, labels []int32, k, rounds int) {
 }
 
 // border returns the members of the base clusters that span several clusters.
-func (p poll) border(votes *consensus.Votes) (items []int32) {
+func (p band) border(votes *consensus.Votes) (items []int32) {
 	on := make([]bool, p.Items())
 	for base := range p.members.Len() {
 		if votes.Starts[base+1]-votes.Starts[base] > 1 {
@@ -91,7 +91,7 @@ func (p poll) border(votes *consensus.Votes) (items []int32) {
 // leaks returns, for each cluster, the chance that a step from an item to its base
 // cluster and on to a member of that leaves the cluster. Each also pays a little for
 // being small, which decides among cuts that nothing crosses.
-func (p poll) leaks(labels []int32, k int) []float64 {
+func (p band) leaks(labels []int32, k int) []float64 {
 	votes := consensus.NewVotes(p.members, p.Weights, labels, k)
 	leaving, weights, sizes := make([]float64, k), make([]float64, k), make([]float64, k)
 	for base := range p.members.Len() {

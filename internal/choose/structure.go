@@ -1,0 +1,175 @@
+package choose
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/concord/concord/internal/community"
+	"github.com/concord/concord/internal/consensus"
+	"github.com/concord/concord/internal/kmeans"
+	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/neighbour"
+	"github.com/concord/concord/internal/parallel"
+	"github.com/concord/concord/internal/random"
+	"github.com/concord/concord/internal/reference"
+)
+
+// The grades of structure.
+const (
+	Separated   = "separated"
+	Overlapping = "overlapping"
+	None        = "none"
+)
+
+// Structure is the answer to whether there are clusters.
+type Structure struct {
+	Grade string
+	// PValue is the chance that one-peaked data of the same shape shows as clear a valley, or is as lumpy.
+	PValue float64
+}
+
+// Lumpiness is how much lumpier a sample of the data is than one-peaked references of its shape.
+type Lumpiness struct {
+	// Lead is the mean, over the measures, of (the data's − the references' mean) / their deviation.
+	Lead float64
+}
+
+func newLumpiness(ctx context.Context, p consensus.Problem, nulls int) (*Lumpiness, error) {
+	if p.Items() < fewestPartitioned {
+		return &Lumpiness{}, nil
+	}
+	r := random.New(p.Seed, "references", 0)
+	sample, err := testSample(ctx, p, r)
+	if err != nil {
+		return nil, err
+	}
+	copula, err := reference.NewCopula(sample, r)
+	if err != nil {
+		return nil, err
+	}
+	measures := make([][]float64, 1+nulls) // the sample's, and then each reference's
+	err = parallel.Try(ctx, len(measures), func(i int) (err error) {
+		points, r := sample, random.New(p.Seed, "reference", i)
+		if i > 0 {
+			if points, err = copula.Draw(r); err != nil {
+				return err
+			}
+		}
+		measures[i], err = measureLumps(ctx, points, r)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := &Lumpiness{}
+	for m, own := range measures[0] {
+		var mean, variance float64
+		for _, other := range measures[1:] {
+			mean += other[m] / float64(nulls)
+		}
+		for _, other := range measures[1:] {
+			variance += float64((other[m]-mean)*(other[m]-mean)) / float64(max(1, nulls-1))
+		}
+		misfit := math.Hypot(leastMisfit, misfitShare*mean)
+		lead := (own - mean) / math.Hypot(math.Sqrt(variance), misfit)
+		found.Lead += min(max(lead, -mostLead), mostLead) / float64(len(measures[0]))
+	}
+	return found, nil
+}
+
+// testSample draws observations. If they have too many features for a copula, it keeps their leading components.
+func testSample(ctx context.Context, p consensus.Problem, r *rand.Rand) (matrix.Dense[float32], error) {
+	rows := observed(p)
+	rows = matrix.Pick(rows, spreadSample(len(rows), min(len(rows), testedItems), r))
+	sample := p.Points.Select(rows)
+	columns := min(testedColumns, sample.Rows/3)
+	if sample.Cols <= columns {
+		return sample, nil
+	}
+	if reference.Coarse(sample) { // components would lose the discreteness
+		return sample.SelectColumns(spreadSample(sample.Cols, columns, r)), nil
+	}
+	s, err := newSpace(ctx, sample, min(manyComponents, sample.Rows/2), r)
+	return s.components, err
+}
+
+// measureLumps returns three measures that are higher for points in clusters: how much of the variance K-means
+// explains, with 4 clusters of the points and with 8 of their directions, and the modularity of their neighbours.
+// Each is −log(what is left + a little), so that differences between near-perfect fits count for little.
+func measureLumps(ctx context.Context, points matrix.Dense[float32], r *rand.Rand) (measures []float64, err error) {
+	points = reference.Dither(points, r)
+	s, err := newSpace(ctx, matrix.Convert[float32](points), fewComponents, r)
+	if err != nil {
+		return nil, err
+	}
+	for _, fit := range []struct {
+		view matrix.Dense[float32]
+		k    int
+	}{{s.points, 4}, {s.directions(s.points), 8}} {
+		left, err := unexplained(ctx, fit.view, min(fit.k, points.Rows/2), r)
+		if err != nil {
+			return nil, err
+		}
+		measures = append(measures, -math.Log(left+0.05))
+	}
+	neighbours := min(10, max(4, points.Rows/8))
+	nearest, err := neighbour.Nearest(ctx, s.directions(s.components), neighbours)
+	if err != nil {
+		return nil, err
+	}
+	graph := community.SharedNeighbours(nearest, neighbours)
+	modularity := graph.Modularity(graph.Leiden([]float64{1}, r)[0], 1)
+	return append(measures, -math.Log(1.02-modularity)), nil
+}
+
+// unexplained returns the share of the points' sum of squares that the best of three K-means fits leaves.
+func unexplained(ctx context.Context, points matrix.Dense[float32], k int, r *rand.Rand) (float64, error) {
+	var solver kmeans.Solver
+	solver.Load(points, nil, nil)
+	least := math.Inf(1)
+	for range 3 {
+		solver.Seed(k, r)
+		if err := solver.Refine(ctx, coarseSteps); err != nil {
+			return 0, err
+		}
+		sum := 0.0
+		for _, square := range solver.Errors() {
+			sum += float64(square)
+		}
+		least = min(least, sum)
+	}
+	return least / (matrix.SumOfSquares(points.Data) + math.SmallestNonzeroFloat32), nil
+}
+
+// grade takes the strongest evidence of a valley, and the lumpiness. Each has its own
+// chance in one-peaked data, and the p-value is twice the lesser (Bonferroni).
+func grade(valley float64, lumpiness Lumpiness) Structure {
+	// math.Exp2, unlike math.Exp, rounds alike on every amd64 processor.
+	separated := 2 * 0.1 * math.Exp2(-(valley-valleyDecile)/valleyHalving)
+	overlapping := 2 * 0.1 * math.Exp2(-(lumpiness.Lead-leadDecile)/leadHalving)
+	s := Structure{None, max(min(separated, overlapping, 1), leastP)}
+	if separated < Significance {
+		s.Grade = Separated
+	} else if overlapping < Significance {
+		s.Grade = Overlapping
+	}
+	return s
+}
+
+// observed returns the item of each independent observation. Copies are such only where rows can be equal by
+// chance, as ratings can; elsewhere, copies and weights say nothing of the density. Every item is there at least once.
+func observed(p consensus.Problem) []int32 {
+	if !reference.Coarse(p.Points) {
+		return matrix.Count(p.Items())
+	}
+	unit := max(slices.Min(p.Weights), matrix.Sum(p.Weights)/float64(max(mostCopies, p.Items())))
+	var rows []int32
+	for item, weight := range p.Weights {
+		for range max(1, int(math.Round(weight/unit))) {
+			rows = append(rows, int32(item))
+		}
+	}
+	return rows
+}
