@@ -84,6 +84,7 @@ func (n *coordinator) progress() *concordv1.Progress {
 // interrupt runs the command against the cluster, and calls harm once some of its runs
 // are done and several are not. Until then the workers go in short steps, so
 // that no machine is too fast for it; if a loaded one misses the moment, it runs it again.
+// Every output, harmed or not, must be want.
 func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordinator)) {
 	leader := c.awaitHealth()
 	var got []byte
@@ -96,11 +97,17 @@ func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordi
 			ended <- err
 		}()
 	}
+	compare := func(err error) {
+		check(c.tb, err)
+		if !bytes.Equal(got, want) || len(got) == 0 {
+			c.tb.Error("the result is not that of the embedded run")
+		}
+	}
 	start()
 	var seen *concordv1.Progress
 	eventually(c.tb, "the runs are under way", func() bool {
 		if len(ended) > 0 {
-			check(c.tb, <-ended)
+			compare(<-ended)
 			start()
 		}
 		c.signalWorkers(syscall.SIGCONT)
@@ -114,12 +121,9 @@ func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordi
 	harm(leader)
 	select {
 	case err := <-ended:
-		check(c.tb, err)
+		compare(err)
 	case <-time.After(time.Minute):
 		c.tb.Fatal("the client is still waiting")
-	}
-	if !bytes.Equal(got, want) || len(got) == 0 {
-		c.tb.Error("the result is not that of the embedded run")
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/blob"
@@ -54,24 +53,40 @@ func TestTaskThatKeepsFailingGivesItsReason(t *testing.T) {
 	wantFailure(t, second(drain(c.Jobs.Run(t.Context(), request))), failure.TaskFailed, "attempt 2, on rack-7: the fan has stopped")
 }
 
+// One task writes the blob and another reads it, as the writer could get it back from its own memory.
 func TestLargeBlobsCrossAFollowerInPieces(t *testing.T) {
 	t.Parallel()
-	follower, options := startCluster(t, Config{NoWorker: true})[1], jobtest.Options{Runs: 1}
+	follower, options := startCluster(t, Config{NoWorker: true})[1], jobtest.Options{Runs: 2}
 	large := bytes.Repeat([]byte("12345"), blob.PieceBytes+1)
+	stored, read := newGate(), newGate()
+	var tasks atomic.Int32
+	var written atomic.Pointer[nodev1.Blob]
 	var same atomic.Bool
-	startWorker(t, follower.options(), worker.Config{Execute: func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
-		if b, err := blobs.Put(ctx, large); err == nil {
-			for second(follower.Store.Get(ctx, b.GetName())) != nil && ctx.Err() == nil {
-				time.Sleep(50 * time.Millisecond)
+	startWorker(t, follower.options(), worker.Config{Slots: 2, Execute: func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+		switch tasks.Add(1) {
+		case 1:
+			b, err := blobs.Put(ctx, large)
+			if err != nil {
+				return nil, err
 			}
-			time.Sleep(50 * time.Millisecond) // after which it is no longer read from memory
-			data, _ := blobs.Get(ctx, b)
-			same.Store(bytes.Equal(data, large))
+			written.Store(b)
+			read.pass(ctx) // the blob is kept while its task runs
+		case 2:
+			stored.pass(ctx)
+			data, err := blobs.Get(ctx, written.Load())
+			same.Store(err == nil && bytes.Equal(data, large))
+			read.open()
 		}
 		return jobtest.Execute(ctx, blobs, task)
 	}})
 	c := follower.client(t)
-	if checkDigest(t, c, startJob(t, c, options), options); !same.Load() {
+	id := startJob(t, c, options)
+	eventually(t, "the blob is in the store", func() bool {
+		b := written.Load()
+		return b != nil && second(follower.Store.Get(t.Context(), b.GetName())) == nil
+	})
+	stored.open()
+	if checkDigest(t, c, id, options); !same.Load() {
 		t.Error("the blob did not come back")
 	}
 }
