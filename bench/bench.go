@@ -12,11 +12,11 @@ import (
 
 // bench is what a case works with. Like a test's Fatal, a method that fails ends the case.
 type bench struct {
-	ctx                          context.Context
-	binary, python, shared, work string
-	scratch                      string // a directory that is removed at the end
-	times                        int
-	alone                        bool
+	ctx                  context.Context
+	binary, python, work string
+	scratch              string // a directory that is removed at the end
+	times                int
+	alone                bool
 
 	name   string // of the running case
 	missed []string
@@ -102,11 +102,11 @@ func (b *bench) workload(file string) string {
 	defer os.RemoveAll(partial)
 	switch name := strings.TrimSuffix(file, filepath.Ext(file)); {
 	case name == "all":
-		b.execute("Rscript", b.peerScript("make_all_leukaemia.R"), partial)
+		b.execute("Rscript", peerScript("make_all_leukaemia.R"), partial)
 	case strings.Contains(name, "-"):
-		b.execute(b.python, filepath.Join("bench", "peers", "shapes.py"), partial, "1", name)
+		b.execute(b.python, peerScript("shapes.py"), partial, "1", name)
 	default:
-		b.execute(b.python, b.peerScript("make_workloads.py"), partial, "1", name)
+		b.execute(b.python, peerScript("make_workloads.py"), partial, "1", name)
 	}
 	made, err := os.ReadDir(partial)
 	b.check(err)
@@ -127,5 +127,15 @@ func (b *bench) data(workload string) string {
 	return b.workload(workload + ".npy")
 }
 
-// peerScript returns the path of one of the shared peers' scripts.
-func (b *bench) peerScript(name string) string { return filepath.Join(b.shared, "peers", name) }
+// peerScript returns the path of one of the peers' scripts.
+func peerScript(name string) string { return filepath.Join("bench", "peers", name) }
+
+// publicData returns a path inside the folder that CONCORD_DATA names. Without one, it skips the case.
+func (b *bench) publicData(elem ...string) string {
+	folder := os.Getenv("CONCORD_DATA")
+	if folder == "" {
+		fmt.Fprintf(os.Stderr, "bench: skipped %s, which needs public data (set CONCORD_DATA: see docs/public-data.md)\n", b.name)
+		runtime.Goexit()
+	}
+	return filepath.Join(folder, filepath.Join(elem...))
+}

@@ -70,7 +70,7 @@ func (w sameWork) run(b *bench) {
 		MeanSqError float64 `json:"mean_sq_error"`
 		ARI         float64
 	}
-	b.execute(b.python, append([]string{b.peerScript("consensus_python.py"), "--truth", truth}, options...)...).decode(b, &peer)
+	b.execute(b.python, append([]string{peerScript("consensus_python.py"), "--truth", truth}, options...)...).decode(b, &peer)
 	b.report(ours.cost, "Python", cost{peer.Seconds, peer.PeakMiB}, "ARI %.4f and %.4f, error %.4g and %.4g", ari, peer.ARI, summary.MeanSqError, peer.MeanSqError)
 	b.expect(math.Abs(summary.MeanSqError/peer.MeanSqError-1) <= 0.03, "the squared errors differ by over 3%%")
 	b.expect(ari >= peer.ARI-0.01, "our ARI is over 0.01 below the peer's")

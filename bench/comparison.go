@@ -160,7 +160,7 @@ func (b *bench) outcome(program string, args ...string) (o outcome) {
 
 // evaluate times a Python expression. If out is given, it also times saving the result there.
 func (b *bench) evaluate(python, workload, expression string, times int, out string) outcome {
-	args := []string{filepath.Join("bench", "peers", "evaluate.py"), b.binary, strconv.Itoa(times), expression, out}
+	args := []string{peerScript("evaluate.py"), b.binary, strconv.Itoa(times), expression, out}
 	for _, match := range regexp.MustCompile(`[( =](x|labels|guess|d|z)\b`).FindAllStringSubmatch(expression, -1) {
 		args = append(args, match[1]+"="+b.input(workload, match[1]))
 	}

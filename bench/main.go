@@ -47,7 +47,6 @@ func run() error {
 	flag.IntVar(&b.times, "times", 3, "time Concord this often, and report the median")
 	flag.BoolVar(&b.alone, "alone", false, "leave out the peers, and the conditions that need them")
 	flag.StringVar(&b.work, "work", filepath.Join(cache, "concord-bench"), "the directory in which workloads are made and kept")
-	flag.StringVar(&b.shared, "shared", cmp.Or(os.Getenv("CONCORD_SHARED"), filepath.Join("..", "shared")), "the directory that holds peers/ and data/")
 	flag.StringVar(&b.binary, "concord", "", "the binary to time (default: built from this tree)")
 	flag.Parse()
 	pattern, err := regexp.Compile(flag.Arg(0))

@@ -88,7 +88,7 @@ func (r rivalry) run(b *bench) {
 		Same          bool
 		Note          string
 	}
-	b.execute(b.python, append([]string{filepath.Join("bench", "peers", "partitions.py"), ours.stdout, labels, data}, r.task...)...).decode(b, &peer)
+	b.execute(b.python, append([]string{peerScript("partitions.py"), ours.stdout, labels, data}, r.task...)...).decode(b, &peer)
 	b.report(ours.cost, r.peer, cost{peer.Seconds, peer.Peak}, "%s", peer.Note)
 	b.expect(peer.Same, "our result is not as good: %s", peer.Note)
 	b.expect(peer.Seconds < 1 || peer.Seconds >= 2*ours.seconds, "the lead is under 2×")
@@ -106,7 +106,7 @@ func (r rivalry) input(b *bench) string {
 	}
 	path, partial := filepath.Join(b.work, name), filepath.Join(b.work, "partial-"+name)
 	if _, err := os.Stat(path); err != nil {
-		b.execute(b.python, append(append([]string{filepath.Join("bench", "peers", "clusterings.py")}, recipe()...), partial)...)
+		b.execute(b.python, append(append([]string{peerScript("clusterings.py")}, recipe()...), partial)...)
 		b.check(os.Rename(partial, path))
 	}
 	return path

@@ -30,7 +30,7 @@ func (r beyondOneRun) run(b *bench) {
 	}
 	var peer struct{ Seconds float64 }
 	labels := filepath.Join(b.scratch, "peer.txt")
-	theirs := b.execute(b.python, filepath.Join("bench", "peers", "kmeans.py"), data, k, labels)
+	theirs := b.execute(b.python, peerScript("kmeans.py"), data, k, labels)
 	theirs.decode(b, &peer)
 	peerNMI := b.score(labels, truth).NMI
 	b.report(ours.cost, "one K-means", cost{peer.Seconds, theirs.peakMiB}, "NMI %.4f and %.4f", nmi, peerNMI)

@@ -36,7 +36,7 @@ func init() {
 	}
 }
 
-var readScript = filepath.Join("bench", "peers", "read.py")
+var readScript = peerScript("read.py")
 
 // csvCase is 200 MB of quoted texts, of which the first is an id and the others are classes, and then normal numbers.
 type csvCase struct {

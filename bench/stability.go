@@ -49,7 +49,7 @@ func (m monti) run(b *bench) {
 		Seconds float64   `json:"total_s"`
 		PAC     []float64 `json:"pac_from_k2"`
 	}
-	theirs := b.execute("Rscript", b.peerScript("consensus_ccp.R"), data, k, runs, m.peerBase, m.metric)
+	theirs := b.execute("Rscript", peerScript("consensus_ccp.R"), data, k, runs, m.peerBase, m.metric)
 	theirs.decode(b, &peer)
 	gap := 0.0
 	for i, pac := range peer.PAC {

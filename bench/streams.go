@@ -144,7 +144,7 @@ func (f streamFeed) run(b *bench) {
 	cells, known := filepath.Join(b.scratch, "cells"), filepath.Join(b.scratch, "truth")
 	b.check(errors.Join(os.WriteFile(cells, packed.Bytes(it.cells), 0o600), os.WriteFile(known, packed.Bytes(it.truth), 0o600)))
 	var peer struct{ Seconds, ARI float64 }
-	b.execute(b.python, filepath.Join("bench", "peers", "minibatch.py"), cells, known, strconv.Itoa(f.k), strconv.Itoa(f.rows)).decode(b, &peer)
+	b.execute(b.python, peerScript("minibatch.py"), cells, known, strconv.Itoa(f.k), strconv.Itoa(f.rows)).decode(b, &peer)
 	b.report(ours, "MiniBatchKMeans", cost{seconds: peer.Seconds}, "%.0f and %.0f items/s, ARI %.3f and %.3f, %d versions",
 		rate, float64(f.rows)/peer.Seconds, ari, peer.ARI, version)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"path/filepath"
 	"time"
 
 	"github.com/concord/concord/client"
@@ -41,7 +40,7 @@ func steadyStream(b *bench, name string, k int32) {
 // turns over in eight refits, and scores the last window and a batch job on the same items.
 func turnWindowOver(b *bench, name string, k int32, seed uint64) (streamed, batched float64, events int) {
 	const refits = 8
-	path := filepath.Join(b.shared, "data", "real", name)
+	path := b.publicData("real", name)
 	rows, classes := b.numbers(path+".csv.gz"), b.numbers(path+".labels")
 	rand.New(rand.NewPCG(seed, 1)).Shuffle(len(rows), func(i, j int) {
 		rows[i], rows[j], classes[i], classes[j] = rows[j], rows[i], classes[j], classes[i]

@@ -39,7 +39,7 @@ func TestRealFilesArePreparedAsPeopleWould(t *testing.T) {
 		got := summaryOf[struct {
 			Features    int
 			Preparation struct{ Steps []string }
-		}](t, "inspect", testenv.Shared(t, "data", file))
+		}](t, "inspect", testenv.Data(t, file))
 		if steps := strings.Join(got.Preparation.Steps, "; "); got.Features != want.features || strings.Contains(steps, "standardised") != want.scaled {
 			t.Errorf("%s has %d features: %s", file, got.Features, steps)
 		}
@@ -51,7 +51,7 @@ func TestPenguinsFallIntoTheirSpecies(t *testing.T) {
 		t.Skip("it drives other processes")
 	}
 	for _, file := range []string{"penguins.csv", "penguins_raw.csv"} {
-		data, labels := testenv.Shared(t, "data", "wild", file), filepath.Join(t.TempDir(), "labels.csv")
+		data, labels := testenv.Data(t, "wild", file), filepath.Join(t.TempDir(), "labels.csv")
 		items := summaryOf[struct{ Items int }](t, "cluster", data, "-k", "3", "-o", labels).Items
 		if ari := summaryOf[struct{ ARI float64 }](t, "score", labels, data).ARI; items != 344 || ari < 0.9 {
 			t.Errorf("%s: %d items, ARI %.3f", file, items, ari)

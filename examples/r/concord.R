@@ -3,9 +3,11 @@
 # d has the items in its columns, or is a dist. Element k of the result has consensusMatrix, consensusTree and
 # consensusClass. Above 5,000 items only the classes are there. In place of plots, title names a directory for
 # Concord's report, and flags are passed on to the command, such as "--server=HOST:PORT".
+# nolint start: object_name_linter. The names are ConsensusClusterPlus's.
 ConcordClusterPlus <- function(d, maxK = 3, reps = 10, pItem = 0.8, pFeature = 1, clusterAlg = "hc", title = NULL,
                                innerLinkage = "average", finalLinkage = "average", distance = "pearson", seed = NULL,
                                plot = NULL, verbose = FALSE, flags = NULL) {
+  # nolint end
   if (finalLinkage != "average") stop("finalLinkage must be \"average\"")
   base <- translate("clusterAlg", clusterAlg, c(hc = "hclust", km = "kmeans", pam = "pam"))
   linkage <- translate("innerLinkage", innerLinkage,
@@ -47,7 +49,8 @@ translate <- function(argument, value, known) {
 
 # R stores a matrix column by column, which is item by item.
 write_items <- function(d, path) {
-  header <- sprintf("%-117s\n", sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d)}", ncol(d), nrow(d)))
+  layout <- sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d)}", ncol(d), nrow(d))
+  header <- sprintf("%-117s\n", layout)
   file <- file(path, "wb")
   on.exit(close(file))
   writeBin(c(as.raw(0x93), charToRaw("NUMPY"), as.raw(c(1, 0, nchar(header), 0)), charToRaw(header)), file)
@@ -83,5 +86,6 @@ as_hclust <- function(z, items) {
   for (i in seq_len(n - 1)) {
     leaves[[i]] <- unlist(lapply(merge[i, ], function(node) if (node < 0) -node else leaves[[node]]))
   }
-  structure(list(merge = merge, height = z$height, order = leaves[[n - 1]], labels = items, method = "average"), class = "hclust")
+  tree <- list(merge = merge, height = z$height, order = leaves[[n - 1]], labels = items, method = "average")
+  structure(tree, class = "hclust")
 }

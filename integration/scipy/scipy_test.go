@@ -44,7 +44,7 @@ func (n *numbers) UnmarshalJSON(text []byte) error {
 }
 
 func TestSciPysOwnCases(t *testing.T) {
-	text, err := os.ReadFile(testenv.Shared(t, "data", "scipy_suite.json"))
+	text, err := os.ReadFile(testenv.Data(t, "scipy_suite.json"))
 	if err != nil {
 		t.Fatal(err)
 	}

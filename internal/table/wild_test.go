@@ -45,7 +45,7 @@ func TestPublicFiles(t *testing.T) {
 		{"moving_pictures_metadata.tsv", Options{Labels: true}, 34, 0, 10, 0, 0, "L1S8", ""},
 	} {
 		t.Run(c.file, func(t *testing.T) {
-			schema, all := mustRead(t, c.options, testenv.Shared(t, "data", "wild", c.file))
+			schema, all := mustRead(t, c.options, testenv.Data(t, "wild", c.file))
 			numbers, texts := schema.Widths()
 			if all.Rows != c.rows || numbers != c.numbers || texts != c.texts || schema.Holds != c.holds {
 				t.Errorf("read %d rows, %d numeric and %d text columns, holding %q", all.Rows, numbers, texts, schema.Holds)
@@ -77,7 +77,7 @@ func TestPublicFilesThatAreRefused(t *testing.T) {
 		"tcells.h5ad":                   "!Python client",
 		"pbmc3k_100_legacy.h5ad":        "!Python client",
 	} {
-		expect(t, want, Options{}, testenv.Shared(t, "data", "wild", name))
+		expect(t, want, Options{}, testenv.Data(t, "wild", name))
 	}
 }
 
@@ -90,8 +90,8 @@ func TestPublicAnnotations(t *testing.T) {
 		{"moving_pictures_dm.tsv", "moving_pictures_metadata.tsv", "BodySite", 4, "gut"},
 		{"leukemia.gct", "leukemia.cls", "class", 2, "ALL"},
 	} {
-		sheet := testenv.Shared(t, "data", "wild", c.sheet)
-		schema, all := mustRead(t, Options{Annotations: sheet}, testenv.Shared(t, "data", "wild", c.file))
+		sheet := testenv.Data(t, "wild", c.sheet)
+		schema, all := mustRead(t, Options{Annotations: sheet}, testenv.Data(t, "wild", c.file))
 		numbers, _ := schema.Widths()
 		cells := all.Texts[slices.Index(schema.Columns, dataset.Column{Name: c.column, Text: true, Annotation: true})-numbers]
 		if counts := tally(cells); cells[0] != c.first || len(counts) != c.classes || counts[""] > 0 {

@@ -1,5 +1,6 @@
 // Package testenv finds what tests need beyond Go. A test that lacks something
-// is skipped, by that thing's name, unless CI is set: then it fails.
+// is skipped, by that thing's name, unless CI is set: then it fails. Public data
+// is the exception, as CI cannot install it.
 package testenv
 
 import (
@@ -18,11 +19,15 @@ func Root(elem ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elem...)...)
 }
 
-// Shared returns a path inside the folder of public data and peers, which is
-// CONCORD_SHARED or else ../shared, beside the repository.
-func Shared(tb testing.TB, elem ...string) string {
+// Data returns a path inside the folder of public data, which CONCORD_DATA names.
+// Without that folder the test is skipped, even when CI is set.
+func Data(tb testing.TB, elem ...string) string {
 	tb.Helper()
-	path := filepath.Join(append([]string{cmp.Or(os.Getenv("CONCORD_SHARED"), Root("..", "shared"))}, elem...)...)
+	folder, name := os.Getenv("CONCORD_DATA"), filepath.Join(elem...)
+	if _, err := os.Stat(folder); err != nil {
+		tb.Skipf("needs the public data %s (set CONCORD_DATA: see docs/public-data.md)", name)
+	}
+	path := filepath.Join(folder, name)
 	if _, err := os.Stat(path); err != nil {
 		Missing(tb, path)
 	}

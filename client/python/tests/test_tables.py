@@ -8,7 +8,7 @@ import concord
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, assert_as_command, blobs, command, same_partition
+from conftest import assert_as_command, blobs, command, same_partition
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
@@ -16,7 +16,10 @@ WHOLE = np.random.default_rng(1).poisson(0.7, (40, 6))
 
 
 def wild(name):
-    path = Path(os.environ.get("CONCORD_SHARED", ROOT.parent / "shared"), "data", "wild", name)
+    folder = os.environ.get("CONCORD_DATA", "")
+    if not os.path.exists(folder):
+        pytest.skip(f"needs the public data wild/{name} (set CONCORD_DATA: see docs/public-data.md)")
+    path = Path(folder, "wild", name)
     if not path.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {path}")
     return path
