@@ -8,14 +8,14 @@ const (
 	// Significance is the p-value under which structure counts as real.
 	Significance = 0.01
 	// UsualNulls is the number of references that the test was calibrated with.
-	UsualNulls = 8
+	UsualNulls = 16
 	// leastP is as far as the calibration can be checked, on some thousands of one-peaked sets.
 	leastP = 0.001
 	// In one-peaked data of many kinds, one set in ten passes the decile, and the chance halves with each further step.
 	valleyDecile, valleyHalving = 1.45, 0.255
-	leadDecile, leadHalving     = 1.7, 0.22
+	leadDecile, leadHalving     = 1.42, 0.195
 	// No reference fits real data exactly. This much of a measure, and this share of it, count as chance.
-	leastMisfit, misfitShare = 0.01, 0.03
+	leastMisfit, misfitShare = 0.005, 0.04
 	// A measure counts for at most so many deviations, so that no single one makes structure.
 	mostLead = 5
 	// With more items, the misfit and not chance limits the test. More columns would make the copula slow.

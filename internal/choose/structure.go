@@ -95,19 +95,20 @@ func testSample(ctx context.Context, p consensus.Problem, r *rand.Rand) (matrix.
 	return s.components, err
 }
 
-// measureLumps returns three measures that are higher for points in clusters: how much of the variance K-means
-// explains, with 4 clusters of the points and with 8 of their directions, and the modularity of their neighbours.
-// Each is −log(what is left + a little), so that differences between near-perfect fits count for little.
+// measureLumps returns measures that are higher for points in clusters: how much of the variance K-means explains, with
+// 2 clusters of the points and with 4 and 8 of their directions, and the modularity of their neighbours, which counts
+// twice. Each is −log(what is left + a little), so that differences between near-perfect fits count for little.
 func measureLumps(ctx context.Context, points matrix.Dense[float32], r *rand.Rand) (measures []float64, err error) {
 	points = reference.Dither(points, r)
 	s, err := newSpace(ctx, matrix.Convert[float32](points), fewComponents, r)
 	if err != nil {
 		return nil, err
 	}
+	directions := s.directions(s.points)
 	for _, fit := range []struct {
 		view matrix.Dense[float32]
 		k    int
-	}{{s.points, 4}, {s.directions(s.points), 8}} {
+	}{{s.points, 2}, {directions, 4}, {directions, 8}} {
 		left, err := unexplained(ctx, fit.view, min(fit.k, points.Rows/2), r)
 		if err != nil {
 			return nil, err
@@ -121,7 +122,8 @@ func measureLumps(ctx context.Context, points matrix.Dense[float32], r *rand.Ran
 	}
 	graph := community.SharedNeighbours(nearest, neighbours)
 	modularity := graph.Modularity(graph.Leiden([]float64{1}, r)[0], 1)
-	return append(measures, -math.Log(1.02-modularity)), nil
+	communities := -math.Log(1.02 - modularity)
+	return append(measures, communities, communities), nil
 }
 
 // unexplained returns the share of the points' sum of squares that the best of three K-means fits leaves.

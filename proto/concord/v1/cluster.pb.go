@@ -47,7 +47,7 @@ type ClusterOptions struct {
 	Resampling *Resampling `protobuf:"bytes,10,opt,name=resampling,proto3" json:"resampling,omitempty"`
 	// As in a pdist job. The kmeans base takes "euclidean" (the default), "cosine" and "correlation".
 	Metric string `protobuf:"bytes,11,opt,name=metric,proto3" json:"metric,omitempty"`
-	// The structureless references that the result is tested against. Default: 8; 0 for no test.
+	// The structureless references that the result is tested against. Default: 16; 0 for no test.
 	Nulls *int32 `protobuf:"varint,12,opt,name=nulls,proto3,oneof" json:"nulls,omitempty"`
 	// Also produce the output "levels": each item's cluster at every level.
 	Levels bool `protobuf:"varint,13,opt,name=levels,proto3" json:"levels,omitempty"`
