@@ -86,6 +86,22 @@ func TestOnePeakedDataHasNoClusters(t *testing.T) {
 	}
 }
 
+func TestACommonFactorOfManyFeaturesIsSeldomSplit(t *testing.T) {
+	long(t)
+	const sets = 20
+	split := 0
+	for seed := range uint64(sets) {
+		s := newSample(seed)
+		s.part(60, func() []float64 { return s.around(0.8, slices.Repeat([]float64{0.6 * s.r.NormFloat64()}, 500)...) })
+		if byDefault(t, clusterSpec(), s.rows).GetCluster().GetK() > 1 {
+			split++
+		}
+	}
+	if split > sets/10 {
+		t.Errorf("%d of %d sets have clusters", split, sets)
+	}
+}
+
 func TestStepsBetweenValuesAreNoValleys(t *testing.T) {
 	bits, customers := newSample(1), newSample(2)
 	bits.part(500, func() []float64 {

@@ -85,7 +85,9 @@ func (l *valleyLinkage) measure(a, b *valley.Region) (evidence, barrier float64)
 		evidence = max(min(evidence, saddle-d.ChanceGaps(small, large)), 0)
 	}
 	if saddle < certainEvidence && l.projected < dipsPerItem*l.items {
-		evidence = max(evidence, discounted(d.Isolation(small)))
+		if small.Size() < isolatedShare*l.items {
+			evidence = max(evidence, discounted(d.Isolation(small)))
+		}
 		if dip := discounted(d.Dip(a, b)); dip > evidence && (!d.Thin(small) || !d.Thin(large)) {
 			evidence = dip
 		}
