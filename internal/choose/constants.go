@@ -14,6 +14,8 @@ const (
 	// In one-peaked data of many kinds, one set in ten passes the decile, and the chance halves with each further step.
 	valleyDecile, valleyHalving = 1.45, 0.255
 	leadDecile, leadHalving     = 1.42, 0.195
+	// A long cloud in many features has chance gaps. So there, a valley counts for this share unless the data has that lead.
+	unbackedShare, backingLead = 0.6, 1.0
 	// No reference fits real data exactly. This much of a measure, and this share of it, count as chance.
 	leastMisfit, misfitShare = 0.005, 0.04
 	// A measure counts for at most so many deviations, so that no single one makes structure.

@@ -95,7 +95,7 @@ func (d *decision) test(ctx context.Context) error {
 	d.Counts = rankCounts(trees)
 	d.Valleys = d.Counts[0].K
 	if d.options.Nulls > 0 {
-		d.Structure = new(grade(strongest(trees), *d.parts.Lumpiness))
+		d.Structure = new(grade(strongest(trees), *d.parts.Lumpiness, flat(d.problem)))
 	}
 	if d.structureless() {
 		d.Valleys = 1

@@ -147,7 +147,10 @@ func unexplained(ctx context.Context, points matrix.Dense[float32], k int, r *ra
 
 // grade takes the strongest evidence of a valley, and the lumpiness. Each has its own
 // chance in one-peaked data, and the p-value is twice the lesser (Bonferroni).
-func grade(valley float64, lumpiness Lumpiness) Structure {
+func grade(valley float64, lumpiness Lumpiness, flat bool) Structure {
+	if !flat && lumpiness.Lead < backingLead {
+		valley *= unbackedShare
+	}
 	// math.Exp2, unlike math.Exp, rounds alike on every amd64 processor.
 	separated := 2 * 0.1 * math.Exp2(-(valley-valleyDecile)/valleyHalving)
 	overlapping := 2 * 0.1 * math.Exp2(-(lumpiness.Lead-leadDecile)/leadHalving)
