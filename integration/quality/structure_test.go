@@ -164,3 +164,26 @@ func TestAHeavyClusterIsNotHalved(t *testing.T) {
 		}
 	}
 }
+
+func TestWeightsOfRoundedRowsAreNoValleys(t *testing.T) {
+	s := newSample(1).blob(100, 1, 0, 0, 0).blob(100, 1, 9, 0, 0)
+	for _, row := range s.rows {
+		eachCell(func(x float64) float64 { return math.Round(10*x) / 10 })(nil, row)
+	}
+	spec := clusterSpec()
+	spec.Preparation = &concordv1.Preparation{Weights: "weight"}
+	table := named(s, "x", "y", "z").with("weight", func(i int) float64 { return float64(1 + i%10) })
+	if result := compute(t, client.Request{Spec: spec, Data: table}); s.ari(result) < 0.99 {
+		t.Errorf("sizes %v", result.Summary.GetCluster().GetSizes())
+	}
+}
+
+func TestAChosenKKeepsTheSizeFloor(t *testing.T) {
+	s := threeBlobs(60).blob(25, 1, 14, 14)
+	for floor, want := range map[int32]int32{10: 4, 40: 3, 110: 1} {
+		summary := cluster(t, s.rows, &concordv1.ClusterOptions{MinSize: floor}).Summary.GetCluster()
+		if summary.GetK() != want || slices.Min(summary.GetSizes()) < floor {
+			t.Errorf("floor %d: sizes %v", floor, summary.GetSizes())
+		}
+	}
+}

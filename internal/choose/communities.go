@@ -34,7 +34,7 @@ func (d *decision) byCommunities(ctx context.Context, candidate []int32) ([]int3
 	for _, level := range ranked {
 		d.Counts = append(d.Counts, Count{level.K, level.Score})
 	}
-	if ranked[0].K == d.Borders { // that cut is the candidate
+	if ranked[0].K == d.Borders && d.options.Method == Auto { // that cut is the candidate
 		return nil, nil
 	}
 	return tree.labels(ranked[0].K), nil

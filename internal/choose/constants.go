@@ -18,6 +18,8 @@ const (
 	unbackedShare, backingLead = 0.6, 1.0
 	// No reference fits real data exactly. This much of a measure, and this share of it, count as chance.
 	leastMisfit, misfitShare = 0.005, 0.04
+	// A lead in this range is within the noise of one trial from the level, and is the mean of so many.
+	closeFrom, closeTo, closeTrials = 1.5, 3.0, 5
 	// A measure counts for at most so many deviations, so that no single one makes structure.
 	mostLead = 5
 	// With more items, the misfit and not chance limits the test. More columns would make the copula slow.
@@ -43,8 +45,9 @@ const (
 	dipsPerItem = 2000
 	// A tree is cut into at least so many pieces, each linked to so many others: enough for any valley to fall between two.
 	fewestPieces, linkedPieces = 400, 32
-	// Up to fewPoints, counts cannot show even a wide gap, and its width is the evidence. The factor makes a chance of 1 in 150 clear.
-	fewPoints, gapFactor = 30, 0.3
+	// Up to fewPoints, counts cannot show even a wide gap, and its width is the evidence. A gap counts from
+	// a chance of 1 in 170, which the factor makes significant.
+	fewPoints, gapChance, gapFactor = 30, 1.0 / 170, 0.5
 	// In so few dimensions any border between clusters shows as a valley. So it does if this share of the items is in thin groups.
 	fewDimensions, thinShare = 4, 0.9
 )

@@ -41,6 +41,21 @@ func rankCounts(trees []ScaleTree) []Count {
 	return counts
 }
 
+// groupsAbove returns how many of the groups between clear valleys reach a size floor, at the scale that has fewest.
+func groupsAbove(trees []ScaleTree, floor float64) int {
+	fewest := math.MaxInt
+	for _, t := range trees {
+		v := t.Valleys
+		groups := v.Tree.Cut(rankCounts([]ScaleTree{t})[0].K)
+		sizes := make([]float64, len(groups))
+		for piece, group := range groups {
+			sizes[group] += v.Weights[piece]
+		}
+		fewest = min(fewest, len(slices.DeleteFunc(sizes, func(size float64) bool { return size < floor })))
+	}
+	return max(fewest, 1)
+}
+
 // Behind returns by how much k clusters trail the best of the Counts, as a log-likelihood ratio, or
 // +Inf if k is not among them. Among cuts, a tenth of the score counts as about 1.
 func (v *Verdict) Behind(k int) float64 {

@@ -94,6 +94,9 @@ func (d *decision) test(ctx context.Context) error {
 	}
 	d.Counts = rankCounts(trees)
 	d.Valleys = d.Counts[0].K
+	if floor := d.problem.MinSize; floor > 0 {
+		d.Valleys = min(d.Valleys, groupsAbove(trees, floor))
+	}
 	if d.options.Nulls > 0 {
 		d.Structure = new(grade(strongest(trees), *d.parts.Lumpiness, flat(d.problem)))
 	}

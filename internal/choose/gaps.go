@@ -30,7 +30,9 @@ func gapTree(ctx context.Context, p consensus.Problem) (*ValleyTree, error) {
 			break
 		}
 		logOrders, _ := math.Lgamma(float64(n - k + 2))
-		if evidence := min(gapFactor*(float64(float64(n-k)*math.Log(crossed[0].Height/left))-logOrders), certainEvidence); evidence > clearEvidence {
+		logChance := logOrders - float64(float64(n-k)*math.Log(crossed[0].Height/left))
+		if logChance < math.Log(gapChance) {
+			evidence := min(-gapFactor*logChance, certainEvidence)
 			for split := range k - 1 {
 				t.Evidence[split] = max(t.Evidence[split], evidence)
 			}

@@ -36,22 +36,36 @@ type Lumpiness struct {
 	Lead float64
 }
 
+// newLumpiness takes the mean of several trials if the first is close to the level, so that the seed seldom decides.
 func newLumpiness(ctx context.Context, p consensus.Problem, nulls int) (*Lumpiness, error) {
 	if p.Items() < fewestPartitioned {
 		return &Lumpiness{}, nil
 	}
-	r := random.New(p.Seed, "references", 0)
+	var leads []float64
+	for len(leads) == 0 || len(leads) < closeTrials && leads[0] > closeFrom && leads[0] < closeTo {
+		lead, err := leadOver(ctx, p, nulls, random.New(p.Seed, "references", len(leads)))
+		if err != nil {
+			return nil, err
+		}
+		leads = append(leads, lead)
+	}
+	return &Lumpiness{matrix.Sum(leads) / float64(len(leads))}, nil
+}
+
+// leadOver returns the lead of one sample over so many references.
+func leadOver(ctx context.Context, p consensus.Problem, nulls int, r *rand.Rand) (lead float64, err error) {
 	sample, err := testSample(ctx, p, r)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	copula, err := reference.NewCopula(sample, r)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
+	seed := r.Uint64()
 	measures := make([][]float64, 1+nulls) // the sample's, and then each reference's
 	err = parallel.Try(ctx, len(measures), func(i int) (err error) {
-		points, r := sample, random.New(p.Seed, "reference", i)
+		points, r := sample, random.New(seed, "reference", i)
 		if i > 0 {
 			if points, err = copula.Draw(r); err != nil {
 				return err
@@ -61,9 +75,8 @@ func newLumpiness(ctx context.Context, p consensus.Problem, nulls int) (*Lumpine
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	found := &Lumpiness{}
 	for m, own := range measures[0] {
 		var mean, variance float64
 		for _, other := range measures[1:] {
@@ -73,10 +86,10 @@ func newLumpiness(ctx context.Context, p consensus.Problem, nulls int) (*Lumpine
 			variance += float64((other[m]-mean)*(other[m]-mean)) / float64(max(1, nulls-1))
 		}
 		misfit := math.Hypot(leastMisfit, misfitShare*mean)
-		lead := (own - mean) / math.Hypot(math.Sqrt(variance), misfit)
-		found.Lead += min(max(lead, -mostLead), mostLead) / float64(len(measures[0]))
+		ahead := (own - mean) / math.Hypot(math.Sqrt(variance), misfit)
+		lead += min(max(ahead, -mostLead), mostLead) / float64(len(measures[0]))
 	}
-	return found, nil
+	return lead, nil
 }
 
 // testSample draws observations. If they have too many features for a copula, it keeps their leading components.
@@ -166,7 +179,7 @@ func grade(valley float64, lumpiness Lumpiness, flat bool) Structure {
 // observed returns the item of each independent observation. Copies are such only where rows can be equal by
 // chance, as ratings can; elsewhere, copies and weights say nothing of the density. Every item is there at least once.
 func observed(p consensus.Problem) []int32 {
-	if !reference.Coarse(p.Points) {
+	if !reference.Crowded(p.Points) {
 		return matrix.Count(p.Items())
 	}
 	unit := max(slices.Min(p.Weights), matrix.Sum(p.Weights)/float64(max(mostCopies, p.Items())))

@@ -13,6 +13,8 @@ import (
 const (
 	// lowAgreement is where the result depends on the seed enough to say so.
 	lowAgreement = 0.8
+	// nearlySignificant is the p-value under which a verdict of no structure is doubtful.
+	nearlySignificant = 0.05
 	// tooFewToTest distinct items show no valley but a wide gap.
 	tooFewToTest = 12
 )
@@ -45,6 +47,8 @@ func (c *clusterPlan) explainCount() {
 		c.reasonf("%d distinct items are too few to tell these clusters from noise", c.prepared.Distinct)
 	case asked == 0 && structureless:
 		c.reasonf("found no clusters: the data has no more structure than one-peaked data of the same shape (p = %.2g), so any levels are only slices of one cloud; -k N divides it all the same", s.GetPValue())
+	case asked == 0 && c.fitted.K == 1 && c.options.GetMinSize() > 0:
+		c.reasonf("found no two clusters of at least %d items; lower --min-size", c.options.GetMinSize())
 	case asked == 0 && c.fitted.K == 1:
 		c.reasonf("found no clusters: no clear valley divides the data; -k N divides it all the same")
 	case asked == 0 && s.GetMethod() != choose.Communities && c.fitted.K == choice.Valleys:
@@ -55,7 +59,10 @@ func (c *clusterPlan) explainCount() {
 		c.warnf("these %d clusters are no better than noise would give: the data has no more structure than one-peaked data of the same shape (p = %.2g), so they may be slices of one cloud", asked, s.GetPValue())
 	}
 	if choice.Valleys > 1 && choice.Valleys != c.fitted.K {
-		c.reasonf("%d groups have valleys between them", choice.Valleys)
+		c.reasonf("valleys alone would give %d groups", choice.Valleys)
+	}
+	if structureless && s.GetPValue() < nearlySignificant {
+		c.warnf("the test for structure came close: p is %.2g, and under %g would count, so the levels may hold real groups", s.GetPValue(), choose.Significance)
 	}
 	if s.GetStructure() == choose.Overlapping {
 		c.reasonf("the clusters overlap: the data is lumpier than one-peaked data of the same shape (p = %.2g), but no clear gap parts them, so items on a border could go either way", s.GetPValue())

@@ -45,18 +45,37 @@ func Coarse[T float32 | float64](x matrix.Dense[T]) bool {
 	return true
 }
 
-// discrete reports whether two of some values are equal at least one time in fifty, as counts, ratings and flags are.
-func discrete(ascending []float64) bool {
-	const chance = 0.02
-	ties, run := 0, 0
+// Crowded reports whether distinct rows are Coarse, and so many that chance alone would make copies of
+// them: n · Π over the columns of the chance that two values are equal is at least a quarter.
+func Crowded(x matrix.Dense[float32]) bool {
+	if !Coarse(x) {
+		return false
+	}
+	n := float64(x.Rows)
+	expected := n
+	for j := range x.Cols {
+		expected *= (2*float64(ties(sortedColumn(x, j, 1))) + n) / (n * n)
+	}
+	return expected >= 0.25
+}
+
+// ties returns the number of pairs of equal values.
+func ties(ascending []float64) (pairs int) {
+	run := 0
 	for i := 1; i < len(ascending); i++ {
 		if run++; ascending[i] != ascending[i-1] {
 			run = 0
 		}
-		ties += run
+		pairs += run
 	}
-	n := float64(len(ascending))
-	return ties > 2 && float64(ties) >= chance*n*(n-1)/2
+	return pairs
+}
+
+// discrete reports whether two of some values are equal at least one time in fifty, as counts, ratings and flags are.
+func discrete(ascending []float64) bool {
+	const chance = 0.02
+	n, pairs := float64(len(ascending)), ties(ascending)
+	return pairs > 2 && float64(pairs) >= chance*n*(n-1)/2
 }
 
 // Dither spreads the values of discrete columns evenly over the steps between them, so
