@@ -142,6 +142,21 @@ func TestOnlyASkewedContinuumTakesLogs(t *testing.T) {
 	}
 }
 
+func TestASecondPeakOrAPileIsNoTail(t *testing.T) {
+	for _, rows := range []int{60, 2000} {
+		s := sheet{names: "income,wait,share,peaks,capped", numbers: generate(rows, 5, func(r *rand.Rand, i, j int) float64 {
+			low := 5 * logNormal(r, 0.8)
+			if i%3 > 0 {
+				return []float64{3e4 * logNormal(r, 1), r.ExpFloat64(), low, low, low}[j]
+			}
+			return []float64{3e4 * logNormal(r, 1), r.ExpFloat64(), 100 - 4*r.ExpFloat64(), 80 + 8*r.NormFloat64(), 60}[j]
+		})}
+		if said := steps(mustFit(t, s, Options{})); !strings.Contains(said, "skewed columns: income, wait\n") {
+			t.Errorf("%d rows: %s", rows, said)
+		}
+	}
+}
+
 func TestColumnsBesideAVector(t *testing.T) {
 	const length = 64
 	names := "n_tokens,price,score"

@@ -9,6 +9,7 @@ import (
 // tails is what decides whether a column takes logs.
 type tails struct {
 	cofactor float64 // for asinh(x / cofactor) if the column is skewed, and otherwise 0
+	lopsided bool    // the upper values lie far out, be they a tail or a second peak
 	high     float64 // the 95th percentile
 	top      float64 // the 99th
 	noisy    bool    // noise takes values a little below zero
@@ -36,10 +37,24 @@ func tailsOf(values []weighted) tails {
 		return t
 	}
 	low, median, high := quantile(positives, 0.025), quantile(positives, 0.5), quantile(positives, 0.975)
-	if high-median > skewedTails*(median-low) && math.Log(high/median) < skewedLogTails*math.Log(median/low) {
+	t.lopsided = high-median > skewedTails*(median-low) && math.Log(high/median) < skewedLogTails*math.Log(median/low)
+	if t.lopsided && thinsOut(positives) {
 		t.cofactor = linearShare * median
 	}
 	return t
+}
+
+// thinsOut compares the tenths of the values from about the median up. In a tail
+// the last is the widest; below a second peak or a pile, one that spans the valley is.
+func thinsOut(values []weighted) bool {
+	edge := quantile(values, 0.475)
+	var last, widest float64
+	for _, q := range []float64{0.575, 0.675, 0.775, 0.875, 0.975} {
+		next := quantile(values, q)
+		last, edge = next-edge, next
+		widest = max(widest, last)
+	}
+	return widest <= valleyWidth*last
 }
 
 func (f *fitter) tailsOfColumns(ctx context.Context, columns columnSet) ([]tails, error) {
@@ -57,7 +72,7 @@ func cytometryCofactor(columns []tails) float64 {
 		return 0
 	}
 	noisy := countOf(columns, func(t tails) bool { return t.noisy })
-	blank := countOf(columns, func(t tails) bool { return t.zeros >= massZeros && t.cofactor > 0 })
+	blank := countOf(columns, func(t tails) bool { return t.zeros >= massZeros && t.lopsided })
 	if 3*noisy < n && (n < fewestMassChannels || 2*blank < n) {
 		return 0
 	}

@@ -52,6 +52,9 @@ const (
 	skewedTails = 2.5
 	// If its logs are still this skewed, the tail is a distant group, which logs would only draw in.
 	skewedLogTails = 2
+	// A tenth of the values spans a valley if it is this many times as wide as the last tenth.
+	// In an exponential tail the ratio is at most 0.37, so chance seldom takes it so far.
+	valleyWidth = 1.5
 
 	// A vector has at least so many columns, and at most one other column stands beside each ten of them.
 	shortestVector, vectorPerOther = 32, 10
