@@ -19,7 +19,8 @@ func (s *sample) findHeader(line int, arriving bool) error {
 		return fault.Invalidf("--header must be auto, yes or no, not %s", quoted(s.options.Header))
 	}
 	s.findNumericColumns()
-	if titles := s.countTitles(); titles > 0 && !s.options.bare {
+	joined := s.options.Header != "no" && !s.options.bare && s.joinLevels()
+	if titles := s.countTitles(); titles > 0 && !s.options.bare && !joined {
 		s.rows = s.rows[titles:]
 		s.notef("passed over the title above row %d", line+strings.Count(s.text[:s.rows[0].start], "\n"))
 	}
@@ -27,7 +28,7 @@ func (s *sample) findHeader(line int, arriving bool) error {
 	var names []string
 	switch {
 	case s.options.Header == "no":
-	case s.options.Header == "yes" || s.isHeader(first.cells, s.rows[1:]) || s.isQuotedAlone():
+	case s.options.Header == "yes" || joined || s.isHeader(first.cells, s.rows[1:]) || s.isQuotedAlone():
 		names, s.rows = first.cells, s.rows[1:]
 	case first.comment >= 0:
 		names = s.commentedHeader(first.comment)
@@ -43,6 +44,9 @@ func (s *sample) findHeader(line int, arriving bool) error {
 	}
 	if s.header = names != nil; !s.header {
 		s.names = make([]string, s.width)
+		if s.options.Header != "no" {
+			s.doubtfulRow = line + strings.Count(s.text[:first.start], "\n")
+		}
 		return nil
 	}
 	if len(names) < s.width && !s.isEmptyColumn(s.width-1) {

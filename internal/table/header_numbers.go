@@ -8,34 +8,66 @@ import (
 )
 
 // isHeaderOfNumbers recognises the names that are numbers: years, pandas' count
-// from 0, and any under a first cell that is empty or says "id".
+// from 0 or its rising whole numbers, and any beside a first cell that is empty or says "id".
 func (s *sample) isHeaderOfNumbers(cells []string, below []record) bool {
 	ids := column(below, 0)
+	// Whatever wrote 0,1,2 as data would write other whole numbers without a point too.
+	writtenApart := len(cells)*len(below) >= 16 && isBare(cells[len(cells)-1]) &&
+		!slices.ContainsFunc(below, func(r record) bool { return slices.ContainsFunc(r.cells[1:], isBare) })
 	switch {
 	case s.kind(cells[0]) == wordCell:
-		return isIDName(cells[0]) || areYears(cells[1:]) && !areYears(below[0].cells[1:])
+		return isIDName(cells[0]) || areYears(cells[1:]) && !areYears(below[0].cells[1:]) ||
+			writtenApart && s.rise(cells[1:]) && !slices.ContainsFunc(cells[1:], isFractional)
 	case cells[0] == "" && !s.numeric[0]:
 		return !slices.Contains(ids, "")
 	case cells[0] == "":
 		n := min(len(ids), len(cells)-1)
+		rowNames := !slices.Contains(ids, "") && (!slices.ContainsFunc(ids, isFractional) || s.rise(ids))
 		return len(ids) > 1 && allDistinct(ids) &&
-			(n > 1 && slices.Equal(cells[1:n+1], ids[:n]) || countsFrom(0, cells[1:]) && countsFrom(0, ids[:2]))
+			(n > 1 && slices.Equal(cells[1:n+1], ids[:n]) || countsFrom(0, cells[1:]) && countsFrom(0, ids[:2]) ||
+				rowNames && allDistinct(cells) && (len(ids) >= fewestLateIDs || s.rise(cells[1:])))
 	case len(cells) < 2 || len(cells)*len(below) < 16 || !countsFrom(0, cells):
 		return false
 	}
 	if last := len(cells) - 1; s.options.Labels && last >= 2 && len(below) >= 8 && !slices.Contains(column(below, last), cells[last]) {
 		return true // as a label, no other item would have it
 	}
-	// Whatever wrote 0,1,2 as data would write other whole numbers without a point too.
-	bare := func(cell string) bool { return cell != "" && strings.Trim(cell, "-0123456789") == "" }
-	return len(cells) >= 8 && len(below) >= 8 && !isCount(below[0].cells) ||
-		!slices.ContainsFunc(below, func(r record) bool { return slices.ContainsFunc(r.cells, bare) })
+	return len(cells) >= 8 && len(below) >= 8 && !isCount(below[0].cells) || writtenApart && !slices.ContainsFunc(ids, isBare)
 }
 
-// isQuotedAlone reports whether the first row is all in quotes over rows with none, as R writes names that are numbers.
+func isBare(cell string) bool { return cell != "" && strings.Trim(cell, "-0123456789") == "" }
+
+// rise reports whether cells are three or more numbers, each above the last.
+func (s *sample) rise(cells []string) bool {
+	previous := math.Inf(-1)
+	for _, cell := range cells {
+		value, kind := s.read(cell)
+		if kind != numberCell || value <= previous {
+			return false
+		}
+		previous = value
+	}
+	return len(cells) >= 3
+}
+
+// isQuotedAlone reports whether the first row is all in quotes over numbers with none, as R writes names that are numbers.
 func (s *sample) isQuotedAlone() bool {
-	return len(s.rows) > 1 && s.point == '.' && !strings.Contains(s.text[s.rows[1].start:], `"`) &&
-		strings.Count(s.text[s.rows[0].start:s.rows[1].start], `"`) == 2*s.width && !slices.Contains(s.numeric, false)
+	names := s.rows[0].cells
+	// A cell such as "1,234" has its quotes for the delimiter's sake.
+	if len(s.rows) < 2 || strings.Count(s.text[s.rows[0].start:s.rows[1].start], `"`) != 2*len(names) ||
+		!slices.ContainsFunc(names, func(name string) bool { return s.kind(name) == numberCell && strings.IndexByte(name, s.delimiter) < 0 }) {
+		return false
+	}
+	// The first number after the row names decides.
+	for _, row := range s.rows[1:] {
+		for j, i := 0, row.start; j < len(row.cells); j++ {
+			if (j > 0 || s.width == 1) && s.kind(row.cells[j]) == numberCell {
+				return s.text[s.skipPadding(s.text, i)] != '"'
+			}
+			_, i, _ = s.cell(s.text, i)
+		}
+	}
+	return false
 }
 
 func countsFrom(first int, cells []string) bool {

@@ -32,13 +32,15 @@ func chooseID(names []string, roles []role, header bool, cells func(j int) []str
 	}
 	identifies := func(j int) bool {
 		ids := cells(j)
-		return allDistinct(ids) && !slices.Contains(ids, "") && (roles[j] == textRole || !slices.ContainsFunc(ids, isFractional))
+		return allDistinct(ids) && !slices.Contains(ids, "") && (roles[j] == textRole || j == first && names[j] == "" || !slices.ContainsFunc(ids, isFractional))
 	}
 	if j := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, "id") }); j >= 0 && (j == first || identifies(j)) {
 		return j, nil
 	}
 	unnamed := header && names[first] == ""
-	if (unnamed || isIDName(names[first])) && identifies(first) || unnamed && roles[first] == textRole {
+	// A lone word before names that are numbers names the index of a pivoted table.
+	pivoted := len(names) > first+3 && !isNumber(names[first]) && !slices.ContainsFunc(names[first+1:], func(name string) bool { return !isNumber(name) })
+	if (unnamed || header && pivoted || isIDName(names[first])) && identifies(first) || unnamed && roles[first] == textRole {
 		return first, nil
 	}
 	leading, numeric := true, !options.Labels && slices.Contains(roles, numberRole)

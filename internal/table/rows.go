@@ -32,6 +32,8 @@ type layout struct {
 	emptyRows bool
 	endMark   string // a line that is no row
 	footer    *footer
+	// doubtfulRow is the first row, if it was taken for data for want of evidence, and otherwise 0.
+	doubtfulRow int
 
 	commentedRows atomic.Int64 // that have been passed over
 }
@@ -254,6 +256,9 @@ func (l *layout) explain(s string, i, row, j int) error {
 		return fault.Invalidf("row %d, column %d: %s is in a column that has no name and was empty above", row, j+1, quoted(cells[j]))
 	case l.kind(cells[j]) == numberCell:
 		return infiniteError(row, j, l.names[j])
+	case row == l.doubtfulRow:
+		return fault.Invalidf("row %d, %s: %s is not a number, but the column is numeric; if the row names the columns, say --header yes; "+
+			"if not, mend the cell or call it missing with --na", row, columnName(j, l.names[j]), quoted(cells[j]))
 	}
 	return fault.Invalidf("row %d, %s: %s is not a number, but the column is numeric; mend the cell, call it missing with --na, or read the column as text with --text %d",
 		row, columnName(j, l.names[j]), quoted(cells[j]), j+1)

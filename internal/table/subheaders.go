@@ -5,6 +5,38 @@ import (
 	"strings"
 )
 
+// mostHeaderRows is how far down the end of a header is sought.
+const mostHeaderRows = 5
+
+// joinLevels makes one row, with names such as weight_mean, of pandas' header of several.
+// That header ends in a row which names the index and is otherwise empty.
+func (s *sample) joinLevels() bool {
+	top := s.rows[0].cells
+	end := slices.IndexFunc(s.rows[:min(len(s.rows)-1, mostHeaderRows)], func(r record) bool {
+		n := filled(r.cells)
+		return len(r.cells) == len(top) && n < len(top) && s.profile(r.cells[:n]).words == n && filled(top[1:n]) == 0
+	})
+	if end < 2 {
+		return false
+	}
+	names := s.rows[end].cells
+	index := filled(names)
+	// An item without values looks the same, so the rows above it must be unlike items.
+	repeats := !allDistinct(top[index:]) && s.profile(top[index:]).words == len(top)-index
+	if !repeats && (top[0] != "" || s.rows[1].cells[0] != "" && !s.numeric[0]) {
+		return false
+	}
+	for j := index; j < len(names); j++ {
+		names[j] = strings.Join(slices.DeleteFunc(column(s.rows[:end], j), func(part string) bool { return part == "" }), "_")
+	}
+	if index == 1 {
+		names[0] = "" // which marks the ids
+	}
+	s.notef("joined the %d rows of the header into one", end+1)
+	s.rows = s.rows[end:]
+	return true
+}
+
 // findSubheaders takes out the rows of words under the header: units, or, in a
 // table whose columns are the items, rows such as "class,ALL,AML" that describe them.
 func (s *sample) findSubheaders(line int) {
