@@ -13,13 +13,13 @@ const (
 	leastP = 0.001
 	// In one-peaked data of many kinds, one set in ten passes the decile, and the chance halves with each further step.
 	valleyDecile, valleyHalving = 1.45, 0.255
-	leadDecile, leadHalving     = 1.42, 0.195
+	leadDecile, leadHalving     = 1.2, 0.2
 	// A long cloud in many features has chance gaps. So there, a valley counts for this share unless the data has that lead.
 	unbackedShare, backingLead = 0.6, 1.0
 	// No reference fits real data exactly. This much of a measure, and this share of it, count as chance.
 	leastMisfit, misfitShare = 0.005, 0.04
 	// A lead in this range is within the noise of one trial from the level, and is the mean of so many.
-	closeFrom, closeTo, closeTrials = 1.5, 3.0, 5
+	closeFrom, closeTo, closeTrials = 1.3, 2.8, 5
 	// A measure counts for at most so many deviations, so that no single one makes structure.
 	mostLead = 5
 	// With more items, the misfit and not chance limits the test. More columns would make the copula slow.
