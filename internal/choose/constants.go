@@ -39,7 +39,7 @@ const (
 	// A small region had many places in which to be lucky, and pays these shares of the log of their number.
 	// With the factor, a dip or isolation is about as likely to arise by chance as a saddle.
 	saddleDiscount, dipDiscount, dipFactor = 0.25, 0.8, 0.45
-	// Isolation counts for regions under this share of the items. The ends of a long cloud in many features look isolated too.
+	// In many features the ends of a long cloud look isolated too, so there isolation counts only under this share of the items.
 	isolatedShare = 0.1
 	// dipsPerItem bounds the points that all dips of one tree project.
 	dipsPerItem = 2000

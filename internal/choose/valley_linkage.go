@@ -13,6 +13,7 @@ import (
 // make, and then crosses the shallowest. A region is known by one of its pieces.
 type valleyLinkage struct {
 	density   *valley.Density
+	flat      bool
 	items     float64
 	regions   []*valley.Region // nil once merged away
 	spanning  []bool           // the region spans a clear valley
@@ -21,8 +22,8 @@ type valleyLinkage struct {
 
 // merge takes over the borders, which connect all pieces. It sets the Tree, with
 // ranks for heights, the Evidence against each merge in their order, and Thin.
-func (t *ValleyTree) merge(ctx context.Context, density *valley.Density, borders *borders) error {
-	l := &valleyLinkage{density: density, spanning: make([]bool, len(borders.rows))}
+func (t *ValleyTree) merge(ctx context.Context, density *valley.Density, borders *borders, flat bool) error {
+	l := &valleyLinkage{density: density, flat: flat, spanning: make([]bool, len(borders.rows))}
 	for piece := range borders.rows {
 		l.regions = append(l.regions, density.Region(piece))
 		l.items += l.regions[piece].Size()
@@ -85,7 +86,7 @@ func (l *valleyLinkage) measure(a, b *valley.Region) (evidence, barrier float64)
 		evidence = max(min(evidence, saddle-d.ChanceGaps(small, large)), 0)
 	}
 	if saddle < certainEvidence && l.projected < dipsPerItem*l.items {
-		if small.Size() < isolatedShare*l.items {
+		if l.flat || small.Size() < isolatedShare*l.items {
 			evidence = max(evidence, discounted(d.Isolation(small)))
 		}
 		if dip := discounted(d.Dip(a, b)); dip > evidence && (!d.Thin(small) || !d.Thin(large)) {

@@ -56,7 +56,7 @@ func (t *ValleyTree) link(ctx context.Context, p consensus.Problem, tree hierarc
 	if err != nil {
 		return err
 	}
-	err = t.merge(ctx, density, t.borders(p.Ensemble, tree))
+	err = t.merge(ctx, density, t.borders(p.Ensemble, tree), flat(p))
 	// In many dimensions a union of clusters shows little of the valleys around it. But when
 	// one valley was crossed, all that were left had been measured, and were at least as deep.
 	for i := 1; i < len(t.Evidence) && !flat(p); i++ {
