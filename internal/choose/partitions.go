@@ -118,9 +118,11 @@ func partitionView(ctx context.Context, view matrix.Dense[float32], repeats int,
 	return found, ctx.Err()
 }
 
-// half returns one of the two halves of the partitions.
+// half returns one of the two halves of the partitions, or all of them if that half has none.
 func (all Partitions) half(i int) *Partitions {
-	all.All = slices.DeleteFunc(slices.Clone(all.All), func(p Partition) bool { return p.Half != i })
+	if own := slices.DeleteFunc(slices.Clone(all.All), func(p Partition) bool { return p.Half != i }); len(own) > 0 {
+		all.All = own
+	}
 	return &all
 }
 

@@ -1,8 +1,9 @@
 package valley
 
 import (
-	"sync"
 	"slices"
+	"sync"
+
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/matrix"
 	"github.com/concord/concord/internal/memory"

@@ -33,6 +33,18 @@ def test_it_gives_what_the_command_gives(plants):
     assert model.summary_ == json.loads(command(*flags, "--json"))
 
 
+def test_levels_are_those_that_the_command_writes(plants, tmp_path):
+    model = ConsensusClustering().fit(plants)
+    command("cluster", PLANTS, "--out", tmp_path / "result")
+    written = np.genfromtxt(tmp_path / "result" / "levels.csv", delimiter=",", names=True, dtype=None, encoding="utf-8")
+    assert written.dtype.names == ("id", *model.levels_)
+    assert list(written["id"]) == list(plants.index)
+    assert len(model.levels_) > 1
+    for name, labels in model.levels_.items():
+        np.testing.assert_array_equal(labels + 1, written[name])
+    np.testing.assert_array_equal(model.levels_[f"k{model.n_clusters_}"], model.labels_)
+
+
 def test_every_option_is_a_parameter():
     options = {
         field.name for message in (ClusterOptions, Resampling, Preparation) for field in message.DESCRIPTOR.fields
