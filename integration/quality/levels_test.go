@@ -93,3 +93,13 @@ func TestClassesThatTouchAreFoundWhateverTheSeed(t *testing.T) {
 		}
 	}
 }
+
+func TestAMethodThatWasAskedForTakesOnlyKFromTheLevels(t *testing.T) {
+	s := touching(3, 100, 2.4)
+	for _, method := range []string{"valley", "mixture"} {
+		summary := cluster(t, s.rows, &concordv1.ClusterOptions{Method: method, Runs: 20}).Summary.GetCluster()
+		if summary.GetStructure() != "overlapping" || summary.GetMethod() != method || summary.GetK() != s.parts {
+			t.Errorf("%s: %s, %d clusters by %s", method, summary.GetStructure(), summary.GetK(), summary.GetMethod())
+		}
+	}
+}

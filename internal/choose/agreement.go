@@ -27,7 +27,7 @@ type Choice struct {
 // results, or nil if there is only one run. Where k was not given, each half chooses its own.
 func (c Choice) Agree(ctx context.Context, p consensus.Problem, all *Partitions) (*float64, error) {
 	var j *judge
-	if c.ByCuts {
+	if c.ByCuts = c.ByCuts && c.Asked == 0; c.ByCuts {
 		j = newJudge(all)
 	}
 	p.K = c.K

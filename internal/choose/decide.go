@@ -112,7 +112,12 @@ func (d *decision) test(ctx context.Context) error {
 func (d *decision) structureless() bool { return d.Structure != nil && d.Structure.Grade == None }
 
 func (d *decision) byOwnMethod(ctx context.Context) (err error) {
-	if err := d.test(ctx); err != nil {
+	if d.Method == Auto || d.Method == Communities {
+		err = d.test(ctx)
+	} else if _, err = d.chooseK(ctx); d.ByCuts {
+		d.Asked = d.K // the method takes only the number from the communities, as if it had been given
+	}
+	if err != nil {
 		return err
 	}
 	field := newField(d.problem, d.parts.scaleTrees()...)
@@ -181,7 +186,7 @@ func (d *decision) byName(ctx context.Context, counted consensus.Problem) error 
 	return d.findLevels(ctx, voters)
 }
 
-// chooseK sets K for a method that makes no choice of its own.
+// chooseK tests, and sets K for a method that does not choose among the levels.
 func (d *decision) chooseK(ctx context.Context) (int, error) {
 	if err := d.test(ctx); err != nil {
 		return 0, err
