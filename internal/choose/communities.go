@@ -56,7 +56,7 @@ func (d *decision) communitiesMayWin() bool {
 	default:
 		// The valleys may give just the clusters asked for. Where they give more, the runs know how
 		// to join them better than communities that have seen only a sample.
-		borneOut := d.K == d.Valleys || d.K < d.Valleys && d.problem.Items() > sampledItems
+		borneOut := d.K == d.Valleys || d.K < d.Valleys && d.problem.Items() > SampledItems
 		return !borneOut && !flat(d.problem)
 	}
 }

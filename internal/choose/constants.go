@@ -77,7 +77,7 @@ const (
 // Communities and levels.
 const (
 	// Partitions are made of a sample of so many items, and cuts are measured on so many of those. Both cost their square.
-	sampledItems, probedItems = 4000, 1000
+	SampledItems, probedItems = 4000, 1000
 	// Fewer items have no neighbourhoods to compare.
 	fewestPartitioned = 8
 	// A smaller sample is partitioned this many items' worth of times, as its partitions vary more and cost less.

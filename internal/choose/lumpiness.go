@@ -63,15 +63,13 @@ func leadOver(ctx context.Context, p consensus.Problem, nulls int, r *rand.Rand)
 		return 0, err
 	}
 	for m, own := range measures[0] {
-		var mean, variance float64
-		for _, other := range measures[1:] {
-			mean += other[m] / float64(nulls)
+		others := make([]float64, nulls)
+		for i := range others {
+			others[i] = measures[1+i][m]
 		}
-		for _, other := range measures[1:] {
-			variance += float64((other[m]-mean)*(other[m]-mean)) / float64(max(1, nulls-1))
-		}
+		mean, deviation := matrix.MeanAndDeviation(others)
 		misfit := math.Hypot(leastMisfit, misfitShare*mean)
-		ahead := (own - mean) / math.Hypot(math.Sqrt(variance), misfit)
+		ahead := (own - mean) / math.Hypot(deviation, misfit)
 		lead += min(max(ahead, -mostLead), mostLead) / float64(len(measures[0]))
 	}
 	return lead, nil

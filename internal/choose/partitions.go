@@ -37,7 +37,7 @@ type Partition struct {
 
 func newPartitions(ctx context.Context, p consensus.Problem) (*Partitions, error) {
 	r := random.New(p.Seed, "partitions", 0)
-	n := min(p.Items(), sampledItems)
+	n := min(p.Items(), SampledItems)
 	all := &Partitions{Rows: spreadSample(p.Items(), n, r)}
 	if err := all.findNearest(ctx, p.Points); err != nil || n < fewestPartitioned {
 		return all, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime"
 
+	"github.com/concord/concord/internal/choose"
 	"github.com/concord/concord/internal/kernel"
 	"github.com/concord/concord/internal/prepare"
 	"github.com/concord/concord/internal/wire"
@@ -111,6 +112,6 @@ func (p *planner) foldExtra() int64 {
 
 // partitionMemory is for the views of a sample with their graphs, the distances of the probes, and the consensus trees.
 func partitionMemory(prepared prepareNote) int64 {
-	const sampled, perItem, copies = 4000, 12 << 10, 6
-	return int64(min(prepared.Points, sampled)) * (perItem + copies*4*int64(prepared.Width))
+	const perItem, copies = 12 << 10, 6
+	return int64(min(prepared.Points, choose.SampledItems)) * (perItem + copies*4*int64(prepared.Width))
 }

@@ -27,7 +27,14 @@ type labeller struct {
 }
 
 func (t *task) labeller(ctx context.Context) (l *labeller, err error) {
-	l = &labeller{fit: &nodev1.Fit{}, model: sync.OnceValues(func() (*wire.StoredModel, error) { return t.model(ctx) })}
+	fit := &nodev1.Fit{} // read before the model is, if the task has one
+	l = &labeller{fit: fit, model: sync.OnceValues(func() (*wire.StoredModel, error) {
+		m, err := t.model(ctx)
+		if votes := fit.GetFinestVotes(); err == nil && votes != nil {
+			m.Finer = &model.Finer{Votes: wire.DecodeVotes(votes), Within: fit.GetFinestWithin()}
+		}
+		return m, err
+	})}
 	if l.source, err = t.source(ctx, Main); err != nil {
 		return nil, err
 	}
@@ -53,15 +60,6 @@ func (l *labeller) load(ctx context.Context, t *task) (*prepare.Recipe, error) {
 		return nil, err
 	}
 	l.fitted = fittedPoints(l.fit)
-	if votes := l.fit.GetFinestVotes(); votes != nil {
-		l.model = sync.OnceValues(func() (*wire.StoredModel, error) {
-			m, err := t.model(ctx)
-			if err == nil {
-				m.Finer = &model.Finer{Votes: wire.DecodeVotes(votes), Within: l.fit.GetFinestWithin()}
-			}
-			return m, err
-		})
-	}
 	return t.recipe(ctx)
 }
 

@@ -157,7 +157,7 @@ func planRefit(p *planner) (*nodev1.Outcome, error) {
 	_, made, err := runSerial[none](p, "consensus", taskPlan{
 		step: stepSucceed, inputs: blobs.only(blobPoints, blobRecipe, blobPartitions, blobTrail, blobPrevious, outputModel),
 		memory: memory + 3*(totalSize(blobs[blobPrevious])+totalSize(blobs[outputModel])),
-		extra:  pieceMemory(folded.Prepared, baseK.High),
+		extra:  pieceMemory(folded.Prepared, baseK.High) + partitionMemory(folded.Prepared),
 		arguments: succeedArguments{
 			foldNote: folded, Lineage: lineage, Options: choose.Options{Method: method.Name, Leaves: min(leaves, max(streamLeaves, leavesPerCluster*int(options.GetK())))},
 			Items: stream.GetItems(), Span: wire.DecodeRetention(stream.GetOptions()).Span(stream.GetItems()),

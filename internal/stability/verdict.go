@@ -64,7 +64,7 @@ func standings(trials []Trial, leastDeviation float64, measure func(Trial) float
 		values[i] = measure(trial)
 	}
 	for i, value := range values {
-		mean, deviation := moments(slices.Concat(values[:i], values[i+1:]))
+		mean, deviation := matrix.MeanAndDeviation(slices.Concat(values[:i], values[i+1:]))
 		under[i] = (mean - value) / max(deviation, leastDeviation)
 	}
 	return under
@@ -138,14 +138,6 @@ func highest(values []float64) (best int, rivals []int) {
 	}
 	slices.Reverse(rivals)
 	return best, rivals
-}
-
-func moments(values []float64) (mean, deviation float64) {
-	mean = matrix.Sum(values) / float64(len(values))
-	for _, value := range values {
-		deviation += float64((value - mean) * (value - mean))
-	}
-	return mean, math.Sqrt(deviation / float64(max(1, len(values)-1)))
 }
 
 // pValue is the share of trials, this one included, whose lead is at least as
