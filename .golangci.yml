@@ -24,44 +24,21 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports point one way: cmd → client, server → coordinator, worker → job → mathematics.
+    # A line for each group, which imports only itself and the groups before it (docs/architecture.md).
+    # Each denies the whole module and allows those groups back, as the longer prefix wins.
     depguard:
       rules:
-        mathematics:
-          # Every package under internal, but for the edges.
-          files:
-            - "**/internal/**"
-            - "!$test"
-            - "!**/internal/{blob,certs,failure,job,memory,output,private,report,store,table,testenv,view,wire}/**"
-          deny:
-            - { pkg: github.com/concord/concord/proto, desc: the mathematics knows no protos }
-            - { pkg: google.golang.org, desc: the mathematics knows no protos }
-            - { pkg: os$, desc: the mathematics knows no files }
-            - { pkg: github.com/concord/concord/internal/job, desc: jobs use the mathematics }
-            - { pkg: github.com/concord/concord/internal/output, desc: the mathematics knows no files }
-            - { pkg: github.com/concord/concord/internal/store, desc: the mathematics knows no files }
-            - { pkg: github.com/concord/concord/internal/table, desc: the mathematics knows no files }
-            - { pkg: github.com/concord/concord/internal/wire, desc: the mathematics knows no protos }
-        below-coordinator-and-worker:
-          files: ["**/internal/**", "!$test"]
-          deny:
-            - { pkg: github.com/concord/concord/coordinator, desc: imports point down }
-            - { pkg: github.com/concord/concord/worker, desc: imports point down }
-        below-client-and-server:
-          files: ["**/internal/**", "**/coordinator/**", "**/worker/**", "!$test"]
-          deny:
-            - { pkg: github.com/concord/concord/client, desc: imports point down }
-            - { pkg: github.com/concord/concord/server, desc: imports point down }
-        light-client:
-          files: ["**/client/*.go", "!$test"]
-          deny:
-            - { pkg: github.com/concord/concord/server, desc: only client/embedded links the server }
-            - { pkg: github.com/concord/concord/coordinator, desc: only client/embedded links the server }
-            - { pkg: github.com/concord/concord/internal/job, desc: only client/embedded links the mathematics }
-        raft-behind-one-door:
-          files: ["$all", "!**/coordinator/replica/**", "!$test"]
-          deny:
-            - { pkg: github.com/hashicorp/raft, desc: only coordinator/replica knows raft }
+        core: { files: ["**/internal/core/**", "!$test"], list-mode: lax, deny: &module [{ pkg: github.com/concord/concord, desc: imports point down }], allow: [&core github.com/concord/concord/internal/core] }
+        num: { files: ["**/internal/num/**", "!$test"], list-mode: lax, deny: *module, allow: [*core, &num github.com/concord/concord/internal/num] }
+        data: { files: ["**/internal/data/**", "!$test"], list-mode: lax, deny: *module, allow: [*core, *num, &data github.com/concord/concord/internal/data] }
+        method: { files: ["**/internal/method/**", "!$test"], list-mode: lax, deny: *module, allow: [*core, *num, *data, &method github.com/concord/concord/internal/method] }
+        node: { files: ["**/internal/node/**", "!$test"], list-mode: lax, deny: *module, allow: [*core, *num, *data, *method, &proto github.com/concord/concord/proto, &node github.com/concord/concord/internal/node] }
+        render: { files: ["**/internal/render/**", "!$test"], list-mode: lax, deny: *module, allow: [*core, *num, *data, *method, *proto, *node, github.com/concord/concord/internal/render] }
+        job: { files: ["**/internal/job/**", "!$test"], list-mode: lax, deny: *module, allow: [*proto, &internal github.com/concord/concord/internal] }
+        cluster: { files: ["**/coordinator/**", "**/worker/**", "!$test"], list-mode: lax, deny: *module, allow: [*proto, *internal, github.com/concord/concord/coordinator] }
+        client: { files: ["**/client/*.go", "!$test"], list-mode: lax, deny: *module, allow: [*core, *num, *data, *proto, *node] }
+        mathematics: { files: ["**/internal/{num,method,data/prepare}/**", "!$test"], deny: [{ pkg: os$, desc: it knows no files }, { pkg: google.golang.org, desc: it knows no protos }] }
+        raft: { files: ["$all", "!**/coordinator/replica/**", "!$test"], deny: [{ pkg: github.com/hashicorp/raft, desc: only coordinator/replica knows raft }] }
   exclusions:
     presets: [std-error-handling]
 

@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/concord/concord/internal/table"
+	"github.com/concord/concord/internal/data/table"
 )
 
 func init() {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/score"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/num/score"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 
-	"github.com/concord/concord/internal/certs"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/certs"
 )
 
 // Options says where a cluster is and who is calling.

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

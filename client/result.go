@@ -7,9 +7,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/memory"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

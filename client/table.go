@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
 )
 
 type (

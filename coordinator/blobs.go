@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -20,7 +20,7 @@ import (
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/schedule"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -9,13 +9,13 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

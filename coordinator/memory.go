@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 )
 
 // beatEvery is how often a call that waits for memory says that it is alive.

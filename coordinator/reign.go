@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/concord/concord/coordinator/schedule"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

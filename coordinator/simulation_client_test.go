@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/concord/concord/coordinator/schedule"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

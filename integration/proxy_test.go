@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/certs"
+	"github.com/concord/concord/internal/node/certs"
 	"github.com/concord/concord/internal/testenv"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -25,7 +25,7 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/client/embedded"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/store"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/concord/concord/internal/private"
+	"github.com/concord/concord/internal/node/private"
 
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
@@ -21,8 +21,8 @@ import (
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/failure"
 )
 
 // The roles. A certificate has one as its organisational unit.

@@ -15,9 +15,9 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/certs"
-	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/node/certs"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/worker"

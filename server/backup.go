@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/node/blob"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

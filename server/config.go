@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/store"
 )
 
 // Config describes a coordinator. Only Data and Listen are required.

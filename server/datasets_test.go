@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/node/failure"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

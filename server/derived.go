@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/concord/concord/coordinator"
-	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/schedule"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/store"
 	"github.com/concord/concord/worker"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

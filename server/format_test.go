@@ -11,7 +11,7 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

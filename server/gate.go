@@ -9,9 +9,9 @@ import (
 
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/store"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -19,7 +19,7 @@ import (
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/replica"
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 )
 
 // leaderWait is how long a call waits for an election. It is well under the

@@ -11,11 +11,11 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
-	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

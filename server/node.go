@@ -14,8 +14,8 @@ import (
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/schedule"
-	"github.com/concord/concord/internal/blob"
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/worker"

@@ -5,9 +5,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/table"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/data/table"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

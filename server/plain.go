@@ -14,10 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/memory"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -6,7 +6,7 @@ import (
 	"net"
 	"testing"
 
-	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/core/packed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/core/packed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

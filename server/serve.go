@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/concord/concord/internal/private"
+	"github.com/concord/concord/internal/node/private"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
@@ -22,9 +22,9 @@ import (
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/schedule"
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/worker"

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/worker"

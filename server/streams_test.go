@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/node/failure"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 	"github.com/concord/concord/worker"
 )

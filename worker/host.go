@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	machine "github.com/pbnjay/memory"

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -24,8 +24,8 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/client/embedded"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/table"
+	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/num/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

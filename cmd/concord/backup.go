@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/output"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/render/output"
 )
 
 func backupCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/data/dataset"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/certs"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/certs"
 )
 
 // connectionFlags say where the cluster is and who is calling.

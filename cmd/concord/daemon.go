@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/worker"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/output"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/render/output"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

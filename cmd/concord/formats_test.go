@@ -16,8 +16,8 @@ import (
 	"testing"
 
 	"github.com/concord/concord/coordinator/state"
+	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/testenv"
-	"github.com/concord/concord/internal/wire"
 )
 
 var record = flag.Bool("record", false, "write the fixture of this version's stored formats")

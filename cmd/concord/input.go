@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/table"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/data/table"
 )
 
 // input is files that make one table. With no reading flags they are read as they are.

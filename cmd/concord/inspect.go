@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/data/dataset"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/concord/concord/internal/table"
+	"github.com/concord/concord/internal/data/table"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
 )
 
 func computingCommands() []*cobra.Command {

@@ -8,8 +8,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/output"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/render/output"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

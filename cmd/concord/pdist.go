@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/num/distance"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

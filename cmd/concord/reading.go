@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/table"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/table"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

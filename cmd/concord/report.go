@@ -10,10 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/figure"
-	"github.com/concord/concord/internal/output"
-	"github.com/concord/concord/internal/report"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/render/figure"
+	"github.com/concord/concord/internal/render/output"
+	"github.com/concord/concord/internal/render/report"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
 	"github.com/concord/concord/internal/job"
-	"github.com/concord/concord/internal/prepare"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

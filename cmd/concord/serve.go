@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/concord/concord/internal/certs"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/certs"
+	"github.com/concord/concord/internal/node/store"
 	"github.com/concord/concord/server"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/concord/concord/internal/data/table"
 	"github.com/concord/concord/internal/job"
-	"github.com/concord/concord/internal/table"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

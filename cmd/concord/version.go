@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/concord/concord/internal/kernel"
+	"github.com/concord/concord/internal/num/kernel"
 )
 
 // release is what the Go toolchain stamped: the module's tag, or its commit.

@@ -9,11 +9,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/coordinator"
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
 	"github.com/concord/concord/internal/job"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -12,10 +12,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -5,19 +5,19 @@ import (
 	"context"
 	"time"
 
-	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/data/dataset"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
 	"google.golang.org/grpc/status"
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/failure"
 	"github.com/concord/concord/internal/job"
-	"github.com/concord/concord/internal/online"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/method/online"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/concord/concord/coordinator"
-	"github.com/concord/concord/internal/blob"
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/online"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/method/online"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

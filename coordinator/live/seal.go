@@ -7,8 +7,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/coordinator"
-	"github.com/concord/concord/internal/online"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/method/online"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

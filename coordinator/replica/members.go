@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 )
 
 // Member is a coordinator. Its id is made with its data directory.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 )
 
 // patience is how long a follower waits for its leader, and a leader for its

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/concord/concord/internal/private"
+	"github.com/concord/concord/internal/node/private"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

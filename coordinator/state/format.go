@@ -3,7 +3,7 @@ package state
 import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/concord/concord/internal/failure"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

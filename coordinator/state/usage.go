@@ -1,7 +1,7 @@
 package state
 
 import (
-	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

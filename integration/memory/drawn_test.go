@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/failure"
+	"github.com/concord/concord/internal/node/failure"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/blob"
+	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/job"
-	"github.com/concord/concord/internal/memory"
-	"github.com/concord/concord/internal/store"
+	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	"github.com/concord/concord/server"
 )

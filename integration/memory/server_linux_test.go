@@ -17,7 +17,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/concord/concord/internal/certs"
+	"github.com/concord/concord/internal/node/certs"
 
 	"golang.org/x/sys/unix"
 

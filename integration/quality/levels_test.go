@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/score"
+	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/num/score"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/client/embedded"
-	"github.com/concord/concord/internal/score"
+	"github.com/concord/concord/internal/num/score"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/client/embedded"
-	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/core/packed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/testenv"
 )
 

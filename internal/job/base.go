@@ -3,13 +3,13 @@ package job
 import (
 	"cmp"
 
-	"github.com/concord/concord/internal/base"
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/hierarchy"
-	"github.com/concord/concord/internal/pam"
-	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/base"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/hierarchy"
+	"github.com/concord/concord/internal/num/pam"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

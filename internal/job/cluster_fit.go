@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/concord/concord/internal/choose"
+	"github.com/concord/concord/internal/method/choose"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

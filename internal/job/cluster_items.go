@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/hierarchy"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/hierarchy"
+	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

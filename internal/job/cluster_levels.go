@@ -3,9 +3,9 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/numbering"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

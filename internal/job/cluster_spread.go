@@ -3,7 +3,7 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/choose"
+	"github.com/concord/concord/internal/method/choose"
 )
 
 // On many points, most of the consensus is left to the workers: the parts

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/score"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/num/score"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

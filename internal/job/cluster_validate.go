@@ -3,9 +3,9 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/score"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/score"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

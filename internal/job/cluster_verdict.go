@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/choose"
+	"github.com/concord/concord/internal/method/choose"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/view"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/render/view"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

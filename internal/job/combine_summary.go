@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/num/numbering"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

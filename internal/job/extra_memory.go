@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"runtime"
 
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/kernel"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/kernel"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

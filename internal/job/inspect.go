@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

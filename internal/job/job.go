@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

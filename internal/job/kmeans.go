@@ -8,13 +8,13 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/kmeans"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/score"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/kmeans"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/num/score"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

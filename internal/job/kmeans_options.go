@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/kmeans"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/kmeans"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

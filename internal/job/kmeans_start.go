@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/kmeans"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/num/kmeans"
+	"github.com/concord/concord/internal/num/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -5,8 +5,8 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/concord/concord/internal/model"
-	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/num/numbering"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

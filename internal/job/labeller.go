@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/model"
-	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/numbering"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/hierarchy"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/hierarchy"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

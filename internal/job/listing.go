@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/memory"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/parallel"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/num/distance"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -3,10 +3,10 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

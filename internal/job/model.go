@@ -3,9 +3,9 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

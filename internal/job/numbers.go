@@ -3,10 +3,10 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/matrix"
 )
 
 // numberTable returns, as they are, the numeric columns that are no annotations, and their names.

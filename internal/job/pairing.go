@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/fault"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
 )
 
 // itemList is the rows of a table, with their ids if it has any.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/model"
-	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

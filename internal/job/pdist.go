@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/num/distance"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

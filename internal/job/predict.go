@@ -5,9 +5,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/model"
-	"github.com/concord/concord/internal/numbering"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/num/numbering"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

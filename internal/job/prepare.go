@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/memory"
+	"github.com/concord/concord/internal/core/memory"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/kmeans"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/kmeans"
+	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

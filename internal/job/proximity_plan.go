@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/distance"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/num/distance"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

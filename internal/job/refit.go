@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
+	"github.com/concord/concord/internal/data/dataset"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/online"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/online"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

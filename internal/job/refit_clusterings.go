@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/online"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/online"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/numbering"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

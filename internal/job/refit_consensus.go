@@ -5,13 +5,13 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/model"
-	"github.com/concord/concord/internal/online"
-	"github.com/concord/concord/internal/parallel"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/method/online"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/kmeans"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/model"
-	"github.com/concord/concord/internal/online"
-	"github.com/concord/concord/internal/parallel"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/method/online"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/kmeans"
+	"github.com/concord/concord/internal/num/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/resample"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/method/resample"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

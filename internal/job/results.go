@@ -5,11 +5,11 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/hierarchy"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/hierarchy"
+	"github.com/concord/concord/internal/num/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

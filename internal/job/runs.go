@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/kernel"
-	"github.com/concord/concord/internal/model"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/random"
-	"github.com/concord/concord/internal/resample"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/core/random"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/method/resample"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/kernel"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/concord/concord/internal/base"
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/packed"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/method/base"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

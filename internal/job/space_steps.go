@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/concord/concord/internal/base"
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/kernel"
-	"github.com/concord/concord/internal/kmeans"
-	"github.com/concord/concord/internal/parallel"
-	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/base"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/kernel"
+	"github.com/concord/concord/internal/num/kmeans"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 

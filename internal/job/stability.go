@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/resample"
-	"github.com/concord/concord/internal/stability"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/resample"
+	"github.com/concord/concord/internal/method/stability"
+	"github.com/concord/concord/internal/num/distance"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -3,9 +3,9 @@ package job
 import (
 	"cmp"
 
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/resample"
-	"github.com/concord/concord/internal/stability"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/method/resample"
+	"github.com/concord/concord/internal/method/stability"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

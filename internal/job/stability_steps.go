@@ -3,12 +3,12 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/base"
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/packed"
-	"github.com/concord/concord/internal/stability"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/method/base"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/stability"
+	"github.com/concord/concord/internal/num/numbering"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

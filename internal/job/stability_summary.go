@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/concord/concord/internal/choose"
-	"github.com/concord/concord/internal/stability"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/stability"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

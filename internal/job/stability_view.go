@@ -3,7 +3,7 @@ package job
 import (
 	"context"
 
-	"github.com/concord/concord/internal/matrix"
+	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/figure"
-	"github.com/concord/concord/internal/hierarchy"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/wire"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/hierarchy"
+	"github.com/concord/concord/internal/render/figure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/concord/concord/internal/dendrogram"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/hierarchy"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/numbering"
-	"github.com/concord/concord/internal/prepare"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/num/hierarchy"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/render/dendrogram"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/concord/concord/internal/distance"
-	"github.com/concord/concord/internal/fault"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/score"
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/num/distance"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/score"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -5,11 +5,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/internal/consensus"
-	"github.com/concord/concord/internal/dataset"
-	"github.com/concord/concord/internal/matrix"
-	"github.com/concord/concord/internal/prepare"
-	"github.com/concord/concord/internal/view"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/render/view"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 

@@ -8,16 +8,24 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
 
+// root is found before any test leaves its package's folder.
+var root = func() string {
+	folder, _ := os.Getwd()
+	for folder != filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}()
+
 // Root returns a path inside the repository.
-func Root(elem ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elem...)...)
-}
+func Root(elem ...string) string { return filepath.Join(append([]string{root}, elem...)...) }
 
 // Data returns a path inside the folder of public data, which CONCORD_DATA names.
 // Without that folder the test is skipped, even when CI is set.

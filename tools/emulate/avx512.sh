@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the AVX-512 kernels on a processor that lacks them: boots Linux in Bochs, runs
-# the tests of internal/kernel and a few jobs, and compares the jobs' bytes with this machine's.
+# the tests of internal/num/kernel and a few jobs, and compares the jobs' bytes with this machine's.
 #
 #   apt-get install bochs bochs-term bochsbios vgabios busybox-static cpio isolinux syslinux-common xorriso
 #   tools/emulate/avx512.sh VMLINUZ    # from Debian's linux-image-*-cloud-amd64, say
@@ -11,7 +11,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"/{disc,here,root/{bin,dev,proc,tmp}}
 
-go test -c -ldflags=-s -o "$work/root/bin/kernel.test" ./internal/kernel
+go test -c -ldflags=-s -o "$work/root/bin/kernel.test" ./internal/num/kernel
 go build -ldflags=-s -o "$work/root/bin/concord" ./cmd/concord
 cp tools/emulate/jobs.sh "$work/root"
 cd "$work"

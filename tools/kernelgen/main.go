@@ -1,4 +1,4 @@
-// Command kernelgen writes the amd64 assembly of internal/kernel. Each kernel is
+// Command kernelgen writes the amd64 assembly of internal/num/kernel. Each kernel is
 // described once, in a file of its own, and generated for both vector widths.
 package main
 

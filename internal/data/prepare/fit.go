@@ -1,0 +1,255 @@
+package prepare
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+)
+
+// RecipeRows is how many distinct rows a recipe is fitted on, if there are so many.
+const RecipeRows = 20_000
+
+// MostLevels is how many values of a category are told apart.
+const MostLevels = 256
+
+// Fitted is a recipe, with the points that it makes of the table that it was fitted on.
+type Fitted struct {
+	Recipe *Recipe
+	Points Points
+	Report Report
+
+	binding   *Binding
+	drawn     sample
+	drawnKeys []uint64
+}
+
+// Fit finds a recipe for a table, and prepares its distinct usable rows, or a
+// weighted sample of limit of them. The result depends on neither the order of
+// the rows nor how they are stored. By default missing values are filled, and
+// normalising, scaling and projection are decided from the data.
+func Fit(ctx context.Context, source *dataset.Source, o Options, limit int, seed uint64) (*Fitted, error) {
+	f, err := newFitter(ctx, source, o.Or(clusteringDefaults), false)
+	if err != nil {
+		return nil, err
+	}
+	limit = min(limit, source.Rows())
+	if err := f.fit(ctx, limit, seed); err != nil {
+		return nil, err
+	}
+	return f.finish(ctx, limit)
+}
+
+// finish prepares the first limit rows of the sample.
+func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
+	drawn := f.sample.first(limit)
+	points, keys, err := pointsOf(ctx, f.binding, drawn)
+	if err != nil {
+		return nil, err
+	}
+	if leaders := nearCopies(points.Dense, max(fewestCopyGroups, f.options.Clusters)); leaders != nil {
+		all := points.Rows
+		points = points.mergeInto(leaders, keys)
+		f.report.stepf("counted %d rows as copies of others, from which they hardly differ", all-points.Rows)
+	}
+	f.report.Distinct -= len(drawn.rows) - points.Rows
+	return &Fitted{f.recipe, points, f.report, f.binding, drawn, keys}, nil
+}
+
+var clusteringDefaults = Options{Missing: Fill, Scale: Auto, PCA: Auto, Normalize: Auto, Doubt: true}
+
+// fitter builds a recipe step by step. Its binding applies the steps found so far.
+type fitter struct {
+	source  *dataset.Source
+	options Options
+	uses    []Use
+	weights *Column
+	recipe  *Recipe
+	binding *Binding
+	census  *census
+	sample  sample
+	report  Report
+
+	draws      int // how many rows the sample is to have
+	seed       uint64
+	keepCensus bool // for a Table; otherwise it goes once the sample is drawn, as it may be large
+
+	survey        *survey
+	normalization string // Auto until it is settled
+}
+
+// newFitter chooses the columns. With textToo, every category is a feature.
+func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo bool) (*fitter, error) {
+	schema := source.Schema
+	f := &fitter{source: source, options: o, report: Report{Items: source.Rows(), Columns: len(schema.Columns)}}
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	if source.Rows() == 0 {
+		return nil, fault.Invalidf("there are no items: %s", f.shape())
+	}
+	if err := requireObservations(ctx, source, o); err != nil {
+		return nil, err
+	}
+	var err error
+	if f.uses, err = chooseColumns(ctx, source, o, textToo); err != nil {
+		return nil, err
+	}
+	f.recipe = &Recipe{TableColumns: len(schema.Columns), IDName: schema.IDName, Missing: o.Missing, Unit: 1}
+	var annotations []string
+	for i, use := range f.uses {
+		switch column := ColumnOf(schema, i); {
+		case use.Role == Feature:
+			f.recipe.Numbers = append(f.recipe.Numbers, column)
+		case use.Role == Category:
+			f.recipe.Categories = append(f.recipe.Categories, column)
+		case use.Role == Weight:
+			f.weights = &column
+			f.report.stepf("weighted the items by %.60s", column.Label())
+		case use.Reason != "" && len(o.Columns) == 0:
+			annotations = append(annotations, column.Label()+" ("+use.Reason+")")
+		}
+	}
+	if f.report.Features = len(f.recipe.Numbers) + len(f.recipe.Categories); f.report.Features == 0 {
+		return nil, fault.Invalidf("no column can be a feature, as none holds measurements or categories: %s", f.shape())
+	}
+	if len(annotations) > 0 {
+		f.report.stepf("not used as features: %s; --columns chooses others", Listed(annotations))
+	}
+	f.sortFeatures()
+	f.takeNormalization()
+	return f, f.bind()
+}
+
+// sortFeatures leaves the toolbox its table's order, in which it reports centroids.
+func (f *fitter) sortFeatures() {
+	if f.options.Doubt {
+		sortByName(f.recipe.Numbers)
+		sortByName(f.recipe.Categories)
+	}
+}
+
+// takeNormalization takes the one that the options or the file's format name.
+func (f *fitter) takeNormalization() {
+	if f.normalization = f.options.Normalize; f.normalization == Auto && f.source.Schema.Holds == dataset.Counts {
+		f.normalization = dataset.Counts
+	}
+	f.startNormalization()
+}
+
+func (f *fitter) shape() string { return Shape(f.report.Items, f.report.Columns) }
+
+func (f *fitter) bind() (err error) {
+	f.binding, err = f.recipe.Bind(f.source.Schema)
+	return err
+}
+
+// fit draws a sample of at least limit rows, if there are so many, and finds each step from it.
+func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
+	f.draws, f.seed = max(limit, RecipeRows), seed
+	if err := f.drawSample(ctx); err != nil {
+		return err
+	}
+	if err := f.recognise(ctx); err != nil {
+		return err
+	}
+	f.reportGaps()
+	s := f.sample.first(RecipeRows)
+	f.fitLevels(s)
+	if err := f.fitNormalization(ctx, s); err != nil {
+		return err
+	}
+	if err := f.bind(); err != nil {
+		return err
+	}
+	if err := f.fitScale(ctx, s); err != nil {
+		return err
+	}
+	return f.fitProjection(ctx, s, seed)
+}
+
+func (f *fitter) drawSample(ctx context.Context) error {
+	if f.census == nil {
+		if err := f.count(ctx); err != nil {
+			return err
+		}
+	}
+	drawn, distinct, err := f.census.draw(ctx, f.draws+1, f.seed) // the last only sets the others' weights
+	if err != nil {
+		return err
+	}
+	if f.report.Distinct = distinct; distinct == 0 {
+		return fault.Invalidf("every usable row has weight 0 in %s", describe(*f.weights))
+	}
+	f.releaseCensus()
+	f.sample, err = gather(ctx, f.source, f.binding, drawn)
+	return err
+}
+
+func (f *fitter) releaseCensus() {
+	if !f.keepCensus {
+		f.census = nil
+	}
+}
+
+// count takes the census.
+func (f *fitter) count(ctx context.Context) error {
+	c, err := takeCensus(ctx, f.source, f.binding, f.weights)
+	if err != nil {
+		return err
+	}
+	if c.usable == 0 {
+		return fault.Invalidf("every row has %s: %s", f.whyUnusable(), f.shape())
+	}
+	f.census, f.report.Usable, f.report.Missing = c, c.usable, c.missing
+	return nil
+}
+
+func (f *fitter) whyUnusable() string {
+	if f.options.Missing == Drop {
+		return "a missing value"
+	}
+	return "nothing usable"
+}
+
+func (f *fitter) reportGaps() {
+	missing, unusable := f.report.Missing, f.report.Items-f.report.Usable
+	if !f.recipe.countsOnly() {
+		missing -= unusable * f.report.Features
+	}
+	if f.options.Missing == Fill && missing > 0 {
+		how := "by its column's median"
+		if f.fillsFromDonors() {
+			how = "from a similar row"
+		}
+		f.report.stepf("filled %s (a number %s)", fault.Counted(missing, "missing value"), how)
+	}
+	if unusable > 0 {
+		f.report.stepf("left out %s with %s", fault.Counted(unusable, "row"), f.whyUnusable())
+	}
+}
+
+// fitLevels gives each category its commonest values. Any other is at the same distance from them all.
+func (f *fitter) fitLevels(s sample) {
+	for c := range f.recipe.Categories {
+		category := &f.recipe.Categories[c]
+		weights := map[string]float64{}
+		for i, r := range s.rows {
+			weights[f.binding.level(r, c)] += s.weights[i]
+		}
+		delete(weights, "")
+		levels := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
+			return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
+		})
+		if len(levels) > MostLevels {
+			f.report.warnf("%s has %d different values; only the commonest %d are told apart", describe(*category), len(levels), MostLevels)
+		}
+		category.Levels = slices.Sorted(slices.Values(levels[:min(len(levels), MostLevels)]))
+	}
+	if len(f.recipe.Categories) > 0 {
+		f.report.stepf("used as categories: %s", listColumns(f.recipe.Categories))
+	}
+}

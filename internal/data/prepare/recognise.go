@@ -1,0 +1,110 @@
+package prepare
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+)
+
+// recognise settles what the options leave to the values: which of them are missing, which
+// columns are features, and how rows are normalised. It draws the sample again if that changes it.
+func (f *fitter) recognise(ctx context.Context) error {
+	f.survey = takeSurvey(f.binding, f.sample)
+	if f.options.Doubt && f.normalization == Auto && f.options.Missing != Refuse {
+		if err := f.findCodes(ctx); err != nil {
+			return err
+		}
+	}
+	choosesColumns := f.options.Doubt && len(f.options.Columns) == 0
+	if choosesColumns {
+		if err := f.setAside(ctx, f.survey.besideVector(f.recipe.Numbers), "beside a vector"); err != nil {
+			return err
+		}
+	}
+	if err := f.settleNormalization(ctx); err != nil {
+		return err
+	}
+	if choosesColumns && f.normalization == None {
+		return f.setAsideIdle(ctx)
+	}
+	return nil
+}
+
+func (f *fitter) settleNormalization(ctx context.Context) error {
+	if f.normalization != Auto {
+		return nil
+	}
+	if len(f.recipe.Categories) > 0 || f.isWideTable() {
+		f.normalization = None
+		return nil
+	}
+	f.normalization = f.survey.normalization()
+	if f.normalization != dataset.Counts && f.normalization != Terms {
+		return nil
+	}
+	err := f.requireCounts(ctx)
+	if errors.Is(err, fault.ErrInvalid) { // a negative value, in a row that the survey did not read
+		f.normalization = Log
+		f.startNormalization()
+		return f.drawSample(ctx)
+	}
+	return err
+}
+
+// isWideTable reports whether the columns, however many, are a table of different things.
+func (f *fitter) isWideTable() bool {
+	whole := shareOf(f.survey.columns, func(c columnSurvey) bool { return c.fractions == 0 })
+	return mixesWholeNumbers(whole) && f.survey.zeros < termZeros && shareOf(f.recipe.Numbers, isPhrase) > 0.5
+}
+
+// requireCounts counts the rows again, now that one that counts nothing is not usable.
+func (f *fitter) requireCounts(ctx context.Context) error {
+	usable := f.report.Usable
+	f.startNormalization()
+	if err := f.count(ctx); err != nil {
+		return err
+	}
+	if f.report.Usable < usable {
+		return f.drawSample(ctx)
+	}
+	f.releaseCensus()
+	return nil
+}
+
+// setAside makes annotations of some of the features.
+func (f *fitter) setAside(ctx context.Context, columns []Column, reason string) error {
+	if len(columns) == 0 {
+		return nil
+	}
+	aside := map[int]bool{}
+	for _, column := range columns {
+		aside[column.Index] = true
+		if f.uses != nil {
+			f.uses[column.Index] = Use{Annotation, reason}
+		}
+	}
+	isAside := func(c Column) bool { return aside[c.Index] }
+	f.recipe.Numbers = slices.DeleteFunc(f.recipe.Numbers, isAside)
+	f.recipe.Categories = slices.DeleteFunc(f.recipe.Categories, isAside)
+	f.recipe.Aside = append(f.recipe.Aside, columns...)
+	f.report.Features -= len(columns)
+	f.report.stepf("not used as features: %s (%s); --columns chooses others", listColumns(columns), reason)
+	return f.startAgain(ctx)
+}
+
+// startAgain counts, draws and surveys the rows anew, as the recipe now reads them.
+func (f *fitter) startAgain(ctx context.Context) error {
+	f.startNormalization()
+	if err := f.bind(); err != nil {
+		return err
+	}
+	f.census = nil
+	if err := f.drawSample(ctx); err != nil {
+		return err
+	}
+	f.survey = takeSurvey(f.binding, f.sample)
+	return nil
+}

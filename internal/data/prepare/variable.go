@@ -1,0 +1,73 @@
+package prepare
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/num/matrix"
+)
+
+// moments sums a column's values other than zero, each less the first of them.
+type moments struct{ shift, weight, sum, squares, missing float64 }
+
+func (m *moments) add(value, weight float64) {
+	if math.IsNaN(value) {
+		m.missing += weight
+		return
+	}
+	if m.weight == 0 {
+		m.shift = value
+	}
+	d := value - m.shift
+	m.weight += weight
+	m.sum += weight * d
+	m.squares += weight * d * d
+}
+
+// variance takes the rest of the total weight to be zeros.
+func (m moments) variance(total float64) float64 {
+	if m.weight == 0 {
+		return 0
+	}
+	total -= m.missing
+	mean := m.shift + m.sum/m.weight
+	return (m.squares - m.sum*m.sum/m.weight + mean*mean*m.weight*max(total-m.weight, 0)/total) / total
+}
+
+// mostVariable returns, ascending, the n Numbers of largest variance after normalising.
+func mostVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, error) {
+	const batchRows = 512
+	columns := make([]moments, len(b.numbers))
+	batch := make([][]entry, batchRows)
+	total := 0.0
+	for lo := 0; lo < len(s.rows); lo += batchRows {
+		rows := s.rows[lo:min(lo+batchRows, len(s.rows))]
+		err := parallel.With(ctx, len(rows), func() func(int) error {
+			reader := screener{Binding: b}
+			return func(i int) error {
+				reader.entries = batch[i]
+				batch[i] = reader.normalised(rows[i])
+				return nil
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, entries := range batch[:len(rows)] {
+			total += s.weights[lo+i]
+			for _, e := range entries {
+				columns[e.column].add(e.value, s.weights[lo+i])
+			}
+		}
+	}
+	order, variances := matrix.Count(len(columns)), make([]float64, len(columns))
+	for j := range order {
+		variances[j] = columns[j].variance(total)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(variances[b], variances[a]), cmp.Compare(a, b)) })
+	slices.Sort(order[:n])
+	return order[:n], nil
+}

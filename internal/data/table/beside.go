@@ -1,0 +1,131 @@
+package table
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
+)
+
+// Beside puts tables of Float32 cells side by side. If all have ids, rows are joined by
+// id, and an item that a table lacks has missing values there; otherwise they are
+// joined in order. Each column's name starts with that of its table.
+func Beside(tables []dataset.Reader, names []string) (dataset.Reader, error) {
+	b := &beside{schema: &dataset.Schema{}}
+	for i, table := range tables {
+		whole, err := readFloat32(table)
+		if err != nil {
+			return nil, err
+		}
+		b.parts = append(b.parts, whole)
+		for _, column := range table.Schema().Columns {
+			if len(table.Schema().Columns) == 1 {
+				column.Name = names[i]
+			} else if column.Name != "" {
+				column.Name = names[i] + ":" + column.Name
+			}
+			b.schema.Columns = append(b.schema.Columns, column)
+		}
+	}
+	b.forgetRowNumbers()
+	differ := slices.ContainsFunc(b.parts, func(c *dataset.Chunk) bool { return !slices.Equal(c.IDs, b.parts[0].IDs) })
+	if differ && !slices.ContainsFunc(b.parts, func(c *dataset.Chunk) bool { return c.IDs == nil }) {
+		return b, b.joinByID(names)
+	}
+	b.rows = b.parts[0].Rows
+	for i, part := range b.parts {
+		if part.Rows != b.rows {
+			return nil, fault.Invalidf("%s has %d items and %s has %d, and not every file has ids to join them by", names[0], b.rows, names[i], part.Rows)
+		}
+		if b.ids == nil {
+			b.ids = part.IDs
+		} else if part.IDs != nil && !slices.Equal(part.IDs, b.ids) {
+			return nil, fault.Invalidf("the ids of %s differ from an earlier file's, and not every file has ids to join them by", names[i])
+		}
+	}
+	return b, nil
+}
+
+func readFloat32(table dataset.Reader) (*dataset.Chunk, error) {
+	whole := &dataset.Chunk{}
+	return whole, each(table.Next, func(c *dataset.Chunk) error {
+		whole.Rows, whole.IDs, whole.Float32 = whole.Rows+c.Rows, append(whole.IDs, c.IDs...), append(whole.Float32, c.Float32...)
+		return nil
+	})
+}
+
+type beside struct {
+	schema     *dataset.Schema
+	parts      []*dataset.Chunk
+	ids        []string
+	sources    [][]int32 // by table, then item: its row there, or −1; nil if joined in order
+	rows, next int
+}
+
+// forgetRowNumbers drops the ids 1, 2, … of a table if another shows that they only number its rows.
+func (b *beside) forgetRowNumbers() {
+	for _, part := range b.parts {
+		if slices.ContainsFunc(b.parts, func(other *dataset.Chunk) bool { return dataset.MereRowNumbers(part.IDs, other.IDs) }) {
+			part.IDs = nil
+		}
+	}
+}
+
+// joinByID lists the items in order of appearance.
+func (b *beside) joinByID(names []string) error {
+	items := map[string]int{}
+	for t, part := range b.parts {
+		known := len(b.ids)
+		rows := slices.Repeat([]int32{-1}, known)
+		for row, id := range part.IDs {
+			item, seen := items[id]
+			if !seen {
+				item, items[id], b.ids, rows = len(b.ids), len(b.ids), append(b.ids, id), append(rows, -1)
+			}
+			if rows[item] >= 0 {
+				return fault.Invalidf("%s has the id %s twice, so the files cannot be joined by id", names[t], quoted(id))
+			}
+			rows[item] = int32(row)
+		}
+		if t > 0 && len(b.ids) == known+part.Rows {
+			return fault.Invalidf("%s shares no id with the files before it, but each file must label the same items", names[t])
+		}
+		b.sources = append(b.sources, rows)
+	}
+	b.rows = len(b.ids)
+	return nil
+}
+
+func (b *beside) Schema() *dataset.Schema { return b.schema }
+
+func (b *beside) Next() (*dataset.Chunk, error) {
+	const cellsPerChunk = 1 << 18
+	lo, hi := b.next, min(b.rows, b.next+1+cellsPerChunk/max(16, len(b.schema.Columns)))
+	if b.next = hi; lo == hi {
+		return nil, io.EOF
+	}
+	c := &dataset.Chunk{Rows: hi - lo, Float32: make([]float32, 0, (hi-lo)*len(b.schema.Columns))}
+	if b.ids != nil {
+		c.IDs = b.ids[lo:hi]
+	}
+	for item := lo; item < hi; item++ {
+		for t, part := range b.parts {
+			row, width := item, len(part.Float32)/max(1, part.Rows)
+			if b.sources != nil {
+				if row = -1; item < len(b.sources[t]) {
+					row = int(b.sources[t][item])
+				}
+			}
+			if row >= 0 {
+				c.Float32 = append(c.Float32, part.Float32[row*width:][:width]...)
+				continue
+			}
+			for range width {
+				c.Float32 = append(c.Float32, float32(math.NaN()))
+			}
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,99 @@
+package choose
+
+import (
+	"context"
+
+	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/num/score"
+)
+
+// Choice is what it takes to repeat a verdict.
+type Choice struct {
+	Method string
+	K      int
+	Asked  int // the K of the problem
+	// Valleys is the number of groups that valleys part, if that was measured.
+	Valleys int
+	// ByCuts says that K was chosen among the cuts of a consensus tree, which had the Borders of so many groups.
+	ByCuts  bool
+	Borders int
+	// Candidate is the method of the runs' best candidate, and Scale is its scale.
+	Candidate string
+	Scale     Scale
+}
+
+// Agree repeats the choice on two halves of the runs and of the partitions, and returns the ARI of the
+// results, or nil if there is only one run. Where k was not given, each half chooses its own.
+func (c Choice) Agree(ctx context.Context, p consensus.Problem, all *Partitions) (*float64, error) {
+	var j *judge
+	if c.ByCuts = c.ByCuts && c.Asked == 0; c.ByCuts {
+		j = newJudge(all)
+	}
+	p.K = c.K
+	return agreement(ctx, p, func(half consensus.Problem, _ []int, i int) ([]int32, error) {
+		if c.Asked > 0 && c.Method == Communities {
+			if labels, err := cutAt(ctx, p, all.half(i), c.K); labels != nil || err != nil {
+				return labels, err
+			}
+		}
+		labels, k, err := c.repeatCandidate(ctx, half)
+		if err != nil || !c.ByCuts {
+			return labels, err
+		}
+		own := all.half(i)
+		tree, ranked, err := rankCuts(ctx, p, own, j.by(own), labels, k)
+		if len(ranked) == 0 {
+			return labels, err
+		}
+		return tree.labels(ranked[0].K), nil
+	})
+}
+
+// repeatCandidate returns the clusters that the best candidate makes of some runs, and their number.
+func (c Choice) repeatCandidate(ctx context.Context, p consensus.Problem) (labels []int32, k int, err error) {
+	if c.ByCuts && c.Borders == 1 {
+		return make([]int32, p.Items()), 1, nil
+	}
+	method := c.Candidate
+	if p.K = c.Asked; p.K == 0 {
+		method = Valley // to count by
+	}
+	tree, err := newScaleTree(ctx, p, rough(p), c.Scale, method)
+	if err != nil {
+		return nil, 0, err
+	}
+	if k = c.Asked; k == 0 {
+		own := Verdict{Counts: rankCounts([]ScaleTree{tree})}
+		if k = c.Valleys; own.Behind(k) > dissent {
+			k = own.Counts[0].K
+		}
+	}
+	f := newField(p, tree)
+	return f.partition(f.scales[0], k, c.Candidate), k, nil
+}
+
+// agreement deals the runs out in order of size, so that both halves span every scale.
+func agreement(ctx context.Context, p consensus.Problem, repeat func(half consensus.Problem, runs []int, i int) ([]int32, error)) (*float64, error) {
+	if p.Runs() < 2 {
+		return nil, nil
+	}
+	if p.K == 1 {
+		return new(1.0), nil
+	}
+	var halves [2][]int
+	for rank, run := range p.ByClusters() {
+		halves[rank%2] = append(halves[rank%2], run)
+	}
+	var labels [2][]int32
+	err := parallel.Try(ctx, 2, func(i int) (err error) {
+		half := p
+		half.Ensemble = p.Select(halves[i])
+		labels[i], err = repeat(half, halves[i], i)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return new(score.ARI(labels[0], labels[1], p.Weights)), nil
+}

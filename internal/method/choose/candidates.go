@@ -1,0 +1,173 @@
+package choose
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/num/score"
+)
+
+// Candidate is the clusters that one method makes of the runs of one scale.
+type Candidate struct {
+	Method    string
+	Low, High int // the fewest and the most clusters in its runs
+	// Score is its mean ARI with all candidates, the better ones counting for more.
+	Score float64
+
+	scale  *scaleRuns
+	labels []int32
+	merit  float64
+}
+
+// field is an ensemble's trees, laid out for comparing the candidates that they give.
+type field struct {
+	problem consensus.Problem
+	scales  []*scaleRuns
+	bands   func() []band
+}
+
+// scaleRuns is a scale's trees with its runs.
+type scaleRuns struct {
+	ScaleTree
+	ensemble *consensus.Ensemble
+}
+
+func newField(p consensus.Problem, trees ...ScaleTree) *field {
+	f := &field{problem: p, bands: sync.OnceValue(func() []band { return newBands(p.Ensemble) })}
+	for _, t := range trees {
+		f.scales = append(f.scales, &scaleRuns{t, p.Select(runsAt(p.Ensemble, t.Scale))})
+	}
+	return f
+}
+
+// candidates builds k clusters by a method at every scale, and returns them best first.
+// Valleys is the number of clusters that those alone would give.
+func (f *field) candidates(ctx context.Context, k, valleys int, method string) ([]Candidate, error) {
+	var all []Candidate
+	for _, s := range f.scales {
+		methods := []string{method}
+		if method == Auto || method == Communities {
+			methods = []string{Average, Valley}
+			if s.Scale == fine && !flat(f.problem) && k >= manyClusters && valleys >= manyValleys {
+				methods = append(methods, Mixture)
+			}
+		}
+		for _, m := range methods {
+			all = append(all, Candidate{Method: m, Low: slices.Min(s.ensemble.Clusters), High: slices.Max(s.ensemble.Clusters), scale: s})
+		}
+	}
+	err := parallel.For(ctx, len(all), func(i int) {
+		all[i].labels = f.partition(all[i].scale, k, all[i].Method)
+		all[i].merit = f.merit(all[i], k)
+	})
+	if err != nil {
+		return nil, err
+	}
+	rankCandidates(all, f.problem.Weights)
+	i := slices.IndexFunc(all, func(c Candidate) bool { return c.Method == Mixture })
+	if i > 0 && all[i].merit > all[0].merit-mixtureAllowance {
+		all = slices.Concat(all[i:i+1], all[:i], all[i+1:])
+	}
+	return all, nil
+}
+
+// rankCandidates puts first the candidate most like the good ones. Merit alone would favour
+// whichever had best fitted the chance gaps of the sample; here it only weighs the votes.
+func rankCandidates(all []Candidate, weights []float64) {
+	best := slices.MaxFunc(all, func(a, b Candidate) int { return cmp.Compare(a.merit, b.merit) }).merit
+	votes, total := make([]float64, len(all)), 0.0
+	for i, c := range all {
+		votes[i] = math.Exp2((c.merit - best) / meritScale * math.Log2E)
+		total += votes[i]
+	}
+	for i := range all {
+		for j := range all {
+			all[i].Score += score.ARI(all[i].labels, all[j].labels, weights) * votes[j] / total
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
+}
+
+// completed makes a candidate again if its tree started from fewer groups than it may.
+func (f *field) completed(ctx context.Context, c Candidate, k, leaves int) (Candidate, error) {
+	if c.scale.Exact || c.scale.Leaves >= leaves {
+		return c, nil
+	}
+	tree, err := newScaleTree(ctx, f.problem, leaves, c.scale.Scale, c.Method)
+	if err != nil {
+		return c, err
+	}
+	c.scale = &scaleRuns{tree, c.scale.ensemble}
+	c.labels = f.partition(c.scale, k, c.Method)
+	return c, nil
+}
+
+func (f *field) partition(s *scaleRuns, k int, method string) (labels []int32) {
+	p := f.problem
+	p.Ensemble, p.K = s.ensemble, k
+	switch t := s.Valleys; {
+	case method == Average || k > len(t.Weights):
+		labels = consensus.Cut(s.itemTree(), p.Weights, k, p.Floor(), nil)
+	case method == Valley:
+		labels = t.cut(p)
+	default:
+		tree := newMixture(p, t.Of, len(t.Weights)).link(t.borders(f.problem.Ensemble, s.itemTree()))
+		labels = t.spread(consensus.Cut(tree, t.Weights, k, p.MinSize, nil))
+	}
+	p.Settle(labels)
+	// In a few dimensions even a coarse base cluster is a compact patch; in more, it mixes what is far apart.
+	if flat(p) {
+		smooth(f.bands()[:bands-1], labels, k)
+	} else {
+		smooth(f.bands()[min(s.Scale.Low, 2):][:3], labels, k)
+	}
+	return labels
+}
+
+// flat reports whether the points have so few dimensions that density is easy to measure.
+func flat(p consensus.Problem) bool { return p.Points.Cols <= fewDimensions }
+
+// merit is minus the mean log of the normalised cut on the three finer bands. A Valley candidate gains
+// valleyBonus · log(the evidence of its last split / that of the next), taken between 0 and 1.
+func (f *field) merit(c Candidate, k int) (merit float64) {
+	judges := f.bands()[2:]
+	for _, judge := range judges {
+		cut := 0.0
+		for _, leak := range judge.leaks(c.labels, k) {
+			cut += leak
+		}
+		merit -= math.Log(cut) / float64(len(judges))
+	}
+	if c.Method == Valley && k > 1 {
+		last, next := max(1, c.scale.Valleys.split(k)), max(1, c.scale.Valleys.split(k+1))
+		merit += float64(valleyBonus * min(max(math.Log(last/next), 0), 1))
+		if !flat(f.problem) {
+			merit -= valleyPenalty
+		}
+	}
+	return merit
+}
+
+// voters returns a candidate's runs and the coarser bands, which see doubts that the
+// finer ones cannot. A band must keep most of every cluster to itself, and have no
+// cluster so far below its own size that it would take that for outliers.
+func (f *field) voters(c Candidate, k int) []int {
+	shares, total := make([]float64, k), 0.0
+	for item, weight := range f.problem.Weights {
+		shares[c.labels[item]] += weight
+		total += weight
+	}
+	at, smallest := c.scale.Scale, slices.Min(shares)/total
+	for ; at.Low > 0; at.Low-- {
+		band := f.bands()[at.Low-1]
+		if smallest*float64(slices.Min(band.Clusters)) < leastBaseShare || slices.Max(band.leaks(c.labels, k)) > mostLeak {
+			break
+		}
+	}
+	return runsAt(f.problem.Ensemble, at)
+}

@@ -1,0 +1,43 @@
+package neighbour
+
+import (
+	"math"
+
+	"github.com/concord/concord/internal/num/matrix"
+)
+
+// Shortlist is the nearest things so far, nearest first: each is the bits of a
+// squared distance and then a name, so that the lowest name wins a tie.
+type Shortlist []uint64
+
+// Shortlists returns empty lists of one length, as rows.
+func Shortlists(n, length int) matrix.Dense[uint64] {
+	lists := matrix.New[uint64](n, length)
+	for i := range lists.Data {
+		lists.Data[i] = math.MaxUint64
+	}
+	return lists
+}
+
+// Offer enters some things at their squared distances, and passes over the one whose list it is.
+func (s Shortlist) Offer(names []int32, distances []float32, own int32) {
+	last := s[len(s)-1]
+	for i, name := range names[:len(distances)] {
+		entry := uint64(math.Float32bits(distances[i]))<<32 | uint64(uint32(name))
+		if entry >= last || name == own {
+			continue
+		}
+		for place, held := range s { // without a branch to mispredict
+			s[place], entry = min(held, entry), max(held, entry)
+		}
+		last = s[len(s)-1]
+	}
+}
+
+// Names appends those in the list, and -1 for each empty place.
+func (s Shortlist) Names(dst []int32) []int32 {
+	for _, entry := range s {
+		dst = append(dst, int32(uint32(entry)))
+	}
+	return dst
+}

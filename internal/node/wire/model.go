@@ -1,0 +1,112 @@
+package wire
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/num/matrix"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// ModelFormat is the version of model.pb that this build writes.
+const ModelFormat = 2
+
+// EncodeRun returns the message for a run. The two share memory.
+func EncodeRun(r model.Run) *nodev1.ModelRun {
+	return &nodev1.ModelRun{Features: r.Features, Centroids: packed.Bytes(r.Centroids.Data), Radii: packed.Bytes(r.Radii), Detours: packed.Bytes(r.Detours)}
+}
+
+// EncodeVotes returns the message for a vote table. The two share memory.
+func EncodeVotes(v *consensus.Votes) *nodev1.Votes {
+	return &nodev1.Votes{K: int32(v.K), Starts: packed.Bytes(v.Starts), Clusters: packed.Bytes(v.Clusters), Shares: packed.Bytes(v.Shares)}
+}
+
+// StoredModel is a model file, decoded.
+type StoredModel struct {
+	model.Model
+	AllRuns []model.Run // with those that do not vote
+	Recipe  *prepare.Recipe
+	Numbers []int32 // for each cluster; none until a job has numbered them
+}
+
+// DecodeModel reads a model file, and refuses one whose parts do not fit together.
+func DecodeModel(file []byte) (*StoredModel, error) {
+	var m nodev1.Model
+	if err := proto.Unmarshal(file, &m); err != nil || m.GetFormat() == 0 {
+		return nil, fault.Invalidf("the model is not a model.pb written by concord, or is damaged")
+	}
+	if m.GetFormat() > ModelFormat {
+		return nil, fault.Invalidf("the model has format %d, but this version reads up to format %d: upgrade concord", m.GetFormat(), ModelFormat)
+	}
+	recipe, err := DecodeRecipe(m.GetRecipe())
+	if err != nil {
+		return nil, err
+	}
+	s := &StoredModel{Model: model.Model{Votes: DecodeVotes(m.GetVotes()), Fence: m.GetFence()}, Recipe: recipe, Numbers: m.GetNumbers()}
+	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > 0 && soundNumbers(s.Numbers, s.Votes.K)
+	for _, message := range m.GetRuns() {
+		run, ok := DecodeRun(message, recipe.Width())
+		s.AllRuns, sound = append(s.AllRuns, run), sound && ok
+	}
+	s.Runs = s.AllRuns
+	if sound = sound && allBelow(m.GetVoters(), len(s.Runs)); sound && len(m.GetVoters()) > 0 {
+		s.Runs = matrix.Pick(s.Runs, m.GetVoters())
+	}
+	for _, run := range s.Runs {
+		bases += run.Centroids.Rows
+	}
+	if !sound || !soundVotes(s.Votes, bases) {
+		return nil, fault.Invalidf("the model is damaged or cut short: its parts do not fit together")
+	}
+	return s, nil
+}
+
+// DecodeRun is the inverse of EncodeRun, for points of the given width.
+func DecodeRun(m *nodev1.ModelRun, width int) (r model.Run, ok bool) {
+	r = model.Run{Features: m.GetFeatures(), Radii: packed.Values[float32](m.GetRadii()), Detours: packed.Values[float32](m.GetDetours())}
+	r.Centroids = matrix.Dense[float32]{Rows: len(r.Radii), Cols: width, Data: packed.Values[float32](m.GetCentroids())}
+	if r.Features != nil {
+		r.Centroids.Cols = len(r.Features)
+	}
+	k := r.Centroids.Rows
+	return r, k > 0 && k <= consensus.MostClusters && len(r.Detours) == k && len(r.Centroids.Data) == k*r.Centroids.Cols && allBelow(r.Features, width)
+}
+
+// DecodeVotes is the inverse of EncodeVotes.
+func DecodeVotes(m *nodev1.Votes) *consensus.Votes {
+	return &consensus.Votes{
+		K: int(m.GetK()), Starts: packed.Values[int32](m.GetStarts()),
+		Clusters: packed.Values[int32](m.GetClusters()), Shares: packed.Values[float32](m.GetShares()),
+	}
+}
+
+func soundVotes(v *consensus.Votes, bases int) bool {
+	return v.K > 0 && v.K <= len(v.Clusters) && len(v.Starts) == bases+1 && len(v.Shares) == len(v.Clusters) &&
+		slices.IsSorted(v.Starts) && allBelow(v.Starts, len(v.Clusters)+1) && allBelow(v.Clusters, v.K)
+}
+
+func allBelow(values []int32, limit int) bool {
+	return !slices.ContainsFunc(values, func(v int32) bool { return v < 0 || int(v) >= limit })
+}
+
+func soundNumbers(numbers []int32, k int) bool {
+	return numbers == nil || (len(numbers) == k && allBelow(numbers, k+1) && !slices.Contains(numbers, 0))
+}
+
+// LabelUsable labels rows lo to hi-1 of a block. One that is not usable gets the cluster -1.
+func (s *StoredModel) LabelUsable(ctx context.Context, block prepare.Block, lo, hi int, out model.Labels) error {
+	rows := make([]int32, 0, hi-lo)
+	for row := lo; row < hi; row++ {
+		if out.Clusters[row] = -1; block.Usable[row] {
+			rows = append(rows, int32(row))
+		}
+	}
+	return s.Label(ctx, block.Dense, rows, out)
+}

@@ -1,0 +1,80 @@
+// Package matrix is the dense table of numbers that the mathematics shares.
+package matrix
+
+import "github.com/concord/concord/internal/core/memory"
+
+// Dense lies row by row in Data.
+type Dense[T any] struct {
+	Rows, Cols int
+	Data       []T
+}
+
+// New returns a matrix of zeros.
+func New[T any](rows, cols int) Dense[T] {
+	return Dense[T]{Rows: rows, Cols: cols, Data: memory.Table[T](rows, cols)}
+}
+
+// Row returns row i, in place.
+func (m Dense[T]) Row(i int) []T {
+	return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols]
+}
+
+// Span returns rows lo to hi-1, in place.
+func (m Dense[T]) Span(lo, hi int) Dense[T] {
+	return Dense[T]{Rows: hi - lo, Cols: m.Cols, Data: m.Data[lo*m.Cols : hi*m.Cols]}
+}
+
+// Select returns a copy of the given rows, in the order given.
+func (m Dense[T]) Select(rows []int32) Dense[T] {
+	selected := New[T](len(rows), m.Cols)
+	for i, row := range rows {
+		copy(selected.Row(i), m.Row(int(row)))
+	}
+	return selected
+}
+
+// SelectColumns returns a copy of the given columns, in the order given.
+func (m Dense[T]) SelectColumns(columns []int32) Dense[T] {
+	selected := New[T](m.Rows, len(columns))
+	for i := range m.Rows {
+		from, to := m.Row(i), selected.Row(i)
+		for j, column := range columns {
+			to[j] = from[column]
+		}
+	}
+	return selected
+}
+
+// Pick returns the values at the given places, in the order given.
+func Pick[T any](values []T, places []int32) []T {
+	picked := memory.Make[T](len(places))
+	for i, place := range places {
+		picked[i] = values[place]
+	}
+	return picked
+}
+
+// Count returns 0, 1, …, n-1.
+func Count(n int) []int32 {
+	numbers := memory.Make[int32](n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
+}
+
+// Sum adds the values in order. gonum's sum rounds differently with their alignment.
+func Sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+// Dot adds the products in order.
+func Dot(u, v []float64) (sum float64) {
+	for i, value := range u {
+		sum += value * v[i]
+	}
+	return sum
+}
