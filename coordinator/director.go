@@ -9,7 +9,7 @@ import (
 
 	"github.com/concord/concord/coordinator/schedule"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -20,7 +20,7 @@ import (
 const maxRedos = 5
 
 // Plan is job.Advance.
-type Plan func(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*job.Round, *nodev1.Outcome, error)
+type Plan func(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*plan.Round, *nodev1.Outcome, error)
 
 // director keeps the scheduler supplied with the open round of each running job,
 // and proposes what the results mean. It learns of their effect through sync.
@@ -107,7 +107,7 @@ func (r *openRound) submit(tasks []*nodev1.Task) {
 }
 
 // advance runs the plan. Its faults must fail the job alone, for they would recur on every leader.
-func (r *openRound) advance() (round *job.Round, outcome *nodev1.Outcome, err error) {
+func (r *openRound) advance() (round *plan.Round, outcome *nodev1.Outcome, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("the job's plan panicked: %v", p)

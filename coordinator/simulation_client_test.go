@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -155,7 +155,7 @@ func plainResult(options jobtest.Options) []byte {
 	for _, chunk := range simulatedChunks {
 		data.Chunks = append(data.Chunks, &nodev1.StoredChunk{Blob: must(blobs.Put(ctx, chunk))})
 	}
-	work := &nodev1.Work{Spec: options.Spec(), Datasets: map[string]*nodev1.StoredDataset{job.Main: data}}
+	work := &nodev1.Work{Spec: options.Spec(), Datasets: map[string]*nodev1.StoredDataset{plan.Main: data}}
 	var finished [][]*nodev1.TaskOutput
 	for {
 		round, outcome, _ := jobtest.Advance(work, finished)

@@ -85,7 +85,7 @@ func (r *derivedRead) finishSend(ctx context.Context, turns <-chan time.Time) er
 	}
 }
 
-// readOnly is the job.Blobs of a derivation.
+// readOnly is the plan.Blobs of a derivation.
 type readOnly struct{ keeper blob.Keeper }
 
 func (r readOnly) Get(ctx context.Context, b *nodev1.Blob) ([]byte, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -201,13 +202,13 @@ func TestPredictLabelsNewItemsAsTheJobDid(t *testing.T) {
 func TestFaultsOfTheInputOrThePlanFailOnlyTheJob(t *testing.T) {
 	engine := Engine{
 		Check: jobtest.Check,
-		Plan: func(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*job.Round, *nodev1.Outcome, error) {
+		Plan: func(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*plan.Round, *nodev1.Outcome, error) {
 			if work.GetSpec().GetSeed() == 1 {
 				panic("a bug")
 			}
 			return jobtest.Advance(work, finished)
 		},
-		Execute: func(context.Context, job.Blobs, *nodev1.Task) (*nodev1.TaskOutput, error) {
+		Execute: func(context.Context, plan.Blobs, *nodev1.Task) (*nodev1.TaskOutput, error) {
 			return nil, fault.Invalidf("row 2 is \xff")
 		},
 	}

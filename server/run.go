@@ -12,6 +12,7 @@ import (
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -113,7 +114,7 @@ func storeInlineTables(ctx context.Context, writer *blob.Writer, request *concor
 	tables := map[string]*concordv1.Table{}
 	maps.Copy(tables, request.GetOtherTables())
 	if request.GetTable() != nil {
-		tables[job.Main] = request.GetTable()
+		tables[plan.Main] = request.GetTable()
 	}
 	if len(tables) > maxInlineTables {
 		return fault.TooLargef("the request holds %d tables, and the limit is %d", len(tables), maxInlineTables)
@@ -122,7 +123,7 @@ func storeInlineTables(ctx context.Context, writer *blob.Writer, request *concor
 		if work.Datasets[role] != nil {
 			return fault.Invalidf("the table %q is both named and given inline", role)
 		}
-		if work.Datasets[role], err = store(ctx, writer, tables[role]); err != nil && role != job.Main {
+		if work.Datasets[role], err = store(ctx, writer, tables[role]); err != nil && role != plan.Main {
 			err = fmt.Errorf("%s: %w", role, err)
 		}
 		if err != nil {

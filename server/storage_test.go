@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/failure"
 	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -37,7 +37,7 @@ func TestDamagedPartitionsAreComputedAgain(t *testing.T) {
 	s, options := newStore(), jobtest.Options{Runs: 6}
 	var combines, runs atomic.Int32
 	engine := hashEngine
-	engine.Execute = func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+	engine.Execute = func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 		if inputs := task.GetInputs()["in"].GetBlobs(); task.GetStep() == jobtest.Combine && combines.Add(1) == 1 {
 			_, _ = s.Put(ctx, inputs[1].GetName(), []byte("rot")), s.Delete(ctx, inputs[4].GetName())
 		} else if task.GetStep() == jobtest.Run {
@@ -56,7 +56,7 @@ func TestWorkerReportsADamagedInput(t *testing.T) {
 	t.Parallel()
 	n, options := start(t, Config{NoWorker: true}), jobtest.Options{Runs: 2}
 	var damaged atomic.Bool
-	startWorker(t, n.options(), worker.Config{Slots: 1, Execute: func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+	startWorker(t, n.options(), worker.Config{Slots: 1, Execute: func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 		if !damaged.Swap(true) {
 			_ = n.Store.Put(ctx, task.GetInputs()["in"].GetBlobs()[0].GetName(), []byte("rot"))
 		}
@@ -119,7 +119,7 @@ func TestDeletingFreesAllButWhatIsInUse(t *testing.T) {
 	t.Parallel()
 	ctx, options, written := t.Context(), jobtest.Options{Runs: 1}, newGate()
 	engine := hashEngine
-	engine.Execute = func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+	engine.Execute = func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 		output, err := jobtest.Execute(ctx, blobs, task)
 		written.pass(ctx)
 		return output, err

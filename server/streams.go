@@ -16,7 +16,7 @@ import (
 	"github.com/concord/concord/coordinator/live"
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/core/fault"
-	"github.com/concord/concord/internal/job"
+	streamjob "github.com/concord/concord/internal/job/stream"
 	"github.com/concord/concord/internal/method/online"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
@@ -86,7 +86,7 @@ func (s streamService) CreateStream(ctx context.Context, request *concordv1.Crea
 		options.Preparation = nil
 	}
 	command, record, err := s.newCreate(c, state.Stream, streamCreation{request})
-	if err := cmp.Or(checkStreamName(request.GetName()), err, checkSpec(&concordv1.JobSpec{Preparation: options.GetPreparation()}), job.CheckStream(options)); err != nil {
+	if err := cmp.Or(checkStreamName(request.GetName()), err, checkSpec(&concordv1.JobSpec{Preparation: options.GetPreparation()}), streamjob.Check(options)); err != nil {
 		return nil, err
 	}
 	if request.GetReuse() {

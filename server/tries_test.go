@@ -10,8 +10,8 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -28,7 +28,7 @@ const deadlySeed = 13
 
 func startDoomed(t *testing.T, engine Engine) *doomed {
 	d, execute := &doomed{t: t, started: make(chan struct{})}, engine.Execute
-	engine.Execute = func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+	engine.Execute = func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 		if task.GetWork().GetSpec().GetSeed() != deadlySeed {
 			return execute(ctx, blobs, task)
 		}

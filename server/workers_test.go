@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/job/jobtest"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -22,7 +22,7 @@ func TestDrainingWorkerFinishesItsTaskAndAnotherJoinsMidJob(t *testing.T) {
 	n, options, working := start(t, Config{NoWorker: true}), jobtest.Options{Runs: 5}, newGate()
 	c := n.client(t)
 	var runs atomic.Int32
-	config := worker.Config{Slots: 1, Execute: func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+	config := worker.Config{Slots: 1, Execute: func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 		runs.Add(1)
 		working.pass(ctx)
 		return jobtest.Execute(ctx, blobs, task)
@@ -44,7 +44,7 @@ func TestDrainingWorkerFinishesItsTaskAndAnotherJoinsMidJob(t *testing.T) {
 func TestTaskThatKeepsFailingGivesItsReason(t *testing.T) {
 	t.Parallel()
 	n := start(t, Config{NoWorker: true})
-	startWorker(t, n.options(), worker.Config{Name: "rack-7", Execute: func(context.Context, job.Blobs, *nodev1.Task) (*nodev1.TaskOutput, error) {
+	startWorker(t, n.options(), worker.Config{Name: "rack-7", Execute: func(context.Context, plan.Blobs, *nodev1.Task) (*nodev1.TaskOutput, error) {
 		return nil, errors.New("the fan has stopped")
 	}})
 	c := n.client(t)
@@ -62,7 +62,7 @@ func TestLargeBlobsCrossAFollowerInPieces(t *testing.T) {
 	var tasks atomic.Int32
 	var written atomic.Pointer[nodev1.Blob]
 	var same atomic.Bool
-	startWorker(t, follower.options(), worker.Config{Slots: 2, Execute: func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+	startWorker(t, follower.options(), worker.Config{Slots: 2, Execute: func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 		switch tasks.Add(1) {
 		case 1:
 			b, err := blobs.Put(ctx, large)

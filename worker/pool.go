@@ -9,14 +9,14 @@ import (
 
 	"github.com/concord/concord/internal/core/memory"
 
-	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
 // Execute is job.Execute.
-type Execute func(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error)
+type Execute func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error)
 
 // Pool runs the tasks that one leader assigns.
 type Pool struct {
@@ -65,7 +65,7 @@ func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
 	return result
 }
 
-// taskBlobs is the job.Blobs of one task.
+// taskBlobs is the plan.Blobs of one task.
 type taskBlobs struct {
 	blob.Writer
 	task    *nodev1.Task

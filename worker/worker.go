@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
@@ -129,7 +130,7 @@ func (w *worker) speak(ctx context.Context, l *link, messages <-chan *nodev1.Att
 	}
 }
 
-func (w *worker) execute(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+func (w *worker) execute(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 	select {
 	case w.slots <- struct{}{}:
 		defer func() { <-w.slots }()

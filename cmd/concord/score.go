@@ -9,7 +9,7 @@ import (
 
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/prepare"
-	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/toolbox"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -47,7 +47,7 @@ options apply to --data if it is given, and else to the files of labels.`,
 func scoreInputs(j *jobCommand, args, data []string) {
 	options, reading := j.spec.GetScore(), &readingFlags{}
 	if len(data) > 0 {
-		j.others[job.Features] = input{paths: data, reading: &j.reading}
+		j.others[toolbox.Features] = input{paths: data, reading: &j.reading}
 	} else {
 		reading.Options = j.reading.Options
 	}
@@ -69,7 +69,7 @@ func scoreInputs(j *jobCommand, args, data []string) {
 	leaveOut(labels, options.GetColumn())
 	if len(truth) > 0 {
 		leaveOut(truth, options.GetTruthColumn())
-		j.others[job.Truth] = input{paths: truth, reading: reading, narrow: oneClustering("truth-column", &options.TruthColumn)}
+		j.others[toolbox.Truth] = input{paths: truth, reading: reading, narrow: oneClustering("truth-column", &options.TruthColumn)}
 	} else if options.GetTruthColumn() != "" {
 		leaveOut(labels, options.GetTruthColumn())
 		return

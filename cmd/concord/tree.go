@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/concord/concord/internal/data/table"
-	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/toolbox"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -44,12 +44,12 @@ func treeOperation(use, short, example string, own func(*jobCommand, *concordv1.
 		j.holdsData = true
 		own(j, options)
 		j.Flags().Func("data", "a `FILE` of the observations or distances that the tree was made from (may be repeated)", func(path string) error {
-			j.others[job.Features] = input{paths: append(j.others[job.Features].paths, path), reading: &j.reading}
+			j.others[toolbox.Features] = input{paths: append(j.others[toolbox.Features].paths, path), reading: &j.reading}
 			return nil
 		})
 		more := j.before
 		j.before = func(args []string) error {
-			if _, given := j.others[job.Features]; given {
+			if _, given := j.others[toolbox.Features]; given {
 				j.data.reading = nil
 			}
 			if more == nil {
@@ -71,7 +71,7 @@ func cutFlags(j *jobCommand) *concordv1.TreeCut {
 	flags.Var(count{&cut.Depth}, "depth", depthUsage)
 	flags.StringVar(&cut.Statistic, "statistic", "", "the `VALUE` that the monocrit criteria use: height, mean, deviation, count or coefficient")
 	flags.Func("monocrit", "in place of --statistic, a `FILE` with a value for each merge", func(path string) error {
-		j.others[job.Monocrit] = input{paths: []string{path}, reading: &readingFlags{Options: table.Options{Vector: true}}}
+		j.others[toolbox.Monocrit] = input{paths: []string{path}, reading: &readingFlags{Options: table.Options{Vector: true}}}
 		return nil
 	})
 	return cut
@@ -93,7 +93,7 @@ func leadersFlags(j *jobCommand, o *concordv1.TreeOptions) {
 	j.before = func(args []string) error {
 		if last := len(args) - 1; last == 1 || last == 0 && j.spec.GetDataset() != "" {
 			j.data.paths = args[:last]
-			j.others[job.Labels] = input{paths: args[last:], reading: &readingFlags{Options: table.Options{Labels: true}}}
+			j.others[toolbox.Labels] = input{paths: args[last:], reading: &readingFlags{Options: table.Options{Labels: true}}}
 		}
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/prepare"
-	"github.com/concord/concord/internal/job"
+	streamjob "github.com/concord/concord/internal/job/stream"
 	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -111,7 +111,7 @@ func matchColumns(stream, given *dataset.Schema) error {
 
 // labelNow refuses rows that the stream's preparation cannot take, whether or not it has been fitted.
 func (c *call) labelNow(ctx context.Context, b *batch, schema *dataset.Schema, first int) error {
-	source, options := b.chunk.Source(schema, first), job.StreamPreparation(c.options)
+	source, options := b.chunk.Source(schema, first), streamjob.Preparation(c.options)
 	if err := prepare.CheckWeights(source, b.chunk, options); err != nil {
 		return err
 	}

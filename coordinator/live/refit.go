@@ -13,7 +13,7 @@ import (
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
-	"github.com/concord/concord/internal/job"
+	streamjob "github.com/concord/concord/internal/job/stream"
 	"github.com/concord/concord/internal/method/online"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
@@ -85,7 +85,7 @@ func (s *Stream) refit(ctx context.Context) error {
 	schema, err := s.schema(ctx)
 	if err == nil {
 		err = s.peek(func(v coordinator.View, stream *nodev1.StreamRecord) {
-			work = job.Refit(stream, cmp.Or(schema, &dataset.Schema{}))
+			work = streamjob.Refit(stream, cmp.Or(schema, &dataset.Schema{}))
 			v.Hold(ctx, blob.In(work))
 		})
 	}
@@ -134,17 +134,17 @@ func (s *Stream) runRefit(ctx context.Context, work *nodev1.Work) error {
 		outputs[output.GetName()] = output.GetChunks()[0]
 	}
 	finish := &nodev1.FinishRefit{}
-	if err := s.read().Into(ctx, outputs[job.RefitResult], finish); err != nil {
+	if err := s.read().Into(ctx, outputs[streamjob.OutputResult], finish); err != nil {
 		return err
 	}
 	writer, done := s.Term.Upload()
 	defer done()
 	finish.Sample = &nodev1.StreamSample{Items: work.GetRefit().GetItems(), Removals: work.GetRefit().GetRemovals()}
-	if finish.Sample.Blob, err = s.keep(ctx, writer, outputs[job.RefitSample]); err != nil {
+	if finish.Sample.Blob, err = s.keep(ctx, writer, outputs[streamjob.OutputSample]); err != nil {
 		return err
 	}
 	if version := finish.GetVersion(); version != nil {
-		if version.Model, err = s.keep(ctx, writer, outputs[job.RefitModel]); err != nil {
+		if version.Model, err = s.keep(ctx, writer, outputs[streamjob.OutputModel]); err != nil {
 			return err
 		}
 		if _, err := s.model(ctx, version); err != nil { // now, so that no batch waits for it

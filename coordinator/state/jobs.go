@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -28,7 +28,7 @@ func (s *State) Resolve(viewer string, j *nodev1.JobRecord) error {
 	ids := map[string]string{}
 	maps.Copy(ids, spec.GetOtherDatasets())
 	if spec.GetDataset() != "" {
-		ids[job.Main] = spec.GetDataset()
+		ids[plan.Main] = spec.GetDataset()
 	}
 	j.Work.Datasets, j.DatasetNames = map[string]*nodev1.StoredDataset{}, map[string]string{}
 	for _, role := range slices.Sorted(maps.Keys(ids)) {

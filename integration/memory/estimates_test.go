@@ -13,6 +13,7 @@ import (
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -82,7 +83,7 @@ func (s *scale) begin(work string) {
 	s.work, s.steps = work, map[string]int{}
 }
 
-func (s *scale) execute(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+func (s *scale) execute(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 	// The slack is for what any task takes, and for what else the process does meanwhile.
 	const slack, tasksOfAStep, tries = 12 * mib, 4, 3
 	s.mutex.Lock()
@@ -135,7 +136,7 @@ func weigh(do func()) (peak int64) {
 
 // uncached makes each task read its own copy of a stored blob, so that it is weighed with it.
 type uncached struct {
-	job.Blobs
+	plan.Blobs
 	store store.Store
 }
 

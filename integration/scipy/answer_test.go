@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/concord/concord/client"
-	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/toolbox"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -86,6 +86,6 @@ func (r run) linkage(optimalOrder bool) (z []float64) {
 func (r run) tree(options *concordv1.TreeOptions) *client.Result {
 	return r.compute(client.Request{
 		Spec: &concordv1.JobSpec{Kind: &concordv1.JobSpec_Tree{Tree: options}},
-		Data: client.Matrix(r.linkage(false), 4), Others: map[string]client.Table{job.Features: r.data()},
+		Data: client.Matrix(r.linkage(false), 4), Others: map[string]client.Table{toolbox.Features: r.data()},
 	})
 }

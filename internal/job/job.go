@@ -1,85 +1,47 @@
-// Package job turns a job into rounds of pure tasks, and runs those tasks. Each
-// job kind has a file with its defaults, validation, plan, tasks and summary.
+// Package job is the door to every kind of job. It checks a job, plans its rounds of pure tasks
+// and runs those tasks. Package plan has the machinery, and each family of jobs has a package beside it.
 package job
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/concord/concord/internal/core/memory"
-
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/job/cluster"
+	"github.com/concord/concord/internal/job/combine"
+	"github.com/concord/concord/internal/job/plan"
+	"github.com/concord/concord/internal/job/stability"
+	"github.com/concord/concord/internal/job/stream"
+	"github.com/concord/concord/internal/job/toolbox"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// Main is the role of the dataset that a spec names first.
-const Main = "data"
-
-// Blobs is where tasks read and write bulk. It is safe for concurrent use, and
-// nobody changes bytes that have passed through it.
-type Blobs interface {
-	Get(ctx context.Context, blob *nodev1.Blob) ([]byte, error)
-	Put(ctx context.Context, data []byte) (*nodev1.Blob, error)
+// kinds has each kind of job, under the name of its field in JobSpec.
+var kinds = map[string]plan.Kind{
+	"cluster":   cluster.Kind,
+	"predict":   cluster.Predict,
+	"stability": stability.Kind,
+	"combine":   combine.Kind,
+	"inspect":   toolbox.Inspect,
+	"kmeans":    toolbox.Kmeans,
+	"linkage":   toolbox.Linkage,
+	"pdist":     toolbox.Pdist,
+	"score":     toolbox.Score,
+	"tree":      toolbox.Tree,
 }
 
-// Round is tasks that may run in any order, at once, or twice.
-type Round struct {
-	Stage string // what the user sees: "prepare", "runs", …
-	Tasks []*nodev1.Task
-}
-
-// kind is one sort of job.
-type kind struct {
-	// check refuses what is wrong whatever the cells hold.
-	check func(work *nodev1.Work) error
-	// roles names the datasets that it may have beside Main.
-	roles []string
-	// plan is replayed from the top after each round, so it is quick and reads
-	// nothing but the planner.
-	plan  func(p *planner) (*nodev1.Outcome, error)
-	steps map[string]step
-	// derive opens the output, if the kind has one, that is computed as it is read.
-	derive func(ctx context.Context, t *task) (listing, error)
-}
-
-// step is the body of a task.
-type step func(ctx context.Context, t *task) error
-
-func kindOf(spec *concordv1.JobSpec) (kind, error) {
-	switch spec.GetKind().(type) {
-	case *concordv1.JobSpec_Cluster:
-		if baseOf(spec.GetCluster()).byPairs() {
-			return clusterOnPairsKind(), nil
-		}
-		return withRefits(clusterKind()), nil
-	case *concordv1.JobSpec_Pdist:
-		return pdistKind(), nil
-	case *concordv1.JobSpec_Linkage:
-		return linkageKind(), nil
-	case *concordv1.JobSpec_Tree:
-		return treeKind(), nil
-	case *concordv1.JobSpec_Predict:
-		return predictKind(), nil
-	case *concordv1.JobSpec_Inspect:
-		return inspectKind(), nil
-	case *concordv1.JobSpec_Combine:
-		return combineKind(), nil
-	case *concordv1.JobSpec_Score:
-		return scoreKind(), nil
-	case *concordv1.JobSpec_Kmeans:
-		return kmeansKind(), nil
-	case *concordv1.JobSpec_Stability:
-		return stabilityKind(), nil
-	default:
-		return kind{}, fault.Invalidf("the job has no kind that this server knows")
+func kindOf(spec *concordv1.JobSpec) (plan.Kind, error) {
+	message := spec.ProtoReflect()
+	field := message.WhichOneof(message.Descriptor().Oneofs().ByName("kind"))
+	if field == nil {
+		return plan.Kind{}, fault.Invalidf("the job has no kind that this server knows")
 	}
+	return kinds[string(field.Name())], nil
 }
 
 // Check refuses a job whose options are wrong, or do not suit the shape of its data.
@@ -91,10 +53,10 @@ func Check(work *nodev1.Work) error {
 	if err := CheckRoles(work.GetSpec(), maps.Keys(work.GetSpec().GetOtherDatasets())); err != nil {
 		return err
 	}
-	if work.GetDatasets()[Main] == nil {
+	if work.GetDatasets()[plan.Main] == nil {
 		return fault.Invalidf("the job has no data")
 	}
-	return k.check(work)
+	return k.Check(work)
 }
 
 // CheckRoles refuses further datasets that the job would pass over.
@@ -104,8 +66,8 @@ func CheckRoles(spec *concordv1.JobSpec, roles iter.Seq[string]) error {
 		return err
 	}
 	for _, role := range slices.Sorted(roles) {
-		if !slices.Contains(k.roles, role) {
-			return fault.Invalidf("this kind of job takes no further dataset %.60q; it takes %s", role, cmp.Or(strings.Join(k.roles, ", "), "none"))
+		if !slices.Contains(k.Roles, role) {
+			return fault.Invalidf("this kind of job takes no further dataset %.60q; it takes %s", role, cmp.Or(strings.Join(k.Roles, ", "), "none"))
 		}
 	}
 	return nil
@@ -113,37 +75,27 @@ func CheckRoles(spec *concordv1.JobSpec, roles iter.Seq[string]) error {
 
 // Advance takes the outputs of every finished round, by round and task, and
 // returns either the next round or the job's outcome. It is a pure function.
-func Advance(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*Round, *nodev1.Outcome, error) {
+func Advance(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*plan.Round, *nodev1.Outcome, error) {
 	k, err := kindOf(work.GetSpec())
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &planner{work: work, finished: finished}
-	outcome, err := k.plan(p)
-	if errors.Is(err, errPending) {
-		return p.pending, nil, nil
+	if work.GetRefit() != nil {
+		k = stream.Kind
 	}
-	return nil, outcome, err
+	return k.Advance(work, finished)
 }
 
 // Execute runs one task. A panic in it becomes an error, and a lack of memory a *memory.Shortage.
-func Execute(ctx context.Context, blobs Blobs, spec *nodev1.Task) (output *nodev1.TaskOutput, err error) {
-	k, err := kindOf(spec.GetWork().GetSpec())
+func Execute(ctx context.Context, blobs plan.Blobs, spec *nodev1.Task) (*nodev1.TaskOutput, error) {
+	return plan.Execute(ctx, blobs, spec)
+}
+
+// Derive computes an output that is not stored, and emits its chunks from first on.
+func Derive(ctx context.Context, blobs plan.Blobs, d *nodev1.Derivation, first int, emit func(*concordv1.ResultChunk) error) error {
+	k, err := kindOf(d.GetWork().GetSpec())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	run, ok := k.steps[spec.GetStep()]
-	if !ok {
-		return nil, fmt.Errorf("unknown step %q", spec.GetStep())
-	}
-	defer func() {
-		if p := recover(); p != nil {
-			output, err = nil, fmt.Errorf("step %q panicked: %v", spec.GetStep(), p)
-		}
-	}()
-	t := &task{Task: spec, blobs: blobs, output: &nodev1.TaskOutput{Blobs: map[string]*nodev1.Blobs{}}}
-	if err := memory.Guard(ctx, func(ctx context.Context) error { return run(ctx, t) }); err != nil {
-		return nil, err
-	}
-	return t.output, nil
+	return k.Emit(ctx, blobs, d.GetWork(), first, emit)
 }

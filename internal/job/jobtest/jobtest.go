@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/core/fault"
-	"github.com/concord/concord/internal/job"
+	"github.com/concord/concord/internal/job/plan"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -40,14 +40,14 @@ func (o Options) Spec() *concordv1.JobSpec {
 
 // Check stands in for job.Check.
 func Check(work *nodev1.Work) error {
-	if work.GetDatasets()[job.Main] == nil || work.GetSpec().GetCluster().GetRuns() < 1 {
+	if work.GetDatasets()[plan.Main] == nil || work.GetSpec().GetCluster().GetRuns() < 1 {
 		return fault.Invalidf("the job needs data and at least one run")
 	}
 	return nil
 }
 
 // Advance stands in for job.Advance. The outputs are "digest" and "model", the same single chunk of data.
-func Advance(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*job.Round, *nodev1.Outcome, error) {
+func Advance(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*plan.Round, *nodev1.Outcome, error) {
 	options, bare, previous := work.GetSpec().GetCluster(), &nodev1.Work{Spec: work.GetSpec()}, &nodev1.Blobs{}
 	if len(finished) > 0 {
 		for _, output := range finished[len(finished)-1] {
@@ -58,19 +58,19 @@ func Advance(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*job.Round, *n
 	switch len(finished) {
 	case 0:
 		previous.Blobs = append(previous.Blobs, work.GetModel()...)
-		for _, chunk := range work.GetDatasets()[job.Main].GetChunks() {
+		for _, chunk := range work.GetDatasets()[plan.Main].GetChunks() {
 			previous.Blobs = append(previous.Blobs, chunk.GetBlob())
 		}
-		return &job.Round{Stage: Prepare, Tasks: []*nodev1.Task{{Work: bare, Step: Prepare, Inputs: inputs, Serial: true}}}, nil, nil
+		return &plan.Round{Stage: Prepare, Tasks: []*nodev1.Task{{Work: bare, Step: Prepare, Inputs: inputs, Serial: true}}}, nil, nil
 	case 1:
-		round := &job.Round{Stage: Run}
+		round := &plan.Round{Stage: Run}
 		for i := range options.GetRuns() {
 			task := &nodev1.Task{Work: bare, Step: Run, Inputs: inputs, Arguments: fmt.Append(nil, i), Memory: int64(options.GetSample()) << 20}
 			round.Tasks = append(round.Tasks, task)
 		}
 		return round, nil, nil
 	case 2:
-		return &job.Round{Stage: Combine, Tasks: []*nodev1.Task{{Work: bare, Step: Combine, Inputs: inputs, Serial: true}}}, nil, nil
+		return &plan.Round{Stage: Combine, Tasks: []*nodev1.Task{{Work: bare, Step: Combine, Inputs: inputs, Serial: true}}}, nil, nil
 	default:
 		summary := &concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: &concordv1.ClusterSummary{Runs: options.GetRuns()}}}
 		outputs := []*nodev1.Output{{Name: "digest", Chunks: previous.GetBlobs()}, {Name: "model", Chunks: previous.GetBlobs()}}
@@ -79,7 +79,7 @@ func Advance(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*job.Round, *n
 }
 
 // Execute stands in for job.Execute.
-func Execute(ctx context.Context, blobs job.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
+func Execute(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
 	spec := task.GetWork().GetSpec()
 	content := fmt.Append(nil, spec.GetSeed(), task.GetStep(), task.GetArguments())
 	for _, blob := range task.GetInputs()["in"].GetBlobs() {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/core/fault"
-	"github.com/concord/concord/internal/method/consensus"
 	"github.com/concord/concord/internal/method/resample"
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/hierarchy"
@@ -15,13 +14,6 @@ import (
 	"github.com/concord/concord/internal/num/kmeans"
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/pam"
-)
-
-// The names of the bases.
-const (
-	KMeans = "kmeans"
-	Hclust = "hclust"
-	PAM    = "pam"
 )
 
 // Algorithm is how a run clusters its draw.
@@ -44,26 +36,26 @@ type Runner struct {
 }
 
 // Run clusters a draw once for each k, into at most so many clusters, and returns
-// each time the label of every item. One that was not drawn has consensus.Missing
+// each time the label of every item. One that was not drawn has resample.Missing
 // or, with Assign, the label of its nearest centroid, medoid or, in a hierarchy, drawn item.
 func (r *Runner) Run(ctx context.Context, draw resample.Draw, features []int32, ks []int, rng *rand.Rand) ([][]uint16, error) {
 	if !r.Assign {
 		draw.Others = nil
 	}
-	if r.Name == KMeans {
-		return r.byKMeans(ctx, draw, features, ks, rng)
-	}
-	d, err := r.Measure(ctx, features)
-	if place, ok := errors.AsType[*distance.PlaceError](err); ok {
-		return nil, fault.Invalidf("on the %d features that one run drew, a row or column %s; raise --feature-fraction", len(features), place.Problem)
-	}
+	b, err := Named(r.Name)
 	if err != nil {
 		return nil, err
 	}
-	if r.Name == Hclust {
-		return r.byHierarchy(ctx, d, draw, ks)
+	return b.run(r, ctx, draw, features, ks, rng)
+}
+
+// distances measures the items on the features that a run drew.
+func (r *Runner) distances(ctx context.Context, features []int32) (distance.Matrix[float64], error) {
+	d, err := r.Measure(ctx, features)
+	if place, ok := errors.AsType[*distance.PlaceError](err); ok {
+		return d, fault.Invalidf("on the %d features that one run drew, a row or column %s; raise --feature-fraction", len(features), place.Problem)
 	}
-	return r.byMedoids(ctx, d, draw, ks, rng)
+	return d, err
 }
 
 // byKMeans starts well, so that runs differ by their draws and not by their local optima.
@@ -88,7 +80,11 @@ func (r *Runner) byKMeans(ctx context.Context, draw resample.Draw, features []in
 	return labels, nil
 }
 
-func (r *Runner) byHierarchy(ctx context.Context, d distance.Matrix[float64], draw resample.Draw, ks []int) (labels [][]uint16, err error) {
+func (r *Runner) byHierarchy(ctx context.Context, draw resample.Draw, features []int32, ks []int, _ *rand.Rand) (labels [][]uint16, err error) {
+	d, err := r.distances(ctx, features)
+	if err != nil {
+		return nil, err
+	}
 	tree, err := hierarchy.Link(ctx, d.Select(draw.Rows), r.Linkage, draw.Weights)
 	if err != nil {
 		return nil, err
@@ -101,7 +97,11 @@ func (r *Runner) byHierarchy(ctx context.Context, d distance.Matrix[float64], dr
 	return labels, nil
 }
 
-func (r *Runner) byMedoids(ctx context.Context, d distance.Matrix[float64], draw resample.Draw, ks []int, rng *rand.Rand) (labels [][]uint16, err error) {
+func (r *Runner) byMedoids(ctx context.Context, draw resample.Draw, features []int32, ks []int, rng *rand.Rand) (labels [][]uint16, err error) {
+	d, err := r.distances(ctx, features)
+	if err != nil {
+		return nil, err
+	}
 	r.medoids.Load(d.Select(draw.Rows), draw.Weights)
 	for _, k := range ks {
 		r.medoids.Seed(min(k, len(draw.Rows)), rng)
@@ -130,7 +130,7 @@ func nearest(d distance.Matrix[float64], items, candidates []int32) []int32 {
 
 // merged puts the labels of a draw's rows and of its others in the items' order.
 func merged(items int, draw resample.Draw, drawn, others []int32) []uint16 {
-	labels := slices.Repeat([]uint16{consensus.Missing}, items)
+	labels := slices.Repeat([]uint16{resample.Missing}, items)
 	for i, row := range draw.Rows {
 		labels[row] = uint16(drawn[i])
 	}

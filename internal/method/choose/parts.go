@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/concord/concord/internal/core/parallel"
@@ -34,6 +35,17 @@ func (parts *Parts) Make(ctx context.Context, p consensus.Problem, o Options, i 
 		err = parts.makeTree(ctx, p, o, i-1)
 	}
 	return err
+}
+
+// Add takes over the parts that another has made.
+func (parts *Parts) Add(other Parts) {
+	parts.Partitions = cmp.Or(other.Partitions, parts.Partitions)
+	parts.Lumpiness = cmp.Or(other.Lumpiness, parts.Lumpiness)
+	for i, tree := range other.Trees {
+		if tree.Of != nil {
+			parts.Trees[i] = tree
+		}
+	}
 }
 
 // makeTree makes the i-th tree. A consensus method needs one of all its runs, and only to choose k or to test.

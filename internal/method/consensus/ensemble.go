@@ -6,13 +6,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/concord/concord/internal/method/resample"
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
 )
 
 const (
 	// Missing is the label of an item that a run did not label.
-	Missing = math.MaxUint16
+	Missing = resample.Missing
 	// MostClusters is the most clusters in one run.
 	MostClusters = math.MaxUint16 - 1
 	// MostRuns keeps counts within 16 bits.

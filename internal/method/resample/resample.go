@@ -7,6 +7,9 @@ import (
 	"slices"
 )
 
+// Missing is the label of an item that a run did not label.
+const Missing = math.MaxUint16
+
 // Scheme is a way to draw.
 type Scheme string
 

@@ -1,0 +1,124 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/job/ensemble"
+	"github.com/concord/concord/internal/job/input"
+	"github.com/concord/concord/internal/job/plan"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/matrix"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+type consensusArguments struct {
+	choose.Options
+	K int // 0 chooses it
+}
+
+type consensusNote struct {
+	K     int
+	Exact bool // the method saw every fitted point for itself
+	Tree  bool // the fit has a tree of the fitted points
+	// Blind says that the runs tell fewer than K groups apart.
+	Blind  bool
+	Choice choose.Choice
+	Levels []choose.Level
+	// Found has the summary's fields that tell how the consensus was chosen.
+	Found *concordv1.ClusterSummary
+}
+
+// labelledPoints returns the inputs blobPoints and blobPartitions.
+func labelledPoints(ctx context.Context, t *plan.Task) (*prepare.Points, trainedRuns, error) {
+	points, err := input.ReadPoints(ctx, t)
+	if err != nil {
+		return nil, trainedRuns{}, err
+	}
+	runs, err := ReadRuns(ctx, t, points.Weights)
+	return points, runs, err
+}
+
+func problem(t *plan.Task, points matrix.Dense[float32], runs trainedRuns, k int) consensus.Problem {
+	return consensus.Problem{Ensemble: runs.counted, Points: points, K: k, MinSize: float64(t.Spec().GetCluster().GetMinSize()), Seed: t.Spec().GetSeed()}
+}
+
+// decide combines the task's runs.
+func decide(ctx context.Context, t *plan.Task, a consensusArguments, points matrix.Dense[float32], runs trainedRuns) (*choose.Verdict, consensusNote, error) {
+	parts, err := readParts(ctx, t)
+	if err != nil {
+		return nil, consensusNote{}, err
+	}
+	v, err := choose.Decide(ctx, problem(t, points, runs, a.K), runs.Complete, a.Options, parts)
+	if err != nil {
+		return nil, consensusNote{}, err
+	}
+	const countsListed = 5
+	found := &concordv1.ClusterSummary{Method: v.Method, Agreement: v.Agreement}
+	if v.Structure != nil {
+		found.Structure, found.PValue = v.Structure.Grade, &v.Structure.PValue
+	}
+	for _, c := range v.Candidates {
+		found.Candidates = append(found.Candidates, &concordv1.MethodCandidate{Method: c.Method, BaseK: &concordv1.Range{Low: int32(c.Low), High: int32(c.High)}, Score: plan.Finite(c.Score)})
+	}
+	for _, c := range v.Counts[:min(countsListed, len(v.Counts))] {
+		found.KCandidates = append(found.KCandidates, &concordv1.CountCandidate{K: int32(c.K), Score: c.Score})
+	}
+	blind := slices.Max(runs.Complete.Clusters) < v.Votes.K && runs.Complete.Group(points.Rows).Items() < v.Votes.K
+	return v, consensusNote{K: v.Votes.K, Blind: blind, Choice: v.Choice, Levels: v.Levels, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
+}
+
+var stepConsensus = plan.NewStep("consensus", buildConsensus)
+
+func buildConsensus(ctx context.Context, t *plan.Task, a consensusArguments) (consensusNote, error) {
+	points, runs, err := labelledPoints(ctx, t)
+	if err != nil {
+		return consensusNote{}, err
+	}
+	verdict, note, err := decide(ctx, t, a, points.Dense, runs)
+	if err != nil {
+		return note, err
+	}
+	return note, writeFit(ctx, t, points, verdict, runs)
+}
+
+// writeFit writes the consensus of the points, and its part of the model.
+func writeFit(ctx context.Context, t *plan.Task, points *prepare.Points, result *choose.Verdict, runs trainedRuns) error {
+	var voters []int32
+	for _, run := range result.Runs {
+		voters = append(voters, int32(run))
+	}
+	remoteness := runs.Remoteness(voters...)
+	fence := model.Fence(remoteness)
+	novelties := make([]float32, len(remoteness))
+	for i, r := range remoteness {
+		novelties[i] = r / fence
+	}
+	var merges []int32
+	var heights []float64
+	for _, edge := range consensus.Edges(result.Tree) {
+		merges, heights = append(merges, int32(edge.A), int32(edge.B)), append(heights, edge.Height)
+	}
+	fit := &nodev1.Fit{
+		Clusters: packed.Bytes(result.Labels), Confidences: packed.Bytes(result.Confidences), Novelties: packed.Bytes(novelties),
+		Keys: packed.Bytes(points.Keys), Leaves: packed.Bytes(result.Groups.Of), Merges: packed.Bytes(merges), Heights: packed.Bytes(heights),
+		Voters: voters,
+	}
+	if finer := result.Finer; finer != nil {
+		fit.Finest, fit.FinestVotes, fit.FinestWithin = packed.Bytes(result.Finest), wire.EncodeVotes(finer.Votes), finer.Within
+	}
+	if err := t.Write(ctx, ensemble.BlobFit, fit); err != nil {
+		return err
+	}
+	part := &nodev1.Model{Format: wire.ModelFormat, Recipe: &nodev1.Recipe{}, Votes: wire.EncodeVotes(result.Votes), Fence: fence, Voters: voters}
+	if err := t.Read(ctx, t.Input(plan.BlobRecipe)[0], part.GetRecipe()); err != nil {
+		return err
+	}
+	return ensemble.WriteModelPart(ctx, t, plan.OutputModel, part)
+}

@@ -1,0 +1,55 @@
+package cluster
+
+import (
+	"context"
+
+	"github.com/concord/concord/internal/job/plan"
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/numbering"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const outputLevels = "levels"
+
+// numberedLevel has, for each cluster of the finest level, the number that users see at this one.
+type numberedLevel struct {
+	K       int32
+	Numbers []int32
+}
+
+// numberLevels numbers each level's clusters by size, given the items' tally at the finest.
+func numberLevels(levels []choose.Level, finest numbering.Tally) (numbered []numberedLevel, described []*concordv1.Level) {
+	for _, level := range levels {
+		tally := finest.Merged(level.Of)
+		numbers, sizes := tally.Numbers()
+		k := int32(len(sizes))
+		numbered = append(numbered, numberedLevel{k, matrix.Pick(numbers, level.Of[:len(finest.Sizes)])})
+		summary := &concordv1.Level{K: k, Sizes: sizes}
+		if level.Score > 0 {
+			summary.Silhouette, summary.Support, summary.Score = &level.Silhouette, &level.Support, &level.Score
+		}
+		described = append(described, summary)
+	}
+	return numbered, described
+}
+
+// writeLevels appends the levels of some items, if the job asks for that output. An item of -1 has no cluster.
+func writeLevels(ctx context.Context, t *plan.Task, ids []string, finest []int32, levels []numberedLevel) error {
+	if !t.Spec().GetCluster().GetLevels() || len(levels) == 0 {
+		return nil
+	}
+	for lo, hi := range plan.ItemChunks(len(finest), ids) {
+		chunk := &concordv1.Levels{Ids: plan.Span(ids, lo, hi), Clusters: make([]int32, (hi-lo)*len(levels))}
+		for place, level := range levels {
+			chunk.Ks = append(chunk.Ks, level.K)
+			for i, number := range numbering.Apply(level.Numbers, finest[lo:hi]) {
+				chunk.Clusters[i*len(levels)+place] = number
+			}
+		}
+		if err := t.Write(ctx, outputLevels, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Levels{Levels: chunk}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

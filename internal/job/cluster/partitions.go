@@ -1,0 +1,67 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/job/ensemble"
+	"github.com/concord/concord/internal/job/plan"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/num/matrix"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// trainedRuns is the input blobPartitions, joined.
+type trainedRuns struct {
+	// counted has gaps where a run's unsampled points do not count; complete has none.
+	counted, Complete *consensus.Ensemble
+	runs              []*nodev1.Partition
+}
+
+// ReadRuns reads the given runs or, given none, all.
+func ReadRuns(ctx context.Context, t *plan.Task, weights []float64, only ...int32) (trainedRuns, error) {
+	var runs []*nodev1.Partition
+	for _, blob := range t.Input(BlobPartitions) {
+		var partitions nodev1.Partitions
+		if err := t.Read(ctx, blob, &partitions); err != nil {
+			return trainedRuns{}, err
+		}
+		runs = append(runs, partitions.GetRuns()...)
+	}
+	runs = picked(runs, only)
+	complete, columns := &consensus.Ensemble{Weights: weights}, make([][]uint16, len(runs))
+	for r, run := range runs {
+		columns[r], complete.Clusters = packed.Values[uint16](run.GetLabels()), append(complete.Clusters, int(run.GetClusters()))
+	}
+	complete.Labels = consensus.Transpose(columns)
+	rule := resamplingOf(t.Spec().GetCluster()).Unsampled
+	if rule == ensemble.UnsampledAssign {
+		return trainedRuns{complete, complete, runs}, nil
+	}
+	counted := *complete
+	counted.Labels.Data, counted.Pairwise = slices.Clone(complete.Labels.Data), rule == ensemble.UnsampledSkip
+	for r, run := range runs {
+		for _, point := range packed.Values[int32](run.GetUnsampled()) {
+			counted.Labels.Row(int(point))[r] = consensus.Missing
+		}
+	}
+	return trainedRuns{&counted, complete, runs}, nil
+}
+
+// Remoteness returns each point's mean over the given runs or, given none, over all.
+func (r trainedRuns) Remoteness(only ...int32) []float32 {
+	var columns [][]uint16
+	for _, run := range picked(r.runs, only) {
+		columns = append(columns, packed.Values[uint16](run.GetRemoteness()))
+	}
+	return model.MeanRemoteness(columns)
+}
+
+func picked(runs []*nodev1.Partition, only []int32) []*nodev1.Partition {
+	if len(only) == 0 {
+		return runs
+	}
+	return matrix.Pick(runs, only)
+}

@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/job/ensemble"
+	"github.com/concord/concord/internal/job/input"
+	"github.com/concord/concord/internal/job/plan"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/num/numbering"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// Predict is the job that labels new items with a model.
+var Predict = plan.Kind{Check: checkPredict, Plan: planPredict}
+
+func checkPredict(work *nodev1.Work) error {
+	if len(work.GetModel()) == 0 {
+		return fault.Invalidf("predict needs a model: the model.pb that cluster --out writes")
+	}
+	if proto.Size(work.GetSpec().GetPreparation()) > 0 {
+		return fault.Invalidf("predict takes no options that choose or prepare columns: the model prepares new data as it did its own")
+	}
+	return input.CheckPreparation(work)
+}
+
+type predictNote struct {
+	labelNote
+	Numbers []int32
+}
+
+func planPredict(p *plan.Planner) (*nodev1.Outcome, error) {
+	predicted, err := plan.Run(p, "label", blockTasks(p, stepPredict, plan.Inputs{plan.OutputModel: p.Work.GetModel()})...)
+	if err != nil {
+		return nil, err
+	}
+	k := len(predicted.Notes[0].Numbers)
+	summary := &concordv1.PredictSummary{Items: int32(plan.RowCount(p.Work.GetDatasets()[plan.Main])), K: int32(k), Sizes: make([]int32, k)}
+	summary.Unlabelled = summary.GetItems()
+	for _, note := range predicted.Notes {
+		summary.Filled += int32(note.Filled)
+		summary.Outliers += int32(note.Outliers)
+		for cluster, size := range note.Sizes {
+			summary.Sizes[note.Numbers[cluster]-1] += int32(size)
+			summary.Unlabelled -= int32(size)
+		}
+	}
+	return plan.Outcome(&concordv1.Summary{Kind: &concordv1.Summary_Predict{Predict: summary}}, predicted.Blobs, plan.OutputLabels), nil
+}
+
+var stepPredict = plan.NewStep("predict", predictBlock)
+
+func predictBlock(ctx context.Context, t *plan.Task, _ plan.None) (note predictNote, err error) {
+	l, err := ensemble.NewLabeller(ctx, t)
+	if err != nil {
+		return note, err
+	}
+	m, err := l.Model()
+	if err != nil {
+		return note, err
+	}
+	if note.Numbers = m.Numbers; m.Numbers == nil {
+		return note, fault.Invalidf("the model is cut short")
+	}
+	note.labelNote, err = labelChunks(ctx, l, func(ids []string, labels model.Labels) error {
+		return t.WriteLabels(ctx, plan.OutputLabels, &concordv1.Labels{
+			Ids: ids, Clusters: numbering.Apply(m.Numbers, labels.Clusters), Confidences: labels.Confidences, Novelties: labels.Novelties,
+		})
+	})
+	return note, err
+}

@@ -1,0 +1,162 @@
+package ensemble
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/concord/concord/internal/core/packed"
+	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/job/input"
+	"github.com/concord/concord/internal/job/plan"
+	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/node/wire"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// BlobFit holds the consensus of the fitted points.
+const BlobFit = "fit"
+
+// Labeller labels a dataset's chunks: a fitted point as the consensus did, and
+// any other by the model, which is loaded only then.
+type Labeller struct {
+	Source  *dataset.Source
+	binding *prepare.Binding
+	width   int // of a prepared row
+	Model   func() (*wire.StoredModel, error)
+	Fit     *nodev1.Fit
+	Fitted  map[uint64]int32 // by key
+}
+
+func NewLabeller(ctx context.Context, t *plan.Task) (l *Labeller, err error) {
+	fit := &nodev1.Fit{} // read before the model is, if the task has one
+	l = &Labeller{Fit: fit, Model: sync.OnceValues(func() (*wire.StoredModel, error) {
+		m, err := ReadModel(ctx, t)
+		if votes := fit.GetFinestVotes(); err == nil && votes != nil {
+			m.Finer = &model.Finer{Votes: wire.DecodeVotes(votes), Within: fit.GetFinestWithin()}
+		}
+		return m, err
+	})}
+	if l.Source, err = t.Source(ctx, plan.Main); err != nil {
+		return nil, err
+	}
+	recipe, err := l.load(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	l.width = recipe.Width()
+	l.binding, err = recipe.Bind(l.Source.Schema)
+	return l, err
+}
+
+// load reads the task's fit, if it has one, and returns the recipe.
+func (l *Labeller) load(ctx context.Context, t *plan.Task) (*prepare.Recipe, error) {
+	if len(t.Input(BlobFit)) == 0 {
+		m, err := l.Model()
+		if err != nil {
+			return nil, err
+		}
+		return m.Recipe, nil
+	}
+	if err := t.Read(ctx, t.Input(BlobFit)[0], l.Fit); err != nil {
+		return nil, err
+	}
+	l.Fitted = FittedPoints(l.Fit)
+	return input.ReadRecipe(ctx, t)
+}
+
+// FittedPoints returns the point of each key.
+func FittedPoints(fit *nodev1.Fit) map[uint64]int32 {
+	return PlaceByKey(packed.Values[uint64](fit.GetKeys()))
+}
+
+func PlaceByKey(keys []uint64) map[uint64]int32 {
+	points := make(map[uint64]int32, len(keys))
+	for point, key := range keys {
+		points[key] = int32(point)
+	}
+	return points
+}
+
+// MatchedChunk is a chunk, with its others prepared.
+type MatchedChunk struct {
+	prepare.Block
+	IDs    []string
+	Points []int32 // each row's fitted point, or -1
+	Others []int32 // the usable rows that are no fitted point
+}
+
+// pieceVisitor is shown some rows, of which the first has the given place in the dataset.
+type pieceVisitor func(piece MatchedChunk, firstRow int) error
+
+// EachMatched visits the task's rows in order.
+func (l *Labeller) EachMatched(ctx context.Context, visit pieceVisitor) error {
+	for i := range l.Source.Chunks() {
+		if err := l.match(ctx, i, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// match visits chunk i in pieces that stay small once they are prepared.
+func (l *Labeller) match(ctx context.Context, i int, visit pieceVisitor) error {
+	chunk, err := l.Source.Chunk(ctx, i)
+	if err != nil {
+		return err
+	}
+	for lo, piece := range chunk.Pieces(l.width) {
+		matched, err := l.MatchRows(piece, l.Source.Starts[i]+lo)
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = visit(matched, l.Source.Starts[i]+lo)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Labeller) MatchRows(chunk *dataset.Chunk, firstRow int) (m MatchedChunk, err error) {
+	if m.Block, err = l.binding.PrepareNew(chunk, firstRow, l.Fitted); err != nil {
+		return m, err
+	}
+	m.IDs, m.Points = chunk.IDs, slices.Repeat([]int32{-1}, chunk.Rows)
+	for row, key := range m.Keys {
+		if !m.Usable[row] {
+			continue
+		}
+		if point, ok := l.Fitted[key]; ok {
+			m.Points[row] = point
+		} else {
+			m.Others = append(m.Others, int32(row))
+		}
+	}
+	return m, nil
+}
+
+// Label gives a row that is not usable the cluster -1.
+func (l *Labeller) Label(ctx context.Context, chunk MatchedChunk) (model.Labels, error) {
+	labels := model.NewLabels(chunk.Rows)
+	clusters, confidences := packed.Values[int32](l.Fit.GetClusters()), packed.Values[float32](l.Fit.GetConfidences())
+	novelties := packed.Values[float32](l.Fit.GetNovelties())
+	for row, point := range chunk.Points {
+		if labels.Clusters[row] = -1; point >= 0 {
+			labels.Clusters[row], labels.Confidences[row], labels.Novelties[row] = clusters[point], confidences[point], novelties[point]
+		}
+	}
+	// Without a finer level, the result is the finest.
+	if labels.Finer = labels.Clusters; l.Fit.GetFinestVotes() != nil {
+		labels.Finer = ByRow(ItemRows{Of: chunk.Points}, packed.Values[int32](l.Fit.GetFinest()), 1, -1).Data
+	}
+	if len(chunk.Others) == 0 {
+		return labels, nil
+	}
+	m, err := l.Model()
+	if err != nil {
+		return labels, err
+	}
+	return labels, m.Label(ctx, chunk.Dense, chunk.Others, labels)
+}

@@ -1,0 +1,66 @@
+package ensemble
+
+import (
+	"context"
+
+	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/job/plan"
+	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/matrix"
+	nodev1 "github.com/concord/concord/proto/concord/node/v1"
+)
+
+// The rows of the output are written from the Ensemble in the blob.
+const (
+	BlobEnsemble = "ensemble"
+	OutputMatrix = "matrix"
+)
+
+func CheckMatrixItems(items int) error {
+	const most = 100_000
+	if items > most {
+		return fault.TooLargef("the matrix of %d items would take %.0f GB; the limit is %d items", items, 4e-9*float64(items)*float64(items), most)
+	}
+	return nil
+}
+
+type MatrixArguments struct{ First, Count int }
+
+func MatrixTasks(ensemble []*nodev1.Blob, items int) []plan.Call[plan.None] {
+	const cellsPerTask = 32 << 20
+	var tasks []plan.Call[plan.None]
+	for first, rows := 0, max(1, cellsPerTask/items); first < items; first += rows {
+		tasks = append(tasks, stepMatrix.Call(MatrixArguments{first, min(rows, items-first)}, plan.Needs{
+			Inputs: plan.Inputs{BlobEnsemble: ensemble},
+			Memory: 4*plan.ChunkBytes + 5*plan.TotalSize(ensemble),
+		}))
+	}
+	return tasks
+}
+
+var stepMatrix = plan.NewStep("matrix", writeMatrixRows)
+
+func writeMatrixRows(ctx context.Context, t *plan.Task, a MatrixArguments) (plan.None, error) {
+	var message nodev1.Ensemble
+	if err := t.Read(ctx, t.Input(BlobEnsemble)[0], &message); err != nil {
+		return plan.None{}, err
+	}
+	ensemble := wire.DecodeEnsemble(&message)
+	return plan.None{}, WriteMatrix(ctx, t, OutputMatrix, ensemble.Items(), a, consensus.NewCoassociation(ensemble).Row)
+}
+
+// WriteMatrix writes some rows of an n × n output, as fill makes them.
+func WriteMatrix(ctx context.Context, t *plan.Task, name string, n int, a MatrixArguments, fill func(dst []float32, row int)) error {
+	tile := matrix.New[float32](min(a.Count, max(1, plan.ChunkBytes/4/n)), n)
+	for done := 0; done < a.Count; done += tile.Rows {
+		rows := tile.Span(0, min(tile.Rows, a.Count-done))
+		for i := range rows.Rows {
+			fill(rows.Row(i), a.First+done+i)
+		}
+		if err := plan.WriteNumbers(ctx, t, name, rows.Data, int64(n), int64(n)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
