@@ -1,8 +1,12 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/consensus"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -24,7 +28,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		flags.Var(count{&options.Runs}, "runs", "the number of runs, or auto (default)")
 		flags.Var(span{&options.BaseK}, "base-k", "each run draws its number of clusters from this range (default: chosen)")
 		flags.Var(count{&options.Iters}, "iters", "the most Lloyd steps of a run (default: 10)")
-		flags.StringVar(&options.Method, "method", "", "the consensus `METHOD`: auto (default), communities, valley, mixture, average, single, complete, ward, lwea, spectral, cspa, hgpa or mcla")
+		choiceFlag(flags, &options.Method, "method", "the consensus `METHOD` (default: auto)", slices.Concat(choose.Methods(), consensus.MethodNames())...)
 		baseFlags(flags, &options.Metric, &options.P, &options.Linkage)
 		flags.Var(count{&options.MinSize}, "min-size", "smaller branches are no clusters, and join one by vote (default: chosen)")
 		flags.Var(count{&options.Sample}, "sample", "the most distinct items to fit on (default: chosen)")

@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/concord/concord/internal/method/choose"
+	"github.com/concord/concord/internal/method/consensus"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -22,7 +24,7 @@ for each item, in input order.`,
 	newJobCommand(command, spec, func(j *jobCommand) {
 		flags := j.Flags()
 		flags.VarP(count{&options.K}, "k", "k", "the number of clusters (default: the median of the clusterings' own)")
-		flags.StringVar(&options.Method, "method", "", "the `METHOD`: auto (default: the highest average NMI), average, single, complete, ward, lwea, spectral, cspa, hgpa or mcla")
+		choiceFlag(flags, &options.Method, "method", "the `METHOD` (default: auto, which takes the highest average NMI)", append([]string{choose.Auto}, consensus.MethodNames()...)...)
 		flags.Var(optionalNumber{&options.Balance}, "balance", "with cspa, hgpa and mcla, a part may be 1 + F times the mean size (default: 0.05)")
 		flags.Var(count{&options.MinSize}, "min-size", "smaller branches of a tree are no clusters, and join one by vote (default: chosen)")
 		flags.Var(count{&options.Sample}, "sample", "the most distinct rows to fit on (default: 20000)")

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"regexp"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -31,25 +27,12 @@ func addHelpAndCompletion(root *cobra.Command) {
 	}
 }
 
-// completeChoices has the shell offer the values that a flag's help lists.
+// completeChoices has the shell offer the choices of each choiceFlag.
 func completeChoices(command *cobra.Command) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			if choices := choicesIn(flag.Usage); len(choices) > 1 {
-				return choices, cobra.ShellCompDirectiveNoFileComp
-			}
-			return nil, cobra.ShellCompDirectiveDefault
+		if choices := flag.Annotations[choicesKey]; choices != nil {
+			// This fails only for a flag that is registered already.
+			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 		}
-		_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // fails only for a flag that has one
 	})
-}
-
-// choicesIn reads a list such as "the rule: fill (default), drop or error; …".
-func choicesIn(usage string) []string {
-	_, list, _ := strings.Cut(regexp.MustCompile(` \(.*?\)|;.*`).ReplaceAllString(usage, ""), ": ")
-	choices := strings.Split(strings.ReplaceAll(list, " or ", ", "), ", ")
-	if slices.ContainsFunc(choices, func(choice string) bool { return strings.Contains(choice, " ") }) {
-		return nil
-	}
-	return choices
 }

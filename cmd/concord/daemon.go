@@ -28,7 +28,8 @@ func (d *daemonFlags) register(flags *pflag.FlagSet) {
 	threadsFlag(flags, &d.threads)
 	flags.Var(byteCount{&d.memory}, "memory", "take only tasks that fit in this much memory, such as 16GiB (default: the machine's or container's)")
 	flags.TextVar(&d.level, "log-level", slog.LevelInfo, "the least `LEVEL` to log: debug, info, warn or error")
-	flags.StringVar(&d.format, "log-format", "text", "the log's `FORMAT`: text or json")
+	choiceFlag(flags, &d.format, "log-format", "the log's `FORMAT` (default: text)", "text", "json")
+	d.format = "text"
 }
 
 // start applies --threads and --memory, and returns the logger.

@@ -9,8 +9,19 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/method/base"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
+
+// choicesKey is where a flag keeps its choices for the shell's completion.
+const choicesKey = "choices"
+
+// choiceFlag adds a flag that takes one of some names. Its help lists them, and the shell offers them.
+func choiceFlag(flags *pflag.FlagSet, value *string, name, usage string, choices ...string) {
+	last := len(choices) - 1
+	flags.StringVar(value, name, "", usage+": "+strings.Join(choices[:last], ", ")+" or "+choices[last])
+	flags.Lookup(name).Annotations = map[string][]string{choicesKey: choices}
+}
 
 // count is a flag for a whole number from 1, in an option where 0 means "choose it".
 type count struct{ value *int32 }
@@ -130,10 +141,10 @@ func (optionalNumber) Type() string { return "F" }
 // resamplingFlags adds the flags that say how each run of an ensemble draws its data.
 func resamplingFlags(flags *pflag.FlagSet) *concordv1.Resampling {
 	r := &concordv1.Resampling{}
-	flags.StringVar(&r.Base, "base", "", "the `ALGORITHM` of each run: kmeans (default), hclust or pam")
-	flags.StringVar(&r.Resample, "resample", "", "`HOW` each run draws its items: bootstrap, subsample or none")
+	choiceFlag(flags, &r.Base, "base", "the `ALGORITHM` of each run (default: kmeans)", base.Names()...)
+	choiceFlag(flags, &r.Resample, "resample", "`HOW` each run draws its items", "bootstrap", "subsample", "none")
 	flags.Var(optionalNumber{&r.Fraction}, "fraction", "the share of the items in a draw (default: 1 for a bootstrap, 0.8 for a subsample)")
 	flags.Var(optionalNumber{&r.FeatureFraction}, "feature-fraction", "the share of the features that each run sees (default: 1)")
-	flags.StringVar(&r.Unsampled, "unsampled", "", "the `RULE` for items that a run did not draw: assign, skip or zero")
+	choiceFlag(flags, &r.Unsampled, "unsampled", "the `RULE` for items that a run did not draw", "assign", "skip", "zero")
 	return r
 }

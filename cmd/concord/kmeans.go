@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/num/kmeans"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -22,7 +23,7 @@ is not scaled, filled or projected unless you ask.`,
 	return newJobCommand(command, spec, func(j *jobCommand) {
 		flags := j.Flags()
 		flags.VarP(count{&o.K}, "k", "k", "the number of clusters")
-		flags.StringVar(&o.Init, "init", "", "the `START`: merge (default), kmeans++, random, first, farthest, spaced or ward")
+		choiceFlag(flags, &o.Init, "init", "the `START` (default: merge)", kmeans.Inits()...)
 		flags.Float64Var(&o.Spacing, "spacing", 0, "the least `DISTANCE` between the centroids of --init spaced (default: chosen)")
 		flags.Func("start", "start from the labels in this `FILE`", func(path string) error {
 			j.others["start"] = input{paths: []string{path}, reading: &readingFlags{Options: table.Options{Labels: true}}}
@@ -33,7 +34,7 @@ is not scaled, filled or projected unless you ask.`,
 			j.others["centroids"] = input{paths: []string{path}, reading: &readingFlags{}}
 			return nil
 		})
-		flags.StringVar(&o.Update, "update", "", "`HOW` centres move: batch (default), macqueen or pam")
+		choiceFlag(flags, &o.Update, "update", "`HOW` centres move (default: batch)", "batch", "macqueen", "pam")
 		metricFlags(flags, &o.Metric, &o.P)
 		flags.Var(count{&o.Restarts}, "restarts", "keep the best of so many random starts (default: up to 10, fewer for large data)")
 		flags.Var(count{&o.Iters}, "iters", "the most steps from one start (default: 300)")

@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/concord/concord/internal/job/toolbox"
+	"github.com/concord/concord/internal/num/hierarchy"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -20,7 +22,7 @@ from 0, each row joins two nodes and makes the next of n, n+1, … Given -k, or
 	return newJobCommand(command, &concordv1.JobSpec{Kind: &concordv1.JobSpec_Linkage{Linkage: options}}, func(j *jobCommand) {
 		j.holdsData = true
 		flags := j.Flags()
-		flags.StringVar(&options.Method, "method", "", "the `METHOD`: single (default), complete, average, weighted, ward, centroid, median or diana")
+		choiceFlag(flags, &options.Method, "method", "the `METHOD` (default: single)", append(hierarchy.MethodNames(), toolbox.Divisive)...)
 		flags.Float64SliceVar(&options.Coefficients, "coefficients", nil, "your own Lance-Williams coefficients, `AI,AJ,BETA,GAMMA`, in place of a method")
 		flags.Lookup("coefficients").DefValue = "" // not "[]"
 		metricFlags(flags, &options.Metric, &options.P)

@@ -33,7 +33,7 @@ it checks a matrix and converts it between the condensed and the square form.`,
 
 // metricFlags adds --metric and -p.
 func metricFlags(flags *pflag.FlagSet, metric *string, p *float64) {
-	flags.StringVar(metric, "metric", "", "the `METRIC` (default: euclidean): "+strings.Join(distance.Names(), ", "))
+	choiceFlag(flags, metric, "metric", "the `METRIC` (default: euclidean)", distance.Names()...)
 	flags.VarP(positive{p}, "p", "p", "the exponent of the minkowski metric (default: 2)")
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -29,15 +28,15 @@ func (r *readingFlags) register(flags *pflag.FlagSet) {
 // registerPreparation adds the flags that say how a table becomes features.
 func (r *readingFlags) registerPreparation(flags *pflag.FlagSet) {
 	p := &r.prepare
-	flags.StringVar(&p.Input, "input", "", "`WHAT` the table holds: observations, distances or similarities")
+	choiceFlag(flags, &p.Input, "input", "`WHAT` the table holds", "observations", "distances", "similarities")
 	flags.StringSliceVar(&p.Columns, "columns", nil, "use only these `COLUMNS` as features (names, or numbers from 1)")
 	flags.StringSliceVar(&p.Drop, "drop", nil, "leave out these `COLUMNS`")
 	flags.StringSliceVar(&p.Categorical, "categorical", nil, "use these `COLUMNS` as categories")
 	flags.StringVar(&p.Weights, "weights", "", "the `COLUMN` that holds each item's weight")
-	flags.StringVar(&p.Missing, "missing", "", "the `RULE` for missing values: fill, drop or error")
-	flags.StringVar(&p.Normalize, "normalize", "", "`HOW` to normalise each row: auto, counts, log, terms or none")
+	choiceFlag(flags, &p.Missing, "missing", "the `RULE` for missing values", "fill", "drop", "error")
+	choiceFlag(flags, &p.Normalize, "normalize", "`HOW` to normalise each row", "auto", "counts", "log", "terms", "none")
 	flags.Var(count{&p.TopVariable}, "top-variable", "keep only the `N` features of largest variance")
-	flags.StringVar(&p.Scale, "scale", "", "`HOW` to scale each column: auto, none, standard or robust")
+	choiceFlag(flags, &p.Scale, "scale", "`HOW` to scale each column", "auto", "none", "standard", "robust")
 	flags.StringVar(&p.Pca, "pca", "", "project on `N` principal components, or auto or off")
 }
 
@@ -56,10 +55,10 @@ func (r *readingFlags) registerSyntax(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&r.Text, "text", nil, "read these `COLUMNS` of the file as text")
 	flags.StringArrayVar(&r.Missing, "na", nil, "one more `SPELLING` of a missing value (may be repeated)")
 	flags.StringVar(&r.Sheet, "sheet", "", "the workbook's `SHEET`, by name or number (default: the first with a table)")
-	flags.StringVar(&r.Format, "format", "", "the `FORMAT`: "+strings.Join(table.Formats, ", ")+" (default: detected)")
+	choiceFlag(flags, &r.Format, "format", "the `FORMAT` (default: detected)", table.Formats...)
 	flags.StringVar(&r.Delimiter, "delimiter", "", "the `MARK` between cells: a character, tab or space (default: detected)")
-	flags.StringVar(&r.Decimal, "decimal", "", "the decimal `MARK`: point or comma (default: detected)")
-	flags.StringVar(&r.Header, "header", "", "`WHETHER` the first row names the columns: yes or no (default: detected)")
+	choiceFlag(flags, &r.Decimal, "decimal", "the decimal `MARK` (default: detected)", "point", "comma")
+	choiceFlag(flags, &r.Header, "header", "`WHETHER` the first row names the columns (default: detected)", "yes", "no")
 	flags.Var(whole[int]{&r.Skip}, "skip", "pass over the first `N` lines")
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/concord/concord/internal/num/hierarchy"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -40,5 +41,5 @@ id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
 func baseFlags(flags *pflag.FlagSet, metric *string, p *float64, linkage *string) {
 	metricFlags(flags, metric, p)
 	flags.Lookup("metric").Usage += "; --base kmeans takes euclidean, cosine and correlation"
-	flags.StringVar(linkage, "linkage", "", "the `METHOD` of --base hclust: average (default), single, complete, weighted, ward, centroid or median")
+	choiceFlag(flags, linkage, "linkage", "the `METHOD` of --base hclust (default: average)", hierarchy.MethodNames()...)
 }

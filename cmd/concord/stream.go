@@ -34,7 +34,7 @@ func (s *streamFlags) register(flags *pflag.FlagSet) {
 	flags.Var(count{&o.Sample}, "sample", "about how many items a refit is trained on (default: 10000)")
 	flags.Var(count{&o.Runs}, "runs", "the number of runs (default: 64)")
 	flags.StringVar(&o.Method, "method", "", "the consensus `METHOD`, as for cluster")
-	flags.StringVar(&o.Metric, "metric", "", "the `METRIC`: euclidean (default), cosine or correlation")
+	choiceFlag(flags, &o.Metric, "metric", "the `METRIC` (default: euclidean)", "euclidean", "cosine", "correlation")
 	flags.StringVar(&s.model, "model", "", "start from this `MODEL`: a model.pb, the directory of a result, or the id of a server's job")
 	flags.BoolVar(&o.Clusterings, "clusterings", false, "each row is a whole clustering, and each column an item")
 	flags.Var(whole[uint64]{&o.Seed}, "seed", "the seed `N` of the runs")

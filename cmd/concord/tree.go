@@ -66,10 +66,10 @@ const depthUsage = "the levels of merges that inconsistency compares (default: 2
 func cutFlags(j *jobCommand) *concordv1.TreeCut {
 	cut, flags := &concordv1.TreeCut{}, j.Flags()
 	flags.VarP(count{&cut.K}, "k", "k", "cut into exactly `N` clusters")
-	flags.StringVar(&cut.Criterion, "criterion", "", "cut by a `CRITERION` of SciPy's fcluster: distance, maxclust, inconsistent, monocrit or maxclust_monocrit")
+	choiceFlag(flags, &cut.Criterion, "criterion", "cut by a `CRITERION` of SciPy's fcluster", "distance", "maxclust", "inconsistent", "monocrit", "maxclust_monocrit")
 	flags.VarP(optionalNumber{&cut.Threshold}, "threshold", "t", "the criterion's threshold `T`")
 	flags.Var(count{&cut.Depth}, "depth", depthUsage)
-	flags.StringVar(&cut.Statistic, "statistic", "", "the `VALUE` that the monocrit criteria use: height, mean, deviation, count or coefficient")
+	choiceFlag(flags, &cut.Statistic, "statistic", "the `VALUE` that the monocrit criteria use", "height", "mean", "deviation", "count", "coefficient")
 	flags.Func("monocrit", "in place of --statistic, a `FILE` with a value for each merge", func(path string) error {
 		j.others[toolbox.Monocrit] = input{paths: []string{path}, reading: &readingFlags{Options: table.Options{Vector: true}}}
 		return nil
@@ -100,7 +100,7 @@ func leadersFlags(j *jobCommand, o *concordv1.TreeOptions) {
 }
 
 func drawFlags(j *jobCommand, o *concordv1.TreeOptions) {
-	j.Flags().StringVar(&o.Image, "image", "", "the `FORMAT`: svg, png or pdf (default: as -o ends, and else svg)")
+	choiceFlag(j.Flags(), &o.Image, "image", "the `FORMAT` (default: as -o ends, and else svg)", "svg", "png", "pdf")
 	j.Flags().Var(count{&o.Branches}, "branches", "show at most `N` branches, each with its number of items (default: 100)")
 	o.Cut = cutFlags(j)
 	orderFlags(j, o)

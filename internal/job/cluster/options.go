@@ -46,7 +46,7 @@ func MethodOf(o *concordv1.ClusterOptions) (consensus.Method, error) {
 	case choose.IsOwn(name):
 		return consensus.Method{}, fault.Invalidf("method %s needs --unsampled assign", name)
 	}
-	return consensus.MethodNamed(name, choose.Auto, choose.Communities, choose.Valley, choose.Mixture)
+	return consensus.MethodNamed(name, choose.Methods()...)
 }
 
 func checkCluster(work *nodev1.Work) error {

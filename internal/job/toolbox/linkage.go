@@ -16,8 +16,10 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
+// Divisive is the one method of linkage that divides, and so is no row of hierarchy's table.
+const Divisive = "diana"
+
 const (
-	divisive        = "diana"
 	maxLinkedItems  = 2_000_000
 	maxOrderedItems = 30_000
 )
@@ -28,12 +30,12 @@ var Linkage = plan.Kind{Check: checkLinkage, Plan: planLinkage, Roles: []string{
 // linkageMethod returns nil for the divisive method.
 func linkageMethod(o *concordv1.LinkageOptions) (*hierarchy.Method, error) {
 	switch c := o.GetCoefficients(); {
-	case len(c) == 0 && strings.EqualFold(o.GetMethod(), divisive):
+	case len(c) == 0 && strings.EqualFold(o.GetMethod(), Divisive):
 		return nil, nil //nolint:nilnil // no row of the table
 	case len(c) == 0:
 		method, err := hierarchy.MethodNamed(cmp.Or(o.GetMethod(), hierarchy.Single.Name))
 		if err != nil {
-			return nil, fault.Invalidf("%w, %s", err, divisive)
+			return nil, fault.Invalidf("%w, %s", err, Divisive)
 		}
 		return method, nil
 	case o.GetMethod() != "":
@@ -49,7 +51,7 @@ func checkLinkage(work *nodev1.Work) error {
 	o := work.GetSpec().GetLinkage()
 	method, err := linkageMethod(o)
 	if err == nil && method == nil && work.GetSpec().GetPreparation().GetWeights() != "" {
-		return fault.Invalidf("the method %s takes no --weights", divisive)
+		return fault.Invalidf("the method %s takes no --weights", Divisive)
 	}
 	return cmp.Or(err, input.MetricOf(o).Check(), checkCut(work, o.GetCut()), input.CheckPreparation(work))
 }
@@ -114,7 +116,7 @@ func runLinkage(ctx context.Context, t *plan.Task, _ plan.None) (*concordv1.Link
 		return nil, err
 	}
 	summary := &concordv1.LinkageSummary{
-		Items: int32(p.Len()), Features: int32(p.Table.Cols), Method: divisive, Metric: p.Metric,
+		Items: int32(p.Len()), Features: int32(p.Table.Cols), Method: Divisive, Metric: p.Metric,
 		Height: tree.Height(tree.Root()), Preparation: p.Summary(),
 	}
 	if method != nil {

@@ -25,10 +25,11 @@ const (
 	Average = "average"
 )
 
+// Methods returns the names of this package's methods.
+func Methods() []string { return []string{Auto, Communities, Valley, Mixture} }
+
 // IsOwn reports whether a method is one of this package's, which need an ensemble without gaps.
-func IsOwn(method string) bool {
-	return method == Auto || method == Communities || method == Valley || method == Mixture
-}
+func IsOwn(method string) bool { return slices.Contains(Methods(), method) }
 
 // Options says what Decide is to do.
 type Options struct {

@@ -44,7 +44,7 @@ type Method struct {
 	partition func(ctx context.Context, p Problem) (Partition, error)
 }
 
-// Methods returns every method.
+// Methods declares every method. Help, completion and the jobs' checks read it.
 func Methods() []Method {
 	return []Method{
 		linkageMethod(hierarchy.Average, false),
@@ -59,16 +59,22 @@ func Methods() []Method {
 	}
 }
 
+// MethodNames returns the name of every method.
+func MethodNames() (names []string) {
+	for _, m := range Methods() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
 // MethodNamed finds a method. An error also lists the caller's own methods.
 func MethodNamed(name string, own ...string) (Method, error) {
-	names := slices.Clone(own)
 	for _, m := range Methods() {
 		if m.Name == name {
 			return m, nil
 		}
-		names = append(names, m.Name)
 	}
-	return Method{}, fault.Invalidf("method %q is not one of %s", name, strings.Join(names, ", "))
+	return Method{}, fault.Invalidf("method %q is not one of %s", name, strings.Join(slices.Concat(own, MethodNames()), ", "))
 }
 
 func linkageMethod(linkage *hierarchy.Method, coarse bool) Method {

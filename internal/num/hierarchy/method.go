@@ -57,16 +57,22 @@ func Methods() []*Method {
 	return []*Method{Single, Complete, Average, Weighted, Ward, Centroid, Median}
 }
 
+// MethodNames returns the name of every row of the table.
+func MethodNames() (names []string) {
+	for _, m := range Methods() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
 // MethodNamed returns the row of the table that has the given name.
 func MethodNamed(name string) (*Method, error) {
-	var names []string
 	for _, m := range Methods() {
 		if strings.EqualFold(m.Name, name) {
 			return m, nil
 		}
-		names = append(names, m.Name)
 	}
-	return nil, fault.Invalidf("linkage %q is not one of %s", name, strings.Join(names, ", "))
+	return nil, fault.Invalidf("linkage %q is not one of %s", name, strings.Join(MethodNames(), ", "))
 }
 
 // Custom returns a method with constant coefficients, which works on distances as
