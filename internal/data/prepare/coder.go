@@ -83,7 +83,8 @@ func Coded(ctx context.Context, labels dataset.Reader, columns ...int) dataset.R
 		cells := memory.Piece[float32](len(codes.Data))
 		for j := range columns {
 			for row, code := range codes.Row(j) {
-				if cells[row*len(columns)+j] = float32(code); code < 0 {
+				cells[row*len(columns)+j] = float32(code)
+				if code < 0 {
 					cells[row*len(columns)+j] = float32(math.NaN())
 				}
 			}
@@ -143,7 +144,8 @@ func (c *coder) number(name float64) int32 {
 }
 
 func (c *coder) text(name string) int32 {
-	if name = strings.TrimSpace(name); name == "" || name == "?" {
+	name = strings.TrimSpace(name)
+	if name == "" || name == "?" {
 		return -1
 	}
 	if whole, plain := plainDigits(strings.TrimSuffix(name, ".0")); plain {

@@ -24,7 +24,8 @@ func isNines(v float64) bool {
 // extent is the range of a column's ordinary values.
 type extent struct{ low, high float64 }
 
-// excludes reports whether a code lies where no value of the column could.
+// excludes reports whether a code lies far outside the range. A negative code does if no value is negative, or if it is
+// negativeCodeGap ranges below. A positive one must be twice the maximum and positiveCodeGap ranges above it.
 func (e extent) excludes(code float64) bool {
 	width := e.high - e.low
 	switch {
@@ -39,13 +40,13 @@ func (e extent) excludes(code float64) bool {
 // findCodes takes a value of all nines for missing if it mostly occurs far outside its columns' ranges.
 func (f *fitter) findCodes(ctx context.Context) error {
 	numbers := f.recipe.Numbers
-	if f.survey.nines == 0 && len(numbers) > mostUnitColumns {
+	if f.summary.nines == 0 && len(numbers) > maxUnitColumns {
 		return nil
 	}
 	extents := slices.Repeat([]extent{{math.Inf(1), math.Inf(-1)}}, len(numbers))
 	places := map[float64][]int{} // the column of each occurrence
 	row := make([]float64, len(numbers))
-	for _, r := range f.sample.within(surveyCells, len(numbers), fewestSurveyRows).first(profileRows).rows {
+	for _, r := range f.sample.within(summaryCells, len(numbers), minSummaryRows).first(profileRows).rows {
 		f.binding.readNumbers(row, r)
 		for j, v := range row {
 			if isNines(v) {
@@ -58,7 +59,7 @@ func (f *fitter) findCodes(ctx context.Context) error {
 	found := false
 	for _, code := range slices.Sorted(maps.Keys(places)) {
 		outside := countOf(places[code], func(j int) bool { return extents[j].excludes(code) })
-		if outside < fewestCodes || 2*outside < len(places[code]) {
+		if outside < minCodes || 2*outside < len(places[code]) {
 			continue
 		}
 		for j := range numbers {
@@ -72,7 +73,7 @@ func (f *fitter) findCodes(ctx context.Context) error {
 	if !found {
 		return nil
 	}
-	return f.startAgain(ctx)
+	return f.resample(ctx)
 }
 
 // withGaps returns a chunk with NaN in place of the recipe's codes: a copy, if the recipe has any.

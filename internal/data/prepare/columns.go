@@ -70,17 +70,13 @@ func chooseColumns(ctx context.Context, source *dataset.Source, o Options, textT
 	if err != nil {
 		return nil, err
 	}
-	setAside := func() {
-		for i, reason := range counters {
-			uses[i] = Use{Annotation, reason}
-		}
-	}
+
 	hasFeature := len(counters) < len(numbers) || slices.ContainsFunc(uses, func(u Use) bool { return u.Role == Category })
 	onlyText := !hasFeature && len(o.Columns) == 0
-	enough := max(fewestCategories, len(numbers)-len(counters))
+	enough := max(minCategories, len(numbers)-len(counters))
 	mostlyText := o.Doubt && len(o.Categorical) == 0 && len(texts) >= enough && !areAxes(schema, numbers)
 	if textToo || onlyText || mostlyText {
-		categories, err := repeating(ctx, source, texts, !textToo && !onlyText)
+		categories, err := categoricalColumns(ctx, source, texts, !textToo && !onlyText)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +91,9 @@ func chooseColumns(ctx context.Context, source *dataset.Source, o Options, textT
 		}
 	}
 	if hasFeature {
-		setAside()
+		for i, reason := range counters {
+			uses[i] = Use{Annotation, reason}
+		}
 	}
 	return uses, nil
 }

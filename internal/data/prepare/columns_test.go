@@ -83,7 +83,7 @@ func TestAutomaticScaling(t *testing.T) {
 		}
 		return float64(r.IntN(256))
 	}
-	survey := generate(300, 150, func(r *rand.Rand, _, j int) float64 { return []float64{float64(r.IntN(5)), 1e4 * r.ExpFloat64()}[j%2] })
+	summary := generate(300, 150, func(r *rand.Rand, _, j int) float64 { return []float64{float64(r.IntN(5)), 1e4 * r.ExpFloat64()}[j%2] })
 	for name, c := range map[string]struct {
 		sheet
 		scaled bool
@@ -91,8 +91,8 @@ func TestAutomaticScaling(t *testing.T) {
 		"grams and millimetres": {sheet{names: "bill,mass,depth", numbers: normals(300, 40, 5, 4000, 800, 17, 2)}, true},
 		"age beside two sums":   {sheet{names: "income,savings,age", numbers: normals(300, 5e4, 2e4, 3e4, 1e4, 40, 12)}, true},
 		"the same, unnamed":     {sheet{numbers: normals(300, 5e4, 2e4, 3e4, 1e4, 40, 12)}, true},
-		"a wide survey":         {sheet{names: strings.Repeat("house_rooms,loan_amount,", 75), numbers: survey}, true},
-		"estimated counts":      {sheet{names: strings.Repeat("Actb,Gapdh,", 75), numbers: survey}, false},
+		"a wide survey":         {sheet{names: strings.Repeat("house_rooms,loan_amount,", 75), numbers: summary}, true},
+		"estimated counts":      {sheet{names: strings.Repeat("Actb,Gapdh,", 75), numbers: summary}, false},
 		"centimetres":           {sheet{names: "sepal,petal", numbers: normals(300, 3, 0.8, 4, 1.8)}, false},
 		"areas and widths":      {sheet{names: "area,width", numbers: normals(300, 15, 3, 3, 0.4)}, true},
 		"unnamed axes":          {sheet{numbers: normals(300, 9, 6, 0, 1, 2, 1, 5, 3)}, false},

@@ -9,40 +9,41 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// nearCopies returns for each point the one that stands for it, or nil if there are no near copies. There are if
-// many points merge within a tiny radius, hardly more within ten times that, and the groups are too many to be clusters.
-func nearCopies(points matrix.Dense[float32], fewestGroups int) []int32 {
+// nearCopies maps each point to the leader of its near duplicates, or returns nil if there are none. It takes the
+// largest radius r at which leader clustering removes at least minCopyShare of the n points, 10r removes less than that
+// share of the rest, and at least max(minGroups, √n) groups remain, which is too many to be clusters.
+func nearCopies(points matrix.Dense[float32], minGroups int) []int32 {
 	n := points.Rows
-	if n <= fewestGroups {
+	if n <= minGroups {
 		return nil
 	}
-	line, spread := newLineup(points), typicalDistance(points)
-	for radius := widestCopies * spread; radius > narrowestCopies*spread; radius /= 10 {
+	line, spread := newRandomProjection(points), medianDistance(points)
+	for radius := maxCopyRadius * spread; radius > minCopyRadius*spread; radius /= 10 {
 		leaders, groups := line.merge(radius)
-		if float64(n-groups) < fewestCopies*float64(n) {
+		if float64(n-groups) < minCopyShare*float64(n) {
 			break
 		}
-		if groups < fewestGroups || groups*groups < n {
+		if groups < minGroups || groups*groups < n {
 			continue
 		}
-		if _, wider := line.merge(10 * radius); float64(groups-wider) < fewestCopies*float64(groups) {
+		if _, wider := line.merge(10 * radius); float64(groups-wider) < minCopyShare*float64(groups) {
 			return leaders
 		}
 	}
 	return nil
 }
 
-// typicalDistance returns the median distance between some pairs of points, whose order is random.
-func typicalDistance(points matrix.Dense[float32]) float64 {
+// medianDistance returns the median distance between up to 256 pairs of successive points, whose order is random.
+func medianDistance(points matrix.Dense[float32]) float64 {
 	distances := make([]weighted, min(points.Rows-1, 256))
 	for i := range distances {
-		distances[i] = weighted{math.Sqrt(squareUpTo(points.Row(i), points.Row(i+1), math.Inf(1))), 1}
+		distances[i] = weighted{math.Sqrt(boundedSquaredDistance(points.Row(i), points.Row(i+1), math.Inf(1))), 1}
 	}
 	return quantile(distances, 0.5)
 }
 
-// squareUpTo returns the squared distance, or some value over the limit.
-func squareUpTo(a, b []float32, limit float64) float64 {
+// boundedSquaredDistance returns the squared distance, or some value over the limit.
+func boundedSquaredDistance(a, b []float32, limit float64) float64 {
 	sum := 0.0
 	for j := 0; j < len(a) && sum <= limit; j++ {
 		d := float64(a[j]) - float64(b[j])
@@ -51,8 +52,9 @@ func squareUpTo(a, b []float32, limit float64) float64 {
 	return sum
 }
 
-// lineup is points in their order along one random direction, where close ones stay close.
-type lineup struct {
+// randomProjection holds points sorted along one random unit vector. Points within r of each other differ by at most r
+// on it.
+type randomProjection struct {
 	points matrix.Dense[float32]
 	places []place
 }
@@ -62,7 +64,7 @@ type place struct {
 	point int32
 }
 
-func newLineup(points matrix.Dense[float32]) lineup {
+func newRandomProjection(points matrix.Dense[float32]) randomProjection {
 	direction := make([]float64, points.Cols)
 	for j := range direction {
 		direction[j] = float64(int64(random.Mix(uint64(j + 1))))
@@ -76,19 +78,19 @@ func newLineup(points matrix.Dense[float32]) lineup {
 		}
 	}
 	slices.SortFunc(places, func(a, b place) int { return cmp.Or(cmp.Compare(a.along, b.along), int(a.point-b.point)) })
-	return lineup{points, places}
+	return randomProjection{points, places}
 }
 
-// merge gives each point an earlier leader within the radius, or makes it one. To bound
-// the work where points crowd, it looks no further back than a few leaders.
-func (l lineup) merge(radius float64) (leaderOf []int32, groups int) {
+// merge is the leader algorithm (Hartigan 1975): a point joins an earlier leader within the radius, or becomes a leader.
+// To bound the work where points crowd, only the last 64 leaders are compared.
+func (l randomProjection) merge(radius float64) (leaderOf []int32, groups int) {
 	const lookBack = 64
 	leaderOf = make([]int32, len(l.places))
 	var leaders []place
 	for _, p := range l.places {
 		leaderOf[p.point] = p.point
 		for i := len(leaders) - 1; i >= max(0, len(leaders)-lookBack) && p.along-leaders[i].along <= radius; i-- {
-			if squareUpTo(l.points.Row(int(p.point)), l.points.Row(int(leaders[i].point)), radius*radius) <= radius*radius {
+			if boundedSquaredDistance(l.points.Row(int(p.point)), l.points.Row(int(leaders[i].point)), radius*radius) <= radius*radius {
 				leaderOf[p.point] = leaders[i].point
 				break
 			}

@@ -15,15 +15,15 @@ import (
 
 const (
 	// Wider tables hold genes or pixels: only their first and last columns can be counters.
-	mostCounterColumns = 100
+	maxCounterColumns = 100
 	// Fewer consecutive numbers than this may well be measurements.
-	shortestRun = 12
+	minRunLength = 12
 )
 
 // findCounters returns, with the reason, those of the numeric columns that label,
 // count or date the items. It looks at no order of the rows.
 func findCounters(ctx context.Context, source *dataset.Source, columns []int, unnamedToo bool) (map[int]string, error) {
-	columns, err := suspects(ctx, source, columns, unnamedToo)
+	columns, err := counterCandidates(ctx, source, columns, unnamedToo)
 	if err != nil {
 		return nil, err
 	}
@@ -49,10 +49,11 @@ func findCounters(ctx context.Context, source *dataset.Source, columns []int, un
 	return reasons, nil
 }
 
-// suspects leaves out the columns that the first chunk clears, which mostly saves a pass over the rest.
-func suspects(ctx context.Context, source *dataset.Source, columns []int, unnamedToo bool) ([]int, error) {
+// counterCandidates returns the columns that may be counters, judged by the first chunk. That usually saves a pass over
+// the rest.
+func counterCandidates(ctx context.Context, source *dataset.Source, columns []int, unnamedToo bool) ([]int, error) {
 	unnamedToo = unnamedToo && len(columns) > 2 // one column beside a running number is a curve
-	if len(columns) > mostCounterColumns {
+	if len(columns) > maxCounterColumns {
 		columns = slices.Concat(columns[:3], columns[len(columns)-3:])
 	}
 	columns = slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return source.Schema.Columns[i].Name == "" && (i > 0 || !unnamedToo) })
@@ -127,7 +128,7 @@ func isCoordinate(name string) bool {
 	return hasWord(words(name), "x", "y", "z", "lat", "latitude", "lon", "long", "lng", "longitude", "easting", "northing")
 }
 
-// wholeTally sums up a column in a way that no order changes.
+// wholeTally summarises a column by statistics that do not depend on the order of its rows.
 type wholeTally struct {
 	count      int
 	low, high  float64
@@ -153,7 +154,7 @@ func (t *wholeTally) add(other wholeTally) {
 // runs returns r if the column holds each of many consecutive numbers exactly r times, or else 0.
 func (t *wholeTally) runs() int {
 	length := t.high - t.low + 1
-	if t.fractional || length < shortestRun || length > float64(t.count) || t.count%int(length) != 0 {
+	if t.fractional || length < minRunLength || length > float64(t.count) || t.count%int(length) != 0 {
 		return 0
 	}
 	var hashes uint64
@@ -195,11 +196,11 @@ func tallyWholeNumbers(ctx context.Context, source *dataset.Source, columns []in
 	})
 }
 
-// repeating returns those of the text columns that are categories: names and
-// free text, whose values mostly occur once, are not. With plain, a category must also vary,
-// have few values and be filled in most rows, as constants, dates and comments are not.
-func repeating(ctx context.Context, source *dataset.Source, columns []int, plain bool) ([]int, error) {
-	const mostValues = 10_000
+// categoricalColumns returns the text columns whose values repeat, unlike names and free text. With plain, a category
+// must also have 2 to maxPlainLevels values and be filled in half of the rows, which rules out constants, dates and
+// comments.
+func categoricalColumns(ctx context.Context, source *dataset.Source, columns []int, plain bool) ([]int, error) {
+	const maxValues = 10_000
 	if len(columns) == 0 {
 		return nil, nil
 	}
@@ -218,7 +219,8 @@ func repeating(ctx context.Context, source *dataset.Source, columns []int, plain
 				if text == "" {
 					continue
 				}
-				if filled[c]++; len(seen[c]) <= mostValues {
+				filled[c]++
+				if len(seen[c]) <= maxValues {
 					seen[c][text] = true
 				}
 			}
@@ -227,10 +229,10 @@ func repeating(ctx context.Context, source *dataset.Source, columns []int, plain
 	var categories []int
 	for c, column := range columns {
 		n := len(seen[c])
-		if plain && (n < 2 || n > mostPlainLevels || 2*filled[c] < source.Rows()) {
+		if plain && (n < 2 || n > maxPlainLevels || 2*filled[c] < source.Rows()) {
 			continue
 		}
-		if n > 0 && n <= mostValues && n < source.Rows() && n <= max(shortestRun, source.Rows()/2) {
+		if n > 0 && n <= maxValues && n < source.Rows() && n <= max(minRunLength, source.Rows()/2) {
 			categories = append(categories, column)
 		}
 	}

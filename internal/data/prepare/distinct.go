@@ -19,7 +19,7 @@ type Distinct struct {
 
 // Distinct merges the rows that were equal as read.
 func (t *Table) Distinct(ctx context.Context) (Distinct, error) {
-	c, d := t.census, Distinct{Of: memory.Make[int32](t.Rows)}
+	c, d := t.keyIndex, Distinct{Of: memory.Make[int32](t.Rows)}
 	for i, weight := range t.Weights {
 		if weight == 0 {
 			d.Of[i] = -1
@@ -62,7 +62,7 @@ func (t *Table) Distinct(ctx context.Context) (Distinct, error) {
 // Sample draws n of the distinct rows by their content, with weights that stand
 // for all rows, or takes all if there are no more. It also counts them all.
 func (t *Table) Sample(ctx context.Context, n int, seed uint64) (rows []int32, weights []float64, distinct int, err error) {
-	drawn, distinct, err := t.census.draw(ctx, n+1, seed)
+	drawn, distinct, err := t.keyIndex.draw(ctx, n+1, seed)
 	s := sampleOf(drawn).first(n)
 	for _, r := range drawn[:len(s.rows)] {
 		rows = append(rows, t.rowOf(r.chunk, r.row))
@@ -90,12 +90,12 @@ type distinctRow struct {
 
 // merger finds the distinct rows of one bucket after another.
 type merger struct {
-	table    []int32 // open addressing; 1 + an index into distinct
-	distinct []distinctRow
-	weighed  []weighedRow
+	table        []int32 // open addressing; 1 + an index into distinct
+	distinct     []distinctRow
+	weightedRows []weightedRow
 }
 
-type weighedRow struct {
+type weightedRow struct {
 	weight float64
 	place  int32 // in distinct
 }
@@ -104,8 +104,8 @@ type weighedRow struct {
 const mergeBatch = 256
 
 // merge returns the distinct rows of a bucket. They last until the next call.
-func (m *merger) merge(c *census, bucket int) []distinctRow {
-	m.distinct, m.weighed = m.distinct[:0], m.weighed[:0]
+func (m *merger) merge(c *keyIndex, bucket int) []distinctRow {
+	m.distinct, m.weightedRows = m.distinct[:0], m.weightedRows[:0]
 	clear(m.table)
 	for i := range c.chunks {
 		share := &c.chunks[i]
@@ -117,8 +117,8 @@ func (m *merger) merge(c *census, bucket int) []distinctRow {
 		}
 	}
 	// Weights add up from the least, so that their sum does not depend on the rows' order.
-	slices.SortFunc(m.weighed, func(a, b weighedRow) int { return cmp.Compare(a.weight, b.weight) })
-	for _, r := range m.weighed {
+	slices.SortFunc(m.weightedRows, func(a, b weightedRow) int { return cmp.Compare(a.weight, b.weight) })
+	for _, r := range m.weightedRows {
 		m.distinct[r.place].weight += r.weight
 	}
 	return m.distinct
@@ -139,7 +139,7 @@ func (m *merger) add(share *chunkKeys, chunk, lo, hi int32) {
 		if share.weights == nil {
 			m.distinct[*place-1].weight++
 		} else {
-			m.weighed = append(m.weighed, weighedRow{share.weights[rows[e]], *place - 1})
+			m.weightedRows = append(m.weightedRows, weightedRow{share.weights[rows[e]], *place - 1})
 		}
 	}
 	m.distinct = m.distinct[:n]

@@ -10,7 +10,7 @@ import (
 // would put many rows on one plane, which is then a cluster; in a wide one each row has other gaps.
 func (f *fitter) fillsFromDonors() bool {
 	n := len(f.recipe.Numbers)
-	return f.options.Doubt && f.options.Missing == Fill && f.report.Missing > 0 && n > 1 && n <= mostUnitColumns
+	return f.options.Doubt && f.options.Missing == Fill && f.report.Missing > 0 && n > 1 && n <= maxUnitColumns
 }
 
 // fitDonors keeps the first rows of the sample, and the scale of each column.
@@ -23,7 +23,7 @@ func (f *fitter) fitDonors(ctx context.Context, columns columnSet) error {
 	}
 	recipe.DonorFactors = make([]float64, n)
 	return columns.each(ctx, n, func(j int, values []weighted) {
-		if size := deviation(withoutWild(values, recipe.Fills[j]), recipe.Fills[j]).size; size > 1e-300 {
+		if size := deviation(withoutOutliers(values, recipe.Fills[j]), recipe.Fills[j]).size; size > 1e-300 {
 			recipe.DonorFactors[j] = 1 / size
 		}
 	})

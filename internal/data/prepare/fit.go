@@ -50,7 +50,7 @@ func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
 	if err != nil {
 		return nil, err
 	}
-	if leaders := nearCopies(points.Dense, max(fewestCopyGroups, f.options.Clusters)); leaders != nil {
+	if leaders := nearCopies(points.Dense, max(minCopyGroups, f.options.Clusters)); leaders != nil {
 		all := points.Rows
 		points = points.mergeInto(leaders, keys)
 		f.report.stepf("counted %d rows as copies of others, from which they hardly differ", all-points.Rows)
@@ -63,21 +63,21 @@ var clusteringDefaults = Options{Missing: Fill, Scale: Auto, PCA: Auto, Normaliz
 
 // fitter builds a recipe step by step. Its binding applies the steps found so far.
 type fitter struct {
-	source  *dataset.Source
-	options Options
-	uses    []Use
-	weights *Column
-	recipe  *Recipe
-	binding *Binding
-	census  *census
-	sample  sample
-	report  Report
+	source   *dataset.Source
+	options  Options
+	uses     []Use
+	weights  *Column
+	recipe   *Recipe
+	binding  *Binding
+	keyIndex *keyIndex
+	sample   sample
+	report   Report
 
-	draws      int // how many rows the sample is to have
-	seed       uint64
-	keepCensus bool // for a Table; otherwise it goes once the sample is drawn, as it may be large
+	draws     int // how many rows the sample is to have
+	seed      uint64
+	keepIndex bool // for a Table; otherwise it goes once the sample is drawn, as it may be large
 
-	survey        *survey
+	summary       *summary
 	normalization string // Auto until it is settled
 }
 
@@ -113,7 +113,8 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 			annotations = append(annotations, column.Label()+" ("+use.Reason+")")
 		}
 	}
-	if f.report.Features = len(f.recipe.Numbers) + len(f.recipe.Categories); f.report.Features == 0 {
+	f.report.Features = len(f.recipe.Numbers) + len(f.recipe.Categories)
+	if f.report.Features == 0 {
 		return nil, fault.Invalidf("no column can be a feature, as none holds measurements or categories: %s", f.shape())
 	}
 	if len(annotations) > 0 {
@@ -124,7 +125,8 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 	return f, f.bind()
 }
 
-// sortFeatures leaves the toolbox its table's order, in which it reports centroids.
+// sortFeatures sorts the features by name for clustering. Other jobs keep the table's order, in which they report
+// centroids.
 func (f *fitter) sortFeatures() {
 	if f.options.Doubt {
 		sortByName(f.recipe.Numbers)
@@ -134,7 +136,8 @@ func (f *fitter) sortFeatures() {
 
 // takeNormalization takes the one that the options or the file's format name.
 func (f *fitter) takeNormalization() {
-	if f.normalization = f.options.Normalize; f.normalization == Auto && f.source.Schema.Holds == dataset.Counts {
+	f.normalization = f.options.Normalize
+	if f.normalization == Auto && f.source.Schema.Holds == dataset.Counts {
 		f.normalization = dataset.Counts
 	}
 	f.startNormalization()
@@ -172,39 +175,40 @@ func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
 }
 
 func (f *fitter) drawSample(ctx context.Context) error {
-	if f.census == nil {
+	if f.keyIndex == nil {
 		if err := f.count(ctx); err != nil {
 			return err
 		}
 	}
-	drawn, distinct, err := f.census.draw(ctx, f.draws+1, f.seed) // the last only sets the others' weights
+	drawn, distinct, err := f.keyIndex.draw(ctx, f.draws+1, f.seed) // the last only sets the others' weights
 	if err != nil {
 		return err
 	}
-	if f.report.Distinct = distinct; distinct == 0 {
+	f.report.Distinct = distinct
+	if distinct == 0 {
 		return fault.Invalidf("every usable row has weight 0 in %s", describe(*f.weights))
 	}
-	f.releaseCensus()
+	f.releaseIndex()
 	f.sample, err = gather(ctx, f.source, f.binding, drawn)
 	return err
 }
 
-func (f *fitter) releaseCensus() {
-	if !f.keepCensus {
-		f.census = nil
+func (f *fitter) releaseIndex() {
+	if !f.keepIndex {
+		f.keyIndex = nil
 	}
 }
 
-// count takes the census.
+// count checks and hashes every row, and records how many are usable.
 func (f *fitter) count(ctx context.Context) error {
-	c, err := takeCensus(ctx, f.source, f.binding, f.weights)
+	c, err := indexRows(ctx, f.source, f.binding, f.weights)
 	if err != nil {
 		return err
 	}
 	if c.usable == 0 {
 		return fault.Invalidf("every row has %s: %s", f.whyUnusable(), f.shape())
 	}
-	f.census, f.report.Usable, f.report.Missing = c, c.usable, c.missing
+	f.keyIndex, f.report.Usable, f.report.Missing = c, c.usable, c.missing
 	return nil
 }
 

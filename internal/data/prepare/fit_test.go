@@ -132,9 +132,9 @@ func TestOneWildCellLeavesTheOthersAlone(t *testing.T) {
 		"projected": generate(400, 150, groups),
 		"rotated":   generate(40, 150, groups),
 	} {
-		for _, wild := range []float64{99999999, -1e300} {
+		for _, fenceFactor := range []float64{99999999, -1e300} {
 			clean := sheet{numbers: numbers}
-			dirty := sheet{numbers: append(slices.Clone(numbers), append([]float64{wild}, numbers[0][1:]...))}
+			dirty := sheet{numbers: append(slices.Clone(numbers), append([]float64{fenceFactor}, numbers[0][1:]...))}
 			want, got := apply(t, mustFit(t, clean, Options{}).Recipe, clean), apply(t, mustFit(t, dirty, Options{}).Recipe, dirty)
 			for i := range 20 {
 				wantNear(t, name+": the change in a distance", between(got.Dense, i, i+1)/between(want.Dense, i, i+1), 1, 0.02)

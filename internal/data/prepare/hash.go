@@ -64,7 +64,8 @@ func hashFinite[T float32 | float64](cells []T, salts []uint64) (sum uint64, fin
 func hashRows[T float32 | float64](keys []uint64, cells []T, salts []uint64) bool {
 	for i := 0; i*len(salts) < len(cells); i++ {
 		sum, finite := hashFinite(cells[i*len(salts):], salts)
-		if keys[i] = random.Mix(sum); !finite {
+		keys[i] = random.Mix(sum)
+		if !finite {
 			return false
 		}
 	}

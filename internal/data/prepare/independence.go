@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// independence returns the p-value of the G-test that two variables are independent:
+// gTest returns the p-value of the G-test that two variables are independent:
 // G = 2 Σ O log(O / E), divided by Williams's (1976) correction for small counts, against χ².
-func independence(a, b *variable, counts []float64) float64 {
+func gTest(a, b *variable, counts []float64) float64 {
 	as, bs := a.classified(), b.classified()
 	rows, columns := make([]float64, slices.Max(as)+1), make([]float64, slices.Max(bs)+1)
 	cells, total := make([]float64, len(rows)*len(columns)), 0.0

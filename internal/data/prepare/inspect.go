@@ -33,7 +33,8 @@ func Inspect(ctx context.Context, source *dataset.Source, o Options, seed uint64
 		return nil, err
 	}
 	for _, column := range in.Profiles {
-		if in.Gaps += column.Missing; column.Role == Feature {
+		in.Gaps += column.Missing
+		if column.Role == Feature {
 			in.Sum += column.sum
 		}
 	}
@@ -44,7 +45,8 @@ func (in *Inspection) describeMatrix(source *dataset.Source, undeclared bool) {
 	in.Items, in.Usable, in.Columns = source.Rows(), source.Rows(), len(in.Profiles)
 	in.Features, _ = source.Schema.Widths()
 	for i := range in.Profiles {
-		if in.Profiles[i].Role = Feature; in.Profiles[i].Text {
+		in.Profiles[i].Role = Feature
+		if in.Profiles[i].Text {
 			in.Profiles[i].Role = Annotation
 		}
 	}

@@ -107,7 +107,8 @@ func LoadLabels[T Code](ctx context.Context, source *dataset.Source, columns []i
 			l.IDs = append(slices.Grow(l.IDs, source.Rows()-len(l.IDs)), chunk.IDs...)
 		}
 		for j := range columns {
-			if l.Counts[j] = int(l.coders[j].count); ^T(0) > 0 && l.Counts[j] > int(^T(0)) {
+			l.Counts[j] = int(l.coders[j].count)
+			if ^T(0) > 0 && l.Counts[j] > int(^T(0)) {
 				return nil, fault.TooLargef("column %s has over %d different labels; if it is no clustering, leave it out with --id or --drop", l.Names[j], ^T(0))
 			}
 			stored := l.Codes.Row(j)[source.Starts[c]-source.Starts[0]:]

@@ -20,10 +20,10 @@ type Table struct {
 	Kept        []int32   // the dataset's row for each row; nil if none was left out
 	Report      Report    // with Distinct only if something was fitted
 
-	binding *Binding
-	census  *census
-	chunks  []*dataset.Chunk
-	starts  []int // as in dataset.Source
+	binding  *Binding
+	keyIndex *keyIndex
+	chunks   []*dataset.Chunk
+	starts   []int // as in dataset.Source
 }
 
 // Load returns a table's features. It fills, scales and projects only if asked
@@ -62,7 +62,8 @@ func Open(ctx context.Context, source *dataset.Source, o Options) (*Table, error
 	if f.recipe.Basis.Rows > 0 {
 		return t, t.project(ctx)
 	}
-	if t.Names = f.recipe.rowNames(); f.recipe.Metric != "" { // which may refuse a row
+	t.Names = f.recipe.rowNames()
+	if f.recipe.Metric != "" { // which may refuse a row
 		return t, t.fill(ctx)
 	}
 	return t, nil
@@ -79,21 +80,22 @@ func (f *fitter) hold(ctx context.Context) (*Table, error) {
 		return nil, err
 	}
 	f.source = &dataset.Source{Schema: f.source.Schema, Starts: t.starts, Chunk: func(_ context.Context, i int) (*dataset.Chunk, error) { return t.chunks[i], nil }}
-	f.keepCensus = true
+	f.keepIndex = true
 	return t, f.count(ctx)
 }
 
 // listRows gives the table its usable rows, their weights and the report.
 func (f *fitter) listRows(t *Table) {
-	t.binding, t.census, t.Report, t.Rows = f.binding, f.census, f.report, f.census.usable
-	for i, share := range t.census.chunks {
+	t.binding, t.keyIndex, t.Report, t.Rows = f.binding, f.keyIndex, f.report, f.keyIndex.usable
+	for i, share := range t.keyIndex.chunks {
 		t.chunks[i] = t.binding.withGaps(t.chunks[i])
 		if t.Rows == f.source.Rows() {
 			t.Weights = append(t.Weights, share.weights...)
 			continue
 		}
 		for _, row := range share.usableRows(t.chunks[i].Rows) {
-			if t.Kept = append(t.Kept, int32(t.starts[i])+row); share.weights != nil {
+			t.Kept = append(t.Kept, int32(t.starts[i])+row)
+			if share.weights != nil {
 				t.Weights = append(t.Weights, share.weights[row])
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 // fitSeam cuts the circle of longitudes in their widest gap, if that is not where their numbers start again.
 func (f *fitter) fitSeam(columns columnSet) {
-	if f.recipe.measured() > mostUnitColumns {
+	if f.recipe.measured() > maxUnitColumns {
 		return
 	}
 	names := f.recipe.rowNames()[:f.recipe.measured()]
@@ -24,7 +24,8 @@ func (f *fitter) fitSeam(columns columnSet) {
 			sorted = append(sorted, v)
 		}
 	}
-	if slices.Sort(sorted); len(sorted) == 0 || sorted[len(sorted)-1]-sorted[0] > 360 {
+	slices.Sort(sorted)
+	if len(sorted) == 0 || sorted[len(sorted)-1]-sorted[0] > 360 {
 		return
 	}
 	widest := 360 - (sorted[len(sorted)-1] - sorted[0])

@@ -11,7 +11,8 @@ import (
 
 // startNormalization gives the recipe as much of the normalisation as decides which rows are usable.
 func (f *fitter) startNormalization() {
-	switch f.recipe.Depth, f.recipe.TermWeights = 0, nil; f.normalization { // the sample will give the true values
+	f.recipe.Depth, f.recipe.TermWeights = 0, nil
+	switch f.normalization { // the sample will give the true values
 	case dataset.Counts:
 		f.recipe.Depth = 1
 	case Terms:
@@ -30,7 +31,7 @@ func (f *fitter) fitNormalization(ctx context.Context, s sample) (err error) {
 		f.fitCounts(s)
 		keep = variableGenes
 	case Log:
-		f.recipe.LogUnit = cmp.Or(f.survey.positive(0.5), 1)
+		f.recipe.LogUnit = cmp.Or(f.summary.positive(0.5), 1)
 		f.reportKind("intensities")
 		f.report.stepf("took log(1 + x / %.3g), which is the median", f.recipe.LogUnit)
 		keep = variableFeatures
@@ -38,7 +39,7 @@ func (f *fitter) fitNormalization(ctx context.Context, s sample) (err error) {
 		f.fitTerms(s)
 		keep = variableFeatures
 	default:
-		if f.options.PCA == Auto && len(s.rows) > fewItems && f.survey.zeros > 0.95 {
+		if f.options.PCA == Auto && len(s.rows) > fewItems && f.summary.zeros > 0.95 {
 			keep = variableFeatures
 		}
 	}
@@ -48,8 +49,9 @@ func (f *fitter) fitNormalization(ctx context.Context, s sample) (err error) {
 	if f.options.PCA == Off {
 		keep = 0
 	}
-	if keep = cmp.Or(f.options.TopVariable, keep); keep > 0 && keep < len(f.recipe.Numbers) {
-		f.recipe.Kept, err = mostVariable(ctx, f.binding, s, keep)
+	keep = cmp.Or(f.options.TopVariable, keep)
+	if keep > 0 && keep < len(f.recipe.Numbers) {
+		f.recipe.Kept, err = topVariable(ctx, f.binding, s, keep)
 		f.report.stepf("kept the %d most variable of %d features; --top-variable keeps more", keep, len(f.recipe.Numbers))
 	}
 	return err
@@ -61,22 +63,25 @@ func (f *fitter) reportKind(kind string) {
 	}
 }
 
-// fitCounts finds the total that rows are scaled to: the median, within limits if the choice is ours.
+// fitCounts finds the total that rows are scaled to: the median total, which --normalize auto bounds by maxDepth and
+// minMedianCount.
 func (f *fitter) fitCounts(s sample) {
 	median := medianDepth(f.binding, s)
 	total := median
 	if f.options.Normalize == Auto {
-		if total = deepestTotal; f.survey.whole { // TPM and the like have lost their unit
-			total = min(median, deepestTotal)
+		total = maxDepth
+		if f.summary.whole { // TPM and the like have lost their unit
+			total = min(median, maxDepth)
 		}
-		total = max(total, median*leastMedianCount/cmp.Or(f.survey.positive(0.5), 1))
+		total = max(total, median*minMedianCount/cmp.Or(f.summary.positive(0.5), 1))
 	}
 	f.recipe.Depth = total
 	f.reportKind("counts")
 	f.report.stepf("scaled each item's counts to a total of %.6g, and took log(1 + x)", total)
 }
 
-// fitTerms weighs each term by log(documents / those that have it), with one more of both so that no weight is infinite.
+// fitTerms finds each term's smoothed inverse document frequency, log((N + 1) / (n + 1)), where n of N documents have
+// it.
 func (f *fitter) fitTerms(s sample) {
 	total, having := 0.0, make([]float64, len(f.recipe.Numbers))
 	var entries []entry
@@ -91,7 +96,7 @@ func (f *fitter) fitTerms(s sample) {
 	for j := range having {
 		having[j] = math.Log((total + one) / (having[j] + one))
 	}
-	f.recipe.LogUnit, f.recipe.TermWeights = cmp.Or(f.survey.positive(0.5), 1), having
+	f.recipe.LogUnit, f.recipe.TermWeights = cmp.Or(f.summary.positive(0.5), 1), having
 	f.reportKind("term frequencies")
 	f.report.stepf("damped the frequencies, weighted rare terms up (TF-IDF) and gave each row unit length")
 }
@@ -104,17 +109,17 @@ func (r *Recipe) countsOnly() bool { return r.Depth > 0 || r.TermWeights != nil 
 
 // normalised returns the entries of a row that the recipe keeps, normalised and
 // numbered among those kept. They last until the next call.
-func (s *screener) normalised(r rowRef) []entry {
+func (s *rowChecker) normalised(r rowRef) []entry {
 	recipe := s.recipe
 	s.entries = s.readEntries(s.entries[:0], r)
 	switch {
 	case recipe.Depth > 0:
 		factor := recipe.Depth / depth(s.entries)
-		return damp(s.keep(s.entries), factor)
+		return logTransform(s.keep(s.entries), factor)
 	case recipe.TermWeights != nil:
 		return s.keep(recipe.weighTerms(s.entries))
 	case recipe.LogUnit > 0:
-		return damp(s.keep(s.entries), 1/recipe.LogUnit)
+		return logTransform(s.keep(s.entries), 1/recipe.LogUnit)
 	}
 	return s.keep(s.entries)
 }
@@ -126,15 +131,16 @@ func (b *Binding) keep(entries []entry) []entry {
 	}
 	kept := entries[:0]
 	for _, e := range entries {
-		if e.column = b.keptPlaces[e.column]; e.column >= 0 {
+		e.column = b.keptPlaces[e.column]
+		if e.column >= 0 {
 			kept = append(kept, e)
 		}
 	}
 	return kept
 }
 
-// damp replaces each value x by log(1 + x · factor), and a negative one by the mirror image.
-func damp(entries []entry, factor float64) []entry {
+// logTransform replaces each value x by sign(x) · log(1 + |x| · factor).
+func logTransform(entries []entry, factor float64) []entry {
 	var logs [16]float64 // most counts are small
 	for i, e := range entries {
 		count := int(e.value)
@@ -150,12 +156,14 @@ func damp(entries []entry, factor float64) []entry {
 	return entries
 }
 
-// weighTerms damps and weighs a row's entries, and gives them unit length.
+// weighTerms computes TF-IDF: it multiplies log(1 + x / LogUnit) by the term's weight, and scales the row to unit
+// length.
 func (r *Recipe) weighTerms(entries []entry) []entry {
 	squares := 0.0
-	for i, e := range damp(entries, 1/r.LogUnit) {
+	for i, e := range logTransform(entries, 1/r.LogUnit) {
 		weighted := e.value * r.TermWeights[e.column]
-		if entries[i].value = weighted; weighted > 0 { // not missing
+		entries[i].value = weighted
+		if weighted > 0 { // not missing
 			squares += weighted * weighted
 		}
 	}

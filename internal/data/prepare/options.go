@@ -76,8 +76,8 @@ func (o Options) Check() error {
 	if o.PCA != "" && o.PCA != Auto && o.PCA != Off && o.Components() < 1 {
 		return fault.Invalidf("--pca must be auto, off or a number of components from 1, not %q", o.PCA)
 	}
-	if o.Components() > mostComponents {
-		return fault.TooLargef("--pca %s is over the limit of %d components; --pca off keeps every feature", o.PCA, mostComponents)
+	if o.Components() > maxComponents {
+		return fault.TooLargef("--pca %s is over the limit of %d components; --pca off keeps every feature", o.PCA, maxComponents)
 	}
 	if o.TopVariable < 0 {
 		return fault.Invalidf("--top-variable must be at least 1, not %d", o.TopVariable)
@@ -85,7 +85,7 @@ func (o Options) Check() error {
 	return nil
 }
 
-const mostComponents = 1024
+const maxComponents = 1024
 
 // Components returns the number of components asked for, or 0.
 func (o Options) Components() int {

@@ -49,7 +49,9 @@ func pointsOf(ctx context.Context, b *Binding, s sample) (Points, []uint64, erro
 			points.Weights[last] += s.weights[i]
 			continue
 		}
-		distinct, points.Keys, points.Weights = append(distinct, i), append(points.Keys, keys[i]), append(points.Weights, s.weights[i])
+		distinct = append(distinct, i)
+		points.Keys = append(points.Keys, keys[i])
+		points.Weights = append(points.Weights, s.weights[i])
 	}
 	points.Dense = prepared.Select(distinct)
 	return points, keys, nil

@@ -45,9 +45,9 @@ type columnContents struct {
 }
 
 func profileColumns(ctx context.Context, source *dataset.Source) ([]ColumnProfile, error) {
-	const mostParts = 8
+	const maxParts = 8
 	numbers, texts := source.Schema.Widths()
-	empty, parts := []Contents{{Low: math.Inf(1), High: math.Inf(-1)}}, make([]columnContents, min(mostParts, source.Chunks()))
+	empty, parts := []Contents{{Low: math.Inf(1), High: math.Inf(-1)}}, make([]columnContents, min(maxParts, source.Chunks()))
 	err := parallel.Try(ctx, len(parts), func(p int) error {
 		parts[p] = columnContents{slices.Repeat(empty, numbers), slices.Repeat(empty, texts), make([]string, texts), make([]int, numbers)}
 		for i := p * source.Chunks() / len(parts); i < (p+1)*source.Chunks()/len(parts); i++ {
@@ -71,7 +71,8 @@ func profileColumns(ctx context.Context, source *dataset.Source) ([]ColumnProfil
 				continue
 			}
 			c := part.numbers[slot]
-			p.Contents, set = Contents{min(p.Low, c.Low), max(p.High, c.High), p.Missing + c.Missing, p.sum + c.sum}, set+part.set[slot]
+			p.Contents = Contents{min(p.Low, c.Low), max(p.High, c.High), p.Missing + c.Missing, p.sum + c.sum}
+			set += part.set[slot]
 		}
 		if !p.Text && set < source.Rows() {
 			p.add(0)
@@ -96,7 +97,8 @@ func (c *columnContents) add(chunk *dataset.Chunk) {
 	}
 	for j, cells := range chunk.Texts {
 		for _, text := range cells {
-			if c.examples[j] = cmp.Or(c.examples[j], text); text == "" {
+			c.examples[j] = cmp.Or(c.examples[j], text)
+			if text == "" {
 				c.texts[j].Missing++
 			}
 		}

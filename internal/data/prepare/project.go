@@ -18,12 +18,12 @@ const (
 	// So few items are quick to cluster in all of their dimensions.
 	fewItems = 256
 	// Rotating more items costs more than it saves.
-	mostRotated = 2000
+	maxRotatedRows = 2000
 
-	fewestComponents = 10
-	weakComponents   = 30 // unless the spectrum has a step, as those just below the noise still carry classes
-	usualComponents  = 50
-	manyComponents   = 128
+	minComponents   = 10
+	weakComponents  = 30 // unless the spectrum has a step, as those just below the noise still carry classes
+	usualComponents = 50
+	manyComponents  = 128
 )
 
 // fitProjection finds the basis, if one is asked for or the data is wide.
@@ -32,7 +32,7 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 	n := len(s.rows)
 	rotated := asked == 0 && n <= fewItems && width > max(n, narrowTable)
 	if f.options.PCA == Off {
-		rotated = f.options.MayRotate && n <= mostRotated && width > max(2*n, narrowTable) && n*width <= 4*ProjectionCells
+		rotated = f.options.MayRotate && n <= maxRotatedRows && width > max(2*n, narrowTable) && n*width <= 4*ProjectionCells
 	}
 	if !rotated && (f.options.PCA == Off || asked == 0 && (width <= narrowTable || n <= fewItems)) {
 		return nil
@@ -85,7 +85,8 @@ func (f *fitter) moveOriginToMean(rows matrix.Dense[float32], weights []float64)
 }
 
 func (f *fitter) rotate(ctx context.Context, rows matrix.Dense[float32]) (err error) {
-	if f.recipe.Basis, err = pca.Span(ctx, rows); f.recipe.Basis.Rows > 0 {
+	f.recipe.Basis, err = pca.Span(ctx, rows)
+	if f.recipe.Basis.Rows > 0 {
 		f.report.stepf("rotated %d features into %s, which changes no distance", rows.Cols, fault.Counted(f.recipe.Basis.Rows, "dimension"))
 	}
 	return err
@@ -99,15 +100,15 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	if err != nil {
 		return err
 	}
-	most, steps := asked, 7
+	limit, steps := asked, 7
 	if asked == 0 {
-		most, steps = min(max(f.options.Clusters, usualComponents), manyComponents), 3
+		limit, steps = min(max(f.options.Clusters, usualComponents), manyComponents), 3
 	}
-	found, err := cloud.Components(ctx, most, steps, random.New(seed, "pca", 0))
-	if err == nil && asked == 0 && f.options.Clusters == 0 && !f.recipe.countsOnly() && found.AboveNoise() >= most && found.Explained(most) < 0.5 {
+	found, err := cloud.Components(ctx, limit, steps, random.New(seed, "pca", 0))
+	if err == nil && asked == 0 && f.options.Clusters == 0 && !f.recipe.countsOnly() && found.AboveNoise() >= limit && found.Explained(limit) < 0.5 {
 		found, err = cloud.Components(ctx, manyComponents, steps, random.New(seed, "pca", 1))
 	}
-	faint := err == nil && asked == 0 && fadesOut(found)
+	faint := err == nil && asked == 0 && hasManyWeakComponents(found)
 	if faint { // components next to the noise are slow to part from it
 		found, err = cloud.Refine(ctx, found, 2*steps)
 	}
@@ -116,11 +117,11 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	}
 	keep := found.Axes.Rows
 	if asked == 0 && (f.options.Clusters > 0 || !faint) {
-		fewest := fewestComponents
-		if sinksWithoutStep(found) {
-			fewest = weakComponents
+		minKept := minComponents
+		if lacksEigengap(found) {
+			minKept = weakComponents
 		}
-		keep = min(keep, max(found.AboveNoise()+2, fewest, f.options.Clusters))
+		keep = min(keep, max(found.AboveNoise()+2, minKept, f.options.Clusters))
 	}
 	f.recipe.Basis = found.Axes.Span(0, keep)
 	f.report.stepf("projected %d features on %s, with %.0f%% of the variance; --pca off keeps them all",
@@ -128,13 +129,13 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	return nil
 }
 
-// fadesOut reports whether many components stand above the noise, and sink into it
-// without a step. There are then many clusters, and the small ones lie along the next.
-func fadesOut(c pca.Components) bool {
-	return c.AboveNoise() > fewestComponents && sinksWithoutStep(c)
+// hasManyWeakComponents reports whether over minComponents eigenvalues exceed the noise, and the last of them is under
+// 1.25 times the next. There are then many clusters, and the small ones lie along the following components.
+func hasManyWeakComponents(c pca.Components) bool {
+	return c.AboveNoise() > minComponents && lacksEigengap(c)
 }
 
-func sinksWithoutStep(c pca.Components) bool {
+func lacksEigengap(c pca.Components) bool {
 	above := c.AboveNoise()
 	return above > 0 && above < len(c.Shares) && c.Shares[above-1] < 1.25*c.Shares[above]
 }

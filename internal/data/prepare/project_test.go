@@ -38,7 +38,7 @@ func TestRotatedRowsThatAreKnownAreNotProjectedAgain(t *testing.T) {
 }
 
 func TestComponentsFollowTheStructure(t *testing.T) {
-	for _, c := range []struct{ groups, hint, least, most int }{{4, 4, 3, fewestComponents}, {30, 0, 29, 35}, {200, 200, 80, manyComponents}} {
+	for _, c := range []struct{ groups, hint, least, most int }{{4, 4, 3, minComponents}, {30, 0, 29, 35}, {200, 200, 80, manyComponents}} {
 		centres := generate(c.groups, 200, func(r *rand.Rand, _, _ int) float64 { return 4 * r.Float64() })
 		s := sheet{numbers: generate(1000, 200, func(r *rand.Rand, i, j int) float64 { return centres[i%c.groups][j] + r.NormFloat64()/4 })}
 		if got := mustFit(t, s, Options{Clusters: c.hint}).Points.Cols; got < c.least || got > c.most {

@@ -12,7 +12,7 @@ import (
 // recognise settles what the options leave to the values: which of them are missing, which
 // columns are features, and how rows are normalised. It draws the sample again if that changes it.
 func (f *fitter) recognise(ctx context.Context) error {
-	f.survey = takeSurvey(f.binding, f.sample)
+	f.summary = summarize(f.binding, f.sample)
 	if f.options.Doubt && f.normalization == Auto && f.options.Missing != Refuse {
 		if err := f.findCodes(ctx); err != nil {
 			return err
@@ -20,7 +20,7 @@ func (f *fitter) recognise(ctx context.Context) error {
 	}
 	choosesColumns := f.options.Doubt && len(f.options.Columns) == 0
 	if choosesColumns {
-		if err := f.setAside(ctx, f.survey.besideVector(f.recipe.Numbers), "beside a vector"); err != nil {
+		if err := f.setAside(ctx, f.summary.besideVector(f.recipe.Numbers), "beside a vector"); err != nil {
 			return err
 		}
 	}
@@ -28,7 +28,7 @@ func (f *fitter) recognise(ctx context.Context) error {
 		return err
 	}
 	if choosesColumns && f.normalization == None {
-		return f.setAsideIdle(ctx)
+		return f.setAsideUninformative(ctx)
 	}
 	return nil
 }
@@ -41,12 +41,12 @@ func (f *fitter) settleNormalization(ctx context.Context) error {
 		f.normalization = None
 		return nil
 	}
-	f.normalization = f.survey.normalization()
+	f.normalization = f.summary.normalization()
 	if f.normalization != dataset.Counts && f.normalization != Terms {
 		return nil
 	}
 	err := f.requireCounts(ctx)
-	if errors.Is(err, fault.ErrInvalid) { // a negative value, in a row that the survey did not read
+	if errors.Is(err, fault.ErrInvalid) { // a negative value, in a row that the summary did not read
 		f.normalization = Log
 		f.startNormalization()
 		return f.drawSample(ctx)
@@ -56,8 +56,8 @@ func (f *fitter) settleNormalization(ctx context.Context) error {
 
 // isWideTable reports whether the columns, however many, are a table of different things.
 func (f *fitter) isWideTable() bool {
-	whole := shareOf(f.survey.columns, func(c columnSurvey) bool { return c.fractions == 0 })
-	return mixesWholeNumbers(whole) && f.survey.zeros < termZeros && shareOf(f.recipe.Numbers, isPhrase) > 0.5
+	whole := shareOf(f.summary.columns, func(c columnSummary) bool { return c.fractions == 0 })
+	return mixesWholeNumbers(whole) && f.summary.zeros < termZeros && shareOf(f.recipe.Numbers, isPhrase) > 0.5
 }
 
 // requireCounts counts the rows again, now that one that counts nothing is not usable.
@@ -70,7 +70,7 @@ func (f *fitter) requireCounts(ctx context.Context) error {
 	if f.report.Usable < usable {
 		return f.drawSample(ctx)
 	}
-	f.releaseCensus()
+	f.releaseIndex()
 	return nil
 }
 
@@ -92,19 +92,19 @@ func (f *fitter) setAside(ctx context.Context, columns []Column, reason string) 
 	f.recipe.Aside = append(f.recipe.Aside, columns...)
 	f.report.Features -= len(columns)
 	f.report.stepf("not used as features: %s (%s); --columns chooses others", listColumns(columns), reason)
-	return f.startAgain(ctx)
+	return f.resample(ctx)
 }
 
-// startAgain counts, draws and surveys the rows anew, as the recipe now reads them.
-func (f *fitter) startAgain(ctx context.Context) error {
+// resample counts, draws and surveys the rows anew, as the recipe now reads them.
+func (f *fitter) resample(ctx context.Context) error {
 	f.startNormalization()
 	if err := f.bind(); err != nil {
 		return err
 	}
-	f.census = nil
+	f.keyIndex = nil
 	if err := f.drawSample(ctx); err != nil {
 		return err
 	}
-	f.survey = takeSurvey(f.binding, f.sample)
+	f.summary = summarize(f.binding, f.sample)
 	return nil
 }

@@ -58,7 +58,7 @@ func TestARefitWeighsTheColumnsAgain(t *testing.T) {
 func TestIndependenceOfAKnownTable(t *testing.T) {
 	a, b := &variable{classes: []int8{0, 0, 1, 1, -1}}, &variable{classes: []int8{0, 1, 0, 1, 1}}
 	g := 4 * (30*math.Log(1.5) + 10*math.Log(0.5)) / (1 + 9.0/(6*80))
-	wantNear(t, "p", independence(a, b, []float64{30, 10, 10, 30, 7}), math.Erfc(math.Sqrt(g/2)), 1e-12)
+	wantNear(t, "p", gTest(a, b, []float64{30, 10, 10, 30, 7}), math.Erfc(math.Sqrt(g/2)), 1e-12)
 }
 
 func TestCodesForMissing(t *testing.T) {
@@ -126,7 +126,7 @@ func TestNearCopiesAreNeitherCrowdsNorClusters(t *testing.T) {
 		for i := range points.Data {
 			points.Data[i] = float32(centres[i/c.width%c.groups][i%c.width] + c.noise*r.NormFloat64())
 		}
-		leaders := nearCopies(points, fewestCopyGroups)
+		leaders := nearCopies(points, minCopyGroups)
 		if slices.Sort(leaders); len(slices.Compact(leaders)) != c.want {
 			t.Errorf("%s: not %d groups", name, c.want)
 		}

@@ -43,13 +43,13 @@ func listColumns(columns []Column) string {
 
 // Listed joins the first few names, each cut to a length that fits in a summary.
 func Listed(names []string) string {
-	const most = 8
-	shown := make([]string, min(len(names), most))
+	const maxShown = 8
+	shown := make([]string, min(len(names), maxShown))
 	for i := range shown {
 		shown[i] = fmt.Sprintf("%.60s", names[i])
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+	if len(names) > maxShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-maxShown)
 	}
 	return strings.Join(shown, ", ")
 }

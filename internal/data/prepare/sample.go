@@ -34,36 +34,36 @@ func (s sample) first(n int) sample {
 	return sample{s.rows[:n], weights, s.priorities[:n]}
 }
 
-// within returns the sample of about so many cells, and of at least least rows.
-func (s sample) within(cells, width, least int) sample {
-	return s.first(max(cells/max(width, 1), least))
+// within returns a sample of about so many cells, but of at least minRows rows.
+func (s sample) within(cells, width, minRows int) sample {
+	return s.first(max(cells/max(width, 1), minRows))
 }
 
 // draw returns the n distinct rows of highest priority, and how many distinct rows there are.
-func (c *census) draw(ctx context.Context, n int, seed uint64) ([]distinctRow, int, error) {
-	stir := random.New(seed, "sample", 0).Uint64()
-	boards := make(chan *leaderboard, 1<<c.bucketBits)
+func (c *keyIndex) draw(ctx context.Context, n int, seed uint64) ([]distinctRow, int, error) {
+	seedHash := random.New(seed, "sample", 0).Uint64()
+	tops := make(chan *topRows, 1<<c.bucketBits)
 	err := parallel.With(ctx, 1<<c.bucketBits, func() func(int) error {
 		var m merger
-		board := &leaderboard{size: n}
-		boards <- board
+		top := &topRows{size: n}
+		tops <- top
 		return func(bucket int) error {
 			distinct := m.merge(c, bucket)
-			board.offers += len(distinct)
+			top.seen += len(distinct)
 			for i := range distinct {
 				r := &distinct[i]
-				if priority := r.weight * (1 << 53) / float64(int64(random.Mix(r.key^stir)>>11+1)); priority >= board.floor {
+				if priority := r.weight * (1 << 53) / float64(int64(random.Mix(r.key^seedHash)>>11+1)); priority >= top.floor {
 					r.priority = priority
-					board.add(*r)
+					top.add(*r)
 				}
 			}
 			return nil
 		}
 	})
-	close(boards)
-	all := <-boards
-	for board := range boards {
-		all.rows, all.offers = append(all.rows, board.rows...), all.offers+board.offers
+	close(tops)
+	all := <-tops
+	for top := range tops {
+		all.rows, all.seen = append(all.rows, top.rows...), all.seen+top.seen
 	}
 	all.prune()
 	slices.SortFunc(all.rows, func(a, b distinctRow) int {
@@ -72,24 +72,25 @@ func (c *census) draw(ctx context.Context, n int, seed uint64) ([]distinctRow, i
 		}
 		return cmp.Compare(a.key, b.key)
 	})
-	return all.rows[:min(n, len(all.rows))], all.offers, err
+	return all.rows[:min(n, len(all.rows))], all.seen, err
 }
 
-// leaderboard keeps at least the size rows of highest priority among those offered.
-type leaderboard struct {
-	size, offers int
-	floor        float64
-	rows         []distinctRow
+// topRows keeps at least the size rows of highest priority among those offered.
+type topRows struct {
+	size, seen int
+	floor      float64
+	rows       []distinctRow
 }
 
 // add takes a row that reaches the floor.
-func (l *leaderboard) add(r distinctRow) {
-	if l.rows = append(l.rows, r); len(l.rows)/2 > l.size {
+func (l *topRows) add(r distinctRow) {
+	l.rows = append(l.rows, r)
+	if len(l.rows)/2 > l.size {
 		l.prune()
 	}
 }
 
-func (l *leaderboard) prune() {
+func (l *topRows) prune() {
 	if len(l.rows)-2 <= l.size {
 		return
 	}

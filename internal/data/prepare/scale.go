@@ -24,7 +24,8 @@ func (f *fitter) fitScale(ctx context.Context, s sample) error {
 	read := func(t *transformer, dst []float64, r rowRef) error { t.read(dst, r); return nil }
 	columns, medians, err := f.profile(ctx, s, read)
 	if err == nil && f.options.Scale == Auto {
-		if f.fitSeam(columns); recipe.Longitude > 0 {
+		f.fitSeam(columns)
+		if recipe.Longitude > 0 {
 			columns, medians, err = f.profile(ctx, s, read)
 		}
 	}
@@ -40,7 +41,8 @@ func (f *fitter) fitScale(ctx context.Context, s sample) error {
 	if err := f.fitFactors(ctx, columns); err != nil {
 		return err
 	}
-	if recipe.Metric = f.options.Metric; recipe.Metric != "" {
+	recipe.Metric = f.options.Metric
+	if recipe.Metric != "" {
 		f.report.stepf("gave each row unit length, for the %s distance", recipe.Metric)
 	} else if recipe.Depth > 0 && f.options.Normalize == Auto && f.options.Scale == Auto {
 		recipe.Metric = Correlation // logs leave a trace of depth in a row's level and length
@@ -52,7 +54,8 @@ func (f *fitter) fitScale(ctx context.Context, s sample) error {
 		}
 	}
 	recipe.Origin = medians
-	if recipe.Unit = columns.unit(medians); recipe.Unit != 1 {
+	recipe.Unit = columns.unit(medians)
+	if recipe.Unit != 1 {
 		f.report.stepf("multiplied every value by %.3g, to bring it within the range of single precision", recipe.Unit)
 	}
 	return nil
@@ -98,8 +101,8 @@ func (c columnSet) each(ctx context.Context, n int, do func(j int, values []weig
 	})
 }
 
-// unit returns 1 if float32 is at ease with the typical row's distance from the
-// origin, and otherwise the power of two that brings that distance near 1.
+// unit returns 1 if the upper quartile of the rows' largest deviations from the origin lies between about 2^-32 and
+// 2^32, where float32 holds its square. Otherwise it returns the power of two that brings that quartile near 1.
 func (c columnSet) unit(origin []float64) float64 {
 	const easyExponent = 32
 	var reaches []weighted
@@ -171,7 +174,8 @@ func (f *fitter) chooseScaling(ctx context.Context, columns columnSet, spreads [
 	var skewed []Column
 	cofactors := make([]float64, len(all))
 	for j, t := range all {
-		if cofactors[j] = t.cofactor; t.cofactor > 0 {
+		cofactors[j] = t.cofactor
+		if t.cofactor > 0 {
 			skewed = append(skewed, f.recipe.measuredColumn(j))
 		}
 	}
@@ -203,7 +207,7 @@ type spread struct {
 	// For the automatic choice only:
 	whole           bool // every value is a whole number
 	lowest, highest float64
-	grain           float64 // the typical gap between twentieths, which gaps between clusters do not widen
+	typicalGap      float64 // the typical gap between twentieths, which gaps between clusters do not widen
 }
 
 func spreadOf(values []weighted, median float64, method string) spread {
@@ -219,9 +223,9 @@ func spreadOf(values []weighted, median float64, method string) spread {
 		}
 		return spread{center: median, size: deviation(values, median).size}
 	}
-	values = withoutWild(values, median)
+	values = withoutOutliers(values, median)
 	s := deviation(values, median)
-	s.lowest, s.highest, s.grain = grainOf(values)
+	s.lowest, s.highest, s.typicalGap = rangeAndGap(values)
 	s.whole = !slices.ContainsFunc(values, func(v weighted) bool { return v.value != math.Trunc(v.value) })
 	return s
 }
@@ -246,10 +250,10 @@ func deviation(values []weighted, median float64) spread {
 	return spread{center: median + mean*reach, size: math.Sqrt(squares) * reach}
 }
 
-// withoutWild removes the few values, such as a code of 99999999, that lie far
-// beyond nine in ten of those that differ from the median.
-func withoutWild(values []weighted, median float64) []weighted {
-	const wild = 20
+// withoutOutliers removes the values, such as a code of 99999999, whose distance from the median is over 20 times the
+// 90th percentile of the distances that are not zero.
+func withoutOutliers(values []weighted, median float64) []weighted {
+	const fenceFactor = 20
 	var distances []weighted
 	for _, v := range values {
 		if v.value != median {
@@ -260,6 +264,6 @@ func withoutWild(values []weighted, median float64) []weighted {
 		return values
 	}
 	n := float64(len(distances))
-	fence := wild * quantile(distances, min(0.9, (n-1.5)/n))
+	fence := fenceFactor * quantile(distances, min(0.9, (n-1.5)/n))
 	return slices.DeleteFunc(values, func(v weighted) bool { return math.Abs(v.value-median) > fence })
 }

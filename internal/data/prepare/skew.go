@@ -8,12 +8,12 @@ import (
 
 // tails is what decides whether a column takes logs.
 type tails struct {
-	cofactor float64 // for asinh(x / cofactor) if the column is skewed, and otherwise 0
-	lopsided bool    // the upper values lie far out, be they a tail or a second peak
-	high     float64 // the 95th percentile
-	top      float64 // the 99th
-	noisy    bool    // noise takes values a little below zero
-	zeros    float64 // their share
+	cofactor    float64 // for asinh(x / cofactor) if the column is skewed, and otherwise 0
+	rightSkewed bool    // the upper values lie far out, be they a tail or a second peak
+	high        float64 // the 95th percentile
+	top         float64 // the 99th
+	noisy       bool    // noise takes values a little below zero
+	zeros       float64 // their share
 }
 
 func tailsOf(values []weighted) tails {
@@ -37,16 +37,16 @@ func tailsOf(values []weighted) tails {
 		return t
 	}
 	low, median, high := quantile(positives, 0.025), quantile(positives, 0.5), quantile(positives, 0.975)
-	t.lopsided = high-median > skewedTails*(median-low) && math.Log(high/median) < skewedLogTails*math.Log(median/low)
-	if t.lopsided && thinsOut(positives) {
+	t.rightSkewed = high-median > skewedTails*(median-low) && math.Log(high/median) < skewedLogTails*math.Log(median/low)
+	if t.rightSkewed && hasDecayingTail(positives) {
 		t.cofactor = linearShare * median
 	}
 	return t
 }
 
-// thinsOut compares the tenths of the values from about the median up. In a tail
-// the last is the widest; below a second peak or a pile, one that spans the valley is.
-func thinsOut(values []weighted) bool {
+// hasDecayingTail compares the widths of five deciles, from the 47.5th to the 97.5th percentile. In a tail the last is
+// the widest. With a second mode, the one that spans the valley is over valleyWidth times as wide as the last.
+func hasDecayingTail(values []weighted) bool {
 	edge := quantile(values, 0.475)
 	var last, widest float64
 	for _, q := range []float64{0.575, 0.675, 0.775, 0.875, 0.975} {
@@ -68,12 +68,12 @@ func (f *fitter) tailsOfColumns(ctx context.Context, columns columnSet) ([]tails
 // Such channels reach high, and where a marker is absent they read zero, or noise about it.
 func cytometryCofactor(columns []tails) float64 {
 	n := len(columns)
-	if n < fewestChannels || n > mostUnitColumns || !slices.ContainsFunc(columns, func(t tails) bool { return t.top >= rawReading }) {
+	if n < minChannels || n > maxUnitColumns || !slices.ContainsFunc(columns, func(t tails) bool { return t.top >= rawReading }) {
 		return 0
 	}
 	noisy := countOf(columns, func(t tails) bool { return t.noisy })
-	blank := countOf(columns, func(t tails) bool { return t.zeros >= massZeros && t.lopsided })
-	if 3*noisy < n && (n < fewestMassChannels || 2*blank < n) {
+	blank := countOf(columns, func(t tails) bool { return t.zeros >= massZeros && t.rightSkewed })
+	if 3*noisy < n && (n < minMassChannels || 2*blank < n) {
 		return 0
 	}
 	highs := make([]weighted, n)

@@ -12,8 +12,8 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// farthest bounds prepared values, so that float32 holds any sum of their squares.
-const farthest = 1e15
+// maxMagnitude bounds prepared values, so that float32 holds any sum of their squares.
+const maxMagnitude = 1e15
 
 // Block is the prepared rows of a chunk.
 type Block struct {
@@ -37,9 +37,11 @@ func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint6
 	t.complete = len(b.categories) == 0 && !b.recipe.countsOnly() && allFinite(chunk)
 	t.known = known
 	err := t.prepare(block.Dense, block.Keys, func(row int) (r rowRef, usable bool, err error) {
-		if r, usable = (rowRef{chunk, row, firstRow + row}), true; !t.complete {
+		r, usable = rowRef{chunk, row, firstRow + row}, true
+		if !t.complete {
 			var missing int
-			if _, missing, usable, err = t.screen(r); usable {
+			_, missing, usable, err = t.checkRow(r)
+			if usable {
 				block.Filled += missing
 			}
 		}
@@ -55,7 +57,7 @@ func (b *Binding) Check(ctx context.Context, chunk *dataset.Chunk, firstRow int)
 	t := b.transformer()
 	for row := range chunk.Rows {
 		r := rowRef{chunk, row, firstRow + row}
-		_, _, usable, err := t.screen(r)
+		_, _, usable, err := t.checkRow(r)
 		if err == nil && usable && b.recipe.Metric != "" {
 			err = cmp.Or(t.transform(t.values, r), ctx.Err())
 		}
@@ -80,7 +82,7 @@ func (b *Binding) Original(chunk *dataset.Chunk) matrix.Dense[float64] {
 
 // transformer takes rows through a recipe's steps. It is for one goroutine.
 type transformer struct {
-	*screener
+	*rowChecker
 	complete  bool // every row is known to be usable, and to have every value
 	known     map[uint64]int32
 	values    []float64
@@ -89,12 +91,11 @@ type transformer struct {
 }
 
 func (b *Binding) transformer() *transformer {
-	return &transformer{screener: b.screener(), values: make([]float64, b.recipe.expanded())}
+	return &transformer{rowChecker: b.rowChecker(), values: make([]float64, b.recipe.expanded())}
 }
 
-// prepare fills each row of dst whose source, as next gives it, is usable, and finds
-// the keys. If projecting is costly they are those of the rows before it, so that
-// known rows can do without.
+// prepare puts each usable row that next gives into dst, and hashes it into keys. With more than manyComponents
+// components, rows are hashed before projection, so that a batch of known rows need not be projected.
 func (t *transformer) prepare(dst matrix.Dense[float32], keys []uint64, next func(i int) (rowRef, bool, error)) error {
 	const batchRows = 96
 	recipe := t.recipe
@@ -130,7 +131,7 @@ func (t *transformer) prepare(dst matrix.Dense[float32], keys []uint64, next fun
 		if projected && (!costly || slices.ContainsFunc(keys, isNew)) {
 			kernel.Multiply(batch, wide, t.basis())
 			if recipe.Sphere {
-				ontoSphere(batch)
+				normalizeRows(batch)
 			}
 		}
 		if !costly {
@@ -162,7 +163,7 @@ func (t *transformer) read(dst []float64, r rowRef) {
 	}
 }
 
-// show is read, in the order of Recipe.Names.
+// show reads a row's features into dst, in the order of Recipe.Names.
 func (t *transformer) show(dst []float64, r rowRef) {
 	t.read(t.values, r)
 	pick(dst, t.values, t.shownOrder())
@@ -180,7 +181,7 @@ func (t *transformer) transform(dst []float64, r rowRef) error {
 		dst[j] = (dst[j] - recipe.Centers[j]) * factor
 	}
 	if recipe.Bound > 0 {
-		drawIn(dst[:len(recipe.Factors)], recipe.Bound)
+		softClip(dst[:len(recipe.Factors)], recipe.Bound)
 	}
 	if recipe.Metric == "" || (recipe.Metric == Cosine || centerRow(dst)) && unitLength(dst) {
 		return nil
@@ -196,8 +197,8 @@ func (t *transformer) transform(dst []float64, r rowRef) error {
 	}
 }
 
-// drawIn compresses the values beyond ±bound, and keeps their order.
-func drawIn(row []float64, bound float64) {
+// softClip replaces each x beyond ±bound by sign(x) · (bound + log(1 + |x| − bound)), which keeps their order.
+func softClip(row []float64, bound float64) {
 	for j, v := range row {
 		if excess := math.Abs(v) - bound; excess > 0 {
 			row[j] = math.Copysign(bound+math.Log1p(excess), v)
@@ -205,8 +206,8 @@ func drawIn(row []float64, bound float64) {
 	}
 }
 
-// ontoSphere scales each row that has a length to length 1.
-func ontoSphere(rows matrix.Dense[float32]) {
+// normalizeRows scales each row that has a length to length 1.
+func normalizeRows(rows matrix.Dense[float32]) {
 	for i := range rows.Rows {
 		row, squares := rows.Row(i), 0.0
 		for _, v := range row {
@@ -260,8 +261,8 @@ func narrow(dst []float32, values, origin []float64, unit float64) {
 	values, origin = values[:len(dst)], origin[:len(dst)]
 	for j := range dst {
 		v := (values[j]-origin[j])*unit + 0 // -0 + 0 is 0
-		if !(v*v <= farthest*farthest) {
-			v = math.Copysign(farthest, v)
+		if !(v*v <= maxMagnitude*maxMagnitude) {
+			v = math.Copysign(maxMagnitude, v)
 		}
 		dst[j] = float32(v)
 	}

@@ -12,14 +12,15 @@ import (
 
 // Most tables wider than this come from one instrument or model: pixels, genes,
 // spectra, embeddings. The others have headers in words, and mix whole numbers with fractions.
-const mostUnitColumns = 100
+const maxUnitColumns = 100
 
-// mayDifferInUnits reports whether the values are worth a look.
+// mayDifferInUnits reports whether the columns may be different quantities: the rows are not normalised, and the table
+// is narrow, has categories or has mostly phrases for headers.
 func mayDifferInUnits(recipe *Recipe) bool {
 	if recipe.normalises() {
 		return false
 	}
-	return recipe.measured() <= mostUnitColumns || len(recipe.Categories) > 0 || shareOf(recipe.Numbers, isPhrase) > 0.5
+	return recipe.measured() <= maxUnitColumns || len(recipe.Categories) > 0 || shareOf(recipe.Numbers, isPhrase) > 0.5
 }
 
 // isPhrase reports whether a header has two words, as "loan_amount" has and "Actb" and "1007_s_at" have not.
@@ -27,7 +28,7 @@ func isPhrase(c Column) bool {
 	return len(slices.DeleteFunc(words(c.Name), func(word string) bool { return len(word) < 3 || strings.ContainsAny(word, "0123456789") })) >= 2
 }
 
-// mixesWholeNumbers reports whether so large a share of whole-number columns is neither all nor none.
+// mixesWholeNumbers reports whether the share of whole-number columns is neither nearly all nor nearly none.
 func mixesWholeNumbers(share float64) bool { return 0.05 <= share && share <= 0.95 }
 
 func countOf[T any](list []T, holds func(T) bool) int {
@@ -44,10 +45,9 @@ func shareOf[T any](list []T, holds func(T) bool) float64 {
 	return float64(countOf(list, holds)) / float64(len(list))
 }
 
-// differentUnits says why the columns are plainly in different units, or returns
-// "". They are if the widest spreads far more than a quarter of them do, both
-// overall and within clusters, unless their names or values show one unit.
-// mayDiffer is false if they do show it, or are likely to be coordinates.
+// differentUnits says why the columns are in different units, or returns "". They are if the ratio of the largest column
+// to the lower quartile is high both for the standard deviation and for typicalGap, which measures spread within
+// clusters. mayDiffer is false if names or values show one unit, or the columns are likely to be coordinates.
 func differentUnits(recipe *Recipe, spreads []spread) (reason string, mayDiffer bool) {
 	var columns []Column
 	var varying []spread
@@ -59,20 +59,20 @@ func differentUnits(recipe *Recipe, spreads []spread) (reason string, mayDiffer 
 	if len(varying) < 2 || namedAlike(columns) || shareCeiling(varying) || likeComponents(varying) {
 		return "", false
 	}
-	if whole := shareOf(varying, func(s spread) bool { return s.whole }); len(spreads) > mostUnitColumns && !mixesWholeNumbers(whole) {
+	if whole := shareOf(varying, func(s spread) bool { return s.whole }); len(spreads) > maxUnitColumns && !mixesWholeNumbers(whole) {
 		return "", false
 	}
 	named := slices.ContainsFunc(columns, func(c Column) bool { return isMeaningful(c) && len(stem(c.Name)) > 1 })
 	mayDiffer = named || len(columns) > 3
-	plain, plainGrain := float64(measurementContrast), float64(measurementContrast)
+	plain, minGapRatio := float64(measurementContrast), float64(measurementContrast)
 	switch {
 	case !mayDiffer:
-		plain, plainGrain = coordinateContrast, 0.4*coordinateContrast
+		plain, minGapRatio = coordinateContrast, 0.4*coordinateContrast
 	case !named && slices.ContainsFunc(varying, func(s spread) bool { return s.lowest < 0 }):
-		plain, plainGrain = axisContrast, 0.4*axisContrast
+		plain, minGapRatio = axisContrast, 0.4*axisContrast
 	}
 	widest, narrow, ratio := contrast(varying, func(s spread) float64 { return s.size })
-	if _, _, fine := contrast(varying, func(s spread) float64 { return s.grain }); ratio < plain || fine < plainGrain {
+	if _, _, fine := contrast(varying, func(s spread) float64 { return s.typicalGap }); ratio < plain || fine < minGapRatio {
 		return "", mayDiffer
 	}
 	return fmt.Sprintf("%.60s spreads %.0f times as far as %.60s", columns[widest].Label(), ratio, columns[narrow].Label()), true
@@ -86,9 +86,9 @@ func contrast(spreads []spread, measure func(spread) float64) (widest, narrow in
 	return widest, narrow, measure(spreads[widest]) / measure(spreads[narrow])
 }
 
-// grainOf returns the lowest and the highest value, and the median of the gaps between
+// rangeAndGap returns the lowest and the highest value, and the median of the gaps between
 // successive twentieths of the distinct values.
-func grainOf(values []weighted) (lowest, highest, grain float64) {
+func rangeAndGap(values []weighted) (lowest, highest, typicalGap float64) {
 	const parts = 20
 	sorted := make([]float64, len(values))
 	for i, v := range values {

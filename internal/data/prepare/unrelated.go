@@ -7,16 +7,16 @@ import (
 	"slices"
 )
 
-// setAsideIdle makes annotations of the columns with few values that would only split every
+// setAsideUninformative makes annotations of the columns with few values that would only split every
 // cluster: those that differ by rounding alone, and those unrelated to every other column.
-func (f *fitter) setAsideIdle(ctx context.Context) error {
+func (f *fitter) setAsideUninformative(ctx context.Context) error {
 	numbers, categories := f.recipe.Numbers, f.recipe.Categories
-	if n := len(numbers) + len(categories); n < 2 || n > mostUnitColumns || len(categories) == 0 && f.isOneMeasure() {
+	if n := len(numbers) + len(categories); n < 2 || n > maxUnitColumns || len(categories) == 0 && f.isOneMeasure() {
 		return nil
 	}
 	s := f.sample.first(profileRows)
-	weights, rows := asCounts(s.weights)
-	if rows < fewestRelatedRows {
+	weights, rows := effectiveCounts(s.weights)
+	if rows < minRelatedRows {
 		return nil
 	}
 	variables := f.variables(s)
@@ -25,7 +25,7 @@ func (f *fitter) setAsideIdle(ctx context.Context) error {
 	pairs := float64(len(variables) * (len(variables) - 1) / 2)
 	for _, v := range variables {
 		isRelated := func(other *variable) bool {
-			return other != v && independence(v, other, weights) < chanceRelation/pairs
+			return other != v && gTest(v, other, weights) < familywiseAlpha/pairs
 		}
 		switch {
 		case v.constant:
@@ -38,7 +38,8 @@ func (f *fitter) setAsideIdle(ctx context.Context) error {
 		}
 	}
 	if !informative {
-		if unrelated = nil; len(rounded) == len(variables) {
+		unrelated = nil
+		if len(rounded) == len(variables) {
 			return nil
 		}
 	}
@@ -50,22 +51,22 @@ func (f *fitter) setAsideIdle(ctx context.Context) error {
 
 // isOneMeasure reports whether the Numbers are parts of one thing, as coordinates and pixels are.
 func (f *fitter) isOneMeasure() bool {
-	spreads := make([]spread, len(f.survey.columns))
-	for j, c := range f.survey.columns {
+	spreads := make([]spread, len(f.summary.columns))
+	for j, c := range f.summary.columns {
 		spreads[j].highest = c.size
 	}
 	return namedAlike(f.recipe.Numbers) || shareCeiling(spreads)
 }
 
-// asCounts scales weights to add up to the number of equal rows that they are worth, (Σw)² / Σw².
-func asCounts(weights []float64) (counts []float64, total float64) {
-	heaviest, sum, squares := slices.Max(weights), 0.0, 0.0
+// effectiveCounts scales weights to add up to Kish's effective sample size, (Σw)² / Σw².
+func effectiveCounts(weights []float64) (counts []float64, total float64) {
+	maxWeight, sum, squares := slices.Max(weights), 0.0, 0.0
 	for _, w := range weights {
-		sum += w / heaviest
-		squares += (w / heaviest) * (w / heaviest)
+		sum += w / maxWeight
+		squares += (w / maxWeight) * (w / maxWeight)
 	}
 	for _, w := range weights {
-		counts = append(counts, w/heaviest*sum/squares)
+		counts = append(counts, w/maxWeight*sum/squares)
 	}
 	return counts, sum * sum / squares
 }
@@ -93,7 +94,7 @@ func (f *fitter) variables(s sample) []*variable {
 		for _, r := range s.rows {
 			level := f.binding.level(r, c)
 			if _, known := codes[level]; !known {
-				codes[level] = int8(min(len(codes), mostClasses) - 1) // the rarest tend to come last, and share a class
+				codes[level] = int8(min(len(codes), maxClasses) - 1) // the rarest tend to come last, and share a class
 			}
 			v.classes = append(v.classes, codes[level])
 		}
@@ -108,24 +109,28 @@ func numberVariable(column Column, values []float64) *variable {
 	var levels []float64
 	for _, value := range values {
 		if at, known := slices.BinarySearch(levels, value); !known && !math.IsNaN(value) {
-			if levels = slices.Insert(levels, at, value); len(levels) > mostClasses {
+			levels = slices.Insert(levels, at, value)
+			if len(levels) > maxClasses {
 				return v
 			}
 		}
 	}
-	if v.constant = len(levels) < 2; v.constant || len(levels)*rowsPerLevel > len(values) {
+	v.constant = len(levels) < 2
+	if v.constant || len(levels)*rowsPerLevel > len(values) {
 		return v
 	}
 	low, high := levels[0], levels[len(levels)-1]
 	hasFractions := slices.ContainsFunc(levels, func(level float64) bool { return level != math.Trunc(level) })
 	v.rounding = hasFractions && high-low <= max(singleRounding*math.Abs(high), doubleRounding)
-	if v.discrete = len(levels) <= fewLevels || !evenlySpaced(levels); v.discrete {
+	v.discrete = len(levels) <= fewLevels || !evenlySpaced(levels)
+	if v.discrete {
 		v.cut(levels)
 	}
 	return v
 }
 
-// evenlySpaced reports whether most steps between the levels are about the least, as those of a rounded measurement are.
+// evenlySpaced reports whether the median step between levels is under 2.5 times the smallest, as for a rounded
+// measurement.
 func evenlySpaced(levels []float64) bool {
 	steps := make([]float64, len(levels)-1)
 	for i := range steps {
@@ -135,12 +140,13 @@ func evenlySpaced(levels []float64) bool {
 	return steps[len(steps)/2] < 2.5*steps[0]
 }
 
-// cut gives each row the class of the first top that its value does not exceed.
+// cut gives each row the index of the first upper bound in tops that its value does not exceed.
 func (v *variable) cut(tops []float64) {
 	v.classes = make([]int8, len(v.values))
 	for i, value := range v.values {
 		class, _ := slices.BinarySearch(tops, value)
-		if v.classes[i] = int8(class); math.IsNaN(value) {
+		v.classes[i] = int8(class)
+		if math.IsNaN(value) {
 			v.classes[i] = -1
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// moments sums a column's values other than zero, each less the first of them.
+// moments holds weighted sums of a column's nonzero values, shifted by the first of them to avoid cancellation.
 type moments struct{ shift, weight, sum, squares, missing float64 }
 
 func (m *moments) add(value, weight float64) {
@@ -27,7 +27,7 @@ func (m *moments) add(value, weight float64) {
 	m.squares += weight * d * d
 }
 
-// variance takes the rest of the total weight to be zeros.
+// variance returns the weighted population variance, where the weight that was not added belongs to zeros.
 func (m moments) variance(total float64) float64 {
 	if m.weight == 0 {
 		return 0
@@ -37,8 +37,8 @@ func (m moments) variance(total float64) float64 {
 	return (m.squares - m.sum*m.sum/m.weight + mean*mean*m.weight*max(total-m.weight, 0)/total) / total
 }
 
-// mostVariable returns, ascending, the n Numbers of largest variance after normalising.
-func mostVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, error) {
+// topVariable returns, ascending, the n Numbers of largest variance after normalising.
+func topVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, error) {
 	const batchRows = 512
 	columns := make([]moments, len(b.numbers))
 	batch := make([][]entry, batchRows)
@@ -46,7 +46,7 @@ func mostVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, er
 	for lo := 0; lo < len(s.rows); lo += batchRows {
 		rows := s.rows[lo:min(lo+batchRows, len(s.rows))]
 		err := parallel.With(ctx, len(rows), func() func(int) error {
-			reader := screener{Binding: b}
+			reader := rowChecker{Binding: b}
 			return func(i int) error {
 				reader.entries = batch[i]
 				batch[i] = reader.normalised(rows[i])

@@ -2,12 +2,12 @@ package prepare
 
 // besideVector returns the few Numbers, if any, that stand beside a vector and are no part
 // of it: whole numbers among fractions, and larger values under a name outside its series.
-func (v *survey) besideVector(columns []Column) []Column {
-	if len(columns) <= shortestVector {
+func (v *summary) besideVector(columns []Column) []Column {
+	if len(columns) <= minVectorLength {
 		return nil
 	}
 	few := len(columns) / (vectorPerOther + 1)
-	fractional := countOf(v.columns, func(c columnSurvey) bool { return 2*int(c.fractions) > v.rows })
+	fractional := countOf(v.columns, func(c columnSummary) bool { return 2*int(c.fractions) > v.rows })
 	amongFractions := fractional >= len(columns)-few
 
 	inSeries, seriesSize := seriesOf(columns, few), 0.0
@@ -37,7 +37,8 @@ func seriesOf(columns []Column, few int) []bool {
 	commonest := ""
 	for j, column := range columns {
 		stems[j] = stem(column.Name)
-		if counts[stems[j]]++; counts[stems[j]] > counts[commonest] {
+		counts[stems[j]]++
+		if counts[stems[j]] > counts[commonest] {
 			commonest = stems[j]
 		}
 		if j+1-counts[commonest] > few {

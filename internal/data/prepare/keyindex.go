@@ -13,15 +13,15 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// census is the keys of a table's usable rows, in buckets by their first bits,
-// so that each bucket can be searched for duplicates within the processor's cache.
-type census struct {
+// keyIndex holds the hash (key) of every usable row, partitioned into buckets by the leading bits, so that each bucket
+// can be searched for duplicates within the processor's cache.
+type keyIndex struct {
 	bucketBits      int
 	chunks          []chunkKeys
 	usable, missing int
 }
 
-// chunkKeys is a chunk's share of a census. Bucket b is entries starts[b] to
+// chunkKeys is a chunk's share of a keyIndex. Bucket b is entries starts[b] to
 // starts[b+1]-1. A row of weight 0 has no entry.
 type chunkKeys struct {
 	starts   []int32
@@ -32,13 +32,13 @@ type chunkKeys struct {
 	missing  int
 }
 
-// takeCensus checks and hashes every row. weights is the column that holds them, or nil.
-func takeCensus(ctx context.Context, source *dataset.Source, b *Binding, weights *Column) (*census, error) {
-	const bucketRows, mostBucketBits = 1 << 14, 10
-	c := &census{bucketBits: min(bits.Len(uint(source.Rows()/bucketRows)), mostBucketBits), chunks: make([]chunkKeys, source.Chunks()), usable: source.Rows()}
+// indexRows checks and hashes every row. weights is the column that holds them, or nil.
+func indexRows(ctx context.Context, source *dataset.Source, b *Binding, weights *Column) (*keyIndex, error) {
+	const bucketRows, maxBucketBits = 1 << 14, 10
+	c := &keyIndex{bucketBits: min(bits.Len(uint(source.Rows()/bucketRows)), maxBucketBits), chunks: make([]chunkKeys, source.Chunks()), usable: source.Rows()}
 	allKeys, allRows := memory.Make[uint64](source.Rows()), memory.Make[int32](source.Rows())
 	err := parallel.With(ctx, source.Chunks(), func() func(int) error {
-		s := b.screener()
+		s := b.rowChecker()
 		var keys []uint64
 		return func(i int) error {
 			chunk, err := source.Chunk(ctx, i)
@@ -50,11 +50,11 @@ func takeCensus(ctx context.Context, source *dataset.Source, b *Binding, weights
 				return err
 			}
 			keys = memory.Resize(keys, chunk.Rows)
-			if share.unusable, share.missing, err = s.screenAll(keys, b.withGaps(chunk), source.Starts[i]); err != nil {
+			if share.unusable, share.missing, err = s.checkRows(keys, b.withGaps(chunk), source.Starts[i]); err != nil {
 				return err
 			}
 			share.keys, share.rows = allKeys[first:], allRows[first:]
-			share.file(keys, c.bucketBits)
+			share.bucketSort(keys, c.bucketBits)
 			return nil
 		}
 	})
@@ -67,7 +67,7 @@ func takeCensus(ctx context.Context, source *dataset.Source, b *Binding, weights
 
 // readWeights returns the weights of the rows of chunk i, or nil if there is no column for them.
 func readWeights(source *dataset.Source, i int, chunk *dataset.Chunk, column *Column) ([]float64, error) {
-	const heaviest = 1e100
+	const maxWeight = 1e100
 	if column == nil {
 		return nil, nil
 	}
@@ -79,15 +79,15 @@ func readWeights(source *dataset.Source, i int, chunk *dataset.Chunk, column *Co
 		r := rowRef{chunk, row, source.Starts[i] + row}
 		if w := weights[row]; math.IsNaN(w) {
 			return nil, fault.Invalidf("%v, %s has no value, and every row needs a weight", r, describe(*column))
-		} else if w < 0 || w > heaviest {
-			return nil, fault.Invalidf("%v, %s is %v, but a weight must lie between 0 and %v", r, describe(*column), w, heaviest)
+		} else if w < 0 || w > maxWeight {
+			return nil, fault.Invalidf("%v, %s is %v, but a weight must lie between 0 and %v", r, describe(*column), w, maxWeight)
 		}
 	}
 	return weights, nil
 }
 
-// file sorts the keys of a chunk's rows into buckets, by counting.
-func (c *chunkKeys) file(keys []uint64, bucketBits int) {
+// bucketSort sorts the keys of a chunk's rows into buckets, by counting.
+func (c *chunkKeys) bucketSort(keys []uint64, bucketBits int) {
 	var rows []int32 // nil for all
 	if c.weights != nil || c.unusable != nil {
 		rows = c.usableRows(len(keys))

@@ -9,40 +9,41 @@ import (
 	"github.com/concord/concord/internal/data/dataset"
 )
 
-// screener checks rows as they stand in the table. It is for one goroutine.
-type screener struct {
+// rowChecker checks rows as they stand in the table. It is for one goroutine.
+type rowChecker struct {
 	*Binding
 	numbers []float64
 	entries []entry
 	scratch []uint64
 }
 
-func (b *Binding) screener() *screener {
-	return &screener{Binding: b, numbers: make([]float64, len(b.numbers))}
+func (b *Binding) rowChecker() *rowChecker {
+	return &rowChecker{Binding: b, numbers: make([]float64, len(b.numbers))}
 }
 
-// screenAll is screen for each row of a chunk, whose first is item first.
-func (s *screener) screenAll(keys []uint64, chunk *dataset.Chunk, first int) (unusable []int32, missing int, err error) {
+// checkRows is screen for each row of a chunk, whose first is item first.
+func (s *rowChecker) checkRows(keys []uint64, chunk *dataset.Chunk, first int) (unusable []int32, missing int, err error) {
 	if chunk.Sparse == nil && len(s.categories) == 0 && !s.recipe.countsOnly() {
 		if hashRows(keys, chunk.Float32, s.salts) && hashRows(keys, chunk.Float64, s.salts) {
 			return nil, 0, nil
 		}
 	}
 	for row := range keys {
-		key, gaps, usable, err := s.screen(rowRef{chunk, row, first + row})
+		key, gaps, usable, err := s.checkRow(rowRef{chunk, row, first + row})
 		if err != nil {
 			return nil, 0, err
 		}
-		if keys[row], missing = key, missing+gaps; !usable {
+		keys[row], missing = key, missing+gaps
+		if !usable {
 			unusable = append(unusable, int32(row))
 		}
 	}
 	return unusable, missing, nil
 }
 
-// screen returns a hash of a row's features, how many of them are missing, and
+// checkRow returns a hash of a row's features, how many of them are missing, and
 // whether the row is usable. It refuses what the recipe cannot take.
-func (s *screener) screen(r rowRef) (key uint64, missing int, usable bool, err error) {
+func (s *rowChecker) checkRow(r rowRef) (key uint64, missing int, usable bool, err error) {
 	key, missing = s.hashNumbers(r)
 	for c := range s.categories {
 		if level := s.level(r, c); level == "" {
@@ -64,7 +65,7 @@ func (s *screener) screen(r rowRef) (key uint64, missing int, usable bool, err e
 	return random.Mix(key), missing, usable, err
 }
 
-func (s *screener) hashNumbers(r rowRef) (sum uint64, special int) {
+func (s *rowChecker) hashNumbers(r rowRef) (sum uint64, special int) {
 	switch chunk := r.chunk; {
 	case chunk.Sparse != nil:
 		lo, hi := chunk.Sparse.Starts[r.row], chunk.Sparse.Starts[r.row+1]
@@ -81,7 +82,7 @@ func (s *screener) hashNumbers(r rowRef) (sum uint64, special int) {
 }
 
 // checkGaps refuses an infinite value, and a missing one if the recipe says so.
-func (s *screener) checkGaps(r rowRef) error {
+func (s *rowChecker) checkGaps(r rowRef) error {
 	s.readNumbers(s.numbers, r)
 	if j := slices.IndexFunc(s.numbers, func(v float64) bool { return math.IsInf(v, 0) }); j >= 0 {
 		return fault.Invalidf("%v, %s is infinite", r, describe(s.recipe.Numbers[j]))
@@ -104,7 +105,7 @@ func (s *screener) checkGaps(r rowRef) error {
 }
 
 // checkCounts refuses a negative count, and reports whether the row counted anything.
-func (s *screener) checkCounts(r rowRef) (bool, error) {
+func (s *rowChecker) checkCounts(r rowRef) (bool, error) {
 	s.entries = s.readEntries(s.entries[:0], r)
 	for _, e := range s.entries {
 		if e.value < 0 {

@@ -22,7 +22,7 @@ func Draft(ctx context.Context, source *dataset.Source, o Options) (*Fitted, err
 	return &Fitted{Recipe: r, Report: f.report}, nil
 }
 
-// Refit is Fit, for all rows, with the columns of an earlier recipe for the same schema.
+// Refit fits a recipe to all rows, as Fit does, but reads the columns of an earlier recipe for the same schema.
 func Refit(ctx context.Context, source *dataset.Source, o Options, earlier *Recipe, seed uint64) (*Fitted, error) {
 	recipe := &Recipe{TableColumns: earlier.TableColumns, IDName: earlier.IDName, Missing: earlier.Missing, Unit: 1}
 	for _, column := range inTableOrder(slices.Concat(earlier.Numbers, earlier.Categories, earlier.Aside)) {
@@ -49,7 +49,7 @@ func Refit(ctx context.Context, source *dataset.Source, o Options, earlier *Reci
 	return f.finish(ctx, source.Rows())
 }
 
-// Apply is Fit, for all rows, with a recipe that is given.
+// Apply prepares all distinct usable rows with a recipe that is already fitted.
 func Apply(ctx context.Context, source *dataset.Source, o Options, recipe *Recipe, seed uint64) (*Fitted, error) {
 	f, err := resume(source, o, recipe)
 	if err == nil {

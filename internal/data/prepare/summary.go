@@ -9,10 +9,10 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// survey describes the Numbers, as read, in the first rows of a sample.
-type survey struct {
+// summary describes the Numbers, as read, in the first rows of a sample.
+type summary struct {
 	rows    int
-	columns []columnSurvey
+	columns []columnSummary
 
 	zeros     float64 // their share of the cells
 	whole     bool    // no cell has a fraction
@@ -24,32 +24,32 @@ type survey struct {
 	positives, negatives []weighted
 }
 
-type columnSurvey struct {
+type columnSummary struct {
 	set, fractions int32   // the cells other than zero, and those of them that are not whole
 	size           float64 // the largest, without its sign
 	shallow, deep  float64 // the sums over the rows with the lower and the higher totals
 }
 
-func takeSurvey(b *Binding, s sample) *survey {
+func summarize(b *Binding, s sample) *summary {
 	var entries []entry
 	var lengths []weighted
 	var totals []float64
 	cells := 0
-	for _, r := range s.first(surveyRows).rows {
-		if len(totals) >= fewestSurveyRows && cells >= surveyCells {
+	for _, r := range s.first(maxSummaryRows).rows {
+		if len(totals) >= minSummaryRows && cells >= summaryCells {
 			break
 		}
 		entries = b.readEntries(entries[:0], r)
 		cells += len(entries)
 		lengths, totals = append(lengths, weighted{float64(len(entries)), 1}), append(totals, depth(entries))
 	}
-	v := &survey{rows: len(totals), columns: make([]columnSurvey, len(b.numbers)), whole: true, low: math.Inf(1), high: math.Inf(-1)}
+	v := &summary{rows: len(totals), columns: make([]columnSummary, len(b.numbers)), whole: true, low: math.Inf(1), high: math.Inf(-1)}
 	v.zeros = 1 - float64(cells)/float64(v.rows*len(v.columns))
 	v.rowLength = quantile(lengths, 0.5)
 
 	byTotal := matrix.Count(v.rows)
 	slices.SortStableFunc(byTotal, func(a, b int32) int { return cmp.Compare(totals[a], totals[b]) })
-	cutoff := math.MaxUint64 / uint64(1+cells/surveyValues)
+	cutoff := math.MaxUint64 / uint64(1+cells/summaryValues)
 	for rank, i := range byTotal {
 		entries = b.readEntries(entries[:0], s.rows[i])
 		for _, e := range entries {
@@ -61,7 +61,7 @@ func takeSurvey(b *Binding, s sample) *survey {
 	return v
 }
 
-func (v *survey) add(e entry, deep, drawn bool) {
+func (v *summary) add(e entry, deep, drawn bool) {
 	c := &v.columns[e.column]
 	c.set++
 	c.size = max(c.size, math.Abs(e.value))
@@ -88,10 +88,10 @@ func (v *survey) add(e entry, deep, drawn bool) {
 }
 
 // positive returns a quantile of the positive cells.
-func (v *survey) positive(q float64) float64 { return quantile(v.positives, q) }
+func (v *summary) positive(q float64) float64 { return quantile(v.positives, q) }
 
 // negative returns a quantile of how far the negative cells lie below zero, or 0 if there are none.
-func (v *survey) negative(q float64) float64 { return quantile(v.negatives, q) }
+func (v *summary) negative(q float64) float64 { return quantile(v.negatives, q) }
 
 // isCommon reports whether a column is set in most rows.
-func (v *survey) isCommon(c columnSurvey) bool { return 2*int(c.set) > v.rows }
+func (v *summary) isCommon(c columnSummary) bool { return 2*int(c.set) > v.rows }
