@@ -23,11 +23,11 @@ func snapshotName(snapshot []byte) string {
 }
 
 // Backup writes the state as it is now, with all its blobs.
-func (t *Term) Backup(ctx context.Context, to io.Writer) error {
+func (l *Leader) Backup(ctx context.Context, to io.Writer) error {
 	var snapshot []byte
 	var blobs []*nodev1.Blob
 	holders := map[string]string{}
-	err := t.Read(ctx, func(v View) (err error) {
+	err := l.Read(ctx, func(v View) (err error) {
 		for _, record := range slices.SortedFunc(v.Records(), state.BySequence) {
 			for _, b := range blob.In(record) {
 				if holders[b.GetName()] == "" {
@@ -47,7 +47,7 @@ func (t *Term) Backup(ctx context.Context, to io.Writer) error {
 		return err
 	}
 	for _, b := range blobs {
-		data, err := t.Blobs().Read(ctx, b)
+		data, err := l.Blobs().Read(ctx, b)
 		if failure.Damaged.Is(err) {
 			return failure.Damaged.Errorf("%s is damaged; delete it and back up again: %s", holders[b.GetName()], status.Convert(err).Message())
 		}
@@ -70,8 +70,8 @@ func addFile(archive *tar.Writer, name string, data []byte) error {
 }
 
 // Restore loads all of a backup or none, and returns its records. The blobs get new names, in this cluster's space.
-func (t *Term) Restore(ctx context.Context, from io.Reader) ([]*nodev1.Record, error) {
-	if err := t.Read(ctx, View.CheckEmpty); err != nil {
+func (l *Leader) Restore(ctx context.Context, from io.Reader) ([]*nodev1.Record, error) {
+	if err := l.Read(ctx, View.CheckEmpty); err != nil {
 		return nil, err
 	}
 	archive := tar.NewReader(from)
@@ -89,12 +89,12 @@ func (t *Term) Restore(ctx context.Context, from io.Reader) ([]*nodev1.Record, e
 			wanted[b.GetName()] = append(wanted[b.GetName()], b)
 		}
 	}
-	writer, done := t.Upload()
+	writer, done := l.Upload()
 	defer done()
 	if err := restoreBlobs(ctx, archive, writer, wanted); err != nil {
 		return nil, err
 	}
-	_, err = t.Commit(ctx, &nodev1.Command{Change: &nodev1.Command_Import{Import: &nodev1.Import{Records: records}}})
+	_, err = l.Commit(ctx, &nodev1.Command{Change: &nodev1.Command_Import{Import: &nodev1.Import{Records: records}}})
 	return records, err
 }
 

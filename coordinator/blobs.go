@@ -23,23 +23,23 @@ const (
 )
 
 // Blobs returns the cluster's blobs, and those of the calls in progress.
-func (t *Term) Blobs() blob.Keeper { return vault{t} }
+func (l *Leader) Blobs() blob.Keeper { return leaderBlobs{l} }
 
-type vault struct{ term *Term }
+type leaderBlobs struct{ leader *Leader }
 
-func (v vault) storeOf(b *nodev1.Blob) (store.Store, error) {
+func (v leaderBlobs) storeOf(b *nodev1.Blob) (store.Store, error) {
 	space := blob.Space(b.GetName())
 	if !callKind.Has(space) {
-		return v.term.store(), nil
+		return v.leader.store(), nil
 	}
-	found, _ := v.term.callStores.Load(space)
+	found, _ := v.leader.callStores.Load(space)
 	if temporary, ok := found.(store.Store); ok {
 		return temporary, nil
 	}
 	return nil, failure.NotFound.Errorf("the call that blob %s belongs to has ended", b.GetName())
 }
 
-func (v vault) Read(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
+func (v leaderBlobs) Read(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
 	from, err := v.storeOf(b)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (v vault) Read(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
 	return blob.Read(ctx, from, b)
 }
 
-func (v vault) Write(ctx context.Context, b *nodev1.Blob, data []byte) error {
+func (v leaderBlobs) Write(ctx context.Context, b *nodev1.Blob, data []byte) error {
 	to, err := v.storeOf(b)
 	if err != nil {
 		return err
@@ -57,85 +57,85 @@ func (v vault) Write(ctx context.Context, b *nodev1.Blob, data []byte) error {
 
 // Upload returns a writer whose blobs are kept until done is called, and after
 // that if a command that names them has been given to Commit.
-func (t *Term) Upload() (writer *blob.Writer, done func()) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	scope := t.reign.openScope()
-	return &blob.Writer{Keeper: t.Blobs(), Scope: scope}, func() {
-		t.Peek(func(View) { delete(t.reign.scopes, scope) })
+func (l *Leader) Upload() (writer *blob.Writer, done func()) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	scope := l.volatile.openScope()
+	return &blob.Writer{Keeper: l.Blobs(), Scope: scope}, func() {
+		l.Peek(func(View) { delete(l.volatile.scopes, scope) })
 	}
 }
 
 // Hold keeps blobs in the store until ctx ends, even if their record is deleted.
 func (v View) Hold(ctx context.Context, blobs []*nodev1.Blob) {
-	t := v.term
+	l := v.leader
 	for _, b := range blobs {
-		t.reign.held[b.GetName()]++
+		l.volatile.held[b.GetName()]++
 	}
 	context.AfterFunc(ctx, func() {
-		t.mutex.Lock()
-		defer t.mutex.Unlock()
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
 		for _, b := range blobs {
-			if t.reign.held[b.GetName()]--; t.reign.held[b.GetName()] == 0 {
-				delete(t.reign.held, b.GetName())
+			if l.volatile.held[b.GetName()]--; l.volatile.held[b.GetName()] == 0 {
+				delete(l.volatile.held, b.GetName())
 			}
 		}
 	})
 }
 
 // keepSweeping deletes garbage, and spends at most a tenth of the time on looking for it.
-func (t *Term) keepSweeping() {
+func (l *Leader) keepSweeping() {
 	// A cancelled task or a download can outlast the first sweep after a deletion.
 	const secondLook = 5 * time.Second
-	for rest, due := time.Second, time.Duration(0); t.wait(rest, nil); {
+	for rest, due := time.Second, time.Duration(0); l.wait(rest, nil); {
 		next := sweepEvery
-		if !t.wait(due, t.freed) {
+		if !l.wait(due, l.freed) {
 			next = secondLook
 		}
-		if t.ctx.Err() != nil {
+		if l.ctx.Err() != nil {
 			return
 		}
 		start := time.Now()
-		garbage, err := t.findGarbage()
+		garbage, err := l.findGarbage()
 		rest, due = max(time.Second, 9*time.Since(start)), next
-		if err = cmp.Or(err, t.deleteAll(garbage)); err != nil && t.ctx.Err() == nil {
-			t.coordinator.config.Logger.Warn("could not delete unused blobs", "error", err)
+		if err = cmp.Or(err, l.deleteAll(garbage)); err != nil && l.ctx.Err() == nil {
+			l.coordinator.config.Logger.Warn("could not delete unused blobs", "error", err)
 		}
 	}
 }
 
-// wait reports whether the time passed before the signal came or the term ended.
-func (t *Term) wait(span time.Duration, early signal) bool {
+// wait reports whether the time passed before the signal came or the epoch ended.
+func (l *Leader) wait(span time.Duration, early signal) bool {
 	select {
 	case <-time.After(span):
 		return true
 	case <-early:
-	case <-t.ctx.Done():
+	case <-l.ctx.Done():
 	}
 	return false
 }
 
-func (t *Term) findGarbage() ([]string, error) {
-	names, err := t.store().List(t.ctx)
+func (l *Leader) findGarbage() ([]string, error) {
+	names, err := l.store().List(l.ctx)
 	if err != nil {
 		return nil, err
 	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.reign.expireUploads(time.Now())
-	return t.reign.garbage(names), nil
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.volatile.expireUploads(time.Now())
+	return l.volatile.garbage(names), nil
 }
 
-func (t *Term) deleteAll(names []string) error {
-	deletions, ctx := errgroup.WithContext(t.ctx)
+func (l *Leader) deleteAll(names []string) error {
+	deletions, ctx := errgroup.WithContext(l.ctx)
 	deletions.SetLimit(deletionsInFlight)
 	for i := 0; i < len(names) && ctx.Err() == nil; i++ {
-		deletions.Go(func() error { return t.store().Delete(ctx, names[i]) })
+		deletions.Go(func() error { return l.store().Delete(ctx, names[i]) })
 	}
 	return deletions.Wait()
 }
 
-func (r *reign) expireUploads(now time.Time) {
+func (r *leaderState) expireUploads(now time.Time) {
 	for record := range r.state.Records() {
 		d := record.GetDataset()
 		idle := min(now.Sub(record.GetCreateTime().AsTime()), now.Sub(d.GetAppendTime().AsTime()))

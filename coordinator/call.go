@@ -22,47 +22,47 @@ type Call struct {
 	// Inputs stores the job's inline data.
 	Inputs *blob.Writer
 
-	term     *Term
-	director director
-	record   *nodev1.Record
-	ended    signal
+	leader *Leader
+	runner roundRunner
+	record *nodev1.Record
+	ended  signal
 }
 
 // NewCall returns a call that is forgotten when ctx ends.
-func (t *Term) NewCall(ctx context.Context) *Call {
-	space, temporary := callKind.NewID(), store.NewTemporary(t.coordinator.config.CallMemory)
-	t.callStores.Store(space, temporary)
-	c := &Call{Inputs: &blob.Writer{Keeper: t.Blobs(), Scope: space + ".u"}, term: t, ended: make(signal, 1)}
+func (l *Leader) NewCall(ctx context.Context) *Call {
+	space, temporary := callKind.NewID(), store.NewTemporary(l.coordinator.config.CallMemory)
+	l.callStores.Store(space, temporary)
+	c := &Call{Inputs: &blob.Writer{Keeper: l.Blobs(), Scope: space + ".u"}, leader: l, ended: make(signal, 1)}
 	c.record = &nodev1.Record{Id: state.Job.NewID()}
-	config := t.coordinator.config
-	c.director = director{
-		tries: t.reign.tries, state: state.New(), scheduler: &t.reign.scheduler, plan: config.Plan, build: config.Build,
-		terms: schedule.Terms{Space: space, Attempts: min(2, config.Terms.Attempts)}, propose: c.apply, rounds: map[string]*openRound{},
+	config := l.coordinator.config
+	c.runner = roundRunner{
+		tries: l.volatile.tries, state: state.New(), scheduler: &l.volatile.scheduler, plan: config.Plan, build: config.Build,
+		policy: schedule.Policy{Space: space, Attempts: min(2, config.Policy.Attempts)}, propose: c.apply, rounds: map[string]*openRound{},
 	}
 	context.AfterFunc(ctx, func() {
-		t.Peek(func(View) {
+		l.Peek(func(View) {
 			c.apply(&nodev1.Command{Record: c.record.GetId(), Change: &nodev1.Command_Delete{Delete: &nodev1.Delete{Kind: string(state.Job)}}})
-			c.director.state = nil
+			c.runner.state = nil
 		})
-		t.callStores.Delete(space)
-		_ = temporary.Close() // nobody is left to tell
+		l.callStores.Delete(space)
+		_ = temporary.Close() // the call has ended, so there is nobody to report an error to
 	})
 	return c
 }
 
-// NewRefit is NewCall for the refit of a stream, which every next leader would start again.
-func (t *Term) NewRefit(ctx context.Context, stream string) *Call {
-	c := t.NewCall(ctx)
-	t.Peek(func(View) { c.director.stream = stream })
+// NewRefit is NewCall for the refit of a stream. Each new leader would start that again, so its tries are counted.
+func (l *Leader) NewRefit(ctx context.Context, stream string) *Call {
+	c := l.NewCall(ctx)
+	l.Peek(func(View) { c.runner.stream = stream })
 	return c
 }
 
 func (c *Call) apply(command *nodev1.Command) {
-	if c.director.state == nil {
+	if c.runner.state == nil {
 		return
 	}
-	c.director.state.Apply(&nodev1.Entry{Commands: []*nodev1.Command{command}})
-	c.director.sync(c.record.GetId())
+	c.runner.state.Apply(&nodev1.Entry{Commands: []*nodev1.Command{command}})
+	c.runner.sync(c.record.GetId())
 	if !state.Running(c.record) {
 		c.ended.raise()
 	}
@@ -70,7 +70,7 @@ func (c *Call) apply(command *nodev1.Command) {
 
 // Start starts a job whose work is resolved. The channel is signalled when it has ended.
 func (c *Call) Start(job *nodev1.JobRecord) <-chan struct{} {
-	c.term.Peek(func(View) {
+	c.leader.Peek(func(View) {
 		c.record.Body = &nodev1.Record_Job{Job: job}
 		c.apply(&nodev1.Command{Change: &nodev1.Command_Import{Import: &nodev1.Import{Records: []*nodev1.Record{c.record}}}})
 	})
@@ -79,8 +79,8 @@ func (c *Call) Start(job *nodev1.JobRecord) <-chan struct{} {
 
 // Status returns the progress of a job that is running, or else its outcome or why it failed.
 func (c *Call) Status() (progress *concordv1.Progress, outcome *nodev1.Outcome, err error) {
-	c.term.Peek(func(View) {
-		progress, outcome = c.director.progress(c.record.GetId()), c.record.GetJob().GetOutcome()
+	c.leader.Peek(func(View) {
+		progress, outcome = c.runner.progress(c.record.GetId()), c.record.GetJob().GetOutcome()
 		if cause := c.record.GetJob().GetFailure(); cause != nil {
 			err = failure.Decode(cause)
 		}

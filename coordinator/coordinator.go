@@ -1,8 +1,11 @@
 // Package coordinator keeps the replicated state and, on the leader, turns jobs
 // into tasks for the workers and deletes the blobs that nothing names.
 //
-// The deciding is done by reign, director and package schedule, which have no
-// clock, lock or socket. Term adds those.
+// The decisions are made by leaderState, roundRunner and package schedule, which have no
+// clock, lock or socket. Leader adds those.
+//
+// An epoch is the time for which one coordinator leads. It is like raft's term, but the
+// state counts it, so that commands and the names of blobs can carry its number.
 package coordinator
 
 import (
@@ -29,13 +32,13 @@ type Config struct {
 	Replica replica.Config
 	Store   store.Store
 	Plan    Plan
-	Build   string         // the fingerprint of this program
-	Memory  int64          // bytes, of its own worker
-	Terms   schedule.Terms // for stored jobs; the space is filled in
+	Build   string          // the fingerprint of this program
+	Memory  int64           // bytes, of its own worker
+	Policy  schedule.Policy // for stored jobs; the space is filled in
 	// CallMemory is how many bytes of a call's blobs are kept out of a temporary file.
 	CallMemory int64
-	// Lead is called at the start of each term, before any call reaches it.
-	Lead   func(*Term)
+	// Lead is called when this coordinator becomes the leader, before it serves any call.
+	Lead   func(*Leader)
 	Logger *slog.Logger
 }
 
@@ -43,19 +46,19 @@ type Config struct {
 type Coordinator struct {
 	config  Config
 	replica *replica.Replica
-	whole   context.Context // ends, with the cause, when the state can follow the log no further
+	healthy context.Context // ends, with the cause, at the first entry that cannot be applied
 	fail    context.CancelCauseFunc
 
-	mutex sync.Mutex // guards the state, and everything in the term
-	state *state.State
-	term  *Term
-	begun chan struct{} // closed, and replaced, when a term begins
+	mutex  sync.Mutex // guards the state, and everything in the leader
+	state  *state.State
+	leader *Leader
+	begun  chan struct{} // closed, and replaced, when this coordinator becomes the leader
 }
 
 // Open loads a coordinator's state. It leads only while Run runs.
 func Open(config Config) (*Coordinator, error) {
 	c := &Coordinator{config: config, state: state.New(), begun: make(chan struct{})}
-	c.whole, c.fail = context.WithCancelCause(context.Background())
+	c.healthy, c.fail = context.WithCancelCause(context.Background())
 	var err error
 	c.replica, err = replica.Open(config.Replica, machine{c})
 	return c, err
@@ -76,7 +79,7 @@ func (c *Coordinator) Format() int32 {
 func (c *Coordinator) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	defer context.AfterFunc(c.whole, stop)()
+	defer context.AfterFunc(c.healthy, stop)()
 	for ctx.Err() == nil {
 		view := c.replica.View()
 		var again <-chan time.Time
@@ -90,10 +93,10 @@ func (c *Coordinator) Run(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}
-	return context.Cause(c.whole)
+	return context.Cause(c.healthy)
 }
 
-// lead begins an epoch, which also brings the state up to date, and serves its term.
+// lead begins an epoch, which also brings the state up to date, and serves as the leader until it ends.
 func (c *Coordinator) lead(ctx context.Context, view replica.View) {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
@@ -104,38 +107,38 @@ func (c *Coordinator) lead(ctx context.Context, view replica.View) {
 		return
 	}
 	c.config.Logger.Info("leading", "epoch", begun.epoch)
-	term := newTerm(ctx, c, begun.epoch)
-	c.config.Lead(term)
+	leader := newLeader(ctx, c, begun.epoch)
+	c.config.Lead(leader)
 	c.mutex.Lock()
-	c.term = term
+	c.leader = leader
 	close(c.begun)
 	c.begun = make(chan struct{})
 	c.mutex.Unlock()
 
-	var chores sync.WaitGroup
-	chores.Go(term.keepTime)
-	chores.Go(term.keepSweeping)
-	err = term.keepCommitting()
+	var loops sync.WaitGroup
+	loops.Go(leader.keepTime)
+	loops.Go(leader.keepSweeping)
+	err = leader.keepCommitting()
 	end()
 	if view.Lasts.Err() == nil && errors.Is(err, context.Canceled) { // it has been told to stop
-		term.resign()
+		leader.resign()
 	}
-	chores.Wait()
+	loops.Wait()
 	c.config.Logger.Info("no longer leading", "epoch", begun.epoch, "cause", status.Convert(err).Message())
 }
 
-// Term returns the current term, or nil if this coordinator does not lead, and
-// a channel that is closed when the next one begins.
-func (c *Coordinator) Term() (*Term, <-chan struct{}) {
+// Leader returns this coordinator as the leader, or nil if it does not lead, and
+// a channel that is closed when it next becomes the leader.
+func (c *Coordinator) Leader() (*Leader, <-chan struct{}) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.term != nil && c.term.ctx.Err() != nil {
-		c.term = nil
+	if c.leader != nil && c.leader.ctx.Err() != nil {
+		c.leader = nil
 	}
-	return c.term, c.begun
+	return c.leader, c.begun
 }
 
-// applied is what the machine made of an entry.
+// applied is the result of applying an entry.
 type applied struct {
 	epoch   uint64
 	replies []state.Reply
@@ -154,10 +157,10 @@ func (c *Coordinator) append(entry *nodev1.Entry) (applied, error) {
 	if result, ok := response.(applied); ok {
 		return result, nil
 	}
-	return applied{}, context.Cause(c.whole)
+	return applied{}, context.Cause(c.healthy)
 }
 
-// machine is the coordinator as the log sees it.
+// machine is the state machine that raft applies the log to.
 type machine struct{ *Coordinator }
 
 func (m machine) Apply(data []byte) any {
@@ -178,7 +181,7 @@ func (m machine) Apply(data []byte) any {
 func (m machine) Snapshot() ([]byte, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if err := context.Cause(m.whole); err != nil {
+	if err := context.Cause(m.healthy); err != nil {
 		return nil, err
 	}
 	return m.state.Encode()
@@ -194,10 +197,10 @@ func (m machine) Restore(snapshot []byte) error {
 	return err
 }
 
-// breakOn stops the machine for good at its first error: skipping an entry would part it from its peers.
+// breakOn stops the machine for good at its first error: if it skipped an entry, its state would differ from its peers'.
 func (m machine) breakOn(err error) error {
 	if err != nil {
 		m.fail(err)
 	}
-	return context.Cause(m.whole)
+	return context.Cause(m.healthy)
 }

@@ -30,7 +30,7 @@ func TestNewerEntryStopsTheCoordinator(t *testing.T) {
 		"an unknown stream's change": {Commands: []*nodev1.Command{{Change: &nodev1.Command_Stream{Stream: change}}}},
 	} {
 		silent, leading := slog.New(slog.DiscardHandler), make(chan struct{})
-		c := must(Open(Config{Replica: replica.Config{Logger: silent}, Store: store.NewTemporary(0), Logger: silent, Lead: func(*Term) { close(leading) }}))
+		c := must(Open(Config{Replica: replica.Config{Logger: silent}, Store: store.NewTemporary(0), Logger: silent, Lead: func(*Leader) { close(leading) }}))
 		if err := c.Replica().Found([]replica.Member{c.Replica().Self()}); err != nil {
 			t.Fatal(err)
 		}
@@ -45,7 +45,7 @@ func TestNewerEntryStopsTheCoordinator(t *testing.T) {
 }
 
 func TestACommandIsNotWrittenBeforeItsFormat(t *testing.T) {
-	r := newReign(state.New(), 0, Config{}, func() {})
+	r := newLeaderState(state.New(), 0, Config{}, func() {})
 	command, replied := &nodev1.Command{Change: &nodev1.Command_CountTries{CountTries: &nodev1.CountTries{}}}, make(chan state.Reply, 1)
 	started := false
 	r.propose(command, replied)
@@ -63,7 +63,7 @@ func TestACommandIsNotWrittenBeforeItsFormat(t *testing.T) {
 
 func TestIdleUploadsExpire(t *testing.T) {
 	start := time.Now()
-	r := newReign(state.New(), 0, Config{}, func() {})
+	r := newLeaderState(state.New(), 0, Config{}, func() {})
 	commit := func(at time.Duration) { r.settle(r.state.Apply(r.nextEntry(start.Add(at)))) }
 	for _, id := range []string{"dataset-idle", "dataset-active", "dataset-finished"} {
 		body := &nodev1.DatasetRecord{Stored: &nodev1.StoredDataset{}, Finished: id == "dataset-finished"}

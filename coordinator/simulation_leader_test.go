@@ -17,9 +17,9 @@ import (
 
 const simulatedAttempts = 5
 
-// leader does for a reign what Term does, one step at a time.
+// leader does for a leaderState what Leader does, one step at a time.
 type leader struct {
-	*reign
+	*leaderState
 	world   *world
 	applied int           // entries of the log in its state
 	flying  *nodev1.Entry // on its way to the log
@@ -43,8 +43,8 @@ type simulatedTask struct {
 }
 
 func (l *leader) start(s *state.State) {
-	config := Config{Plan: jobtest.Advance, Build: l.world.build, Terms: schedule.Terms{Attempts: simulatedAttempts, Patience: time.Duration(1 << 62)}}
-	l.reign = newReign(s, s.Epoch(), config, func() {})
+	config := Config{Plan: jobtest.Advance, Build: l.world.build, Policy: schedule.Policy{Attempts: simulatedAttempts, MemoryWait: time.Duration(1 << 62)}}
+	l.leaderState = newLeaderState(s, s.Epoch(), config, func() {})
 	l.tick()
 	l.join(schedule.Capacity{Slots: l.world.rng.IntN(2), SerialSlots: 2, Memory: 4 << 20})
 }
@@ -58,7 +58,7 @@ func (l *leader) tick() {
 	}
 }
 
-// commitStep takes an entry from the outbox to the log, or from there to the
+// commitStep takes an entry from the pending commands to the log, or from there to the
 // state. Even a deposed leader's entry gets in, as when it is elected again.
 func (l *leader) commitStep() {
 	w := l.world
@@ -105,7 +105,7 @@ func (l *leader) sweepStep() {
 
 func (l *leader) addWorker() {
 	if w := l.world; len(l.workers) < 4 {
-		l.join(schedule.Capacity{Slots: 1 + w.rng.IntN(3), Memory: int64(1+w.rng.IntN(6)) << 20, Distant: w.rng.IntN(2) == 0})
+		l.join(schedule.Capacity{Slots: 1 + w.rng.IntN(3), Memory: int64(1+w.rng.IntN(6)) << 20, Remote: w.rng.IntN(2) == 0})
 	} else if w.calm && len(l.workers) < 6 {
 		l.join(schedule.Capacity{Slots: 2, Memory: 4 << 20})
 	}
@@ -124,7 +124,7 @@ func (l *leader) join(capacity schedule.Capacity) {
 
 func (l *leader) checkLoad(worker *simulatedWorker) {
 	free := worker.capacity
-	if free.Distant {
+	if free.Remote {
 		free.Slots *= 2
 	}
 	for _, task := range worker.tasks {
@@ -150,7 +150,7 @@ func (l *leader) workStep() {
 	task := worker.tasks[i]
 	if task.result != nil {
 		worker.tasks = slices.Delete(worker.tasks, i, i+1)
-		l.scheduler.Hear(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: task.result}})
+		l.scheduler.Receive(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: task.result}})
 		return
 	}
 	blobs := &simulatedBlobs{Writer: blob.Writer{Keeper: w, Scope: task.GetScope()}}
@@ -161,7 +161,7 @@ func (l *leader) workStep() {
 	if task.result = (&nodev1.Result{Lease: task.GetLease(), Output: output}); err != nil {
 		task.result = &nodev1.Result{Lease: task.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged}
 	}
-	l.scheduler.Hear(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: task.GetLease()}})
+	l.scheduler.Receive(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: task.GetLease()}})
 }
 
 // disturbWorker kills, hangs or drains a worker other than the leader's own.
@@ -174,7 +174,7 @@ func (l *leader) disturbWorker() {
 	case n == 0:
 		worker.hung = worker.hung || w.afford("hang", 1)
 	case n == 1:
-		l.scheduler.Hear(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Drain{Drain: true}})
+		l.scheduler.Receive(worker.handle, &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Drain{Drain: true}})
 	case w.afford("lose worker", 12):
 		l.workers = slices.Delete(l.workers, i, i+1)
 		l.scheduler.Leave(worker.handle)

@@ -201,7 +201,7 @@ func (w *world) checkNothingIsLeft() {
 	for _, worker := range l.workers {
 		l.scheduler.Leave(worker.handle)
 	}
-	for len(l.outbox) > 0 {
+	for len(l.pending) > 0 {
 		l.commitStep()
 	}
 	w.check(len(slices.Collect(w.truth.Records())) == 0, "records are left: a request was carried out twice")

@@ -8,12 +8,12 @@ import (
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
-// maxTries is how many leaders may take over one task, start it and be lost, before it is taken for the cause.
+// maxTries is how many leaders may be lost while they run one task, before that task is given up.
 const maxTries = 3
 
-// tries keeps work that kills its leader from killing each next one too. The work that a
-// leader finds unfinished is suspect. Before it runs such a task itself it counts a try in
-// the log, and when the task ends it clears the count. Other work costs no entry.
+// tries stops a task that crashes its leader from crashing every later leader too. A job or
+// stream that a new leader finds unfinished is a suspect. Before the leader runs one of its tasks
+// in its own process it counts a try in the log, and when the task ends it clears the count.
 type tries struct {
 	state    *state.State
 	suspects map[string]bool // jobs and streams, by id
@@ -32,7 +32,7 @@ func (t *tries) of(record string, round, index int) *try {
 
 func (t *tries) count(of *try) int32 { return t.state.Record(of.record).GetTries()[of.task] }
 
-// review refuses a round that has a task which leaders keep dying under. A task that has been tried
+// review refuses a round if one of its tasks has had maxTries. A task that has been tried
 // gets all of a worker's memory, so that it runs alone and no other is blamed with it.
 func (t *tries) review(record string, round int, tasks []*nodev1.Task) error {
 	const all = 1 << 60
@@ -49,7 +49,7 @@ func (t *tries) review(record string, round int, tasks []*nodev1.Task) error {
 	return nil
 }
 
-// begin counts a try, and calls start once the log has it. The task's end must be told.
+// begin counts a try, and calls start once the log has it. The caller calls end when the task ends.
 func (t *tries) begin(of *try, start func()) (end func()) {
 	if !t.state.Allows(state.TriesFormat) {
 		start()

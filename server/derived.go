@@ -40,7 +40,7 @@ func (r *derivedRead) run(ctx context.Context, beat func() error) error {
 	}
 	for r.next < int(r.GetChunks()) {
 		err := r.WithMemory(ctx, memory, beatIfFree, r.derive)
-		if r.sending != nil { // it may take as long as it likes now
+		if r.sending != nil { // the memory is released, so a slow reader holds up nobody
 			err = cmp.Or(<-r.sending, err)
 			r.sending = nil
 		}

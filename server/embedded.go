@@ -35,7 +35,7 @@ func embed(config Config, kept int64) (*Embedded, error) {
 	n := newNode(config)
 	n.capacity.Name = "this machine"
 	// A task that fails here would fail again.
-	if err := n.open(coordinator.Config{Terms: schedule.Terms{Attempts: 1}, CallMemory: kept}); err != nil {
+	if err := n.open(coordinator.Config{Policy: schedule.Policy{Attempts: 1}, CallMemory: kept}); err != nil {
 		return nil, err
 	}
 	log := n.coordinator.Replica()
@@ -58,9 +58,9 @@ func (e *Embedded) Close() error { return e.close() }
 
 // serveOwner serves a call from this process.
 func (n *node) serveOwner(ctx context.Context, handle func(context.Context) error) error {
-	term, _, err := n.findLeader(ctx, false)
+	leader, _, err := n.findLeader(ctx, false)
 	if err != nil {
 		return err
 	}
-	return n.serve(ctx, call{Term: term, caller: administrator}, handle)
+	return n.serve(ctx, call{Leader: leader, caller: administrator}, handle)
 }

@@ -29,9 +29,9 @@ func (n *node) checkFormats(peer *nodev1.DescribeResponse) error {
 }
 
 // raiseFormat takes the cluster to this build's format as soon as every member can read it.
-func (n *node) raiseFormat(term *coordinator.Term) {
-	ctx := term.Context()
-	for n.coordinator.Format() < state.Format && !n.tryNewFormat(ctx, term) {
+func (n *node) raiseFormat(leader *coordinator.Leader) {
+	ctx := leader.Context()
+	for n.coordinator.Format() < state.Format && !n.tryNewFormat(ctx, leader) {
 		select {
 		case <-time.After(formatPoll):
 		case <-ctx.Done():
@@ -40,7 +40,7 @@ func (n *node) raiseFormat(term *coordinator.Term) {
 	}
 }
 
-func (n *node) tryNewFormat(ctx context.Context, term *coordinator.Term) bool {
+func (n *node) tryNewFormat(ctx context.Context, leader *coordinator.Leader) bool {
 	log := n.coordinator.Replica()
 	members := log.Members()
 	behind := func(m replica.Member) bool {
@@ -58,14 +58,14 @@ func (n *node) tryNewFormat(ctx context.Context, term *coordinator.Term) bool {
 	if !slices.Equal(members, log.Members()) {
 		return false
 	}
-	_, err := term.Commit(ctx, &nodev1.Command{Change: &nodev1.Command_RaiseFormat{RaiseFormat: state.Format}})
+	_, err := leader.Commit(ctx, &nodev1.Command{Change: &nodev1.Command_RaiseFormat{RaiseFormat: state.Format}})
 	if err == nil {
 		n.config.Logger.Info("raised the cluster's format", "format", state.Format)
 	}
 	return err == nil
 }
 
-// addMember holds the format still between checking a coordinator and adding it.
+// addMember keeps the format from rising between checking a coordinator and adding it.
 func (n *node) addMember(ctx context.Context, peer *nodev1.DescribeResponse) error {
 	n.joining.Lock()
 	defer n.joining.Unlock()

@@ -18,7 +18,8 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// Empty blobs that mark a store: as some cluster's, and, with an id, as one that a coordinator can reach.
+// The names of empty blobs in the store. The first says that a cluster uses it. The second, followed
+// by an id, says that the coordinator with that id does.
 const (
 	clusterMark = "cluster"
 	memberMark  = "member-"
@@ -32,15 +33,15 @@ func (n *node) describeSelf() *nodev1.DescribeResponse {
 	log := n.coordinator.Replica()
 	d := &nodev1.DescribeResponse{Id: log.Self().ID, Address: log.Self().Address, Member: len(log.Members()) > 0}
 	d.Format, d.NewestFormat = n.coordinator.Format(), state.Format
-	d.CaughtUp = n.ownPlace(log.Members()) >= 0
+	d.CaughtUp = n.ownIndex(log.Members()) >= 0
 	if !n.config.Join {
 		d.Peers = slices.Compact(slices.Sorted(slices.Values(n.config.Peers)))
 	}
 	return d
 }
 
-// ownPlace returns the index of this coordinator among members, or -1.
-func (n *node) ownPlace(members []replica.Member) int {
+// ownIndex returns the index of this coordinator among members, or -1.
+func (n *node) ownIndex(members []replica.Member) int {
 	return slices.IndexFunc(members, func(m replica.Member) bool { return m.ID == n.coordinator.Replica().Self().ID })
 }
 
@@ -87,12 +88,12 @@ func (n *node) claimStore(ctx context.Context) error {
 	return err
 }
 
-// takePlace founds or joins a cluster, unless this coordinator votes in one under its present address.
-func (n *node) takePlace(ctx context.Context) error {
+// joinCluster founds or joins a cluster, unless this coordinator votes in one under its present address.
+func (n *node) joinCluster(ctx context.Context) error {
 	log := n.coordinator.Replica()
 	for tries := 1; ctx.Err() == nil; tries++ {
 		members := log.Members()
-		i := n.ownPlace(members)
+		i := n.ownIndex(members)
 		if log.Votes(log.Self()) {
 			return n.config.Store.Put(ctx, clusterMark, nil)
 		}

@@ -92,14 +92,14 @@ func (n *node) gate(ctx context.Context, g gated) error {
 		}
 		return failure.Status(g.handle(ctx))
 	}
-	term, view, err := n.findLeader(ctx, !relayed)
+	leader, view, err := n.findLeader(ctx, !relayed)
 	if err != nil {
 		return err
 	}
-	if term == nil {
+	if leader == nil {
 		return n.relay(ctx, view, who, g.forward)
 	}
-	if err := n.admit(term, &who); err != nil {
+	if err := n.admit(leader, &who); err != nil {
 		return err
 	}
 	if err := who.authorize(g.method); err != nil {
@@ -111,27 +111,27 @@ func (n *node) gate(ctx context.Context, g gated) error {
 		}
 		defer n.streams.leave(who.name)
 	}
-	return n.serve(ctx, call{Term: term, caller: who, relayed: relayed, networked: true}, g.handle)
+	return n.serve(ctx, call{Leader: leader, caller: who, relayed: relayed, networked: true}, g.handle)
 }
 
 // admit looks up a caller's token. A leader that has been deposed may not know a new one, so it refuses
-// only once it has heard that it still leads. That writes nothing: a stranger must not fill the log.
-func (n *node) admit(term *coordinator.Term, who *caller) (err error) {
-	if term.Peek(func(v coordinator.View) { err = who.lookUp(v) }); err == nil {
+// only once it has heard that it still leads. That writes nothing: a caller without a token must not be able to fill the log.
+func (n *node) admit(leader *coordinator.Leader, who *caller) (err error) {
+	if leader.Peek(func(v coordinator.View) { err = who.lookUp(v) }); err == nil {
 		return nil
 	}
 	return cmp.Or(n.coordinator.Replica().VerifyLead(), err)
 }
 
-// findLeader returns this node's term or, if it may, the view in which another node leads.
-func (n *node) findLeader(ctx context.Context, other bool) (*coordinator.Term, replica.View, error) {
+// findLeader returns this node as the leader or, if other is set, the view in which another node leads.
+func (n *node) findLeader(ctx context.Context, other bool) (*coordinator.Leader, replica.View, error) {
 	var timeout <-chan time.Time
 	for log := n.coordinator.Replica(); ; {
 		view := log.View()
-		term, begun := n.coordinator.Term()
+		leader, begun := n.coordinator.Leader()
 		elsewhere := view.Leader.ID != "" && view.Leader.ID != log.Self().ID
-		if term != nil || elsewhere && other {
-			return term, view, nil
+		if leader != nil || elsewhere && other {
+			return leader, view, nil
 		}
 		if elsewhere {
 			return nil, view, failure.NoLeader.Errorf("the leader has changed")
@@ -162,7 +162,7 @@ func (n *node) whyNoLeader() error {
 	}
 }
 
-// serve runs a handler whose context ends with the call, the term or the caller's token.
+// serve runs a handler whose context ends with the call, the epoch or the caller's token.
 func (n *node) serve(ctx context.Context, c call, handle func(context.Context) error) (err error) {
 	ctx, end := context.WithCancelCause(context.WithValue(ctx, callKey{}, c))
 	defer end(nil)

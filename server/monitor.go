@@ -119,19 +119,19 @@ func (m *monitor) Collect(to chan<- prometheus.Metric) {
 		metrics = append(metrics, prometheus.MustNewConstMetric(prometheus.NewDesc("concord_"+name, help, nil, labels), kind, value))
 	}
 	one := map[bool]float64{true: 1}
-	term, _ := m.node.coordinator.Term()
+	leader, _ := m.node.coordinator.Leader()
 	add("has_leader", "Whether this coordinator knows a leader.", one[m.hasLeader()], nil)
-	add("is_leader", "Whether this coordinator leads.", one[term != nil], nil)
+	add("is_leader", "Whether this coordinator leads.", one[leader != nil], nil)
 	add("members", "Coordinators in the cluster.", float64(len(m.node.coordinator.Replica().Members())), nil)
-	if term != nil {
-		term.Peek(func(v coordinator.View) { measureTerm(v, add) })
+	if leader != nil {
+		leader.Peek(func(v coordinator.View) { measureLeader(v, add) })
 	}
 	for _, metric := range metrics {
 		to <- metric
 	}
 }
 
-func measureTerm(v coordinator.View, add func(name, help string, value float64, labels prometheus.Labels)) {
+func measureLeader(v coordinator.View, add func(name, help string, value float64, labels prometheus.Labels)) {
 	var running, datasetBytes, slots, leases float64
 	for record := range v.Records() {
 		datasetBytes += float64(record.GetDataset().GetSize())

@@ -1,6 +1,6 @@
 // Package server assembles a node, embedded or listening, and offers its gRPC
 // services. Each call is authenticated, forwarded to the leader if need be, and
-// served by the leader's term.
+// served by the leader.
 package server
 
 import (
@@ -76,24 +76,24 @@ func (n *node) open(config coordinator.Config) (err error) {
 }
 
 // lead starts what a leader does beside serving calls.
-func (n *node) lead(term *coordinator.Term) {
-	n.joinOwnWorker(term)
+func (n *node) lead(leader *coordinator.Leader) {
+	n.joinOwnWorker(leader)
 	if n.peers != nil {
-		go n.raiseFormat(term)
+		go n.raiseFormat(leader)
 	}
 }
 
-// joinOwnWorker gives a term the worker in this process, which is handed tasks
+// joinOwnWorker gives a leader the worker in this process, which is handed tasks
 // and blobs as they lie in memory.
-func (n *node) joinOwnWorker(term *coordinator.Term) {
+func (n *node) joinOwnWorker(leader *coordinator.Leader) {
 	var own *schedule.Worker
-	pool := &worker.Pool{Execute: n.config.Engine.Execute, Blobs: term.Blobs(), Cache: n.cache, Say: func(message *nodev1.AttendRequest) {
-		if term.Context().Err() == nil {
-			term.Peek(func(v coordinator.View) { v.Scheduler().Hear(own, message) })
+	pool := &worker.Pool{Execute: n.config.Engine.Execute, Blobs: leader.Blobs(), Cache: n.cache, Send: func(message *nodev1.AttendRequest) {
+		if leader.Context().Err() == nil {
+			leader.Peek(func(v coordinator.View) { v.Scheduler().Receive(own, message) })
 		}
 	}}
-	term.Peek(func(v coordinator.View) {
-		own = v.Scheduler().Join(n.capacity, func(order *nodev1.AttendResponse) { pool.Obey(term.Context(), order) })
+	leader.Peek(func(v coordinator.View) {
+		own = v.Scheduler().Join(n.capacity, func(order *nodev1.AttendResponse) { pool.Handle(leader.Context(), order) })
 	})
 }
 
@@ -107,7 +107,7 @@ func (n *node) register(registrar grpc.ServiceRegistrar) {
 
 // call is what a handler knows of the call that it serves.
 type call struct {
-	*coordinator.Term
+	*coordinator.Leader
 	caller    caller
 	relayed   bool   // by another coordinator
 	networked bool   // it came through gRPC's server, which encodes the responses

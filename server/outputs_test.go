@@ -18,11 +18,11 @@ func TestADerivedOutputWaitsForMemoryAndFreesIt(t *testing.T) {
 	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Pdist{Pdist: &concordv1.PdistOptions{}}}
 	id := must(c.Start(ctx, client.Request{Spec: spec, Data: smallTable()}))(t).GetId()
 	must(c.Wait(ctx, id, nil))(t)
-	term, _ := node.node.coordinator.Term()
+	leader, _ := node.node.coordinator.Leader()
 	takeAll := func() (_ func(), granted bool) {
 		var release func()
-		term.Peek(func(v coordinator.View) { release = v.Scheduler().Reserve(1<<60, func() { granted = true }) })
-		return func() { term.Peek(func(coordinator.View) { release() }) }, granted
+		leader.Peek(func(v coordinator.View) { release = v.Scheduler().Reserve(1<<60, func() { granted = true }) })
+		return func() { leader.Peek(func(coordinator.View) { release() }) }, granted
 	}
 
 	release, _ := takeAll()

@@ -18,7 +18,7 @@ import (
 	"github.com/concord/concord/internal/node/certs"
 )
 
-// purpose parts the connections to one peer, so that heartbeats never queue behind bulk.
+// purpose separates the connections to one peer, so that heartbeats never queue behind bulk.
 type purpose int
 
 const (

@@ -30,8 +30,8 @@ import (
 	"github.com/concord/concord/worker"
 )
 
-// clusterTerms let a job ride out half a minute of failures, and a minute without its large workers.
-var clusterTerms = schedule.Terms{Attempts: 8, Patience: time.Minute}
+// clusterPolicy lets a job ride out half a minute of failures, and a minute without its large workers.
+var clusterPolicy = schedule.Policy{Attempts: 8, MemoryWait: time.Minute}
 
 // Serve runs a coordinator until ctx ends.
 func Serve(ctx context.Context, config Config) error {
@@ -63,7 +63,7 @@ func Serve(ctx context.Context, config Config) error {
 	})
 	group.Go(func() error { return monitor.run(ctx) })
 	group.Go(func() error {
-		if err := n.takePlace(ctx); ctx.Err() == nil {
+		if err := n.joinCluster(ctx); ctx.Err() == nil {
 			return plain(err)
 		}
 		return nil
@@ -106,7 +106,7 @@ func openListening(config Config, address net.Addr) (n *node, err error) {
 	}
 	return n, n.open(coordinator.Config{
 		Replica: replica.Config{Directory: config.Data, Address: config.Advertise, Dial: n.peers.openTunnel},
-		Terms:   clusterTerms,
+		Policy:  clusterPolicy,
 		// A client's calls together keep at most a quarter of the memory.
 		CallMemory: min(16<<20, max(1, n.capacity.Memory/4/int64(n.config.Limits.Runs))),
 	})

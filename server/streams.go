@@ -32,14 +32,14 @@ type streamService struct {
 	*node
 }
 
-// hubs holds the *live.Hub of each term that has not ended. Its zero value has none.
-type hubs struct{ byTerm sync.Map }
+// hubs holds the *live.Hub of each leader whose epoch has not ended. Its zero value has none.
+type hubs struct{ byLeader sync.Map }
 
-func (n *node) hubOf(term *coordinator.Term) *live.Hub {
+func (n *node) hubOf(leader *coordinator.Leader) *live.Hub {
 	config := live.Config{Build: n.build, MaxSize: n.config.Limits.DatasetBytes, Memory: n.capacity.Memory, Logger: n.config.Logger}
-	found, known := n.hubs.byTerm.LoadOrStore(term, live.NewHub(term, config))
+	found, known := n.hubs.byLeader.LoadOrStore(leader, live.NewHub(leader, config))
 	if !known {
-		context.AfterFunc(term.Context(), func() { n.hubs.byTerm.Delete(term) })
+		context.AfterFunc(leader.Context(), func() { n.hubs.byLeader.Delete(leader) })
 	}
 	hub, _ := found.(*live.Hub)
 	return hub
@@ -72,7 +72,7 @@ func (s streamService) openStream(ctx context.Context, name string) (*live.Strea
 	if err != nil {
 		return nil, nil, err
 	}
-	return s.hubOf(callOf(ctx).Term).Open(ctx, stream.GetId(), stream.GetOptions()), stream, nil
+	return s.hubOf(callOf(ctx).Leader).Open(ctx, stream.GetId(), stream.GetOptions()), stream, nil
 }
 
 // streamCreation is a CreateStreamRequest as newCreate takes it.

@@ -59,7 +59,7 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 	go func() { end(sendOrders(ctx, stream, orders)) }()
 	var w *schedule.Worker
 	c.Peek(func(v coordinator.View) {
-		capacity := schedule.Capacity{Name: hello.GetName(), Slots: int(hello.GetSlots()), Memory: hello.GetMemory(), Distant: true}
+		capacity := schedule.Capacity{Name: hello.GetName(), Slots: int(hello.GetSlots()), Memory: hello.GetMemory(), Remote: true}
 		w = v.Scheduler().Join(capacity, func(order *nodev1.AttendResponse) {
 			select {
 			case orders <- order:
@@ -77,7 +77,7 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 			return err
 		}
 		silence.Reset(workerSilence)
-		c.Peek(func(v coordinator.View) { v.Scheduler().Hear(w, message) })
+		c.Peek(func(v coordinator.View) { v.Scheduler().Receive(w, message) })
 	}
 }
 

@@ -67,8 +67,8 @@ func LimitHeap(total int64) {
 	memory.SetLimit(most)
 }
 
-// GuardHeap has work refused that does not fit in the machine, unless there is a limit
-// already. It leaves the collector alone, which in another's program is not ours to set.
+// GuardHeap makes work fail that does not fit in the machine's memory, unless there is a limit
+// already. It does not tune the collector, because this may be running inside someone else's program.
 func GuardHeap() { memory.DefaultLimit(hostMemory() / 20 * 19) }
 
 func orHostMemory(total int64) int64 {

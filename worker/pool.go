@@ -23,14 +23,14 @@ type Pool struct {
 	Execute Execute
 	Blobs   blob.Keeper
 	Cache   *blob.Cache
-	// Say passes a message to the leader. It is called from the tasks' goroutines.
-	Say func(*nodev1.AttendRequest)
+	// Send passes a message to the leader. It is called from the tasks' goroutines.
+	Send func(*nodev1.AttendRequest)
 
 	cancels sync.Map // of the running tasks, by lease
 }
 
-// Obey starts or cancels a task, without blocking. Tasks also end with ctx.
-func (p *Pool) Obey(ctx context.Context, order *nodev1.AttendResponse) {
+// Handle starts or cancels a task, without blocking. Tasks also end with ctx.
+func (p *Pool) Handle(ctx context.Context, order *nodev1.AttendResponse) {
 	if a := order.GetAssignment(); a != nil {
 		ctx, cancel := context.WithCancel(ctx)
 		p.cancels.Store(a.GetLease(), cancel)
@@ -38,7 +38,7 @@ func (p *Pool) Obey(ctx context.Context, order *nodev1.AttendResponse) {
 			result := p.run(ctx, a)
 			p.cancels.Delete(a.GetLease())
 			cancel()
-			p.Say(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
+			p.Send(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 		}()
 	}
 	found, _ := p.cancels.Load(order.GetCancel())
@@ -52,7 +52,7 @@ func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
 	blobs := &taskBlobs{Writer: blob.Writer{Keeper: behind, Scope: a.GetScope()}, task: a.GetTask(), cache: p.Cache}
 	output, err := p.Execute(ctx, blobs, a.GetTask())
 	if err == nil {
-		p.Say(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: a.GetLease()}})
+		p.Send(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: a.GetLease()}})
 	}
 	err = cmp.Or(behind.wait(), err)
 	if err == nil {

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// Heartbeat is how often each end of a worker's stream speaks.
+	// Heartbeat is how often each end of a worker's stream sends a message.
 	Heartbeat = time.Second
 	// leaderSilence is how long a worker listens to nothing before it looks for another leader.
 	leaderSilence = 3 * Heartbeat
@@ -90,13 +90,13 @@ func (w *worker) attend(stop context.Context, l *link) error {
 	defer cancel()
 	defer l.close()
 	messages := make(chan *nodev1.AttendRequest)
-	pool := &Pool{Execute: w.execute, Blobs: remoteBlobs{l.client}, Cache: w.cache, Say: func(message *nodev1.AttendRequest) {
+	pool := &Pool{Execute: w.execute, Blobs: remoteBlobs{l.client}, Cache: w.cache, Send: func(message *nodev1.AttendRequest) {
 		select {
 		case messages <- message:
 		case <-ctx.Done():
 		}
 	}}
-	go w.speak(ctx, l, messages, stop.Done())
+	go w.sendMessages(ctx, l, messages, stop.Done())
 
 	silence := time.AfterFunc(leaderSilence, l.close)
 	defer silence.Stop()
@@ -108,12 +108,12 @@ func (w *worker) attend(stop context.Context, l *link) error {
 		if err != nil || order.GetDismiss() {
 			return err
 		}
-		pool.Obey(ctx, order)
+		pool.Handle(ctx, order)
 	}
 }
 
-// speak is the only sender on a link. Recv reports why a Send failed.
-func (w *worker) speak(ctx context.Context, l *link, messages <-chan *nodev1.AttendRequest, drain <-chan struct{}) {
+// sendMessages is the only sender on a link. Recv reports why a Send failed.
+func (w *worker) sendMessages(ctx context.Context, l *link, messages <-chan *nodev1.AttendRequest, drain <-chan struct{}) {
 	heartbeat := time.NewTicker(Heartbeat)
 	defer heartbeat.Stop()
 	for message := (&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Hello{Hello: w.hello}}); l.Send(message) == nil; {

@@ -120,7 +120,7 @@ func (c *call) labelNow(ctx context.Context, b *batch, schema *dataset.Schema, f
 		return err
 	}
 	if current == nil {
-		return c.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) error { return checkUnfitted(ctx, source, b.chunk, options) })
+		return c.Leader.WithMemory(ctx, 0, nil, func(ctx context.Context) error { return checkUnfitted(ctx, source, b.chunk, options) })
 	}
 	l, err := c.model(ctx, current)
 	if err != nil {
@@ -149,7 +149,7 @@ func (s *Stream) adopt(ctx context.Context, schema *dataset.Schema) error {
 	if err != nil {
 		return fault.Invalidf("the schema: %w", err)
 	}
-	writer, done := s.Term.Upload()
+	writer, done := s.Leader.Upload()
 	defer done()
 	stored, err := writer.Put(ctx, data)
 	if err != nil {

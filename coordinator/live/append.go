@@ -24,13 +24,13 @@ const (
 	// A batch up to this size travels in the log itself, and so waits for one write, not two.
 	inlineBytes = 16 << 10
 	// A call has at most so many batches on their way to the log, and so many bytes
-	// without a final response, where each batch counts for at least leastBytes.
-	batchesInFlight           = 16
-	mostOpenBytes, leastBytes = 64 << 20, 16 << 10
+	// without a final response, where each batch counts for at least minBatchBytes.
+	batchesInFlight             = 16
+	maxOpenBytes, minBatchBytes = 64 << 20, 16 << 10
 )
 
 // openBytes leaves room for many calls where memory is short.
-func (h *Hub) openBytes() int64 { return min(mostOpenBytes, max(1<<20, h.config.Memory/32)) }
+func (h *Hub) openBytes() int64 { return min(maxOpenBytes, max(1<<20, h.config.Memory/32)) }
 
 // call is one AppendItems. One goroutine checks and labels the batches, one for each
 // batch stores it, and the handler's own responds.
@@ -40,7 +40,7 @@ type call struct {
 	declared *dataset.Schema // the sender's, until it has been found to be the stream's
 	paced    bool
 	room     *semaphore.Weighted
-	admitted chan *batch // closed once the sender has
+	admitted chan *batch // closed once the sender has closed its side
 }
 
 // batch is a request on its way to its final response.
@@ -91,14 +91,14 @@ func (c *call) receive(ctx context.Context, abort func(error), request *concordv
 			continue
 		}
 		b := &batch{
-			sequence: request.GetSequence(), weight: min(max(int64(proto.Size(request)), leastBytes), c.openBytes()),
+			sequence: request.GetSequence(), weight: min(max(int64(proto.Size(request)), minBatchBytes), c.openBytes()),
 			proposed: make(chan struct{}), settled: make(chan struct{}),
 		}
 		if err := errors.Join(c.room.Acquire(ctx, b.weight), c.keepPace(ctx), c.seal(ctx)); err != nil {
 			return err
 		}
 		if b.refusal = c.admit(ctx, b, request.GetRows(), int(request.GetFirstRow())); b.refusal == nil {
-			go c.store(ctx, abort, b, turn, c.board(b))
+			go c.store(ctx, abort, b, turn, c.countInFlight(b))
 			turn = b.proposed
 		} else if fault.IsInput(b.refusal) {
 			close(b.settled)
@@ -136,13 +136,13 @@ func (c *call) keepPace(ctx context.Context) error {
 	return nil
 }
 
-// board counts a batch as in flight, until land is called.
-func (s *Stream) board(b *batch) (land func()) {
+// countInFlight counts a batch as in flight, until done is called.
+func (s *Stream) countInFlight(b *batch) (done func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.inFlight += int64(b.chunk.Rows)
 	return func() {
-		defer s.rouse()
+		defer s.wakeRefitter()
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		s.inFlight, s.arrived = s.inFlight-int64(b.chunk.Rows), time.Now()
@@ -152,12 +152,12 @@ func (s *Stream) board(b *batch) (land func()) {
 	}
 }
 
-// store makes a batch durable. It enters the log after the one before it or, if that failed, never.
-func (c *call) store(ctx context.Context, abort func(error), b *batch, turn <-chan struct{}, land func()) {
-	defer land()
+// store makes a batch durable. It is proposed after the batch before it, and not at all if that one failed.
+func (c *call) store(ctx context.Context, abort func(error), b *batch, turn <-chan struct{}, arrived func()) {
+	defer arrived()
 	stored := &nodev1.StreamBatch{Count: int32(b.chunk.Rows), Data: b.data}
 	if len(b.data) > inlineBytes {
-		writer, done := c.Term.Upload()
+		writer, done := c.Leader.Upload()
 		defer done()
 		var err error
 		if stored.Blob, err = writer.Put(ctx, b.data); err != nil {
@@ -177,12 +177,12 @@ func (c *call) store(ctx context.Context, abort func(error), b *batch, turn <-ch
 	case <-ctx.Done():
 		return
 	}
-	replied := c.Term.Propose(c.command(&nodev1.StreamChange{Change: &nodev1.StreamChange_Append{Append: change}}))
+	replied := c.Leader.Propose(c.command(&nodev1.StreamChange{Change: &nodev1.StreamChange_Append{Append: change}}))
 	close(b.proposed)
 	select {
 	case reply := <-replied:
 		b.placed, b.refusal = reply.Placed, reply.Err
 		close(b.settled)
-	case <-c.Term.Context().Done():
+	case <-c.Leader.Context().Done():
 	}
 }

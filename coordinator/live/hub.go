@@ -16,7 +16,7 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// heartbeat is the longest silence of a streaming call, and how often whoever waits looks at the stream.
+// heartbeat is the longest silence of a streaming call, and how often whoever waits checks that the stream still exists.
 const heartbeat = 800 * time.Millisecond
 
 // Config describes a hub.
@@ -27,18 +27,18 @@ type Config struct {
 	Logger  *slog.Logger
 }
 
-// Hub holds the streams that are in use during one term.
+// Hub holds the streams that are in use during one epoch.
 type Hub struct {
-	Term   *coordinator.Term
+	Leader *coordinator.Leader
 	config Config
 
 	mutex   sync.Mutex
 	streams map[string]*Stream // by id
 }
 
-// NewHub returns the hub of a term.
-func NewHub(term *coordinator.Term, config Config) *Hub {
-	return &Hub{Term: term, config: config, streams: map[string]*Stream{}}
+// NewHub returns the hub of a leader.
+func NewHub(leader *coordinator.Leader, config Config) *Hub {
+	return &Hub{Leader: leader, config: config, streams: map[string]*Stream{}}
 }
 
 // Stream is what the leader knows of a stream beside its record.
@@ -101,7 +101,7 @@ func (h *Hub) retire(s *Stream) bool {
 // peek shows look the stream's record. Its batches, versions, sample and list of
 // removed items may be kept, but not the list of batches.
 func (s *Stream) peek(look func(coordinator.View, *nodev1.StreamRecord)) (err error) {
-	s.Term.Peek(func(v coordinator.View) {
+	s.Leader.Peek(func(v coordinator.View) {
 		var record *nodev1.Record
 		if record, err = v.Find(state.Anybody, state.Stream, s.id); err == nil {
 			look(v, record.GetStream())
@@ -115,11 +115,11 @@ func (s *Stream) command(change *nodev1.StreamChange) *nodev1.Command {
 }
 
 func (s *Stream) commit(ctx context.Context, change *nodev1.StreamChange) error {
-	_, err := s.Term.Commit(ctx, s.command(change))
+	_, err := s.Leader.Commit(ctx, s.command(change))
 	return err
 }
 
-func (s *Stream) read() wire.ReadBlob { return s.Term.Blobs().Read }
+func (s *Stream) read() wire.ReadBlob { return s.Leader.Blobs().Read }
 
 // nextRefit returns a channel that is closed when the next refit ends, and the items that the last one saw.
 func (s *Stream) nextRefit() (<-chan struct{}, int64) {
@@ -128,7 +128,7 @@ func (s *Stream) nextRefit() (<-chan struct{}, int64) {
 	return s.refitted, s.attempted
 }
 
-func (s *Stream) rouse() {
+func (s *Stream) wakeRefitter() {
 	select {
 	case s.wake <- struct{}{}:
 	default:

@@ -58,7 +58,7 @@ func (s *Stream) schema(ctx context.Context) (*dataset.Schema, error) {
 	return s.models.schema, nil
 }
 
-// model returns the labeller of a version that has only just been seen to have a model.
+// model returns the labeller of a version. The caller has just seen the version in the state, so its blob exists.
 func (s *Stream) model(ctx context.Context, version *nodev1.StoredVersion) (*labeller, error) {
 	if l := s.models.use(version.GetModel().GetName(), nil); l != nil {
 		return l, nil
@@ -77,7 +77,7 @@ func (s *Stream) model(ctx context.Context, version *nodev1.StoredVersion) (*lab
 		err = s.read().Into(ctx, version.GetModel(), &stored)
 		l.consensus.Clusters, l.consensus.Confidences = stored.GetClusters(), stored.GetConfidences()
 	} else {
-		err = s.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) error { return l.load(ctx, s.read(), version.GetModel(), schema) })
+		err = s.Leader.WithMemory(ctx, 0, nil, func(ctx context.Context) error { return l.load(ctx, s.read(), version.GetModel(), schema) })
 	}
 	if err != nil || schema == nil {
 		return l, err
@@ -139,7 +139,7 @@ func (s *Stream) label(ctx context.Context, l *labeller, schema *dataset.Schema,
 	for lo, piece := range chunk.Pieces(l.model.Recipe.Width()) {
 		hi := lo + piece.Rows
 		part := labelled{Labels: model.Labels{Clusters: all.Clusters[lo:hi], Confidences: all.Confidences[lo:hi], Novelties: all.Novelties[lo:hi]}}
-		err := s.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) error {
+		err := s.Leader.WithMemory(ctx, 0, nil, func(ctx context.Context) error {
 			block, err := binding.Prepare(piece, first+lo)
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return err
@@ -164,7 +164,7 @@ type labelled struct {
 }
 
 // observe shows the monitor a batch's labels. It counts an eighth of a sample at
-// a time, so that a long calm does not drown a change.
+// a time, so that a change is not averaged away by a long time without one.
 func (s *Stream) observe(version *nodev1.StoredVersion, l *labeller, labels labelled) {
 	const fewest = 256
 	number, block := version.GetVersion().GetNumber(), max(fewest, l.lineage.Rows/8)

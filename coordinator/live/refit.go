@@ -28,9 +28,9 @@ const (
 	firstPause, longestPause = time.Second, time.Minute
 )
 
-// keepRefitting runs one refit at a time, until the term ends or the stream is idle and unused.
+// keepRefitting runs one refit at a time, until the epoch ends or the stream is idle and unused.
 func (s *Stream) keepRefitting() {
-	ctx, pause := s.Term.Context(), firstPause
+	ctx, pause := s.Leader.Context(), firstPause
 	var tooLarge online.Backlog // at the last refit that did not fit in memory, and would not until the items change
 	for ctx.Err() == nil {
 		delay, wake := online.Never, s.wake
@@ -108,10 +108,10 @@ func (s *Stream) refit(ctx context.Context) error {
 	return err
 }
 
-// runRefit has the workers do a job that no log records, as the next leader would
-// only want a newer one, and then makes its outputs durable.
+// runRefit runs a refit on the workers, and then stores its outputs. The refit's tasks are not
+// recorded in the log, because a new leader starts a new refit from the latest items.
 func (s *Stream) runRefit(ctx context.Context, work *nodev1.Work) error {
-	call, record := s.Term.NewRefit(ctx, s.id), state.NewJob(nil, s.config.Build)
+	call, record := s.Leader.NewRefit(ctx, s.id), state.NewJob(nil, s.config.Build)
 	record.Work = work
 	for ended := call.Start(record); ended != nil; {
 		select {
@@ -137,7 +137,7 @@ func (s *Stream) runRefit(ctx context.Context, work *nodev1.Work) error {
 	if err := s.read().Into(ctx, outputs[streamjob.OutputResult], finish); err != nil {
 		return err
 	}
-	writer, done := s.Term.Upload()
+	writer, done := s.Leader.Upload()
 	defer done()
 	finish.Sample = &nodev1.StreamSample{Items: work.GetRefit().GetItems(), Removals: work.GetRefit().GetRemovals()}
 	if finish.Sample.Blob, err = s.keep(ctx, writer, outputs[streamjob.OutputSample]); err != nil {
@@ -160,7 +160,7 @@ func (s *Stream) keep(ctx context.Context, writer *blob.Writer, b *nodev1.Blob) 
 		return nil, nil
 	}
 	var data []byte
-	err := s.Term.WithMemory(ctx, 0, nil, func(ctx context.Context) (err error) {
+	err := s.Leader.WithMemory(ctx, 0, nil, func(ctx context.Context) (err error) {
 		if err = memory.Expect(b.GetSize()); err == nil {
 			data, err = s.read()(ctx, b)
 		}

@@ -85,9 +85,9 @@ func (r *responder) acknowledge(ctx context.Context, b *batch) error {
 	return r.say(response)
 }
 
-// hurry asks for a model for the waiting batches, after which no more will come.
+// hurry asks for a refit now, because the sender has closed and its batches wait for a model.
 func (r *responder) hurry() {
-	defer r.rouse()
+	defer r.wakeRefitter()
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, b := range r.waiting {

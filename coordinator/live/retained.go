@@ -176,6 +176,6 @@ func (s *Stream) Remove(ctx context.Context, ids []string) (int, error) {
 	if err != nil || len(remove.GetOffsets()) == 0 {
 		return 0, err
 	}
-	defer s.rouse()
+	defer s.wakeRefitter()
 	return len(remove.GetOffsets()), s.commit(ctx, &nodev1.StreamChange{Change: &nodev1.StreamChange_Remove{Remove: remove}})
 }

@@ -72,14 +72,14 @@ func (s *Stream) sealParts(ctx context.Context, parts []online.Items) error {
 	}
 	width, _ := schema.Widths()
 	var joined online.Items
-	if err := s.Term.WithMemory(ctx, 0, nil, func(context.Context) error { joined = online.Join(width, parts...); return nil }); err != nil {
+	if err := s.Leader.WithMemory(ctx, 0, nil, func(context.Context) error { joined = online.Join(width, parts...); return nil }); err != nil {
 		return err
 	}
 	data, err := proto.Marshal(wire.EncodeRows(joined.Chunk))
 	if err != nil {
 		return err
 	}
-	writer, done := s.Term.Upload()
+	writer, done := s.Leader.Upload()
 	defer done()
 	sealed := &nodev1.StreamBatch{Offset: joined.Offsets[0], Count: int32(joined.Rows)}
 	if sealed.Blob, err = writer.Put(ctx, data); err != nil {

@@ -13,7 +13,7 @@ import (
 type Member struct{ ID, Address string }
 
 // raftAddress includes the id, so that a wiped coordinator is never taken for
-// the member that had its address, whose promises it has forgotten.
+// the member that had its address, whose votes and log it no longer has.
 func (m Member) raftAddress() raft.ServerAddress { return raft.ServerAddress(m.ID + "@" + m.Address) }
 
 func (m Member) voter() raft.Server {
@@ -66,8 +66,8 @@ func (r *Replica) Votes(m Member) bool {
 }
 
 // Add makes a member, in place of any other that had its address, and gives it a
-// vote if it has caught up. One that has not would count towards the majority
-// while it refuses candidates that it has yet to hear of.
+// vote if it has caught up. A voter that lags would count towards the majority,
+// but would refuse its vote to members that it does not know yet.
 func (r *Replica) Add(m Member, caughtUp bool) error {
 	members := r.Members()
 	if i := slices.IndexFunc(members, func(old Member) bool { return old.Address == m.Address && old.ID != m.ID }); i >= 0 {

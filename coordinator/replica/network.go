@@ -43,7 +43,7 @@ func (n *network) Accept() (net.Conn, error) {
 
 func (n *network) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, error) {
 	c := &pooledConn{dial: func() (net.Conn, error) {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), heartbeatTimeout)
 		defer cancel()
 		return n.dial(ctx, parseMember(address))
 	}}

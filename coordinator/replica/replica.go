@@ -1,4 +1,4 @@
-// Package replica is the one door to raft: a replicated log, its members and its leader.
+// Package replica is the only package that uses raft. It offers a replicated log, its members and its leader.
 package replica
 
 import (
@@ -18,9 +18,9 @@ import (
 	"github.com/concord/concord/internal/node/failure"
 )
 
-// patience is how long a follower waits for its leader, and a leader for its
-// followers. A busy processor looks like a dead peer, so it is no shorter.
-const patience = time.Second
+// heartbeatTimeout is how long a follower waits for its leader, and a leader for its
+// followers. With less, a busy processor would look like a dead peer.
+const heartbeatTimeout = time.Second
 
 // Config describes a replica. With no Directory it lives in memory and has no peers.
 type Config struct {
@@ -43,7 +43,7 @@ type Replica struct {
 	self    Member
 	raft    *raft.Raft
 	storage *storage
-	stable  *patientStore
+	stable  *retryingStore
 	network *network
 
 	mutex       sync.Mutex
@@ -52,7 +52,7 @@ type Replica struct {
 	unreachable map[string]bool // by id, as the leader sees them
 }
 
-// View is who leads, for as long as that lasts.
+// View names the leader. Lasts ends when the leader changes.
 type View struct {
 	Leader Member // zero if none is known
 	Lasts  context.Context
@@ -69,15 +69,15 @@ func Open(config Config, machine Machine) (*Replica, error) {
 }
 
 func start(config Config, machine Machine, stored *storage, logger hclog.Logger) (_ *Replica, err error) {
-	r := &Replica{self: Member{ID: stored.id, Address: config.Address}, storage: stored, stable: newPatientStore(stored.stable, &stored.disk.trouble)}
+	r := &Replica{self: Member{ID: stored.id, Address: config.Address}, storage: stored, stable: newRetryingStore(stored.stable, &stored.disk.trouble)}
 	r.network = newNetwork(r.self, config.Dial)
 	transport := raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: r.network, Logger: logger, MaxPool: 3, MaxRPCsInFlight: 1, Timeout: 5 * time.Second,
 	})
 	settings := raft.DefaultConfig()
 	settings.LocalID, settings.Logger, settings.NoLegacyTelemetry = raft.ServerID(stored.id), logger, true
-	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = patience, patience+1, patience // see campaign
-	settings.ShutdownOnRemove = false                                                                                 // it may be added again
+	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = heartbeatTimeout, heartbeatTimeout+1, heartbeatTimeout // see campaign
+	settings.ShutdownOnRemove = false                                                                                                         // it may be added again
 	settings.SnapshotInterval, settings.SnapshotThreshold, settings.TrailingLogs = 5*time.Second, 1024, 1024
 	r.raft, err = raft.NewRaft(settings, adapter{machine}, stored.log, r.stable, stored.snapshots, transport)
 	if err != nil {
@@ -96,18 +96,18 @@ func start(config Config, machine Machine, stored *storage, logger hclog.Logger)
 // Raft checks that whenever its heartbeat timeout is lowered.
 func (r *Replica) campaign() {
 	settings := r.raft.ReloadableConfig()
-	for _, settings.HeartbeatTimeout = range []time.Duration{patience + 1, patience} {
+	for _, settings.HeartbeatTimeout = range []time.Duration{heartbeatTimeout + 1, heartbeatTimeout} {
 		_ = r.raft.ReloadConfig(settings) // at worst the election comes in its own time
 	}
 }
 
 // watchLeader notices a silent leader at once, where raft takes up to three times
-// its patience. The random pause keeps two followers from splitting the vote.
+// its timeout. The random pause keeps two followers from splitting the vote.
 func (r *Replica) watchLeader() {
 	for {
 		select {
-		case <-time.After(rand.N(patience / 2)):
-			if last := r.raft.LastContact(); r.raft.State() == raft.Follower && !last.IsZero() && time.Since(last) > patience {
+		case <-time.After(rand.N(heartbeatTimeout / 2)):
+			if last := r.raft.LastContact(); r.raft.State() == raft.Follower && !last.IsZero() && time.Since(last) > heartbeatTimeout {
 				r.campaign()
 			}
 		case <-r.network.closed:
@@ -169,7 +169,7 @@ func (r *Replica) View() View {
 	return r.view
 }
 
-// Append returns what the machine made of an entry, once a majority has stored
+// Append returns the result of applying an entry, once a majority has stored
 // it. After an error the entry may still take effect.
 func (r *Replica) Append(entry []byte) (any, error) {
 	future := r.raft.Apply(entry, 0)

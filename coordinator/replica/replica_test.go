@@ -144,14 +144,14 @@ func TestAnHeirWithoutVotesKnowsNoLeader(t *testing.T) {
 		fromOld := raft.NewNetworkTransport(newNetwork(old, func(context.Context, Member) (net.Conn, error) {
 			near, far := net.Pipe()
 			return near, heir.Accept(far)
-		}), 0, patience, io.Discard)
+		}), 0, heartbeatTimeout, io.Discard)
 		defer fromOld.Close()
 
 		header := raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(old.ID), Addr: []byte(old.raftAddress())}
 		check(t, fromOld.TimeoutNow("", "", &raft.TimeoutNowRequest{RPCHeader: header}, &raft.TimeoutNowResponse{}))
 		synctest.Wait()
 		check(t, fromOld.AppendEntries("", "", &raft.AppendEntriesRequest{RPCHeader: header, Term: heir.raft.CurrentTerm()}, &raft.AppendEntriesResponse{}))
-		if time.Sleep(10 * patience); heir.View().Leader != (Member{}) {
+		if time.Sleep(10 * heartbeatTimeout); heir.View().Leader != (Member{}) {
 			t.Errorf("%v still leads", heir.View().Leader)
 		}
 	})

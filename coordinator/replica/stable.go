@@ -12,21 +12,21 @@ import (
 // retryWrite is how often a term that could not be saved is tried again.
 const retryWrite = 250 * time.Millisecond
 
-// patientStore holds raft up until its term is on the disk. Raft panics at an error there, and
+// retryingStore holds raft up until its term is on the disk. Raft panics at an error there, and
 // must not go on without it. To the others, the replica is meanwhile one that has paused.
-type patientStore struct {
+type retryingStore struct {
 	raft.StableStore
 	trouble *atomic.Pointer[error]
 	closed  chan struct{}
 	giveUp  func()
 }
 
-func newPatientStore(stable raft.StableStore, trouble *atomic.Pointer[error]) *patientStore {
+func newRetryingStore(stable raft.StableStore, trouble *atomic.Pointer[error]) *retryingStore {
 	closed := make(chan struct{})
-	return &patientStore{stable, trouble, closed, sync.OnceFunc(func() { close(closed) })}
+	return &retryingStore{stable, trouble, closed, sync.OnceFunc(func() { close(closed) })}
 }
 
-func (p *patientStore) SetUint64(key []byte, value uint64) error {
+func (p *retryingStore) SetUint64(key []byte, value uint64) error {
 	// Raft writes its term back as it starts, which must work on a full disk too.
 	if stored, _ := p.GetUint64(key); stored == value {
 		return nil

@@ -27,7 +27,7 @@ const (
 	formatKey = "concord-format"
 )
 
-// storage is a data directory, or its likeness in memory.
+// storage is a data directory, or the same in memory.
 type storage struct {
 	id        string
 	log       raft.LogStore

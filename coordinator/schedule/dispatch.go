@@ -32,7 +32,7 @@ func (s *Scheduler) dispatch() {
 			if q := s.choose(w, queues); q != nil {
 				t := q.ready[0]
 				q.ready = q.ready[1:]
-				if r, reserved := q.owner.(*reservation); reserved {
+				if r, reserved := q.listener.(*reservation); reserved {
 					s.setAside(r, w, t)
 				} else {
 					s.grant(w, t)
@@ -94,15 +94,15 @@ func (t *task) suits(w *Worker) bool {
 	return w.takesTasks()
 }
 
-// hasSlot lets a distant worker hold as many tasks again as it has slots, so that
+// hasSlot lets a remote worker hold as many tasks again as it has slots, so that
 // they never idle for a round trip. Only short tasks with many more behind them
 // are sent ahead, so that neither another job nor a round's end waits for them.
 func (s *Scheduler) hasSlot(w *Worker, t *task) bool {
 	free, q := *w.slotsFor(t), t.queue
-	if _, reserved := q.owner.(*reservation); t.GetSerial() {
+	if _, reserved := q.listener.(*reservation); t.GetSerial() {
 		return free > 0 || reserved
 	}
-	if w.capacity.Distant && q.spent < shortTask*time.Duration(q.finished) && len(q.ready) > q.running {
+	if w.capacity.Remote && q.spent < shortTask*time.Duration(q.finished) && len(q.ready) > q.running {
 		free += w.capacity.Slots
 	}
 	return free > 0 && len(w.leases) < LeasesPerSlot*w.capacity.Slots

@@ -6,19 +6,19 @@ import (
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
-// reservation is the owner of a queue whose one task stands for memory alone.
+// reservation is the listener of a queue whose one task is never run, and only holds memory.
 type reservation struct {
-	Owner   // is never called: the task is not run, and always fits
-	granted func()
-	holder  *Worker
+	Listener // is never called: the task is not run, and always fits
+	granted  func()
+	holder   *Worker
 }
 
-// Reserve sets aside memory of the leader's own worker for work that is no task. It waits
+// Reserve sets aside memory of the leader's own worker for work outside any task. It waits
 // its turn as a task would, but needs no slot. Asked for more than there is, it takes all.
 func (s *Scheduler) Reserve(memory int64, granted func()) (release func()) {
 	r := &reservation{granted: granted}
 	memory = min(memory, s.ownMemory())
-	q := s.Submit(r, Terms{}, []*nodev1.Task{{Serial: true, Memory: memory}})
+	q := s.Submit(r, Policy{}, []*nodev1.Task{{Serial: true, Memory: memory}})
 	return func() {
 		if s.Withdraw(q); r.holder != nil {
 			r.holder.used -= memory

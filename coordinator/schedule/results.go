@@ -14,12 +14,12 @@ import (
 const (
 	// firstBackoff doubles with each failure of a task.
 	firstBackoff = 250 * time.Millisecond
-	// maxLosses is how many workers may vanish under a task before it is taken for the cause.
+	// maxLosses is how many workers may vanish under a task before the task is given up.
 	maxLosses = 16
 )
 
-// Hear takes in a message from a worker.
-func (s *Scheduler) Hear(w *Worker, message *nodev1.AttendRequest) {
+// Receive handles a message from a worker.
+func (s *Scheduler) Receive(w *Worker, message *nodev1.AttendRequest) {
 	find := func(id uint64) int { return slices.IndexFunc(w.leases, func(l *lease) bool { return l.id == id }) }
 	if i := find(message.GetComputed()); i >= 0 {
 		w.freeSlot(w.leases[i])
@@ -41,7 +41,7 @@ func (s *Scheduler) conclude(w *Worker, i int, result *nodev1.Result) {
 	switch l := s.release(w, i); {
 	case l.cancelled:
 	case result.Lacked != nil:
-		s.outgrow(l, w, result)
+		s.outOfMemory(l, w, result)
 	case result.GetFailure() != nil:
 		s.fail(l.task, w, result)
 	case !l.covers(result.GetOutput()):
@@ -78,7 +78,7 @@ func (s *Scheduler) finish(l *lease, output *nodev1.TaskOutput) {
 	if q.left--; q.left == 0 {
 		s.Withdraw(q)
 	}
-	q.owner.Finished(t.index, output)
+	q.listener.Finished(t.index, output)
 }
 
 func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
@@ -89,10 +89,10 @@ func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
 	case result.GetDamaged() != "" || codes.Code(cause.GetCode()) == codes.InvalidArgument:
 		s.abandon(t.queue, result)
 	case t.leases > 0: // the other copy is the next attempt
-	case len(t.failedOn) < t.queue.terms.Attempts:
+	case len(t.failedOn) < t.queue.policy.Attempts:
 		t.queue.lastError = cause.GetMessage()
 		t.retryAt = s.now + firstBackoff<<(len(t.failedOn)-1)
-		t.queue.resting = append(t.queue.resting, t)
+		t.queue.retrying = append(t.queue.retrying, t)
 	case codes.Code(cause.GetCode()) == codes.ResourceExhausted:
 		s.abandon(t.queue, result)
 	default:
@@ -101,9 +101,9 @@ func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
 	}
 }
 
-// outgrow gives a task that ran out of memory all of the largest worker, for others may have taken its room.
-// If it had that already, and nothing else was in its way, or if one of its arrays is larger, it is too large.
-func (s *Scheduler) outgrow(l *lease, w *Worker, result *nodev1.Result) {
+// outOfMemory handles a task that ran out of memory. Other tasks may have used its share, so it runs again with
+// all the memory of the largest worker. It is too large if it had that to itself, or if one array needs more.
+func (s *Scheduler) outOfMemory(l *lease, w *Worker, result *nodev1.Result) {
 	t, most := l.task, l.memory
 	for _, other := range s.workers {
 		if t.suits(other) {
@@ -116,7 +116,7 @@ func (s *Scheduler) outgrow(l *lease, w *Worker, result *nodev1.Result) {
 		if t.memory = most; t.leases == 0 {
 			t.queue.ready = slices.Insert(t.queue.ready, 0, t)
 		}
-	case fits && result.GetCrowded() && t.queue.terms.Attempts > 1:
+	case fits && result.GetCrowded() && t.queue.policy.Attempts > 1:
 		s.fail(t, w, resultOf(failure.LimitReached.Errorf("the memory of %s is taken up by other calls: try again", w.capacity.Name)))
 	default:
 		s.fail(t, w, resultOf(failure.InputTooLarge.Errorf("in step %q, %s", t.GetStep(), result.GetFailure().GetMessage())))
@@ -144,7 +144,7 @@ func (s *Scheduler) refuseOversized(q *Queue) {
 	t, place, most := q.ready[0], "the largest worker", s.largest
 	if t.GetSerial() {
 		place, most = "the coordinator", s.ownMemory()
-	} else if s.now-q.submitted < q.terms.Patience {
+	} else if s.now-q.submitted < q.policy.MemoryWait {
 		return
 	}
 	if most > 0 && t.GetMemory() > most {
@@ -155,7 +155,7 @@ func (s *Scheduler) refuseOversized(q *Queue) {
 
 func (s *Scheduler) abandon(q *Queue, result *nodev1.Result) {
 	s.Withdraw(q)
-	q.owner.Failed(result)
+	q.listener.Failed(result)
 }
 
 func resultOf(err error) *nodev1.Result { return &nodev1.Result{Failure: failure.Encode(err)} }

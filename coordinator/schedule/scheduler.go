@@ -29,31 +29,31 @@ type Counts struct {
 	SerialTime, WorkerTime time.Duration
 }
 
-// Owner hears how the tasks of a queue end. It may call the scheduler.
-type Owner interface {
+// Listener is told how the tasks of a queue end. It may call the scheduler.
+type Listener interface {
 	// Finished is called once for each task.
 	Finished(index int, output *nodev1.TaskOutput)
 	// Failed is called at most once, after the queue has been withdrawn.
 	Failed(result *nodev1.Result)
 }
 
-// Terms says how the tasks of a queue are treated.
-type Terms struct {
-	Space    string        // begins the names of the blobs that they write
-	Attempts int           // how often one may fail
-	Patience time.Duration // how long one waits for a worker with enough memory
-	// Vet, if set, stands before each task that the leader itself is to run. It calls start when
-	// the task may begin, and returns a function that is told when it has ended.
-	Vet func(index int, start func()) (ended func())
+// Policy says how the tasks of a queue are treated.
+type Policy struct {
+	Space      string        // begins the names of the blobs that they write
+	Attempts   int           // how often one may fail
+	MemoryWait time.Duration // how long one waits for a worker with enough memory
+	// BeforeStart, if set, is called for each task that will run in the leader's own process. It calls start
+	// when the task may begin, and returns a function that is called when the task has ended.
+	BeforeStart func(index int, start func()) (ended func())
 }
 
-// Queue is tasks that get one fair share of the workers between them.
+// Queue holds the tasks of one round of a job. They get one fair share of the workers between them.
 type Queue struct {
-	terms     Terms
-	owner     Owner
+	policy    Policy
+	listener  Listener
 	submitted time.Duration
 	ready     []*task
-	resting   []*task // waiting to be tried again
+	retrying  []*task // waiting to be tried again
 	running   int
 	served    uint64 // its latest lease
 	left      int
@@ -75,8 +75,8 @@ type task struct {
 }
 
 // Submit queues those of tasks that are not nil.
-func (s *Scheduler) Submit(owner Owner, terms Terms, tasks []*nodev1.Task) *Queue {
-	q := &Queue{terms: terms, owner: owner, submitted: s.now}
+func (s *Scheduler) Submit(listener Listener, policy Policy, tasks []*nodev1.Task) *Queue {
+	q := &Queue{policy: policy, listener: listener, submitted: s.now}
 	for i, t := range tasks {
 		if t != nil {
 			q.ready = append(q.ready, &task{Task: t, queue: q, index: i, memory: t.GetMemory()})
@@ -104,7 +104,7 @@ func (s *Scheduler) Withdraw(q *Queue) {
 func (s *Scheduler) Tick(now time.Duration) {
 	s.now = now
 	for _, q := range slices.Clone(s.queues) {
-		q.resting = slices.DeleteFunc(q.resting, func(t *task) bool {
+		q.retrying = slices.DeleteFunc(q.retrying, func(t *task) bool {
 			if t.retryAt <= now {
 				q.ready = slices.Insert(q.ready, 0, t)
 			}
@@ -119,7 +119,7 @@ func (s *Scheduler) Tick(now time.Duration) {
 // Queued returns how many tasks wait for a worker.
 func (s *Scheduler) Queued() (tasks int) {
 	for _, q := range s.queues {
-		tasks += len(q.ready) + len(q.resting)
+		tasks += len(q.ready) + len(q.retrying)
 	}
 	return tasks
 }

@@ -45,16 +45,16 @@ func (s *scene) joinWith(c Capacity) {
 	})
 }
 
-type owner struct {
+type listener struct {
 	*scene
 	name string
 }
 
-func (o owner) Finished(index int, _ *nodev1.TaskOutput) {
+func (o listener) Finished(index int, _ *nodev1.TaskOutput) {
 	o.effects = append(o.effects, fmt.Sprint(o.name, index, "!"))
 }
 
-func (o owner) Failed(result *nodev1.Result) {
+func (o listener) Failed(result *nodev1.Result) {
 	o.effects = append(o.effects, o.name+":"+result.GetFailure().GetReason())
 }
 
@@ -64,7 +64,7 @@ func (s *scene) submit(name string, memory ...int64) *Queue {
 	for i, m := range memory {
 		tasks = append(tasks, &nodev1.Task{Step: fmt.Sprint(name, i), Memory: m << 20, Serial: name == strings.ToUpper(name)})
 	}
-	return s.Submit(owner{s, name}, Terms{Attempts: 3, Patience: time.Minute}, tasks)
+	return s.Submit(listener{s, name}, Policy{Attempts: 3, MemoryWait: time.Minute}, tasks)
 }
 
 func (s *scene) report(given string, err error) {
@@ -74,7 +74,7 @@ func (s *scene) report(given string, err error) {
 	}
 	name, _, _ := strings.Cut(given, "+")
 	result.Lease = s.given[given]
-	s.Hear(s.named[name], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
+	s.Receive(s.named[name], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 }
 
 // want checks the effects since the last call.
@@ -202,7 +202,7 @@ func TestOutputMayNameOnlyItsOwnBlobs(t *testing.T) {
 	s.submit("a", 0)
 	foreign := map[string]*nodev1.Blobs{"out": {Blobs: []*nodev1.Blob{{Name: "other.t1.1"}}}}
 	result := &nodev1.Result{Lease: s.given["w+a0"], Output: &nodev1.TaskOutput{Blobs: foreign}}
-	s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
+	s.Receive(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 	s.Tick(time.Second)
 	s.want("w+a0", "w+a0")
 }
@@ -240,7 +240,7 @@ func TestSlotIsUsedWhileEarlierTasksWaitForTheStore(t *testing.T) {
 	s.join("w", 1, 1)
 	s.submit("a", make([]int64, 9)...)
 	for i := range 2 * LeasesPerSlot {
-		s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: s.given[fmt.Sprint("w+a", i/2)]}})
+		s.Receive(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: s.given[fmt.Sprint("w+a", i/2)]}})
 	}
 	s.want("w+a0", "w+a1", "w+a2", "w+a3")
 	s.report("w+a1", nil)
@@ -251,7 +251,7 @@ func TestSlotIsUsedWhileEarlierTasksWaitForTheStore(t *testing.T) {
 func TestOnlyShortTasksWithManyBehindThemAreSentAhead(t *testing.T) {
 	for took, want := range map[time.Duration][]string{0: {"w+a0", "a0!", "w+a1", "w+a2"}, shortTask: {"w+a0", "a0!", "w+a1"}} {
 		s := newScene(t)
-		s.joinWith(Capacity{Name: "w", Slots: 1, Memory: 1, Distant: true})
+		s.joinWith(Capacity{Name: "w", Slots: 1, Memory: 1, Remote: true})
 		s.submit("a", 0, 0, 0, 0)
 		s.Tick(took)
 		s.report("w+a0", nil)
@@ -269,7 +269,7 @@ func TestCancelledTaskHoldsItsSlotUntilItStops(t *testing.T) {
 	s.submit("b", 0, 0)
 	s.want("w+a0", "w-a0")
 	s.report("w+a0", nil)
-	s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Drain{Drain: true}})
+	s.Receive(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Drain{Drain: true}})
 	s.report("w+b0", nil)
 	s.want("w+b0", "b0!", "w.")
 }
@@ -302,7 +302,7 @@ func (s *scene) lack(given string, memory int64) {
 	name, _, _ := strings.Cut(given, "+")
 	result := resultOf(fault.TooLargef("no room"))
 	result.Lease, result.Lacked = s.given[given], new(memory<<20)
-	s.Hear(s.named[name], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
+	s.Receive(s.named[name], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 }
 
 func TestATaskThatRunsShortIsBlamedOnlyAloneOnTheLargestWorker(t *testing.T) {
@@ -331,7 +331,7 @@ func TestATaskThatRunsShortIsBlamedOnlyAloneOnTheLargestWorker(t *testing.T) {
 func TestExtraMemoryIsSetAsideButRefusesNothing(t *testing.T) {
 	s := newScene(t)
 	s.join("w", 2, 100)
-	s.Submit(owner{s, "a"}, Terms{}, []*nodev1.Task{{Step: "a0", Memory: 10 << 20, ExtraMemory: 500 << 20}})
+	s.Submit(listener{s, "a"}, Policy{}, []*nodev1.Task{{Step: "a0", Memory: 10 << 20, ExtraMemory: 500 << 20}})
 	s.submit("b", 10)
 	s.want("w+a0")
 	s.report("w+a0", nil)
@@ -346,7 +346,7 @@ func TestATaskIsNotBlamedForACrowdedWorker(t *testing.T) {
 		s.want("w+a0")
 		result := resultOf(fault.TooLargef("no room"))
 		result.Lease, result.Lacked, result.Crowded = s.given["w+a0"], new(int64(0)), true
-		s.Hear(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
+		s.Receive(s.named["w"], &nodev1.AttendRequest{Event: &nodev1.AttendRequest_Result{Result: result}})
 		s.Tick(time.Duration(attempt+1) * time.Second)
 	}
 	s.want("a:LIMIT_REACHED")

@@ -17,7 +17,7 @@ type Capacity struct {
 	Name        string
 	Slots       int
 	SerialSlots int   // only the leader's own worker has any
-	Distant     bool  // it takes a while to reach, and queues tasks itself for which it has no free slot
+	Remote      bool  // it takes a while to reach, and queues tasks itself for which it has no free slot
 	Memory      int64 // bytes, for both sorts of slot together
 }
 
@@ -41,7 +41,7 @@ type lease struct {
 	start     time.Duration
 	cancelled bool
 	computed  bool
-	ended     func() // that Terms.Vet returned, or nil
+	ended     func() // that Policy.BeforeStart returned, or nil
 }
 
 // Join adds a worker, whose orders go to send.
@@ -84,7 +84,7 @@ func (s *Scheduler) Leased(scope string) bool { return s.scopes[scope] }
 
 func (s *Scheduler) grant(w *Worker, t *task) {
 	s.leases++
-	l := &lease{id: s.leases, task: t, memory: w.share(t), scope: t.queue.terms.Space + ".t" + strconv.FormatUint(s.leases, 10), start: s.now}
+	l := &lease{id: s.leases, task: t, memory: w.share(t), scope: t.queue.policy.Space + ".t" + strconv.FormatUint(s.leases, 10), start: s.now}
 	if s.scopes == nil {
 		s.scopes = map[string]bool{}
 	}
@@ -99,12 +99,12 @@ func (s *Scheduler) grant(w *Worker, t *task) {
 		w.send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Assignment{
 			Assignment: &nodev1.Assignment{Lease: l.id, Task: t.Task, Scope: l.scope},
 		}})
-		if l.cancelled { // while it was vetted
+		if l.cancelled { // before BeforeStart let it start
 			w.sendCancel(l)
 		}
 	}
-	if vet := t.queue.terms.Vet; vet != nil && w.isLeaders() {
-		l.ended = vet(t.index, assign)
+	if before := t.queue.policy.BeforeStart; before != nil && w.isLeaders() {
+		l.ended = before(t.index, assign)
 	} else {
 		assign()
 	}

@@ -57,7 +57,7 @@ func Decode(snapshot []byte) (*State, error) {
 // Cluster returns the cluster's name, which is empty before its first epoch.
 func (s *State) Cluster() string { return s.data.GetCluster() }
 
-// Epoch returns the number of the current leader.
+// Epoch returns the current epoch, which is how many leaders the cluster has had.
 func (s *State) Epoch() uint64 { return s.data.GetEpoch() }
 
 // Apply carries out an entry, which the state then owns, and returns a reply for each command.

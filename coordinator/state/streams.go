@@ -104,7 +104,7 @@ func placeRepeat(receipts []*nodev1.Receipt, repeat *nodev1.Receipt) (Placement,
 	}
 }
 
-// admitProducer forgets, if it must, the one that has been silent longest.
+// admitProducer adds a producer. At the limit it forgets the one that has been silent longest.
 func admitProducer(stream *nodev1.StreamRecord, name string) {
 	if stream.Producers == nil {
 		stream.Producers = map[string]*nodev1.Producer{}
@@ -180,7 +180,7 @@ func finishRefit(stream *nodev1.StreamRecord, c *nodev1.FinishRefit, now *timest
 	}
 }
 
-// publish gives a version its place. The first also labels the items that came before it.
+// publish numbers a version and adds it to the stream. The first version also labels the items that came before it.
 func publish(stream *nodev1.StreamRecord, stored *nodev1.StoredVersion, now *timestamppb.Timestamp) {
 	parent, version := wire.CurrentVersion(stream).GetVersion(), stored.GetVersion()
 	version.Number, version.Parent, version.TrainedTo, version.CreateTime = parent.GetNumber()+1, parent.GetNumber(), stream.GetSample().GetItems(), now
@@ -201,7 +201,7 @@ func publish(stream *nodev1.StreamRecord, stored *nodev1.StoredVersion, now *tim
 }
 
 // VersionFor returns the version that labels the batch which ends before an offset, or
-// nil if there is none yet. One that the batch outgrows, or whose model is gone, leaves it to the next.
+// nil if there is none yet. A version is passed over for the next if its model is gone, or if it was fitted to too few items for this batch.
 func VersionFor(stream *nodev1.StreamRecord, end int64) (found *nodev1.StoredVersion) {
 	retention, clusterings := wire.DecodeRetention(stream.GetOptions()), stream.GetOptions().GetClusterings()
 	for _, v := range slices.Backward(stream.GetVersions()) {

@@ -22,14 +22,14 @@ const maxRedos = 5
 // Plan is job.Advance.
 type Plan func(work *nodev1.Work, finished [][]*nodev1.TaskOutput) (*plan.Round, *nodev1.Outcome, error)
 
-// director keeps the scheduler supplied with the open round of each running job,
+// roundRunner keeps the scheduler supplied with the open round of each running job,
 // and proposes what the results mean. It learns of their effect through sync.
-type director struct {
+type roundRunner struct {
 	state     *state.State
 	scheduler *schedule.Scheduler
 	plan      Plan
 	build     string
-	terms     schedule.Terms
+	policy    schedule.Policy
 	propose   func(*nodev1.Command)
 	rounds    map[string]*openRound // by job
 	tries     *tries
@@ -38,7 +38,7 @@ type director struct {
 
 // openRound is the round that a job is in. It owns the round's queue.
 type openRound struct {
-	*director
+	*roundRunner
 	record   *nodev1.Record
 	number   int
 	setbacks int32 // the job's, when the round was opened
@@ -49,14 +49,14 @@ type openRound struct {
 }
 
 // sync catches up with the state of one record.
-func (d *director) sync(id string) {
+func (d *roundRunner) sync(id string) {
 	record, old := d.state.Record(id), d.rounds[id]
 	j := record.GetJob()
 	running, number := state.Running(record), state.OpenRound(j)
 	if running && old != nil && old.record == record && old.number == number && old.setbacks == j.GetSetbacks() {
 		return
 	}
-	next := &openRound{director: d, record: record, number: number, setbacks: j.GetSetbacks(), redos: map[[2]int32]int{}}
+	next := &openRound{roundRunner: d, record: record, number: number, setbacks: j.GetSetbacks(), redos: map[[2]int32]int{}}
 	if old != nil {
 		next.redos = old.redos
 		if old.number < number {
@@ -95,18 +95,18 @@ func (r *openRound) open() {
 }
 
 func (r *openRound) submit(tasks []*nodev1.Task) {
-	terms := r.terms
+	policy := r.policy
 	if id := cmp.Or(r.stream, r.record.GetId()); r.tries.suspects[id] {
 		if err := r.tries.review(id, r.number, tasks); err != nil {
 			r.fail(failure.Encode(err))
 			return
 		}
-		terms.Vet = func(index int, start func()) func() { return r.tries.begin(r.tries.of(id, r.number, index), start) }
+		policy.BeforeStart = func(index int, start func()) func() { return r.tries.begin(r.tries.of(id, r.number, index), start) }
 	}
-	r.queue = r.scheduler.Submit(r, terms, tasks)
+	r.queue = r.scheduler.Submit(r, policy, tasks)
 }
 
-// advance runs the plan. Its faults must fail the job alone, for they would recur on every leader.
+// advance runs the plan. A panic in it must fail only the job, because it would recur on every leader.
 func (r *openRound) advance() (round *plan.Round, outcome *nodev1.Outcome, err error) {
 	defer func() {
 		if p := recover(); p != nil {
@@ -123,7 +123,7 @@ func (r *openRound) advance() (round *plan.Round, outcome *nodev1.Outcome, err e
 		return nil, nil, err
 	}
 	for task := range r.outputs() {
-		_ = round.Tasks[task] // the plan must repeat itself
+		_ = round.Tasks[task] // panics if the replayed plan has fewer tasks than before
 	}
 	_, err = proto.Marshal(outcome)
 	return round, outcome, err
@@ -137,13 +137,13 @@ func (r *openRound) outputs() map[int32]*nodev1.TaskOutput {
 	return nil
 }
 
-// Finished implements schedule.Owner.
+// Finished implements schedule.Listener.
 func (r *openRound) Finished(index int, output *nodev1.TaskOutput) {
 	finish := &nodev1.FinishTask{Round: int32(r.number), Task: int32(index), Tasks: int32(r.tasks), Output: output}
 	r.change(&nodev1.Command{Change: &nodev1.Command_FinishTask{FinishTask: finish}})
 }
 
-// Failed implements schedule.Owner. A damaged blob that a task made is made again.
+// Failed implements schedule.Listener. A damaged blob that a task made is made again.
 func (r *openRound) Failed(result *nodev1.Result) {
 	j, cause := r.record.GetJob(), result.GetFailure()
 	if result.GetDamaged() == "" {
@@ -188,7 +188,7 @@ func (r *openRound) change(command *nodev1.Command) {
 }
 
 // progress returns nil for a job that is not running.
-func (d *director) progress(id string) *concordv1.Progress {
+func (d *roundRunner) progress(id string) *concordv1.Progress {
 	r := d.rounds[id]
 	if r == nil {
 		return nil

@@ -22,15 +22,15 @@ import (
 // entryBytes is where an entry stops taking commands; raft's heartbeats suffer from larger ones.
 const entryBytes = 256 << 10
 
-// reign is all that the leader of one epoch knows beyond the replicated state.
-type reign struct {
+// leaderState is the leader's volatile state: what it knows in one epoch beyond the replicated state.
+type leaderState struct {
 	epoch     uint64
 	state     *state.State
 	scheduler schedule.Scheduler
-	jobs      director
+	jobs      roundRunner
 	tries     *tries
-	outbox    []proposal // oldest first; one stays here until it has been applied
-	proposed  func()     // says that the outbox is not empty
+	pending   []proposal // oldest first; one stays here until it has been applied
+	proposed  func()     // says that there are pending commands
 
 	uploads uint64
 	scopes  map[string]bool // of the uploads that are open
@@ -43,10 +43,10 @@ type proposal struct {
 	applied func()             // is called once the command is in the state, or is nil
 }
 
-// newReign takes over the running jobs of a state in which the epoch has begun.
-func newReign(s *state.State, epoch uint64, config Config, proposed func()) *reign {
-	r := &reign{epoch: epoch, state: s, proposed: proposed, scopes: map[string]bool{}, held: map[string]int{}}
-	config.Terms.Space = s.Cluster() + "-" + strconv.FormatUint(epoch, 10)
+// newLeaderState takes over the running jobs of a state in which the epoch has begun.
+func newLeaderState(s *state.State, epoch uint64, config Config, proposed func()) *leaderState {
+	r := &leaderState{epoch: epoch, state: s, proposed: proposed, scopes: map[string]bool{}, held: map[string]int{}}
+	config.Policy.Space = s.Cluster() + "-" + strconv.FormatUint(epoch, 10)
 	r.tries = &tries{
 		state: s, suspects: map[string]bool{}, open: map[*try]bool{}, setup: fmt.Sprint(config.Build, " ", config.Memory>>20),
 		propose: func(command *nodev1.Command, applied func()) { r.enqueue(proposal{command: command, applied: applied}) },
@@ -56,8 +56,8 @@ func newReign(s *state.State, epoch uint64, config Config, proposed func()) *rei
 			r.tries.suspects[record.GetId()] = true
 		}
 	}
-	r.jobs = director{
-		tries: r.tries, state: s, scheduler: &r.scheduler, plan: config.Plan, build: config.Build, terms: config.Terms,
+	r.jobs = roundRunner{
+		tries: r.tries, state: s, scheduler: &r.scheduler, plan: config.Plan, build: config.Build, policy: config.Policy,
 		propose: func(command *nodev1.Command) { r.propose(command, nil) }, rounds: map[string]*openRound{},
 	}
 	for _, record := range s.List(state.Anybody, state.Job) {
@@ -66,8 +66,8 @@ func newReign(s *state.State, epoch uint64, config Config, proposed func()) *rei
 	return r
 }
 
-func (r *reign) propose(command *nodev1.Command, reply chan<- state.Reply) {
-	// A member that does not know a command would part from the others.
+func (r *leaderState) propose(command *nodev1.Command, reply chan<- state.Reply) {
+	// A member that does not know a command could not apply it, and would stop.
 	if format := state.FormatOf(command); !r.state.Allows(format) && command.GetRaiseFormat() == 0 {
 		if reply != nil {
 			reply <- state.Reply{Err: failure.WrongBuild.Errorf("this needs format %d, and the cluster stores format %d: upgrade every coordinator", format, r.state.Format())}
@@ -77,28 +77,28 @@ func (r *reign) propose(command *nodev1.Command, reply chan<- state.Reply) {
 	r.enqueue(proposal{command: command, reply: reply})
 }
 
-func (r *reign) enqueue(p proposal) {
-	r.outbox = append(r.outbox, p)
+func (r *leaderState) enqueue(p proposal) {
+	r.pending = append(r.pending, p)
 	r.proposed()
 }
 
 // nextEntry returns the oldest proposals as one entry, or nil if there are none.
-func (r *reign) nextEntry(now time.Time) *nodev1.Entry {
-	if len(r.outbox) == 0 {
+func (r *leaderState) nextEntry(now time.Time) *nodev1.Entry {
+	if len(r.pending) == 0 {
 		return nil
 	}
 	entry := &nodev1.Entry{Epoch: r.epoch, Time: timestamppb.New(now)}
-	for i, size := 0, 0; i < len(r.outbox) && size < entryBytes; i++ {
-		entry.Commands = append(entry.Commands, r.outbox[i].command)
-		size += proto.Size(r.outbox[i].command)
+	for i, size := 0, 0; i < len(r.pending) && size < entryBytes; i++ {
+		entry.Commands = append(entry.Commands, r.pending[i].command)
+		size += proto.Size(r.pending[i].command)
 	}
 	return entry
 }
 
 // settle takes the replies to the entry that nextEntry returned.
-func (r *reign) settle(replies []state.Reply) {
-	settled := slices.Clone(r.outbox[:len(replies)])
-	r.outbox = slices.Delete(r.outbox, 0, len(replies))
+func (r *leaderState) settle(replies []state.Reply) {
+	settled := slices.Clone(r.pending[:len(replies)])
+	r.pending = slices.Delete(r.pending, 0, len(replies))
 	for i, p := range settled {
 		if record := replies[i].Record; record != nil {
 			r.jobs.sync(record.GetId())
@@ -119,19 +119,18 @@ func (r *reign) settle(replies []state.Reply) {
 }
 
 // openScope returns a scope whose blobs are kept until it is taken out of r.scopes.
-func (r *reign) openScope() string {
+func (r *leaderState) openScope() string {
 	r.uploads++
-	scope := r.jobs.terms.Space + ".u" + strconv.FormatUint(r.uploads, 10)
+	scope := r.jobs.policy.Space + ".u" + strconv.FormatUint(r.uploads, 10)
 	r.scopes[scope] = true
 	return scope
 }
 
-// garbage returns those of the names, listed before the call, that nothing can
-// ever name again. That holds even if this leader has been deposed: a blob enters
-// the state only by a command of the epoch in its name, the state refuses
-// commands of earlier epochs, later epochs are left alone, and for this epoch
-// everything that is on its way in is known here.
-func (r *reign) garbage(names []string) []string {
+// garbage returns the blobs that can be deleted, of names that were listed before the call.
+// It is safe even if this leader has been deposed. A blob enters the state only by a command
+// of the epoch in its name. So a blob of an earlier epoch can no longer enter, one of a later
+// epoch is kept, and for this epoch the uploads, leases and pending commands are all known here.
+func (r *leaderState) garbage(names []string) []string {
 	named := maps.Clone(r.held)
 	keep := func(message proto.Message) {
 		for _, b := range blob.In(message) {
@@ -141,7 +140,7 @@ func (r *reign) garbage(names []string) []string {
 	for record := range r.state.Records() {
 		keep(record)
 	}
-	for _, p := range r.outbox {
+	for _, p := range r.pending {
 		keep(p.command)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
