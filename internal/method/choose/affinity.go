@@ -54,10 +54,9 @@ func overlaps(e *consensus.Ensemble, pieces numbering.Members) (homes, bases [][
 	return homes, bases
 }
 
-// affinities returns, for each piece, its summed co-association with the pieces
-// closest to it. A base cluster of weight w in a run of k counts k²/w, since the
-// small ones know most about the shape.
-func affinities(e *consensus.Ensemble, pieces numbering.Members) *borders {
+// affinities returns, for each piece, its summed co-association with the pieces closest to it. A base cluster of
+// weight w in a run of k clusters counts k²/w, since small base clusters follow the data's shape best.
+func affinities(e *consensus.Ensemble, pieces numbering.Members) *regionGraph {
 	homes, bases := overlaps(e, pieces)
 	factors := make([]float64, 0, len(bases))
 	for _, k := range e.Clusters {
@@ -69,7 +68,7 @@ func affinities(e *consensus.Ensemble, pieces numbering.Members) *borders {
 			factors = append(factors, float64(k)*float64(k)/weight)
 		}
 	}
-	g, sums := newBorders(len(homes)), make([]float64, len(homes))
+	g, sums := newRegionGraph(len(homes)), make([]float64, len(homes))
 	var others, closest []int32
 	for piece := range int32(len(homes)) {
 		others = others[:0]

@@ -26,9 +26,10 @@ type Choice struct {
 // Agree repeats the choice on two halves of the runs and of the partitions, and returns the ARI of the
 // results, or nil if there is only one run. Where k was not given, each half chooses its own.
 func (c Choice) Agree(ctx context.Context, p consensus.Problem, all *Partitions) (*float64, error) {
-	var j *judge
-	if c.ByCuts = c.ByCuts && c.Asked == 0; c.ByCuts {
-		j = newJudge(all)
+	var j *scorer
+	c.ByCuts = c.ByCuts && c.Asked == 0
+	if c.ByCuts {
+		j = newScorer(all)
 	}
 	p.K = c.K
 	return agreement(ctx, p, func(half consensus.Problem, _ []int, i int) ([]int32, error) {
@@ -56,24 +57,28 @@ func (c Choice) repeatCandidate(ctx context.Context, p consensus.Problem) (label
 		return make([]int32, p.Items()), 1, nil
 	}
 	method := c.Candidate
-	if p.K = c.Asked; p.K == 0 {
+	p.K = c.Asked
+	if p.K == 0 {
 		method = Valley // to count by
 	}
-	tree, err := newScaleTree(ctx, p, rough(p), c.Scale, method)
+	tree, err := newScaleTree(ctx, p, roughLeaves(p), c.Scale, method)
 	if err != nil {
 		return nil, 0, err
 	}
-	if k = c.Asked; k == 0 {
+	k = c.Asked
+	if k == 0 {
 		own := Verdict{Counts: rankCounts([]ScaleTree{tree})}
-		if k = c.Valleys; own.Behind(k) > dissent {
+		k = c.Valleys
+		if own.Behind(k) > dissent {
 			k = own.Counts[0].K
 		}
 	}
-	f := newField(p, tree)
+	f := newCandidateSet(p, tree)
 	return f.partition(f.scales[0], k, c.Candidate), k, nil
 }
 
-// agreement deals the runs out in order of size, so that both halves span every scale.
+// agreement returns the ARI between the results of two halves of the runs. It assigns the runs to the halves
+// alternately, in order of their numbers of clusters, so that both span every scale.
 func agreement(ctx context.Context, p consensus.Problem, repeat func(half consensus.Problem, runs []int, i int) ([]int32, error)) (*float64, error) {
 	if p.Runs() < 2 {
 		return nil, nil

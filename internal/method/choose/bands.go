@@ -4,7 +4,7 @@ import (
 	"github.com/concord/concord/internal/method/consensus"
 )
 
-// band is one band's runs, laid out for voting.
+// band is a fifth of the runs, with similar numbers of clusters, laid out for voting.
 type band struct {
 	*consensus.Ensemble
 	offsets []int
@@ -20,12 +20,11 @@ func newBands(e *consensus.Ensemble) []band {
 	return all
 }
 
-// smooth straightens the borders of k clusters. An item on a border moves to the
-// cluster with the highest product of the bands' votes, so that the coarse ones
-// place a border well and the fine ones forbid a leap across a gap. No cluster
-// loses more than half its items.
+// smooth straightens the borders of k clusters. An item on a border moves to the cluster with the highest product,
+// over the bands, of (its share of the votes + a pseudocount). Coarse bands place a border well, and fine ones prevent
+// a move across a gap. No cluster loses more than half its items.
 func smooth(all []band, labels []int32, k int) {
-	const unheard = 1e-3
+	const pseudocount = 1e-3
 	spare := make([]int, k)
 	for _, label := range labels {
 		spare[label]++
@@ -38,7 +37,8 @@ func smooth(all []band, labels []int32, k int) {
 		var border []int32
 		for i, p := range all {
 			votes := consensus.NewVotes(p.members, p.Weights, labels, k)
-			if ballots[i] = votes.Ballot(); i == finest {
+			ballots[i] = votes.Ballot()
+			if i == finest {
 				border = p.border(votes)
 			}
 		}
@@ -52,7 +52,7 @@ func smooth(all []band, labels []int32, k int) {
 			for _, cluster := range ballots[finest].Named() {
 				product := float32(1)
 				for _, ballot := range ballots {
-					product *= ballot.Share(cluster) + unheard
+					product *= ballot.Share(cluster) + pseudocount
 				}
 				if product > most {
 					best, most = cluster, product
@@ -88,10 +88,10 @@ func (p band) border(votes *consensus.Votes) (items []int32) {
 	return items
 }
 
-// leaks returns, for each cluster, the chance that a step from an item to its base
-// cluster and on to a member of that leaves the cluster. Each also pays a little for
-// being small, which decides among cuts that nothing crosses.
-func (p band) leaks(labels []int32, k int) []float64 {
+// escapes returns each cluster's escape probability: the chance that a random step from one of its items to a base
+// cluster, and on to a member of that, leaves the cluster. Their sum is the normalised cut (Meilă and Shi 2001). Each
+// has 0.1/size added, which decides among cuts that nothing crosses.
+func (p band) escapes(labels []int32, k int) []float64 {
 	votes := consensus.NewVotes(p.members, p.Weights, labels, k)
 	leaving, weights, sizes := make([]float64, k), make([]float64, k), make([]float64, k)
 	for base := range p.members.Len() {

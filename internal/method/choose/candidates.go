@@ -19,13 +19,13 @@ type Candidate struct {
 	// Score is its mean ARI with all candidates, the better ones counting for more.
 	Score float64
 
-	scale  *scaleRuns
-	labels []int32
-	merit  float64
+	scale   *scaleRuns
+	labels  []int32
+	quality float64
 }
 
-// field is an ensemble's trees, laid out for comparing the candidates that they give.
-type field struct {
+// candidateSet makes and compares the candidates that an ensemble's trees give.
+type candidateSet struct {
 	problem consensus.Problem
 	scales  []*scaleRuns
 	bands   func() []band
@@ -37,8 +37,8 @@ type scaleRuns struct {
 	ensemble *consensus.Ensemble
 }
 
-func newField(p consensus.Problem, trees ...ScaleTree) *field {
-	f := &field{problem: p, bands: sync.OnceValue(func() []band { return newBands(p.Ensemble) })}
+func newCandidateSet(p consensus.Problem, trees ...ScaleTree) *candidateSet {
+	f := &candidateSet{problem: p, bands: sync.OnceValue(func() []band { return newBands(p.Ensemble) })}
 	for _, t := range trees {
 		f.scales = append(f.scales, &scaleRuns{t, p.Select(runsAt(p.Ensemble, t.Scale))})
 	}
@@ -46,14 +46,14 @@ func newField(p consensus.Problem, trees ...ScaleTree) *field {
 }
 
 // candidates builds k clusters by a method at every scale, and returns them best first.
-// Valleys is the number of clusters that those alone would give.
-func (f *field) candidates(ctx context.Context, k, valleys int, method string) ([]Candidate, error) {
+// Valleys is the number of clusters that the valleys alone would give.
+func (f *candidateSet) candidates(ctx context.Context, k, valleys int, method string) ([]Candidate, error) {
 	var all []Candidate
 	for _, s := range f.scales {
 		methods := []string{method}
 		if method == Auto || method == Communities {
 			methods = []string{Average, Valley}
-			if s.Scale == fine && !flat(f.problem) && k >= manyClusters && valleys >= manyValleys {
+			if s.Scale == fine && !lowDimensional(f.problem) && k >= manyClusters && valleys >= manyValleys {
 				methods = append(methods, Mixture)
 			}
 		}
@@ -63,26 +63,26 @@ func (f *field) candidates(ctx context.Context, k, valleys int, method string) (
 	}
 	err := parallel.For(ctx, len(all), func(i int) {
 		all[i].labels = f.partition(all[i].scale, k, all[i].Method)
-		all[i].merit = f.merit(all[i], k)
+		all[i].quality = f.quality(all[i], k)
 	})
 	if err != nil {
 		return nil, err
 	}
 	rankCandidates(all, f.problem.Weights)
 	i := slices.IndexFunc(all, func(c Candidate) bool { return c.Method == Mixture })
-	if i > 0 && all[i].merit > all[0].merit-mixtureAllowance {
+	if i > 0 && all[i].quality > all[0].quality-mixtureAllowance {
 		all = slices.Concat(all[i:i+1], all[:i], all[i+1:])
 	}
 	return all, nil
 }
 
-// rankCandidates puts first the candidate most like the good ones. Merit alone would favour
-// whichever had best fitted the chance gaps of the sample; here it only weighs the votes.
+// rankCandidates sorts by Score, a candidate's mean ARI with all candidates, weighted by the softmax of quality /
+// qualityScale. Ranking by quality alone would favour whichever had best fitted the chance gaps of the sample.
 func rankCandidates(all []Candidate, weights []float64) {
-	best := slices.MaxFunc(all, func(a, b Candidate) int { return cmp.Compare(a.merit, b.merit) }).merit
+	best := slices.MaxFunc(all, func(a, b Candidate) int { return cmp.Compare(a.quality, b.quality) }).quality
 	votes, total := make([]float64, len(all)), 0.0
 	for i, c := range all {
-		votes[i] = math.Exp2((c.merit - best) / meritScale * math.Log2E)
+		votes[i] = math.Exp2((c.quality - best) / qualityScale * math.Log2E)
 		total += votes[i]
 	}
 	for i := range all {
@@ -94,7 +94,7 @@ func rankCandidates(all []Candidate, weights []float64) {
 }
 
 // completed makes a candidate again if its tree started from fewer groups than it may.
-func (f *field) completed(ctx context.Context, c Candidate, k, leaves int) (Candidate, error) {
+func (f *candidateSet) completed(ctx context.Context, c Candidate, k, leaves int) (Candidate, error) {
 	if c.scale.Exact || c.scale.Leaves >= leaves {
 		return c, nil
 	}
@@ -107,7 +107,7 @@ func (f *field) completed(ctx context.Context, c Candidate, k, leaves int) (Cand
 	return c, nil
 }
 
-func (f *field) partition(s *scaleRuns, k int, method string) (labels []int32) {
+func (f *candidateSet) partition(s *scaleRuns, k int, method string) (labels []int32) {
 	p := f.problem
 	p.Ensemble, p.K = s.ensemble, k
 	switch t := s.Valleys; {
@@ -116,12 +116,12 @@ func (f *field) partition(s *scaleRuns, k int, method string) (labels []int32) {
 	case method == Valley:
 		labels = t.cut(p)
 	default:
-		tree := newMixture(p, t.Of, len(t.Weights)).link(t.borders(f.problem.Ensemble, s.itemTree()))
+		tree := newMixture(p, t.Of, len(t.Weights)).link(t.regionGraph(f.problem.Ensemble, s.itemTree()))
 		labels = t.spread(consensus.Cut(tree, t.Weights, k, p.MinSize, nil))
 	}
 	p.Settle(labels)
 	// In a few dimensions even a coarse base cluster is a compact patch; in more, it mixes what is far apart.
-	if flat(p) {
+	if lowDimensional(p) {
 		smooth(f.bands()[:bands-1], labels, k)
 	} else {
 		smooth(f.bands()[min(s.Scale.Low, 2):][:3], labels, k)
@@ -129,34 +129,34 @@ func (f *field) partition(s *scaleRuns, k int, method string) (labels []int32) {
 	return labels
 }
 
-// flat reports whether the points have so few dimensions that density is easy to measure.
-func flat(p consensus.Problem) bool { return p.Points.Cols <= fewDimensions }
+// lowDimensional reports whether the points have so few dimensions that density is easy to measure.
+func lowDimensional(p consensus.Problem) bool { return p.Points.Cols <= fewDimensions }
 
-// merit is minus the mean log of the normalised cut on the three finer bands. A Valley candidate gains
+// quality is minus the mean log of the normalised cut on the three finer bands. A Valley candidate gains
 // valleyBonus · log(the evidence of its last split / that of the next), taken between 0 and 1.
-func (f *field) merit(c Candidate, k int) (merit float64) {
-	judges := f.bands()[2:]
-	for _, judge := range judges {
+func (f *candidateSet) quality(c Candidate, k int) (quality float64) {
+	finer := f.bands()[2:]
+	for _, band := range finer {
 		cut := 0.0
-		for _, leak := range judge.leaks(c.labels, k) {
-			cut += leak
+		for _, escape := range band.escapes(c.labels, k) {
+			cut += escape
 		}
-		merit -= math.Log(cut) / float64(len(judges))
+		quality -= math.Log(cut) / float64(len(finer))
 	}
 	if c.Method == Valley && k > 1 {
 		last, next := max(1, c.scale.Valleys.split(k)), max(1, c.scale.Valleys.split(k+1))
-		merit += float64(valleyBonus * min(max(math.Log(last/next), 0), 1))
-		if !flat(f.problem) {
-			merit -= valleyPenalty
+		quality += float64(valleyBonus * min(max(math.Log(last/next), 0), 1))
+		if !lowDimensional(f.problem) {
+			quality -= valleyPenalty
 		}
 	}
-	return merit
+	return quality
 }
 
-// voters returns a candidate's runs and the coarser bands, which see doubts that the
-// finer ones cannot. A band must keep most of every cluster to itself, and have no
-// cluster so far below its own size that it would take that for outliers.
-func (f *field) voters(c Candidate, k int) []int {
+// voters returns a candidate's runs and those of the coarser bands, which show doubt that finer ones cannot. A band is
+// added while no cluster's escape probability in it is over maxEscape, and no cluster is smaller than leastBaseShare
+// of a base cluster.
+func (f *candidateSet) voters(c Candidate, k int) []int {
 	shares, total := make([]float64, k), 0.0
 	for item, weight := range f.problem.Weights {
 		shares[c.labels[item]] += weight
@@ -165,7 +165,7 @@ func (f *field) voters(c Candidate, k int) []int {
 	at, smallest := c.scale.Scale, slices.Min(shares)/total
 	for ; at.Low > 0; at.Low-- {
 		band := f.bands()[at.Low-1]
-		if smallest*float64(slices.Min(band.Clusters)) < leastBaseShare || slices.Max(band.leaks(c.labels, k)) > mostLeak {
+		if smallest*float64(slices.Min(band.Clusters)) < leastBaseShare || slices.Max(band.escapes(c.labels, k)) > maxEscape {
 			break
 		}
 	}

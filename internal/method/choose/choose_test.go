@@ -111,7 +111,7 @@ func TestAgreementCoversTheChoiceOfK(t *testing.T) {
 func TestTheSilhouetteFromSumsIsThePlainOne(t *testing.T) {
 	p, leafOf := blobs(t, 4, 30)
 	leafOf[0] = 4 // alone
-	j, clusterOfLeaf := newJudge(&Partitions{Rows: matrix.Count(p.Items()), Probes: p.Points}), []int32{0, 1, 1, 0, 2}
+	j, clusterOfLeaf := newScorer(&Partitions{Rows: matrix.Count(p.Items()), Probes: p.Points}), []int32{0, 1, 1, 0, 2}
 	labels := matrix.Pick(clusterOfLeaf, leafOf)
 	source, err := distance.Measure(t.Context(), matrix.Convert[float64](p.Points), distance.Metric{})
 	if err != nil {

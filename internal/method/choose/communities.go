@@ -16,7 +16,7 @@ func (d *decision) byCommunities(ctx context.Context, candidate []int32) ([]int3
 	}
 	if d.Asked > 0 {
 		labels, err := cutAt(ctx, d.problem, d.parts.Partitions, d.K)
-		if labels == nil || d.options.Method == Auto && d.judge.fit(labels, d.K) <= d.judge.fit(candidate, d.K) {
+		if labels == nil || d.options.Method == Auto && d.scorer.fit(labels, d.K) <= d.scorer.fit(candidate, d.K) {
 			return nil, err
 		}
 		return labels, nil
@@ -26,7 +26,7 @@ func (d *decision) byCommunities(ctx context.Context, candidate []int32) ([]int3
 	} else {
 		d.Borders, candidate = 1, make([]int32, len(candidate))
 	}
-	tree, ranked, err := rankCuts(ctx, d.problem, d.parts.Partitions, d.judge, candidate, d.Borders)
+	tree, ranked, err := rankCuts(ctx, d.problem, d.parts.Partitions, d.scorer, candidate, d.Borders)
 	if len(ranked) == 0 {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (d *decision) communitiesMayWin() bool {
 		// The valleys may give just the clusters asked for. Where they give more, the runs know how
 		// to join them better than communities that have seen only a sample.
 		borneOut := d.K == d.Valleys || d.K < d.Valleys && d.problem.Items() > SampledItems
-		return !borneOut && !flat(d.problem)
+		return !borneOut && !lowDimensional(d.problem)
 	}
 }
 
@@ -68,10 +68,10 @@ func (d *decision) thin() bool {
 	for _, t := range trees {
 		share += t.Valleys.Thin / float64(len(trees))
 	}
-	return flat(d.problem) || share > thinShare
+	return lowDimensional(d.problem) || share > thinShare
 }
 
-// partitioned makes the Partitions and their judge if they are missing, and reports whether there are any.
+// partitioned makes the Partitions and their scorer if they are missing, and reports whether there are any.
 func (d *decision) partitioned(ctx context.Context) (_ bool, err error) {
 	if d.parts.Partitions == nil {
 		if d.parts.Partitions, err = newPartitions(ctx, d.problem); err != nil {
@@ -81,8 +81,8 @@ func (d *decision) partitioned(ctx context.Context) (_ bool, err error) {
 	if len(d.parts.Partitions.All) == 0 {
 		return false, nil
 	}
-	if d.judge == nil {
-		d.judge = newJudge(d.parts.Partitions)
+	if d.scorer == nil {
+		d.scorer = newScorer(d.parts.Partitions)
 	}
 	return true, nil
 }
@@ -97,7 +97,7 @@ func cutAt(ctx context.Context, p consensus.Problem, all *Partitions, k int) ([]
 }
 
 // rankCuts returns the tree that has the borders of k groups, and its cuts, best first. There may be none.
-func rankCuts(ctx context.Context, p consensus.Problem, all *Partitions, j *judge, groups []int32, k int) (consensusTree, []Level, error) {
+func rankCuts(ctx context.Context, p consensus.Problem, all *Partitions, j *scorer, groups []int32, k int) (consensusTree, []Level, error) {
 	leaves := max(k, min(max(usualLeaves, 2*k), p.Items()/3))
 	t, err := newConsensusTree(ctx, p, all, groups, k, leaves)
 	if err != nil {

@@ -26,7 +26,7 @@ func newConsensusTree(ctx context.Context, p consensus.Problem, all *Partitions,
 	sizes, floor := p.Weights, p.MinSize
 	if floor == 0 {
 		sizes = make([]float64, p.Items())
-		for _, item := range observed(p) {
+		for _, item := range observations(p) {
 			sizes[item]++
 		}
 		floor = matrix.Sum(sizes) * max(smallestShare, 2/float64(p.Items()))

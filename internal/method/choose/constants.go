@@ -9,19 +9,19 @@ const (
 	Significance = 0.01
 	// UsualNulls is the number of references that the test was calibrated with.
 	UsualNulls = 16
-	// leastP is as far as the calibration can be checked, on some thousands of one-peaked sets.
+	// leastP is as far as the calibration can be checked, on some thousands of unimodal sets.
 	leastP = 0.001
-	// In one-peaked data of many kinds, one set in ten passes the decile, and the chance halves with each further step.
+	// In unimodal data of many kinds, one set in ten passes the decile, and the chance halves with each further step.
 	valleyDecile, valleyHalving = 1.45, 0.255
-	leadDecile, leadHalving     = 1.2, 0.2
-	// A long cloud in many features has chance gaps. So there, a valley counts for this share unless the data has that lead.
-	unbackedShare, backingLead = 0.6, 1.0
+	zDecile, zHalving           = 1.2, 0.2
+	// A long cloud in many features has chance gaps. So there, a valley counts for this share unless the clusterability reaches backingZ.
+	unbackedShare, backingZ = 0.6, 1.0
 	// No reference fits real data exactly. This much of a measure, and this share of it, count as chance.
 	leastMisfit, misfitShare = 0.005, 0.04
-	// A lead in this range is within the noise of one trial from the level, and is the mean of so many.
+	// A z-score in this range is within one trial's noise of the critical value, so closeTrials trials are averaged.
 	closeFrom, closeTo, closeTrials = 1.3, 2.8, 5
 	// A measure counts for at most so many deviations, so that no single one makes structure.
-	mostLead = 5
+	maxZ = 5
 	// With more items, the misfit and not chance limits the test. More columns would make the copula slow.
 	testedItems, testedColumns = 500, 50
 	// Copies of coarse rows count as at most so many observations in all, which bounds their cost.
@@ -30,13 +30,13 @@ const (
 	shortRuns, shortSteps = 40, 3
 )
 
-// Valleys. Their evidence is a log-likelihood ratio, less what luck would give.
+// Valleys. Their evidence is a log-likelihood ratio, less a penalty for multiple testing.
 const (
-	// Evidence is clear once one-peaked data seldom has a valley as strong. Above certain it is not told apart.
+	// Evidence is clear once unimodal data seldom has a valley as strong. Above certain it is not told apart.
 	clearEvidence, certainEvidence = 1.5, 30.0
 	// A saddle of this evidence puts its merge off, even where the discount leaves it unclear.
-	hintOfSaddle = 1.7
-	// A small region had many places in which to be lucky, and pays these shares of the log of their number.
+	weakSaddle = 1.7
+	// A small region is one of many that could have been tested, and loses these shares of the log of their number.
 	// With the factor, a dip or isolation is about as likely to arise by chance as a saddle.
 	saddleDiscount, dipDiscount, dipFactor = 0.25, 0.8, 0.45
 	// In many features the ends of a long cloud look isolated too, so there isolation counts only under this share of the items.
@@ -58,8 +58,8 @@ const (
 	bands = 5
 	// A tree that only informs a choice starts from so many groups, or so many for each cluster.
 	roughGroups, roughGroupsPerCluster = 4000, 8
-	// A candidate's vote grows e-fold with this much merit.
-	meritScale = 0.3
+	// A candidate's vote grows e-fold with this much quality.
+	qualityScale = 0.3
 	// The normalised cut likes to halve long clusters, so a cut that ends at a deep valley gains up to the bonus.
 	// In many dimensions the order of faint valleys is largely chance, so it pays the penalty.
 	valleyBonus, valleyPenalty = 0.5, 0.4
@@ -70,8 +70,8 @@ const (
 	dissent = 0.7
 	// Borders are smoothed for so many rounds, after which few items still move.
 	smoothingRounds = 4
-	// A coarser band votes if no cluster leaks more than this in it, or is smaller than this share of a base cluster.
-	mostLeak, leastBaseShare = 1.0 / 3, 0.5
+	// A coarser band votes if no cluster's escape probability in it is above this, and none is smaller than this share of a base cluster.
+	maxEscape, leastBaseShare = 1.0 / 3, 0.5
 )
 
 // Communities and levels.
@@ -88,8 +88,8 @@ const (
 	fewNeighbours, manyNeighbours = 8, 35
 	// coarseSteps is the most Lloyd steps of a partition.
 	coarseSteps = 10
-	// A point is wild beyond this many times the ninth decile of the distances from the middle.
-	wildLength = 5
+	// A point is an outlier beyond this many times the ninth decile of the distances from the middle.
+	outlierLength = 5
 	// The consensus tree starts from at most so many groups; more changed no figure.
 	treeGroups = 1000
 	// A cluster that no valley sets off has at least this share of the items, and there are at most so many such.

@@ -81,7 +81,7 @@ type decision struct {
 	problem consensus.Problem // without gaps
 	options Options
 	parts   *Parts
-	judge   *judge // made with the first use of the partitions
+	scorer  *scorer // made with the first use of the partitions
 }
 
 // test grades the structure, and counts the groups between valleys. Those are K unless it was asked for.
@@ -99,7 +99,7 @@ func (d *decision) test(ctx context.Context) error {
 		d.Valleys = min(d.Valleys, groupsAbove(trees, floor))
 	}
 	if d.options.Nulls > 0 {
-		d.Structure = new(grade(strongest(trees), *d.parts.Lumpiness, flat(d.problem)))
+		d.Structure = new(grade(strongest(trees), *d.parts.Clusterability, lowDimensional(d.problem)))
 	}
 	if d.structureless() {
 		d.Valleys = 1
@@ -121,11 +121,11 @@ func (d *decision) byOwnMethod(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	field := newField(d.problem, d.parts.scaleTrees()...)
-	if d.Candidates, err = field.candidates(ctx, d.K, d.Counts[0].K, d.options.Method); err != nil {
+	candidateSet := newCandidateSet(d.problem, d.parts.scaleTrees()...)
+	if d.Candidates, err = candidateSet.candidates(ctx, d.K, d.Counts[0].K, d.options.Method); err != nil {
 		return err
 	}
-	winner, err := field.completed(ctx, d.Candidates[0], d.K, d.options.Leaves)
+	winner, err := candidateSet.completed(ctx, d.Candidates[0], d.K, d.options.Leaves)
 	if err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (d *decision) byOwnMethod(ctx context.Context) (err error) {
 		d.Method, d.K, winner.labels = Communities, int(slices.Max(labels))+1, labels
 	}
 
-	d.Runs = field.voters(winner, d.K)
+	d.Runs = candidateSet.voters(winner, d.K)
 	p, tree := d.problem, winner.scale.ScaleTree
 	p.K, p.Ensemble = d.K, p.Select(d.Runs)
 	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: tree.Tree}, consensus.Groups{Of: tree.Of, Exact: tree.Exact})
@@ -164,7 +164,7 @@ func (d *decision) byName(ctx context.Context, counted consensus.Problem) error 
 	}
 	agree := func() (err error) {
 		d.Agreement, err = agreement(ctx, counted, func(half consensus.Problem, runs []int, _ int) ([]int32, error) {
-			result, err := consensus.Combine(ctx, half, method, rough(half), voters.Select(runs))
+			result, err := consensus.Combine(ctx, half, method, roughLeaves(half), voters.Select(runs))
 			if err != nil {
 				return nil, err
 			}

@@ -13,7 +13,7 @@ import (
 
 // gapTree returns the tree of single linkage if one of its cuts, into groups of two points
 // or more, crosses only gaps that are clearly wider than all that it leaves. Otherwise it returns nil.
-// On a line, where it is likeliest, one of m chance gaps is R times the rest with a chance of about m!/R^(m−1).
+// On a line, where it is likeliest, one of m random gaps is R times the rest with a chance of about m!/R^(m−1).
 func gapTree(ctx context.Context, p consensus.Problem) (*ValleyTree, error) {
 	n := p.Items()
 	points, err := distance.Measure(ctx, matrix.Convert[float64](p.Points), distance.Metric{})

@@ -34,7 +34,7 @@ func (d *decision) findLevels(ctx context.Context, voters *consensus.Ensemble) e
 	if ok, err := d.partitioned(ctx); !ok {
 		return err
 	}
-	tree, ranked, err := rankCuts(ctx, d.problem, d.parts.Partitions, d.judge, d.Labels, d.K)
+	tree, ranked, err := rankCuts(ctx, d.problem, d.parts.Partitions, d.scorer, d.Labels, d.K)
 	if len(ranked) == 0 {
 		return err
 	}

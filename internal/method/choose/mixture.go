@@ -39,18 +39,18 @@ func newMixture(p consensus.Problem, of []int32, pieces int) mixture {
 	return m
 }
 
-// loss is the log-likelihood that a merge gives up: half of Ward's cost, less the
-// entropy of telling the two apart. Slices of one Gaussian lose nothing, however large.
+// loss is the classification log-likelihood that merging regions of weights u and v gives up: half of Ward's cost,
+// less u·log(1 + v/u) + v·log(1 + u/v). Slices of one Gaussian lose nothing, however large.
 func (m mixture) loss(a, b int32) float64 {
 	u, v := m.weights[a], m.weights[b]
 	ward := u * v / (u + v) * matrix.SquaredDistance(m.means.Row(int(a)), m.means.Row(int(b)))
 	return ward/2 - float64(u*math.Log(1+v/u)) - float64(v*math.Log(1+u/v))
 }
 
-// link takes over the borders, which connect all pieces, and merges across the one of least loss each time.
-func (m mixture) link(g *borders) hierarchy.Tree {
+// link takes over the edges, which connect all pieces, and merges across the one of least loss each time.
+func (m mixture) link(g *regionGraph) hierarchy.Tree {
 	var edges []hierarchy.Edge
-	for q := newQueue(g, func(e *border) float64 { return -m.loss(e.a, e.b) }); len(edges) < len(m.weights)-1; {
+	for q := newQueue(g, func(e *edge) float64 { return -m.loss(e.a, e.b) }); len(edges) < len(m.weights)-1; {
 		e := q.first()
 		edges = append(edges, hierarchy.Edge{A: int(e.a), B: int(e.b), Height: float64(len(edges))})
 		m.weights[e.a] += m.weights[e.b]

@@ -38,7 +38,7 @@ type Partition struct {
 func newPartitions(ctx context.Context, p consensus.Problem) (*Partitions, error) {
 	r := random.New(p.Seed, "partitions", 0)
 	n := min(p.Items(), SampledItems)
-	all := &Partitions{Rows: spreadSample(p.Items(), n, r)}
+	all := &Partitions{Rows: stratifiedSample(p.Items(), n, r)}
 	if err := all.findNearest(ctx, p.Points); err != nil || n < fewestPartitioned {
 		return all, err
 	}
@@ -47,9 +47,9 @@ func newPartitions(ctx context.Context, p consensus.Problem) (*Partitions, error
 		return nil, err
 	}
 	few := s.leading(fewComponents)
-	views := []matrix.Dense[float32]{s.points, s.points, s.evened()} // the plain one counts twice
+	views := []matrix.Dense[float32]{s.points, s.points, s.halfWhitened()} // the plain one counts twice
 	if s.wide() {
-		views = []matrix.Dense[float32]{s.directions(s.points), s.directions(few), few, s.directions(s.evened()), s.directions(s.leading(2 * fewComponents))}
+		views = []matrix.Dense[float32]{s.directions(s.points), s.directions(few), few, s.directions(s.halfWhitened()), s.directions(s.leading(2 * fewComponents))}
 	}
 	all.Probes = s.points.Span(0, min(n, probedItems))
 	repeats := min(max(1, repeatedItems/n), mostRepeats)

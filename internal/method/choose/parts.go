@@ -11,9 +11,9 @@ import (
 // Parts is the pieces of work that a decision rests on. They are most of it, and
 // none needs another, so they are plain data that other machines can make.
 type Parts struct {
-	Partitions *Partitions
-	Trees      [len(scales)]ScaleTree
-	Lumpiness  *Lumpiness
+	Partitions     *Partitions
+	Trees          [len(scales)]ScaleTree
+	Clusterability *Clusterability
 }
 
 // PartCount is the number of parts. The first is the Partitions.
@@ -28,8 +28,8 @@ func (parts *Parts) Make(ctx context.Context, p consensus.Problem, o Options, i 
 			parts.Partitions, err = newPartitions(ctx, p)
 		}
 	case PartCount - 1:
-		if parts.Lumpiness == nil && o.Nulls > 0 {
-			parts.Lumpiness, err = newLumpiness(ctx, p, o.Nulls)
+		if parts.Clusterability == nil && o.Nulls > 0 {
+			parts.Clusterability, err = newClusterability(ctx, p, o.Nulls)
 		}
 	default:
 		err = parts.makeTree(ctx, p, o, i-1)
@@ -40,7 +40,7 @@ func (parts *Parts) Make(ctx context.Context, p consensus.Problem, o Options, i 
 // Add takes over the parts that another has made.
 func (parts *Parts) Add(other Parts) {
 	parts.Partitions = cmp.Or(other.Partitions, parts.Partitions)
-	parts.Lumpiness = cmp.Or(other.Lumpiness, parts.Lumpiness)
+	parts.Clusterability = cmp.Or(other.Clusterability, parts.Clusterability)
 	for i, tree := range other.Trees {
 		if tree.Of != nil {
 			parts.Trees[i] = tree
@@ -53,11 +53,11 @@ func (parts *Parts) makeTree(ctx context.Context, p consensus.Problem, o Options
 	switch tree := &parts.Trees[i]; {
 	case tree.Of != nil:
 	case IsOwn(o.Method) && scales[i] == coarse: // its rows are the longest, and it seldom wins on many items
-		*tree, err = newScaleTree(ctx, p, rough(p), coarse, Auto)
+		*tree, err = newScaleTree(ctx, p, roughLeaves(p), coarse, Auto)
 	case IsOwn(o.Method):
 		*tree, err = newScaleTree(ctx, p, o.Leaves, scales[i], Auto)
 	case i == 0 && (p.K == 0 || o.Nulls > 0):
-		*tree, err = newScaleTree(ctx, p, rough(p), whole, Valley)
+		*tree, err = newScaleTree(ctx, p, roughLeaves(p), whole, Valley)
 	}
 	return err
 }

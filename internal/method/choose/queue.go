@@ -2,7 +2,7 @@ package choose
 
 import "container/heap"
 
-// offer is the merge across a border, as its regions are now.
+// offer is the merge across an edge, as its regions are now.
 type offer struct {
 	place      int // in the heap
 	similarity float64
@@ -11,16 +11,16 @@ type offer struct {
 	barrier    float64 // 0 unless there is reason to put the merge off
 }
 
-// queue keeps the borders in order while their regions merge: the lowest barrier
+// queue keeps the edges in order while their regions merge: the lowest barrier
 // first, and then the most similar.
 type queue struct {
-	borders    *borders
-	similarity func(*border) float64
-	heap       []*border
+	graph      *regionGraph
+	similarity func(*edge) float64
+	heap       []*edge
 }
 
-func newQueue(g *borders, similarity func(*border) float64) *queue {
-	q := &queue{borders: g, similarity: similarity}
+func newQueue(g *regionGraph, similarity func(*edge) float64) *queue {
+	q := &queue{graph: g, similarity: similarity}
 	for region, row := range g.rows {
 		for _, e := range row {
 			if int(e.a) == region {
@@ -32,15 +32,15 @@ func newQueue(g *borders, similarity func(*border) float64) *queue {
 	return q
 }
 
-func (q *queue) first() *border { return q.heap[0] }
+func (q *queue) first() *edge { return q.heap[0] }
 
-// merge joins the regions of a border, once similarity knows the first as their union.
-func (q *queue) merge(across *border) {
-	q.borders.merge(across, func(e *border) { heap.Remove(q, e.place) }, q.renew)
+// merge joins the regions of an edge, once similarity knows the first as their union.
+func (q *queue) merge(across *edge) {
+	q.graph.merge(across, func(e *edge) { heap.Remove(q, e.place) }, q.renew)
 }
 
-// renew forgets what was known of a border before one of its regions grew.
-func (q *queue) renew(e *border) {
+// renew forgets what was known of an edge before one of its regions grew.
+func (q *queue) renew(e *edge) {
 	e.offer = offer{place: e.place, similarity: q.similarity(e)}
 	heap.Fix(q, e.place)
 }
@@ -65,8 +65,8 @@ func (q *queue) Swap(i, j int) {
 }
 
 func (q *queue) Push(x any) {
-	x.(*border).place = len(q.heap)
-	q.heap = append(q.heap, x.(*border))
+	x.(*edge).place = len(q.heap)
+	q.heap = append(q.heap, x.(*edge))
 }
 
 func (q *queue) Pop() any {

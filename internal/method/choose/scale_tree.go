@@ -17,8 +17,8 @@ type ScaleTree struct {
 	Valleys *ValleyTree    // nil where only Average is wanted, and only its pieces for Mixture
 }
 
-// rough returns enough groups for a tree that only informs a choice.
-func rough(p consensus.Problem) int { return max(roughGroups, roughGroupsPerCluster*p.K) }
+// roughLeaves returns enough groups for a tree that only informs a choice.
+func roughLeaves(p consensus.Problem) int { return max(roughGroups, roughGroupsPerCluster*p.K) }
 
 // newScaleTree makes as much of the trees as a method needs.
 func newScaleTree(ctx context.Context, p consensus.Problem, leaves int, at Scale, method string) (t ScaleTree, err error) {

@@ -19,7 +19,7 @@ func Test(ctx context.Context, points matrix.Dense[float32], weights []float64, 
 		return nil, err
 	}
 	p.Weights, p.Seed = weights, seed
-	d := &decision{problem: p, options: Options{Method: Valley, Leaves: rough(p), Nulls: UsualNulls}, parts: &Parts{}}
+	d := &decision{problem: p, options: Options{Method: Valley, Leaves: roughLeaves(p), Nulls: UsualNulls}, parts: &Parts{}}
 	err = d.test(ctx)
 	return d.Structure, err
 }

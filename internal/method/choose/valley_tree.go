@@ -14,7 +14,7 @@ import (
 	"github.com/concord/concord/internal/num/numbering"
 )
 
-// ValleyTree is a tree of small pieces that keeps apart what a valley parts.
+// ValleyTree is a tree of small groups of items, called pieces, in which merges across a density valley come last.
 type ValleyTree struct {
 	Of       []int32   // each item's piece, or consensus.Aside
 	Weights  []float64 // by piece
@@ -46,7 +46,7 @@ func (t *ValleyTree) link(ctx context.Context, p consensus.Problem, tree hierarc
 	if len(t.Weights) < 2 {
 		return nil
 	}
-	rows := observed(p)
+	rows := observations(p)
 	points := p.Points
 	if len(rows) > points.Rows {
 		points = points.Select(rows)
@@ -56,24 +56,25 @@ func (t *ValleyTree) link(ctx context.Context, p consensus.Problem, tree hierarc
 	if err != nil {
 		return err
 	}
-	err = t.merge(ctx, density, t.borders(p.Ensemble, tree), flat(p))
+	err = t.merge(ctx, density, t.regionGraph(p.Ensemble, tree), lowDimensional(p))
 	// In many dimensions a union of clusters shows little of the valleys around it. But when
 	// one valley was crossed, all that were left had been measured, and were at least as deep.
-	for i := 1; i < len(t.Evidence) && !flat(p); i++ {
+	for i := 1; i < len(t.Evidence) && !lowDimensional(p); i++ {
 		t.Evidence[i] = max(t.Evidence[i], t.Evidence[i-1])
 	}
 	slices.Reverse(t.Evidence)
 	return err
 }
 
-// borders returns the pieces' affinities. Each merge of tree that joins pieces adds
-// one too faint to matter unless there is no other, and fainter for a later merge.
-func (t *ValleyTree) borders(e *consensus.Ensemble, tree hierarchy.Tree) *borders {
+// regionGraph returns the pieces' affinities. To connect the graph, each merge of tree that joins two pieces adds a
+// tiny affinity, between 2⁻³⁰⁰ and 2⁻⁹⁰⁰, which is smaller for a later merge.
+func (t *ValleyTree) regionGraph(e *consensus.Ensemble, tree hierarchy.Tree) *regionGraph {
 	g := affinities(e, numbering.Group(t.Of, len(t.Weights)))
 	within, joined := slices.Clone(t.Of), 0 // some piece under each node
 	for _, merge := range tree {
 		a, b := within[merge.Left], within[merge.Right]
-		if within = append(within, max(a, b)); a != b && min(a, b) != consensus.Aside {
+		within = append(within, max(a, b))
+		if a != b && min(a, b) != consensus.Aside {
 			joined++
 			g.focus(a, func() { g.between(a, b).affinity += math.Ldexp(1, -300-600*joined/len(g.rows)) })
 		}

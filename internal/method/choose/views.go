@@ -11,20 +11,20 @@ import (
 	"github.com/concord/concord/internal/num/pca"
 )
 
-// space is some points around their mean, with their leading principal components.
-// Its methods return views: ways to see the same items, among which the values do not decide.
+// space is some centred points, with their leading principal components. Its methods return views: different
+// coordinates for the same items, all of which are clustered, as the data cannot tell which is right.
 type space struct {
 	points, components matrix.Dense[float32]
 }
 
-// newSpace takes over the points. Those far beyond the rest are drawn in, so that no wild value decides a mean.
+// newSpace takes over the points. Those far beyond the rest are drawn in, so that no outlier decides a mean.
 func newSpace(ctx context.Context, points matrix.Dense[float32], components int, r *rand.Rand) (space, error) {
 	centreOnMedians(points)
 	lengths := make([]float64, points.Rows)
 	for i := range lengths {
 		lengths[i] = math.Sqrt(matrix.SumOfSquares(points.Row(i)))
 	}
-	reach := wildLength * slices.Sorted(slices.Values(lengths))[(points.Rows-1)*9/10]
+	reach := outlierLength * slices.Sorted(slices.Values(lengths))[(points.Rows-1)*9/10]
 	means := make([]float64, points.Cols)
 	for i, length := range lengths {
 		if length > reach && reach > 0 {
@@ -74,8 +74,8 @@ func (s space) leading(n int) matrix.Dense[float32] {
 	return s.components.SelectColumns(matrix.Count(min(n, s.components.Cols)))
 }
 
-// evened returns the components, each divided by the root of its standard deviation, so that the faint ones count for more.
-func (s space) evened() matrix.Dense[float32] {
+// halfWhitened returns the components, each divided by the root of its standard deviation, so that the faint ones count for more.
+func (s space) halfWhitened() matrix.Dense[float32] {
 	x := matrix.Convert[float32](s.components)
 	squares := make([]float64, x.Cols)
 	for cell, v := range x.Data {
@@ -110,9 +110,9 @@ func scaleRow(row []float32, factor float64) {
 	}
 }
 
-// spreadSample returns m of n items in random order, one from each of m equal stretches.
+// stratifiedSample returns m of n items in random order, one from each of m equal stretches.
 // Items lie in the order of their places in space, so this is stratified.
-func spreadSample(n, m int, r *rand.Rand) []int32 {
+func stratifiedSample(n, m int, r *rand.Rand) []int32 {
 	rows := make([]int32, m)
 	for i := range rows {
 		lo, hi := i*n/m, (i+1)*n/m

@@ -58,7 +58,9 @@ func linkSparse(ctx context.Context, weights []float64, whole float64, single bo
 				break // a part that nothing else touches
 			}
 			edge := c.merge(path[len(path)-1].to, top.to, 1-float64(top.value)/whole)
-			if edges, path = append(edges, edge), path[:len(path)-1]; len(path) == 0 {
+			edges = append(edges, edge)
+			path = path[:len(path)-1]
+			if len(path) == 0 {
 				path = append(path, link{to: int32(edge.A)}) // its row is warm
 			}
 		}
@@ -68,14 +70,16 @@ func linkSparse(ctx context.Context, weights []float64, whole float64, single bo
 
 func newChain(weights []float64, single bool, of neighbours) *chain {
 	n := len(weights)
-	c := &chain{neighbours: of, groups: make([]group, n), inverses: make([]float32, n), next: make([]int32, n)}
-	c.rowBuilder = rowBuilder{single: single, owners: make([]int32, n), weights: make([]float32, n), totals: make([]float32, n), touched: make([]int32, n+1)}
+	c := &chain{neighbours: of, groups: make([]group, n), inverses: make([]float32, n), next: matrix.Count(n)}
+	c.rowBuilder = rowBuilder{single: single, owners: matrix.Count(n), weights: make([]float32, n), totals: make([]float32, n), touched: make([]int32, n+1)}
 	mean := matrix.Sum(weights) / float64(n)
 	for i, weight := range weights {
-		if c.weights[i] = max(float32(weight/mean), 1e-15); single {
+		c.weights[i] = max(float32(weight/mean), 1e-15)
+		if single {
 			c.weights[i] = 1
 		}
-		c.owners[i], c.next[i], c.inverses[i], c.groups[i] = int32(i), int32(i), 1/c.weights[i], group{items: 1, weight: c.weights[i]}
+		c.inverses[i] = 1 / c.weights[i]
+		c.groups[i] = group{items: 1, weight: c.weights[i]}
 	}
 	return c
 }
@@ -111,10 +115,14 @@ func (c *chain) merge(into, from int32, height float64) hierarchy.Edge {
 	if !c.single {
 		a.weight += b.weight
 	}
-	a.items, a.height, c.inverses[into] = a.items+b.items, max(a.height, b.height, height), 1/a.weight
+	a.items += b.items
+	a.height = max(a.height, b.height, height)
+	c.inverses[into] = 1 / a.weight
 	if cap(b.row) > cap(a.row) {
 		a.row, b.row = b.row, a.row
 	}
-	a.row, b.row, c.spare = append(a.row, b.row...), nil, append(c.spare, b.row)
+	a.row = append(a.row, b.row...)
+	c.spare = append(c.spare, b.row)
+	b.row = nil
 	return hierarchy.Edge{A: int(into), B: int(from), Height: a.height}
 }

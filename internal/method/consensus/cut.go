@@ -21,7 +21,7 @@ func (p Problem) Floor() float64 { return cmp.Or(p.MinSize, Floor(matrix.Sum(p.W
 func (p Problem) Cut(tree hierarchy.Tree) Partition {
 	var exempt []bool
 	if p.MinSize == 0 && p.Points.Rows > 0 {
-		exempt = standingApart(tree, p.Points, p.Weights, p.Floor())
+		exempt = isolatedBranches(tree, p.Points, p.Weights, p.Floor())
 	}
 	return Partition{Labels: Cut(tree, p.Weights, p.K, p.Floor(), exempt), Tree: tree}
 }
@@ -33,7 +33,7 @@ func (p Problem) Cut(tree hierarchy.Tree) Partition {
 func Cut(tree hierarchy.Tree, weights []float64, k int, floor float64, exempt []bool) []int32 {
 	totals := nodeWeights(tree, weights)
 	for ; ; floor /= 2 {
-		if labels, ok := cutCounting(tree, k, counting(tree, totals, floor, exempt)); ok {
+		if labels, ok := cutEligible(tree, k, eligibleNodes(tree, totals, floor, exempt)); ok {
 			return labels
 		}
 	}
@@ -41,43 +41,43 @@ func Cut(tree hierarchy.Tree, weights []float64, k int, floor float64, exempt []
 
 // Branches returns the most clusters that Cut finds without lowering the floor.
 func Branches(tree hierarchy.Tree, weights []float64, floor float64, exempt []bool) int {
-	counts, branches := counting(tree, nodeWeights(tree, weights), floor, exempt), 1
+	eligible, branches := eligibleNodes(tree, nodeWeights(tree, weights), floor, exempt), 1
 	for _, merge := range tree {
-		if counts[merge.Left] && counts[merge.Right] {
+		if eligible[merge.Left] && eligible[merge.Right] {
 			branches++
 		}
 	}
 	return branches
 }
 
-// counting marks the nodes that may be clusters.
-func counting(tree hierarchy.Tree, totals []float64, floor float64, exempt []bool) []bool {
-	counts := make([]bool, len(totals))
+// eligibleNodes marks the nodes that may be clusters.
+func eligibleNodes(tree hierarchy.Tree, totals []float64, floor float64, exempt []bool) []bool {
+	eligible := make([]bool, len(totals))
 	for node, total := range totals {
-		counts[node] = total >= floor || (exempt != nil && exempt[node])
-		if merge := node - tree.Leaves(); merge >= 0 && !counts[node] {
-			counts[node] = counts[tree[merge].Left] || counts[tree[merge].Right]
+		eligible[node] = total >= floor || (exempt != nil && exempt[node])
+		if merge := node - tree.Leaves(); merge >= 0 && !eligible[node] {
+			eligible[node] = eligible[tree[merge].Left] || eligible[tree[merge].Right]
 		}
 	}
-	return counts
+	return eligible
 }
 
-// cutCounting undoes merges from the top until k branches that count are apart.
-func cutCounting(tree hierarchy.Tree, k int, counts []bool) (labels []int32, ok bool) {
+// cutEligible undoes merges from the top until k branches that count are apart.
+func cutEligible(tree hierarchy.Tree, k int, eligible []bool) (labels []int32, ok bool) {
 	n := tree.Leaves()
-	labels = make([]int32, len(counts))
+	labels = make([]int32, len(eligible))
 	clusters := int32(1)
 	for i := len(tree) - 1; i >= 0; i-- {
 		left, right, label := tree[i].Left, tree[i].Right, labels[n+i]
 		labels[left], labels[right] = label, label
 		switch {
 		case int(clusters) == k || label == Aside:
-		case counts[left] && counts[right]:
+		case eligible[left] && eligible[right]:
 			labels[right] = clusters
 			clusters++
-		case counts[left]:
+		case eligible[left]:
 			labels[right] = Aside
-		case counts[right]:
+		case eligible[right]:
 			labels[left] = Aside
 		}
 	}

@@ -90,7 +90,7 @@ func Transpose(runs [][]uint16) matrix.Dense[uint16] {
 // Members lists the items of each base cluster, numbered as by Offsets.
 type Members = numbering.Members
 
-// Members turns the labels inside out.
+// Members returns the items of each base cluster, by a counting sort.
 func (e *Ensemble) Members() Members {
 	offsets := e.Offsets()
 	next := make([]int, offsets[e.Runs()]+2)

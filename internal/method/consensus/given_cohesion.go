@@ -28,7 +28,8 @@ func (g *Given) Cohesion(ctx context.Context, c *Combined) (Cohesion, error) {
 	if g.dividesByPair() {
 		sample := g.rows(c.Sample)
 		labels, weights = matrix.Pick(c.Labels, c.Sample), sample.Weights
-		if result.Consensus, result.Unseen, err = sample.sumPairs(ctx, labels, len(agreement.Together)); len(labels) < g.Items() {
+		result.Consensus, result.Unseen, err = sample.sumPairs(ctx, labels, len(agreement.Together))
+		if len(labels) < g.Items() {
 			result.Unseen = math.NaN()
 		}
 	}

@@ -91,7 +91,7 @@ func (g *Given) problem(p Problem, limit int) (Problem, []int32) {
 	p.Ensemble = g.rows(rows)
 	p.Weights = weights
 	if p.MinSize == 0 && g.TypicalK() <= 2*p.K {
-		p.MinSize = 1 // clusterings this coarse mean their small clusters
+		p.MinSize = 1 // in clusterings this coarse, small clusters are intended
 	}
 	return p, rows
 }

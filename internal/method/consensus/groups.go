@@ -39,7 +39,7 @@ func (e *Ensemble) Group(limit int) Groups {
 	if count == e.Items() {
 		return Groups{e, of, true}
 	}
-	return Groups{e.represent(of, count), of, exact}
+	return Groups{e.majorityLabels(of, count), of, exact}
 }
 
 // groupBy groups the items whose labels in some runs have the same 64-bit hash.
@@ -74,8 +74,8 @@ func (e *Ensemble) groupBy(runs []int) (of []int32, count int) {
 	return of, len(numbers)
 }
 
-// represent finds each group's majority labels by Boyer and Moore's vote.
-func (e *Ensemble) represent(of []int32, count int) *Ensemble {
+// majorityLabels finds each group's majority labels by Boyer and Moore's vote.
+func (e *Ensemble) majorityLabels(of []int32, count int) *Ensemble {
 	r := &Ensemble{Labels: matrix.New[uint16](count, e.Runs()), Clusters: e.Clusters, Weights: make([]float64, count), Pairwise: e.Pairwise}
 	leads := matrix.New[int32](count, e.Runs())
 	for i := range r.Labels.Data {

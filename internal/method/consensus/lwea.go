@@ -8,7 +8,7 @@ import (
 // lwea is locally weighted evidence accumulation (Huang, Wang and Lai 2018):
 // average linkage in which a base cluster counts for less the more the other runs divide it.
 func lwea(ctx context.Context, p Problem) (Partition, error) {
-	weights, err := reliabilities(ctx, p.Ensemble)
+	weights, err := clusterIndices(ctx, p.Ensemble)
 	if err != nil {
 		return Partition{}, err
 	}
@@ -19,9 +19,9 @@ func lwea(ctx context.Context, p Problem) (Partition, error) {
 	return p.Cut(tree), nil
 }
 
-// reliabilities returns exp(−H/θ) for each base cluster, where H is the mean over
+// clusterIndices returns each base cluster's ensemble-driven cluster index (ECI), exp(−H/θ), where H is the mean over
 // the runs of the entropy, in bits, of its members' labels.
-func reliabilities(ctx context.Context, e *Ensemble) ([]float64, error) {
+func clusterIndices(ctx context.Context, e *Ensemble) ([]float64, error) {
 	const theta = 0.4
 	o := newOverlaps(e)
 	weights := make([]float64, o.members.Len())

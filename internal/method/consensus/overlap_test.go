@@ -19,7 +19,7 @@ func ensembleOf(clusterings string, clusters ...int) *Ensemble {
 }
 
 func TestReliabilityFallsWithEntropy(t *testing.T) {
-	got, err := reliabilities(t.Context(), ensembleOf("000011 0011?1", 2, 2))
+	got, err := clusterIndices(t.Context(), ensembleOf("000011 0011?1", 2, 2))
 	if err != nil {
 		t.Fatal(err)
 	}

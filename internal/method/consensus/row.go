@@ -40,7 +40,8 @@ func (b *rowBuilder) addLinks(links []link) {
 	b.n = n
 }
 
-// accumulate returns 1 if total stops being 0. That is a coin toss, so it takes no branch.
+// accumulate adds value to total, or keeps the larger if single, and returns 1 if total stops being 0. That is
+// unpredictable, so it is computed without a branch.
 func accumulate(total *float32, value float32, single bool) int {
 	before, bits := math.Float32bits(*total), math.Float32bits(value)
 	if *total += value; single {

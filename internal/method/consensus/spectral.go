@@ -18,10 +18,10 @@ import (
 // item to its base clusters (Fern and Brodley 2004): it places the items by the k
 // leading eigenvectors, on the unit sphere, and runs K-means there.
 //
-// Every unconnected part takes up an eigenvector. So stray ones are set aside, and
+// Every unconnected component takes up an eigenvector. So stray ones are set aside, and
 // if k or more remain, the eigenvectors say nothing and average linkage decides.
 func spectralCut(ctx context.Context, p Problem) (Partition, error) {
-	kept, unconnected := p.withoutStrays()
+	kept, unconnected := p.largeComponents()
 	if unconnected >= p.K || len(kept) < p.K {
 		return linkageMethod(hierarchy.Average, false).partition(ctx, p)
 	}
@@ -38,13 +38,13 @@ func spectralCut(ctx context.Context, p Problem) (Partition, error) {
 	return Partition{Labels: labels}, err
 }
 
-// withoutStrays returns the items of the connected parts that are not tiny, and
-// the number of those parts.
-func (p Problem) withoutStrays() (kept []int32, count int) {
-	const strayItems = 20
+// largeComponents returns the items of the connected components that are not tiny, and
+// the number of those components.
+func (p Problem) largeComponents() (kept []int32, count int) {
+	const minItems = 20
 	offsets := p.Offsets()
 	firsts := slices.Repeat([]int{-1}, offsets[p.Runs()])
-	of, roots := parts(p.Items(), func(yield func(hierarchy.Edge) bool) {
+	of, roots := components(p.Items(), func(yield func(hierarchy.Edge) bool) {
 		p.each(offsets, func(item, base int) {
 			if firsts[base] < 0 {
 				firsts[base] = item
@@ -54,14 +54,15 @@ func (p Problem) withoutStrays() (kept []int32, count int) {
 	})
 	floor, totals := p.MinSize, make([]float64, len(roots))
 	if floor == 0 {
-		floor = min(p.Floor(), strayItems*slices.Min(p.Weights))
+		floor = min(p.Floor(), minItems*slices.Min(p.Weights))
 	}
-	for i, part := range of {
-		totals[part] += p.Weights[i]
+	for i, component := range of {
+		totals[component] += p.Weights[i]
 	}
-	for i, part := range of {
-		if totals[part] >= floor {
-			if kept = append(kept, int32(i)); roots[part] == i {
+	for i, component := range of {
+		if totals[component] >= floor {
+			kept = append(kept, int32(i))
+			if roots[component] == i {
 				count++
 			}
 		}

@@ -19,7 +19,7 @@ func Link(ctx context.Context, e *Ensemble, points matrix.Dense[float32], method
 		if err != nil {
 			return nil, err
 		}
-		return joinParts(ctx, edges, points, e.Weights)
+		return joinComponents(ctx, edges, points, e.Weights)
 	}
 	distances, err := NewCoassociation(e).Distances(ctx)
 	if err != nil {
@@ -35,7 +35,7 @@ func LinkDistances(ctx context.Context, distances distance.Matrix[float32], weig
 		return tree, err
 	}
 	connected := slices.DeleteFunc(Edges(tree), func(edge hierarchy.Edge) bool { return edge.Height >= 1 })
-	return joinParts(ctx, connected, points, weights)
+	return joinComponents(ctx, connected, points, weights)
 }
 
 // NeedsMatrix reports whether Link holds a float32 for every pair of items.
@@ -50,7 +50,7 @@ func LinkWeighted(ctx context.Context, e *Ensemble, points matrix.Dense[float32]
 	if err != nil {
 		return nil, err
 	}
-	return joinParts(ctx, edges, points, e.Weights)
+	return joinComponents(ctx, edges, points, e.Weights)
 }
 
 // Edges returns a tree's merges, each known by a leaf on either side.
@@ -63,14 +63,14 @@ func Edges(tree hierarchy.Tree) []hierarchy.Edge {
 	return edges
 }
 
-// joinParts completes a forest with merges at height 1, in the order of average
-// linkage on the parts' centroids or, without points, of the parts' weights.
-func joinParts(ctx context.Context, edges []hierarchy.Edge, points matrix.Dense[float32], weights []float64) (hierarchy.Tree, error) {
-	of, firsts := parts(len(weights), slices.Values(edges))
+// joinComponents completes a forest with merges at height 1, in the order of average
+// linkage on the components' centroids or, without points, of the components' weights.
+func joinComponents(ctx context.Context, edges []hierarchy.Edge, points matrix.Dense[float32], weights []float64) (hierarchy.Tree, error) {
+	of, firsts := components(len(weights), slices.Values(edges))
 	if points.Rows == 0 {
 		totals := make([]float64, len(firsts))
-		for i, part := range of {
-			totals[part] += weights[i]
+		for i, component := range of {
+			totals[component] += weights[i]
 		}
 		slices.SortStableFunc(firsts, func(a, b int) int { return cmp.Compare(totals[of[a]], totals[of[b]]) })
 		for _, first := range firsts[1:] {
@@ -92,8 +92,8 @@ func joinParts(ctx context.Context, edges []hierarchy.Edge, points matrix.Dense[
 	return hierarchy.FromEdges(edges), nil
 }
 
-// parts returns each item's connected part, and each part's first item.
-func parts(n int, edges iter.Seq[hierarchy.Edge]) (of []int32, firsts []int) {
+// components returns each item's connected component, and each component's first item.
+func components(n int, edges iter.Seq[hierarchy.Edge]) (of []int32, firsts []int) {
 	parents := make([]int, n)
 	for i := range parents {
 		parents[i] = i

@@ -38,18 +38,18 @@ func NewLabels(n int) Labels {
 }
 
 const (
-	// firstPoll is how many runs vote before the first count.
-	firstPoll = 4
+	// firstVoters is the number of runs that vote in the first round.
+	firstVoters = 4
 	// batchBytes of points stay in cache while the runs pass by.
 	batchBytes = 256 << 10
 )
 
-// Label sets the labels of the given rows of points. The runs vote in polls of
-// doubling size, and a point leaves once its lead after n votes is 1.9·√n and it
-// is plainly no outlier. No point's result depends on another.
+// Label sets the labels of the given rows of points. The runs vote in rounds that double the number of votes. Voting
+// on a point stops early once its best cluster leads by 1.9·√n after n votes, and either its novelty is at most 0.75
+// or 32 runs have voted. No point's result depends on another.
 func (m *Model) Label(ctx context.Context, points matrix.Dense[float32], rows []int32, out Labels) error {
 	size := min(len(rows), min(2048, max(4*kernel.Lanes, batchBytes/(4*points.Cols))))
-	p := m.newPoll(size)
+	p := m.newBatch(size)
 	for lo := 0; lo < len(rows); lo += size {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -61,14 +61,14 @@ func (m *Model) Label(ctx context.Context, points matrix.Dense[float32], rows []
 
 // BaseLabels returns every run's label for the given rows of points, as rows × runs.
 func (m *Model) BaseLabels(points matrix.Dense[float32], rows []int32) matrix.Dense[uint16] {
-	p := m.newPoll(len(rows))
+	p := m.newBatch(len(rows))
 	p.open(rows)
 	p.ask(points, 0, len(m.Runs))
 	return p.labels
 }
 
-// poll is the votes so far on a batch of points.
-type poll struct {
+// batch holds the votes so far on some points.
+type batch struct {
 	*Model
 	offsets    []int
 	rows       []int32 // the undecided points
@@ -80,8 +80,8 @@ type poll struct {
 	errors     []float32
 }
 
-func (m *Model) newPoll(size int) *poll {
-	p := &poll{
+func (m *Model) newBatch(size int) *batch {
+	p := &batch{
 		Model: m, offsets: make([]int, len(m.Runs)+1), labels: matrix.New[uint16](size, len(m.Runs)),
 		remoteness: make([]float32, size), nearest: make([]int32, size), errors: make([]float32, size),
 	}
@@ -91,7 +91,7 @@ func (m *Model) newPoll(size int) *poll {
 	return p
 }
 
-func (p *poll) open(rows []int32) {
+func (p *batch) open(rows []int32) {
 	p.rows, p.places = append(p.rows[:0], rows...), p.places[:0]
 	for place := range rows {
 		p.places = append(p.places, int32(place))
@@ -99,7 +99,7 @@ func (p *poll) open(rows []int32) {
 	clear(p.remoteness)
 }
 
-func (p *poll) decide(points matrix.Dense[float32], rows []int32, out Labels) {
+func (p *batch) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 	p.open(rows)
 	ballot := p.Votes.Ballot()
 	var finer *consensus.Ballot
@@ -107,7 +107,7 @@ func (p *poll) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 		finer = p.Finer.Votes.Ballot()
 	}
 	for asked := 0; len(p.rows) > 0; {
-		next := min(len(p.Runs), max(firstPoll, 2*asked))
+		next := min(len(p.Runs), max(firstVoters, 2*asked))
 		p.ask(points, asked, next)
 		asked = next
 		decisive, undecided := 1.9*matrix.Sqrt32(float32(asked)), 0
@@ -115,7 +115,7 @@ func (p *poll) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 			ballot.Count(p.labels.Row(int(place))[:asked], p.offsets)
 			cluster, lead := ballot.Winner()
 			row, novelty := p.rows[i], p.remoteness[place]/float32(asked)/p.Fence
-			if asked < len(p.Runs) && (lead < decisive || (novelty > 0.75 && asked < 8*firstPoll)) {
+			if asked < len(p.Runs) && (lead < decisive || (novelty > 0.75 && asked < 8*firstVoters)) {
 				p.rows[undecided], p.places[undecided] = row, place
 				undecided++
 				continue
@@ -132,7 +132,7 @@ func (p *poll) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 }
 
 // ask has runs lo to hi-1 label the undecided points.
-func (p *poll) ask(points matrix.Dense[float32], lo, hi int) {
+func (p *batch) ask(points matrix.Dense[float32], lo, hi int) {
 	p.tiles.Gather(points, p.rows)
 	for r := lo; r < hi; r++ {
 		run, tiles := &p.Runs[r], &p.tiles

@@ -9,59 +9,62 @@ import (
 )
 
 const (
-	// solidShare of the mean base cluster's points, or of its weight, makes one solid.
-	solidShare = 0.2
-	// mostRemote keeps a point far from a cluster of equal points finite.
-	mostRemote = 1e6
+	// A base cluster is large if it has largeShare of the mean base cluster's points, or of its weight.
+	largeShare = 0.2
+	// maxRemoteness keeps the remoteness finite where a radius is 0.
+	maxRemoteness = 1e6
 )
 
-// remoteness is the way from a point to a solid centroid, in that centroid's
-// radii. Outliers often get a centroid of their own, and then the way leads on
-// from there: that is its detour.
+// remoteness is (the distance to the point's centroid + the centroid's detour) / its radius. Outliers often get
+// a small base cluster of their own. Its detour is the distance to the nearest large one, whose radius it takes.
 func (r *Run) remoteness(label int32, squaredDistance float32) float32 {
-	if way := matrix.Sqrt32(squaredDistance) + r.Detours[label]; way < mostRemote*r.Radii[label] {
-		return way / r.Radii[label]
-	} else if way > 0 {
-		return mostRemote
+	distance := matrix.Sqrt32(squaredDistance) + r.Detours[label]
+	if distance < maxRemoteness*r.Radii[label] {
+		return distance / r.Radii[label]
+	}
+	if distance > 0 {
+		return maxRemoteness
 	}
 	return 0
 }
 
-// measure sets Radii and Detours from the drawn points. A radius is the mean
-// distance of the members and of two average points, which steady a small cluster's.
+// measure sets Radii and Detours from the drawn points. The radius of a cluster of n points is (the sum of their
+// distances to the centroid + 2·the mean distance in all clusters) / (n + 2), which steadies small clusters.
 func (r *Run) measure(labels []int32, errors []float32, weights []float64) {
 	k := r.Centroids.Rows
 	type tally struct{ points, weight, distance float64 }
 	clusters, all := make([]tally, k), tally{}
 	for i, label := range labels {
 		c := &clusters[label]
-		c.points, c.weight, c.distance = c.points+1, c.weight+weights[i], c.distance+float64(matrix.Sqrt32(errors[i]))
+		c.points++
+		c.weight += weights[i]
+		c.distance += float64(matrix.Sqrt32(errors[i]))
 	}
 	for _, c := range clusters {
 		all = tally{all.points + c.points, all.weight + c.weight, all.distance + c.distance}
 	}
 	if all.distance == 0 { // every point is a centroid
-		all.distance = all.points * r.leastGap()
+		all.distance = all.points * r.minGap()
 	}
 	r.Radii, r.Detours = make([]float32, k), make([]float32, k)
-	var solid, stray []int32
+	var large, small []int32
 	for i, c := range clusters {
 		r.Radii[i] = float32((c.distance + 2*all.distance/all.points) / (c.points + 2))
-		if max(c.points/all.points, c.weight/all.weight) >= solidShare/float64(k) {
-			solid = append(solid, int32(i))
+		if max(c.points/all.points, c.weight/all.weight) >= largeShare/float64(k) {
+			large = append(large, int32(i))
 		} else {
-			stray = append(stray, int32(i))
+			small = append(small, int32(i))
 		}
 	}
-	nearest, gaps := make([]int32, len(stray)), make([]float32, len(stray))
-	kmeans.Assign(kernel.NewTiles(r.Centroids.Select(stray)), r.Centroids.Select(solid), nearest, gaps)
-	for i, c := range stray {
-		r.Radii[c], r.Detours[c] = r.Radii[solid[nearest[i]]], matrix.Sqrt32(gaps[i])
+	nearest, gaps := make([]int32, len(small)), make([]float32, len(small))
+	kmeans.Assign(kernel.NewTiles(r.Centroids.Select(small)), r.Centroids.Select(large), nearest, gaps)
+	for i, c := range small {
+		r.Radii[c], r.Detours[c] = r.Radii[large[nearest[i]]], matrix.Sqrt32(gaps[i])
 	}
 }
 
-// leastGap returns the distance between the closest two centroids, or 0 if there is only one.
-func (r *Run) leastGap() float64 {
+// minGap returns the distance between the closest two centroids, or 0 if there is only one.
+func (r *Run) minGap() float64 {
 	tiles, row := kernel.NewTiles(r.Centroids), matrix.New[float32](1, r.Centroids.Rows)
 	var least float32
 	for c := 1; c < r.Centroids.Rows; c++ {
@@ -73,8 +76,8 @@ func (r *Run) leastGap() float64 {
 	return float64(matrix.Sqrt32(least))
 }
 
-// Fence returns the mean remoteness past which a point is an outlier, given that
-// of the fitted points: far beyond the median, in steps of its gap to the ninth decile.
+// Fence returns the mean remoteness past which a point is an outlier, given those of the fitted points. In the
+// manner of Tukey's fences, it is median + 6·(ninth decile − median), and at least 2·max(median, 1).
 func Fence(remoteness []float32) float32 {
 	const steps, least = 6, 2
 	sorted := slices.Sorted(slices.Values(remoteness))

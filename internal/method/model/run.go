@@ -69,7 +69,7 @@ func (t *Trained) record(rows, labels []int32, errors []float32) {
 	}
 }
 
-// Remoteness returns how far out each point lies in this run, as the high halves of float32s.
+// Remoteness returns each point's remoteness in this run, as the high half of a float32.
 func (t *Trained) Remoteness() []uint16 {
 	halves := make([]uint16, len(t.Labels))
 	for i, label := range t.Labels {

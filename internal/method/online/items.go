@@ -57,7 +57,9 @@ func Join(width int, parts ...Items) Items {
 	named, sparse, single := false, true, true
 	for _, part := range parts {
 		whole.Rows, whole.Offsets = whole.Rows+part.Rows, append(whole.Offsets, part.Offsets...)
-		named, sparse, single = named || len(part.IDs) > 0, sparse && part.Sparse != nil, single && part.Float32 != nil
+		named = named || len(part.IDs) > 0
+		sparse = sparse && part.Sparse != nil
+		single = single && part.Float32 != nil
 	}
 	switch {
 	case len(parts) == 0:

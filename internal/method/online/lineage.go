@@ -5,9 +5,9 @@ import "slices"
 const (
 	// Each refit replaces one in so many runs.
 	generations = 4
-	// oldestRecipe is how many refits may share a preparation: data that moves too
-	// slowly to be noticed still leaves a projection behind.
-	oldestRecipe = 16
+	// maxPreparationAge is how many refits may share a preparation, since a drift too slow to be detected still
+	// outdates a projection.
+	maxPreparationAge = 16
 )
 
 // Lineage goes with a model: the ids of its clusters, and what its refit tells the next.
@@ -77,8 +77,9 @@ type Renewal struct {
 func (l *Lineage) Renew(review Review, from int64, rows, runs, held int, projected bool) Renewal {
 	r := Renewal{Resized: held == 0 || l.Rows > 0 && (rows >= 2*l.FirstRows || 2*rows <= l.FirstRows)}
 	r.From, r.Changed = from, r.Resized || review.Changed() || from > l.From
-	r.Rebuild = r.Resized || review.Unfamiliar || r.Changed && projected || l.Age >= oldestRecipe
-	if r.NewRuns = max(runs-held, (runs+generations-1)/generations); r.Rebuild {
+	r.Rebuild = r.Resized || review.Unfamiliar || r.Changed && projected || l.Age >= maxPreparationAge
+	r.NewRuns = max(runs-held, (runs+generations-1)/generations)
+	if r.Rebuild {
 		r.NewRuns = runs
 	}
 	return r
@@ -86,7 +87,10 @@ func (l *Lineage) Renew(review Review, from int64, rows, runs, held int, project
 
 // record notes a renewal, in the lineage that Succeed has made for it.
 func (l *Lineage) record(r Renewal, rows int) {
-	l.NextRun, l.Age, l.Unsettled, l.From = l.NextRun+r.NewRuns, l.Age+1, r.Changed && !r.Resized, r.From
+	l.NextRun += r.NewRuns
+	l.Age++
+	l.Unsettled = r.Changed && !r.Resized
+	l.From = r.From
 	if r.Rebuild || l.FirstRows == 0 {
 		l.Age, l.FirstRows = 0, rows
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// unlikely is how many standard errors make a difference real. A stream is tested
-// without end, so it is far out: chance gets there once in two million tries.
-const unlikely = 5
+// criticalZ is the number of standard errors from which a difference is significant. A stream is tested without end,
+// so it is high: chance reaches it about once in two million tests.
+const criticalZ = 5
 
 // Monitor compares new items with those that their model was trained on.
 type Monitor struct {
@@ -46,7 +46,8 @@ func (m *Monitor) See(points matrix.Dense[float32], labels model.Labels, from in
 			m.outliers++
 		}
 		t, center := &m.clusters[cluster], m.lineage.Clusters[cluster].Center
-		if t.rows++; t.offsets == nil {
+		t.rows++
+		if t.offsets == nil {
 			t.offsets = make([]float64, len(center))
 		}
 		point, squares := points.Row(i), 0.0
@@ -62,18 +63,19 @@ func (m *Monitor) See(points matrix.Dense[float32], labels model.Labels, from in
 // Surprised reports whether the items are unfamiliar, uneven or displaced.
 func (m *Monitor) Surprised() bool { return m.Unfamiliar() || m.Uneven() || m.Displaced() }
 
-// Displaced reports whether the items of some cluster clearly lie off its center.
-// The test holds even if all of the cluster's spread is along one line.
+// Displaced reports whether the mean of some cluster's n new items has left its center, which was the mean of n₀. That
+// is so if ‖mean − center‖² > total variance · max(criticalZ²·(1/n + 1/n₀), 1/(4·features)). The first bound holds
+// even if all the variance lies along one line; the second ignores shifts under half a standard deviation.
 func (m *Monitor) Displaced() bool {
-	const fewest = 50
+	const minRows = 50
 	for c, t := range m.clusters {
-		if t.rows < fewest || len(t.offsets) == 0 || m.lineage.Clusters[c].Vague {
+		if t.rows < minRows || len(t.offsets) == 0 || m.lineage.Clusters[c].Vague {
 			continue
 		}
 		n := float64(t.rows)
 		shift := matrix.SumOfSquares(t.offsets) / (n * n)
 		spread := t.squares/n - shift
-		chance := unlikely * unlikely * (1/n + 1/float64(m.lineage.Clusters[c].Rows))
+		chance := criticalZ * criticalZ * (1/n + 1/float64(m.lineage.Clusters[c].Rows))
 		if shift > spread*max(chance, 0.25/float64(len(t.offsets))) && spread > 0 {
 			return true
 		}
@@ -85,7 +87,7 @@ func (m *Monitor) Displaced() bool {
 func (m *Monitor) Unfamiliar() bool {
 	const usual = 0.002 // a model finds fewer among the items that it knows
 	share := usual + 2*float64(m.lineage.Outliers)/float64(max(1, m.lineage.Rows))
-	return m.excess(m.outliers, share) > unlikely
+	return m.zScore(m.outliers, share) > criticalZ
 }
 
 // Uneven reports whether some cluster's share has clearly changed, and by a quarter.
@@ -96,16 +98,16 @@ func (m *Monitor) Uneven() bool {
 	for c, t := range m.clusters {
 		share := float64(m.lineage.Clusters[c].Rows) / float64(m.lineage.Rows)
 		expected := share * float64(m.rows)
-		if !m.lineage.Clusters[c].Vague && math.Abs(m.excess(t.rows, share)) > unlikely && math.Abs(float64(t.rows)-expected) > expected/4 {
+		if !m.lineage.Clusters[c].Vague && math.Abs(m.zScore(t.rows, share)) > criticalZ && math.Abs(float64(t.rows)-expected) > expected/4 {
 			return true
 		}
 	}
 	return false
 }
 
-// excess is how far a count lies above its share of the rows, in standard errors.
-// Twice the root of a Poisson count has variance 1, and the share has its own.
-func (m *Monitor) excess(count int, share float64) float64 {
+// zScore is 2·(√count − √(share·n)) / √(1 + n/n₀), for n new rows and a share estimated from n₀. The square root
+// stabilises the variance of a Poisson count at 1/4.
+func (m *Monitor) zScore(count int, share float64) float64 {
 	variance := 1.0
 	if m.lineage.Rows > 0 {
 		variance += float64(m.rows) / float64(m.lineage.Rows)

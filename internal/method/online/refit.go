@@ -13,8 +13,8 @@ const (
 	// changed once that has given another at mostDissent refits in a row.
 	recheckEvery = 8
 	mostDissent  = 8
-	// vagueLeak is the leak past which a cluster is Vague.
-	vagueLeak = 0.15
+	// A cluster is Vague if 1 − the mean confidence of its items is above vagueDoubt.
+	vagueDoubt = 0.15
 )
 
 // Refit is an ensemble, with what the stream's last model made of the same rows.
@@ -33,7 +33,7 @@ type Refit struct {
 type Candidate struct {
 	*choose.Verdict
 	Succession
-	leaks []float64 // by cluster: the mean share of its items' votes that go to others
+	doubts []float64 // by cluster: the mean share of its items' votes that go to others
 }
 
 // Settle returns the consensus for the next model.
@@ -50,9 +50,8 @@ func (r Refit) Settle() (c Candidate, err error) {
 	return c, err
 }
 
-// follow makes k follow the data without flapping. It is chosen when the data has
-// changed, when the old k no longer finds the old clusters, and now and then to
-// see whether the choice has long been another.
+// follow lets k follow the data, with hysteresis. It chooses k again when the data has changed, when the old k no
+// longer gives the old clusters, and at every recheckEvery-th refit.
 func (r Refit) follow() (Candidate, error) {
 	l, k := r.Lineage, len(r.Lineage.Clusters)
 	if r.Renewal.Changed || l.Unsettled {
@@ -94,11 +93,11 @@ func (c Candidate) beats(k int) bool {
 	return len(c.Clusters) != k && c.Behind(k) >= margin
 }
 
-// steady is cut, unless that would exchange the old clusters for as many others that
-// are not clearly better. Where two cuts are about as good, each refit would toss a coin.
+// steady returns what cut does, unless that would exchange the old clusters for as many others that are not clearly
+// better. It then keeps the old ones, so that refits do not alternate between two equally good cuts.
 func (r Refit) steady(k int) (Candidate, error) {
 	const slack = 0.01
-	tolerance := 3.0 // among many small clusters, chance alone can halve the leaks
+	tolerance := 3.0 // among many small clusters, chance alone can halve the doubts
 	if r.Renewal.Changed {
 		tolerance = 1.5
 	}
@@ -115,11 +114,12 @@ func (r Refit) steady(k int) (Candidate, error) {
 	if slices.Max(labels) == consensus.Aside {
 		return cut, nil
 	}
-	if r.Problem.K = len(cut.Clusters); cut.Runs != nil {
+	r.Problem.K = len(cut.Clusters)
+	if cut.Runs != nil {
 		r.Problem.Ensemble = r.Problem.Select(cut.Runs)
 	}
 	held := r.match(&choose.Verdict{Result: r.Problem.Adopt(labels), Runs: cut.Runs})
-	if held.intact() && !held.dwindles(r.Lineage) && matrix.Sum(held.leaks) <= tolerance*matrix.Sum(cut.leaks)+slack {
+	if held.intact() && !held.dwindles(r.Lineage) && matrix.Sum(held.doubts) <= tolerance*matrix.Sum(cut.doubts)+slack {
 		return held, nil
 	}
 	return cut, nil
@@ -147,18 +147,19 @@ func (r Refit) cut(k int) (Candidate, error) {
 }
 
 func (r Refit) match(result *choose.Verdict) Candidate {
-	comparison, leaks := r.Comparison, make([]float64, result.Votes.K)
+	comparison, doubts := r.Comparison, make([]float64, result.Votes.K)
 	comparison.New, comparison.K = make([]int32, len(r.PointOf)), result.Votes.K
 	for row, point := range r.PointOf {
-		if comparison.New[row] = -1; point >= 0 {
+		comparison.New[row] = -1
+		if point >= 0 {
 			comparison.New[row] = result.Labels[point]
-			leaks[result.Labels[point]] += 1 - float64(result.Confidences[point])
+			doubts[result.Labels[point]] += 1 - float64(result.Confidences[point])
 		}
 	}
-	c := Candidate{result, r.Lineage.Succeed(comparison), leaks}
-	for i := range leaks {
-		leaks[i] /= float64(max(1, c.Clusters[i].Rows))
-		c.Clusters[i].Vague = leaks[i] > vagueLeak
+	c := Candidate{result, r.Lineage.Succeed(comparison), doubts}
+	for i := range doubts {
+		doubts[i] /= float64(max(1, c.Clusters[i].Rows))
+		c.Clusters[i].Vague = doubts[i] > vagueDoubt
 	}
 	return c
 }

@@ -33,7 +33,7 @@ func (l *Lineage) Review(points matrix.Dense[float32], offsets []int64, labels m
 	members := numbering.Group(familiar, len(l.Clusters))
 	for c := range r.Moved {
 		rows := members.Of(c)
-		r.Moved[c] = !l.Clusters[c].Vague && apart(points, rows[:len(rows)/2], rows[len(rows)/2:])
+		r.Moved[c] = !l.Clusters[c].Vague && meansDiffer(points, rows[:len(rows)/2], rows[len(rows)/2:])
 	}
 	return r
 }
@@ -42,7 +42,7 @@ func (l *Lineage) Review(points matrix.Dense[float32], offsets []int64, labels m
 // window's sample. A cluster that has had no item for three quarters of the window
 // is over, and training then begins after its last.
 func (l *Lineage) TrainFrom(r Retention, items int64, offsets []int64, clusters []int32) int64 {
-	const fewest = 10 // by chance, so many all lie in the first quarter once in a million
+	const minRows = 10 // by chance, so many all lie in the first quarter once in a million
 	from, rows, lasts := l.From, make([]int, len(l.Clusters)), make([]int64, len(l.Clusters))
 	for i, c := range clusters {
 		if c >= 0 && offsets[i] >= l.From {
@@ -50,7 +50,7 @@ func (l *Lineage) TrainFrom(r Retention, items int64, offsets []int64, clusters 
 		}
 	}
 	for c, last := range lasts {
-		if r.Window > 0 && rows[c] >= fewest && 4*(items-last) > 3*int64(r.Window) && last < offsets[len(offsets)-1] {
+		if r.Window > 0 && rows[c] >= minRows && 4*(items-last) > 3*int64(r.Window) && last < offsets[len(offsets)-1] {
 			from = max(from, last+1)
 		}
 	}
@@ -60,12 +60,12 @@ func (l *Lineage) TrainFrom(r Retention, items int64, offsets []int64, clusters 
 	return from
 }
 
-// apart reports whether the means of two sets of rows clearly differ, and by half
-// a standard deviation. Every other row finds the direction and the rest are
-// tested along it, so that many features raise no false alarm.
-func apart(points matrix.Dense[float32], older, newer []int32) bool {
-	const fewest = 20
-	if len(older) < fewest {
+// meansDiffer is a two-sample z-test that also asks for a difference of half a standard deviation. Every other row
+// estimates the direction of the difference, and the rest are tested along it, so that many features raise no false
+// alarm.
+func meansDiffer(points matrix.Dense[float32], older, newer []int32) bool {
+	const minRows = 20
+	if len(older) < minRows {
 		return false
 	}
 	direction := make([]float64, points.Cols)
@@ -75,15 +75,15 @@ func apart(points matrix.Dense[float32], older, newer []int32) bool {
 			direction[j] += float64(to[j] - from[j])
 		}
 	}
-	before, beforeVariance := along(direction, points, older)
-	after, afterVariance := along(direction, points, newer)
+	before, beforeVariance := momentsAlong(direction, points, older)
+	after, afterVariance := momentsAlong(direction, points, newer)
 	deviation := math.Sqrt((beforeVariance + afterVariance) / 2)
 	standardError := deviation * math.Sqrt(2/float64(len(older)/2))
-	return after-before > max(deviation/2, unlikely*standardError)
+	return after-before > max(deviation/2, criticalZ*standardError)
 }
 
-// along returns the mean and the variance, in a direction, of the second, fourth, … of some rows.
-func along(direction []float64, points matrix.Dense[float32], rows []int32) (mean, variance float64) {
+// momentsAlong returns the mean and the variance, in a direction, of the second, fourth, … of some rows.
+func momentsAlong(direction []float64, points matrix.Dense[float32], rows []int32) (mean, variance float64) {
 	n := 0.0
 	for i := 1; i < len(rows); i += 2 {
 		place := 0.0

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/score"
 )
 
@@ -44,9 +45,9 @@ func (s Succession) intact() bool {
 	return !slices.ContainsFunc(s.Events, func(e Event) bool { return e.Kind != Drift })
 }
 
-// Succeed gives each new cluster the id of the old one that it continues, or an id
-// that none has had. The pairs are those that share most rows between them; an
-// outlier counts for no old cluster but a young one.
+// Succeed gives each new cluster the id of the old one that it continues, or an id that none has had. Old and new
+// clusters are paired by the assignment that maximises their shared rows. An outlier of the old model counts only if
+// its cluster is Young.
 func (l *Lineage) Succeed(c Comparison) Succession {
 	familiar := slices.Clone(c.Old)
 	for i, novel := range c.Novel {
@@ -88,11 +89,8 @@ func (l *Lineage) Succeed(c Comparison) Succession {
 
 // name counts each cluster's rows, and gives ids to those without, largest first.
 func (s *Succession) name(m matching, parent *Lineage) {
-	order := make([]int, m.K)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int {
+	order := matrix.Count(m.K)
+	slices.SortFunc(order, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(m.new[b].rows, m.new[a].rows), cmp.Compare(m.new[a].first, m.new[b].first))
 	})
 	for _, i := range order {
@@ -159,7 +157,8 @@ func profiles(labels []int32, k int) []profile {
 }
 
 func (p *profile) meet(other int32, rows int) {
-	if p.met += rows; rows > p.shared {
+	p.met += rows
+	if rows > p.shared {
 		p.partner, p.shared = other, rows
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// Copula draws references: an elliptical copula with one-peaked margins (after Helgeson, Vock and Bair 2021).
+// Copula draws references: an elliptical copula with unimodal margins (after Helgeson, Vock and Bair 2021).
 // A reference keeps each column's skew, tails and bounds, a discrete column's own values, the columns'
 // correlations, and the spread of the rows' distances from the centre. Matrices here hold a column in each row.
 type Copula struct {

@@ -63,7 +63,7 @@ func (s Study) analysePairs(ctx context.Context, e *consensus.Ensemble, items ba
 	}
 	n, copies := e.Items(), items.Copies
 	a, distances := &Analysis{Consensus: distance.NewMatrix[float32](n)}, distance.NewMatrix[float32](n)
-	a.Distribution, err = Survey(ctx, e, copies, func(i int, shares []float64) {
+	a.Distribution, err = MeasurePairs(ctx, e, copies, func(i int, shares []float64) {
 		near, far := a.Consensus.After(i)[:len(shares)], distances.After(i)[:len(shares)]
 		for j, share := range shares {
 			near[j] = float32(share)
@@ -79,10 +79,10 @@ func (s Study) analysePairs(ctx context.Context, e *consensus.Ensemble, items ba
 	a.Labels = a.Tree.Cut(k)
 	a.ItemConsensus = a.itemConsensus(copies, k)
 	a.ClusterConsensus, a.Ambiguity = a.clusterConsensus(copies), a.Distribution.Ambiguity()
-	if rows, thinned := s.evidence(items); thinned || !e.Pairwise && slices.Contains(e.Labels.Data, consensus.Missing) {
+	if rows, thinned := s.independentRows(items); thinned || !e.Pairwise && slices.Contains(e.Labels.Data, consensus.Missing) {
 		pairwise := *e
 		pairwise.Pairwise = true
-		d, err := Survey(ctx, &pairwise, rows, func(int, []float64) {})
+		d, err := MeasurePairs(ctx, &pairwise, rows, func(int, []float64) {})
 		if err != nil {
 			return nil, err
 		}

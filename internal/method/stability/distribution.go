@@ -16,11 +16,12 @@ type Distribution struct {
 	Never float64   // the pairs that no run labelled both of
 }
 
-// PAC is the proportion of ambiguous clustering: the share of pairs above 0.1 and at most 0.9.
+// PAC is the proportion of ambiguous clustering (Șenbabaoğlu et al. 2014): the share of pairs above 0.1 and at most
+// 0.9.
 func (d Distribution) PAC() float64 { return d.CDF[Steps*9/10] - d.CDF[Steps/10] }
 
-// Ambiguity sets the ambiguous pairs against the rarer kind of sure pair, together
-// or apart. Unlike PAC, it does not fall merely because k is large or a cluster tiny.
+// Ambiguity is PAC / (PAC + the lesser of the shares of pairs at most 0.1 and above 0.9), or 1 for 0/0. Unlike PAC, it
+// does not fall merely because k is large or a cluster tiny.
 func (d Distribution) Ambiguity() float64 {
 	if doubtful := d.PAC() + min(d.CDF[Steps/10], 1-d.CDF[Steps*9/10]); doubtful > 0 {
 		return d.PAC() / doubtful
@@ -31,8 +32,9 @@ func (d Distribution) Ambiguity() float64 {
 // visitor takes the consensus of item i with each item after it.
 type visitor func(i int, consensus []float64)
 
-// Survey measures every pair, and shows each to visit. Copies of an item have consensus 1.
-func Survey(ctx context.Context, e *consensus.Ensemble, copies []float64, visit visitor) (Distribution, error) {
+// MeasurePairs returns the distribution of every pair's consensus, which it also passes to visit. Copies of an item
+// have consensus 1.
+func MeasurePairs(ctx context.Context, e *consensus.Ensemble, copies []float64, visit visitor) (Distribution, error) {
 	// A consensus t/d with d < 2¹⁶ is on a step or over 1e-5 of one past it, so
 	// this turns truncation into rounding up, whatever the last bits are.
 	const nearlyOne, chains = 1 - 1e-7, 4
@@ -83,7 +85,8 @@ func Survey(ctx context.Context, e *consensus.Ensemble, copies []float64, visit 
 func Deltas(areas []float64) []float64 {
 	deltas := make([]float64, len(areas))
 	for i, area := range areas {
-		if deltas[i] = area; i > 0 && areas[i-1] > 0 {
+		deltas[i] = area
+		if i > 0 && areas[i-1] > 0 {
 			deltas[i] = (area - areas[i-1]) / areas[i-1]
 		}
 	}

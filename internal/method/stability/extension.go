@@ -21,8 +21,8 @@ func (s Study) Fitted(items base.Items) (fitted base.Items, places []int32) {
 	if s.MostItems == 0 || len(items.Weights) <= s.MostItems {
 		return items, nil
 	}
-	stir := random.New(s.Seed, "fitted", 0).Uint64()
-	places, least := resample.ByPriority(items.Weights, s.MostItems, func(item int) uint64 { return random.Mix(stir + uint64(item)) })
+	salt := random.New(s.Seed, "fitted", 0).Uint64()
+	places, least := resample.ByPriority(items.Weights, s.MostItems, func(item int) uint64 { return random.Mix(salt + uint64(item)) })
 	fitted.Space = items.Select(places)
 	copiesOfLeast := least * matrix.Sum(items.Copies) / matrix.Sum(items.Weights)
 	for _, item := range places {
@@ -55,7 +55,8 @@ func (s Study) extend(ctx context.Context, e *consensus.Ensemble, fitted base.It
 		of := make([]int32, e.Items()) // each item's place in run.labels
 		for i := range of {
 			label := e.Labels.Row(i)[r]
-			if of[i] = int32(slices.Index(run.labels, label)); of[i] < 0 && label != consensus.Missing {
+			of[i] = int32(slices.Index(run.labels, label))
+			if of[i] < 0 && label != consensus.Missing {
 				of[i], run.labels = int32(len(run.labels)), append(run.labels, label)
 			}
 		}

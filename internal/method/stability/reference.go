@@ -13,26 +13,27 @@ import (
 )
 
 // Reference returns as many items with no clusters: the same mean and the same
-// covariance, exactly, and otherwise Gaussian. It mixes the items by a random
+// covariance, exactly, and otherwise Gaussian. It transforms the items by a random
 // rotation, under which a Gaussian sample is as likely as before.
 func Reference(s base.Space, r *rand.Rand) base.Space {
 	switch {
 	case s.Points.Rows > 0:
 		x := matrix.Convert[float64](s.Points)
-		if mix(x, r); s.Centre != nil {
+		rotate(x, r)
+		if s.Centre != nil {
 			backToSphere(x, s.Points, s.Centre)
 		}
 		roundLike(x, matrix.Convert[float64](s.Points))
 		return base.Space{Points: matrix.Convert[float32](x)}
 	case s.Observations.Rows > 0:
-		return base.Space{Observations: mixedObservations(s.Observations, s.Metric, r), Metric: s.Metric}
+		return base.Space{Observations: rotatedObservations(s.Observations, s.Metric, r), Metric: s.Metric}
 	default:
-		return base.Space{Distances: mixedDistances(s.Distances, r)}
+		return base.Space{Distances: rotatedDistances(s.Distances, r)}
 	}
 }
 
-// mix multiplies x by a random orthogonal matrix that keeps the column sums.
-func mix(x matrix.Dense[float64], r *rand.Rand) {
+// rotate multiplies x by a random orthogonal matrix that keeps the column sums.
+func rotate(x matrix.Dense[float64], r *rand.Rand) {
 	reflect(x)
 	// Rounds of plane rotations between random pairs: after log₂ n every row has met every other.
 	order := r.Perm(x.Rows - 1)
@@ -91,13 +92,13 @@ func backToSphere(x matrix.Dense[float64], like matrix.Dense[float32], centre []
 	}
 }
 
-// mixedObservations is mix for any metric. Gaps stay where they are. A column of
+// rotatedObservations is rotate for any metric. Gaps stay where they are. A column of
 // categories or of two values, or any under a metric that counts, keeps its own
-// values, and takes only their order from the mixture.
-func mixedObservations(x matrix.Dense[float64], metric distance.Metric, r *rand.Rand) matrix.Dense[float64] {
+// values, and takes only their order from the rotation.
+func rotatedObservations(x matrix.Dense[float64], metric distance.Metric, r *rand.Rand) matrix.Dense[float64] {
 	measures := []string{"euclidean", "sqeuclidean", "seuclidean", "mahalanobis", "cosine", "correlation", "spearman", "cityblock", "chebyshev", "minkowski", "gower"}
 	counts := !slices.Contains(measures, metric.Canonical())
-	mixed := matrix.Convert[float64](x)
+	rotated := matrix.Convert[float64](x)
 	var rows []int
 	var values []float64
 	column := func(j int) {
@@ -111,25 +112,26 @@ func mixedObservations(x matrix.Dense[float64], metric distance.Metric, r *rand.
 	for cell, v := range x.Data {
 		if math.IsNaN(v) {
 			column(cell % x.Cols)
-			if mixed.Data[cell] = 0; len(values) > 0 {
-				mixed.Data[cell] = values[r.IntN(len(values))]
+			if rotated.Data[cell] = 0; len(values) > 0 {
+				rotated.Data[cell] = values[r.IntN(len(values))]
 			}
 		}
 	}
-	mix(mixed, r)
-	order := matrix.Convert[float64](mixed)
-	roundLike(mixed, x)
+	rotate(rotated, r)
+	order := matrix.Convert[float64](rotated)
+	roundLike(rotated, x)
 	for j := range x.Cols {
-		if column(j); counts || j < len(metric.Categorical) && metric.Categorical[j] || twoValued(values) {
+		column(j)
+		if counts || j < len(metric.Categorical) && metric.Categorical[j] || twoValued(values) {
 			slices.Sort(values)
 			slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(order.Row(a)[j], order.Row(b)[j]) })
 			for rank, i := range rows {
-				mixed.Data[i*x.Cols+j] = values[rank]
+				rotated.Data[i*x.Cols+j] = values[rank]
 			}
 		}
 	}
 	for i := range x.Rows {
-		row := mixed.Row(i)
+		row := rotated.Row(i)
 		for j, v := range x.Row(i) {
 			if math.IsNaN(v) {
 				row[j] = v
@@ -139,7 +141,7 @@ func mixedObservations(x matrix.Dense[float64], metric distance.Metric, r *rand.
 			copy(row, x.Row(i))
 		}
 	}
-	return mixed
+	return rotated
 }
 
 func twoValued(values []float64) bool {
@@ -147,27 +149,27 @@ func twoValued(values []float64) bool {
 	return second < 0 || !slices.ContainsFunc(values, func(v float64) bool { return v != values[0] && v != values[second] })
 }
 
-// mixedDistances does the same without coordinates. G = −D²/2 differs from the
+// rotatedDistances does the same without coordinates. G = −D²/2 differs from the
 // matrix of their dot products only by terms that a distance cancels, so QGQᵀ gives those of QX.
-func mixedDistances(d distance.Matrix[float64], r *rand.Rand) distance.Matrix[float64] {
+func rotatedDistances(d distance.Matrix[float64], r *rand.Rand) distance.Matrix[float64] {
 	g, seed := matrix.New[float64](d.N, d.N), r.Uint64()
 	for i := range g.Data {
 		gap := d.At(i/d.N, i%d.N)
 		g.Data[i] = -gap * gap / 2
 	}
-	mix(g, rand.New(rand.NewPCG(seed, 0)))
+	rotate(g, rand.New(rand.NewPCG(seed, 0)))
 	for i := range d.N {
 		for j := range i {
 			g.Row(i)[j], g.Row(j)[i] = g.Row(j)[i], g.Row(i)[j]
 		}
 	}
-	mix(g, rand.New(rand.NewPCG(seed, 0)))
-	mixed := distance.NewMatrix[float64](d.N)
+	rotate(g, rand.New(rand.NewPCG(seed, 0)))
+	rotated := distance.NewMatrix[float64](d.N)
 	for i := range d.N {
-		for after := range mixed.After(i) {
+		for after := range rotated.After(i) {
 			j := i + 1 + after
-			mixed.After(i)[after] = math.Sqrt(max(0, g.Row(i)[i]+g.Row(j)[j]-float64(2*g.Row(i)[j])))
+			rotated.After(i)[after] = math.Sqrt(max(0, g.Row(i)[i]+g.Row(j)[j]-float64(2*g.Row(i)[j])))
 		}
 	}
-	return mixed
+	return rotated
 }

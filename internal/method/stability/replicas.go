@@ -10,11 +10,11 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// evidence returns how many independent rows each item stands for, and whether that
+// independentRows returns how many independent rows each item stands for, and whether that
 // differs from its copies. Finely measured rows do not repeat by chance. If most do,
 // they are replicas, and the usual number of them counts as one: else every draw
 // would hold every item, and any lump would be stable.
-func (s Study) evidence(items base.Items) (rows []float64, thinned bool) {
+func (s Study) independentRows(items base.Items) (rows []float64, thinned bool) {
 	const fewest = 12 // items; fewer may each be a cluster
 	n, singles := len(items.Copies), 0
 	for _, copies := range items.Copies {
@@ -34,6 +34,6 @@ func (s Study) evidence(items base.Items) (rows []float64, thinned bool) {
 
 // population returns what runs draw from.
 func (s Study) population(items base.Items) *resample.Population {
-	rows, _ := s.evidence(items)
+	rows, _ := s.independentRows(items)
 	return resample.NewPopulation(items.Weights, int(matrix.Sum(rows)))
 }

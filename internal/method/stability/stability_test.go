@@ -47,7 +47,7 @@ func TestAreasAreExact(t *testing.T) {
 	ones := []float64{1, 1, 1, 1}
 	var areas []float64
 	for k, labels := range [][]uint16{{0, 0, 1, 1}, {0, 0, 1, 2}} {
-		d := must(Survey(t.Context(), Study{}.Ensemble(k+2, ones, labels, labels, labels), ones, func(int, []float64) {}))
+		d := must(MeasurePairs(t.Context(), Study{}.Ensemble(k+2, ones, labels, labels, labels), ones, func(int, []float64) {}))
 		if areas = append(areas, d.Area); d.PAC() != 0 {
 			t.Errorf("PAC %g", d.PAC())
 		}
@@ -191,8 +191,8 @@ func TestAReferenceKeepsMeanAndCovariance(t *testing.T) {
 
 func TestDistancesMixAsTheirCoordinatesWould(t *testing.T) {
 	x := gaussian(rand.New(rand.NewPCG(5, 6)), 30, 4)
-	got := mixedDistances(must(distance.Condensed(t.Context(), x, distance.Metric{})), rand.New(rand.NewPCG(1, 1)))
-	mix(x, rand.New(rand.NewPCG(rand.New(rand.NewPCG(1, 1)).Uint64(), 0)))
+	got := rotatedDistances(must(distance.Condensed(t.Context(), x, distance.Metric{})), rand.New(rand.NewPCG(1, 1)))
+	rotate(x, rand.New(rand.NewPCG(rand.New(rand.NewPCG(1, 1)).Uint64(), 0)))
 	for i, want := range must(distance.Condensed(t.Context(), x, distance.Metric{})).Cells {
 		near(t, "a distance", got.Cells[i], want)
 	}

@@ -57,7 +57,7 @@ func (s Study) Trial(ctx context.Context, items base.Items, runs, index int) (tr
 	}
 	for i, k := range s.Ks {
 		var within, weight float64
-		d, err := Survey(ctx, s.Ensemble(k, sample.Weights, labels[i]), sample.Copies, func(item int, shares []float64) {
+		d, err := MeasurePairs(ctx, s.Ensemble(k, sample.Weights, labels[i]), sample.Copies, func(item int, shares []float64) {
 			var part, partWeight float64
 			for j, square := range squares.After(item)[:len(shares)] {
 				part, partWeight = part+float64(shares[j]*square), partWeight+shares[j]
@@ -71,7 +71,9 @@ func (s Study) Trial(ctx context.Context, items base.Items, runs, index int) (tr
 		if weight > 0 && meanSquare > 0 {
 			spread = within / weight / meanSquare
 		}
-		trial.PAC, trial.Ambiguity, trial.Spread = append(trial.PAC, d.PAC()), append(trial.Ambiguity, d.Ambiguity()), append(trial.Spread, spread)
+		trial.PAC = append(trial.PAC, d.PAC())
+		trial.Ambiguity = append(trial.Ambiguity, d.Ambiguity())
+		trial.Spread = append(trial.Spread, spread)
 	}
 	return trial, nil
 }
@@ -80,7 +82,7 @@ func (s Study) Trial(ctx context.Context, items base.Items, runs, index int) (tr
 func (s Study) sample(items base.Items) base.Items {
 	var sample base.Items
 	var drawn []int32
-	rows, _ := s.evidence(items)
+	rows, _ := s.independentRows(items)
 	r, left := random.New(s.Seed, "trial rows", 0), int(matrix.Sum(rows))
 	for item, copies := range rows {
 		for range int(copies) {

@@ -11,13 +11,13 @@ import (
 const Level = 0.01
 
 const (
-	// slight is added to an ambiguity, so that differences near 0 count for little in its logarithm.
-	slight = 0.1
+	// ambiguityOffset is added to an ambiguity, so that differences near 0 count for little in its logarithm.
+	ambiguityOffset = 0.1
 	// spreadWeight sets tightness against stability in a score.
 	spreadWeight = 4
 	// Clusters of a few items are tight and stable by chance, and two halves of anything are stable.
-	// So a score pays crowding · k / items and halving / k. These were set on labelled tumours.
-	crowding, halving = 6, 1.5
+	// So a score pays smallClusterPenalty · k / items and fewClustersPenalty / k. These were set on labelled tumours.
+	smallClusterPenalty, fewClustersPenalty = 6, 1.5
 	// leastP is as far as the fitted tail has been checked.
 	leastP = 0.001
 	// tailReferences is how many of the best references the tail is fitted to.
@@ -30,35 +30,35 @@ const (
 type Verdict struct {
 	Best   int       // a place in Ks
 	Rivals []int     // the places of those about as good
-	Scores []float64 // by k: how much less blurred the data is than the references, less the penalties
-	// PValues, by k, allow for having tried every k. They are unset without references.
+	Scores []float64 // by k: the references' mean loss − the data's − the penalties
+	// PValues, by k, are adjusted for having tried every k, by the maximum statistic (Westfall and Young 1993). They
+	// are unset without references.
 	PValues []float64
 }
 
-func logAmbiguity(ambiguity float64) float64 { return math.Log(ambiguity + slight) }
+func logAmbiguity(ambiguity float64) float64 { return math.Log(ambiguity + ambiguityOffset) }
 
 func (t Trial) logSpread(k int) float64 { return math.Log(t.Spread[k] + 1e-30) }
 
-// blur is low for clusters that are stable and tight.
-func (t Trial) blur(k int) float64 {
+// loss is log(ambiguity + ambiguityOffset) + spreadWeight·log(spread). It is low for stable and tight clusters.
+func (t Trial) loss(k int) float64 {
 	return logAmbiguity(t.Ambiguity[k]) + float64(spreadWeight*t.logSpread(k))
 }
 
-// leads returns how far each trial's clusters are ahead of the other trials', in
-// standard deviations: by stability and, as far as they are stable, by tightness.
-// Stability alone is too weak: references with few items or one long axis are stable too.
-func leads(trials []Trial, k int) []float64 {
+// zScores returns, for each trial, z(log ambiguity) + (1 − ambiguity)·z(log spread), where z is leaveOneOutZ.
+// Ambiguity alone has little power, since references with few items or one long axis are stable too.
+func zScores(trials []Trial, k int) []float64 {
 	// Floors on the deviations keep a trifle from counting where references hardly vary.
-	stabler := standings(trials, 0.1, func(t Trial) float64 { return logAmbiguity(t.Ambiguity[k]) })
-	tighter := standings(trials, 0.01, func(t Trial) float64 { return t.logSpread(k) })
+	stabler := leaveOneOutZ(trials, 0.1, func(t Trial) float64 { return logAmbiguity(t.Ambiguity[k]) })
+	tighter := leaveOneOutZ(trials, 0.01, func(t Trial) float64 { return t.logSpread(k) })
 	for i, trial := range trials {
 		stabler[i] += float64((1 - trial.Ambiguity[k]) * tighter[i])
 	}
 	return stabler
 }
 
-// standings returns by how many of the others' standard deviations each trial's measure is under their mean.
-func standings(trials []Trial, leastDeviation float64, measure func(Trial) float64) []float64 {
+// leaveOneOutZ returns, for each trial, (the others' mean − its own measure) / the others' standard deviation.
+func leaveOneOutZ(trials []Trial, leastDeviation float64, measure func(Trial) float64) []float64 {
 	values, under := make([]float64, len(trials)), make([]float64, len(trials))
 	for i, trial := range trials {
 		values[i] = measure(trial)
@@ -74,22 +74,22 @@ func standings(trials []Trial, leastDeviation float64, measure func(Trial) float
 // trial is the data's, and there is at least one more.
 func Judge(trials []Trial, ks []int, items int) Verdict {
 	v := Verdict{Scores: make([]float64, len(ks)), PValues: make([]float64, len(ks))}
-	// Without clusters, each trial's best lead at any k is a draw from one distribution.
+	// Without clusters, each trial's best z-score at any k is a draw from one distribution.
 	own, bests := make([]float64, len(ks)), slices.Repeat([]float64{math.Inf(-1)}, len(trials))
 	for k, clusters := range ks {
-		v.Scores[k] = -float64(crowding*clusters)/float64(items) - halving/float64(clusters)
-		all := leads(trials, k)
-		for i, lead := range all {
-			bests[i] = max(bests[i], lead)
+		v.Scores[k] = -float64(smallClusterPenalty*clusters)/float64(items) - fewClustersPenalty/float64(clusters)
+		all := zScores(trials, k)
+		for i, z := range all {
+			bests[i] = max(bests[i], z)
 		}
 		own[k] = all[0]
 		for _, reference := range trials[1:] {
-			v.Scores[k] += (reference.blur(k) - trials[0].blur(k)) / float64(len(trials)-1)
+			v.Scores[k] += (reference.loss(k) - trials[0].loss(k)) / float64(len(trials)-1)
 		}
 	}
 	references := slices.Sorted(slices.Values(bests[1:]))
-	for k, lead := range own {
-		v.PValues[k] = max(pValue(lead, references), leastP)
+	for k, z := range own {
+		v.PValues[k] = max(pValue(z, references), leastP)
 	}
 	v.Best, v.Rivals = highest(v.Scores)
 	return v
@@ -140,12 +140,12 @@ func highest(values []float64) (best int, rivals []int) {
 	return best, rivals
 }
 
-// pValue is the share of trials, this one included, whose lead is at least as
+// pValue is the share of trials, this one included, whose z-score is at least as
 // large. Past the best reference it follows an exponential tail, fitted to the m
 // best and widened for the fit's own error: (m+1)/(n+1) · (1 + x/Σxᵢ)^−m.
-func pValue(lead float64, ascending []float64) float64 {
+func pValue(z float64, ascending []float64) float64 {
 	n := len(ascending)
-	below, _ := slices.BinarySearch(ascending, lead)
+	below, _ := slices.BinarySearch(ascending, z)
 	counted := float64(n-below+1) / float64(n+1)
 	if below < n {
 		return counted
@@ -155,7 +155,7 @@ func pValue(lead float64, ascending []float64) float64 {
 	excess := max(matrix.Sum(ascending[n-m:])-float64(float64(m)*threshold), 0.05)
 	tail := float64(m+1) / float64(n+1)
 	for range m {
-		tail /= 1 + (lead-threshold)/excess
+		tail /= 1 + (z-threshold)/excess
 	}
 	return min(counted, tail)
 }

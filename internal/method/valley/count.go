@@ -12,7 +12,7 @@ type counter struct {
 	bins  [radii + 1]float32
 }
 
-func (l *Density) newCounter() counter { return counter{first: l.first, open: radii} }
+func (d *Density) newCounter() counter { return counter{first: d.first, open: radii} }
 
 // add takes a point at a squared distance, which rounding may have made negative.
 func (c *counter) add(distance float32) {

@@ -1,6 +1,6 @@
-// Package valley measures the evidence that two groups of points are parted by a
-// stretch of lower density. A Gaussian, a box and any other log-concave cloud has
-// no such stretch, so the evidence tells clusters from mere slices.
+// Package valley measures the evidence that two groups of points are parted by lower density. A Gaussian, a box or any
+// other log-concave distribution has no such valley, so the evidence tells clusters from slices of one cluster. There
+// are three tests: Saddle, Dip and Isolation. Each compares two counts by poissonRatio.
 package valley
 
 import (
@@ -14,16 +14,16 @@ import (
 // Density is the density around some points, estimated at the centres of small
 // pieces and between neighbouring ones. It is for one goroutine at a time.
 type Density struct {
-	points  matrix.Dense[float32]
-	pieces  numbering.Members
-	masses  []float32
-	centres matrix.Dense[float32]
-	first   int // the smallest radius, as bits
-	heights []counts
-	links   []link
-	saddles []counts      // at the links' midpoints
-	passes  [radii]passes // each made when first needed
-	margins [2][]float32  // room for Dip
+	points    matrix.Dense[float32]
+	pieces    numbering.Members
+	masses    []float32
+	centres   matrix.Dense[float32]
+	first     int // the smallest radius, as bits
+	densities []counts
+	links     []link
+	saddles   []counts              // at the links' midpoints
+	trees     [radii]bottleneckTree // each made when first needed
+	margins   [2][]float32          // room for Dip
 
 	neighbours []neighbours // by point
 	sides      []side       // by point; all outside between calls
@@ -31,35 +31,36 @@ type Density struct {
 
 // NewDensity takes points in at least two pieces, none empty. Each point is one observation, and may be in no piece.
 func NewDensity(ctx context.Context, points matrix.Dense[float32], pieces numbering.Members) (*Density, error) {
-	l := &Density{points: points, pieces: pieces}
-	l.findCentres()
-	links, spacing, err := linkCentres(ctx, l.centres)
+	d := &Density{points: points, pieces: pieces}
+	d.findCentres()
+	links, spacing, err := linkCentres(ctx, d.centres)
 	if err != nil {
 		return nil, err
 	}
 	// Smaller balls than the pieces' spacing would see the holes of a lattice.
-	l.first = min(max(0, int(math.Float32bits(spacing)>>radiusBits)-2), int(math.Float32bits(math.MaxFloat32)>>radiusBits)-radii)
-	l.links = links
-	heights, err := l.measureHeights(ctx)
+	step := func(square float32) int { return int(math.Float32bits(square) >> radiusBits) }
+	d.first = min(max(0, step(spacing)-2), step(math.MaxFloat32)-radii)
+	d.links = links
+	densities, err := d.countInBalls(ctx)
 	if err != nil {
 		return nil, err
 	}
-	l.heights, l.saddles = heights[:l.centres.Rows], heights[l.centres.Rows:]
-	return l, l.findNeighbours(ctx)
+	d.densities, d.saddles = densities[:d.centres.Rows], densities[d.centres.Rows:]
+	return d, d.findNeighbours(ctx)
 }
 
-func (l *Density) findCentres() {
-	l.centres, l.masses = matrix.New[float32](l.pieces.Len(), l.points.Cols), make([]float32, l.pieces.Len())
-	for p := range l.masses {
-		l.masses[p] = float32(len(l.pieces.Of(p)))
-		meanOf(l.centres.Row(p), l.points, l.pieces.Of(p))
+func (d *Density) findCentres() {
+	d.centres, d.masses = matrix.New[float32](d.pieces.Len(), d.points.Cols), make([]float32, d.pieces.Len())
+	for p := range d.masses {
+		d.masses[p] = float32(len(d.pieces.Of(p)))
+		meanOf(d.centres.Row(p), d.points, d.pieces.Of(p))
 	}
 }
 
 // rowsOf returns the points of some pieces.
-func (l *Density) rowsOf(pieces []int32) (rows []int32) {
+func (d *Density) rowsOf(pieces []int32) (rows []int32) {
 	for _, piece := range pieces {
-		rows = append(rows, l.pieces.Of(int(piece))...)
+		rows = append(rows, d.pieces.Of(int(piece))...)
 	}
 	return rows
 }

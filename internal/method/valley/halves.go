@@ -7,7 +7,7 @@ import (
 
 // farHalf returns those of two or more points that lie beyond a plane through their middle, across
 // about their longest axis. The plane comes from a sample, by a few steps of 2-means with equal halves.
-func (l *Density) farHalf(rows []int32) (far []int32) {
+func (d *Density) farHalf(rows []int32) (far []int32) {
 	type placed struct {
 		row      int32
 		position float64
@@ -16,17 +16,17 @@ func (l *Density) farHalf(rows []int32) (far []int32) {
 	for i := range sample {
 		sample[i] = rows[i*len(rows)/len(sample)]
 	}
-	start, axis := make([]float32, l.points.Cols), make([]float32, l.points.Cols)
+	start, axis := make([]float32, d.points.Cols), make([]float32, d.points.Cols)
 	position := func(row int32) (sum float64) {
-		for j, x := range l.points.Row(int(row))[:len(axis)] {
+		for j, x := range d.points.Row(int(row))[:len(axis)] {
 			sum += float64(float64(x) * float64(axis[j]))
 		}
 		return sum
 	}
 	half, order := len(sample)/2, make([]placed, len(sample))
 	for range halvingSteps {
-		meanOf(start, l.points, sample[:half])
-		meanOf(axis, l.points, sample[half:])
+		meanOf(start, d.points, sample[:half])
+		meanOf(axis, d.points, sample[half:])
 		for j, x := range start {
 			axis[j] -= x
 		}

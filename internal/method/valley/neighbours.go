@@ -14,33 +14,33 @@ import (
 // neighbours is a point's nearest others, nearest first. A short list ends in -1.
 type neighbours struct {
 	points [mostNeighbours]int32
-	// tiedAt is the least k at which each is among the point's k nearest and the point among its, or 0.
-	tiedAt [mostNeighbours]uint8
+	// mutualAt is the least k at which each is among the point's k nearest and the point among its, or 0.
+	mutualAt [mostNeighbours]uint8
 }
 
-func (l *Density) findNeighbours(ctx context.Context) error {
+func (d *Density) findNeighbours(ctx context.Context) error {
 	const pointsAtOnce = 128
-	centres, pieces := kernel.NewTiles(l.centres), make([]kernel.Tiles, l.pieces.Len())
+	centres, pieces := kernel.NewTiles(d.centres), make([]kernel.Tiles, d.pieces.Len())
 	for piece := range pieces {
-		pieces[piece].Gather(l.points, l.pieces.Of(piece))
+		pieces[piece].Gather(d.points, d.pieces.Of(piece))
 	}
-	l.neighbours, l.sides = make([]neighbours, l.points.Rows), make([]side, l.points.Rows)
+	d.neighbours, d.sides = make([]neighbours, d.points.Rows), make([]side, d.points.Rows)
 	all := matrix.Count(len(pieces))
 	err := parallel.With(ctx, len(pieces), func() func(int) error {
-		s := search{Density: l, tiles: pieces}
+		s := search{Density: d, tiles: pieces}
 		return func(piece int) error {
 			near := neighbour.Shortlist(neighbour.Shortlists(1, min(vicinity, len(pieces)-1)).Data)
-			near.Offer(all, s.distances(l.centres, all[piece:piece+1], centres).Data, int32(piece))
+			near.Offer(all, s.distances(d.centres, all[piece:piece+1], centres).Data, int32(piece))
 			s.near = near.Names(s.near[:0])
-			s.nearCentres.Gather(l.centres, s.near)
-			for rows := range slices.Chunk(l.pieces.Of(piece), pointsAtOnce) {
+			s.nearCentres.Gather(d.centres, s.near)
+			for rows := range slices.Chunk(d.pieces.Of(piece), pointsAtOnce) {
 				s.run(piece, rows)
 			}
 			return nil
 		}
 	})
 	if err == nil {
-		l.tie()
+		d.markMutual()
 	}
 	return err
 }
@@ -94,16 +94,16 @@ func (s *search) run(piece int, rows []int32) {
 	}
 }
 
-func (l *Density) tie() {
-	for _, row := range l.pieces.Items {
-		own := &l.neighbours[row]
+func (d *Density) markMutual() {
+	for _, row := range d.pieces.Items {
+		own := &d.neighbours[row]
 		for rank, other := range own.points {
 			if other <= row {
 				continue
 			}
-			if back := slices.Index(l.neighbours[other].points[:], row); back >= 0 {
-				own.tiedAt[rank] = uint8(max(rank, back) + 1)
-				l.neighbours[other].tiedAt[back] = own.tiedAt[rank]
+			if back := slices.Index(d.neighbours[other].points[:], row); back >= 0 {
+				own.mutualAt[rank] = uint8(max(rank, back) + 1)
+				d.neighbours[other].mutualAt[back] = own.mutualAt[rank]
 			}
 		}
 	}

@@ -7,17 +7,16 @@ type Region struct {
 	mass float32
 	// ranked holds the pieces for each radius, highest first, one radius after another.
 	ranked []int32
-	// peaks is the height that the highest quarter of the mass reaches, since the very
-	// top is mostly luck.
+	// peaks is the density that the densest quarter of the points reaches. The maximum itself is too noisy.
 	peaks counts
 	// These are found when first needed.
-	body *body
-	ties *ties
+	projection *projection
+	edgeCounts *edgeCounts
 }
 
 // Region returns the region of one piece.
-func (l *Density) Region(piece int) *Region {
-	r := &Region{mass: l.masses[piece], ranked: make([]int32, radii), peaks: l.heights[piece]}
+func (d *Density) Region(piece int) *Region {
+	r := &Region{mass: d.masses[piece], ranked: make([]int32, radii), peaks: d.densities[piece]}
 	for i := range r.ranked {
 		r.ranked[i] = int32(piece)
 	}
@@ -33,57 +32,60 @@ func (r *Region) pieces(radius int) []int32 {
 }
 
 // Join returns the union of two regions that share no piece.
-func (l *Density) Join(a, b *Region) *Region {
+func (d *Density) Join(a, b *Region) *Region {
 	size := (len(a.ranked) + len(b.ranked)) / radii
 	r := &Region{mass: a.mass + b.mass, ranked: make([]int32, 0, size*radii)}
 	for radius := range radii {
 		var above float32
 		for x, y := a.pieces(radius), b.pieces(radius); len(x)+len(y) > 0; x = x[1:] {
-			if len(x) == 0 || (len(y) > 0 && l.heights[y[0]][radius] > l.heights[x[0]][radius]) {
+			if len(x) == 0 || (len(y) > 0 && d.densities[y[0]][radius] > d.densities[x[0]][radius]) {
 				x, y = y, x
 			}
-			if r.ranked = append(r.ranked, x[0]); above < r.mass/4 {
-				r.peaks[radius], above = l.heights[x[0]][radius], above+l.masses[x[0]]
+			r.ranked = append(r.ranked, x[0])
+			if above < r.mass/4 {
+				r.peaks[radius] = d.densities[x[0]][radius]
+				above += d.masses[x[0]]
 			}
 		}
 	}
 	return r
 }
 
-// Saddle is the evidence that every route from the top of one region to the top of
-// the other sinks below both peaks: the most, over the radii, of what their counts
-// give. It follows shapes of any kind, but fades as the dimensions grow.
-func (l *Density) Saddle(a, b *Region) (evidence float64) {
+// Saddle is the evidence that every path between the densest pieces of two regions passes through lower density. It is
+// the maximum, over the radii, of poissonRatio(the lower peak's count, the count at the saddle). It suits any shape,
+// but loses power as the dimensions grow.
+func (d *Density) Saddle(a, b *Region) (evidence float64) {
 	for radius := range radii {
 		peak := min(a.peaks[radius], b.peaks[radius], a.mass, b.mass)
 		if peak > 1 {
-			evidence = max(evidence, deficit(float64(peak), float64(l.pass(radius, a.pieces(radius)[0], b.pieces(radius)[0]))))
+			evidence = max(evidence, poissonRatio(float64(peak), float64(d.saddleCount(radius, a.pieces(radius)[0], b.pieces(radius)[0]))))
 		}
-		if peak > fullBall || peak == min(a.mass, b.mass) { // larger ones reach into other clusters, and measure their layout
+		if peak > maxPeakCount || peak == min(a.mass, b.mass) { // larger ones reach into other clusters, and measure their layout
 			break
 		}
 	}
 	return evidence
 }
 
-func (l *Density) pass(radius int, a, b int32) float32 {
-	if l.passes[radius].parents == nil {
-		l.passes[radius] = newPasses(l.links, l.heights, l.saddles, radius)
+func (d *Density) saddleCount(radius int, a, b int32) float32 {
+	if d.trees[radius].parents == nil {
+		d.trees[radius] = newBottleneckTree(d.links, d.densities, d.saddles, radius)
 	}
-	return l.passes[radius].between(a, b)
+	return d.trees[radius].between(a, b)
 }
 
-// deficit is the log-likelihood ratio against the claim that the Poisson count
-// low has a mean of at least nine tenths that of high. One of high is not counted:
-// the place was chosen for having a point.
-func deficit(high, low float64) float64 {
-	if high--; low >= shallow*high {
+// poissonRatio is the log-likelihood ratio of two Poisson counts against the null hypothesis that low's mean is at
+// least nullRatio times high's: Σ observed·log(observed/expected), or 0 if the counts agree with it. High is first
+// reduced by 1, as its place was chosen for having a point.
+func poissonRatio(high, low float64) float64 {
+	high--
+	if low >= nullRatio*high {
 		return 0
 	}
-	expected := (high + low) / (1 + shallow) // of high, under the claim
+	expected := (high + low) / (1 + nullRatio) // of high, under the null hypothesis
 	ratio := float64(high * math.Log(high/expected))
 	if low > 0 {
-		ratio += float64(low * math.Log(low/(shallow*expected)))
+		ratio += float64(low * math.Log(low/(nullRatio*expected)))
 	}
 	return ratio
 }

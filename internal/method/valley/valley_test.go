@@ -74,9 +74,9 @@ func TestPassesAreTheHighestRoutes(t *testing.T) {
 		var best [n][n]float32
 		for b := int32(1); b < n; b++ {
 			for range 2 {
-				a, height := r.Int32N(b), float32(r.IntN(8))
-				links, midpoints = append(links, link{a, b}), append(midpoints, counts{height})
-				best[a][b] = max(best[a][b], height)
+				a, density := r.Int32N(b), float32(r.IntN(8))
+				links, midpoints = append(links, link{a, b}), append(midpoints, counts{density})
+				best[a][b] = max(best[a][b], density)
 				best[b][a] = best[a][b]
 			}
 		}
@@ -85,7 +85,7 @@ func TestPassesAreTheHighestRoutes(t *testing.T) {
 				best[cell/n][cell%n] = max(best[cell/n][cell%n], min(best[cell/n][via], best[via][cell%n]))
 			}
 		}
-		p := newPasses(links, centres, midpoints, 0)
+		p := newBottleneckTree(links, centres, midpoints, 0)
 		for cell := range int32(n * n) {
 			if a, b := cell/n, cell%n; a != b && p.between(a, b) != best[a][b] {
 				t.Fatalf("between %d and %d: %g, want %g", a, b, p.between(a, b), best[a][b])
@@ -120,8 +120,8 @@ func TestHeightsAreThePlainCounts(t *testing.T) {
 			t.Fatalf("%v: got %v, want %v", between, got, want)
 		}
 	}
-	for piece, height := range l.heights {
-		check(height, link{int32(piece), int32(piece)})
+	for piece, density := range l.densities {
+		check(density, link{int32(piece), int32(piece)})
 	}
 	for i, saddle := range l.saddles {
 		check(saddle, l.links[i])

@@ -10,11 +10,11 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// standingApart marks the branches under the floor that are clusters all the
-// same: s ≥ 20 items, with fewer than s/2 others within three median radii.
-func standingApart(tree hierarchy.Tree, points matrix.Dense[float32], weights []float64, floor float64) []bool {
-	const fewest = 20
-	apart, totals, unit := make([]bool, tree.Root()+1), nodeWeights(tree, weights), slices.Min(weights)
+// isolatedBranches marks the branches under the size floor that still count as clusters. Such a branch has s ≥ 20
+// items, and fewer than s/2 other items lie within three median radii of its centre.
+func isolatedBranches(tree hierarchy.Tree, points matrix.Dense[float32], weights []float64, floor float64) []bool {
+	const minItems = 20
+	isolated, totals, unit := make([]bool, tree.Root()+1), nodeWeights(tree, weights), slices.Min(weights)
 	order, starts, parents := tree.Order(), tree.Starts(), make([]int, tree.Root()+1)
 	for i, merge := range tree {
 		parents[merge.Left], parents[merge.Right] = tree.Leaves()+i, tree.Leaves()+i
@@ -25,7 +25,7 @@ func standingApart(tree hierarchy.Tree, points matrix.Dense[float32], weights []
 		if merge := node - tree.Leaves(); merge >= 0 {
 			measured[node] = max(measured[tree[merge].Left], measured[tree[merge].Right])
 		}
-		if totals[node] >= floor || totals[node] < max(fewest*unit, 1.5*measured[node]) {
+		if totals[node] >= floor || totals[node] < max(minItems*unit, 1.5*measured[node]) {
 			continue
 		}
 		// Only a branch that is held far tighter than one twice its size is worth measuring.
@@ -39,13 +39,13 @@ func standingApart(tree hierarchy.Tree, points matrix.Dense[float32], weights []
 		members := order[starts[node]:][:tree.Size(node)]
 		centre := means(points.Select(members), matrix.Pick(weights, members), make([]int32, len(members)), 1)
 		kernel.SquaredDistances(distances, matrix.Convert[float32](centre), tiles())
-		apart[node], measured[node] = outsidersNear(distances.Data, weights, members) < totals[node]/2, totals[node]
+		isolated[node], measured[node] = outsidersNear(distances.Data, weights, members) < totals[node]/2, totals[node]
 	}
-	return apart
+	return isolated
 }
 
 // outsidersNear returns the weight of the other items within three of the members'
-// median radii, given all squared distances from their centre, which it spoils.
+// median radii, given all squared distances from their centre, which it overwrites.
 func outsidersNear(distances []float32, weights []float64, members []int32) (near float64) {
 	own := matrix.Pick(distances, members)
 	slices.Sort(own)

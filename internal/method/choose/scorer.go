@@ -13,16 +13,16 @@ import (
 	"github.com/concord/concord/internal/num/score"
 )
 
-// judge measures clusterings on the probes.
-type judge struct {
+// scorer measures clusterings on the probes, a subsample of the items.
+type scorer struct {
 	probes      []int32
 	distances   matrix.Dense[float32]
 	communities [][]int32
 }
 
-func newJudge(all *Partitions) *judge {
+func newScorer(all *Partitions) *scorer {
 	n := all.Probes.Rows
-	j := &judge{probes: all.Rows[:n], distances: matrix.New[float32](n, n)}
+	j := &scorer{probes: all.Rows[:n], distances: matrix.New[float32](n, n)}
 	kernel.SquaredDistances(j.distances, all.Probes, kernel.NewTiles(all.Probes))
 	for cell, square := range j.distances.Data {
 		j.distances.Data[cell] = matrix.Sqrt32(square)
@@ -30,8 +30,8 @@ func newJudge(all *Partitions) *judge {
 	return j.by(all)
 }
 
-// by returns a judge of the same probes that asks other partitions.
-func (j judge) by(all *Partitions) *judge {
+// by returns a scorer of the same probes that asks other partitions.
+func (j scorer) by(all *Partitions) *scorer {
 	j.communities = nil
 	for _, p := range all.All {
 		if p.Community {
@@ -46,14 +46,14 @@ func (j judge) by(all *Partitions) *judge {
 }
 
 // fit compares clusterings of the items that have the same k: it is their silhouette times their support.
-func (j *judge) fit(labels []int32, k int) float64 {
+func (j *scorer) fit(labels []int32, k int) float64 {
 	labels = matrix.Pick(labels, j.probes)
 	return max(silhouette(j.sums(labels, k), matrix.Count(k), labels, k), leastEvidence) * j.support(labels)
 }
 
 // rank scores the cuts of a tree, best first. Above 20 clusters it tries steps of a tenth.
 // It always tries the number of groups whose borders the tree was given.
-func (j *judge) rank(ctx context.Context, t consensusTree, groups int) ([]Level, error) {
+func (j *scorer) rank(ctx context.Context, t consensusTree, groups int) ([]Level, error) {
 	var levels []Level
 	for k, next := 2, 2; k <= t.leaves; k++ {
 		if k == next || k == groups {
@@ -68,7 +68,7 @@ func (j *judge) rank(ctx context.Context, t consensusTree, groups int) ([]Level,
 		labels := matrix.Pick(l.Of, leafOf)
 		l.Silhouette, l.Support = silhouette(sums, l.Of, labels, l.K), j.support(labels)
 		// Both favour very few clusters, which the last factor offsets.
-		l.Score = max(l.Silhouette, leastEvidence) * l.Support * l.Support * math.Exp2(-concentration(labels))
+		l.Score = max(l.Silhouette, leastEvidence) * l.Support * l.Support * math.Exp2(-simpsonIndex(labels))
 		if l.K == groups {
 			l.Score *= valleyFavour
 		}
@@ -80,8 +80,8 @@ func (j *judge) rank(ctx context.Context, t consensusTree, groups int) ([]Level,
 	return levels, nil
 }
 
-// concentration is the chance that two items drawn at random share a cluster: 1/k for k equal ones.
-func concentration(labels []int32) (chance float64) {
+// simpsonIndex is Σ share², the chance that two random items are in one cluster. It is 1/k for k equal clusters.
+func simpsonIndex(labels []int32) (chance float64) {
 	for _, size := range numbering.Count(labels, 0).Sizes {
 		share := float64(size) / float64(len(labels))
 		chance += float64(share * share)
@@ -90,7 +90,7 @@ func concentration(labels []int32) (chance float64) {
 }
 
 // support returns a Level's Support, given the probes' labels.
-func (j *judge) support(labels []int32) float64 {
+func (j *scorer) support(labels []int32) float64 {
 	if len(j.communities) == 0 {
 		return leastEvidence
 	}
@@ -104,7 +104,7 @@ func (j *judge) support(labels []int32) float64 {
 }
 
 // sums returns each probe's summed distances to the probes of each leaf.
-func (j *judge) sums(leafOf []int32, leaves int) matrix.Dense[float32] {
+func (j *scorer) sums(leafOf []int32, leaves int) matrix.Dense[float32] {
 	sums := matrix.New[float32](len(leafOf), leaves)
 	for i := range leafOf {
 		row := sums.Row(i)

@@ -9,9 +9,9 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// observed returns the item of each independent observation. Copies are such only where rows can be equal by
+// observations returns the item of each independent observation. Copies are such only where rows can be equal by
 // chance, as ratings can; elsewhere, copies and weights say nothing of the density. Every item is there at least once.
-func observed(p consensus.Problem) []int32 {
+func observations(p consensus.Problem) []int32 {
 	if !reference.Crowded(p.Points) {
 		return matrix.Count(p.Items())
 	}

@@ -34,12 +34,12 @@ func TestNeighboursAreTheNearestInTheNearestPieces(t *testing.T) {
 		})
 		slices.SortFunc(others, func(a, b int32) int { return cmp.Compare(distance(a), distance(b)) })
 		for rank, other := range l.neighbours[row].points {
-			tiedAt := 0
+			mutualAt := 0
 			if back := slices.Index(l.neighbours[other].points[:], row); back >= 0 {
-				tiedAt = max(rank, back) + 1
+				mutualAt = max(rank, back) + 1
 			}
-			if got := l.neighbours[row].tiedAt[rank]; distance(other) != distance(others[rank]) || int(got) != tiedAt {
-				t.Fatalf("neighbour %d of %d: %d, tied at %d; want %d, tied at %d", rank, row, other, got, others[rank], tiedAt)
+			if got := l.neighbours[row].mutualAt[rank]; distance(other) != distance(others[rank]) || int(got) != mutualAt {
+				t.Fatalf("neighbour %d of %d: %d, mutual at %d; want %d, mutual at %d", rank, row, other, got, others[rank], mutualAt)
 			}
 		}
 	}

@@ -16,28 +16,28 @@ type midpoint struct {
 	counter
 }
 
-// measureHeights counts the points around each centre, and then around the midpoint of each link.
-func (l *Density) measureHeights(ctx context.Context) ([]counts, error) {
+// countInBalls counts the points around each centre, and then around the midpoint of each link.
+func (d *Density) countInBalls(ctx context.Context) ([]counts, error) {
 	const blockPoints, centresAtOnce, placesAtOnce = 16 * kernel.Lanes, 128, 1024
-	places := make([]midpoint, 0, l.centres.Rows+len(l.links))
-	for piece := range int32(l.centres.Rows) {
-		places = append(places, midpoint{link{piece, piece}, 0, l.newCounter()})
+	places := make([]midpoint, 0, d.centres.Rows+len(d.links))
+	for piece := range int32(d.centres.Rows) {
+		places = append(places, midpoint{link{piece, piece}, 0, d.newCounter()})
 	}
-	for _, k := range l.links {
-		places = append(places, midpoint{k, float32(matrix.SquaredDistance(l.centres.Row(int(k.a)), l.centres.Row(int(k.b))) / 4), l.newCounter()})
+	for _, k := range d.links {
+		places = append(places, midpoint{k, float32(matrix.SquaredDistance(d.centres.Row(int(k.a)), d.centres.Row(int(k.b))) / 4), d.newCounter()})
 	}
 	// Blocks are whole tiles. The last is filled up with copies, which are not counted.
-	size := min(blockPoints, (l.points.Rows+kernel.Lanes-1)/kernel.Lanes*kernel.Lanes)
-	distances, negated := matrix.New[float32](l.centres.Rows, size), matrix.New[float32](l.centres.Rows, size)
-	rows, heights := make([]int32, size), make([]counts, len(places))
+	size := min(blockPoints, (d.points.Rows+kernel.Lanes-1)/kernel.Lanes*kernel.Lanes)
+	distances, negated := matrix.New[float32](d.centres.Rows, size), matrix.New[float32](d.centres.Rows, size)
+	rows, densities := make([]int32, size), make([]counts, len(places))
 	var tiles kernel.Tiles
-	for first := 0; first < l.points.Rows; first += size {
+	for first := 0; first < d.points.Rows; first += size {
 		for i := range rows {
-			rows[i] = int32(min(first+i, l.points.Rows-1))
+			rows[i] = int32(min(first+i, d.points.Rows-1))
 		}
-		tiles.Gather(l.points, rows)
-		err := parallel.Spans(ctx, l.centres.Rows, centresAtOnce, func(lo, hi int) {
-			kernel.SquaredDistances(distances.Span(lo, hi), l.centres.Span(lo, hi), &tiles)
+		tiles.Gather(d.points, rows)
+		err := parallel.Spans(ctx, d.centres.Rows, centresAtOnce, func(lo, hi int) {
+			kernel.SquaredDistances(distances.Span(lo, hi), d.centres.Span(lo, hi), &tiles)
 			opposite := negated.Span(lo, hi).Data
 			for i, distance := range distances.Span(lo, hi).Data[:len(opposite)] {
 				opposite[i] = -distance
@@ -55,16 +55,16 @@ func (l *Density) measureHeights(ctx context.Context) ([]counts, error) {
 					continue
 				}
 				for _, point := range near {
-					if first+int(point) < l.points.Rows {
+					if first+int(point) < d.points.Rows {
 						p.add((toA[point]-lessB[point])/2 - p.quarter)
 					}
 				}
-				heights[i] = p.total()
+				densities[i] = p.total()
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return heights, nil
+	return densities, nil
 }

@@ -15,30 +15,31 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// Lumpiness is how much lumpier a sample of the data is than one-peaked references of its shape.
-type Lumpiness struct {
-	// Lead is the mean, over the measures, of (the data's − the references' mean) / their deviation.
-	Lead float64
+// Clusterability is how much better a sample of the data clusters than unimodal references of its shape.
+type Clusterability struct {
+	// Z is the mean, over the clusterIndices, of (the data's − the references' mean) / their standard deviation.
+	Z float64
 }
 
-// newLumpiness takes the mean of several trials if the first is close to the level, so that the seed seldom decides.
-func newLumpiness(ctx context.Context, p consensus.Problem, nulls int) (*Lumpiness, error) {
+// newClusterability takes the mean of several trials if the first is near the critical value, so that the seed seldom
+// decides.
+func newClusterability(ctx context.Context, p consensus.Problem, nulls int) (*Clusterability, error) {
 	if p.Items() < fewestPartitioned {
-		return &Lumpiness{}, nil
+		return &Clusterability{}, nil
 	}
-	var leads []float64
-	for len(leads) == 0 || len(leads) < closeTrials && leads[0] > closeFrom && leads[0] < closeTo {
-		lead, err := leadOver(ctx, p, nulls, random.New(p.Seed, "references", len(leads)))
+	var zs []float64
+	for len(zs) == 0 || len(zs) < closeTrials && zs[0] > closeFrom && zs[0] < closeTo {
+		z, err := zScore(ctx, p, nulls, random.New(p.Seed, "references", len(zs)))
 		if err != nil {
 			return nil, err
 		}
-		leads = append(leads, lead)
+		zs = append(zs, z)
 	}
-	return &Lumpiness{matrix.Sum(leads) / float64(len(leads))}, nil
+	return &Clusterability{matrix.Sum(zs) / float64(len(zs))}, nil
 }
 
-// leadOver returns the lead of one sample over so many references.
-func leadOver(ctx context.Context, p consensus.Problem, nulls int, r *rand.Rand) (lead float64, err error) {
+// zScore returns the z-score of one sample over so many references.
+func zScore(ctx context.Context, p consensus.Problem, nulls int, r *rand.Rand) (z float64, err error) {
 	sample, err := testSample(ctx, p, r)
 	if err != nil {
 		return 0, err
@@ -56,7 +57,7 @@ func leadOver(ctx context.Context, p consensus.Problem, nulls int, r *rand.Rand)
 				return err
 			}
 		}
-		measures[i], err = measureLumps(ctx, points, r)
+		measures[i], err = clusterIndices(ctx, points, r)
 		return err
 	})
 	if err != nil {
@@ -70,31 +71,32 @@ func leadOver(ctx context.Context, p consensus.Problem, nulls int, r *rand.Rand)
 		mean, deviation := matrix.MeanAndDeviation(others)
 		misfit := math.Hypot(leastMisfit, misfitShare*mean)
 		ahead := (own - mean) / math.Hypot(deviation, misfit)
-		lead += min(max(ahead, -mostLead), mostLead) / float64(len(measures[0]))
+		z += min(max(ahead, -maxZ), maxZ) / float64(len(measures[0]))
 	}
-	return lead, nil
+	return z, nil
 }
 
 // testSample draws observations. If they have too many features for a copula, it keeps their leading components.
 func testSample(ctx context.Context, p consensus.Problem, r *rand.Rand) (matrix.Dense[float32], error) {
-	rows := observed(p)
-	rows = matrix.Pick(rows, spreadSample(len(rows), min(len(rows), testedItems), r))
+	rows := observations(p)
+	rows = matrix.Pick(rows, stratifiedSample(len(rows), min(len(rows), testedItems), r))
 	sample := p.Points.Select(rows)
 	columns := min(testedColumns, sample.Rows/3)
 	if sample.Cols <= columns {
 		return sample, nil
 	}
 	if reference.Coarse(sample) { // components would lose the discreteness
-		return sample.SelectColumns(spreadSample(sample.Cols, columns, r)), nil
+		return sample.SelectColumns(stratifiedSample(sample.Cols, columns, r)), nil
 	}
 	s, err := newSpace(ctx, sample, min(manyComponents, sample.Rows/2), r)
 	return s.components, err
 }
 
-// measureLumps returns measures that are higher for points in clusters: how much of the variance K-means explains, with
-// 2 clusters of the points and with 4 and 8 of their directions, and the modularity of their neighbours, which counts
-// twice. Each is −log(what is left + a little), so that differences between near-perfect fits count for little.
-func measureLumps(ctx context.Context, points matrix.Dense[float32], r *rand.Rand) (measures []float64, err error) {
+// clusterIndices returns indices that are higher for points in clusters. Three are −log(u + 0.05), where u is the
+// share of variance that K-means leaves with 2 clusters of the points, and with 4 and 8 of their directions. The other
+// is −log(1.02 − modularity) of the shared-neighbour graph, and counts twice. The offsets keep near-perfect fits from
+// dominating.
+func clusterIndices(ctx context.Context, points matrix.Dense[float32], r *rand.Rand) (measures []float64, err error) {
 	points = reference.Dither(points, r)
 	s, err := newSpace(ctx, matrix.Convert[float32](points), fewComponents, r)
 	if err != nil {

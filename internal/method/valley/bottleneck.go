@@ -41,7 +41,8 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 		for _, p := range near {
 			join(at, p)
 		}
-		if gaps[at] = row.Data[near[0]]; next >= 0 {
+		gaps[at] = row.Data[near[0]]
+		if next >= 0 {
 			join(next, from[next])
 		}
 	}
@@ -50,25 +51,25 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 	return slices.Compact(links), gaps[n/10], nil
 }
 
-// passes knows, for one radius, the highest route between any two pieces. It is
-// the forest of Kruskal's algorithm, taking links from the highest down.
-type passes struct {
-	parents []int32
-	heights []float32 // of the link that gave a piece its parent; -1 for the root
+// bottleneckTree gives, for one radius, the bottleneck (maximin) path between any two pieces. It is the union-find
+// forest of Kruskal's algorithm for the maximum spanning tree, without path compression.
+type bottleneckTree struct {
+	parents   []int32
+	densities []float32 // of the link that gave a piece its parent; -1 for the root
 }
 
-// newPasses takes a link to be as high as the lowest of its ends and its midpoint.
-func newPasses(links []link, centres, midpoints []counts, radius int) passes {
-	order := make([]uint64, len(links)) // height's bits, then index
+// newBottleneckTree takes a link's density to be the lowest at its ends and its midpoint.
+func newBottleneckTree(links []link, centres, midpoints []counts, radius int) bottleneckTree {
+	order := make([]uint64, len(links)) // density's bits, then index
 	for i, l := range links {
-		height := min(centres[l.a][radius], centres[l.b][radius], midpoints[i][radius])
-		order[i] = uint64(math.Float32bits(height))<<32 | uint64(i)
+		density := min(centres[l.a][radius], centres[l.b][radius], midpoints[i][radius])
+		order[i] = uint64(math.Float32bits(density))<<32 | uint64(i)
 	}
 	slices.Sort(order)
-	p := passes{make([]int32, len(centres)), slices.Repeat([]float32{-1}, len(centres))}
+	p := bottleneckTree{make([]int32, len(centres)), slices.Repeat([]float32{-1}, len(centres))}
 	sizes := slices.Repeat([]int{1}, len(centres))
 	root := func(piece int32) int32 {
-		for p.heights[piece] >= 0 {
+		for p.densities[piece] >= 0 {
 			piece = p.parents[piece]
 		}
 		return piece
@@ -81,20 +82,20 @@ func newPasses(links []link, centres, midpoints []counts, radius int) passes {
 		if sizes[a] < sizes[b] {
 			a, b = b, a
 		}
-		p.parents[b], p.heights[b] = a, math.Float32frombits(uint32(entry>>32))
+		p.parents[b], p.densities[b] = a, math.Float32frombits(uint32(entry>>32))
 		sizes[a] += sizes[b]
 	}
 	return p
 }
 
-// between returns the lowest height on the highest route between two pieces.
-func (p passes) between(a, b int32) float32 {
+// between returns the lowest density on the bottleneck path between two pieces.
+func (p bottleneckTree) between(a, b int32) float32 {
 	lowest := float32(math.Inf(1))
 	for a != b {
-		if p.heights[a] < p.heights[b] {
+		if p.densities[a] < p.densities[b] {
 			a, b = b, a
 		}
-		lowest, a = min(lowest, p.heights[a]), p.parents[a]
+		lowest, a = min(lowest, p.densities[a]), p.parents[a]
 	}
 	return lowest
 }
