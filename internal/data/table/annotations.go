@@ -7,11 +7,12 @@ import (
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/table/scan"
 )
 
 // annotate appends the columns of another file, as text. Rows are matched by
 // id, or by place if no column of that file holds any of the table's ids.
-func (t *Table) annotate(options Options) error {
+func annotate(t *scan.Table, options Options) error {
 	sheet, err := Open([]string{options.Annotations}, Options{Labels: true, ID: "none", Stdin: options.Stdin, Missing: options.Missing})
 	if err != nil {
 		return err
@@ -20,26 +21,26 @@ func (t *Table) annotate(options Options) error {
 	if err = errors.Join(err, sheet.Close()); err != nil {
 		return err
 	}
-	first, err := t.next()
+	first, err := t.Next()
 	if err != nil {
-		return orAtEnd(err, errNoRows)
+		return scan.ReplaceEOF(err, scan.ErrNoRows)
 	}
-	columns := sheet.schema.Columns
+	columns := sheet.raw.Schema.Columns
 	if len(all.IDs) > 0 { // a format with ids of its own
 		columns, all.Texts = append([]dataset.Column{{Name: "id"}}, columns...), append([][]string{all.IDs}, all.Texts...)
 	}
-	j := &join{name: sheet.name, rows: all.Rows, cells: all.Texts}
+	j := &join{name: sheet.raw.Name, rows: all.Rows, cells: all.Texts}
 	key, err := j.chooseKey(first, columns)
 	if err != nil {
 		return err
 	}
 	if key >= 0 {
-		t.notef("joined %s by its %s", sheet.name, columnName(key, columns[key].Name))
+		t.Notef("joined %s by its %s", sheet.raw.Name, scan.ColumnName(key, columns[key].Name))
 		columns, j.cells = slices.Delete(columns, key, key+1), slices.Delete(j.cells, key, key+1)
 	} else {
-		t.notef("joined %s row by row", sheet.name)
+		t.Notef("joined %s row by row", sheet.raw.Name)
 	}
-	schema := *t.schema
+	schema := *t.Schema
 	schema.Columns = slices.Clone(schema.Columns)
 	for i, column := range columns {
 		if column.Name == "" {
@@ -47,13 +48,14 @@ func (t *Table) annotate(options Options) error {
 		}
 		schema.Columns = append(schema.Columns, dataset.Column{Name: column.Name, Text: true, Annotation: true})
 	}
-	next := t.next
-	t.schema, t.next = &schema, func() (c *dataset.Chunk, err error) {
-		if c, first = first, nil; c == nil {
+	next := t.Next
+	t.Schema, t.Next = &schema, func() (c *dataset.Chunk, err error) {
+		c, first = first, nil
+		if c == nil {
 			c, err = next()
 		}
 		if err != nil {
-			return nil, orAtEnd(err, t.endJoin(j, err))
+			return nil, scan.ReplaceEOF(err, endJoin(t, j, err))
 		}
 		j.extend(c)
 		return c, nil
@@ -81,23 +83,23 @@ func (j *join) itemID(c *dataset.Chunk, i int) string {
 
 // chooseKey returns the sheet's column that holds the most ids of the first chunk, or -1.
 func (j *join) chooseKey(first *dataset.Chunk, columns []dataset.Column) (int, error) {
-	key, most := -1, 0
+	key, best := -1, 0
 	for k, cells := range j.cells {
 		// Items that only count from 1 would match any small integers.
-		if len(columns) == 1 || len(first.IDs) == 0 && !(isIDName(columns[k].Name) && allDistinct(cells)) {
+		if len(columns) == 1 || len(first.IDs) == 0 && !(scan.IsIDName(columns[k].Name) && scan.AllDistinct(cells)) {
 			continue
 		}
-		counts, found := tally(cells), 0
+		counts, found := scan.Tally(cells), 0
 		for i := range first.Rows {
 			found += min(1, counts[j.itemID(first, i)])
 		}
-		if found > most {
-			key, most = k, found
+		if found > best {
+			key, best = k, found
 		}
 	}
 	if key < 0 {
-		if len(first.IDs) > 0 && len(columns) > 1 && allDistinct(j.cells[0]) {
-			return -1, fault.Invalidf("%s: no column holds the items' ids, such as %s; its first column starts with %s", j.name, quoted(first.IDs[0]), quoted(j.cells[0][0]))
+		if len(first.IDs) > 0 && len(columns) > 1 && scan.AllDistinct(j.cells[0]) {
+			return -1, fault.Invalidf("%s: no column holds the items' ids, such as %s; its first column starts with %s", j.name, scan.Quoted(first.IDs[0]), scan.Quoted(j.cells[0][0]))
 		}
 		return -1, nil
 	}
@@ -105,7 +107,7 @@ func (j *join) chooseKey(first *dataset.Chunk, columns []dataset.Column) (int, e
 	for row, id := range j.cells[key] {
 		earlier, seen := j.rowOf[id]
 		if seen && id != "" && slices.ContainsFunc(j.cells, func(cells []string) bool { return cells[earlier] != cells[row] }) {
-			return -1, fault.Invalidf("%s: the id %s has two rows that differ", j.name, quoted(id))
+			return -1, fault.Invalidf("%s: the id %s has two rows that differ", j.name, scan.Quoted(id))
 		}
 		j.rowOf[id] = row
 	}
@@ -136,12 +138,12 @@ func (j *join) extend(c *dataset.Chunk) {
 }
 
 // endJoin returns end if the sheet fitted the table.
-func (t *Table) endJoin(j *join, end error) error {
+func endJoin(t *scan.Table, j *join, end error) error {
 	if j.rowOf == nil && j.items != j.rows {
 		return fault.Invalidf("%s shares no ids with the table, and has %s for its %s", j.name, fault.Counted(j.rows, "row"), fault.Counted(j.items, "item"))
 	}
 	if j.unmatched > 0 {
-		t.notef("%s has no row for %d of the %d items", j.name, j.unmatched, j.items)
+		t.Notef("%s has no row for %d of the %d items", j.name, j.unmatched, j.items)
 		j.unmatched = 0
 	}
 	return end

@@ -7,6 +7,7 @@ import (
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/table/scan"
 )
 
 // Beside puts tables of Float32 cells side by side. If all have ids, rows are joined by
@@ -50,8 +51,10 @@ func Beside(tables []dataset.Reader, names []string) (dataset.Reader, error) {
 
 func readFloat32(table dataset.Reader) (*dataset.Chunk, error) {
 	whole := &dataset.Chunk{}
-	return whole, each(table.Next, func(c *dataset.Chunk) error {
-		whole.Rows, whole.IDs, whole.Float32 = whole.Rows+c.Rows, append(whole.IDs, c.IDs...), append(whole.Float32, c.Float32...)
+	return whole, scan.Each(table.Next, func(c *dataset.Chunk) error {
+		whole.Rows += c.Rows
+		whole.IDs = append(whole.IDs, c.IDs...)
+		whole.Float32 = append(whole.Float32, c.Float32...)
 		return nil
 	})
 }
@@ -82,10 +85,12 @@ func (b *beside) joinByID(names []string) error {
 		for row, id := range part.IDs {
 			item, seen := items[id]
 			if !seen {
-				item, items[id], b.ids, rows = len(b.ids), len(b.ids), append(b.ids, id), append(rows, -1)
+				item = len(b.ids)
+				items[id] = item
+				b.ids, rows = append(b.ids, id), append(rows, -1)
 			}
 			if rows[item] >= 0 {
-				return fault.Invalidf("%s has the id %s twice, so the files cannot be joined by id", names[t], quoted(id))
+				return fault.Invalidf("%s has the id %s twice, so the files cannot be joined by id", names[t], scan.Quoted(id))
 			}
 			rows[item] = int32(row)
 		}
@@ -103,7 +108,8 @@ func (b *beside) Schema() *dataset.Schema { return b.schema }
 func (b *beside) Next() (*dataset.Chunk, error) {
 	const cellsPerChunk = 1 << 18
 	lo, hi := b.next, min(b.rows, b.next+1+cellsPerChunk/max(16, len(b.schema.Columns)))
-	if b.next = hi; lo == hi {
+	b.next = hi
+	if lo == hi {
 		return nil, io.EOF
 	}
 	c := &dataset.Chunk{Rows: hi - lo, Float32: make([]float32, 0, (hi-lo)*len(b.schema.Columns))}
@@ -114,7 +120,8 @@ func (b *beside) Next() (*dataset.Chunk, error) {
 		for t, part := range b.parts {
 			row, width := item, len(part.Float32)/max(1, part.Rows)
 			if b.sources != nil {
-				if row = -1; item < len(b.sources[t]) {
+				row = -1
+				if item < len(b.sources[t]) {
 					row = int(b.sources[t][item])
 				}
 			}

@@ -1,70 +1,11 @@
 package table
 
-import (
-	"math"
-	"slices"
-	"strings"
+import "github.com/concord/concord/internal/data/table/delimited"
+
+// Columns of text that come from no file, such as a DataFrame's, are read as those of delimited text are.
+type (
+	Cells      = delimited.Cells
+	NumberForm = delimited.NumberForm
 )
 
-// This file reads columns of text that come from no file, such as a DataFrame's, as those of a comma-separated file are read.
-
-// NumberForm is how a column writes its numbers.
-type NumberForm struct {
-	DecimalComma bool
-	VectorLength int // 0 for plain numbers
-}
-
-// Cells is some of a column's text.
-type Cells struct {
-	Name   string
-	Number int  // of the column, from 1
-	Used   bool // as in Options.Used
-	Texts  []string
-}
-
-// MissingTexts lists the cells that stand for a missing value in a column of text.
-func MissingTexts() []string { return slices.Clone(missingTexts) }
-
-// FindForms returns, from their first cells, the form of each column's numbers, or nil for a column of text.
-func FindForms(columns []Cells) []*NumberForm {
-	var all []record
-	for _, column := range columns {
-		all = append(all, record{cells: column.Texts})
-	}
-	point, _ := choosePoint(all, ',', Options{}) // between commas it is never in doubt
-	forms := make([]*NumberForm, len(columns))
-	for j, column := range columns {
-		s := &sample{header: column.Name != ""}
-		s.point = point
-		if length := s.vectorLength(column.Texts); length > 0 || s.roleOf(column.Texts, column.Name, column.Number-1, column.Used) == numberRole {
-			forms[j] = &NumberForm{DecimalComma: point == ',', VectorLength: length}
-		}
-	}
-	return forms
-}
-
-// Parse returns the places of the cells that are missing values, and the numbers of the others.
-// It stops at the first cell that is no finite number, and returns its place; or else -1.
-func (f NumberForm) Parse(cells []string) (gaps []int32, numbers []float64, stray int) {
-	s := spelling{point: '.'}
-	if f.DecimalComma {
-		s.point = ','
-	}
-	for i, cell := range cells {
-		had, ok := len(numbers), true
-		switch value, kind := s.read(strings.TrimSpace(cell)); {
-		case kind == gapCell:
-			gaps = append(gaps, int32(i))
-		case f.VectorLength > 0:
-			numbers, ok = appendVector(numbers, cell)
-			ok = ok && len(numbers) == had+f.VectorLength
-		default:
-			numbers = append(numbers, value)
-			ok = kind == numberCell && !math.IsInf(value, 0)
-		}
-		if !ok {
-			return gaps, numbers[:had], i
-		}
-	}
-	return gaps, numbers, -1
-}
+var FindForms, MissingTexts = delimited.FindForms, delimited.MissingTexts

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/table/market"
+	"github.com/concord/concord/internal/data/table/scan"
 )
 
 // Files lists the files that opening each of some paths may read. It passes over
@@ -20,7 +22,7 @@ func Files(paths []string) []string {
 		shards, _ := listShards([]string{path})
 		for _, shard := range shards {
 			files = append(files, shard)
-			if barcodes, features := nameFiles(shard); barcodes != "" {
+			if barcodes, features := market.NameFiles(shard); barcodes != "" {
 				files = append(files, barcodes, features)
 			}
 		}
@@ -59,11 +61,11 @@ func listFolder(folder string) ([]string, error) {
 		hidden := err == nil && filepath.Clean(path) != filepath.Clean(folder) && strings.ContainsAny(entry.Name()[:1], "._")
 		switch {
 		case err != nil:
-			return pathError(err)
+			return scan.PathError(err)
 		case entry.IsDir() && filepath.Clean(path) != filepath.Clean(folder) && (hidden || !strings.Contains(entry.Name(), "=")):
 			return filepath.SkipDir // only partitions, named key=value, are part of the table
 		case !entry.IsDir() && !hidden:
-			byExtension[extension(path)] = append(byExtension[extension(path)], path)
+			byExtension[scan.Extension(path)] = append(byExtension[scan.Extension(path)], path)
 		}
 		return nil
 	})
@@ -75,7 +77,11 @@ func listFolder(folder string) ([]string, error) {
 	}); len(main) > 0 {
 		return main, nil // the others are layers of the same cells
 	}
-	for _, kind := range []string{".mtx", ".parquet", ".npy", ".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".txt", ""} {
+	var kinds []string
+	for _, format := range formats {
+		kinds = append(kinds, format.Extensions...)
+	}
+	for _, kind := range append(kinds, ".txt", "") {
 		if files := byExtension[kind]; len(files) > 0 {
 			sortShards(folder, files)
 			return files, nil
@@ -90,7 +96,8 @@ func sortShards(folder string, files []string) {
 	partitioned := slices.ContainsFunc(files, func(path string) bool { return filepath.Dir(path) != filepath.Clean(folder) })
 	keys := map[string]string{}
 	for _, path := range files {
-		if keys[path] = filepath.ToSlash(path); !partitioned {
+		keys[path] = filepath.ToSlash(path)
+		if !partitioned {
 			keys[path] = padNumbers(filepath.Base(path))
 		}
 	}

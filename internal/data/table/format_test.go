@@ -1,35 +1,25 @@
-package table
+package table_test
 
 import (
 	"fmt"
 	"path/filepath"
 	"testing"
 
-	"github.com/concord/concord/internal/data/dataset"
-)
-
-const (
-	arffText   = "% c\n@RELATION r\n@attribute 'the id' string\n@attribute x NUMERIC\n@attribute k{1,2}\n@data\n'a\\'s',1.5,1\n% c\n\"b, c\",?,2\n"
-	gctText    = "#1.2\n2\t2\nNAME\tDescription\ts1\ts2\ng1\tna\t1\t2\n#g2\tna\t3\t\n"
-	gct13Text  = "#1.3\n1\t2\t1\t1\nid\tsymbol\ts1\ts2\ndose\tna\tlow\thigh\n7\tA\t1\t2\n"
-	seriesText = "!Series_title\t\"t\"\n!Sample_characteristics_ch1\t\"sex: f\"\t\"age: 3\"\n!series_matrix_table_begin\n" +
-		"\"ID_REF\"\t\"G1\"\t\"G2\"\n17\t1\tnull\n!series_matrix_table_end\n"
-	marketText = "%%MatrixMarket matrix coordinate real general\n% c\n3 2 4\n2 2 5\n1 1 1.5\n2 1 2\n2 2 1\n"
-	phylipText = " 3\na\nb 1.5\nc\t2 3"
-	jsonText   = `{"id":"a","v":[1,2.5],"m":{"x":3,"ok":true}}` + "\n\n" + `{"v":[NaN,4],"id":"b \"c\"","m":{"x":null}}`
+	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/data/table/tabletest"
 )
 
 func TestFormats(t *testing.T) {
 	const square = "a b c / a: 0 1.5 2 / b: 1.5 0 3 / c: 2 3 0"
 	const banner = "%%MatrixMarket matrix "
-	check(t, Options{}, []example{
-		{"ARFF", arffText, "x k / a's: 1.5 '1' / b, c: NaN '2'"},
-		{"ARFF with a word", arffText + "c,oops,1\n", `!row 10, column 2 ("x")`},
+	tabletest.Check(t, table.Options{}, []tabletest.Example{
+		{"ARFF", tabletest.ARFFText, "x k / a's: 1.5 '1' / b, c: NaN '2'"},
+		{"ARFF with a word", tabletest.ARFFText + "c,oops,1\n", `!row 10, column 2 ("x")`},
 		{"sparse ARFF", "@relation r\n@attribute x real\n@data\n{0 1}\n", "!sparse ARFF"},
-		{"GCT", gctText, "g1 #g2 / s1: 1 3 / s2: 2 NaN"},
-		{"GCT 1.3", gct13Text, "7 dose / s1: 1 'low' / s2: 2 'high'"},
+		{"GCT", tabletest.GCTText, "g1 #g2 / s1: 1 3 / s2: 2 NaN"},
+		{"GCT 1.3", tabletest.GCT13Text, "7 dose / s1: 1 'low' / s2: 2 'high'"},
 		{"GCT cut short", "#1.2\n2000000000\t1\nNAME\tDescription\ts1\ng1\tna\t1\n", "!declares 2000000000 rows, but has 1"},
-		{"GEO", seriesText, "17 sex age / G1: 1 'f' '' / G2: NaN '' '3'"},
+		{"GEO", tabletest.SeriesText, "17 sex age / G1: 1 'f' '' / G2: NaN '' '3'"},
 		{"GEO with two channels", "!Series_title\tt\n!Sample_source_name_ch1\tliver\n!Sample_characteristics_ch1\tsex: f\n!Sample_characteristics_ch1\told\n" +
 			"!Sample_characteristics_ch1\till\n!Sample_source_name_ch2\tpool\n!Sample_characteristics_ch2\tsex: m\n!series_matrix_table_begin\nID_REF\tG1\n17\t1\n",
 			"17 source_name sex characteristics source_name_ch2 sex_ch2 / G1: 1 'liver' 'f' 'old; ill' 'pool' 'm'"},
@@ -40,7 +30,7 @@ func TestFormats(t *testing.T) {
 		{"Python's Infinity", `{"x":-Infinity,"y":2}` + "\n" + `{"x":1,"y":3}`, `!row 1, column 1 ("x"): the value is infinite`},
 		{"JSON has no totals", `[{"id":"a","x":1},{"id":"b","x":2},{"id":"Total","x":3}]`, "x / a: 1 / b: 2 / Total: 3"},
 		{"JSON with sparse vectors", `{"v":{"size":9,"indices":[1,4],"values":[2,3]}}` + "\n" + `{"v":{"size":9,"indices":[1],"values":[2]}}`, `!"v" holds sparse vectors`},
-		{"Matrix Market", marketText, "_ _ / 1.5 0 / 2 6 / 0 0"},
+		{"Matrix Market", tabletest.MarketText, "_ _ / 1.5 0 / 2 6 / 0 0"},
 		{"symmetric pattern", banner + "coordinate pattern symmetric\n2 2 1\n2 1\n", "_ _ / 0 1 / 1 0"},
 		{"dense Matrix Market", banner + "array real general\n2 2\n1\n2\n3\n4\n", "_ _ / 1 3 / 2 4"},
 		{"entries out of order", banner + "coordinate integer general\n2 3 5\n1 3 1\n1 1 2\n2 2 0\n1 3 4\n2 1 7\n", "_ _ _ / 2 0 5 / 7 0 0"},
@@ -48,14 +38,14 @@ func TestFormats(t *testing.T) {
 		{"entry outside", banner + "coordinate real general\n2 2 1\n3 1 1\n", "!outside the 2 × 2 matrix"},
 		{"entries missing", banner + "coordinate real general\n2 2 2000000000\n1 1 1\n", "!declares 2000000000 values, but has 1"},
 		{"huge and empty", banner + "coordinate real general\n40000000 2 1\n1 1 1\n", "!the limits are"},
-		{"lower triangle", phylipText, square},
+		{"lower triangle", tabletest.PhylipText, square},
 		{"lower triangle and diagonal", "3\na 0\nb 1.5 0\nc 2 3 0\n", square},
 		{"upper triangle", "3\na 1.5 2\nb 3\nc\n", square},
 		{"wrapped square", "3\na 0 1.5\n  2\nb 1.5 0\n  3\nc 2 3\n  0\n", square},
 		{"names with blanks", "2\nSquir Monk 0 1.5\nstrain 12 1.5 0\n", "Squir Monk strain 12 / Squir Monk: 0 1.5 / strain 12: 1.5 0"},
 		{"taxa missing", "400000\na\nb 1\n", "!declares 400000 taxa, but has 2"},
 		{"distance missing", "3\na\nb 1.5\nc 2.5\n", "!row 4 has 1 number after its name, where 2 belong"},
-		{"JSON Lines", jsonText, `v_1 v_2 m.x m.ok / a: 1 2.5 3 'true' / b "c": NaN 4 NaN ''`},
+		{"JSON Lines", tabletest.JSONText, `v_1 v_2 m.x m.ok / a: 1 2.5 3 'true' / b "c": NaN 4 NaN ''`},
 		{"JSON vectors", "[1, 2]\n[3, null]\n", "_ _ / 1 2 / 3 NaN"},
 		{"JSON array", "[\n {\"x\": 1, \"v\": [\n  2,\n  3\n ]},\n {\"x\": 4}\n]\n", "x v_1 v_2 / 1 2 3 / 4 NaN NaN"},
 		{"JSON array of arrays", "[[1,2],[3,4]]", "_ _ / 1 2 / 3 4"},
@@ -66,31 +56,20 @@ func TestFormats(t *testing.T) {
 		{"a gene named like Parquet", "PAR1,PAR2\n1,2\n", "PAR1 PAR2 / 1 2"},
 		{"old workbook", "\xd0\xcf\x11\xe0\xa1\xb1", "!save it as .xlsx"},
 	})
-	check(t, Options{Format: "cls"}, []example{{"classes", "3 2 1\n# ALL AML\n0 0 1\n", "class / 'ALL' / 'ALL' / 'AML'"}})
-	check(t, Options{Format: "docx"}, []example{{"unknown", "1\n", "!--format must be one of"}})
-}
-
-func TestTenX(t *testing.T) {
-	root := folder(t, "s_matrix.mtx", marketText, "s_barcodes.tsv", "AA-1\nCC-1\n",
-		"s_features.tsv", "E1\tg1\tGene Expression\nE2\tg2\tGene Expression\nE3\tCD3\tAntibody Capture\n")
-	expect(t, "g1 g2 CD3 / AA-1: 1.5 2 0 / CC-1: 0 6 0", Options{}, root)
-	expect(t, "AA-1 CC-1 / g1: 1.5 0 / g2: 2 6 / CD3: 0 0", Options{Transpose: true}, filepath.Join(root, "s_matrix.mtx"))
-	if schema, _ := mustRead(t, Options{}, root); schema.Columns[1].Annotation || !schema.Columns[2].Annotation {
-		t.Errorf("only the antibody should be an annotation in %v", schema.Columns)
-	}
-	expect(t, "!barcodes.tsv: the file has 1 line, but the matrix needs 2", Options{}, folder(t, "matrix.mtx", marketText, "barcodes.tsv", "AA-1\n"))
+	tabletest.Check(t, table.Options{Format: "cls"}, []tabletest.Example{{"classes", "3 2 1\n# ALL AML\n0 0 1\n", "class / 'ALL' / 'ALL' / 'AML'"}})
+	tabletest.Check(t, table.Options{Format: "docx"}, []tabletest.Example{{"unknown", "1\n", "!--format must be one of"}})
 }
 
 func TestShards(t *testing.T) {
-	root := folder(t, "part-9.csv", "id,x,k\na,1,u\n", "part-10.csv", "id,x,k\nb,2,\n", "part-1.csv", "id,x,k\n",
+	root := tabletest.Folder(t, "part-9.csv", "id,x,k\na,1,u\n", "part-10.csv", "id,x,k\nb,2,\n", "part-1.csv", "id,x,k\n",
 		"part-11.csv", "id,x,k\n3,3,7\n", "_SUCCESS", "", ".part-9.csv", "junk", "README.txt", "junk", "old/part.csv", "junk")
-	expect(t, "x k / a: 1 'u' / b: 2 '' / 3: 3 '7'", Options{}, root)
-	first := file(t, "a.csv", "x,y\n1,2\n")
-	expect(t, `!it has column "y" in place of "x"`, Options{}, first, file(t, "b.csv", "y,x\n1,2\n"))
-	expect(t, "!it has 3 columns, not 2", Options{}, first, file(t, "b.csv", "x,y,z\n1,2,3\n"))
-	expect(t, "!b.csv: row 2, column 2", Options{}, first, file(t, "b.csv", "x,y\n1,oops\n"))
-	expect(t, "!absent.csv: no such file", Options{}, first, "absent.csv")
-	expect(t, "!holds no table", Options{}, t.TempDir())
+	tabletest.Expect(t, "x k / a: 1 'u' / b: 2 '' / 3: 3 '7'", table.Options{}, root)
+	first := tabletest.File(t, "a.csv", "x,y\n1,2\n")
+	tabletest.Expect(t, `!it has column "y" in place of "x"`, table.Options{}, first, tabletest.File(t, "b.csv", "y,x\n1,2\n"))
+	tabletest.Expect(t, "!it has 3 columns, not 2", table.Options{}, first, tabletest.File(t, "b.csv", "x,y,z\n1,2,3\n"))
+	tabletest.Expect(t, "!b.csv: row 2, column 2", table.Options{}, first, tabletest.File(t, "b.csv", "x,y\n1,oops\n"))
+	tabletest.Expect(t, "!absent.csv: no such file", table.Options{}, first, "absent.csv")
+	tabletest.Expect(t, "!holds no table", table.Options{}, t.TempDir())
 }
 
 func TestTheOrderOfAFolder(t *testing.T) {
@@ -106,41 +85,24 @@ func TestTheOrderOfAFolder(t *testing.T) {
 		for i, name := range names {
 			files, want = append(files, name, fmt.Sprintf("x\n%d\n", i)), fmt.Sprint(want, " / ", i)
 		}
-		expect(t, want, Options{}, folder(t, files...))
+		tabletest.Expect(t, want, table.Options{}, tabletest.Folder(t, files...))
 	}
 }
 
 func TestVersionedTablesAreRefused(t *testing.T) {
-	delta := folder(t, "day=1/0.csv", "x\n1\n", "_delta_log/0.json", "{}")
-	expect(t, "!a Delta Lake table", Options{}, delta)
-	expect(t, "!a Delta Lake table", Options{}, filepath.Join(delta, "day=1"))
-	expect(t, "!a Hudi table", Options{}, folder(t, "0.csv", "x\n1\n", ".hoodie/hoodie.properties", ""))
-	expect(t, "!an Iceberg table", Options{}, filepath.Join(folder(t, "data/0.csv", "x\n1\n", "metadata/v1.metadata.json", "{}"), "data"))
-}
-
-func TestOnlyWholeNumbersInTenXAreCounts(t *testing.T) {
-	for value, want := range map[string]string{"2.0": dataset.Counts, "0.693": "", "-2": ""} {
-		root := folder(t, "matrix.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 3\n1 2 "+value+"\n", "barcodes.tsv", "AA-1\nCC-1\n")
-		if schema, _ := mustRead(t, Options{}, root); schema.Holds != want {
-			t.Errorf("with %s it holds %q", value, schema.Holds)
-		}
-	}
-}
-
-func TestSparseDistancesMustListEveryPair(t *testing.T) {
-	const banner = "%%MatrixMarket matrix coordinate real symmetric\n"
-	check(t, Options{Distances: true}, []example{
-		{"all", banner + "3 3 3\n2 1 0\n3 1 2\n3 2 2\n", "_ _ _ / 0 0 2 / 0 0 2 / 2 2 0"},
-		{"neighbours", banner + "3 3 3\n1 1 0\n3 1 2\n3 2 2\n", "!leaves out some pairs"},
-	})
+	delta := tabletest.Folder(t, "day=1/0.csv", "x\n1\n", "_delta_log/0.json", "{}")
+	tabletest.Expect(t, "!a Delta Lake table", table.Options{}, delta)
+	tabletest.Expect(t, "!a Delta Lake table", table.Options{}, filepath.Join(delta, "day=1"))
+	tabletest.Expect(t, "!a Hudi table", table.Options{}, tabletest.Folder(t, "0.csv", "x\n1\n", ".hoodie/hoodie.properties", ""))
+	tabletest.Expect(t, "!an Iceberg table", table.Options{}, filepath.Join(tabletest.Folder(t, "data/0.csv", "x\n1\n", "metadata/v1.metadata.json", "{}"), "data"))
 }
 
 func TestMissingNumbersCompareAsNumbers(t *testing.T) {
-	check(t, Options{Missing: []string{"-999", "0.1"}}, []example{
+	tabletest.Check(t, table.Options{Missing: []string{"-999", "0.1"}}, []tabletest.Example{
 		{"text", "x,k\n-999.0,a\n-9.99e2,a\n0.10,a\n-99,-999.0\n", "x k / NaN 'a' / NaN 'a' / NaN 'a' / -99 ''"},
 		{"decimal commas", "x;y\n-999,00;0,1\n1,5;2\n", "x y / NaN NaN / 1.5 2"},
-		{"NumPy", npy("<f4", "False", "(3,)", []float32{-999, 0.1, 2}), "_ / NaN / NaN / 2"},
-		{"Parquet", parquetFile(t, []struct{ X int32 }{{-999}, {2}}), "X / NaN / 2"},
+		{"NumPy", tabletest.NPY("<f4", "False", "(3,)", []float32{-999, 0.1, 2}), "_ / NaN / NaN / 2"},
+		{"Parquet", tabletest.ParquetFile(t, []struct{ X int32 }{{-999}, {2}}), "X / NaN / 2"},
 		{"sparse", "%%MatrixMarket matrix coordinate real general\n2 1 1\n1 1 -999\n", "_ / NaN / 0"},
 	})
 }
@@ -148,16 +110,16 @@ func TestMissingNumbersCompareAsNumbers(t *testing.T) {
 func TestOnlyTheSamplesOfACountTableAreItems(t *testing.T) {
 	const counts = "# Program:featureCounts v2.0.1\nGeneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\tb.bam\n" +
 		"g1\t1\t100\t200\t+\t101\t5\t6\ng2\t1;1\t300;500\t400;600\t-;-\t202\t7\t8\ng3\tX\t700\t800\t-\t101\t0\t9\n"
-	check(t, Options{Transpose: true}, []example{
+	tabletest.Check(t, table.Options{Transpose: true}, []tabletest.Example{
 		{"featureCounts", counts, "g1 g2 g3 / a.bam: 5 7 0 / b.bam: 6 8 9"},
 		{"peaks", "peak,chrom,start,end,a\np1,1,10,20,3\np2,2,30,40,4\n", "p1 p2 / a: 3 4"},
 		{"measurements", "fish,Length,Mass\np,1,2\nq,3,4\n", "p q / Length: 1 3 / Mass: 2 4"},
 	})
-	check(t, Options{Transpose: true, Drop: []string{"length", "a.bam", "g1"}}, []example{{"dropped", counts, "g1 g2 g3 / b.bam: 6 8 9"}})
+	tabletest.Check(t, table.Options{Transpose: true, Drop: []string{"length", "a.bam", "g1"}}, []tabletest.Example{{"dropped", counts, "g1 g2 g3 / b.bam: 6 8 9"}})
 }
 
 func TestAnnotations(t *testing.T) {
-	named, plain := file(t, "a.csv", "id,x\n01005,1\n1005,2\nc,3\n"), file(t, "b.csv", "x\n1\n2\n")
+	named, plain := tabletest.File(t, "a.csv", "id,x\n01005,1\n1005,2\nc,3\n"), tabletest.File(t, "b.csv", "x\n1\n2\n")
 	for _, c := range []struct{ data, sheet, want string }{
 		{named, "site,key\ngut,1005\nskin,01005\nnose,z\n", "x site / 01005: 1 'skin' / 1005: 2 'gut' / c: 3 ''"},
 		{named, "key,site\nu,gut\nv,skin\nw,gut\n", `!no column holds the items' ids, such as "01005"`},
@@ -167,6 +129,6 @@ func TestAnnotations(t *testing.T) {
 		{plain, "id,cluster\n2,7\n1,8\n", "x cluster / 1 '8' / 2 '7'"},
 		{plain, "a\nb\na\n", "!has 3 rows for its 2 items"},
 	} {
-		expect(t, c.want, Options{Annotations: file(t, "sheet.csv", c.sheet)}, c.data)
+		tabletest.Expect(t, c.want, table.Options{Annotations: tabletest.File(t, "sheet.csv", c.sheet)}, c.data)
 	}
 }

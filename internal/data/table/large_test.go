@@ -1,4 +1,4 @@
-package table
+package table_test
 
 import (
 	"bytes"
@@ -18,6 +18,9 @@ import (
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/data/table/scan"
+	"github.com/concord/concord/internal/data/table/tabletest"
 	"github.com/concord/concord/internal/node/wire"
 )
 
@@ -33,19 +36,19 @@ func TestManyBlocksAgreeWithPlainCSV(t *testing.T) {
 		records = append(records, []string{fmt.Sprint("item", i), fmt.Sprint(values[i]), remarks[i]})
 	}
 	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(records); err != nil || text.Len() < 2*blockBytes {
+	if err := csv.NewWriter(&text).WriteAll(records); err != nil || text.Len() < 2*scan.BlockBytes {
 		t.Fatal(text.Len(), err)
 	}
-	_, all := mustRead(t, Options{Stdin: bytes.NewReader(text.Bytes())}, "-")
+	_, all := tabletest.MustRead(t, table.Options{Stdin: bytes.NewReader(text.Bytes())}, "-")
 	if !slices.Equal(all.Float64, values) || !slices.Equal(all.Texts[0], remarks) || all.IDs[29_999] != "item29999" {
 		t.Errorf("read %d rows that differ from those written", all.Rows)
 	}
 	row := bytes.Count(text.Bytes(), []byte("\n")) + 1
-	check(t, Options{}, []example{{"late word", text.String() + "z,oops,a\n", fmt.Sprintf("!row %d, column 2", row)}})
+	tabletest.Check(t, table.Options{}, []tabletest.Example{{"late word", text.String() + "z,oops,a\n", fmt.Sprintf("!row %d, column 2", row)}})
 }
 
 func TestColumnThatStartsLateIsText(t *testing.T) {
-	schema, all := mustRead(t, Options{Stdin: strings.NewReader("x,remark\n" + strings.Repeat("1234567.5,\n", 30_000) + "2,café\n")}, "-")
+	schema, all := tabletest.MustRead(t, table.Options{Stdin: strings.NewReader("x,remark\n" + strings.Repeat("1234567.5,\n", 30_000) + "2,café\n")}, "-")
 	if !schema.Columns[1].Text || all.Texts[0][30_000] != "café" {
 		t.Errorf("read as %v", schema.Columns)
 	}
@@ -54,32 +57,32 @@ func TestColumnThatStartsLateIsText(t *testing.T) {
 func TestChunksFitInMessages(t *testing.T) {
 	for name, c := range map[string]struct {
 		text    string
-		options Options
+		options table.Options
 		rows    int
 	}{
-		"zeros":      {strings.Repeat(strings.Repeat("0,", 99)+"0\n", 6000), Options{}, 6000},
-		"genes":      {strings.Repeat("1,2,3,4,5,6,7,8,9\n", 60_000), Options{Transpose: true}, 9},
-		"lone line":  {strings.Repeat("1.5 ", maxColumns+9), Options{Vector: true}, maxColumns + 9},
-		"long texts": {strings.Repeat("1,"+strings.Repeat("é", 100_000)+"\n", 30), Options{}, 30},
+		"zeros":      {strings.Repeat(strings.Repeat("0,", 99)+"0\n", 6000), table.Options{}, 6000},
+		"genes":      {strings.Repeat("1,2,3,4,5,6,7,8,9\n", 60_000), table.Options{Transpose: true}, 9},
+		"lone line":  {strings.Repeat("1.5 ", scan.MaxColumns+9), table.Options{Vector: true}, scan.MaxColumns + 9},
+		"long texts": {strings.Repeat("1,"+strings.Repeat("é", 100_000)+"\n", 30), table.Options{}, 30},
 	} {
 		c.options.Stdin = strings.NewReader(c.text)
-		table, err := Open([]string{"-"}, c.options)
+		opened, err := table.Open([]string{"-"}, c.options)
 		if err != nil {
 			t.Fatal(name, err)
 		}
 		rows := 0
-		err = each(table.Next, func(chunk *dataset.Chunk) error {
+		err = scan.Each(opened.Next, func(chunk *dataset.Chunk) error {
 			if size := proto.Size(wire.EncodeRows(chunk)); size > 2<<20 {
 				t.Errorf("%s: a chunk takes %d bytes", name, size)
 			}
 			rows += chunk.Rows
 			return nil
 		})
-		if err := errors.Join(err, table.Close()); err != nil || rows != c.rows {
+		if err := errors.Join(err, opened.Close()); err != nil || rows != c.rows {
 			t.Errorf("%s: read %d rows: %v", name, rows, err)
 		}
 	}
-	check(t, Options{}, []example{{"too wide", strings.Repeat("0,", maxColumns+9) + "0\n", "!the limit is 500000"}})
+	tabletest.Check(t, table.Options{}, []tabletest.Example{{"too wide", strings.Repeat("0,", scan.MaxColumns+9) + "0\n", "!the limit is 500000"}})
 }
 
 func compressed(t *testing.T, kind, text string) string {
@@ -98,7 +101,7 @@ func compressed(t *testing.T, kind, text string) string {
 func TestCompression(t *testing.T) {
 	for _, kind := range []string{"gzip", "zstd"} {
 		data := compressed(t, kind, "x,y\n1,2\n")
-		check(t, Options{}, []example{
+		tabletest.Check(t, table.Options{}, []tabletest.Example{
 			{kind, data, "x y / 1 2"},
 			{kind + " in two parts", data + compressed(t, kind, "3,4\n"), "x y / 1 2 / 3 4"},
 			{kind + " cut short", data[:len(data)-5], "!damaged or cut short"},
@@ -120,7 +123,7 @@ func TestBombsAreRefused(t *testing.T) {
 		"JSON":     `{"v":[` + strings.Repeat("0,", 9999) + "0]}\n" + strings.Repeat("{}\n", 2000),
 		"workbook": workbook.String(),
 	} {
-		if _, _, err := read(Options{Stdin: strings.NewReader(bomb)}, "-"); !errors.Is(err, fault.ErrTooLarge) || !strings.Contains(err.Error(), "unpacks") {
+		if _, _, err := tabletest.Read(table.Options{Stdin: strings.NewReader(bomb)}, "-"); !errors.Is(err, fault.ErrTooLarge) || !strings.Contains(err.Error(), "unpacks") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

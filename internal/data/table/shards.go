@@ -8,20 +8,21 @@ import (
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/table/scan"
 )
 
 // openShards opens files with the same columns as one table, each when its turn comes.
-func openShards(paths []string, options Options) (*Table, error) {
+func openShards(paths []string, options Options) (*scan.Table, error) {
 	files, err := listShards(paths)
 	if err != nil {
 		return nil, err
 	}
 	total := len(files)
 	// following opens the next file that has rows.
-	following := func() (*Table, error) {
+	following := func() (*scan.Table, error) {
 		for {
 			shard, err := openFile(files[0], options)
-			if files = files[1:]; len(files) == 0 || !errors.Is(err, errNoRows) {
+			if files = files[1:]; len(files) == 0 || !errors.Is(err, scan.ErrNoRows) {
 				return shard, err
 			}
 		}
@@ -31,21 +32,21 @@ func openShards(paths []string, options Options) (*Table, error) {
 		return current, err
 	}
 	t := *current
-	t.remarks = slices.Clone(t.remarks)
-	t.format = fmt.Sprintf("%d files, the first %s", total, t.format)
-	t.closers = []func() error{func() error { return current.Close() }}
-	if !t.transposed {
-		options.like = t.schema
+	t.Remarks = slices.Clone(t.Remarks)
+	t.Description = fmt.Sprintf("%d files, the first %s", total, t.Description)
+	t.Closers = []func() error{func() error { return current.Close() }}
+	if !t.Transposed {
+		options.FirstShard = t.Schema
 	}
-	t.next = func() (*dataset.Chunk, error) {
+	t.Next = func() (*dataset.Chunk, error) {
 		for {
-			c, err := current.next()
+			c, err := current.Next()
 			if !errors.Is(err, io.EOF) {
 				return c, err
 			}
-			for _, remark := range current.remarks {
-				if !slices.Contains(t.remarks, remark) {
-					t.remarks = append(t.remarks, remark)
+			for _, remark := range current.Remarks {
+				if !slices.Contains(t.Remarks, remark) {
+					t.Remarks = append(t.Remarks, remark)
 				}
 			}
 			if len(files) == 0 {
@@ -55,14 +56,14 @@ func openShards(paths []string, options Options) (*Table, error) {
 				return nil, err
 			}
 			shard, err := following()
-			if errors.Is(err, errNoRows) {
+			if errors.Is(err, scan.ErrNoRows) {
 				return nil, io.EOF
 			} else if err != nil {
 				return nil, err
 			}
 			current = shard
-			if difference := differ(shard.schema, t.schema); difference != "" {
-				return nil, fault.Invalidf("%s does not continue %s: %s", shard.name, t.name, difference)
+			if difference := differ(shard.Schema, t.Schema); difference != "" {
+				return nil, fault.Invalidf("%s does not continue %s: %s", shard.Name, t.Name, difference)
 			}
 		}
 	}
@@ -77,9 +78,9 @@ func differ(shard, first *dataset.Schema) string {
 	}
 	for j, column := range shard.Columns {
 		if other := first.Columns[j]; column.Name != other.Name {
-			return fmt.Sprintf("it has column %s in place of %s", quoted(column.Name), quoted(other.Name))
+			return fmt.Sprintf("it has column %s in place of %s", scan.Quoted(column.Name), scan.Quoted(other.Name))
 		} else if column.Text != other.Text {
-			return fmt.Sprintf("column %s is text in one and numbers in the other", quoted(column.Name))
+			return fmt.Sprintf("column %s is text in one and numbers in the other", scan.Quoted(column.Name))
 		}
 	}
 	return ""
