@@ -13,7 +13,7 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-var draws = flag.Int("draws", 1, "one-peaked sets of each kind and shape; docs/choosing.md reports on 15")
+var draws = flag.Int("draws", 1, "one-peaked sets of each kind and shape; docs/accuracy.md reports on 15")
 
 // onePeaked makes the cells of a row from Gaussian scores, which may be correlated.
 var onePeaked = map[string]func(r *rand.Rand, z []float64){

@@ -1,7 +1,7 @@
 package choose
 
 // The constants of every choice. They were set on half of the labelled studies, on the battery of
-// shapes and on generated data; docs/choosing.md has the figures on the other half.
+// shapes and on generated data; docs/accuracy.md has the figures on the other half.
 
 // The test for structure.
 const (
