@@ -25,8 +25,8 @@ const (
 var (
 	limit   atomic.Int64 // of the live heap, in bytes; 0 for none
 	pending atomic.Int64 // the bytes of the arrays that are being allocated
-	// crowded is held to allocate an array: shared while there plainly is room, and else alone.
-	crowded sync.RWMutex
+	// allocating is held to allocate an array: shared while there plainly is room, and else alone.
+	allocating sync.RWMutex
 )
 
 // SetLimit sets the most bytes that the process's live heap may take, or 0 for no limit. It returns the limit before.
@@ -73,8 +73,8 @@ func admit(need int64, allocate func()) *Shortage {
 	if admitAtOnce(need, most, allocate) {
 		return nil
 	}
-	crowded.Lock()
-	defer crowded.Unlock()
+	allocating.Lock()
+	defer allocating.Unlock()
 	runtime.GC()
 	if heap("/gc/heap/live:bytes")+need > most {
 		return &Shortage{Need: need, Limit: most}
@@ -84,8 +84,8 @@ func admit(need int64, allocate func()) *Shortage {
 }
 
 func admitAtOnce(need, most int64, allocate func()) bool {
-	crowded.RLock()
-	defer crowded.RUnlock()
+	allocating.RLock()
+	defer allocating.RUnlock()
 	defer pending.Add(-need)
 	fits := pending.Add(need)+heap("/memory/classes/heap/objects:bytes") <= most
 	if fits {

@@ -11,7 +11,9 @@ func Index(r *rand.Rand, weights []float64) int {
 	last, target := 0, float64(total*r.Float64())
 	for i, weight := range weights {
 		if weight > 0 {
-			if last, target = i, target-weight; target < 0 {
+			last = i
+			target -= weight
+			if target < 0 {
 				break
 			}
 		}

@@ -36,7 +36,8 @@ func newScaleTree(ctx context.Context, p consensus.Problem, leaves int, at Scale
 		}
 	}
 	tree := t.itemTree()
-	if t.Valleys = newValleyTree(p, tree, groups.Items()); method == Mixture {
+	t.Valleys = newValleyTree(p, tree, groups.Items())
+	if method == Mixture {
 		return t, nil
 	}
 	// The next coarser runs link what this scale leaves unconnected.

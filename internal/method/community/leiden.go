@@ -11,7 +11,7 @@ import (
 
 // Leiden returns, for each of some ascending resolutions, communities of high Modularity, numbered
 // from 0 (Traag, Waltman and van Eck 2019). A higher resolution gives more of them. The first
-// rounds take most of the time and only form small parts, so all share those of the highest.
+// rounds take most of the time and only form small subcommunities, so all share those of the highest.
 func (g *Graph) Leiden(resolutions []float64, r *rand.Rand) (partitions [][]int32) {
 	s := &search{weights: make([]float32, g.nodes()), touched: make([]int32, g.nodes()+1), penalty: resolutions[len(resolutions)-1] / g.total}
 	shared := state{g, matrix.Count(g.nodes()), matrix.Count(g.nodes())}
@@ -39,23 +39,23 @@ type state struct {
 	communities []int32 // by node
 }
 
-// round moves nodes between communities, splits each community into connected parts, and makes
-// each part a node. A node always takes its best move. It reports whether any nodes were joined.
+// round moves nodes between communities, splits each community into connected subcommunities, and makes
+// each subcommunity a node. A node always takes its best move. It reports whether any nodes were joined.
 func (s *search) round(from state, r *rand.Rand) (_ state, joined bool) {
 	order := matrix.Count(from.nodes())
 	r.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	s.move(from.Graph, from.communities, order)
 	renumber(from.communities)
-	parts := s.refine(from.Graph, from.communities, order)
-	count := renumber(parts)
+	subcommunities := s.refine(from.Graph, from.communities, order)
+	count := renumber(subcommunities)
 	if count == from.nodes() {
 		return from, false
 	}
 	inherited := make([]int32, count)
-	for node, part := range parts {
-		inherited[part] = from.communities[node]
+	for node, subcommunity := range subcommunities {
+		inherited[subcommunity] = from.communities[node]
 	}
-	return state{s.aggregate(from.Graph, parts, numbering.Group(parts, count)), matrix.Pick(parts, from.nodeOf), inherited}, true
+	return state{s.aggregate(from.Graph, subcommunities, numbering.Group(subcommunities, count)), matrix.Pick(subcommunities, from.nodeOf), inherited}, true
 }
 
 // search sums the edges of a node by the group at their other end.
@@ -66,7 +66,7 @@ type search struct {
 	n       int
 }
 
-// add sums edges by the groups of their ends. Whether a group is new is a coin toss, so it takes no branch.
+// add sums edges by the groups of their ends. Whether a group is new is unpredictable, so that is computed without a branch.
 func (s *search) add(edges []edge, groups []int32) {
 	weights, touched, n := s.weights, s.touched, s.n
 	for _, e := range edges {
@@ -122,32 +122,32 @@ func (s *search) move(g *Graph, communities, order []int32) {
 	}
 }
 
-// refine starts from single nodes, and lets each that is still alone join a part of its own community.
-func (s *search) refine(g *Graph, communities, order []int32) (parts []int32) {
-	parts, degrees, joined := matrix.Count(g.nodes()), slices.Clone(g.degrees), make([]bool, g.nodes())
+// refine starts from single nodes, and lets each that is still alone join a subcommunity of its own community.
+func (s *search) refine(g *Graph, communities, order []int32) (subcommunities []int32) {
+	subcommunities, degrees, joined := matrix.Count(g.nodes()), slices.Clone(g.degrees), make([]bool, g.nodes())
 	for _, node := range order {
 		if joined[node] {
 			continue
 		}
-		s.add(g.edgesOf(node), parts)
+		s.add(g.edgesOf(node), subcommunities)
 		degrees[node] = 0
-		best := s.best(node, g.degrees[node], degrees, communities) // a part is named by one of its nodes
+		best := s.best(node, g.degrees[node], degrees, communities) // a subcommunity is named by one of its nodes
 		degrees[best] += g.degrees[node]
-		parts[node], joined[best] = best, true
+		subcommunities[node], joined[best] = best, true
 	}
-	return parts
+	return subcommunities
 }
 
-// aggregate returns the graph whose nodes are the parts.
-func (s *search) aggregate(g *Graph, parts []int32, members numbering.Members) *Graph {
+// aggregate returns the graph whose nodes are the subcommunities.
+func (s *search) aggregate(g *Graph, subcommunities []int32, members numbering.Members) *Graph {
 	coarse := &Graph{starts: make([]int32, 1, members.Len()+1), degrees: make([]float64, members.Len()), total: g.total}
-	for part := range int32(members.Len()) {
-		for _, node := range members.Of(int(part)) {
-			coarse.degrees[part] += g.degrees[node]
-			s.add(g.edgesOf(node), parts)
+	for subcommunity := range int32(members.Len()) {
+		for _, node := range members.Of(int(subcommunity)) {
+			coarse.degrees[subcommunity] += g.degrees[node]
+			s.add(g.edgesOf(node), subcommunities)
 		}
 		for _, other := range s.touched[:s.n] {
-			if other != part {
+			if other != subcommunity {
 				coarse.edges = append(coarse.edges, edge{other, s.weights[other]})
 			}
 			s.weights[other] = 0

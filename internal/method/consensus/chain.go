@@ -54,7 +54,8 @@ func linkSparse(ctx context.Context, weights []float64, whole float64, single bo
 				path = append(path, next)
 				continue
 			}
-			if path = path[:len(path)-1]; len(path) == 0 {
+			path = path[:len(path)-1]
+			if len(path) == 0 {
 				break // a part that nothing else touches
 			}
 			edge := c.merge(path[len(path)-1].to, top.to, 1-float64(top.value)/whole)

@@ -76,7 +76,8 @@ func (c *Coassociation) Distances(ctx context.Context) (distance.Matrix[float32]
 		c.Counts(i, i+1, func(j int, together, divisors []uint16) {
 			out := row[j-i-1:][:len(together)]
 			for lane, count := range together {
-				if out[lane] = 1; count > 0 {
+				out[lane] = 1
+				if count > 0 {
 					out[lane] = share(divisors[lane]-count, divisors[lane])
 				}
 			}

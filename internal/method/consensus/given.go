@@ -57,7 +57,8 @@ func nameColours(clusters []int) [][]uint64 {
 func (g *Given) merge(ctx context.Context, keys, hashes []uint64) error {
 	bucketBits := bits.Len(uint(len(keys) >> 12)) // so that a bucket's map fits in the cache
 	for i, key := range keys {
-		if g.Of[i] = int32(key >> (64 - bucketBits)); hashes[i] == 0 {
+		g.Of[i] = int32(key >> (64 - bucketBits))
+		if hashes[i] == 0 {
 			g.Of[i] = Aside
 		}
 	}

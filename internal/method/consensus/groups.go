@@ -28,7 +28,8 @@ func (e *Ensemble) Group(limit int) Groups {
 	if !exact {
 		within, over := 1, e.Runs()
 		for within+1 < over {
-			if _, count = e.groupBy(finest[:(within+over)/2]); count <= limit {
+			_, count = e.groupBy(finest[:(within+over)/2])
+			if count <= limit {
 				within = (within + over) / 2
 			} else {
 				over = (within + over) / 2
@@ -55,13 +56,15 @@ func (e *Ensemble) groupBy(runs []int) (of []int32, count int) {
 			if label == Missing {
 				gaps++
 			}
-			if word = word<<16 | uint64(label); n%4 == 3 {
+			word = word<<16 | uint64(label)
+			if n%4 == 3 {
 				hash, word = random.Mix(hash^word), 0
 			}
 		}
 		// Two items with the same gap are not at distance 0, unless pairs have
 		// their own divisors and these two have a label.
-		if hash = random.Mix(hash ^ word); len(runs) == e.Runs() && (gaps == len(runs) || gaps > 0 && !e.Pairwise) {
+		hash = random.Mix(hash ^ word)
+		if len(runs) == e.Runs() && (gaps == len(runs) || gaps > 0 && !e.Pairwise) {
 			hash += random.Mix(uint64(i))
 		}
 		number, seen := numbers[hash]

@@ -36,7 +36,8 @@ func mcla(ctx context.Context, p Problem) (Partition, error) {
 	ballot, offsets := votes.Ballot(), p.Offsets()
 	for i := range result.Labels {
 		ballot.Count(p.Labels.Row(i), offsets)
-		if result.Labels[i], _ = ballot.Winner(); result.Labels[i] != Aside {
+		result.Labels[i], _ = ballot.Winner()
+		if result.Labels[i] != Aside {
 			var all float32
 			for _, m := range ballot.named {
 				all += ballot.totals[m]

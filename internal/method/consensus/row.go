@@ -44,7 +44,8 @@ func (b *rowBuilder) addLinks(links []link) {
 // unpredictable, so it is computed without a branch.
 func accumulate(total *float32, value float32, single bool) int {
 	before, bits := math.Float32bits(*total), math.Float32bits(value)
-	if *total += value; single {
+	*total += value
+	if single {
 		*total = math.Float32frombits(max(before, bits))
 	}
 	return int((before - 1) & -bits >> 31)
@@ -61,7 +62,8 @@ func (b *rowBuilder) finish(dst []link, scale float32, factors []float32) (row [
 	for i, group := range b.touched[:b.n] {
 		value := totals[group] * scale
 		row[i], totals[group] = link{group, value}, 0
-		if value *= factors[group]; value > best.value {
+		value *= factors[group]
+		if value > best.value {
 			best = link{group, value}
 		}
 	}

@@ -94,23 +94,14 @@ func joinComponents(ctx context.Context, edges []hierarchy.Edge, points matrix.D
 
 // components returns each item's connected component, and each component's first item.
 func components(n int, edges iter.Seq[hierarchy.Edge]) (of []int32, firsts []int) {
-	parents := make([]int, n)
-	for i := range parents {
-		parents[i] = i
-	}
-	root := func(i int) int {
-		for ; parents[i] != i; i = parents[i] {
-			parents[i] = parents[parents[i]]
-		}
-		return i
-	}
+	parents := hierarchy.NewForest(n)
 	for edge := range edges {
-		a, b := root(edge.A), root(edge.B)
-		parents[max(a, b)] = min(a, b)
+		a, b := parents.Root(edge.A), parents.Root(edge.B)
+		parents[max(a, b)] = int32(min(a, b))
 	}
 	of = make([]int32, n)
 	for i := range of {
-		if first := root(i); first == i {
+		if first := parents.Root(i); first == i {
 			of[i], firsts = int32(len(firsts)), append(firsts, i)
 		} else {
 			of[i] = of[first]

@@ -40,7 +40,8 @@ func (t *VoteTable) Counter() func(dst []float32, labels []uint16) (winner int32
 		}
 		var most float32
 		for cluster, sum := range dst {
-			if dst[cluster] = min(1, sum/float32(max(1, cast))); sum > most {
+			dst[cluster] = min(1, sum/float32(max(1, cast)))
+			if sum > most {
 				winner, most = int32(cluster), sum
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// Shortlist is the nearest things so far, nearest first: each is the bits of a
-// squared distance and then a name, so that the lowest name wins a tie.
+// Shortlist holds the nearest candidates so far, nearest first. Each entry is the bits of a squared distance and then
+// an id, so that the lowest id wins a tie.
 type Shortlist []uint64
 
 // Shortlists returns empty lists of one length, as rows.
@@ -19,12 +19,12 @@ func Shortlists(n, length int) matrix.Dense[uint64] {
 	return lists
 }
 
-// Offer enters some things at their squared distances, and passes over the one whose list it is.
-func (s Shortlist) Offer(names []int32, distances []float32, own int32) {
+// Offer inserts candidates at their squared distances, and skips the one whose id is own.
+func (s Shortlist) Offer(ids []int32, distances []float32, own int32) {
 	last := s[len(s)-1]
-	for i, name := range names[:len(distances)] {
-		entry := uint64(math.Float32bits(distances[i]))<<32 | uint64(uint32(name))
-		if entry >= last || name == own {
+	for i, id := range ids[:len(distances)] {
+		entry := uint64(math.Float32bits(distances[i]))<<32 | uint64(uint32(id))
+		if entry >= last || id == own {
 			continue
 		}
 		for place, held := range s { // without a branch to mispredict
@@ -34,7 +34,7 @@ func (s Shortlist) Offer(names []int32, distances []float32, own int32) {
 	}
 }
 
-// Names appends those in the list, and -1 for each empty place.
+// Names appends the ids in the list, and -1 for each empty place.
 func (s Shortlist) Names(dst []int32) []int32 {
 	for _, entry := range s {
 		dst = append(dst, int32(uint32(entry)))

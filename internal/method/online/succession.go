@@ -143,7 +143,8 @@ func profiles(labels []int32, k int) []profile {
 			continue
 		}
 		p := &all[label]
-		if p.rows++; p.rows == 1 {
+		p.rows++
+		if p.rows == 1 {
 			p.first = i
 		}
 		switch 4 * i / len(labels) {

@@ -34,8 +34,8 @@ func (s splitter) bisectRecursively(ctx context.Context, g *Graph, r *rand.Rand)
 // bisect grows a side from each of a few vertices of a coarse copy of g, and
 // carries the best result back to g.
 func bisect(ctx context.Context, g *Graph, limits [2]float64, r *rand.Rand) []int32 {
-	const enough, tries = 48, 6
-	levels, groups := coarsen(ctx, level{g, g.Weights}, enough, r)
+	const target, tries = 48, 6
+	levels, groups := coarsen(ctx, level{g, g.Weights}, target, r)
 	coarsest := levels[len(groups)].Network.(*Graph)
 	var best *bisection
 	for range min(triesFor(16*coarsest.size(), tries), len(coarsest.Weights)) {
@@ -47,7 +47,7 @@ func bisect(ctx context.Context, g *Graph, limits [2]float64, r *rand.Rand) []in
 		}
 	}
 	for i := len(groups) - 1; i >= 0; i-- {
-		best = newBisection(levels[i].Network.(*Graph), project(best.sides, groups[i]), limits)
+		best = newBisection(levels[i].Network.(*Graph), matrix.Pick(best.sides, groups[i]), limits)
 		best.improve()
 	}
 	return best.sides
@@ -100,7 +100,7 @@ func (b *bisection) flip(v int32) {
 }
 
 // grow starts with everything on side 0, and moves the seed and then the
-// vertices most tied to it until they have the share of the given side.
+// vertices most connected to it until they have the share of the given side.
 func (b *bisection) grow(seed, side int32) {
 	target := b.loads[0] * b.limits[side] / (b.limits[0] + b.limits[1])
 	b.flip(seed)
@@ -134,7 +134,7 @@ func (b *bisection) improve() {
 		}
 		best, keep := b.quality(), 0
 		for moved = moved[:0]; len(moved) < keep+patience; {
-			q := b.queues[b.giver()]
+			q := b.queues[b.sourceSide()]
 			if len(q.heap) == 0 {
 				break
 			}
@@ -156,8 +156,8 @@ func (b *bisection) improve() {
 	}
 }
 
-// giver is the side to move from: one that is too heavy, or else the one with the better move.
-func (b *bisection) giver() int {
+// sourceSide is the side to move from: one that is too heavy, or else the one with the better move.
+func (b *bisection) sourceSide() int {
 	switch {
 	case b.loads[0] > b.limits[0] || b.queues[1].empty():
 		return 0

@@ -7,13 +7,13 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// coarsen merges vertices until about enough are left, or merging stalls. It
-// returns the levels, finest first, and each vertex's group in the next level.
-func coarsen(ctx context.Context, fine level, enough int, r *rand.Rand) (levels []level, groups [][]int32) {
+// coarsen merges vertices until about target are left, or a level shrinks by less than a tenth. It returns the levels,
+// finest first, and each vertex's group in the next level.
+func coarsen(ctx context.Context, fine level, target int, r *rand.Rand) (levels []level, groups [][]int32) {
 	levels = []level{fine}
-	heaviest := 2 * matrix.Sum(fine.weights) / float64(enough)
-	for len(fine.weights) > enough && ctx.Err() == nil {
-		group, weights := mergeNeighbours(fine, heaviest, enough, r)
+	heaviest := 2 * matrix.Sum(fine.weights) / float64(target)
+	for len(fine.weights) > target && ctx.Err() == nil {
+		group, weights := mergeNeighbours(fine, heaviest, target, r)
 		if 10*len(weights) > 9*len(fine.weights) {
 			break
 		}
@@ -25,12 +25,12 @@ func coarsen(ctx context.Context, fine level, enough int, r *rand.Rand) (levels 
 
 // mergeNeighbours visits the vertices in random order. One that is still alone
 // joins the group with the strongest link per unit of weight that has room for it.
-func mergeNeighbours(fine level, heaviest float64, enough int, r *rand.Rand) (group []int32, weights []float64) {
+func mergeNeighbours(fine level, heaviest float64, target int, r *rand.Rand) (group []int32, weights []float64) {
 	n := len(fine.weights)
 	group, loads := matrix.Count(n), append([]float64(nil), fine.weights...)
 	merged, sums, left := make([]bool, n), newSums(n), n
 	for _, v := range r.Perm(n) {
-		if merged[v] || left <= enough {
+		if merged[v] || left <= target {
 			continue
 		}
 		fine.gather(int32(v), group, sums)
@@ -59,14 +59,5 @@ func mergeNeighbours(fine level, heaviest float64, enough int, r *rand.Rand) (gr
 			number[v], weights = int32(len(weights)), append(weights, loads[v])
 		}
 	}
-	return project(number, group), weights
-}
-
-// project gives each vertex the value of its group.
-func project(values, group []int32) []int32 {
-	projected := make([]int32, len(group))
-	for v, g := range group {
-		projected[v] = values[g]
-	}
-	return projected
+	return matrix.Pick(number, group), weights
 }

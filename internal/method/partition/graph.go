@@ -126,7 +126,7 @@ func (t graphTracker) cut() float64 {
 	return twice / 2
 }
 
-func (t graphTracker) ties(v int32, sums *sparseSums) { t.gather(v, t.parts, sums) }
+func (t graphTracker) connectivity(v int32, sums *sparseSums) { t.gather(v, t.parts, sums) }
 
 func (t graphTracker) move(v, to int32) float64 {
 	from, gain := t.parts[v], 0.0

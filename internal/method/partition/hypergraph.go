@@ -19,7 +19,7 @@ const (
 	Spans
 )
 
-// Hypergraph joins its vertices by nets, each of any number of weighted pins.
+// Hypergraph joins its vertices by nets (hyperedges), each of any number of weighted pins (its vertices).
 type Hypergraph struct {
 	weights []float64
 	nets    Lists // of each vertex
@@ -89,8 +89,8 @@ func (h *Hypergraph) affordableReach() int {
 	}
 }
 
-// gather sees the same nearby vertices in all of v's nets, so it rates those in
-// full, and misses the others.
+// gather samples each large net by a window around v. The window holds the same vertices in every net, so their
+// ratings are complete, and the other vertices get none.
 func (h *Hypergraph) gather(v int32, group []int32, sums *sparseSums) {
 	for _, net := range h.nets.Of(v) {
 		if uint32(net.To)%uint32(h.stride) != 0 {

@@ -45,9 +45,9 @@ type Network interface {
 // tracker knows what moving a vertex would do to the cut.
 type tracker interface {
 	cut() float64
-	// ties adds v's tie to each part to sums. Moving v from part a to part b
+	// connectivity adds v's connectivity to each part to sums. Moving v from part a to part b
 	// lowers the cut by sums[b] − sums[a].
-	ties(v int32, sums *sparseSums)
+	connectivity(v int32, sums *sparseSums)
 	// move puts v in another part and returns by how much the cut fell.
 	move(v, to int32) float64
 }
@@ -73,7 +73,7 @@ type level struct {
 	weights []float64
 }
 
-// isLarge reports whether a pass over the level takes long enough to be sparing with them.
+// isLarge reports whether a pass over the level is slow enough that few should be made.
 func (l level) isLarge() bool { return l.size() > 1<<21 }
 
 type splitter struct {
@@ -82,8 +82,8 @@ type splitter struct {
 }
 
 func (s splitter) multilevel(ctx context.Context, fine level, r *rand.Rand) (split, error) {
-	enough := max(160, 8*s.k, min(30*s.k, len(fine.weights)/8))
-	levels, groups := coarsen(ctx, fine, enough, r)
+	target := max(160, 8*s.k, min(30*s.k, len(fine.weights)/8))
+	levels, groups := coarsen(ctx, fine, target, r)
 	coarsest := levels[len(levels)-1]
 	graph, seed := contractToGraph(coarsest, matrix.Count(len(coarsest.weights)), coarsest.weights), r.Uint64()
 	parts, err := bestOf(ctx, triesFor(graph.size()*depthOf(s.k), min(4, len(levels))), func(try int) (split, error) {
@@ -98,7 +98,7 @@ func (s splitter) multilevel(ctx context.Context, fine level, r *rand.Rand) (spl
 		result, err = s.refine(ctx, coarsest, parts)
 	}
 	for i := len(groups) - 1; i >= 0 && err == nil; i-- {
-		result, err = s.refine(ctx, levels[i], project(result.parts, groups[i]))
+		result, err = s.refine(ctx, levels[i], matrix.Pick(result.parts, groups[i]))
 	}
 	return result, err
 }

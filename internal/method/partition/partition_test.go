@@ -107,11 +107,11 @@ func TestTrackersAgreeWithTheDefinitions(t *testing.T) {
 		for range 300 {
 			v := int32(r.IntN(len(parts)))
 			to, before := (parts[v]+1+int32(r.IntN(k-1)))%k, track.cut()
-			track.ties(v, sums)
+			track.connectivity(v, sums)
 			promised := sums.of[to] - sums.of[parts[v]]
 			sums.clear()
 			gain := track.move(v, to)
-			want, spans := plain(project(parts, group))
+			want, spans := plain(matrix.Pick(parts, group))
 			if name == "spans" {
 				want = spans
 			}

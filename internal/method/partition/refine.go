@@ -31,7 +31,7 @@ type proposal struct {
 
 // refine returns the best split that it meets, starting from parts.
 func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, error) {
-	const worthwhile = 0.998
+	const progressRatio = 0.998
 	patience := 1 + triesFor(l.size()/4, 5)
 	if l.isLarge() {
 		patience = 1
@@ -50,13 +50,13 @@ func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, er
 		return split{}, err
 	}
 	best := split{r.quality(), slices.Clone(parts)}
-	resting := make([]bool, len(parts))
+	locked := make([]bool, len(parts))
 	for round, idle := 0, 0; round < 6*patience && idle < patience && best.quality != (quality{}); round++ {
-		proposals, err := r.propose(ctx, resting)
+		proposals, err := r.propose(ctx, locked)
 		if err != nil {
 			return split{}, err
 		}
-		if rested := slices.Contains(resting, true); !r.moveTogether(proposals, resting) && !rested {
+		if wasLocked := slices.Contains(locked, true); !r.moveTogether(proposals, locked) && !wasLocked {
 			break
 		}
 		if err := r.rebalance(ctx); err != nil {
@@ -64,7 +64,7 @@ func (s splitter) refine(ctx context.Context, l level, parts []int32) (split, er
 		}
 		idle++
 		if now := r.quality(); now.compare(best.quality) < 0 {
-			if now.cut < worthwhile*best.cut {
+			if now.cut < progressRatio*best.cut {
 				idle = 0
 			}
 			best.quality = now
@@ -85,25 +85,27 @@ func (r *refiner) quality() quality {
 // shift moves v and returns the gain.
 func (r *refiner) shift(v, to int32) float64 {
 	from := r.parts[v]
-	r.loads[from], r.counts[from] = r.loads[from]-r.weights[v], r.counts[from]-1
-	r.loads[to], r.counts[to] = r.loads[to]+r.weights[v], r.counts[to]+1
+	r.loads[from] -= r.weights[v]
+	r.loads[to] += r.weights[v]
+	r.counts[from]--
+	r.counts[to]++
 	gain := r.move(v, to)
 	r.cost -= gain
 	return gain
 }
 
-// bestMove finds the other part that v is most tied to, of those that would not pass limit with it.
+// bestMove finds the other part that v is most connected to, of those that would not pass limit with it.
 func (r *refiner) bestMove(v int32, limit float64, sums *sparseSums) proposal {
-	r.ties(v, sums)
-	own, tie := r.parts[v], 0.0
+	r.connectivity(v, sums)
+	own, connection := r.parts[v], 0.0
 	p := proposal{vertex: v, to: -1, inside: sums.of[own]}
 	for _, part := range sums.keys {
-		if part != own && sums.of[part] > tie && r.loads[part]+r.weights[v] <= limit {
-			p.to, tie = part, sums.of[part]
+		if part != own && sums.of[part] > connection && r.loads[part]+r.weights[v] <= limit {
+			p.to, connection = part, sums.of[part]
 		}
 	}
 	sums.clear()
-	p.gain = tie - p.inside
+	p.gain = connection - p.inside
 	return p
 }
 
@@ -124,9 +126,9 @@ func (r *refiner) bestMoves(ctx context.Context, limit float64, asked func(v int
 }
 
 // propose lists the moves that gain, or lose only a little, best first.
-func (r *refiner) propose(ctx context.Context, resting []bool) ([]proposal, error) {
+func (r *refiner) propose(ctx context.Context, locked []bool) ([]proposal, error) {
 	const tolerance = 0.25
-	proposals, err := r.bestMoves(ctx, math.Inf(1), func(v int32) bool { return !resting[v] })
+	proposals, err := r.bestMoves(ctx, math.Inf(1), func(v int32) bool { return !locked[v] })
 	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return p.to < 0 || p.gain < -tolerance*p.inside })
 	slices.SortFunc(proposals, func(a, b proposal) int {
 		return cmp.Or(cmp.Compare(b.gain, a.gain), cmp.Compare(a.vertex, b.vertex))
@@ -134,11 +136,10 @@ func (r *refiner) propose(ctx context.Context, resting []bool) ([]proposal, erro
 	return proposals, err
 }
 
-// moveTogether makes all the moves in order, and takes back those that lost when
-// their turn came. The rest sit out the next round, so that they do not swing.
-// It reports whether any move stayed.
-func (r *refiner) moveTogether(proposals []proposal, resting []bool) bool {
-	clear(resting)
+// moveTogether makes all the moves in order, and undoes those whose gain was negative by then. The vertices that moved
+// are locked for the next round, so that they do not oscillate. It reports whether any move was kept.
+func (r *refiner) moveTogether(proposals []proposal, locked []bool) bool {
+	clear(locked)
 	var returns []proposal
 	for _, p := range proposals {
 		from := r.parts[p.vertex]
@@ -146,7 +147,7 @@ func (r *refiner) moveTogether(proposals []proposal, resting []bool) bool {
 			continue
 		}
 		if r.shift(p.vertex, p.to) >= 0 {
-			resting[p.vertex] = true
+			locked[p.vertex] = true
 		} else {
 			returns = append(returns, proposal{vertex: p.vertex, to: from})
 		}
@@ -156,7 +157,7 @@ func (r *refiner) moveTogether(proposals []proposal, resting []bool) bool {
 			r.shift(p.vertex, p.to)
 		}
 	}
-	return slices.Contains(resting, true)
+	return slices.Contains(locked, true)
 }
 
 // rebalance takes from the parts that are too heavy the vertices that lose least by weight.
@@ -164,15 +165,15 @@ func (r *refiner) rebalance(ctx context.Context) error {
 	if r.quality().excess == 0 {
 		return nil
 	}
-	crowded := func(v int32) bool { return r.loads[r.parts[v]] > r.limit && r.counts[r.parts[v]] > 1 }
-	proposals, err := r.bestMoves(ctx, r.limit, crowded)
+	overweight := func(v int32) bool { return r.loads[r.parts[v]] > r.limit && r.counts[r.parts[v]] > 1 }
+	proposals, err := r.bestMoves(ctx, r.limit, overweight)
 	waiting := newQueue(len(r.parts))
 	for _, p := range proposals {
 		waiting.set(p.vertex, p.gain/r.weights[p.vertex])
 	}
 	for !waiting.empty() {
 		promised, v := waiting.top().key, waiting.pop()
-		if !crowded(v) {
+		if !overweight(v) {
 			continue
 		}
 		p := r.bestMove(v, r.limit, r.sums)
@@ -190,7 +191,7 @@ func (r *refiner) rebalance(ctx context.Context) error {
 	return err
 }
 
-// fillEmptyParts gives each empty part the vertex that is least tied to its own.
+// fillEmptyParts gives each empty part the vertex that is least connected to its own.
 func (r *refiner) fillEmptyParts() {
 	if !slices.Contains(r.counts, 0) {
 		return

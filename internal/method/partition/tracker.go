@@ -67,7 +67,7 @@ func (n *dividedNet) find(part int32) int {
 	return len(n.shares)
 }
 
-// enter adds a pin to a part, and returns the tie that it makes there.
+// enter adds a pin to a part, and returns the connectivity that it makes there.
 func (n *dividedNet) enter(part int32, mass, perSpan float64) float64 {
 	i := n.find(part)
 	if i == len(n.shares) {
@@ -75,12 +75,12 @@ func (n *dividedNet) enter(part int32, mass, perSpan float64) float64 {
 		return 0
 	}
 	s := &n.shares[i]
-	tie := perSpan + n.perPair*mass*s.mass
+	connection := perSpan + n.perPair*mass*s.mass
 	s.pins, s.mass = s.pins+1, s.mass+mass
-	return tie
+	return connection
 }
 
-// leave takes a pin from a part, and returns the tie that it had there.
+// leave takes a pin from a part, and returns the connectivity that it had there.
 func (n *dividedNet) leave(part int32, mass, perSpan float64) float64 {
 	s, last := &n.shares[n.find(part)], len(n.shares)-1
 	if s.pins == 1 {
@@ -102,8 +102,8 @@ func (t *hypergraphTracker) move(v, to int32) float64 {
 	return gain
 }
 
-// ties counts v among the pins of its own part, which spares a branch, and then takes it out.
-func (t *hypergraphTracker) ties(v int32, sums *sparseSums) {
+// connectivity counts v among the pins of its own part, which spares a branch, and then takes it out.
+func (t *hypergraphTracker) connectivity(v int32, sums *sparseSums) {
 	own, itself, of, perSpan := t.parts[v], 0.0, sums.of, t.perSpan
 	for _, link := range t.fetch(v) {
 		net := &t.divided[link.To]
@@ -111,7 +111,8 @@ func (t *hypergraphTracker) ties(v int32, sums *sparseSums) {
 		for _, s := range net.shares {
 			of[s.part] += perSpan + scale*s.mass
 		}
-		if itself += scale * float64(link.Weight); perSpan > 0 && net.shares[net.find(own)].pins == 1 {
+		itself += scale * float64(link.Weight)
+		if perSpan > 0 && net.shares[net.find(own)].pins == 1 {
 			itself += perSpan
 		}
 	}

@@ -48,7 +48,8 @@ func NewCopula(x matrix.Dense[float32], r *rand.Rand) (*Copula, error) {
 			rank, _ := slices.BinarySearch(values, float64(x.Row(i)[j]))
 			scores.Row(j)[i] = byRank[rank]
 		}
-		if c.margins[j].ascending = values; !discrete(values) {
+		c.margins[j].ascending = values
+		if !discrete(values) {
 			c.margins[j] = unimodal(values)
 		}
 	}
@@ -66,7 +67,7 @@ func (c *Copula) fitCorrelations(wanted, scoresByRank matrix.Dense[float64], r *
 	const steps = 4
 	latent := matrix.Convert[float64](wanted)
 	for step := 0; ; step++ {
-		if c.root, err = power(latent, math.Sqrt); err != nil || step == steps {
+		if c.root, err = mapEigenvalues(latent, math.Sqrt); err != nil || step == steps {
 			return err
 		}
 		drawn, err := c.draw(scoresByRank, r)
@@ -95,7 +96,7 @@ func (c *Copula) Draw(r *rand.Rand) (matrix.Dense[float32], error) {
 	return x, err
 }
 
-// draw deals out each column's ascending values in the order of a latent sample.
+// draw gives each column's ascending values the ranks of a correlated latent sample (Iman and Conover 1982).
 func (c *Copula) draw(byRank matrix.Dense[float64], r *rand.Rand) (matrix.Dense[float64], error) {
 	noise := matrix.New[float64](byRank.Rows, byRank.Cols)
 	for j := range noise.Rows {
@@ -128,7 +129,7 @@ func (c *Copula) draw(byRank matrix.Dense[float64], r *rand.Rand) (matrix.Dense[
 // whiten makes columns around 0 uncorrelated. Directions in which they hardly vary stay small.
 func whiten(columns matrix.Dense[float64]) (matrix.Dense[float64], error) {
 	const ridge = 0.01
-	inverse, err := power(correlations(columns), func(v float64) float64 { return 1 / math.Sqrt(v+ridge) })
+	inverse, err := mapEigenvalues(correlations(columns), func(v float64) float64 { return 1 / math.Sqrt(v+ridge) })
 	if err != nil {
 		return columns, err
 	}
@@ -161,8 +162,8 @@ func lengths(columns matrix.Dense[float64]) []float64 {
 	return squares
 }
 
-// power applies a function to the eigenvalues of a symmetric matrix. Negative ones count as 0.
-func power(m matrix.Dense[float64], f func(float64) float64) (matrix.Dense[float64], error) {
+// mapEigenvalues applies a function to the eigenvalues of a symmetric matrix. Negative ones count as 0.
+func mapEigenvalues(m matrix.Dense[float64], f func(float64) float64) (matrix.Dense[float64], error) {
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(m.Rows, m.Data), true) {
 		return m, errors.New("the eigenvalues of the correlations did not converge")

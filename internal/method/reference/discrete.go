@@ -54,16 +54,17 @@ func Crowded(x matrix.Dense[float32]) bool {
 	n := float64(x.Rows)
 	expected := n
 	for j := range x.Cols {
-		expected *= (2*float64(ties(sortedColumn(x, j, 1))) + n) / (n * n)
+		expected *= (2*float64(tiedPairs(sortedColumn(x, j, 1))) + n) / (n * n)
 	}
 	return expected >= 0.25
 }
 
-// ties returns the number of pairs of equal values.
-func ties(ascending []float64) (pairs int) {
+// tiedPairs returns the number of pairs of equal values.
+func tiedPairs(ascending []float64) (pairs int) {
 	run := 0
 	for i := 1; i < len(ascending); i++ {
-		if run++; ascending[i] != ascending[i-1] {
+		run++
+		if ascending[i] != ascending[i-1] {
 			run = 0
 		}
 		pairs += run
@@ -74,7 +75,7 @@ func ties(ascending []float64) (pairs int) {
 // discrete reports whether two of some values are equal at least one time in fifty, as counts, ratings and flags are.
 func discrete(ascending []float64) bool {
 	const chance = 0.02
-	n, pairs := float64(len(ascending)), ties(ascending)
+	n, pairs := float64(len(ascending)), tiedPairs(ascending)
 	return pairs > 2 && float64(pairs) >= chance*n*(n-1)/2
 }
 

@@ -26,16 +26,16 @@ func unimodal(ascending []float64) margin {
 	}
 	reversed := slices.Clone(gaps)
 	slices.Reverse(reversed)
-	_, before := pool(gaps)
-	_, after := pool(reversed)
+	_, before := poolAdjacentViolators(gaps)
+	_, after := poolAdjacentViolators(reversed)
 	peak := 0
 	for at := range before {
 		if before[at]+after[len(gaps)-at] < before[peak]+after[len(gaps)-peak] {
 			peak = at
 		}
 	}
-	rising, _ := pool(gaps[:peak])
-	falling, _ := pool(reversed[:len(gaps)-peak])
+	rising, _ := poolAdjacentViolators(gaps[:peak])
+	falling, _ := poolAdjacentViolators(reversed[:len(gaps)-peak])
 	slices.Reverse(falling)
 	return margin{ascending, slices.Concat(rising, falling)}
 }
@@ -51,7 +51,8 @@ func (m margin) draw(r *rand.Rand) []float64 {
 		first := len(values)
 		gaps := make([]float64, int(b.gaps))
 		for i := range gaps {
-			if gaps[i] = m.ascending[first+i] - m.ascending[first+i-1]; b.bins > 1 {
+			gaps[i] = m.ascending[first+i] - m.ascending[first+i-1]
+			if b.bins > 1 {
 				gaps[i] = -math.Log(1 - r.Float64())
 			}
 		}
@@ -74,9 +75,9 @@ type block struct {
 	bins        int
 }
 
-// pool joins adjacent violators until the density never falls. It also returns minus the
+// poolAdjacentViolators joins adjacent bins until the density never falls. It also returns minus the
 // log-likelihood, Σ gaps · log(width / gaps), that this gives for the first 0, 1, … bins.
-func pool(bins []block) (blocks []block, losses []float64) {
+func poolAdjacentViolators(bins []block) (blocks []block, losses []float64) {
 	running := []float64{0} // the loss of the first blocks
 	losses = []float64{0}
 	for _, b := range bins {

@@ -5,16 +5,16 @@ import (
 	"slices"
 )
 
-// ByPriority draws at most n rows, ascending, and the heavy ones for certain (Duffield,
-// Lund and Thorup 2007). Each of them, at a weight of at least least, stands for the
-// rest too. chance gives a row its random bits.
-func ByPriority(weights []float64, n int, chance func(row int) uint64) (rows []int32, least float64) {
+// ByPriority is priority sampling (Duffield, Lund and Thorup 2007). A row's priority is its weight over a uniform
+// number, whose bits chance gives. It returns the n rows of highest priority, ascending, and the next priority as the
+// threshold. With weights of max(weight, threshold), the sample's sums are unbiased.
+func ByPriority(weights []float64, n int, chance func(row int) uint64) (rows []int32, threshold float64) {
 	var priorities []float64 // of rows
 	prune := func() {
-		least = slices.Sorted(slices.Values(priorities))[len(rows)-n-1]
+		threshold = slices.Sorted(slices.Values(priorities))[len(rows)-n-1]
 		kept := 0
 		for i, priority := range priorities {
-			if priority > least {
+			if priority > threshold {
 				rows[kept], priorities[kept] = rows[i], priority
 				kept++
 			}
@@ -22,8 +22,9 @@ func ByPriority(weights []float64, n int, chance func(row int) uint64) (rows []i
 		rows, priorities = rows[:kept], priorities[:kept]
 	}
 	for row, weight := range weights {
-		if priority := weight * math.MaxUint64 / (float64(chance(row)) + 1); priority > least {
-			if rows, priorities = append(rows, int32(row)), append(priorities, priority); len(rows) > 2*n {
+		if priority := weight * math.MaxUint64 / (float64(chance(row)) + 1); priority > threshold {
+			rows, priorities = append(rows, int32(row)), append(priorities, priority)
+			if len(rows) > 2*n {
 				prune()
 			}
 		}
@@ -31,5 +32,5 @@ func ByPriority(weights []float64, n int, chance func(row int) uint64) (rows []i
 	if len(rows) > n {
 		prune()
 	}
-	return rows, least
+	return rows, threshold
 }

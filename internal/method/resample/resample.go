@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/concord/concord/internal/num/matrix"
 )
 
 // Missing is the label of an item that a run did not label.
@@ -33,11 +35,7 @@ type Population struct {
 // NewPopulation shares about the given number of items among the rows, by weight
 // and at least one each. Where weights are counts, each row gets its count.
 func NewPopulation(weights []float64, items int) *Population {
-	total := 0.0
-	for _, weight := range weights {
-		total += weight
-	}
-	unit := total / float64(min(items, mostCopies*len(weights)))
+	unit := matrix.Sum(weights) / float64(min(items, mostCopies*len(weights)))
 	p := &Population{weights: make([]float64, len(weights))}
 	for row, weight := range weights {
 		copies := max(1, math.Round(weight/unit))
@@ -79,7 +77,7 @@ func (p *Population) Draw(scheme Scheme, fraction float64, r *rand.Rand) Draw {
 	n := len(counts)
 	d := Draw{Rows: make([]int32, n), Weights: make([]float64, n), Others: make([]int32, n)}
 	drawn := 0
-	for row, count := range counts { // writing both lists each time spares a branch that is a coin toss
+	for row, count := range counts { // writing both lists each time avoids an unpredictable branch
 		d.Rows[drawn], d.Weights[drawn], d.Others[row-drawn] = int32(row), float64(count)*p.weights[row], int32(row)
 		drawn += int(min(count, 1))
 	}

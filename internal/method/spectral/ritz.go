@@ -18,27 +18,27 @@ import (
 // chunk is the number of rows whose products are added in float32.
 const chunk = 256
 
-// rotate turns the vectors into the best orthonormal eigenvectors within their
+// rayleighRitz turns the vectors into the best orthonormal eigenvectors within their
 // span (Rayleigh and Ritz), and finds their eigenvalues and residuals.
-func (s *subspace) rotate(ctx context.Context) error {
-	gram, energy, err := s.products(ctx)
+func (s *subspace) rayleighRitz(ctx context.Context) error {
+	gram, stiffness, err := s.products(ctx)
 	if err != nil {
 		return err
 	}
-	turn, gaps, err := generalizedEigen(energy, gram)
+	rotation, gaps, err := generalizedEigen(stiffness, gram)
 	if err != nil {
 		return err
 	}
-	n, width, tiles := s.vectors.Rows, s.vectors.Cols, kernel.NewTiles(turn)
+	n, width, tiles := s.vectors.Rows, s.vectors.Cols, kernel.NewTiles(rotation)
 	squares := matrix.New[float64]((n+chunk-1)/chunk, width)
 	err = parallel.Spans(ctx, n, chunk, func(lo, hi int) {
-		turned, sums := matrix.New[float32](hi-lo, width), squares.Row(lo/chunk)
-		kernel.Multiply(turned, s.vectors.Span(lo, hi), tiles)
-		copy(s.vectors.Span(lo, hi).Data, turned.Data)
-		kernel.Multiply(turned, s.images.Span(lo, hi), tiles)
-		for i := range turned.Rows {
+		rotated, sums := matrix.New[float32](hi-lo, width), squares.Row(lo/chunk)
+		kernel.Multiply(rotated, s.vectors.Span(lo, hi), tiles)
+		copy(s.vectors.Span(lo, hi).Data, rotated.Data)
+		kernel.Multiply(rotated, s.images.Span(lo, hi), tiles)
+		for i := range rotated.Rows {
 			vector := s.vectors.Row(lo + i)
-			for j, image := range turned.Row(i) {
+			for j, image := range rotated.Row(i) {
 				residual := float64(image) - float64(gaps[j]*float64(vector[j]))
 				sums[j] += float64(residual * residual)
 			}
@@ -56,7 +56,7 @@ func (s *subspace) rotate(ctx context.Context) error {
 
 // products returns XᵀX and Xᵀ(X − SX). The latter keeps the digits that tell
 // eigenvalues near 1 apart.
-func (s *subspace) products(ctx context.Context) (gram, energy *mat.Dense, err error) {
+func (s *subspace) products(ctx context.Context) (gram, stiffness *mat.Dense, err error) {
 	const stripes = 4
 	n, width := s.vectors.Rows, s.vectors.Cols
 	sums := matrix.New[float64](stripes, 2*width*width)
@@ -78,8 +78,8 @@ func (s *subspace) products(ctx context.Context) (gram, energy *mat.Dense, err e
 			}
 		}
 	})
-	gram, energy = mat.NewDense(width, width, nil), mat.NewDense(width, width, nil)
-	for half, m := range []*mat.Dense{gram, energy} {
+	gram, stiffness = mat.NewDense(width, width, nil), mat.NewDense(width, width, nil)
+	for half, m := range []*mat.Dense{gram, stiffness} {
 		cells := m.RawMatrix().Data
 		for stripe := range stripes {
 			for at, value := range sums.Row(stripe)[half*len(cells):][:len(cells)] {
@@ -87,12 +87,12 @@ func (s *subspace) products(ctx context.Context) (gram, energy *mat.Dense, err e
 			}
 		}
 	}
-	return gram, energy, err
+	return gram, stiffness, err
 }
 
-// generalizedEigen solves energy·v = gap·gram·v with vᵀ·gram·v = 1, and returns
+// generalizedEigen solves stiffness·v = gap·gram·v with vᵀ·gram·v = 1, and returns
 // each v as a row, by rising gap. It overwrites its arguments.
-func generalizedEigen(energy, gram *mat.Dense) (vectors matrix.Dense[float32], gaps []float64, err error) {
+func generalizedEigen(stiffness, gram *mat.Dense) (vectors matrix.Dense[float32], gaps []float64, err error) {
 	// The ridge gives a direction that rounding has lost the gap 1, which puts it last.
 	const ridge = 1e-7
 	width, _ := gram.Dims()
@@ -104,14 +104,14 @@ func generalizedEigen(energy, gram *mat.Dense) (vectors matrix.Dense[float32], g
 		for j := range width {
 			lift := size * gram.At(j, j)
 			gram.Set(j, j, gram.At(j, j)+lift)
-			energy.Set(j, j, energy.At(j, j)+lift)
+			stiffness.Set(j, j, stiffness.At(j, j)+lift)
 		}
 		root, ok = lapack64.Potrf(mat.NewSymDense(width, mat.DenseCopyOf(gram).RawMatrix().Data).RawSymmetric())
 	}
-	blas64.Trsm(blas.Left, blas.Trans, 1, root, energy.RawMatrix())
-	blas64.Trsm(blas.Right, blas.NoTrans, 1, root, energy.RawMatrix())
+	blas64.Trsm(blas.Left, blas.Trans, 1, root, stiffness.RawMatrix())
+	blas64.Trsm(blas.Right, blas.NoTrans, 1, root, stiffness.RawMatrix())
 	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(width, energy.RawMatrix().Data), true) {
+	if !eigen.Factorize(mat.NewSymDense(width, stiffness.RawMatrix().Data), true) {
 		return vectors, nil, errors.New("spectral: the eigenvalues did not converge")
 	}
 	var columns mat.Dense

@@ -35,7 +35,7 @@ func Embed(ctx context.Context, g Graph, k int, seed uint64) (Embedding, error) 
 		if err := s.filter(ctx, lowest, degree); err != nil {
 			return Embedding{}, err
 		}
-		if err := s.rotate(ctx); err != nil {
+		if err := s.rayleighRitz(ctx); err != nil {
 			return Embedding{}, err
 		}
 		// A wide block's last vectors lie in the flat tail of the spectrum, where each
@@ -61,7 +61,7 @@ type subspace struct {
 }
 
 // newSubspace draws more vectors than k, since the gap between the k-th
-// eigenvalue and the block's last sets the pace. A small graph gets a whole basis.
+// eigenvalue and the block's last sets the rate of convergence. A small graph gets a whole basis.
 func newSubspace(w *walk, k int, seed uint64) *subspace {
 	n, width := len(w.Weights), (k+k/8+5+kernel.StripWidth)/kernel.StripWidth*kernel.StripWidth
 	if n <= 2*width {
@@ -81,13 +81,14 @@ func newSubspace(w *walk, k int, seed uint64) *subspace {
 	return s
 }
 
-// degreeFor is the degree at which the filter for [0, lowest] lifts the
-// eigenvalue 1 as far as float32 can bear beside the vectors that it does not lift.
+// degreeFor returns the highest degree at which the filter for [0, lowest] multiplies the eigenvalue 1 by at most
+// maxGain. With more, float32 would lose the other vectors.
 func degreeFor(lowest float64) int {
-	const mostLift, mostDegree = 500, 80
+	const maxGain, mostDegree = 500, 80
 	x, degree := 2/lowest-1, 1
 	for before, now := 1.0, x; degree < mostDegree; degree++ {
-		if before, now = now, float64(2*x*now)-before; now > mostLift {
+		before, now = now, float64(2*x*now)-before
+		if now > maxGain {
 			break
 		}
 	}

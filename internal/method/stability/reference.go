@@ -112,7 +112,8 @@ func rotatedObservations(x matrix.Dense[float64], metric distance.Metric, r *ran
 	for cell, v := range x.Data {
 		if math.IsNaN(v) {
 			column(cell % x.Cols)
-			if rotated.Data[cell] = 0; len(values) > 0 {
+			rotated.Data[cell] = 0
+			if len(values) > 0 {
 				rotated.Data[cell] = values[r.IntN(len(values))]
 			}
 		}

@@ -51,7 +51,8 @@ func (d *Density) countInBalls(ctx context.Context) ([]counts, error) {
 			for i := lo; i < hi; i++ {
 				p := &places[i]
 				toA, lessB := distances.Row(int(p.a)), negated.Row(int(p.b))
-				if near = kernel.Within(near[:0], toA, lessB, 2*(p.reach()+p.quarter)); len(near) == 0 {
+				near = kernel.Within(near[:0], toA, lessB, 2*(p.reach()+p.quarter))
+				if len(near) == 0 {
 					continue
 				}
 				for _, point := range near {

@@ -28,7 +28,8 @@ func (c *counter) reach() float32 {
 func (c *counter) total() (within counts) {
 	var sum float32
 	for radius := range within {
-		if sum += c.bins[radius]; sum >= mostCounted {
+		sum += c.bins[radius]
+		if sum >= mostCounted {
 			c.open = min(c.open, radius)
 		}
 		within[radius] = min(sum, mostCounted)

@@ -22,7 +22,8 @@ func (g Given) Source(ctx context.Context) (Source, error) {
 	parts := make([][]float64, len(g.Starts)-1)
 	err = parallel.Try(ctx, len(parts), func(i int) error {
 		part, err := g.Part(i)
-		if parts[i] = part.Data; err == nil && !sound(part.Data) {
+		parts[i] = part.Data
+		if err == nil && !allInRange(part.Data) {
 			return errUnsound
 		}
 		return err
@@ -48,7 +49,8 @@ func take(parts [][]float64, count int) (values []float64, rest [][]float64) {
 	for ; count > len(parts[0]); parts = parts[1:] {
 		pieces, count = append(pieces, parts[0]), count-len(parts[0])
 	}
-	if values, parts[0] = parts[0][:count], parts[0][count:]; pieces != nil {
+	values, parts[0] = parts[0][:count], parts[0][count:]
+	if pieces != nil {
 		values = slices.Concat(append(pieces, values)...)
 	}
 	return values, parts

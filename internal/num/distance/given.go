@@ -175,8 +175,8 @@ func same(row, column []float64, stride int) bool {
 	return differences == 0
 }
 
-// sound reports whether every value is from +0 to Largest. As bits, no other lies between those.
-func sound(values []float64) bool {
+// allInRange reports whether every value is from +0 to Largest. As bits, no other lies between those.
+func allInRange(values []float64) bool {
 	var over uint64
 	for _, v := range values {
 		over |= math.Float64bits(v) | (math.Float64bits(Largest) - math.Float64bits(v))
@@ -187,7 +187,7 @@ func sound(values []float64) bool {
 // finish turns the cells after item i into distances.
 func (r *reading) finish(i int) error {
 	top, row := r.diagonal, r.m.After(i)
-	if !r.Similarities && sound(row) {
+	if !r.Similarities && allInRange(row) {
 		return nil
 	}
 	if math.IsNaN(top) {

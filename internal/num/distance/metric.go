@@ -118,11 +118,11 @@ func measure(ctx context.Context, x observations, m Metric) (*Points, error) {
 }
 
 func checkValues(ctx context.Context, x observations, metric string) error {
-	sound := x.Sparse != nil
-	for i := 0; sound && i < x.Rows; i++ {
-		sound = !slices.ContainsFunc(x.Sparse(i).Values, func(v float32) bool { return !(math.Abs(float64(v)) <= Largest) })
+	allInRange := x.Sparse != nil
+	for i := 0; allInRange && i < x.Rows; i++ {
+		allInRange = !slices.ContainsFunc(x.Sparse(i).Values, func(v float32) bool { return !(math.Abs(float64(v)) <= Largest) })
 	}
-	if sound {
+	if allInRange {
 		return nil
 	}
 	return x.each(ctx, func(i int, row []float64) error {

@@ -65,7 +65,8 @@ func (t *powerTables) sumOfPowers(u, v []float64, top, p float64) (sum float64) 
 		count, piece := 0, min(len(u), len(logs))
 		for f, value := range u[:piece] {
 			gap := math.Abs(value - v[f])
-			if logs[count%len(logs)] = p * (t.log2(gap) - logTop); gap != 0 {
+			logs[count%len(logs)] = p * (t.log2(gap) - logTop)
+			if gap != 0 {
 				count++
 			}
 		}

@@ -65,7 +65,8 @@ func Squares(source Source) (squares Source, squared bool) {
 
 func (p *Points) selected(items []int32) Source {
 	selected := *p
-	if selected.count, selected.items = len(items), append([]int32{}, items...); p.items != nil {
+	selected.count, selected.items = len(items), append([]int32{}, items...)
+	if p.items != nil {
 		selected.items = matrix.Pick(p.items, items)
 	}
 	return selected.ready()

@@ -21,10 +21,12 @@ func fromProducts(products, direct filler, squaredNorms []float64, share float64
 		for i := row; i < row+tile.Rows; i++ {
 			d, own, redone := tile.Row(i-row), squaredNorms[i], -1
 			for b, norm := range squaredNorms[col:min(len(squaredNorms), col+len(d))] {
-				if d[b] = own + norm - 2*d[b]; d[b] >= share*(own+norm) {
+				d[b] = own + norm - 2*d[b]
+				if d[b] >= share*(own+norm) {
 					continue
 				}
-				if d[b] = 0; col+b == i {
+				d[b] = 0
+				if col+b == i {
 					continue
 				}
 				if first := b - b%len(group); first != redone {

@@ -39,7 +39,7 @@ func TestProductsKeepTheDigitsOfCloseItems(t *testing.T) {
 	const compared = 45
 	want := differences(x.Span(0, compared))
 	exact, _ := Measure(t.Context(), x, Metric{})
-	rough, _ := Rough(t.Context(), exact)
+	rough, _ := SinglePrecision(t.Context(), exact)
 	assertNear(t, exact, want, matrix.Count(compared), 1e-12)
 	assertNear(t, rough, want, matrix.Count(compared), 1e-6)
 

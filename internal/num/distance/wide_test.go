@@ -15,14 +15,14 @@ func TestRoughDistancesKeepSixDigits(t *testing.T) {
 	for i := range items {
 		items[i] = int32(3 * i)
 	}
-	if rough, _ := Rough(t.Context(), exact); rough == Source(exact) {
+	if rough, _ := SinglePrecision(t.Context(), exact); rough == Source(exact) {
 		t.Error("single-precision values are compared in double")
 	} else {
 		assertNear(t, rough, exact, items, 1e-6)
 	}
 	for _, v := range []float64{0.1, 0x1p70, 0x1p-70} {
 		x.Data[0] = v
-		if rough, _ := Rough(t.Context(), exact); rough != Source(exact) {
+		if rough, _ := SinglePrecision(t.Context(), exact); rough != Source(exact) {
 			t.Errorf("%v is compared in single precision", v)
 		}
 	}

@@ -3,7 +3,6 @@ package hierarchy
 import (
 	"context"
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/concord/concord/internal/core/parallel"
@@ -54,15 +53,11 @@ func newCentroids(x matrix.Dense[float64], method *Method, weights []float64) *c
 
 // middle returns the median of each column over a few evenly spaced rows.
 func middle(x matrix.Dense[float64]) []float64 {
-	medians, sample := make([]float64, x.Cols), make([]float64, min(x.Rows, 31))
-	for f := range medians {
-		for i := range sample {
-			sample[i] = x.Row(i * x.Rows / len(sample))[f]
-		}
-		slices.Sort(sample)
-		medians[f] = sample[len(sample)/2]
+	rows := make([]int32, min(x.Rows, 31))
+	for i := range rows {
+		rows[i] = int32(i * x.Rows / len(rows))
 	}
-	return medians
+	return matrix.Medians(x.Select(rows))
 }
 
 func (c *centroids) join(i, j int, _ float64) {
@@ -74,7 +69,7 @@ func (c *centroids) join(i, j int, _ float64) {
 	c.weights[j] += c.weights[i]
 	c.inverses[c.lanes[j]] = 1 / c.weights[j]
 	c.panel.Set(c.lanes[i], []float64{math.Inf(1)})
-	c.clusters[c.lanes[i]] = nobody
+	c.clusters[c.lanes[i]] = noCluster
 	c.dead++
 }
 
@@ -82,7 +77,7 @@ func (c *centroids) join(i, j int, _ float64) {
 func (c *centroids) pack() {
 	kept, row := 0, c.spare.Row(0)
 	for lane, cluster := range c.clusters {
-		if cluster != nobody {
+		if cluster != noCluster {
 			c.panel.Get(row, lane)
 			c.panel.Set(kept, row)
 			c.clusters[kept], c.inverses[kept], c.lanes[cluster] = cluster, c.inverses[lane], kept
@@ -115,8 +110,9 @@ func (s *searcher) search(queries []query, found []neighbour) {
 	first := len(s.clusters)
 	for a, q := range queries {
 		s.panel.Get(s.points.Row(a), s.lanes[q.cluster])
-		found[q.cluster] = neighbour{nobody, math.Inf(1)}
-		if first = min(first, s.lanes[q.cluster]); !q.laterOnly {
+		found[q.cluster] = neighbour{noCluster, math.Inf(1)}
+		first = min(first, s.lanes[q.cluster])
+		if !q.laterOnly {
 			first = 0
 		}
 	}
@@ -132,12 +128,12 @@ func (s *searcher) search(queries []query, found []neighbour) {
 			}
 			// Later clusters win a tie, so that equal ones do not all choose the first.
 			s.improve(best, own, lo, squares[:own-lo])
-			earlier[a], *best = *best, neighbour{nobody, best.distance*(1+0x1p-50) + 0x1p-1000}
+			earlier[a], *best = *best, neighbour{noCluster, best.distance*(1+0x1p-50) + 0x1p-1000}
 			s.improve(best, own, own+1, squares[own+1-lo:])
 		}
 	}
 	for a, q := range queries {
-		if best := &found[q.cluster]; best.cluster == nobody || earlier[a].distance < best.distance {
+		if best := &found[q.cluster]; best.cluster == noCluster || earlier[a].distance < best.distance {
 			*best = earlier[a]
 		}
 	}

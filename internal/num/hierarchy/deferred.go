@@ -48,7 +48,8 @@ func (d *deferred) search(ctx context.Context, queries []query, found []neighbou
 	if len(queries) > 1 {
 		return parallel.For(ctx, len(queries), func(at int) {
 			i := queries[at].cluster
-			if found[i] = leastOf(d.after[i], i+1); d.method.Squared {
+			found[i] = leastOf(d.after[i], i+1)
+			if d.method.Squared {
 				found[i].distance *= found[i].distance
 			}
 		})
@@ -68,7 +69,7 @@ func leastOf(row []float64, first int) neighbour {
 	if j := kernel.ArgMin(row); j >= 0 {
 		return neighbour{first + j, row[j]}
 	}
-	return neighbour{nobody, math.Inf(1)}
+	return neighbour{noCluster, math.Inf(1)}
 }
 
 func (d *deferred) join(i, j int, between float64) {
@@ -81,7 +82,8 @@ func (d *deferred) join(i, j int, between float64) {
 		}
 		toJ[c], d.masks[c] = math.Inf(1), math.Inf(1)
 	}
-	d.rows[i], d.free, d.dead, d.merged = nil, append(d.free, toI), append(d.dead, i), append(d.merged, j)
+	d.rows[i], d.free = nil, append(d.free, toI)
+	d.dead, d.merged = append(d.dead, i), append(d.merged, j)
 	d.made[j], d.read[j], d.weights[j] = len(d.dead), len(d.dead), d.weights[i]+d.weights[j]
 }
 
@@ -122,12 +124,13 @@ func (d *deferred) spareRow() []float64 {
 
 // copyMasked copies the distances between leaves, as the method's formula takes them.
 func (d *deferred) copyMasked(dst, distances, masks []float64) {
-	if dst, masks = dst[:len(distances)], masks[:len(distances)]; !d.method.Squared {
+	dst, masks = dst[:len(distances)], masks[:len(distances)]
+	if !d.method.Squared {
 		copy(dst, distances)
 		kernel.Raise(dst, masks)
 		return
 	}
-	// Memory gives four streams sooner than one.
+	// Four streams are read from memory faster than one.
 	square, quarter := func(j int) { dst[j] = distances[j]*distances[j] + masks[j] }, len(dst)/4
 	for j := range quarter {
 		square(j)

@@ -20,7 +20,8 @@ func Divide(ctx context.Context, source distance.Source) (Tree, error) {
 	}
 	for pending := [][]int{all}; len(pending) > 0; {
 		members := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; len(members) < 2 {
+		pending = pending[:len(pending)-1]
+		if len(members) < 2 {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
@@ -66,7 +67,9 @@ func split(d distance.Matrix[float64], members []int, sums []float64) (rest, spl
 	for mover := slices.Index(sums, slices.Max(sums)); mover >= 0; {
 		moved := rest[mover]
 		splinter = append(splinter, moved)
-		rest, sums, toSplinter = slices.Delete(rest, mover, mover+1), slices.Delete(sums, mover, mover+1), slices.Delete(toSplinter, mover, mover+1)
+		rest = slices.Delete(rest, mover, mover+1)
+		sums = slices.Delete(sums, mover, mover+1)
+		toSplinter = slices.Delete(toSplinter, mover, mover+1)
 		if len(rest) == 1 {
 			break
 		}

@@ -52,28 +52,30 @@ func sortEdges(edges, spare []Edge) {
 
 func fromOrderedEdges(edges []Edge) Tree {
 	n := len(edges) + 1
-	tree, sets := make(Tree, len(edges)), newForest(2*n-1)
+	tree, sets := make(Tree, len(edges)), NewForest(2*n-1)
 	for i, e := range edges {
-		a, b := sets.root(e.A), sets.root(e.B)
+		a, b := sets.Root(e.A), sets.Root(e.B)
 		sets[a], sets[b] = int32(n+i), int32(n+i)
 		tree[i] = Merge{Left: min(a, b), Right: max(a, b), Height: e.Height, Size: tree.Size(a) + tree.Size(b)}
 	}
 	return tree
 }
 
-// forest is disjoint sets, as the parent of each node; a root is its own.
-type forest []int32
+// Forest is a union-find structure: the parent of each node, where a root is its own.
+type Forest []int32
 
-func newForest(n int) forest { return make(forest, n).reset() }
+// NewForest returns n sets of one node.
+func NewForest(n int) Forest { return make(Forest, n).reset() }
 
-func (f forest) reset() forest {
+func (f Forest) reset() Forest {
 	for i := range f {
 		f[i] = int32(i)
 	}
 	return f
 }
 
-func (f forest) root(i int) int {
+// Root returns the root of a node's set, and halves the path to it.
+func (f Forest) Root(i int) int {
 	for int(f[i]) != i {
 		f[i] = f[f[i]]
 		i = int(f[i])

@@ -96,7 +96,8 @@ func (t Tree) Leaders(labels []int32) ([]Leader, error) {
 		leaves[node] = node
 		if node >= n {
 			left, right := t[node-n].Left, t[node-n].Right
-			if whole[node], leaves[node] = whole[left] && whole[right], leaves[left]; whole[node] {
+			whole[node], leaves[node] = whole[left] && whole[right], leaves[left]
+			if whole[node] {
 				continue
 			}
 			if whole[left] || whole[right] || labels[leaves[left]] != labels[leaves[right]] {

@@ -27,15 +27,14 @@ type neighbour struct {
 	distance float64
 }
 
-// nobody is the neighbour, at +Inf, of a cluster that has none.
-const nobody = -1
+// noCluster is the neighbour, at +Inf, of a cluster that has none.
+const noCluster = -1
 
 var errOverflow = fault.Invalidf("the distances between clusters overflow")
 
-// closestFirst merges the closest pair again and again, for any method. Each
-// cluster remembers the result of its last search, which is a lower bound for the
-// pairs that it answers for: a leaf for those with later leaves, a merged cluster
-// for those with every older one. So only the lowest bound is ever checked.
+// closestFirst repeatedly merges the closest pair, for any method, like the generic algorithm of Müllner (2011). Each
+// cluster keeps the result of its last search as a lower bound: a leaf for its pairs with later leaves, and a merged
+// cluster for those with every older one. So only the lowest bound is ever checked.
 func closestFirst(ctx context.Context, c clusters, n int) ([]Edge, error) {
 	edges, found, bounds := make([]Edge, 0, n), make([]neighbour, n), make([]float64, n)
 	searched, changed := make([]int, n), make([]int, n) // when, counted in merges

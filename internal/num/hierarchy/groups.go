@@ -29,7 +29,7 @@ type groups struct {
 	spreads []float64 // for Ward, the mean squared distance from the centroid
 
 	lightest, heaviest float64 // of the items
-	provers            sync.Pool
+	searches           sync.Pool
 }
 
 func newGroups(source distance.Source, method *Method, near *nearby, weights []float64) *groups {
@@ -43,8 +43,8 @@ func newGroups(source distance.Source, method *Method, near *nearby, weights []f
 	for i := range items {
 		g.members[i] = items[i : i+1 : i+1]
 	}
-	g.provers.New = func() any {
-		return &prover{groups: g, scanner: distance.NewScanner(near.source), candidates: make([]int32, n+1), drops: make([]float64, n)}
+	g.searches.New = func() any {
+		return &boundedSearch{groups: g, scanner: distance.NewScanner(near.source), candidates: make([]int32, n+1), drops: make([]float64, n)}
 	}
 	return g
 }
@@ -74,16 +74,16 @@ func (g *groups) join(i, j int, between float64) {
 
 func (g *groups) search(ctx context.Context, queries []query, found []neighbour) error {
 	return parallel.Spans(ctx, len(queries), 64, func(lo, hi int) {
-		p := g.provers.Get().(*prover)
-		defer g.provers.Put(p)
+		p := g.searches.Get().(*boundedSearch)
+		defer g.searches.Put(p)
 		for _, q := range queries[lo:hi] {
 			found[q.cluster] = p.nearest(q.cluster)
 		}
 	})
 }
 
-// prover is the scratch space of a search.
-type prover struct {
+// boundedSearch is the scratch space of a search.
+type boundedSearch struct {
 	*groups
 	scanner    *distance.Scanner
 	candidates []int32
@@ -92,8 +92,8 @@ type prover struct {
 	drops      []float64 // by cluster: how far its bound lies under that of the unlisted
 }
 
-// largestGroup keeps searches cheap: the matrix does better for larger clusters.
-const largestGroup = 24
+// maxGroupItems keeps searches cheap: the matrix does better for larger clusters.
+const maxGroupItems = 24
 
 // unlisted is the mean of a cluster's radii: plain, and with each times its item's inverse weight.
 type unlisted struct{ plain, weighed float64 }
@@ -101,10 +101,10 @@ type unlisted struct{ plain, weighed float64 }
 // mean bounds Ward's mean of d² to items that no list names, given the mean of their inverse weights.
 func (u unlisted) mean(inverse float64) float64 { return (u.weighed + u.plain*inverse) / 2 }
 
-// nearest returns nobody, with a lower bound, unless it can prove a neighbour the nearest.
-func (p *prover) nearest(a int) neighbour {
-	if len(p.members[a]) > largestGroup {
-		return neighbour{nobody, -1}
+// nearest returns noCluster, with a lower bound, unless it can prove a neighbour the nearest.
+func (p *boundedSearch) nearest(a int) neighbour {
+	if len(p.members[a]) > maxGroupItems {
+		return neighbour{noCluster, -1}
 	}
 	// A cluster that no list names is at least as far as the radii say. Each listed
 	// item lowers that bound for its cluster, by as much as it is inside the radius.
@@ -112,7 +112,9 @@ func (p *prover) nearest(a int) neighbour {
 	largest := 0.0
 	for _, item := range p.members[a] {
 		part := p.shares[item] * p.near.radii[item]
-		far.plain, far.weighed, largest = far.plain+part, far.weighed+part*p.near.inverse(item), max(largest, p.near.radii[item])
+		far.plain += part
+		far.weighed += part * p.near.inverse(item)
+		largest = max(largest, p.near.radii[item])
 	}
 	p.listCandidates(a, far)
 	limit := far.plain
@@ -125,12 +127,13 @@ func (p *prover) nearest(a int) neighbour {
 		}
 		limit = min(toItem(p.lightest), toItem(p.heaviest))
 	}
-	best := neighbour{nobody, math.Nextafter(limit, math.Inf(1))}
+	best := neighbour{noCluster, math.Nextafter(limit, math.Inf(1))}
 	for at, tried := kernel.ArgMin(p.bounds), 1; at >= 0 && p.bounds[at] < best.distance; at, tried = kernel.ArgMin(p.bounds), tried+1 {
 		if d := p.between(a, int(p.candidates[at]), best.distance); d < best.distance {
 			best = neighbour{int(p.candidates[at]), d}
 		}
-		if p.bounds[at] = math.Inf(1); tried == 2 { // the best is now seldom far from the nearest
+		p.bounds[at] = math.Inf(1)
+		if tried == 2 { // the best is now seldom far from the nearest
 			p.narrow(a, best.distance)
 		}
 	}
@@ -139,7 +142,7 @@ func (p *prover) nearest(a int) neighbour {
 }
 
 // listCandidates finds the clusters that the lists of a name, and a lower bound for each.
-func (p *prover) listCandidates(a int, far unlisted) {
+func (p *boundedSearch) listCandidates(a int, far unlisted) {
 	candidates, drops, owners, shares := p.candidates[:cap(p.candidates)], p.drops, p.owners, p.shares
 	count := 0
 	for _, item := range p.members[a] {
@@ -168,12 +171,13 @@ func (p *prover) listCandidates(a int, far unlisted) {
 }
 
 // narrow drops the candidates that cannot be nearer than limit, and has the others' distances fetched together.
-func (p *prover) narrow(a int, limit float64) {
+func (p *boundedSearch) narrow(a int, limit float64) {
 	kept := 0
 	p.items = p.items[:0]
 	for at, c := range p.candidates {
 		if p.bounds[at] < limit {
-			p.candidates[kept], p.bounds[kept], p.items = c, p.bounds[at], append(p.items, p.members[c]...)
+			p.candidates[kept], p.bounds[kept] = c, p.bounds[at]
+			p.items = append(p.items, p.members[c]...)
 			kept++
 		}
 	}
@@ -182,7 +186,7 @@ func (p *prover) narrow(a int, limit float64) {
 }
 
 // between returns the distance between two clusters, or enough if it is no less.
-func (p *prover) between(a, c int, enough float64) float64 {
+func (p *boundedSearch) between(a, c int, enough float64) float64 {
 	scale, offset := p.own(a, c)
 	d := 0.0
 	for _, j := range p.members[c] {

@@ -61,7 +61,8 @@ func findNearby(ctx context.Context, source distance.Source, method *Method, wei
 			}
 			for at := range kernel.Below(d, others, 0, reach) {
 				if d[at] == own {
-					if ties[i-rows.Lo]++; ties[i-rows.Lo] > nearbyCount {
+					ties[i-rows.Lo]++
+					if ties[i-rows.Lo] > nearbyCount {
 						continue
 					}
 				}
@@ -85,7 +86,8 @@ func (near *nearby) weighing(visit func(i, j int, d []float64)) func(i, j int, d
 	}
 	var weighed []float64
 	return func(i, j int, d []float64) {
-		if weighed = append(weighed[:0], d...); !near.squared {
+		weighed = append(weighed[:0], d...)
+		if !near.squared {
 			square(weighed)
 		}
 		for at, other := range near.inverses[j:][:len(d)] {

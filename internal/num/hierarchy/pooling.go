@@ -58,7 +58,8 @@ func (g *groups) condense(ctx context.Context) (distance.Matrix[float64], error)
 	return p.pooled, parallel.For(ctx, m, func(a int) {
 		row := p.pooled.After(a)
 		for b, spread := range spreads[a+1:] {
-			if row[b] -= spreads[a] + spread; row[b] < 0 {
+			row[b] -= spreads[a] + spread
+			if row[b] < 0 {
 				row[b] = 0
 			}
 		}
@@ -136,7 +137,8 @@ func (b *band) addBothTriangles(lo, hi int) {
 }
 
 func (p *pooling) add(cells, parts []float64) {
-	if cells = cells[:len(parts)]; p.method == Complete {
+	cells = cells[:len(parts)]
+	if p.method == Complete {
 		kernel.Raise(cells, parts)
 		return
 	}

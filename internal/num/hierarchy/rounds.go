@@ -8,7 +8,7 @@ import (
 // reciprocalRounds follows many nearest-neighbour chains at once, so that their
 // searches share each pass over the clusters. Like one chain, it is right for
 // reducible methods, where a nearest neighbour stays nearest until it merges.
-// If searches find nobody, it ends with the merges that it could make.
+// If searches find no neighbour, it ends with the merges that it could make.
 func reciprocalRounds(ctx context.Context, c clusters, n int) ([]Edge, error) {
 	r := &rounds{clusters: c, found: make([]neighbour, n), states: make([]searchState, n), followers: make([][]int32, n)}
 	for i := range n {
@@ -53,7 +53,7 @@ type rounds struct {
 func (r *rounds) settle(queries []query) {
 	for _, q := range queries {
 		r.states[q.cluster] = fresh
-		if partner := r.found[q.cluster].cluster; partner != nobody {
+		if partner := r.found[q.cluster].cluster; partner != noCluster {
 			r.followers[partner] = append(r.followers[partner], int32(q.cluster))
 		}
 	}
@@ -65,12 +65,13 @@ func (r *rounds) settle(queries []query) {
 		}
 	}
 	for _, q := range queries {
-		if partner := r.found[q.cluster].cluster; r.states[q.cluster] == fresh && partner != nobody {
+		if partner := r.found[q.cluster].cluster; r.states[q.cluster] == fresh && partner != noCluster {
 			r.want(partner)
 		}
 	}
 	for _, i := range r.idle[waiting:] {
-		if r.followers[i] = slices.DeleteFunc(r.followers[i], func(f int32) bool { return !r.follows(f, i) }); len(r.followers[i]) > 0 {
+		r.followers[i] = slices.DeleteFunc(r.followers[i], func(f int32) bool { return !r.follows(f, i) })
+		if len(r.followers[i]) > 0 {
 			r.want(i)
 		}
 	}
@@ -89,7 +90,7 @@ func (r *rounds) want(i int) {
 // tryJoin merges a with its neighbour if that has none nearer.
 func (r *rounds) tryJoin(a int) {
 	b, d := r.found[a].cluster, r.found[a].distance
-	if r.states[a] != fresh || b == nobody || r.states[b] != fresh || r.found[b].distance < d {
+	if r.states[a] != fresh || b == noCluster || r.states[b] != fresh || r.found[b].distance < d {
 		return
 	}
 	i, j := min(a, b), max(a, b)

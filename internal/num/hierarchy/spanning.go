@@ -14,8 +14,8 @@ import (
 const spanningBlock = distance.TileCols / 4
 
 // spanningTree returns a minimum spanning tree, in O(n) memory and from one look
-// at each distance. Each block of items yields a few edges that stand for all
-// those inside it and from earlier items, and Kruskal's method joins the yields.
+// at each distance. Each block of items gives a few edges that stand for all
+// those inside it and from earlier items, and Kruskal's method joins those.
 func spanningTree(ctx context.Context, source distance.Source) ([]Edge, error) {
 	n := source.Len()
 	blocks := (n + spanningBlock - 1) / spanningBlock
@@ -24,13 +24,13 @@ func spanningTree(ctx context.Context, source distance.Source) ([]Edge, error) {
 		size := min(n, spanningBlock)
 		s := &spanner{
 			scanner: distance.NewScanner(source), cells: make([]float64, size*size),
-			edges: make([]Edge, 0, 2*(n+size)), spare: make([]Edge, 2*(n+size)), sets: make(forest, n),
+			edges: make([]Edge, 0, 2*(n+size)), spare: make([]Edge, 2*(n+size)), sets: make(Forest, n),
 		}
 		return func(b int) error {
 			defer turns.End(b)
-			yield := s.yield(distance.Span{Lo: b * spanningBlock, Hi: min(n, (b+1)*spanningBlock)})
+			blockEdges := s.blockEdges(distance.Span{Lo: b * spanningBlock, Hi: min(n, (b+1)*spanningBlock)})
 			return turns.Take(ctx, b, func() error {
-				edges = s.kruskal(append(edges, yield...))
+				edges = s.kruskal(append(edges, blockEdges...))
 				return nil
 			})
 		}
@@ -42,11 +42,11 @@ type spanner struct {
 	scanner      *distance.Scanner
 	cells        []float64
 	edges, spare []Edge
-	sets         forest
+	sets         Forest
 }
 
-// yield returns a minimum spanning tree of the edges that end in block and start in or before it.
-func (s *spanner) yield(block distance.Span) []Edge {
+// blockEdges returns a minimum spanning tree of the edges that end in block and start in or before it.
+func (s *spanner) blockEdges(block distance.Span) []Edge {
 	size := block.Hi - block.Lo
 	square := matrix.Dense[float64]{Rows: size, Cols: size, Data: s.cells}
 	s.scanner.Scan(block, block, func(i, _ int, d []float64) { copy(square.Row(i-block.Lo), d) })
@@ -100,7 +100,7 @@ func (s *spanner) kruskal(edges []Edge) []Edge {
 	sortEdges(edges, s.spare)
 	sets, kept := s.sets.reset(), edges[:0]
 	for _, e := range edges {
-		if a, b := sets.root(e.A), sets.root(e.B); a != b {
+		if a, b := sets.Root(e.A), sets.Root(e.B); a != b {
 			sets[min(a, b)] = int32(max(a, b))
 			kept = append(kept, e)
 		}

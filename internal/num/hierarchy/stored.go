@@ -50,7 +50,7 @@ func newStored[T distance.Float](d distance.Matrix[T], method *Method, weights [
 	s := &stored[T]{
 		Matrix: d, method: method, weights: leafWeights(d.N, weights),
 		live: make([]int, d.N), bases: make([]int, d.N),
-		toI: make([]T, d.N), toJ: make([]T, d.N), gathered: make([]float64, d.N), newest: nobody,
+		toI: make([]T, d.N), toJ: make([]T, d.N), gathered: make([]float64, d.N), newest: noCluster,
 	}
 	for i := range d.N {
 		s.live[i], s.bases[i] = i, d.Index(i, 0)
@@ -98,7 +98,7 @@ func (s *stored[T]) search(ctx context.Context, queries []query, found []neighbo
 
 func (s *stored[T]) nearest(i int, laterOnly bool) neighbour {
 	best, cells := T(math.Inf(1)), s.Cells
-	at := nobody
+	at := noCluster
 	if i == s.newest {
 		best, at = T(s.earlier.distance), s.earlier.cluster
 	} else if !laterOnly {
@@ -125,7 +125,7 @@ func (s *stored[T]) join(i, j int, between float64) {
 		_ = parallel.Spans(context.Background(), rankJ, span, func(lo, hi int) { s.joinColumns(merge, rankI, j, lo, hi) }) // only a context could fail it
 	}
 	if !s.method.reducible { // then j is searched next
-		s.newest, s.earlier = j, neighbour{nobody, math.Inf(1)}
+		s.newest, s.earlier = j, neighbour{noCluster, math.Inf(1)}
 		if k := kernel.ArgMin(s.toJ[:rankJ]); k >= 0 {
 			s.earlier = neighbour{s.live[k], float64(s.toJ[k])}
 		}
@@ -173,7 +173,7 @@ func (s *stored[T]) chain(ctx context.Context) ([]Edge, error) {
 		}
 		tip := chain[len(chain)-1]
 		next := s.nearest(tip, false)
-		if next.cluster == nobody {
+		if next.cluster == noCluster {
 			return nil, errOverflow
 		}
 		if len(chain) == 1 || next.distance < float64(s.At(tip, chain[len(chain)-2])) {

@@ -70,7 +70,7 @@ func (t Tree) Order() []int32 {
 // cluster: exactly k of them, counted from 0 in the order of their first leaves.
 func (t Tree) Cut(k int) []int32 {
 	n := t.Leaves()
-	tops := newForest(2*n - k)
+	tops := NewForest(2*n - k)
 	for i := n - k - 1; i >= 0; i-- {
 		tops[t[i].Left], tops[t[i].Right] = tops[n+i], tops[n+i]
 	}

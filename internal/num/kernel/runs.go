@@ -51,7 +51,8 @@ func FirstBelow(values, limits []float64, scale, offset float64) int {
 	if whole := wholeRuns(len(values)); whole > 0 {
 		at = below(values[:whole], limits, scale, offset)
 	}
-	if at += belowGo(values[at:], limits[at:], scale, offset); at < len(values) {
+	at += belowGo(values[at:], limits[at:], scale, offset)
+	if at < len(values) {
 		return at
 	}
 	return -1
@@ -72,7 +73,8 @@ func Below(values, limits []float64, scale, offset float64) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at++ {
 			skip := FirstBelow(values[at:], limits[at:], scale, offset)
-			if at += skip; skip < 0 || !yield(at) {
+			at += skip
+			if skip < 0 || !yield(at) {
 				return
 			}
 		}

@@ -52,7 +52,7 @@ func (s *Solver) divide(points matrix.Dense[float32], rows []int32) (cells [][]i
 		members[label] = append(members[label], rows[i])
 	}
 	rest := rows
-	for _, c := range tour(s.centroids) {
+	for _, c := range greedyPath(s.centroids) {
 		cell := rest[:copy(rest, members[c])]
 		rest = rest[len(cell):]
 		if len(cell) > lanes {
@@ -62,8 +62,8 @@ func (s *Solver) divide(points matrix.Dense[float32], rows []int32) (cells [][]i
 	return cells
 }
 
-// tour orders the rows so that each is the nearest one left to the one before.
-func tour(rows matrix.Dense[float32]) []int32 {
+// greedyPath orders the rows so that each is the nearest one left to the one before.
+func greedyPath(rows matrix.Dense[float32]) []int32 {
 	order := matrix.Count(rows.Rows)
 	for i := 1; i < len(order); i++ {
 		from := rows.Row(int(order[i-1]))

@@ -10,7 +10,7 @@ import (
 func Assign(tiles *kernel.Tiles, centroids matrix.Dense[float32], labels []int32, errors []float32) {
 	all, closest := matrix.Count(centroids.Rows), make([]float32, centroids.Rows)
 	for t := range tiles.Len() {
-		best, nearest := farAway, [lanes]int32{}
+		best, nearest := infinities, [lanes]int32{}
 		tiles.Nearest(t, centroids, all, &best, &nearest, closest)
 		copy(labels[t*lanes:tiles.Rows], nearest[:])
 		copy(errors[t*lanes:tiles.Rows], best[:])

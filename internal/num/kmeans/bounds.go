@@ -15,7 +15,7 @@ const (
 	mostBounds = 64 << 20
 )
 
-// bounds is Elkan's pruning for whole tiles. A centroid that was at least g away
+// bounds is Elkan's (2003) pruning for whole tiles. A centroid that was at least g away
 // from every point of a tile, and has since moved at most m, is at least g - m
 // away, and cannot win a point whose own centroid is nearer than that.
 type bounds struct {

@@ -43,7 +43,7 @@ type fitter struct {
 	solver  Solver
 }
 
-// attempt is where one start led.
+// attempt is the result of one restart.
 type attempt struct {
 	labels         []int32 // in the order of rows
 	centroids      matrix.Dense[float32]
@@ -54,7 +54,7 @@ type attempt struct {
 
 // Fit partitions data. It holds the distinct rows twice over, in float32.
 func Fit(ctx context.Context, data Data, o Options) (*Result, error) {
-	return closingGaps(ctx, data.X, data.Weights, o, func(moved *matrix.Stream[float64], o Options) (*Result, error) {
+	return withNarrowedGaps(ctx, data.X, data.Weights, o, func(moved *matrix.Stream[float64], o Options) (*Result, error) {
 		if moved != nil {
 			data.X = *moved
 		}
@@ -67,7 +67,7 @@ func fitHeld(ctx context.Context, data Data, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	best, restarts, err := f.compete(ctx)
+	best, restarts, err := f.bestOfRestarts(ctx)
 	if rules, unit := o.Isodata, f.frame.unit; err == nil && rules != (Isodata{}) {
 		err = f.adjust(ctx, Isodata{rules.SplitAbove * unit, rules.MergeBelow * unit, rules.MinWeight, rules.OutlierDistance * unit}, &best)
 	}
@@ -83,7 +83,7 @@ func fitHeld(ctx context.Context, data Data, o Options) (*Result, error) {
 	}
 	r.dropEmpty()
 	ofDistinct := r.Labels
-	r.Labels, r.Rounded = memory.Make[int32](len(data.Of)), f.frame.hides(r.Clusters)
+	r.Labels, r.Rounded = memory.Make[int32](len(data.Of)), f.frame.losesPrecision(r.Clusters)
 	for row, place := range data.Of {
 		r.Labels[row] = ofDistinct[max(place, 0)]
 	}
@@ -92,7 +92,7 @@ func fitHeld(ctx context.Context, data Data, o Options) (*Result, error) {
 
 func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error) {
 	f, x := &fitter{Options: o, data: data, solver: Solver{Parallel: true}}, data.X.Select(data.Distinct)
-	if f.frame, f.points, err = framed(ctx, x, medians(firstRows(x))); err != nil {
+	if f.frame, f.points, err = framed(ctx, x, matrix.Medians(firstRows(x))); err != nil {
 		return nil, err
 	}
 	f.Stop.Target *= f.frame.unit * f.frame.unit
@@ -114,8 +114,8 @@ func newFitter(ctx context.Context, data Data, o Options) (_ *fitter, err error)
 	return f, nil
 }
 
-// compete returns the best fit from several starts, and how many there were.
-func (f *fitter) compete(ctx context.Context) (best attempt, restarts int, err error) {
+// bestOfRestarts returns the best fit from several starts, and how many there were.
+func (f *fitter) bestOfRestarts(ctx context.Context) (best attempt, restarts int, err error) {
 	const smallCells = 1 << 23
 	most := 1
 	if f.startsAtRandom() {
@@ -129,7 +129,8 @@ func (f *fitter) compete(ctx context.Context) (best attempt, restarts int, err e
 		fit, err := on.converge(ctx)
 		mu.Lock()
 		defer mu.Unlock()
-		if fit.restart = restart; restarts == 0 || cmp.Or(cmp.Compare(fit.squaredError, best.squaredError), restart-best.restart) < 0 {
+		fit.restart = restart
+		if restarts == 0 || cmp.Or(cmp.Compare(fit.squaredError, best.squaredError), restart-best.restart) < 0 {
 			best = fit
 		}
 		restarts++
@@ -174,12 +175,12 @@ func (f *fitter) startsAtRandom() bool {
 
 // groups returns the most leaves of the tree that a merging start cuts.
 func (f *fitter) groups() int {
-	const most = 6000
+	const maxGroups = 6000
 	groups := 2*f.K + 12
 	if f.Init == InitWard {
 		groups = max(groups, wardLeaves)
 	}
-	return min(groups, most)
+	return min(groups, maxGroups)
 }
 
 func (f *fitter) start(ctx context.Context, restart int) error {

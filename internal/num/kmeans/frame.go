@@ -18,11 +18,11 @@ type frame struct {
 
 // framed returns a frame around origin that suits some rows, and those rows in it.
 func framed(ctx context.Context, x matrix.Stream[float64], origin []float64) (frame, matrix.Dense[float32], error) {
-	const least, most, beyond = 0x1p-10, 0x1p48, 1e140
+	const minSize, maxSize, beyond = 0x1p-10, 0x1p48, 1e140
 	f, points := frame{origin: origin, unit: 1}, matrix.New[float32](x.Rows, x.Cols)
 	largest, err := f.fill(ctx, points, x)
 	switch {
-	case err != nil || largest == 0 || least <= largest && largest <= most:
+	case err != nil || largest == 0 || minSize <= largest && largest <= maxSize:
 	case !(largest <= beyond):
 		err = fault.Invalidf("values that differ by more than %v have no squared error", beyond)
 	case largest < 1/beyond:
@@ -40,18 +40,6 @@ func firstRows(x matrix.Stream[float64]) matrix.Dense[float64] {
 	rows := matrix.New[float64](min(x.Rows, 15), x.Cols)
 	x.Read(rows, 0)
 	return rows
-}
-
-func medians(rows matrix.Dense[float64]) []float64 {
-	origin, values := make([]float64, rows.Cols), make([]float64, rows.Rows)
-	for j := range origin {
-		for i := range values {
-			values[i] = rows.Row(i)[j]
-		}
-		slices.Sort(values)
-		origin[j] = values[len(values)/2]
-	}
-	return origin
 }
 
 // fill sets points to the rows of x, and returns the size of the largest value.
@@ -79,19 +67,19 @@ func (f frame) narrow(points matrix.Dense[float32], rows matrix.Dense[float64]) 
 	return math.Float64frombits(most >> 1)
 }
 
-// apply returns all rows of x in the frame. One too far away to square is drawn in.
+// apply returns all rows of x in the frame. Values too large to square are clipped.
 func (f frame) apply(x matrix.Dense[float64]) matrix.Dense[float32] {
-	const most = 0x1p52
+	const maxSize = 0x1p52
 	points := matrix.New[float32](x.Rows, x.Cols)
 	f.narrow(points, x)
 	for i, v := range points.Data {
-		points.Data[i] = min(most, max(-most, v))
+		points.Data[i] = min(maxSize, max(-maxSize, v))
 	}
 	return points
 }
 
-// hides reports whether rounding the clusters' rows to float32 adds much to their error.
-func (f frame) hides(c Clusters) bool {
+// losesPrecision reports whether rounding the clusters' rows to float32 adds over 0.1% to their squared error.
+func (f frame) losesPrecision(c Clusters) bool {
 	const squaredPrecision, much = 0x1p-48, 1e-3
 	rounding := 0.0
 	for i, mass := range c.Masses {

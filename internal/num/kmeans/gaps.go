@@ -12,24 +12,24 @@ import (
 // search partitions rows in float32: its own or, if it is given them, the same rows moved.
 type search func(moved *matrix.Stream[float64], o Options) (*Result, error)
 
-// closingGaps runs a search and, if its clusters lie so far apart that float32 hid
+// withNarrowedGaps runs a search and, if its clusters lie so far apart that float32 hid
 // what is within them, runs it again with the gaps between them made narrower.
 //
 // In a partition with squared error e, no row of weight w lies farther than √(e/w)
 // from its centroid. So no partition as good as the first bridges a gap of several
 // times that, and narrowing it changes the error of none of them.
-func closingGaps(ctx context.Context, x matrix.Stream[float64], weights []float64, o Options, run search) (*Result, error) {
+func withNarrowedGaps(ctx context.Context, x matrix.Stream[float64], weights []float64, o Options, run search) (*Result, error) {
 	first, err := run(nil, o)
 	if err != nil || !first.Rounded || o.Isodata != (Isodata{}) || o.Spacing > 0 { // their limits are distances
 		return first, err
 	}
 	lightest := math.Inf(1)
 	for i := range max(1, len(weights)) {
-		if weight := weightOf(weights, i); weight > 0 {
+		if weight := matrix.WeightAt(weights, i); weight > 0 {
 			lightest = min(lightest, weight)
 		}
 	}
-	near := closer(first.Centroids, 8*math.Sqrt(matrix.Sum(first.Errors)/lightest))
+	near := narrowGaps(first.Centroids, 8*math.Sqrt(matrix.Sum(first.Errors)/lightest))
 	shift := func(row []float64, cluster int32) {
 		from, to := first.Centroids.Row(int(cluster)), near.Row(int(cluster))
 		for j, v := range row {
@@ -60,8 +60,8 @@ func closingGaps(ctx context.Context, x matrix.Stream[float64], weights []float6
 	return second, second.labelWeightless(ctx, x, weights, 0)
 }
 
-// closer moves points together until, in each feature, no gap between them is over widest.
-func closer(points matrix.Dense[float64], widest float64) matrix.Dense[float64] {
+// narrowGaps moves points together until, in each feature, no gap between them is over widest.
+func narrowGaps(points matrix.Dense[float64], widest float64) matrix.Dense[float64] {
 	near, order := matrix.New[float64](points.Rows, points.Cols), matrix.Count(points.Rows)
 	for j := range points.Cols {
 		at := func(i int32) float64 { return points.Row(int(i))[j] }

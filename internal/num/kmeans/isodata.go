@@ -40,7 +40,8 @@ func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error 
 			next, changed = clusters.split(rules)
 		}
 		// Removal waits for the clusters to settle, or one yet to be split would be lost whole.
-		if trimming = trimming || !changed; !changed {
+		trimming = trimming || !changed
+		if !changed {
 			next, changed = clusters.dissolve(rules.MinWeight)
 		}
 		if next.Rows > MostClusters {
@@ -125,7 +126,8 @@ func (s shapes) merge(limit float64) (matrix.Dense[float32], bool) {
 	for c := range k {
 		kernel.SquaredDistances(squares, s.centroids.Span(c, c+1), tiles)
 		squares.Data[c] = float32(math.Inf(1))
-		if partners[c] = kernel.ArgMin(squares.Data); partners[c] < 0 || float64(squares.Data[partners[c]]) >= limit*limit {
+		partners[c] = kernel.ArgMin(squares.Data)
+		if partners[c] < 0 || float64(squares.Data[partners[c]]) >= limit*limit {
 			partners[c] = c
 		}
 	}

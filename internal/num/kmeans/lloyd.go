@@ -23,7 +23,7 @@ func (s *Solver) Refine(ctx context.Context, steps int) error {
 // each point its nearest centroid. It reports whether any label changed.
 func (s *Solver) Step() bool {
 	s.means.update(s)
-	s.repair()
+	s.refillEmpty()
 	s.means.place(s.centroids, &s.bounds)
 	s.eachSpan(func(lo, hi int) {
 		var candidates []int32
@@ -31,7 +31,7 @@ func (s *Solver) Step() bool {
 		for t := lo; t < hi; t++ {
 			errors, labels := s.tileErrors(t), s.tileLabels(t)
 			candidates = s.bounds.candidates(candidates[:0], t, s.centroids.Rows, labels, errors)
-			*errors = farAway
+			*errors = infinities
 			s.tiles.Nearest(t, s.centroids, candidates, errors, labels, closest)
 			s.bounds.record(t, candidates, closest)
 		}
@@ -39,11 +39,11 @@ func (s *Solver) Step() bool {
 	return !slices.Equal(s.Labels(), s.means.counted)
 }
 
-var farAway = [lanes]float32(slices.Repeat([]float32{float32(math.Inf(1))}, lanes))
+var infinities = [lanes]float32(slices.Repeat([]float32{float32(math.Inf(1))}, lanes))
 
-// repair gives each empty cluster the point that adds most to the error, from
+// refillEmpty gives each empty cluster the point that adds most to the error, from
 // among those that are not alone in their own.
-func (s *Solver) repair() {
+func (s *Solver) refillEmpty() {
 	for c := range s.centroids.Rows {
 		if s.means.members[c] > 0 {
 			continue

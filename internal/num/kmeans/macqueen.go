@@ -8,7 +8,7 @@ import "github.com/concord/concord/internal/num/matrix"
 // Seed can lead back to Step.
 func (s *Solver) StepByItem() (changed bool) {
 	s.means.update(s)
-	s.repair()
+	s.refillEmpty()
 	s.means.place(s.centroids, &s.bounds)
 	all, closest := matrix.Count(s.centroids.Rows), make([]float32, s.centroids.Rows)
 	var errors [lanes]float32
@@ -16,7 +16,7 @@ func (s *Solver) StepByItem() (changed bool) {
 	for i, stale := 0, true; i < len(s.rows); i++ {
 		lane := i % lanes
 		if stale || lane == 0 {
-			errors, stale = farAway, false
+			errors, stale = infinities, false
 			s.tiles.Nearest(i/lanes, s.centroids, all, &errors, &labels, closest)
 		}
 		if from := s.means.counted[i]; labels[lane] != from && s.means.members[from] > 1 {

@@ -38,7 +38,8 @@ func (m *means) update(s *Solver) {
 func (m *means) transfer(i int, to int32, point []float32, weight float64) {
 	if from := m.counted[i]; from >= 0 {
 		m.add(from, point, -weight)
-		if m.members[from]--; m.members[from] == 0 { // leave no rounding error behind
+		m.members[from]--
+		if m.members[from] == 0 { // leave no rounding error behind
 			clear(m.sums.Row(int(from)))
 			m.weights[from] = 0
 		}

@@ -40,7 +40,7 @@ type Options struct {
 	leastRestarts int // if Restarts is 0
 }
 
-// given reports whether the start is.
+// given reports whether the caller gave labels or centroids to start from.
 func (o Options) given() bool { return o.Labels != nil || o.Centroids.Rows > 0 }
 
 // givenCentroids returns those of a given start. ofLabels measures the clusters of Labels.

@@ -49,7 +49,8 @@ func (r *Result) labelWeightless(ctx context.Context, x matrix.Stream[float64], 
 			}
 			x.Read(row, i)
 			var square float64
-			if r.Labels[i], square = nearestRow(r.Centroids, row.Data); reach > 0 && math.Sqrt(square) > reach {
+			r.Labels[i], square = nearestRow(r.Centroids, row.Data)
+			if reach > 0 && math.Sqrt(square) > reach {
 				r.Labels[i] = -1
 			}
 		}

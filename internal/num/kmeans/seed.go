@@ -6,39 +6,40 @@ import (
 	"sort"
 
 	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/core/random"
 	"github.com/concord/concord/internal/num/matrix"
 )
 
 // window is how many tiles on either side judge a draw.
 const window = 2
 
-// effort returns how many draws compete for each centroid, and how many centroids
+// seedingPlan returns how many draws compete for each centroid, and how many centroids
 // are placed between measurements. Either way the error after ten steps is within 1%
 // of that from judging 2 + ln k draws on every point; only in a few dimensions does
 // an even spread pay for more.
-func effort(features, k int) (trials, batch int) {
+func seedingPlan(features, k int) (trials, batch int) {
 	if features <= 4 {
 		return 8, max(10, k/20)
 	}
 	return 3, 64
 }
 
-// Seed starts from greedy k-means++. A draw is a point, taken in proportion to its
+// Seed starts from greedy k-means++ (Arthur and Vassilvitskii 2007). A draw is a point, taken in proportion to its
 // weight times its squared distance to the nearest centroid so far; of a few
 // draws, the one that most lowers the error around it becomes a centroid. Seed
 // places fewer than k if there are fewer distinct points.
 //
-// Measuring one centroid at a time would starve the kernel, so a batch is drawn
+// Measuring one centroid at a time would leave the kernel idle, so a batch is drawn
 // from stale distances and each draw is kept with probability fresh/stale, which
-// gives the same distribution.
+// gives the same distribution (rejection sampling).
 func (s *Solver) Seed(k int, r *rand.Rand) {
 	s.reset(k)
-	s.place(drawIndex(s.weights, matrix.Sum(s.weights)*r.Float64()))
+	s.place(random.Index(r, s.weights))
 	s.offer(0)
-	trials, batch := effort(s.points.Cols, k)
+	trials, batch := seedingPlan(s.points.Cols, k)
 	totals := make([]float64, s.tiles.Len()) // running sums of the tiles' costs
 	for s.centroids.Rows < k {
-		if s.tally(totals) == 0 {
+		if s.accumulateCosts(totals) == 0 {
 			return
 		}
 		first := s.centroids.Rows
@@ -60,9 +61,9 @@ func (s *Solver) Seed(k int, r *rand.Rand) {
 	}
 }
 
-// tally sets the running sums of cost = weight × error: of the points within each
+// accumulateCosts sets the running sums of cost = weight × error: of the points within each
 // tile, and of the tiles. It returns the total.
-func (s *Solver) tally(totals []float64) (total float64) {
+func (s *Solver) accumulateCosts(totals []float64) (total float64) {
 	s.costs = memory.Resize(s.costs, len(s.weights))
 	for t := range totals {
 		errors, costs, sum := s.tileErrors(t), s.costs[t*lanes:], 0.0
@@ -76,7 +77,7 @@ func (s *Solver) tally(totals []float64) (total float64) {
 	return total
 }
 
-// draw takes a point in proportion to its cost, as last tallied.
+// draw takes a point in proportion to its cost, as last accumulated.
 func (s *Solver) draw(totals []float64, r *rand.Rand) int {
 	first := lanes * drawRunning(totals, r)
 	return first + drawRunning(s.costs[first:min(len(s.costs), first+lanes)], r)
@@ -120,17 +121,4 @@ func (s *Solver) tileWeights(t int) []float64 {
 func (s *Solver) place(i int) {
 	s.centroids.Data = append(s.centroids.Data, s.point(i)...)
 	s.centroids.Rows++
-}
-
-// drawIndex returns the index at which the running sum of weights passes target.
-func drawIndex(weights []float64, target float64) int {
-	last := 0
-	for i, weight := range weights {
-		if weight > 0 {
-			if last, target = i, target-weight; target < 0 {
-				break
-			}
-		}
-	}
-	return last
 }

@@ -32,7 +32,7 @@ type Solver struct {
 	centroids matrix.Dense[float32]
 	labels    []int32   // by point, padded to whole tiles
 	errors    []float32 // squared distance to the point's centroid, padded likewise
-	costs     []float64 // see tally
+	costs     []float64 // see accumulateCosts
 	bounds    bounds
 	means     means
 }

@@ -62,15 +62,16 @@ func (o Options) Sweeps(distinct, features int, sparse bool) bool {
 // Sweep is Fit for a table that it does not copy. It starts from the best fit to
 // the sample, so that few steps are left, and each of those is one pass over the rows.
 func Sweep(ctx context.Context, t Table, o Options) (*Result, error) {
-	return closingGaps(ctx, t.X, t.Weights, o, func(moved *matrix.Stream[float64], o Options) (*Result, error) {
+	return withNarrowedGaps(ctx, t.X, t.Weights, o, func(moved *matrix.Stream[float64], o Options) (*Result, error) {
 		if moved != nil {
 			t.X, t.Singles = *moved, matrix.Stream[float32]{}
 		}
 		s := &sweeper{Table: t, Options: o, errors: memory.Make[float32](t.X.Rows)}
-		if s.result.Labels = memory.Make[int32](t.X.Rows); t.Sparse != nil {
-			s.form = sparseForm{t}
+		s.result.Labels = memory.Make[int32](t.X.Rows)
+		if t.Sparse != nil {
+			s.storage = sparseStorage{t}
 		} else {
-			s.form = newDenseForm(t)
+			s.storage = newDenseStorage(t)
 		}
 		if err := s.start(ctx); err != nil {
 			return nil, err
@@ -79,33 +80,33 @@ func Sweep(ctx context.Context, t Table, o Options) (*Result, error) {
 			return nil, err
 		}
 		s.result.dropEmpty()
-		s.result.Rounded = s.form.hides(s.result.Clusters)
+		s.result.Rounded = s.storage.losesPrecision(s.result.Clusters)
 		return &s.result, s.result.labelWeightless(ctx, t.X, t.Weights, 0)
 	})
 }
 
-// form is the arithmetic for one way of storing a Table.
-type form interface {
+// storage is the arithmetic for one way of storing a Table.
+type storage interface {
 	// fit is Fit for some rows, with the given weights.
 	fit(ctx context.Context, rows []int32, weights []float64, o Options) (*Result, error)
 	measure(ctx context.Context, labels []int32, k int) (Clusters, error)
 	// assign gives each row its nearest centroid and, in any one unit, its squared
 	// distance to it. It measures the clusters, and reports whether any label changed.
 	assign(ctx context.Context, centroids matrix.Dense[float64], labels []int32, errors []float32) (Clusters, bool, error)
-	// hides is as for a frame.
-	hides(c Clusters) bool
+	// losesPrecision is as for a frame.
+	losesPrecision(c Clusters) bool
 }
 
 type sweeper struct {
 	Table
 	Options
-	form   form
-	result Result
-	errors []float32
+	storage storage
+	result  Result
+	errors  []float32
 }
 
 func (s *sweeper) assign(ctx context.Context, centroids matrix.Dense[float64]) (changed bool, err error) {
-	s.result.Clusters, changed, err = s.form.assign(ctx, centroids, s.result.Labels, s.errors)
+	s.result.Clusters, changed, err = s.storage.assign(ctx, centroids, s.result.Labels, s.errors)
 	return changed, err
 }
 
@@ -113,19 +114,21 @@ func (s *sweeper) start(ctx context.Context) error {
 	if !s.given() {
 		return s.startFromSample(ctx)
 	}
-	centroids, err := s.givenCentroids(func() (Clusters, error) { return s.form.measure(ctx, s.Labels, s.K) })
-	if s.result.Restarts = 1; err == nil {
+	centroids, err := s.givenCentroids(func() (Clusters, error) { return s.storage.measure(ctx, s.Labels, s.K) })
+	s.result.Restarts = 1
+	if err == nil {
 		_, err = s.assign(ctx, centroids)
 	}
 	return err
 }
 
-// startFromSample lets the rows that prove to matter singly, such as those of a
-// small, far cluster, join the sample as themselves, and then fits it again.
+// startFromSample fits the sample and assigns every row. Rows that each hold a large share of the error, such as those
+// of a small, far cluster, are then added to the sample with their own weights, and it is fitted again.
 func (s *sweeper) startFromSample(ctx context.Context) error {
 	const rounds, missedShare = 3, 0.002
 	o := s.Options
-	if o.Stop.Target = 0; o.Restarts == 0 { // a few starts cost less than one would on every row
+	o.Stop.Target = 0
+	if o.Restarts == 0 { // a few starts cost less than one would on every row
 		o.leastRestarts = min(usualRestarts, s.X.Rows/len(s.Sample))
 	}
 	var singles []int32
@@ -139,9 +142,9 @@ func (s *sweeper) startFromSample(ctx context.Context) error {
 			}
 		}
 		for _, row := range singles {
-			rows, weights = append(rows, row), append(weights, weightOf(s.Weights, int(row)))
+			rows, weights = append(rows, row), append(weights, matrix.WeightAt(s.Weights, int(row)))
 		}
-		fit, err := s.form.fit(ctx, rows, weights, o)
+		fit, err := s.storage.fit(ctx, rows, weights, o)
 		if err != nil {
 			return err
 		}
@@ -168,7 +171,7 @@ func (s *sweeper) cost(row int32) float64 {
 	if square > math.MaxFloat32 {
 		square = math.MaxFloat32
 	}
-	return weightOf(s.Weights, int(row)) * float64(square)
+	return matrix.WeightAt(s.Weights, int(row)) * float64(square)
 }
 
 // costliest returns, worst first, the rows that each have over a share of the total error.
@@ -189,12 +192,13 @@ func (s *sweeper) converge(ctx context.Context) error {
 	r := &s.result
 	for r.Stopped == "" {
 		before := matrix.Sum(r.Errors)
-		repaired := s.repair()
+		refilled := s.refillEmpty()
 		changed, err := s.assign(ctx, r.Centroids)
 		if err != nil {
 			return err
 		}
-		if r.Steps++; repaired { // other clusters may still be empty
+		r.Steps++
+		if refilled { // other clusters may still be empty
 			before = math.Inf(1)
 		}
 		r.Stopped = s.Stop.reason(r.Steps, changed, before, matrix.Sum(r.Errors))
@@ -202,8 +206,8 @@ func (s *sweeper) converge(ctx context.Context) error {
 	return nil
 }
 
-// repair moves the centroids of empty clusters to the rows that add most to the error.
-func (s *sweeper) repair() (repaired bool) {
+// refillEmpty moves the centroids of empty clusters to the rows that add most to the error.
+func (s *sweeper) refillEmpty() (refilled bool) {
 	if !slices.Contains(s.result.Masses, 0) {
 		return false
 	}
@@ -211,8 +215,8 @@ func (s *sweeper) repair() (repaired bool) {
 	for c, mass := range s.result.Masses {
 		if mass == 0 && len(worst) > 0 {
 			s.X.Read(s.result.Centroids.Span(c, c+1), int(worst[0]))
-			worst, repaired = worst[1:], true
+			worst, refilled = worst[1:], true
 		}
 	}
-	return repaired
+	return refilled
 }

@@ -10,23 +10,24 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// denseForm tiles one block of rows at a time, and tallies those that change cluster.
-type denseForm struct {
+// denseStorage tiles one block of rows at a time, and updates the sums by those that change cluster.
+type denseStorage struct {
 	Table
 	typical matrix.Dense[float64] // a few rows
 	origin  []float64             // zeros if the Singles serve as they are
-	total   *tally                // of the labels; nil if every row must be tallied
+	total   *clusterSums          // of the labels; nil if every row must be counted
 }
 
-func newDenseForm(t Table) *denseForm {
+func newDenseStorage(t Table) *denseStorage {
 	const nearby = 64 * 64 // an offset of up to 64 spreads costs 6 of the 24 bits
-	d := &denseForm{Table: t, typical: firstRows(t.X.Select(t.Sample))}
-	d.origin = medians(d.typical)
+	d := &denseStorage{Table: t, typical: firstRows(t.X.Select(t.Sample))}
+	d.origin = matrix.Medians(d.typical)
 	spreads := make([]float64, d.typical.Rows)
 	for i := range spreads {
 		spreads[i] = matrix.SquaredDistance(d.typical.Row(i), d.origin)
 	}
-	if slices.Sort(spreads); t.Singles.Rows > 0 && matrix.SumOfSquares(d.origin) <= nearby*spreads[len(spreads)/2] {
+	slices.Sort(spreads)
+	if t.Singles.Rows > 0 && matrix.SumOfSquares(d.origin) <= nearby*spreads[len(spreads)/2] {
 		clear(d.origin)
 	} else {
 		d.Singles.Rows = 0
@@ -34,18 +35,20 @@ func newDenseForm(t Table) *denseForm {
 	return d
 }
 
-func (d *denseForm) fit(ctx context.Context, rows []int32, weights []float64, o Options) (*Result, error) {
+func (d *denseStorage) fit(ctx context.Context, rows []int32, weights []float64, o Options) (*Result, error) {
 	return fitHeld(ctx, unmerged(d.X.Select(rows), weights), o)
 }
 
-func (d *denseForm) measure(ctx context.Context, labels []int32, k int) (Clusters, error) {
+func (d *denseStorage) measure(ctx context.Context, labels []int32, k int) (Clusters, error) {
 	return measure(ctx, d.X, d.Weights, labels, k)
 }
 
-func (d *denseForm) hides(c Clusters) bool { return frame{origin: d.origin}.hides(c) }
+func (d *denseStorage) losesPrecision(c Clusters) bool {
+	return frame{origin: d.origin}.losesPrecision(c)
+}
 
 // assign leaves a row that is too far from every centroid for float32 with the first.
-func (d *denseForm) assign(ctx context.Context, centroids matrix.Dense[float64], labels []int32, errors []float32) (Clusters, bool, error) {
+func (d *denseStorage) assign(ctx context.Context, centroids matrix.Dense[float64], labels []int32, errors []float32) (Clusters, bool, error) {
 	known := matrix.Dense[float64]{Rows: centroids.Rows + d.typical.Rows, Cols: centroids.Cols, Data: slices.Concat(centroids.Data, d.typical.Data)}
 	f, narrowed, err := framed(ctx, known.Stream(), d.origin)
 	if err != nil {
@@ -55,7 +58,7 @@ func (d *denseForm) assign(ctx context.Context, centroids matrix.Dense[float64],
 		d.total = nil
 	}
 	p := &pass{centroids: narrowed.Span(0, centroids.Rows), weights: d.Weights, labels: labels, errors: errors, whole: d.total == nil}
-	joined, left, err := tallyParts(ctx, d.X.Rows, d.X.Cols, centroids.Rows, func(joined, left *tally) func(lo, hi int) {
+	joined, left, err := sumInSpans(ctx, d.X.Rows, d.X.Cols, centroids.Rows, func(joined, left *clusterSums) func(lo, hi int) {
 		if d.Singles.Rows > 0 && f.unit == 1 {
 			return sweepRows(p, d.Singles, joined, left, func(block matrix.Dense[float32]) matrix.Dense[float32] { return block })
 		}
@@ -71,7 +74,10 @@ func (d *denseForm) assign(ctx context.Context, centroids matrix.Dense[float64],
 	}
 	if p.whole {
 		d.total = joined
-	} else if d.total.take(joined, 1); !d.total.remove(left) {
+		return d.total.clusters(), p.changed.Load(), nil
+	}
+	d.total.take(joined, 1)
+	if !d.total.remove(left) {
 		d.total = nil
 		clusters, err := d.measure(ctx, labels, centroids.Rows)
 		return clusters, p.changed.Load(), err
@@ -85,12 +91,12 @@ type pass struct {
 	weights   []float64
 	labels    []int32
 	errors    []float32
-	whole     bool // every row is tallied as joining its cluster
+	whole     bool // every row is counted as joining its cluster
 	changed   atomic.Bool
 }
 
 // sweepRows returns one core's work on a span of rows. narrow puts a block in the centroids' frame.
-func sweepRows[T float32 | float64](p *pass, x matrix.Stream[T], joined, left *tally, narrow func(matrix.Dense[T]) matrix.Dense[float32]) func(lo, hi int) {
+func sweepRows[T float32 | float64](p *pass, x matrix.Stream[T], joined, left *clusterSums, narrow func(matrix.Dense[T]) matrix.Dense[float32]) func(lo, hi int) {
 	var tiles kernel.Tiles
 	var all, nearest []int32
 	blocks := x.Blocks(lanes)

@@ -13,14 +13,14 @@ import (
 	"github.com/concord/concord/internal/num/numbering"
 )
 
-// sparseForm touches only the values that are set: |x − c|² = |x|² − 2x·c + |c|².
+// sparseStorage touches only the values that are set: |x − c|² = |x|² − 2x·c + |c|².
 // That cancels digits, so it works in float64.
-type sparseForm struct{ Table }
+type sparseStorage struct{ Table }
 
-func (sparseForm) hides(Clusters) bool { return false }
+func (sparseStorage) losesPrecision(Clusters) bool { return false }
 
 // fit finds the labels from a sketch of the rows, and the centroids from the rows themselves.
-func (s sparseForm) fit(ctx context.Context, rows []int32, weights []float64, o Options) (*Result, error) {
+func (s sparseStorage) fit(ctx context.Context, rows []int32, weights []float64, o Options) (*Result, error) {
 	s.Sparse, s.Weights = matrix.Pick(s.Sparse, rows), weights
 	r, err := fitHeld(ctx, unmerged(s.sketch(o.Seed), weights), o)
 	if err == nil {
@@ -34,7 +34,7 @@ const sketchColumns = 256
 // sketch adds up the features in a few hundred columns, each with a random sign,
 // which keeps squared distances on average (Charikar, Chen and Farach-Colton 2002).
 // Dealing them out by size keeps the largest in different columns.
-func (s sparseForm) sketch(seed uint64) matrix.Stream[float64] {
+func (s sparseStorage) sketch(seed uint64) matrix.Stream[float64] {
 	sizes, order := make([]float64, s.X.Cols), matrix.Count(s.X.Cols)
 	for _, row := range s.Sparse {
 		for at, j := range row.Columns {
@@ -57,13 +57,13 @@ func (s sparseForm) sketch(seed uint64) matrix.Stream[float64] {
 	}}
 }
 
-func (s sparseForm) measure(ctx context.Context, labels []int32, k int) (Clusters, error) {
+func (s sparseStorage) measure(ctx context.Context, labels []int32, k int) (Clusters, error) {
 	c, members := Clusters{matrix.New[float64](k, s.X.Cols), make([]float64, k), make([]float64, k)}, numbering.Group(labels, k)
 	return c, parallel.For(ctx, k, func(cluster int) {
 		centroid := c.Centroids.Row(cluster)
 		var mass, squares float64
 		for _, i := range members.Of(cluster) {
-			row, weight := s.Sparse[i], weightOf(s.Weights, int(i))
+			row, weight := s.Sparse[i], matrix.WeightAt(s.Weights, int(i))
 			for at, j := range row.Columns {
 				centroid[j] += weight * float64(row.Values[at])
 			}
@@ -82,7 +82,7 @@ func (s sparseForm) measure(ctx context.Context, labels []int32, k int) (Cluster
 // band is one feature of several centroids: a cache line.
 type band [8]float64
 
-func (s sparseForm) assign(ctx context.Context, centroids matrix.Dense[float64], labels []int32, errors []float32) (Clusters, bool, error) {
+func (s sparseStorage) assign(ctx context.Context, centroids matrix.Dense[float64], labels []int32, errors []float32) (Clusters, bool, error) {
 	const width, spanRows = len(band{}), 512
 	bands, lengths := matrix.New[band]((centroids.Rows+width-1)/width, centroids.Cols), make([]float64, centroids.Rows)
 	err := parallel.Spans(ctx, centroids.Rows, width, func(lo, hi int) {

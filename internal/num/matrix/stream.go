@@ -56,7 +56,8 @@ func NonZeros(s Stream[float64]) func(i int) (columns []int32, values []float64)
 	return func(i int) ([]int32, []float64) {
 		count := 0
 		keep := func(column int, v float64) {
-			if columns[count], row.Data[count] = int32(column), v; v != 0 {
+			columns[count], row.Data[count] = int32(column), v
+			if v != 0 {
 				count++
 			}
 		}

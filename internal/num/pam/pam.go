@@ -65,35 +65,35 @@ func (s *Solver) Total() (total float64) {
 	return total
 }
 
-// Refine offers each item in turn the place of the medoid whose loss would hurt
-// least. It ends when no swap lowers the total, or after the most passes.
+// Refine tries each item in turn as a replacement for the medoid whose removal costs least. It ends when no swap
+// lowers the total, or after the most passes.
 func (s *Solver) Refine(ctx context.Context, most int) (passes int, stable bool, err error) {
 	n := len(s.near)
 	blocks := (n + blockItems - 1) / blockItems
 	// Swaps must gain more than rounding could, or they might go in circles.
-	enough := 1e-12 * s.Total()
+	minGain := 1e-12 * s.Total()
 	gains, losses := make([]float64, blockItems), matrix.New[float64](blockItems, len(s.medoids))
-	visited, calm := 0, 0
-	for ; calm < blocks && visited/blocks < most; visited++ {
+	visited, idleBlocks := 0, 0
+	for ; idleBlocks < blocks && visited/blocks < most; visited++ {
 		if err := ctx.Err(); err != nil {
 			return 0, false, err
 		}
 		lo := visited % blocks * blockItems
 		block := s.rows.block(lo, s.Parallel)
 		each(s.Parallel, block.Rows, func(c int) { _, gains[c] = s.bestSwap(block.Row(c), losses.Row(c)) })
-		calm++
+		idleBlocks++
 		for c := range block.Rows {
-			if gains[c] <= enough {
+			if gains[c] <= minGain {
 				continue
 			}
 			// An earlier swap of this block may have changed the gain.
-			if cluster, gain := s.bestSwap(block.Row(c), losses.Row(c)); gain > enough {
+			if cluster, gain := s.bestSwap(block.Row(c), losses.Row(c)); gain > minGain {
 				s.swap(cluster, lo+c, block.Row(c))
-				calm = 0
+				idleBlocks = 0
 			}
 		}
 	}
-	return (visited + blocks - 1) / blocks, calm >= blocks, nil
+	return (visited + blocks - 1) / blocks, idleBlocks >= blocks, nil
 }
 
 // bestSwap takes a candidate's distances and returns the cluster whose medoid it
@@ -123,7 +123,7 @@ func (s *Solver) swap(cluster, item int, distances []float64) {
 			near.offer(cluster, distances[i])
 			continue
 		}
-		*near = nowhere()
+		*near = noMedoids()
 		for c := range s.medoids {
 			near.offer(c, s.toItems.Data[c*len(s.near)+i])
 		}
@@ -134,7 +134,7 @@ func (s *Solver) swap(cluster, item int, distances []float64) {
 func (s *Solver) reset(k int) {
 	s.medoids, s.toItems = make([]int32, 0, k), matrix.New[float64](k, len(s.near))
 	for i := range s.near {
-		s.near[i] = nowhere()
+		s.near[i] = noMedoids()
 	}
 }
 
@@ -148,7 +148,7 @@ func (s *Solver) place(item int) {
 	}
 }
 
-func nowhere() nearest { return nearest{math.Inf(1), math.Inf(1), -1, -1} }
+func noMedoids() nearest { return nearest{math.Inf(1), math.Inf(1), -1, -1} }
 
 func (n *nearest) offer(cluster int, d float64) {
 	if d < n.first {

@@ -22,25 +22,22 @@ import (
 type Cloud struct {
 	rows      matrix.Dense[float32] // X
 	total     float64               // the trace of XᵀX
-	effective float64               // (Σw)² / Σw²: how many equal rows the weights are worth
+	effective float64               // (Σw)² / Σw²: Kish's effective sample size
 }
 
-// NewCloud takes over rows, which lie around the origin. With tame, rows far
-// beyond the rest are drawn in, so that no stray value decides the components.
-func NewCloud(ctx context.Context, rows matrix.Dense[float32], weights []float64, tame bool) (*Cloud, error) {
+// NewCloud takes over rows, which lie around the origin. With clip, rows longer than
+// five times the ninth decile are scaled down to that, so that no outlier decides the components.
+func NewCloud(ctx context.Context, rows matrix.Dense[float32], weights []float64, clip bool) (*Cloud, error) {
 	lengths, err := rowLengths(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
 	sorted := slices.Sorted(slices.Values(lengths))
 	reach := sorted[len(sorted)-1]
-	if usual := sorted[(len(sorted)-1)*9/10]; tame && usual > 0 {
+	if usual := sorted[(len(sorted)-1)*9/10]; clip && usual > 0 {
 		reach = min(reach, 5*usual)
 	}
-	var sum, squares float64
-	for _, w := range weights {
-		sum += w
-	}
+	sum, squares := matrix.Sum(weights), 0.0
 	shrinks := make([]float64, rows.Rows)
 	for i, w := range weights {
 		squares += w / sum * (w / sum)
@@ -69,11 +66,7 @@ func NewCloud(ctx context.Context, rows matrix.Dense[float32], weights []float64
 	if err != nil {
 		return nil, err
 	}
-	c := &Cloud{rows: rows, effective: 1 / squares}
-	for _, square := range lengths {
-		c.total += square
-	}
-	return c, nil
+	return &Cloud{rows: rows, total: matrix.Sum(lengths), effective: 1 / squares}, nil
 }
 
 // Components is the leading principal components of a cloud.
@@ -159,11 +152,7 @@ func principalAxes(ctx context.Context, scores matrix.Dense[float32]) (matrix.De
 
 // Explained returns the share of the variance that the first n components hold.
 func (c Components) Explained(n int) float64 {
-	sum := 0.0
-	for _, share := range c.Shares[:min(n, len(c.Shares))] {
-		sum += share
-	}
-	return sum
+	return matrix.Sum(c.Shares[:min(n, len(c.Shares))])
 }
 
 // AboveNoise counts the leading components that hold more than noise would. If

@@ -12,10 +12,10 @@ import (
 // al. 2020), and in the end leaves out those that still are.
 func Span(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
 	const (
-		shiftedPasses = 3
-		shift         = 1e-4
-		dependent     = 1e-3 // the pivot of a row that adds nothing
-		settled       = 0.25 // the least pivot of a pass that needs no other
+		shiftedPasses   = 3
+		shift           = 1e-4
+		dependent       = 1e-3 // the pivot of a row that adds nothing
+		wellConditioned = 0.25 // the least pivot of a pass that needs no other
 	)
 	for pass := 0; ; pass++ {
 		var err error
@@ -31,7 +31,8 @@ func Span(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32
 			mix, _ = inverseCholesky(gram, shift, shift/16)
 		}
 		err = combine(ctx, rows, mix, rows)
-		if rows = rows.Span(0, mix.Rows); err != nil || least >= settled || pass > shiftedPasses {
+		rows = rows.Span(0, mix.Rows)
+		if err != nil || least >= wellConditioned || pass > shiftedPasses {
 			return rows, err
 		}
 	}
@@ -67,7 +68,8 @@ func inverseCholesky(gram matrix.Dense[float32], shift, floor float64) (inverse 
 			row[j] = (float64(gram.Row(i)[other]) - matrix.Dot(row[:j], lower.Row(j))) / lower.Row(j)[j]
 		}
 		pivot := float64(gram.Row(i)[i]) + shift - matrix.Dot(row[:m], row)
-		if least = min(least, pivot); pivot < floor {
+		least = min(least, pivot)
+		if pivot < floor {
 			continue
 		}
 		row[m] = math.Sqrt(pivot)

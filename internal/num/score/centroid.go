@@ -16,7 +16,7 @@ func denseCluster(c cluster, visit func(square, weight float64)) {
 	each := func(do func(row []float64, weight float64)) {
 		c.x.Select(c.items).Blocks(1)(0, len(c.items), func(at int, block matrix.Dense[float64]) {
 			for a := range block.Rows {
-				do(block.Row(a), weightOf(c.weights, int(c.items[at+a])))
+				do(block.Row(a), matrix.WeightAt(c.weights, int(c.items[at+a])))
 			}
 		})
 	}
@@ -34,7 +34,7 @@ func sparseCluster(c cluster, visit func(square, weight float64)) {
 	nonZeros, held := matrix.NonZeros(c.x), make([]float64, c.x.Cols)
 	for _, item := range c.items {
 		columns, values := nonZeros(int(item))
-		weight := weightOf(c.weights, int(item))
+		weight := matrix.WeightAt(c.weights, int(item))
 		for e, j := range columns {
 			c.centroid[j], held[j] = c.centroid[j]+float64(weight*(values[e]-c.first[j])), held[j]+weight
 		}
@@ -55,7 +55,7 @@ func sparseCluster(c cluster, visit func(square, weight float64)) {
 			c.x.Read(row, int(item))
 			square = squaredOffset(c.centroid, row.Data, c.first)
 		}
-		visit(square, weightOf(c.weights, int(item)))
+		visit(square, matrix.WeightAt(c.weights, int(item)))
 	}
 }
 

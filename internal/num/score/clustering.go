@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/core/random"
+	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
 )
 
@@ -14,7 +15,7 @@ type Clustering struct {
 }
 
 // counts reports whether item i has both a label and some weight.
-func (c Clustering) counts(i int) bool { return c.Labels[i] >= 0 && weightOf(c.Weights, i) > 0 }
+func (c Clustering) counts(i int) bool { return c.Labels[i] >= 0 && matrix.WeightAt(c.Weights, i) > 0 }
 
 // members lists the items that count, leaving out the clusters that have none.
 func (c Clustering) members() numbering.Members {

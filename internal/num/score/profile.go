@@ -26,7 +26,7 @@ func NewProfile(x matrix.Dense[float64], c Clustering, k int) Profile {
 		if label < 0 {
 			continue
 		}
-		weight, cluster := weightOf(c.Weights, i), int(label)
+		weight, cluster := matrix.WeightAt(c.Weights, i), int(label)
 		if cluster < k {
 			p.Rows[cluster]++
 		}

@@ -36,7 +36,7 @@ func NewScatter(ctx context.Context, x matrix.Stream[float64], clustering Cluste
 		x.Read(first, int(items[0]))
 		var size, squares, lengths float64
 		for _, item := range items {
-			size += weightOf(weights, int(item))
+			size += matrix.WeightAt(weights, int(item))
 		}
 		measure(cluster{x, items, weights, size, first.Data, centroid}, func(square, weight float64) {
 			squares, lengths = squares+float64(weight*square), lengths+float64(weight*math.Sqrt(square))

@@ -47,8 +47,8 @@ func newPairSums(members numbering.Members, weights []float64) *pairSums {
 	for c := range members.Len() {
 		size := 0.0
 		for _, item := range members.Of(c) {
-			s.cluster, s.weights = append(s.cluster, int32(c)), append(s.weights, weightOf(weights, int(item)))
-			size += weightOf(weights, int(item))
+			s.cluster, s.weights = append(s.cluster, int32(c)), append(s.weights, matrix.WeightAt(weights, int(item)))
+			size += matrix.WeightAt(weights, int(item))
 		}
 		s.sizes = append(s.sizes, size)
 	}
@@ -64,7 +64,7 @@ func (s *pairSums) measure(ctx context.Context, source distance.Source, items []
 	if x, ok := distance.SquaredCoordinates(source); ok {
 		return s.fromCentroids(ctx, x)
 	}
-	if source, err = distance.Rough(ctx, source); err != nil {
+	if source, err = distance.SinglePrecision(ctx, source); err != nil {
 		return err
 	}
 	return s.sweep(ctx, source)

@@ -6,6 +6,7 @@ package score
 
 import (
 	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
 )
 
@@ -44,7 +45,7 @@ func (t *Table) fillDense(a, b []int32, weights []float64) {
 	counts := memory.Table[float64](len(t.Rows), width)
 	for i, row := range a {
 		if row >= 0 && b[i] >= 0 {
-			counts[int(row)*width+int(b[i])] += weightOf(weights, i)
+			counts[int(row)*width+int(b[i])] += matrix.WeightAt(weights, i)
 		}
 	}
 	for at, count := range counts {
@@ -61,7 +62,7 @@ func (t *Table) fillSparse(a, b []int32, weights []float64) {
 		members := byRow.Of(row)
 		for _, i := range members {
 			if b[i] >= 0 {
-				counts[b[i]] += weightOf(weights, int(i))
+				counts[b[i]] += matrix.WeightAt(weights, int(i))
 			}
 		}
 		for _, i := range members {
@@ -80,13 +81,6 @@ func labelCount(labels []int32) int {
 		highest = max(highest, label)
 	}
 	return int(highest) + 1
-}
-
-func weightOf(weights []float64, i int) float64 {
-	if weights == nil {
-		return 1
-	}
-	return weights[i]
 }
 
 // Used returns how many of the margins are not zero: the clusters that have items.

@@ -12,11 +12,11 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// Rough returns source in single precision, which is twice as fast, if its
+// SinglePrecision returns source in single precision, which is twice as fast, if its
 // distances are Euclidean, take a while, and are between values that single
 // precision holds exactly. Few digits cancel, so each is right to 10⁻⁵, and most to 10⁻⁶.
 // Any other source is returned as it is.
-func Rough(ctx context.Context, source Source) (Source, error) {
+func SinglePrecision(ctx context.Context, source Source) (Source, error) {
 	const fewestItems, fewestFeatures = 1024, 32
 	p, computed := source.(*Points)
 	if !computed || !p.rooted || p.sparse || p.count < fewestItems || p.coordinates.Cols < fewestFeatures {

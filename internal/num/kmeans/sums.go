@@ -18,7 +18,7 @@ type Clusters struct {
 
 // measure describes k clusters. A negative label is no cluster, and nil weights are all 1.
 func measure(ctx context.Context, x matrix.Stream[float64], weights []float64, labels []int32, k int) (Clusters, error) {
-	all, _, err := tallyParts(ctx, x.Rows, x.Cols, k, func(joined, _ *tally) func(lo, hi int) {
+	all, _, err := sumInSpans(ctx, x.Rows, x.Cols, k, func(joined, _ *clusterSums) func(lo, hi int) {
 		blocks := x.Blocks(1)
 		return func(lo, hi int) {
 			blocks(lo, hi, func(first int, block matrix.Dense[float64]) { addRows(joined, block, labels[first:], weights, first) })
@@ -29,20 +29,20 @@ func measure(ctx context.Context, x matrix.Stream[float64], weights []float64, l
 
 // Means returns the weighted mean of each of k clusters. A negative label is no cluster.
 func Means(points matrix.Dense[float32], weights []float64, labels []int32, k int) matrix.Dense[float32] {
-	t := newTally(k, points.Cols)
+	t := newClusterSums(k, points.Cols)
 	addRows(t, points, labels, weights, 0)
 	return matrix.Convert[float32](t.clusters().Centroids)
 }
 
-// tallyParts lets each core add spans of the rows to two tallies, of rows that
+// sumInSpans lets each core add spans of the rows to two clusterSums, of rows that
 // joined clusters and that left them, and adds up the spans in order.
-func tallyParts(ctx context.Context, rows, features, k int, start func(joined, left *tally) func(lo, hi int)) (joined, left *tally, err error) {
+func sumInSpans(ctx context.Context, rows, features, k int, start func(joined, left *clusterSums) func(lo, hi int)) (joined, left *clusterSums, err error) {
 	size := (max(1<<18/features, 2*k, min(16*k, rows/8)) + lanes - 1) / lanes * lanes
 	parts := (rows + size - 1) / size
-	joined, left = newTally(k, features), newTally(k, features)
+	joined, left = newClusterSums(k, features), newClusterSums(k, features)
 	turns := parallel.NewTurns(parts)
 	return joined, left, parallel.With(ctx, parts, func() func(int) error {
-		in, out := newTally(k, features), newTally(k, features)
+		in, out := newClusterSums(k, features), newClusterSums(k, features)
 		add := start(in, out)
 		return func(part int) error {
 			defer turns.End(part)
@@ -56,23 +56,24 @@ func tallyParts(ctx context.Context, rows, features, k int, start func(joined, l
 	})
 }
 
-// tally sums each cluster's differences from an anchor, which is a member that
-// is not much lighter than the rest, so that a large offset costs no digits.
-type tally struct {
+// clusterSums sums each cluster's differences from an anchor, and their squares. The anchor is a member that is not
+// much lighter than the rest, so that a large offset causes no cancellation (the shifted-data algorithm of Chan, Golub
+// and LeVeque 1983).
+type clusterSums struct {
 	features        int
 	anchors, sums   [][]float64 // nil until a cluster is used
 	masses, squares []float64
 }
 
-func newTally(k, features int) *tally {
-	return &tally{features, make([][]float64, k), make([][]float64, k), make([]float64, k), make([]float64, k)}
+func newClusterSums(k, features int) *clusterSums {
+	return &clusterSums{features, make([][]float64, k), make([][]float64, k), make([]float64, k), make([]float64, k)}
 }
 
 // addRows takes rows first, first+1, … of those that have the weights.
-func addRows[T float32 | float64](t *tally, rows matrix.Dense[T], labels []int32, weights []float64, first int) {
+func addRows[T float32 | float64](t *clusterSums, rows matrix.Dense[T], labels []int32, weights []float64, first int) {
 	n := rows.Cols
 	for i, c := range labels[:rows.Rows] {
-		row, weight := rows.Data[i*n:][:n], weightOf(weights, first+i)
+		row, weight := rows.Data[i*n:][:n], matrix.WeightAt(weights, first+i)
 		if c < 0 || weight == 0 {
 			continue
 		}
@@ -96,7 +97,7 @@ func addDifferences[T float32 | float64](sums []float64, row []T, anchor []float
 }
 
 // anchorAt restates a cluster's sums as differences from another point.
-func anchorAt[T float32 | float64](t *tally, c int, point []T) {
+func anchorAt[T float32 | float64](t *clusterSums, c int, point []T) {
 	if t.anchors[c] == nil {
 		t.anchors[c], t.sums[c] = make([]float64, t.features), make([]float64, t.features)
 	}
@@ -117,8 +118,8 @@ func anchorAt[T float32 | float64](t *tally, c int, point []T) {
 	t.squares[c] = squares
 }
 
-// take empties another tally into this one, or out of it if sign is -1.
-func (t *tally) take(other *tally, sign float64) {
+// take empties other sums into these, or subtracts them if sign is -1.
+func (t *clusterSums) take(other *clusterSums, sign float64) {
 	for c, mass := range other.masses {
 		if mass == 0 {
 			continue
@@ -132,13 +133,15 @@ func (t *tally) take(other *tally, sign float64) {
 		for j, sum := range other.sums[c] {
 			sums[j] += sign * sum
 		}
-		t.masses[c], t.squares[c], other.masses[c] = t.masses[c]+sign*mass, t.squares[c]+sign*other.squares[c], 0
+		t.masses[c] += sign * mass
+		t.squares[c] += sign * other.squares[c]
+		other.masses[c] = 0
 	}
 }
 
 // remove takes out the rows that left, and reports whether enough remains of each
 // cluster to have kept its digits.
-func (t *tally) remove(left *tally) bool {
+func (t *clusterSums) remove(left *clusterSums) bool {
 	const kept = 0x1p-16
 	masses, squares := slices.Clone(t.masses), slices.Clone(t.squares)
 	t.take(left, -1)
@@ -150,7 +153,7 @@ func (t *tally) remove(left *tally) bool {
 	return true
 }
 
-func (t *tally) squaredError(c int) float64 {
+func (t *clusterSums) squaredError(c int) float64 {
 	squares := t.squares[c]
 	for _, sum := range t.sums[c] {
 		squares -= sum * (sum / t.masses[c])
@@ -161,7 +164,7 @@ func (t *tally) squaredError(c int) float64 {
 	return max(squares, 0)
 }
 
-func (t *tally) clusters() Clusters {
+func (t *clusterSums) clusters() Clusters {
 	k := len(t.masses)
 	all := Clusters{matrix.New[float64](k, t.features), slices.Clone(t.masses), make([]float64, k)}
 	for c, mass := range t.masses {
@@ -175,11 +178,4 @@ func (t *tally) clusters() Clusters {
 		all.Errors[c] = t.squaredError(c)
 	}
 	return all
-}
-
-func weightOf(weights []float64, i int) float64 {
-	if weights == nil {
-		return 1
-	}
-	return weights[i]
 }
