@@ -81,11 +81,11 @@ func (c *Client) Feed(ctx context.Context, stream *concordv1.Stream, table Table
 
 // batchRows keeps a batch small beside the window, as it is labelled by one version.
 func batchRows(o *concordv1.StreamOptions) int {
-	const most = 2048
+	const maxItems = 2048
 	if o.GetWindow() == 0 {
-		return most
+		return maxItems
 	}
-	return min(max(int(o.GetWindow())/8, 1), most)
+	return min(max(int(o.GetWindow())/8, 1), maxItems)
 }
 
 func readPieces(ctx context.Context, table Table, rows int, to chan<- *Chunk) error {

@@ -54,9 +54,9 @@ func threadsFlag(flags *pflag.FlagSet, threads *int32) {
 }
 
 func limitThreads(threads int32) {
-	const most = 1024 // each costs the runtime memory
+	const maxThreads = 1024 // each costs the runtime memory
 	if threads > 0 {
-		runtime.GOMAXPROCS(min(int(threads), max(most, runtime.NumCPU())))
+		runtime.GOMAXPROCS(min(int(threads), max(maxThreads, runtime.NumCPU())))
 	}
 }
 

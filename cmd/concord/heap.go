@@ -21,12 +21,12 @@ var heapFloor []byte
 // slowly would touch as much fresh memory as the floor has before its first collection, and keep it.
 // So each second it collects, if Go would have done so without the floor.
 func collectWhenSlow(ctx context.Context) {
-	const leastGarbage = 4 << 20
+	const minGarbage = 4 << 20
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
 	for ticks := time.Tick(time.Second); ctx.Err() == nil; <-ticks {
 		metrics.Read(samples)
 		live, all := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
-		if all-live > max(leastGarbage, live-int64(len(heapFloor))) {
+		if all-live > max(minGarbage, live-int64(len(heapFloor))) {
 			runtime.GC()
 		}
 	}

@@ -81,10 +81,10 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 
 // traitLines names what sets each cluster apart, if there are few.
 func traitLines(traits []*concordv1.Trait) []string {
-	const mostClusters = 10
+	const maxClusters = 10
 	var lines []string
 	for i, trait := range traits {
-		if trait.GetCluster() > mostClusters {
+		if trait.GetCluster() > maxClusters {
 			return nil
 		}
 		words := "high " + trait.GetFeature()

@@ -166,8 +166,8 @@ type labelled struct {
 // observe shows the monitor a batch's labels. It counts an eighth of a sample at
 // a time, so that a change is not averaged away by a long time without one.
 func (s *Stream) observe(version *nodev1.StoredVersion, l *labeller, labels labelled) {
-	const fewest = 256
-	number, block := version.GetVersion().GetNumber(), max(fewest, l.lineage.Rows/8)
+	const minBlock = 256
+	number, block := version.GetVersion().GetNumber(), max(minBlock, l.lineage.Rows/8)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if number < s.watched {

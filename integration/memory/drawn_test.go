@@ -127,7 +127,7 @@ func oneOf[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))]
 // mostly returns the zero value, which is the default, half of the time.
 func mostly[T any](d dice, choices ...T) (zero T) { return oneOf(d, zero, oneOf(d, choices...)) }
 
-func (d dice) shape(mostRows int) shape {
+func (d dice) shape(maxRows int) shape {
 	s := shape{seed: d.Uint64(), ids: d.sometimes()}
 	switch d.IntN(6) {
 	case 0: // plain
@@ -142,7 +142,7 @@ func (d dice) shape(mostRows int) shape {
 	case 5: // categories
 		s.rows, s.numbers, s.texts, s.levels = d.size(200, 20_000), d.IntN(3), d.size(2, 100), d.size(2, 2000)
 	}
-	s.rows = min(s.rows, mostRows)
+	s.rows = min(s.rows, maxRows)
 	return s
 }
 

@@ -64,10 +64,10 @@ func TestRandomInputs(t *testing.T) {
 	runSuite(t, text, 250)
 }
 
-func runSuite(t *testing.T, text []byte, leastCases int) {
+func runSuite(t *testing.T, text []byte, minCases int) {
 	t.Helper()
 	var s suite
-	if err := json.Unmarshal(text, &s); err != nil || len(s.Cases) < leastCases {
+	if err := json.Unmarshal(text, &s); err != nil || len(s.Cases) < minCases {
 		t.Fatalf("%d cases, %v", len(s.Cases), err)
 	}
 	c := start(t)

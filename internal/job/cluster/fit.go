@@ -15,8 +15,8 @@ import (
 
 // Unless they are given, the runs double until the two halves agree.
 const (
-	firstRuns, fewestRuns, maxAutoRuns = 100, 20, 400
-	goodAgreement                      = 0.9
+	firstRuns, minRuns, maxAutoRuns = 100, 20, 400
+	goodAgreement                   = 0.9
 	// runsBudget, in runOperations, makes large jobs start lower and stop sooner.
 	runsBudget = 1e11
 )
@@ -51,7 +51,7 @@ func (c *clusterPlan) fitWith(f fitting) error {
 		return err
 	}
 	affordable := int(min(runsBudget/f.runCost(baseK), maxAutoRuns))
-	runs := cmp.Or(int(c.options.GetRuns()), max(fewestRuns, min(firstRuns, affordable/10*10)))
+	runs := cmp.Or(int(c.options.GetRuns()), max(minRuns, min(firstRuns, affordable/10*10)))
 	arguments := consensusArguments{choose.Options{Method: method.Name, Nulls: nullsOf(c.options), Agreement: true, Levels: true}, int(c.options.GetK())}
 	var notes []runsNote
 	for done := 0; ; done, runs = runs, 2*runs {

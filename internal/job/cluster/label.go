@@ -30,14 +30,14 @@ type labelNote struct {
 // blockTasks runs a step on each block of the main dataset. A block is large
 // enough to be worth loading the inputs for.
 func blockTasks[Note any](p *plan.Planner, step plan.Step[plan.None, Note], blobs plan.Inputs) []plan.Call[Note] {
-	const leastBytes = 4 << 20
+	const minBytes = 4 << 20
 	stored, loaded := p.Work.GetDatasets()[plan.Main], plan.TotalSize(blobs[plan.OutputModel])
 	var tasks []plan.Call[Note]
 	first := stored.GetFirstRow()
 	for chunks := stored.GetChunks(); len(chunks) > 0; {
 		block := &nodev1.StoredDataset{Schema: stored.GetSchema(), FirstRow: first, NumberColumns: stored.GetNumberColumns(), TextColumns: stored.GetTextColumns()}
 		var size int64
-		for len(chunks) > 0 && size < max(leastBytes, 2*loaded) {
+		for len(chunks) > 0 && size < max(minBytes, 2*loaded) {
 			size, first = size+chunks[0].GetBlob().GetSize(), first+int64(chunks[0].GetRows())
 			block.Chunks, chunks = append(block.Chunks, chunks[0]), chunks[1:]
 		}

@@ -9,17 +9,17 @@ import (
 
 // valleyMemory is for looking between the pieces of the points, each of which fills whole tiles,
 // and for joining the parts that no run connects.
-func (c *clusterPlan) valleyMemory(mostPieces int) int64 {
-	parts := int64(mostPieces)
+func (c *clusterPlan) valleyMemory(maxPieces int) int64 {
+	parts := int64(maxPieces)
 	if resamplingOf(c.options).Unsampled != ensemble.UnsampledAssign {
 		parts = int64(min(c.prepared.Points, exactItems))
 	}
-	return PieceMemory(c.prepared, mostPieces) + 4*parts*parts
+	return PieceMemory(c.prepared, maxPieces) + 4*parts*parts
 }
 
-func PieceMemory(prepared input.Prepared, mostPieces int) int64 {
+func PieceMemory(prepared input.Prepared, maxPieces int) int64 {
 	const piecesPerCluster = 4 // the runs cut one another's clusters
-	return 6 * kernel.Lanes * int64(min(prepared.Points, piecesPerCluster*mostPieces)) * int64(prepared.Width)
+	return 6 * kernel.Lanes * int64(min(prepared.Points, piecesPerCluster*maxPieces)) * int64(prepared.Width)
 }
 
 // PartitionMemory is for the views of a sample with their graphs, the distances of the probes, and the consensus trees.

@@ -58,7 +58,7 @@ func checkCluster(work *nodev1.Work) error {
 		plan.CheckCount("k", o.GetK(), ensemble.MaxK), plan.CheckCount("nulls", o.GetNulls(), ensemble.MaxNulls),
 		plan.CheckCount("runs", o.GetRuns(), ensemble.MaxRuns), plan.CheckCount("iters", o.GetIters(), maxIters),
 		plan.CheckCount("min-size", o.GetMinSize(), math.MaxInt32), plan.CheckCount("sample", o.GetSample(), ensemble.MaxSample),
-		plan.CheckCount("base-k", o.GetBaseK().GetHigh(), consensus.MostClusters),
+		plan.CheckCount("base-k", o.GetBaseK().GetHigh(), consensus.MaxClusters),
 	); err != nil {
 		return err
 	}

@@ -46,8 +46,8 @@ func runOperations(prepared input.Prepared, baseK choose.Range) float64 {
 
 // RunTasks splits runs into tasks that take about a tenth of a second, or one run.
 func RunTasks(prepared input.Prepared, blobs plan.Inputs, runs RunsArguments) []plan.Call[runsNote] {
-	const operationsPerTask, fewestTasks = 1e9, 4
-	each := max(1, min(int(operationsPerTask/runOperations(prepared, runs.BaseK)), runs.Count/fewestTasks))
+	const operationsPerTask, minTasks = 1e9, 4
+	each := max(1, min(int(operationsPerTask/runOperations(prepared, runs.BaseK)), runs.Count/minTasks))
 	points, high, width := int64(prepared.Points), int64(runs.BaseK.High), int64(prepared.Width)
 	var tasks []plan.Call[runsNote]
 	for done := 0; done < runs.Count; done += each {

@@ -20,12 +20,12 @@ type traitsArguments struct {
 }
 
 func (c *clusterPlan) traits() error {
-	const mostDescribed = 30
+	const maxDescribed = 30
 	sizes := c.summary.GetSizes()
 	if len(sizes) < 2 {
 		return nil
 	}
-	found, err := plan.Run(c.Planner, "describe", stepTraits.Call(traitsArguments{c.numbers, sizes[:min(len(sizes), mostDescribed)]}, plan.Needs{
+	found, err := plan.Run(c.Planner, "describe", stepTraits.Call(traitsArguments{c.numbers, sizes[:min(len(sizes), maxDescribed)]}, plan.Needs{
 		Inputs: c.blobs.Only(input.BlobSpecimens, ensemble.BlobFit, plan.BlobRecipe),
 		Memory: 16<<20 + 3*plan.TotalSize(c.blobs[input.BlobSpecimens]),
 	}))

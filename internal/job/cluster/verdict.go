@@ -89,10 +89,10 @@ func (c *clusterPlan) describeSizes(sizes []int32) {
 }
 
 func (c *clusterPlan) runnersUp() string {
-	const most = 2
+	const maxOthers = 2
 	var others []string
 	for _, candidate := range c.summary.GetKCandidates()[1:] {
-		if len(others) < most {
+		if len(others) < maxOthers {
 			others = append(others, strconv.Itoa(int(candidate.GetK())))
 		}
 	}

@@ -167,8 +167,8 @@ func ReadClusterings(ctx context.Context, t *plan.Task, source *dataset.Source, 
 	if err != nil {
 		return nil, err
 	}
-	if len(columns) > consensus.MostRuns {
-		return nil, fault.TooLargef("%d clusterings are over the limit of %d; if the rows are the clusterings, add --transpose", len(columns), consensus.MostRuns)
+	if len(columns) > consensus.MaxRuns {
+		return nil, fault.TooLargef("%d clusterings are over the limit of %d; if the rows are the clusterings, add --transpose", len(columns), consensus.MaxRuns)
 	}
 	labels, err := prepare.LoadLabels[uint16](ctx, source, columns)
 	if err != nil {

@@ -87,11 +87,11 @@ func (b Base) RunMemory(space input.Prepared, k int) int64 {
 // RunsPerTask makes tasks of some tens of milliseconds, and several of them.
 // A run makes so many fits, with so many clusters in all.
 func (b Base) RunsPerTask(space input.Prepared, runs, fits, clusters int) int {
-	const nanosecondsPerTask, fewestTasks = 5e7, 16
+	const nanosecondsPerTask, minTasks = 5e7, 16
 	n := float64(space.Points)
 	cost := n * float64(fits*100+clusters*space.Width)
 	if b.Distances {
 		cost = n * n * float64(5*fits)
 	}
-	return max(1, min(int(nanosecondsPerTask/cost), runs/fewestTasks), runs/1000)
+	return max(1, min(int(nanosecondsPerTask/cost), runs/minTasks), runs/1000)
 }

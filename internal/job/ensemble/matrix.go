@@ -18,9 +18,9 @@ const (
 )
 
 func CheckMatrixItems(items int) error {
-	const most = 100_000
-	if items > most {
-		return fault.TooLargef("the matrix of %d items would take %.0f GB; the limit is %d items", items, 4e-9*float64(items)*float64(items), most)
+	const maxItems = 100_000
+	if items > maxItems {
+		return fault.TooLargef("the matrix of %d items would take %.0f GB; the limit is %d items", items, 4e-9*float64(items)*float64(items), maxItems)
 	}
 	return nil
 }

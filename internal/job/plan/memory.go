@@ -55,14 +55,14 @@ func batchMemory(rows, width int64) int64 {
 // FitMemory is for fitting a recipe and preparing so many rows with it: the rows that components
 // are found from, the components, and three copies of the points. With whole, nothing is projected unasked.
 func (p *Planner) FitMemory(stored *nodev1.StoredDataset, rows int64, whole bool) int64 {
-	const fewestFitted, mostComponents, specimens = 512, 128, 256
+	const minFitted, maxComponents, specimens = 512, 128, 256
 	o, width := wire.DecodePreparation(p.Work.GetSpec().GetPreparation()), p.ExpandedWidth(stored)
-	components := min(int64(cmp.Or(o.Components(), mostComponents)), rows, width)
-	kept := max(components, min(rows, width, 2*mostComponents))
+	components := min(int64(cmp.Or(o.Components(), maxComponents)), rows, width)
+	kept := max(components, min(rows, width, 2*maxComponents))
 	if o.PCA == prepare.Off || whole && o.Components() == 0 {
 		kept = width
 	}
-	fitted := min(rows*width, max(prepare.ProjectionCells, fewestFitted*width))
+	fitted := min(rows*width, max(prepare.ProjectionCells, minFitted*width))
 	return batchMemory(rows, width) + 8*fitted + 24*(components+kernel.Lanes)*width + 16*min(rows, specimens)*width + 12*rows*kept
 }
 

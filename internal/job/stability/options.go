@@ -19,8 +19,8 @@ const (
 	defaultHighestK      = 10
 	stabilitySteps       = 20
 
-	// fewestNulls is the fewest references that a tail can be fitted to well enough to reach the level.
-	fewestNulls = 5
+	// minNulls is the fewest references that a tail can be fitted to well enough to reach the level.
+	minNulls = 5
 
 	maxStabilityK    = 200
 	maxStabilityRows = 2_000_000
@@ -61,8 +61,8 @@ func checkStability(work *nodev1.Work) error {
 // checkEvidence refuses options under which the answer would not depend on stability.
 func checkEvidence(o *concordv1.StabilityOptions) error {
 	switch r, nulls := resamplingOf(o), nullsOf(o); {
-	case nulls > 0 && nulls < fewestNulls:
-		return fault.Invalidf("nulls is %d, but a test at %g%% needs at least %d references; 0 turns the test off", nulls, 100*stability.Level, fewestNulls)
+	case nulls > 0 && nulls < minNulls:
+		return fault.Invalidf("nulls is %d, but a test at %g%% needs at least %d references; 0 turns the test off", nulls, 100*stability.Level, minNulls)
 	case runsOf(o) == 1:
 		return fault.Invalidf("runs is 1, but stability compares runs and needs at least 2")
 	default:
@@ -103,7 +103,7 @@ func studyOf(spec *concordv1.JobSpec, ks []int) (stability.Study, error) {
 		Assign: r.Unsampled == ensemble.UnsampledAssign, Pairwise: r.Unsampled == ensemble.UnsampledSkip, Seed: spec.GetSeed(),
 	}
 	if !ensemble.BaseOf(spec.GetStability()).Distances {
-		study.MostItems = maxPairedItems
+		study.MaxItems = maxPairedItems
 	}
 	return study, err
 }

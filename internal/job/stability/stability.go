@@ -91,7 +91,7 @@ func (s *stabilityPlan) mostlyCopies() bool { return 2*s.space.Distinct <= s.spa
 // fitted describes the items that runs draw from.
 func (s *stabilityPlan) fitted() input.Prepared {
 	fitted := s.space
-	fitted.Points = min(fitted.Points, cmp.Or(s.study.MostItems, fitted.Points))
+	fitted.Points = min(fitted.Points, cmp.Or(s.study.MaxItems, fitted.Points))
 	return fitted
 }
 

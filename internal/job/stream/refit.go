@@ -52,15 +52,15 @@ var Kind = plan.Kind{Plan: planRefit}
 // Check refuses a stream's options if they are wrong whatever the data is.
 func Check(o *concordv1.StreamOptions) error {
 	_, err := cluster.MethodOf(&concordv1.ClusterOptions{Method: o.GetMethod()})
-	mostSample, preparation := maxStreamSample, wire.DecodePreparation(o.GetPreparation())
+	maxSample, preparation := maxStreamSample, wire.DecodePreparation(o.GetPreparation())
 	if o.GetClusterings() {
-		mostSample = maxStreamClusterings
+		maxSample = maxStreamClusterings
 		_, err = combine.MethodOf(&concordv1.CombineOptions{Method: o.GetMethod()})
 	}
 	if err := cmp.Or(
 		err, preparation.Check(), plan.CheckChoice("metric", cmp.Or(o.GetMetric(), "euclidean"), "euclidean", "cosine", "correlation"),
 		plan.CheckCount("k", o.GetK(), maxStreamK), plan.CheckCount("runs", o.GetRuns(), maxStreamRuns),
-		plan.CheckCount("window", o.GetWindow(), maxWindow), plan.CheckCount("sample", o.GetSample(), mostSample),
+		plan.CheckCount("window", o.GetWindow(), maxWindow), plan.CheckCount("sample", o.GetSample(), maxSample),
 	); err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func checkKmeans(work *nodev1.Work) error {
 		input.CheckPreparation(work), input.MetricOf(o).Check(),
 		plan.CheckChoice("init", cmp.Or(o.GetInit(), kmeans.InitMerge), kmeans.Inits()...),
 		plan.CheckChoice("update", cmp.Or(o.GetUpdate(), "batch"), "batch", "lloyd", "forgy", updateMacQueen, updatePAM),
-		plan.CheckCount("k", o.GetK(), kmeans.MostClusters), plan.CheckCount("restarts", o.GetRestarts(), maxRestarts), plan.CheckCount("iters", o.GetIters(), math.MaxInt32),
+		plan.CheckCount("k", o.GetK(), kmeans.MaxClusters), plan.CheckCount("restarts", o.GetRestarts(), maxRestarts), plan.CheckCount("iters", o.GetIters(), math.MaxInt32),
 	); err != nil {
 		return err
 	}

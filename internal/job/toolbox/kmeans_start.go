@@ -32,8 +32,8 @@ func readStart(ctx context.Context, t *plan.Task, table *prepare.Table, items in
 		return err
 	case options.K != 0 && options.K != k:
 		return fault.Invalidf("k is %d, but the start has %d clusters", options.K, k)
-	case k > kmeans.MostClusters:
-		return fault.TooLargef("the start has %d clusters, over the limit of %d", k, kmeans.MostClusters)
+	case k > kmeans.MaxClusters:
+		return fault.TooLargef("the start has %d clusters, over the limit of %d", k, kmeans.MaxClusters)
 	}
 	options.K = k
 	return nil

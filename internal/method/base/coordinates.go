@@ -18,7 +18,7 @@ const FewLandmarks, ManyLandmarks = 16, 128
 // Coordinates returns the Points or, without any, points whose Euclidean distances are close to a multiple
 // of the items' own. They come from classical scaling of some landmarks (de Silva and Tenenbaum 2004).
 func (s Space) Coordinates(ctx context.Context, landmarks int) (_ matrix.Dense[float32], err error) {
-	const mostDimensions = 50
+	const maxDimensions = 50
 	if s.Points.Rows > 0 {
 		return s.Points, nil
 	}
@@ -60,7 +60,7 @@ func (s Space) Coordinates(ctx context.Context, landmarks int) (_ matrix.Dense[f
 		return matrix.Dense[float32]{}, errors.New("the scaling of the distances did not converge")
 	}
 	values, dimensions := eigen.RawValues(), 1 // ascending
-	for dimensions < min(m, mostDimensions) && values[m-1-dimensions] > 1e-9*values[m-1] {
+	for dimensions < min(m, maxDimensions) && values[m-1-dimensions] > 1e-9*values[m-1] {
 		dimensions++
 	}
 

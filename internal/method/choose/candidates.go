@@ -154,7 +154,7 @@ func (f *candidateSet) quality(c Candidate, k int) (quality float64) {
 }
 
 // voters returns a candidate's runs and those of the coarser bands, which show doubt that finer ones cannot. A band is
-// added while no cluster's escape probability in it is over maxEscape, and no cluster is smaller than leastBaseShare
+// added while no cluster's escape probability in it is over maxEscape, and no cluster is smaller than minBaseShare
 // of a base cluster.
 func (f *candidateSet) voters(c Candidate, k int) []int {
 	shares, total := make([]float64, k), 0.0
@@ -165,7 +165,7 @@ func (f *candidateSet) voters(c Candidate, k int) []int {
 	at, smallest := c.scale.Scale, slices.Min(shares)/total
 	for ; at.Low > 0; at.Low-- {
 		band := f.bands()[at.Low-1]
-		if smallest*float64(slices.Min(band.Clusters)) < leastBaseShare || slices.Max(band.escapes(c.labels, k)) > maxEscape {
+		if smallest*float64(slices.Min(band.Clusters)) < minBaseShare || slices.Max(band.escapes(c.labels, k)) > maxEscape {
 			break
 		}
 	}

@@ -24,7 +24,7 @@ type Clusterability struct {
 // newClusterability takes the mean of several trials if the first is near the critical value, so that the seed seldom
 // decides.
 func newClusterability(ctx context.Context, p consensus.Problem, nulls int) (*Clusterability, error) {
-	if p.Items() < fewestPartitioned {
+	if p.Items() < minPartitioned {
 		return &Clusterability{}, nil
 	}
 	var zs []float64
@@ -69,7 +69,7 @@ func zScore(ctx context.Context, p consensus.Problem, nulls int, r *rand.Rand) (
 			others[i] = measures[1+i][m]
 		}
 		mean, deviation := matrix.MeanAndDeviation(others)
-		misfit := math.Hypot(leastMisfit, misfitShare*mean)
+		misfit := math.Hypot(minMisfit, misfitShare*mean)
 		ahead := (own - mean) / math.Hypot(deviation, misfit)
 		z += min(max(ahead, -maxZ), maxZ) / float64(len(measures[0]))
 	}

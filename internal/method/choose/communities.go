@@ -43,7 +43,7 @@ func (d *decision) byCommunities(ctx context.Context, candidate []int32) ([]int3
 // communitiesMayWin reports whether the valleys leave the result open.
 func (d *decision) communitiesMayWin() bool {
 	switch method := d.options.Method; {
-	case d.Asked == 1 || d.K > mostLevelClusters || d.Asked == 0 && d.structureless():
+	case d.Asked == 1 || d.K > maxLevelClusters || d.Asked == 0 && d.structureless():
 		return false
 	case method == Communities:
 		return true

@@ -9,15 +9,15 @@ const (
 	Significance = 0.01
 	// UsualNulls is the number of references that the test was calibrated with.
 	UsualNulls = 16
-	// leastP is as far as the calibration can be checked, on some thousands of unimodal sets.
-	leastP = 0.001
+	// minP is as far as the calibration can be checked, on some thousands of unimodal sets.
+	minP = 0.001
 	// In unimodal data of many kinds, one set in ten passes the decile, and the chance halves with each further step.
 	valleyDecile, valleyHalving = 1.45, 0.255
 	zDecile, zHalving           = 1.2, 0.2
 	// A long cloud in many features has chance gaps. So there, a valley counts for this share unless the clusterability reaches backingZ.
 	unbackedShare, backingZ = 0.6, 1.0
 	// No reference fits real data exactly. This much of a measure, and this share of it, count as chance.
-	leastMisfit, misfitShare = 0.005, 0.04
+	minMisfit, misfitShare = 0.005, 0.04
 	// A z-score in this range is within one trial's noise of the critical value, so closeTrials trials are averaged.
 	closeFrom, closeTo, closeTrials = 1.3, 2.8, 5
 	// A measure counts for at most so many deviations, so that no single one makes structure.
@@ -25,7 +25,7 @@ const (
 	// With more items, the misfit and not chance limits the test. More columns would make the copula slow.
 	testedItems, testedColumns = 500, 50
 	// Copies of coarse rows count as at most so many observations in all, which bounds their cost.
-	mostCopies = 4000
+	maxCopies = 4000
 	// A caller without runs of its own gets so many short ones.
 	shortRuns, shortSteps = 40, 3
 )
@@ -44,7 +44,7 @@ const (
 	// dipsPerItem bounds the points that all dips of one tree project.
 	dipsPerItem = 2000
 	// A tree is cut into at least so many pieces, each linked to so many others: enough for any valley to fall between two.
-	fewestPieces, linkedPieces = 400, 32
+	minPieces, linkedPieces = 400, 32
 	// Up to fewPoints, counts cannot show even a wide gap, and its width is the evidence. A gap counts from
 	// a chance of 1 in 170, which the factor makes significant.
 	fewPoints, gapChance, gapFactor = 30, 1.0 / 170, 0.5
@@ -71,7 +71,7 @@ const (
 	// Borders are smoothed for so many rounds, after which few items still move.
 	smoothingRounds = 4
 	// A coarser band votes if no cluster's escape probability in it is above this, and none is smaller than this share of a base cluster.
-	maxEscape, leastBaseShare = 1.0 / 3, 0.5
+	maxEscape, minBaseShare = 1.0 / 3, 0.5
 )
 
 // Communities and levels.
@@ -79,9 +79,9 @@ const (
 	// Partitions are made of a sample of so many items, and cuts are measured on so many of those. Both cost their square.
 	SampledItems, probedItems = 4000, 1000
 	// Fewer items have no neighbourhoods to compare.
-	fewestPartitioned = 8
+	minPartitioned = 8
 	// A smaller sample is partitioned this many items' worth of times, as its partitions vary more and cost less.
-	repeatedItems, mostRepeats = 1000, 4
+	repeatedItems, maxRepeats = 1000, 4
 	// The views use so many principal components: a few that hold the main classes, and as many as hold any.
 	fewComponents, manyComponents = 8, 30
 	// The two graphs of a view join so many neighbours: few find small classes, and many steady the large ones.
@@ -95,9 +95,9 @@ const (
 	// A cluster that no valley sets off has at least this share of the items, and there are at most so many such.
 	smallestShare, usualLeaves = 0.005, 35
 	// With more clusters than this the sample has too few items for each, and the result is the only level.
-	mostLevelClusters = 1000
+	maxLevelClusters = 1000
 	// Silhouette and support count as at least this, so that the one still ranks cuts where the other is nil.
-	leastEvidence = 0.01
+	minEvidence = 0.01
 	// The cut along the valleys wins a near tie: a rare cluster hardly moves a score.
 	valleyFavour = 1.05
 	// Valleys are borders in the consensus tree once their count has this score, as one deep valley
@@ -106,7 +106,7 @@ const (
 	// One level has fewer clusters than the result by this ratio or more, if there is such a cut.
 	lineageRatio = 1.5
 	// There are so many levels, whose numbers of clusters differ by at least this ratio.
-	mostLevels, levelRatio = 5, 1.25
+	maxLevels, levelRatio = 5, 1.25
 )
 
 var (

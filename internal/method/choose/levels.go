@@ -28,7 +28,7 @@ func (d *decision) findLevels(ctx context.Context, voters *consensus.Ensemble) e
 	if d.options.Levels && d.K > 1 {
 		d.Levels, d.Finest = []Level{{K: d.K, Of: matrix.Count(d.K)}}, d.Labels
 	}
-	if !d.options.nestsLevels(d.Asked) || d.K > mostLevelClusters {
+	if !d.options.nestsLevels(d.Asked) || d.K > maxLevelClusters {
 		return nil
 	}
 	if ok, err := d.partitioned(ctx); !ok {
@@ -75,7 +75,7 @@ func pickLevels(ranked []Level, k int) (levels []Level) {
 		alike := func(other Level) bool {
 			return float64(max(level.K, other.K)) < levelRatio*float64(min(level.K, other.K))
 		}
-		if len(levels) < mostLevels && !slices.ContainsFunc(levels, alike) {
+		if len(levels) < maxLevels && !slices.ContainsFunc(levels, alike) {
 			levels = append(levels, level)
 		}
 	}

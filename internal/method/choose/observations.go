@@ -15,7 +15,7 @@ func observations(p consensus.Problem) []int32 {
 	if !reference.Crowded(p.Points) {
 		return matrix.Count(p.Items())
 	}
-	unit := max(slices.Min(p.Weights), matrix.Sum(p.Weights)/float64(max(mostCopies, p.Items())))
+	unit := max(slices.Min(p.Weights), matrix.Sum(p.Weights)/float64(max(maxCopies, p.Items())))
 	var rows []int32
 	for item, weight := range p.Weights {
 		for range max(1, int(math.Round(weight/unit))) {

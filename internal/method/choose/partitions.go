@@ -39,7 +39,7 @@ func newPartitions(ctx context.Context, p consensus.Problem) (*Partitions, error
 	r := random.New(p.Seed, "partitions", 0)
 	n := min(p.Items(), SampledItems)
 	all := &Partitions{Rows: stratifiedSample(p.Items(), n, r)}
-	if err := all.findNearest(ctx, p.Points); err != nil || n < fewestPartitioned {
+	if err := all.findNearest(ctx, p.Points); err != nil || n < minPartitioned {
 		return all, err
 	}
 	s, err := newSpace(ctx, p.Points.Select(all.Rows), manyComponents, r)
@@ -52,7 +52,7 @@ func newPartitions(ctx context.Context, p consensus.Problem) (*Partitions, error
 		views = []matrix.Dense[float32]{s.directions(s.points), s.directions(few), few, s.directions(s.halfWhitened()), s.directions(s.leading(2 * fewComponents))}
 	}
 	all.Probes = s.points.Span(0, min(n, probedItems))
-	repeats := min(max(1, repeatedItems/n), mostRepeats)
+	repeats := min(max(1, repeatedItems/n), maxRepeats)
 	byView := make([][]Partition, len(views))
 	err = parallel.Try(ctx, len(views), func(v int) (err error) {
 		byView[v], err = partitionView(ctx, views[v], repeats, random.New(p.Seed, "view", v))

@@ -64,7 +64,7 @@ func (parts *Parts) makeTree(ctx context.Context, p consensus.Problem, o Options
 
 // nestsLevels reports whether other levels are wanted around a result, of which k clusters were asked for.
 func (o Options) nestsLevels(k int) bool {
-	return o.Levels && (o.Method == Auto || o.Method == Communities) && k != 1 && k <= mostLevelClusters
+	return o.Levels && (o.Method == Auto || o.Method == Communities) && k != 1 && k <= maxLevelClusters
 }
 
 func (parts *Parts) complete(ctx context.Context, p consensus.Problem, o Options) error {

@@ -48,7 +48,7 @@ func (j scorer) by(all *Partitions) *scorer {
 // fit compares clusterings of the items that have the same k: it is their silhouette times their support.
 func (j *scorer) fit(labels []int32, k int) float64 {
 	labels = matrix.Pick(labels, j.probes)
-	return max(silhouette(j.sums(labels, k), matrix.Count(k), labels, k), leastEvidence) * j.support(labels)
+	return max(silhouette(j.sums(labels, k), matrix.Count(k), labels, k), minEvidence) * j.support(labels)
 }
 
 // rank scores the cuts of a tree, best first. Above 20 clusters it tries steps of a tenth.
@@ -68,7 +68,7 @@ func (j *scorer) rank(ctx context.Context, t consensusTree, groups int) ([]Level
 		labels := matrix.Pick(l.Of, leafOf)
 		l.Silhouette, l.Support = silhouette(sums, l.Of, labels, l.K), j.support(labels)
 		// Both favour very few clusters, which the last factor offsets.
-		l.Score = max(l.Silhouette, leastEvidence) * l.Support * l.Support * math.Exp2(-simpsonIndex(labels))
+		l.Score = max(l.Silhouette, minEvidence) * l.Support * l.Support * math.Exp2(-simpsonIndex(labels))
 		if l.K == groups {
 			l.Score *= valleyFavour
 		}
@@ -92,7 +92,7 @@ func simpsonIndex(labels []int32) (chance float64) {
 // support returns a Level's Support, given the probes' labels.
 func (j *scorer) support(labels []int32) float64 {
 	if len(j.communities) == 0 {
-		return leastEvidence
+		return minEvidence
 	}
 	aris := make([]float64, len(j.communities))
 	for i, other := range j.communities {
@@ -100,7 +100,7 @@ func (j *scorer) support(labels []int32) float64 {
 	}
 	slices.Sort(aris)
 	nearest := aris[len(aris)*3/4:]
-	return max(matrix.Sum(nearest)/float64(len(nearest)), leastEvidence)
+	return max(matrix.Sum(nearest)/float64(len(nearest)), minEvidence)
 }
 
 // sums returns each probe's summed distances to the probes of each leaf.

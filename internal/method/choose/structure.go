@@ -25,7 +25,7 @@ func grade(valley float64, clusterability Clusterability, lowDimensional bool) S
 	// math.Exp2, unlike math.Exp, rounds alike on every amd64 processor.
 	separated := 2 * 0.1 * math.Exp2(-(valley-valleyDecile)/valleyHalving)
 	overlapping := 2 * 0.1 * math.Exp2(-(clusterability.Z-zDecile)/zHalving)
-	s := Structure{None, max(min(separated, overlapping, 1), leastP)}
+	s := Structure{None, max(min(separated, overlapping, 1), minP)}
 	if separated < Significance {
 		s.Grade = Separated
 	} else if overlapping < Significance {

@@ -29,7 +29,7 @@ func newValleyTree(p consensus.Problem, tree hierarchy.Tree, most int) *ValleyTr
 	if n < 2 {
 		return &ValleyTree{Of: []int32{0}, Weights: p.Weights}
 	}
-	count := min(most, n/3, max(fewestPieces, int(4*math.Sqrt(float64(n))), 4*p.K))
+	count := min(most, n/3, max(minPieces, int(4*math.Sqrt(float64(n))), 4*p.K))
 	count = min(n, max(count, 2, 2*p.K))
 	t := &ValleyTree{Weights: make([]float64, count)}
 	t.Of = consensus.Cut(tree, slices.Repeat([]float64{1}, n), count, consensus.Floor(float64(n), count), nil)

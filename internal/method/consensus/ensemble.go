@@ -14,10 +14,10 @@ import (
 const (
 	// Missing is the label of an item that a run did not label.
 	Missing = resample.Missing
-	// MostClusters is the most clusters in one run.
-	MostClusters = math.MaxUint16 - 1
-	// MostRuns keeps counts within 16 bits.
-	MostRuns = math.MaxUint16
+	// MaxClusters is the most clusters in one run.
+	MaxClusters = math.MaxUint16 - 1
+	// MaxRuns keeps counts within 16 bits.
+	MaxRuns = math.MaxUint16
 )
 
 // Ensemble is the labels that several runs gave to the same items. The

@@ -54,7 +54,7 @@ func mcla(ctx context.Context, p Problem) (Partition, error) {
 // In a large graph, an edge of weight w below a threshold t is kept with chance
 // w/t and then weighs t, which leaves the expected weight of every cut as it was.
 func metaGraph(ctx context.Context, e *Ensemble) (graph *partition.Graph, vertexOf []int32, err error) {
-	const mostLinks, fewestPerVertex = 1 << 21, 16
+	const maxLinks, minPerVertex = 1 << 21, 16
 	o, graph := newOverlaps(e), &partition.Graph{}
 	vertexOf, sizes := slices.Repeat([]int32{-1}, o.members.Len()), make([]float64, o.members.Len())
 	for base := range sizes {
@@ -66,8 +66,8 @@ func metaGraph(ctx context.Context, e *Ensemble) (graph *partition.Graph, vertex
 		}
 	}
 	threshold := 0.0
-	if n := float64(len(graph.Weights)); n*n > mostLinks { // the edges to one run weigh at most 1 in all
-		threshold = o.share * float64(e.Runs()) / max(mostLinks/n, fewestPerVertex)
+	if n := float64(len(graph.Weights)); n*n > maxLinks { // the edges to one run weigh at most 1 in all
+		threshold = o.share * float64(e.Runs()) / max(maxLinks/n, minPerVertex)
 	}
 	byRun := make([]partition.Lists, e.Runs())
 	err = o.each(ctx, func(run, base, _ int, found []overlap) {

@@ -23,9 +23,9 @@ type overlap struct {
 }
 
 func newOverlaps(e *Ensemble) *overlaps {
-	const budget, fewestPartners = 1 << 26, 32
+	const budget, minPartners = 1 << 26, 32
 	runs := float64(e.Runs())
-	return &overlaps{e, e.Offsets(), e.Members(), min(1, max(budget/(float64(e.Items())*runs*runs), fewestPartners/runs))}
+	return &overlaps{e, e.Offsets(), e.Members(), min(1, max(budget/(float64(e.Items())*runs*runs), minPartners/runs))}
 }
 
 // pairDraw is uniform in [0, 1), and the same for (a, b) and (b, a).

@@ -79,8 +79,8 @@ func (r *Run) minGap() float64 {
 // Fence returns the mean remoteness past which a point is an outlier, given those of the fitted points. In the
 // manner of Tukey's fences, it is median + 6·(ninth decile − median), and at least 2·max(median, 1).
 func Fence(remoteness []float32) float32 {
-	const steps, least = 6, 2
+	const steps, minFactor = 6, 2
 	sorted := slices.Sorted(slices.Values(remoteness))
 	median, decile := sorted[len(sorted)/2], sorted[len(sorted)*9/10]
-	return max(median+float32(steps*(decile-median)), least*max(median, 1))
+	return max(median+float32(steps*(decile-median)), minFactor*max(median, 1))
 }

@@ -10,9 +10,9 @@ import (
 
 const (
 	// While the data is steady, k is chosen afresh at one refit in recheckEvery, and
-	// changed once that has given another at mostDissent refits in a row.
+	// changed once that has given another at maxDissent refits in a row.
 	recheckEvery = 8
-	mostDissent  = 8
+	maxDissent   = 8
 	// A cluster is Vague if 1 − the mean confidence of its items is above vagueDoubt.
 	vagueDoubt = 0.15
 )
@@ -75,7 +75,7 @@ func (r Refit) follow() (Candidate, error) {
 	if chosen.beats(k) {
 		kept.Dissent = l.Dissent + 1
 	}
-	if kept.Dissent < mostDissent {
+	if kept.Dissent < maxDissent {
 		return kept, nil
 	}
 	return chosen, nil
@@ -166,8 +166,8 @@ func (r Refit) match(result *choose.Verdict) Candidate {
 
 // locate sets the clusters' centers, from each row's point and each point's cluster.
 func (l *Lineage) locate(points matrix.Dense[float32], pointOf, clusterOf []int32) {
-	const mostCells = 1 << 13
-	if len(l.Clusters)*points.Cols > mostCells {
+	const maxCells = 1 << 13
+	if len(l.Clusters)*points.Cols > maxCells {
 		return
 	}
 	sums := matrix.New[float64](len(l.Clusters), points.Cols)

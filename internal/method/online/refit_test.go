@@ -77,7 +77,7 @@ func TestChosenKYieldsToLastingDissent(t *testing.T) {
 	refits := 1
 	for ; len(f.next(t, 0, Renewal{}, choosing(4)).Clusters) == 3 && refits < 50; refits++ {
 	}
-	if refits < mostDissent || refits > mostDissent+recheckEvery {
+	if refits < maxDissent || refits > maxDissent+recheckEvery {
 		t.Errorf("k changed after %d refits", refits)
 	}
 }

@@ -25,8 +25,8 @@ func Distinct[T float32 | float64](x matrix.Dense[T], column int) []float64 {
 	return slices.Compact(sortedColumn(x, column, 1))
 }
 
-// LeastGap returns the smallest difference between successive values.
-func LeastGap(ascending []float64) float64 {
+// MinGap returns the smallest difference between successive values.
+func MinGap(ascending []float64) float64 {
 	gap := math.Inf(1)
 	for i, v := range ascending[1:] {
 		gap = min(gap, v-ascending[i])
@@ -38,7 +38,7 @@ func LeastGap(ascending []float64) float64 {
 func Coarse[T float32 | float64](x matrix.Dense[T]) bool {
 	for j := range x.Cols {
 		values := Distinct(x, j)
-		if 2*len(values) > x.Rows && values[len(values)-1]-values[0] > 2*float64(len(values))*LeastGap(values) {
+		if 2*len(values) > x.Rows && values[len(values)-1]-values[0] > 2*float64(len(values))*MinGap(values) {
 			return false
 		}
 	}

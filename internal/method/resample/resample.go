@@ -22,9 +22,9 @@ const (
 	None      Scheme = "none"      // every item, once
 )
 
-// mostCopies bounds the work of a draw: with more copies of the average row than
+// maxCopies bounds the work of a draw: with more copies of the average row than
 // this, nearly every row is in every draw anyway.
-const mostCopies = 16
+const maxCopies = 16
 
 // Population is the items behind weighted, distinct rows.
 type Population struct {
@@ -35,7 +35,7 @@ type Population struct {
 // NewPopulation shares about the given number of items among the rows, by weight
 // and at least one each. Where weights are counts, each row gets its count.
 func NewPopulation(weights []float64, items int) *Population {
-	unit := matrix.Sum(weights) / float64(min(items, mostCopies*len(weights)))
+	unit := matrix.Sum(weights) / float64(min(items, maxCopies*len(weights)))
 	p := &Population{weights: make([]float64, len(weights))}
 	for row, weight := range weights {
 		copies := max(1, math.Round(weight/unit))

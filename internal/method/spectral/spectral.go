@@ -24,10 +24,10 @@ type Embedding struct {
 // Each unconnected part of the graph has the eigenvalue 1. They are as exact as
 // clustering needs: to a few degrees of angle, where the spectrum has gaps.
 func Embed(ctx context.Context, g Graph, k int, seed uint64) (Embedding, error) {
-	const mostRounds = 10
+	const maxRounds = 10
 	s := newSubspace(newWalk(g), k, seed)
 	lowest := 0.25 // before anything is known of the spectrum
-	for round := range mostRounds {
+	for round := range maxRounds {
 		degree := 0
 		if s.vectors.Cols < s.vectors.Rows {
 			degree = degreeFor(lowest)
@@ -84,9 +84,9 @@ func newSubspace(w *walk, k int, seed uint64) *subspace {
 // degreeFor returns the highest degree at which the filter for [0, lowest] multiplies the eigenvalue 1 by at most
 // maxGain. With more, float32 would lose the other vectors.
 func degreeFor(lowest float64) int {
-	const maxGain, mostDegree = 500, 80
+	const maxGain, maxDegree = 500, 80
 	x, degree := 2/lowest-1, 1
-	for before, now := 1.0, x; degree < mostDegree; degree++ {
+	for before, now := 1.0, x; degree < maxDegree; degree++ {
 		before, now = now, float64(2*x*now)-before
 		if now > maxGain {
 			break

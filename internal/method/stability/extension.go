@@ -15,14 +15,14 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// Fitted returns the items that runs draw from: all or, if they are over MostItems,
+// Fitted returns the items that runs draw from: all or, if they are over MaxItems,
 // a sample that favours the heavy ones. It then also returns their places.
 func (s Study) Fitted(items base.Items) (fitted base.Items, places []int32) {
-	if s.MostItems == 0 || len(items.Weights) <= s.MostItems {
+	if s.MaxItems == 0 || len(items.Weights) <= s.MaxItems {
 		return items, nil
 	}
 	salt := random.New(s.Seed, "fitted", 0).Uint64()
-	places, least := resample.ByPriority(items.Weights, s.MostItems, func(item int) uint64 { return random.Mix(salt + uint64(item)) })
+	places, least := resample.ByPriority(items.Weights, s.MaxItems, func(item int) uint64 { return random.Mix(salt + uint64(item)) })
 	fitted.Space = items.Select(places)
 	copiesOfLeast := least * matrix.Sum(items.Copies) / matrix.Sum(items.Weights)
 	for _, item := range places {

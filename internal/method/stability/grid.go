@@ -27,7 +27,7 @@ func gridStep(distinct []float64, rows int) float64 {
 	if len(distinct) < 4 || 2*len(distinct) > rows {
 		return 0
 	}
-	step := reference.LeastGap(distinct)
+	step := reference.MinGap(distinct)
 	for i, v := range distinct[1:] {
 		if steps := (v - distinct[i]) / step; math.Abs(steps-math.Round(steps)) > 0.01 {
 			return 0

@@ -15,14 +15,14 @@ import (
 // they are replicas, and the usual number of them counts as one: else every draw
 // would hold every item, and any lump would be stable.
 func (s Study) independentRows(items base.Items) (rows []float64, thinned bool) {
-	const fewest = 12 // items; fewer may each be a cluster
+	const minItems = 12 // items; fewer may each be a cluster
 	n, singles := len(items.Copies), 0
 	for _, copies := range items.Copies {
 		if copies == 1 {
 			singles++
 		}
 	}
-	if 2*singles >= n || n < fewest || n <= s.Ks[len(s.Ks)-1] || reference.Coarse(items.Points) && reference.Coarse(items.Observations) {
+	if 2*singles >= n || n < minItems || n <= s.Ks[len(s.Ks)-1] || reference.Coarse(items.Points) && reference.Coarse(items.Observations) {
 		return items.Copies, false
 	}
 	usual := slices.Sorted(slices.Values(items.Copies))[n/2]

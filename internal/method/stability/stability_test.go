@@ -144,7 +144,7 @@ func TestASampleOfTheItemsGivesMuchTheSame(t *testing.T) {
 		study.Pairwise, study.FeatureFraction = trial%2 == 0, []float64{1, 0.7}[trial/2]
 		var analyses [2]*Analysis
 		for i, most := range []int{0, 200} {
-			study.MostItems = most
+			study.MaxItems = most
 			fitted, places := study.Fitted(items)
 			if most > 0 && (len(places) != most || !slices.Contains(places, 7)) {
 				t.Fatalf("%d items are fitted, or not the heavy one", len(places))
@@ -290,11 +290,11 @@ func TestPValuesHoldTheirLevel(t *testing.T) {
 			if p <= Level {
 				alarms++
 			}
-			if p <= leastP {
+			if p <= minP {
 				floored++
 			}
 		}
-		if rate := float64(floored) / draws; rate > 1.5*leastP {
+		if rate := float64(floored) / draws; rate > 1.5*minP {
 			t.Errorf("%s leads: %g reach the least p-value", name, rate)
 		}
 		if rate := float64(alarms) / draws; rate > 1.3*Level || rate < Level/10 {

@@ -24,7 +24,7 @@ type Study struct {
 	FeatureFraction float64
 	Assign          bool // label the items that a run did not draw
 	Pairwise        bool // as in consensus.Ensemble
-	MostItems       int  // that K-means runs draw from; 0 for no limit
+	MaxItems        int  // that K-means runs draw from; 0 for no limit
 	Seed            uint64
 }
 

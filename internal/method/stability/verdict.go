@@ -18,8 +18,8 @@ const (
 	// Clusters of a few items are tight and stable by chance, and two halves of anything are stable.
 	// So a score pays smallClusterPenalty · k / items and fewClustersPenalty / k. These were set on labelled tumours.
 	smallClusterPenalty, fewClustersPenalty = 6, 1.5
-	// leastP is as far as the fitted tail has been checked.
-	leastP = 0.001
+	// minP is as far as the fitted tail has been checked.
+	minP = 0.001
 	// tailReferences is how many of the best references the tail is fitted to.
 	tailReferences = 8
 	// nearTie is the gap in score under which two k are about as good.
@@ -58,14 +58,14 @@ func zScores(trials []Trial, k int) []float64 {
 }
 
 // leaveOneOutZ returns, for each trial, (the others' mean − its own measure) / the others' standard deviation.
-func leaveOneOutZ(trials []Trial, leastDeviation float64, measure func(Trial) float64) []float64 {
+func leaveOneOutZ(trials []Trial, minDeviation float64, measure func(Trial) float64) []float64 {
 	values, under := make([]float64, len(trials)), make([]float64, len(trials))
 	for i, trial := range trials {
 		values[i] = measure(trial)
 	}
 	for i, value := range values {
 		mean, deviation := matrix.MeanAndDeviation(slices.Concat(values[:i], values[i+1:]))
-		under[i] = (mean - value) / max(deviation, leastDeviation)
+		under[i] = (mean - value) / max(deviation, minDeviation)
 	}
 	return under
 }
@@ -89,7 +89,7 @@ func Judge(trials []Trial, ks []int, items int) Verdict {
 	}
 	references := slices.Sorted(slices.Values(bests[1:]))
 	for k, z := range own {
-		v.PValues[k] = max(pValue(z, references), leastP)
+		v.PValues[k] = max(pValue(z, references), minP)
 	}
 	v.Best, v.Rivals = highest(v.Scores)
 	return v

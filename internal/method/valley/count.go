@@ -2,7 +2,7 @@ package valley
 
 import "math"
 
-// counts is the number of points within each radius of some place, up to mostCounted.
+// counts is the number of points within each radius of some place, up to maxCounted.
 type counts [radii]float32
 
 // counter counts the points around one place.
@@ -29,10 +29,10 @@ func (c *counter) total() (within counts) {
 	var sum float32
 	for radius := range within {
 		sum += c.bins[radius]
-		if sum >= mostCounted {
+		if sum >= maxCounted {
 			c.open = min(c.open, radius)
 		}
-		within[radius] = min(sum, mostCounted)
+		within[radius] = min(sum, maxCounted)
 	}
 	return within
 }

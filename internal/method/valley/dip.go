@@ -69,7 +69,7 @@ func (b *projection) distances(dst []float32, place matrix.Dense[float32]) {
 // between the two. It is the largest poissonRatio of a window of histogram bins against the fullest window on either
 // side, whichever has fewer. It keeps its power in many dimensions, and is not Hartigan's dip statistic.
 func (d *Density) Dip(a, b *Region) (evidence float64) {
-	if min(a.mass, b.mass) < fewestProjected {
+	if min(a.mass, b.mass) < minProjected {
 		return 0
 	}
 	near, far := d.projectionOf(a), d.projectionOf(b)

@@ -49,8 +49,8 @@ func (d *Density) mark(rows []int32, s side) {
 
 // countEdges counts the edges from some points of a region to a side. A small region has a smaller k.
 func (d *Density) countEdges(t *edgeCounts, from []int32, to side) float64 {
-	k, count := uint8(min(mostNeighbours, len(t.rows)/2)), 0
-	if k < fewestNeighbours {
+	k, count := uint8(min(maxNeighbours, len(t.rows)/2)), 0
+	if k < minNeighbours {
 		return 0
 	}
 	for _, row := range from {

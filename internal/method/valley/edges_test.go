@@ -67,7 +67,7 @@ func TestIsolationSeesAClusterButNotASlice(t *testing.T) {
 }
 
 func TestOnlyALineHasManyChanceGaps(t *testing.T) {
-	for width, wanted := range map[int]float64{1: math.Log(600 / mostNeighbours), 20: 0} {
+	for width, wanted := range map[int]float64{1: math.Log(600 / maxNeighbours), 20: 0} {
 		l, a, b := halves(t, 2, func(i int, row []float32) { row[0], row[1] = float32(i/width), float32(i%width) })
 		if got := l.ChanceGaps(a, b); math.Abs(got-wanted) > 0.7 {
 			t.Errorf("width %d: got %g, want about %g", width, got, wanted)

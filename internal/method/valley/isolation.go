@@ -11,14 +11,14 @@ func (d *Density) Isolation(r *Region) float64 {
 	if t.leaving >= seen*t.staying/2 { // a cut through the middle severs about half at most
 		return 0
 	}
-	return min(poissonRatio(seen*d.crossing(r), t.leaving), mostIsolation)
+	return min(poissonRatio(seen*d.crossing(r), t.leaving), maxIsolation)
 }
 
 // Thin reports whether a region is at most two-dimensional, by the edges that cross its middle. Saddle finds any
 // valley in such a region, and Dip would mistake a bend for one.
 func (d *Density) Thin(r *Region) bool {
 	t := d.edgesOf(r)
-	return len(t.rows) >= 2*mostNeighbours && d.crossing(r) < min(sheetEdges*math.Sqrt(float64(len(t.rows))), t.staying/4)
+	return len(t.rows) >= 2*maxNeighbours && d.crossing(r) < min(sheetEdges*math.Sqrt(float64(len(t.rows))), t.staying/4)
 }
 
 // ChanceGaps is the multiple-testing penalty for a gap between two adjacent stretches of a line of n points: log(n /
@@ -29,5 +29,5 @@ func (d *Density) ChanceGaps(small, large *Region) float64 {
 		return 0
 	}
 	width := max(1, d.crossing(large)/lineEdges)
-	return math.Log(float64(len(s.rows)+len(d.edgesOf(large).rows))/mostNeighbours) / (width * width)
+	return math.Log(float64(len(s.rows)+len(d.edgesOf(large).rows))/maxNeighbours) / (width * width)
 }

@@ -13,9 +13,9 @@ import (
 
 // neighbours is a point's nearest others, nearest first. A short list ends in -1.
 type neighbours struct {
-	points [mostNeighbours]int32
+	points [maxNeighbours]int32
 	// mutualAt is the least k at which each is among the point's k nearest and the point among its, or 0.
-	mutualAt [mostNeighbours]uint8
+	mutualAt [maxNeighbours]uint8
 }
 
 func (d *Density) findNeighbours(ctx context.Context) error {
@@ -77,7 +77,7 @@ func (s *search) run(piece int, rows []int32) {
 			s.visitors[slot] = append(s.visitors[slot], int32(i))
 		}
 	}
-	lists := neighbour.Shortlists(len(rows), mostNeighbours)
+	lists := neighbour.Shortlists(len(rows), maxNeighbours)
 	visit := func(piece int, places []int32) {
 		distances := s.distances(s.points, matrix.Pick(rows, places), &s.tiles[piece])
 		for at, i := range places {

@@ -116,7 +116,7 @@ func TestHeightsAreThePlainCounts(t *testing.T) {
 		for i := range points.Rows {
 			all.add(float32(matrix.SquaredDistance(place, points.Row(i))))
 		}
-		if want := all.total(); got != want || want[radii-1] != mostCounted {
+		if want := all.total(); got != want || want[radii-1] != maxCounted {
 			t.Fatalf("%v: got %v, want %v", between, got, want)
 		}
 	}

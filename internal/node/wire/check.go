@@ -13,12 +13,12 @@ import (
 
 // CheckColumns refuses a number of columns that a server does not take.
 func CheckColumns(columns int) error {
-	const most = 2_000_000
+	const maxColumns = 2_000_000
 	switch {
 	case columns == 0:
 		return fault.Invalidf("the table has no columns")
-	case columns > most:
-		return fault.TooLargef("the table has %d columns, and the limit is %d", columns, most)
+	case columns > maxColumns:
+		return fault.TooLargef("the table has %d columns, and the limit is %d", columns, maxColumns)
 	}
 	return nil
 }

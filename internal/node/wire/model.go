@@ -76,7 +76,7 @@ func DecodeRun(m *nodev1.ModelRun, width int) (r model.Run, ok bool) {
 		r.Centroids.Cols = len(r.Features)
 	}
 	k := r.Centroids.Rows
-	return r, k > 0 && k <= consensus.MostClusters && len(r.Detours) == k && len(r.Centroids.Data) == k*r.Centroids.Cols && allBelow(r.Features, width)
+	return r, k > 0 && k <= consensus.MaxClusters && len(r.Detours) == k && len(r.Centroids.Data) == k*r.Centroids.Cols && allBelow(r.Features, width)
 }
 
 // DecodeVotes is the inverse of EncodeVotes.

@@ -42,8 +42,8 @@ func fromProducts(products, direct filler, squaredNorms []float64, share float64
 // seldomCancels reports whether x has many rows, and no pair of a sample falls under the share.
 // A pair that does takes fromProducts as long as a few hundred others.
 func seldomCancels(x matrix.Stream[float64], share float64) bool {
-	const sampled, fewestItems = 2 * TileRows, 256
-	if x.Rows < fewestItems {
+	const sampled, minItems = 2 * TileRows, 256
+	if x.Rows < minItems {
 		return false
 	}
 	items := make([]int32, sampled)

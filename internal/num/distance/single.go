@@ -17,9 +17,9 @@ import (
 // precision holds exactly. Few digits cancel, so each is right to 10⁻⁵, and most to 10⁻⁶.
 // Any other source is returned as it is.
 func SinglePrecision(ctx context.Context, source Source) (Source, error) {
-	const fewestItems, fewestFeatures = 1024, 32
+	const minItems, minFeatures = 1024, 32
 	p, computed := source.(*Points)
-	if !computed || !p.rooted || p.sparse || p.count < fewestItems || p.coordinates.Cols < fewestFeatures {
+	if !computed || !p.rooted || p.sparse || p.count < minItems || p.coordinates.Cols < minFeatures {
 		return source, nil
 	}
 	x := p.coordinates.selected(p.items)

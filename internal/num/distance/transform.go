@@ -147,7 +147,7 @@ func standardColumns(ctx context.Context, x observations) (matrix.Dense[float64]
 
 // whitened makes the sample covariance the identity, by modified Gram-Schmidt on the columns.
 func whitened(ctx context.Context, x observations) (none matrix.Dense[float64], err error) {
-	const leastOwnVariance = 1e-20 // of a column's 1, once the earlier columns are taken out
+	const minOwnVariance = 1e-20 // of a column's 1, once the earlier columns are taken out
 	if x.Rows <= x.Cols {
 		return none, fault.Invalidf("the mahalanobis metric needs more items than features, but the data has %d items and %d features", x.Rows, x.Cols)
 	}
@@ -155,7 +155,7 @@ func whitened(ctx context.Context, x observations) (none matrix.Dense[float64], 
 	degrees := float64(x.Rows - 1)
 	for f := 0; f < x.Cols && err == nil; f++ {
 		axis := columns.Row(f)
-		if matrix.Dot(axis, axis) < leastOwnVariance*degrees {
+		if matrix.Dot(axis, axis) < minOwnVariance*degrees {
 			return none, refuse(Whole, f, "is constant or follows from the columns before it, so the mahalanobis metric has no inverse covariance")
 		}
 		setLength(axis, math.Sqrt(degrees))

@@ -15,9 +15,9 @@ func block(dst, a matrix.Dense[float32], b *Tiles, run blockKernel) {
 	if a.Cols != b.Features || dst.Rows != a.Rows || dst.Cols != b.Rows {
 		panic("kernel: shapes differ")
 	}
-	const most = 64 // rows that stay in cache while the tiles pass by
+	const maxRows = 64 // rows that stay in cache while the tiles pass by
 	var spare []float32
-	step := min(most, b.rowsPerCall())
+	step := min(maxRows, b.rowsPerCall())
 	for lo := 0; lo < a.Rows; lo += step {
 		hi := min(a.Rows, lo+step)
 		rows, out := a.Span(lo, hi), dst.Span(lo, hi)

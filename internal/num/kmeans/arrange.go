@@ -8,15 +8,15 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 )
 
-// mostLevels ends the division of cells that shed only a few outliers each time.
-const mostLevels = 8
+// maxLevels ends the division of cells that shed only a few outliers each time.
+const maxLevels = 8
 
 // Arrange returns an order of the rows in which neighbours in space tend to be
 // neighbours: the leaves of a tree of small K-means fits.
 func Arrange(ctx context.Context, points matrix.Dense[float32]) ([]int32, error) {
 	order := matrix.Count(points.Rows)
 	cells := [][]int32{order}
-	for range mostLevels {
+	for range maxLevels {
 		parts := make([][][]int32, len(cells))
 		err := parallel.With(ctx, len(cells), func() func(int) error {
 			solver := Solver{Parallel: len(cells) == 1}

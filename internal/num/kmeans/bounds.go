@@ -11,8 +11,8 @@ import (
 const (
 	// margin covers the rounding of a float32 sum of squares, with room to spare.
 	margin = 1 + 1.0/512
-	// mostBounds caps the table at 256 MiB; tiles past it are not pruned.
-	mostBounds = 64 << 20
+	// maxBounds caps the table at 256 MiB; tiles past it are not pruned.
+	maxBounds = 64 << 20
 )
 
 // bounds is Elkan's (2003) pruning for whole tiles. A centroid that was at least g away
@@ -27,7 +27,7 @@ type bounds struct {
 
 func (b *bounds) reset(tiles, k int) {
 	b.stride = (k + lanes - 1) / lanes * lanes
-	b.gaps = memory.Resize(b.gaps, min(tiles, mostBounds/b.stride)*b.stride)
+	b.gaps = memory.Resize(b.gaps, min(tiles, maxBounds/b.stride)*b.stride)
 	b.travel, b.moves = make([]float32, b.stride), make([]float32, k)
 }
 

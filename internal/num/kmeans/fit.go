@@ -119,7 +119,7 @@ func (f *fitter) bestOfRestarts(ctx context.Context) (best attempt, restarts int
 	const smallCells = 1 << 23
 	most := 1
 	if f.startsAtRandom() {
-		most = cmp.Or(f.Restarts, max(1, f.leastRestarts, f.affordableRestarts()))
+		most = cmp.Or(f.Restarts, max(1, f.minRestarts, f.affordableRestarts()))
 	}
 	var mu sync.Mutex
 	try := func(on *fitter, restart int) error {

@@ -21,10 +21,10 @@ type Isodata struct {
 }
 
 const (
-	// MostClusters bounds k, and what splitting may make of it.
-	MostClusters = 1 << 16
+	// MaxClusters bounds k, and what splitting may make of it.
+	MaxClusters = 1 << 16
 	// Splits end first, since they and the rules that undo them can take turns for ever.
-	splittingRounds, mostRounds = 30, 200
+	splittingRounds, maxRounds = 30, 200
 )
 
 // adjust applies one rule after each fit, until none applies.
@@ -32,7 +32,7 @@ func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error 
 	all := kernel.NewTiles(f.points.Select(f.rows))
 	labels, errors := make([]int32, len(f.rows)), make([]float32, len(f.rows))
 	inside, trimming := matrix.Count(len(f.rows)), false
-	for round := range mostRounds {
+	for round := range maxRounds {
 		s := &f.solver
 		clusters := f.describe(fit.centroids, fit.labels)
 		next, changed := clusters.merge(rules.MergeBelow)
@@ -44,8 +44,8 @@ func (f *fitter) adjust(ctx context.Context, rules Isodata, fit *attempt) error 
 		if !changed {
 			next, changed = clusters.dissolve(rules.MinWeight)
 		}
-		if next.Rows > MostClusters {
-			return fault.TooLargef("splitting makes over %d clusters: raise --split-above", MostClusters)
+		if next.Rows > MaxClusters {
+			return fault.TooLargef("splitting makes over %d clusters: raise --split-above", MaxClusters)
 		}
 		if trimming && rules.OutlierDistance > 0 {
 			Assign(all, next, labels, errors)

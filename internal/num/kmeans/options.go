@@ -37,7 +37,7 @@ type Options struct {
 	Isodata   Isodata
 	Seed      uint64
 
-	leastRestarts int // if Restarts is 0
+	minRestarts int // if Restarts is 0
 }
 
 // given reports whether the caller gave labels or centroids to start from.

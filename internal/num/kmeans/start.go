@@ -50,9 +50,9 @@ func (s *Solver) SeedSpaced(k int, spacing float64) {
 	s.reset(k)
 	s.centroids.Data, s.centroids.Rows = append(s.centroids.Data, mean.Data...), 1
 	s.offer(0)
-	pass := func(leastSquare float64) {
+	pass := func(minSquare float64) {
 		for i := 0; i < len(s.rows) && s.centroids.Rows < k; i++ {
-			if square := float64(s.errors[i]); square > 0 && square >= leastSquare {
+			if square := float64(s.errors[i]); square > 0 && square >= minSquare {
 				s.place(i)
 				s.offer(s.centroids.Rows - 1)
 			}

@@ -129,7 +129,7 @@ func (s *sweeper) startFromSample(ctx context.Context) error {
 	o := s.Options
 	o.Stop.Target = 0
 	if o.Restarts == 0 { // a few starts cost less than one would on every row
-		o.leastRestarts = min(usualRestarts, s.X.Rows/len(s.Sample))
+		o.minRestarts = min(usualRestarts, s.X.Rows/len(s.Sample))
 	}
 	var singles []int32
 	single := map[int32]bool{}
