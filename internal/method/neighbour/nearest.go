@@ -25,7 +25,7 @@ func Nearest(ctx context.Context, points matrix.Dense[float32], k int) (matrix.D
 			for i := range rows.Rows {
 				list := Shortlist(lists.Row(i))
 				list.Offer(all, distances.Row(i), int32(lo+i))
-				list.Names(nearest.Row(lo + i)[:0])
+				list.IDs(nearest.Row(lo + i)[:0])
 			}
 			return nil
 		}

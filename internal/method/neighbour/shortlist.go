@@ -34,8 +34,8 @@ func (s Shortlist) Offer(ids []int32, distances []float32, own int32) {
 	}
 }
 
-// Names appends the ids in the list, and -1 for each empty place.
-func (s Shortlist) Names(dst []int32) []int32 {
+// IDs appends the ids in the list, and -1 for each empty place.
+func (s Shortlist) IDs(dst []int32) []int32 {
 	for _, entry := range s {
 		dst = append(dst, int32(uint32(entry)))
 	}

@@ -24,11 +24,11 @@ type Trial struct {
 
 // TrialItems returns the most rows in a trial.
 func (s Study) TrialItems() int {
-	least := 400
+	items := 400
 	if s.Name == base.KMeans {
-		least = 1000
+		items = 1000
 	}
-	return max(least, 10*s.Ks[len(s.Ks)-1])
+	return max(items, 10*s.Ks[len(s.Ks)-1])
 }
 
 // Trial studies a sample of the rows for index 0, and else a reference made from

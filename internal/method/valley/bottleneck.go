@@ -28,7 +28,7 @@ func linkCentres(ctx context.Context, centres matrix.Dense[float32]) (links []li
 		kernel.SquaredDistances(row, centres.Span(int(at), int(at)+1), tiles)
 		nearest := neighbour.Shortlist(neighbour.Shortlists(1, min(linkedCentres, n-1)).Data)
 		nearest.Offer(all, row.Data, at)
-		near := nearest.Names(make([]int32, 0, linkedCentres))
+		near := nearest.IDs(make([]int32, 0, linkedCentres))
 		reach[at], next = -1, -1
 		for p, d := range row.Data {
 			if d < reach[p] {

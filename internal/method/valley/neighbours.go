@@ -31,7 +31,7 @@ func (d *Density) findNeighbours(ctx context.Context) error {
 		return func(piece int) error {
 			near := neighbour.Shortlist(neighbour.Shortlists(1, min(vicinity, len(pieces)-1)).Data)
 			near.Offer(all, s.distances(d.centres, all[piece:piece+1], centres).Data, int32(piece))
-			s.near = near.Names(s.near[:0])
+			s.near = near.IDs(s.near[:0])
 			s.nearCentres.Gather(d.centres, s.near)
 			for rows := range slices.Chunk(d.pieces.Of(piece), pointsAtOnce) {
 				s.run(piece, rows)
@@ -73,7 +73,7 @@ func (s *search) run(piece int, rows []int32) {
 	for i := range rows {
 		list := neighbour.Shortlist(probed.Row(i))
 		list.Offer(slots, toCentres.Row(i), -1)
-		for _, slot := range list.Names(chosen) {
+		for _, slot := range list.IDs(chosen) {
 			s.visitors[slot] = append(s.visitors[slot], int32(i))
 		}
 	}
@@ -90,7 +90,7 @@ func (s *search) run(piece int, rows []int32) {
 		s.visitors[slot] = s.visitors[slot][:0]
 	}
 	for i, row := range rows {
-		neighbour.Shortlist(lists.Row(i)).Names(s.neighbours[row].points[:0])
+		neighbour.Shortlist(lists.Row(i)).IDs(s.neighbours[row].points[:0])
 	}
 }
 
