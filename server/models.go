@@ -36,7 +36,7 @@ func (s modelService) Predict(ctx context.Context, request *concordv1.PredictReq
 	labels := &concordv1.Labels{}
 	inline := &concordv1.RunRequest{Spec: spec, Table: request.GetTable()}
 	request.Table = nil // so that it can go once it is stored
-	err := s.run(ctx, inline, storeTable, func(response *concordv1.RunResponse) error {
+	err := s.run(ctx, inline, func(response *concordv1.RunResponse) error {
 		proto.Merge(labels, response.GetChunk().GetLabels())
 		return nil
 	})

@@ -20,21 +20,18 @@ import (
 )
 
 func (s jobService) Run(request *concordv1.RunRequest, stream concordv1.JobService_RunServer) error {
-	return s.run(stream.Context(), request, storeTable, stream.Send)
+	return s.run(stream.Context(), request, stream.Send)
 }
 
-// tableStorer makes a dataset of one of a request's tables.
-type tableStorer func(context.Context, *blob.Writer, *concordv1.Table) (*nodev1.StoredDataset, error)
-
 // run computes a job that lasts as long as ctx.
-func (n *node) run(ctx context.Context, request *concordv1.RunRequest, store tableStorer, send func(*concordv1.RunResponse) error) error {
+func (n *node) run(ctx context.Context, request *concordv1.RunRequest, send func(*concordv1.RunResponse) error) error {
 	c := callOf(ctx)
 	if !n.runs.enter(c.caller.name, n.config.Limits.Runs) {
 		return failure.LimitReached.Errorf("%s has %d calls computing at once, which is the limit", c.caller.name, n.config.Limits.Runs)
 	}
 	defer n.runs.leave(c.caller.name)
 	running := c.NewCall(ctx)
-	record, err := n.resolveInline(ctx, running.Inputs, request, store)
+	record, err := n.resolveInline(ctx, running.Inputs, request)
 	if err != nil {
 		return err
 	}
@@ -82,7 +79,7 @@ func chooseOutputs(outputs []*nodev1.Output, names []string) (chosen []*nodev1.O
 }
 
 // resolveInline returns a checked job with the stored data that a request names and the data that it holds.
-func (n *node) resolveInline(ctx context.Context, writer *blob.Writer, request *concordv1.RunRequest, store tableStorer) (*nodev1.JobRecord, error) {
+func (n *node) resolveInline(ctx context.Context, writer *blob.Writer, request *concordv1.RunRequest) (*nodev1.JobRecord, error) {
 	if err := checkSpec(request.GetSpec()); err != nil {
 		return nil, err
 	}
@@ -96,7 +93,7 @@ func (n *node) resolveInline(ctx context.Context, writer *blob.Writer, request *
 	if err != nil {
 		return nil, err
 	}
-	if err := storeInlineTables(ctx, writer, request, store, work); err != nil {
+	if err := storeInlineTables(ctx, writer, request, work); err != nil {
 		return nil, err
 	}
 	if len(request.GetModel()) > 0 {
@@ -110,7 +107,7 @@ func (n *node) resolveInline(ctx context.Context, writer *blob.Writer, request *
 	return record, n.config.Engine.Check(work)
 }
 
-func storeInlineTables(ctx context.Context, writer *blob.Writer, request *concordv1.RunRequest, store tableStorer, work *nodev1.Work) (err error) {
+func storeInlineTables(ctx context.Context, writer *blob.Writer, request *concordv1.RunRequest, work *nodev1.Work) (err error) {
 	tables := map[string]*concordv1.Table{}
 	maps.Copy(tables, request.GetOtherTables())
 	if request.GetTable() != nil {
@@ -123,7 +120,7 @@ func storeInlineTables(ctx context.Context, writer *blob.Writer, request *concor
 		if work.Datasets[role] != nil {
 			return fault.Invalidf("the table %q is both named and given inline", role)
 		}
-		if work.Datasets[role], err = store(ctx, writer, tables[role]); err != nil && role != plan.Main {
+		if work.Datasets[role], err = storeTable(ctx, writer, tables[role]); err != nil && role != plan.Main {
 			err = fmt.Errorf("%s: %w", role, err)
 		}
 		if err != nil {

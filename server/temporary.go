@@ -11,9 +11,8 @@ import (
 
 // ServeTemporary runs an embedded node behind a free loopback port until ctx ends. It
 // needs Token and Listening, and heeds Memory, Logger and the Limits on counts.
-// If plain is set, it is first told a second such port, which takes plain calls.
-func ServeTemporary(ctx context.Context, config Config, plain func(address string)) error {
-	listener, err := listenOnLoopback(ctx)
+func ServeTemporary(ctx context.Context, config Config) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
@@ -23,15 +22,6 @@ func ServeTemporary(ctx context.Context, config Config, plain func(address strin
 		return err
 	}
 	n := embedded.node
-	if plain != nil {
-		second, err := listenOnLoopback(ctx)
-		if err != nil {
-			return errors.Join(err, embedded.Close())
-		}
-		defer second.Close()
-		go n.servePlain(ctx, second)
-		plain(second.Addr().String())
-	}
 	server := grpc.NewServer(grpc.UnaryInterceptor(n.gateUnary), grpc.StreamInterceptor(n.gateStream), grpc.MaxRecvMsgSize(maxMessageBytes))
 	n.register(server)
 	reflection.Register(server)
@@ -41,8 +31,4 @@ func ServeTemporary(ctx context.Context, config Config, plain func(address strin
 		err = nil
 	}
 	return errors.Join(err, embedded.Close())
-}
-
-func listenOnLoopback(ctx context.Context) (net.Listener, error) {
-	return new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 }

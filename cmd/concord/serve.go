@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/node/certs"
 	"github.com/concord/concord/internal/node/store"
 	"github.com/concord/concord/server"
@@ -36,7 +34,7 @@ beyond loopback, give --certs (see 'concord certs').
 		config                 server.Config
 		daemon                 daemonFlags
 		location, certificates string
-		temporary, plain       bool
+		temporary              bool
 	)
 	flags := command.Flags()
 	flags.SortFlags = false
@@ -57,7 +55,6 @@ beyond loopback, give --certs (see 'concord certs').
 	flags.Var(count{&config.Limits.QueuedJobs}, "max-jobs", "refuse more than `N` unfinished jobs of one owner (default: 1000)")
 	flags.Var(count{&config.Limits.OpenStreams}, "max-streams", "refuse more than `N` streaming calls of one client at once (default: 1024)")
 	flags.BoolVar(&temporary, "temporary", false, "serve from memory, on a free loopback port with a new token, until standard input is closed")
-	flags.BoolVar(&plain, "plain", false, "with --temporary, print a third word: the port at which the Python client sends its arrays as they lie")
 	daemon.register(flags)
 	for _, name := range []string{"data", "listen", "advertise", "peers", "join", "store", "certs", "no-worker", "metrics", "max-dataset", "max-model", "max-stored"} {
 		command.MarkFlagsMutuallyExclusive("temporary", name)
@@ -69,10 +66,7 @@ beyond loopback, give --certs (see 'concord certs').
 			return err
 		}
 		if temporary {
-			return serveTemporary(command.Context(), config, plain)
-		}
-		if plain {
-			return fault.Invalidf("--plain needs --temporary")
+			return serveTemporary(command.Context(), config)
 		}
 		if certificates != "" {
 			if config.TLS, err = certs.Load(certificates); err != nil {
@@ -90,7 +84,7 @@ beyond loopback, give --certs (see 'concord certs').
 }
 
 // serveTemporary lasts as long as its standard input, which the system closes however the parent ends.
-func serveTemporary(ctx context.Context, config server.Config, plain bool) error {
+func serveTemporary(ctx context.Context, config server.Config) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
@@ -98,11 +92,6 @@ func serveTemporary(ctx context.Context, config server.Config, plain bool) error
 		stop()
 	}()
 	config.Token = rand.Text()
-	words := []string{config.Token}
-	var second func(string)
-	if plain {
-		second = func(address string) { words = append(words, address) }
-	}
-	config.Listening = func(address string) { fmt.Println(address, strings.Join(words, " ")) }
-	return server.ServeTemporary(ctx, config, second)
+	config.Listening = func(address string) { fmt.Println(address, config.Token) }
+	return server.ServeTemporary(ctx, config)
 }

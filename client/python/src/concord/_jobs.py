@@ -10,7 +10,6 @@ from typing import Any
 from grpc import StatusCode
 
 from concord._errors import ConcordError, failure_error
-from concord._plain import run_plainly
 from concord._result import Collector, Result
 from concord._servers import Servers, request_id
 from concord._table import Table
@@ -40,38 +39,33 @@ class Job:
 
 
 def compute(servers: Servers, job: Job) -> Result:
-    collector = Collector()
-    if responses := _in_one_call(servers, job, collector):
+    if request := _inline_request(job):
         try:
-            return _collect(responses, collector, job.progress)
+            return _collect(servers.stream("JobService/Run", lambda: request), job.progress)
         except ConcordError as error:
-            # A server limits its inline calls, and a private one may not be ready. A job can wait.
-            if error.code != StatusCode.RESOURCE_EXHAUSTED and (
-                error.code != StatusCode.UNAVAILABLE or not servers.private
-            ):
+            if error.code != StatusCode.RESOURCE_EXHAUSTED:  # a server limits its inline calls, but a job can wait
                 raise
     return _as_stored_job(servers, job)
 
 
-def _in_one_call(servers: Servers, job: Job, collector: Collector) -> Responses | None:
-    """Return the call that runs the job without storing it, if it is small or there is nobody to fail over to."""
-    request, tables = jobs.RunRequest(spec=job.spec, model=job.model, outputs=["*"]), {_MAIN: job.data, **job.others}
-    messages = {role: request.table if role == _MAIN else request.other_tables[role] for role in tables}
-    for role, table in tables.items():
-        messages[role].schema.CopyFrom(table.schema)
-    if servers.private:
-        return run_plainly(servers.private, request, tables, job.ids, collector)
+def _inline_request(job: Job) -> jobs.RunRequest | None:
+    """Return the job as one message, if it is small."""
+    tables = {_MAIN: job.data, **job.others}
     if len(job.model) + sum(table.estimated_bytes() for table in tables.values()) > _INLINE_BYTES:
         return None
+    request = jobs.RunRequest(spec=job.spec, model=job.model, outputs=["*"])
     for role, table in tables.items():
         _, rows = next(table.chunks(ids=job.ids))
         if rows.count < table.count:
             return None
-        messages[role].rows.CopyFrom(rows)
-    return servers.stream("JobService/Run", lambda: request)
+        message = request.table if role == _MAIN else request.other_tables[role]
+        message.schema.CopyFrom(table.schema)
+        message.rows.CopyFrom(rows)
+    return request
 
 
-def _collect(responses: Responses, collector: Collector, progress: OnProgress) -> Result:
+def _collect(responses: Responses, progress: OnProgress) -> Result:
+    collector = Collector()
     with contextlib.closing(responses):
         for response in responses:
             if response.HasField("summary"):

@@ -18,7 +18,7 @@ class PrivateServer:
     """`concord serve --temporary`, which ends when its standard input is closed: at the latest, when Python dies."""
 
     def __init__(self, threads: int | None) -> None:
-        command = [_find_binary(), "serve", "--temporary", "--plain", "--log-level=error"]
+        command = [_find_binary(), "serve", "--temporary", "--log-level=error"]
         if threads is not None:
             command.append(f"--threads={threads}")
         log = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the server
@@ -37,11 +37,9 @@ class PrivateServer:
         assert self._process.stdout is not None
         with self._process.stdout as output:
             words = output.readline().decode(errors="replace").split()
-        if len(words) != 3:
+        if len(words) != 2:
             raise ConcordError(f"{command[0]} did not start a server: {self._last_words()}")
-        self.address, self.token, plain = words
-        host, port = plain.split(":")
-        self.plain_address = host, int(port)
+        self.address, self.token = words
 
     @property
     def running(self) -> bool:

@@ -80,18 +80,17 @@ class Collector:
     def add(self, output: str, chunk: result_pb2.ResultChunk) -> None:
         parts = self._parts.setdefault(output, [])
         if chunk.HasField("numbers"):
-            singles = chunk.numbers.float32s
-            cells = np.frombuffer(singles, "<f4") if singles else np.frombuffer(chunk.numbers.float64s, "<f8")
-            self.room(output, chunk.numbers, len(cells), cells.itemsize)[:] = cells
+            self._add_numbers(output, chunk.numbers)
         elif content := chunk.WhichOneof("content"):
             parts.append(getattr(chunk, content))
 
-    def room(self, output: str, numbers: result_pb2.Numbers, count: int, precision: int) -> NDArray[Any]:
-        """Return the place of the next numbers in their whole array, which may take most of the memory."""
-        self._parts.setdefault(output, [])
-        array, filled = self._arrays.get(output) or (np.empty(tuple(numbers.shape), f"<f{precision}"), 0)
-        self._arrays[output] = array, filled + count
-        return np.asarray(array).reshape(-1)[filled : filled + count]
+    def _add_numbers(self, output: str, numbers: result_pb2.Numbers) -> None:
+        """Put the next numbers in their whole array, which may take most of the memory."""
+        singles = numbers.float32s
+        cells = np.frombuffer(singles, "<f4") if singles else np.frombuffer(numbers.float64s, "<f8")
+        array, filled = self._arrays.get(output) or (np.empty(tuple(numbers.shape), cells.dtype), 0)
+        array.reshape(-1)[filled : filled + len(cells)] = cells
+        self._arrays[output] = array, filled + len(cells)
 
     def result(self) -> Result:
         outputs = {name.removesuffix(".npy"): self._output(name) for name in self._parts}

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from concord._errors import InvalidInput
 from concord._text import TextColumn, Typing, stored_numbers
@@ -16,8 +15,6 @@ _CHUNK_BYTES = 1 << 20  # larger ones cost a page fault for every 4 KiB of each 
 _MESSAGE_BYTES = (4 << 20) - (4 << 10)  # leaves room for the rest of a request in gRPC's 4 MiB
 _TEXT_BYTES = 16  # a guess at a cell; a chunk that turns out too large is halved
 _SAMPLE_ROWS = 1000
-
-Piece = tuple[int, Rows, NDArray[Any]]
 
 
 @dataclass
@@ -35,12 +32,6 @@ class Table:
 
     def chunks(self, *, ids: bool = False, most: int | None = None) -> Iterator[tuple[int, Rows]]:
         """Yield consecutive rows, at most `most` at a time, each with the number of rows before them."""
-        for first, rows, numbers in self.pieces(ids=ids, most=most):
-            setattr(rows, f"float{8 * numbers.itemsize}s", numbers.tobytes())
-            yield first, rows
-
-    def pieces(self, *, ids: bool = False, most: int | None = None) -> Iterator[Piece]:
-        """Yield the chunks with their dense numbers apart, which are then not copied if they can be sent as they lie."""
         step = max(1, min(_CHUNK_BYTES // self._row_bytes(), most or self.count))
         for low in range(0, self.count, step):
             yield from self._fitting(low, min(self.count, low + step), ids and self.ids is not None)
@@ -66,15 +57,15 @@ class Table:
             numbers = self.numbers.shape[1] * _precision(self.numbers.dtype).itemsize
         return max(1, int(numbers) + _TEXT_BYTES * len(self.texts))
 
-    def _fitting(self, low: int, high: int, ids: bool) -> Iterator[Piece]:
+    def _fitting(self, low: int, high: int, ids: bool) -> Iterator[tuple[int, Rows]]:
         rows = Rows(count=high - low)
-        numbers = _pack(self.numbers[low:high], rows)
+        _pack(self.numbers[low:high], rows)
         for column in self.texts:
             rows.texts.add().cells.extend(column[low:high].tolist())
         if ids:
             rows.ids.extend(map(str, self.ids[low:high]))
-        if (size := rows.ByteSize() + numbers.nbytes) <= _MESSAGE_BYTES:
-            yield low, rows, numbers
+        if (size := rows.ByteSize()) <= _MESSAGE_BYTES:
+            yield low, rows
         elif rows.count == 1:
             raise InvalidInput(
                 f"item {low + 1} takes {size} bytes, and the limit is {_MESSAGE_BYTES}", "INPUT_TOO_LARGE"
@@ -178,10 +169,12 @@ def _precision(dtype: Any) -> "np.dtype[Any]":
     return np.dtype("<f4" if np.can_cast(dtype, np.float32) else "<f8")
 
 
-def _pack(block: Any, rows: Rows) -> NDArray[Any]:
-    """Return a dense block's numbers row by row. A sparse one goes into the message, and leaves none."""
+def _pack(block: Any, rows: Rows) -> None:
+    """Put a block's numbers into the message."""
     if not _is_sparse(block):
-        return np.ascontiguousarray(block, _precision(block.dtype)).reshape(-1)
+        numbers = np.asarray(block, _precision(block.dtype))
+        setattr(rows, f"float{8 * numbers.itemsize}s", numbers.tobytes())
+        return
     block = block.tocsr()
     if not block.has_canonical_format:
         block = block.copy()
@@ -191,4 +184,3 @@ def _pack(block: Any, rows: Rows) -> NDArray[Any]:
     rows.sparse.starts = block.indptr.astype("<u4").tobytes()
     rows.sparse.columns = block.indices.astype("<u4").tobytes()
     rows.sparse.values = block.data.astype("<f4").tobytes()
-    return np.empty(0)
