@@ -75,7 +75,7 @@ func (c *Client) computeInline(ctx context.Context, request *concordv1.RunReques
 	var result *Result
 	err := c.servers.retry(ctx, func(ctx context.Context, a *attempt) error {
 		result = newResult()
-		stream, err := concordv1.NewJobServiceClient(a.connection).Run(ctx, request, wire.Lent{})
+		stream, err := concordv1.NewJobServiceClient(a.connection).Run(ctx, request)
 		if err != nil {
 			return err
 		}

@@ -8,13 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/core/fault"
-	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -32,11 +30,6 @@ type Request struct {
 // Start uploads a request's data and creates its job, which outlives the client.
 // The data is freed when the job no longer needs it.
 func (c *Client) Start(ctx context.Context, request Request) (*concordv1.Job, error) {
-	return c.start(ctx, request, grpc.EmptyCallOption{})
-}
-
-// start uploads the data with the given option.
-func (c *Client) start(ctx context.Context, request Request, option grpc.CallOption) (*concordv1.Job, error) {
 	if request.Spec == nil {
 		return nil, fault.Invalidf("the request has no spec")
 	}
@@ -50,7 +43,7 @@ func (c *Client) start(ctx context.Context, request Request, option grpc.CallOpt
 		spec.Model = model.GetId()
 	}
 	if request.Data != nil {
-		data, err := c.upload(ctx, request.Name, request.Data, option)
+		data, err := c.Upload(ctx, request.Name, request.Data)
 		if err != nil {
 			return nil, err
 		}
@@ -58,7 +51,7 @@ func (c *Client) start(ctx context.Context, request Request, option grpc.CallOpt
 		spec.Dataset = data.GetId()
 	}
 	for _, role := range slices.Sorted(maps.Keys(request.Others)) {
-		data, err := c.upload(ctx, role, request.Others[role], option)
+		data, err := c.Upload(ctx, role, request.Others[role])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", role, err)
 		}
@@ -111,19 +104,10 @@ func (c *Client) Wait(ctx context.Context, id string, progress func(*concordv1.P
 // Read hands over the chunks of one of a job's outputs, in order and each once.
 // The empty name means the main output.
 func (c *Client) Read(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error) error {
-	return c.read(ctx, id, output, handle, grpc.EmptyCallOption{})
-}
-
-// ReadInPlace is Read for a handler that neither keeps nor changes a chunk. An embedded node then copies nothing.
-func (c *Client) ReadInPlace(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error) error {
-	return c.read(ctx, id, output, handle, wire.Lent{})
-}
-
-func (c *Client) read(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error, option grpc.CallOption) error {
 	var next int32
 	return c.servers.retry(ctx, func(ctx context.Context, a *attempt) error {
 		request := &concordv1.ReadResultRequest{Job: id, Output: output, FirstChunk: next}
-		stream, err := concordv1.NewJobServiceClient(a.connection).ReadResult(ctx, request, option)
+		stream, err := concordv1.NewJobServiceClient(a.connection).ReadResult(ctx, request)
 		if err != nil {
 			return err
 		}
@@ -141,7 +125,7 @@ func (c *Client) read(ctx context.Context, id, output string, handle func(*conco
 // job is then deleted, as it is if it fails or ctx ends. If the servers are lost
 // or use fails, the job is kept, and the error is an *Unread.
 func (c *Client) Run(ctx context.Context, request Request, use func(*concordv1.Job) error) error {
-	started, err := c.start(ctx, request, wire.Lent{}) // the data cannot change before Run returns
+	started, err := c.Start(ctx, request)
 	if err != nil {
 		return err
 	}

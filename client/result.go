@@ -9,7 +9,6 @@ import (
 
 	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/core/packed"
-	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -51,7 +50,7 @@ func (c *Client) Compute(ctx context.Context, request Request) (*Result, error) 
 	err := c.Run(ctx, request, func(job *concordv1.Job) error {
 		result.Summary = job.GetSummary()
 		for _, info := range job.GetOutputs() {
-			if err := c.read(ctx, job.GetId(), info.GetName(), result.output(info.GetName()).add, wire.Lent{}); err != nil {
+			if err := c.Read(ctx, job.GetId(), info.GetName(), result.output(info.GetName()).add); err != nil {
 				return err
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/core/fault"
@@ -28,11 +27,6 @@ const (
 
 // Upload stores a table for any number of jobs. It sends chunks while it reads the next.
 func (c *Client) Upload(ctx context.Context, name string, table Table) (*concordv1.Dataset, error) {
-	return c.upload(ctx, name, table, grpc.EmptyCallOption{})
-}
-
-// upload sends each chunk with the given option.
-func (c *Client) upload(ctx context.Context, name string, table Table, option grpc.CallOption) (*concordv1.Dataset, error) {
 	created, err := c.Datasets.CreateDataset(ctx, &concordv1.CreateDatasetRequest{
 		RequestId: rand.Text(), DisplayName: displayName(name), Schema: wire.EncodeSchema(table.Schema()),
 	})
@@ -40,7 +34,7 @@ func (c *Client) upload(ctx context.Context, name string, table Table, option gr
 		return nil, err
 	}
 	id := created.GetDataset().GetId()
-	rows, err := c.appendTable(ctx, id, table, option)
+	rows, err := c.appendTable(ctx, id, table)
 	var finished *concordv1.FinishDatasetResponse
 	if err == nil {
 		finished, err = c.Datasets.FinishDataset(ctx, &concordv1.FinishDatasetRequest{Dataset: id, Rows: int32(rows)})
@@ -54,7 +48,7 @@ func (c *Client) upload(ctx context.Context, name string, table Table, option gr
 
 // appendTable sends every chunk. Of several errors it returns the one in the
 // earliest rows, so that a bad file always gets the same message.
-func (c *Client) appendTable(ctx context.Context, id string, table Table, option grpc.CallOption) (rows int, err error) {
+func (c *Client) appendTable(ctx context.Context, id string, table Table) (rows int, err error) {
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(chunksInFlight)
 	var outcomes []*error
@@ -69,7 +63,7 @@ func (c *Client) appendTable(ctx context.Context, id string, table Table, option
 		}
 		first := rows
 		rows += chunk.Rows
-		group.Go(func() error { err = c.appendChunk(ctx, id, first, chunk, option); return err })
+		group.Go(func() error { err = c.appendChunk(ctx, id, first, chunk); return err })
 	}
 	_ = group.Wait() // its error is among the outcomes
 	for _, outcome := range outcomes {
@@ -81,23 +75,23 @@ func (c *Client) appendTable(ctx context.Context, id string, table Table, option
 }
 
 // appendChunk sends a chunk, in halves if one message cannot hold it.
-func (c *Client) appendChunk(ctx context.Context, id string, first int, chunk *Chunk, option grpc.CallOption) error {
+func (c *Client) appendChunk(ctx context.Context, id string, first int, chunk *Chunk) error {
 	rows := wire.EncodeRows(chunk)
 	size := proto.Size(rows)
 	switch {
 	case chunk.Rows == 0:
 		return nil
 	case size <= messageBytes:
-		_, err := c.Datasets.AppendRows(ctx, &concordv1.AppendRowsRequest{Dataset: id, FirstRow: int32(first), Rows: rows}, option)
+		_, err := c.Datasets.AppendRows(ctx, &concordv1.AppendRowsRequest{Dataset: id, FirstRow: int32(first), Rows: rows})
 		return err
 	case chunk.Rows == 1:
 		return fault.Invalidf("row %d takes %d bytes, and the limit is %d", first+1, size, messageBytes)
 	}
 	half := chunk.Rows / 2
-	if err := c.appendChunk(ctx, id, first, chunk.Slice(0, half), option); err != nil {
+	if err := c.appendChunk(ctx, id, first, chunk.Slice(0, half)); err != nil {
 		return err
 	}
-	return c.appendChunk(ctx, id, first+half, chunk.Slice(half, chunk.Rows), option)
+	return c.appendChunk(ctx, id, first+half, chunk.Slice(half, chunk.Rows))
 }
 
 // UploadModel stores the contents of a model file for any number of jobs.

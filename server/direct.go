@@ -1,11 +1,9 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 
 	"google.golang.org/grpc"
@@ -13,13 +11,10 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
-
-	"github.com/concord/concord/internal/node/wire"
-	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 // directConn calls gRPC handlers in this process without encoding anything. It copies
-// what the other side might keep, unary requests and all responses, unless they are lent.
+// what the other side might keep: unary requests and all responses.
 type directConn struct {
 	serve   func(context.Context, func(context.Context) error) error
 	methods map[string]func(ctx context.Context, decode func(any) error) (any, error)
@@ -47,14 +42,12 @@ func (c *directConn) RegisterService(service *grpc.ServiceDesc, server any) {
 }
 
 // Invoke implements grpc.ClientConnInterface.
-func (c *directConn) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
+func (c *directConn) Invoke(ctx context.Context, method string, request, reply any, _ ...grpc.CallOption) error {
 	handler := c.methods[method]
 	if handler == nil {
 		return unimplemented(method)
 	}
-	if !isLent(options) {
-		request = proto.Clone(asMessage(request))
-	}
+	request = proto.Clone(asMessage(request))
 	return c.serve(ctx, func(ctx context.Context) error {
 		response, err := handler(ctx, func(into any) error { return share(into, request) })
 		if err != nil {
@@ -65,25 +58,18 @@ func (c *directConn) Invoke(ctx context.Context, method string, request, reply a
 }
 
 // NewStream implements grpc.ClientConnInterface.
-func (c *directConn) NewStream(ctx context.Context, _ *grpc.StreamDesc, method string, options ...grpc.CallOption) (grpc.ClientStream, error) {
+func (c *directConn) NewStream(ctx context.Context, _ *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
 	handler := c.streams[method]
 	if handler == nil {
 		return nil, unimplemented(method)
 	}
-	p := &pipe{requests: make(chan any, 1), responses: make(chan any, 1), done: make(chan struct{}), lent: isLent(options)}
-	if p.lent {
-		p.responses = make(chan any)
-	}
+	p := &pipe{requests: make(chan any, 1), responses: make(chan any, 1), done: make(chan struct{})}
 	go func() {
 		p.err = c.serve(ctx, func(ctx context.Context) error { return handler(serverEnd{p, ctx}) })
 		close(p.responses)
 		close(p.done)
 	}()
 	return &clientEnd{p, ctx, sync.OnceFunc(func() { close(p.requests) })}, nil
-}
-
-func isLent(options []grpc.CallOption) bool {
-	return slices.Contains(options, grpc.CallOption(wire.Lent{}))
 }
 
 func unimplemented(method string) error {
@@ -109,7 +95,6 @@ func share(into, from any) error {
 type pipe struct {
 	requests, responses chan any
 	done                chan struct{}
-	lent                bool
 	err                 error // the handler's, set before responses is closed
 }
 
@@ -130,9 +115,6 @@ func receive(ctx context.Context, from <-chan any, into any) error {
 	case message, open := <-from:
 		if !open {
 			return io.EOF
-		}
-		if message == nil {
-			return receive(ctx, from, into)
 		}
 		return share(into, message)
 	case <-ctx.Done():
@@ -175,10 +157,5 @@ func (serverEnd) SendHeader(metadata.MD) error { return nil }
 func (serverEnd) SetTrailer(metadata.MD)       {}
 func (s serverEnd) RecvMsg(m any) error        { return receive(s.ctx, s.requests, m) }
 func (s serverEnd) SendMsg(m any) error {
-	result, ok := m.(interface{ GetChunk() *concordv1.ResultChunk })
-	if !s.lent || !ok || result.GetChunk() == nil {
-		return send(s.ctx, s.responses, proto.Clone(asMessage(m)), nil)
-	}
-	// The client takes the nil only when it has done with the chunk, and asks for more.
-	return cmp.Or(send(s.ctx, s.responses, m, nil), send(s.ctx, s.responses, nil, nil))
+	return send(s.ctx, s.responses, proto.Clone(asMessage(m)), nil)
 }

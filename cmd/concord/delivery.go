@@ -96,7 +96,7 @@ func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1
 	download := func(name, path string) func(io.Writer) error {
 		return func(to io.Writer) error {
 			encoder := output.NewEncoder(to, path)
-			if err := c.ReadInPlace(ctx, job.GetId(), name, func(chunk *concordv1.ResultChunk) error { return encoder.Encode(ctx, chunk) }); err != nil {
+			if err := c.Read(ctx, job.GetId(), name, func(chunk *concordv1.ResultChunk) error { return encoder.Encode(ctx, chunk) }); err != nil {
 				return err
 			}
 			noteGuarded(encoder, name)

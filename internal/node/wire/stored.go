@@ -3,17 +3,12 @@ package wire
 import (
 	"errors"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/core/memory"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
-
-// Lent is the option of a call whose numbers need not be copied if the server is in the same
-// process: those sent stay unchanged while it needs them, and those received are not kept.
-type Lent struct{ grpc.EmptyCallOption }
 
 // The numbers of the fields of Rows, and of TextCells.
 const (
