@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"log/slog"
 	"math"
@@ -33,11 +31,9 @@ func (d *daemonFlags) register(flags *pflag.FlagSet) {
 }
 
 // start applies --threads and --memory, and returns the logger.
-func (d *daemonFlags) start(ctx context.Context) (*slog.Logger, error) {
+func (d *daemonFlags) start() (*slog.Logger, error) {
 	limitThreads(d.threads)
 	worker.LimitHeap(d.memory)
-	heapFloor = make([]byte, min(cmp.Or(d.memory, math.MaxInt64)/64, daemonFloor))
-	go collectWhenSlow(ctx)
 	options := &slog.HandlerOptions{Level: d.level}
 	switch d.format {
 	case "text":

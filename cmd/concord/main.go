@@ -64,9 +64,6 @@ func run() int {
 	}
 	parsed := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		if command.Flags().Lookup("memory") == nil { // a server makes its own, and two would both count as live
-			heapFloor = make([]byte, commandFloor)
-		}
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
 		parsed = err == nil
 		return err

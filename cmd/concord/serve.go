@@ -62,7 +62,7 @@ beyond loopback, give --certs (see 'concord certs').
 
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
 		config.Token, config.Memory = os.Getenv("CONCORD_TOKEN"), daemon.memory
-		if config.Logger, err = daemon.start(command.Context()); err != nil {
+		if config.Logger, err = daemon.start(); err != nil {
 			return err
 		}
 		if temporary {

@@ -37,7 +37,7 @@ the store. On SIGTERM or Ctrl-C it finishes the tasks that it holds; a second en
 		if config.Servers, err = client.Dial(options); err != nil {
 			return err
 		}
-		if config.Logger, err = daemon.start(command.Context()); err != nil {
+		if config.Logger, err = daemon.start(); err != nil {
 			return err
 		}
 		config.Memory = daemon.memory
