@@ -111,7 +111,7 @@ func (n *node) gate(ctx context.Context, g gated) error {
 		}
 		defer n.streams.leave(who.name)
 	}
-	return n.serve(ctx, call{Leader: leader, caller: who, relayed: relayed, networked: true}, g.handle)
+	return n.serve(ctx, call{Leader: leader, caller: who, relayed: relayed}, g.handle)
 }
 
 // admit looks up a caller's token. A leader that has been deposed may not know a new one, so it refuses

@@ -172,11 +172,7 @@ func (s jobService) ReadResult(request *concordv1.ReadResultRequest, stream conc
 	if first < 0 || first > chunks {
 		return fault.Invalidf("first_chunk is %d, and the output has %d chunks", first, chunks)
 	}
-	decode := proto.Unmarshal
-	if c.networked {
-		decode = leaveEncoded
-	}
-	err = s.sendChunks(ctx, output, int(first), decode, func(chunk *concordv1.ResultChunk) error {
+	err = s.sendChunks(ctx, output, int(first), func(chunk *concordv1.ResultChunk) error {
 		return stream.Send(&concordv1.ReadResultResponse{Chunk: chunk})
 	}, func() error { return stream.Send(&concordv1.ReadResultResponse{}) })
 	if failure.Damaged.Is(err) {

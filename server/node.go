@@ -108,10 +108,9 @@ func (n *node) register(registrar grpc.ServiceRegistrar) {
 // call is what a handler knows of the call that it serves.
 type call struct {
 	*coordinator.Leader
-	caller    caller
-	relayed   bool   // by another coordinator
-	networked bool   // it came through gRPC's server, which encodes the responses
-	uploaded  func() // see awaitUpload; may be nil
+	caller   caller
+	relayed  bool   // by another coordinator
+	uploaded func() // see awaitUpload; may be nil
 }
 
 type callKey struct{}

@@ -16,7 +16,7 @@ func describeOutput(output *nodev1.Output) *concordv1.OutputInfo {
 }
 
 // sendChunks sends an output's chunks from first on, and calls beat while it waits for memory.
-func (n *node) sendChunks(ctx context.Context, output *nodev1.Output, first int, decode chunkDecoder, send func(*concordv1.ResultChunk) error, beat func() error) error {
+func (n *node) sendChunks(ctx context.Context, output *nodev1.Output, first int, send func(*concordv1.ResultChunk) error, beat func() error) error {
 	release, err := n.downloads.take(ctx, bytesInFlight(output), beat)
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func (n *node) sendChunks(ctx context.Context, output *nodev1.Output, first int,
 			return err
 		}
 		chunk := new(concordv1.ResultChunk)
-		if err := decode(data, chunk); err != nil {
+		if err := proto.Unmarshal(data, chunk); err != nil {
 			return err
 		}
 		if err := send(chunk); err != nil {
@@ -41,14 +41,4 @@ func (n *node) sendChunks(ctx context.Context, output *nodev1.Output, first int,
 	}
 	read := &derivedRead{call: callOf(ctx), Derivation: d, send: send, next: max(0, first-len(stored))}
 	return read.run(ctx, beat)
-}
-
-// chunkDecoder makes a message of a stored chunk.
-type chunkDecoder func([]byte, proto.Message) error
-
-// leaveEncoded is the chunkDecoder of chunks that are bound for the network. Their bytes
-// go out as they were stored, as fields that the message does not know.
-func leaveEncoded(data []byte, chunk proto.Message) error {
-	chunk.ProtoReflect().SetUnknown(data)
-	return nil
 }

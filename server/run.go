@@ -53,7 +53,7 @@ func (n *node) run(ctx context.Context, request *concordv1.RunRequest, send func
 		return err
 	}
 	for _, output := range chooseOutputs(outcome.GetOutputs(), request.GetOutputs()) {
-		err := n.sendChunks(ctx, output, 0, proto.Unmarshal, func(chunk *concordv1.ResultChunk) error {
+		err := n.sendChunks(ctx, output, 0, func(chunk *concordv1.ResultChunk) error {
 			return send(&concordv1.RunResponse{Event: &concordv1.RunResponse_Chunk{Chunk: chunk}, Output: output.GetName()})
 		}, func() error { return send(waitingForMemory()) })
 		if err != nil {

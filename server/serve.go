@@ -23,7 +23,6 @@ import (
 	"github.com/concord/concord/coordinator/replica"
 	"github.com/concord/concord/coordinator/schedule"
 	"github.com/concord/concord/internal/core/fault"
-	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/store"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -127,7 +126,6 @@ func (n *node) newServer(m *monitor) *grpc.Server {
 		grpc.ChainUnaryInterceptor(m.countUnary, n.gateUnary),
 		grpc.ChainStreamInterceptor(m.countStream, n.gateStream),
 		grpc.MaxRecvMsgSize(maxMessageBytes),
-		grpc.ForceServerCodecV2(blob.Codec()),
 		grpc.WriteBufferSize(256 << 10), // fewer system calls; only a connection that is writing holds one
 		grpc.ConnectionTimeout(10 * time.Second),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 30 * time.Second}),

@@ -116,7 +116,7 @@ func (s workerService) ReadBlob(request *nodev1.ReadBlobRequest, stream nodev1.W
 	if err != nil {
 		return err
 	}
-	return blob.Send(stream, data)
+	return blob.Send(data, func(piece []byte) error { return stream.Send(&nodev1.ReadBlobResponse{Data: piece}) })
 }
 
 func (workerService) WriteBlob(stream nodev1.WorkerService_WriteBlobServer) error {
@@ -130,7 +130,7 @@ func (workerService) WriteBlob(stream nodev1.WorkerService_WriteBlobServer) erro
 	if !leased {
 		return failure.WrongState.Errorf("blob %s belongs to no running task", b.GetName())
 	}
-	data, err := blob.Receive(stream, b)
+	data, err := blob.Receive(stream.Recv, b)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,6 @@ package worker
 import (
 	"context"
 
-	"google.golang.org/grpc"
-
 	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
@@ -15,21 +13,21 @@ type remoteBlobs struct{ client nodev1.WorkerServiceClient }
 func (r remoteBlobs) Read(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := r.client.ReadBlob(ctx, &nodev1.ReadBlobRequest{Blob: b}, grpc.ForceCodecV2(blob.Codec()))
+	stream, err := r.client.ReadBlob(ctx, &nodev1.ReadBlobRequest{Blob: b})
 	if err != nil {
 		return nil, err
 	}
-	return blob.Receive(stream, b)
+	return blob.Receive(stream.Recv, b)
 }
 
 func (r remoteBlobs) Write(ctx context.Context, b *nodev1.Blob, data []byte) error {
-	stream, err := r.client.WriteBlob(ctx, grpc.ForceCodecV2(blob.Codec()))
+	stream, err := r.client.WriteBlob(ctx)
 	if err != nil {
 		return err
 	}
 	// CloseAndRecv says why a Send failed.
 	if stream.Send(&nodev1.WriteBlobRequest{Blob: b}) == nil {
-		_ = blob.Send(stream, data)
+		_ = blob.Send(data, func(piece []byte) error { return stream.Send(&nodev1.WriteBlobRequest{Data: piece}) })
 	}
 	_, err = stream.CloseAndRecv()
 	return err
