@@ -2,8 +2,6 @@ import concord
 import numpy as np
 import pandas as pd
 import pytest
-from concord._packed import packed_fields
-from concord.v1.result_pb2 import Merges
 from conftest import PLANTS, ROOT, assert_as_command, blobs, command, same_partition
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
@@ -82,11 +80,3 @@ def test_trees_are_scipys():
 def test_newick_names_the_leaves(plants):
     text = concord.newick(concord.linkage(plants), plants)
     assert all(f"{name}:" in text for name in plants.index)
-
-
-@pytest.mark.parametrize("left", [[], [0, 127], [128, 0, 16_383, 16_384, 5, 2**31 - 1] * 50])
-def test_packed_fields_are_the_messages_own(left):
-    message = Merges(left=left, heights=np.sqrt(left).tolist(), sizes=[7])
-    assert {name: values.tolist() for name, values in packed_fields(message).items()} == {
-        name: list(getattr(message, name)) for name in ("left", "right", "heights", "sizes")
-    }

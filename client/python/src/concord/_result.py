@@ -10,7 +10,6 @@ import numpy as np
 from google.protobuf.json_format import MessageToDict
 from numpy.typing import NDArray
 
-from concord._packed import packed_fields
 from concord.v1 import result_pb2
 from concord.v1.spec_pb2 import Summary
 
@@ -104,12 +103,11 @@ class Collector:
             return labels_of(parts)
         if parts and isinstance(parts[0], result_pb2.Levels):
             names = [f"k{k}" for k in parts[0].ks]
-            for part in parts:
-                part.ClearField("ids")
-            (clusters,) = _columns(parts, "clusters")
+            clusters = _column(parts, "clusters", np.int32)
             return dict(zip(names, clusters.reshape(-1, len(names)).T - 1, strict=True))
         if parts and isinstance(parts[0], result_pb2.Merges):
-            return np.column_stack(_columns(parts, "left", "right", "heights", "sizes"))
+            columns = "left", "right", "heights", "sizes"
+            return np.column_stack([_column(parts, column, np.float64) for column in columns])
         data = b"".join(parts)
         return np.load(io.BytesIO(data)) if name.endswith(".npy") else data
 
@@ -119,14 +117,13 @@ def as_dict(message: Any) -> dict[str, Any]:
 
 
 def labels_of(parts: Sequence[result_pb2.Labels]) -> Labels:
-    """Join the parts, and take away their ids."""
     ids = list(chain.from_iterable(part.ids for part in parts))
-    for part in parts:
-        part.ClearField("ids")
-    clusters, confidence, novelty = _columns(parts or [result_pb2.Labels()], "clusters", "confidences", "novelties")
+    clusters = _column(parts, "clusters", np.int32)
+    confidence = _column(parts, "confidences", np.float32)
+    novelty = _column(parts, "novelties", np.float32)
     return Labels(clusters - 1, confidence if len(confidence) else None, novelty if len(novelty) else None, ids or None)
 
 
-def _columns(parts: Sequence[Any], *names: str) -> list[NDArray[Any]]:
-    fields = [packed_fields(part) for part in parts]
-    return [np.concatenate([part[name] for part in fields]) for name in names]
+def _column(parts: Sequence[Any], name: str, dtype: type) -> NDArray[Any]:
+    """Join a repeated field of several messages."""
+    return np.fromiter(chain.from_iterable(getattr(part, name) for part in parts), dtype)
