@@ -40,7 +40,7 @@ func chunkNumbers(chunk *dataset.Chunk, width int, slots []int) matrix.Dense[flo
 		return part
 	}
 	if whole && chunk.Sparse == nil {
-		part.Data = memory.Piece[float64](part.Rows * part.Cols)
+		part.Data = make([]float64, part.Rows*part.Cols)
 		chunk.Numbers(part.Data, 0) // as one long row
 		return part
 	}
