@@ -21,8 +21,8 @@ func Table[T any](rows, cols int) (values []T) {
 		short.rows, short.cols = rows, cols
 		panic(short)
 	}
-	if start, end := extent(values); end-start >= 2*hugePage {
-		adviseHugePages(start, end)
+	if bytes >= 2*hugePage {
+		adviseHugePages(uintptr(unsafe.Pointer(&values[0])), uintptr(bytes))
 	}
 	return values
 }
@@ -34,21 +34,6 @@ func Filled[T any](rows, cols int, value T) []T {
 		values[i] = value
 	}
 	return values
-}
-
-// Piece makes one of many arrays of a megabyte or two, which share huge pages with their neighbours. It is never refused.
-func Piece[T any](n int) []T {
-	values := make([]T, n)
-	if start, end := extent(values); end-start >= hugePage/4 {
-		adviseHugePages(start&^(hugePage-1), (end+hugePage-1)&^(hugePage-1))
-	}
-	return values
-}
-
-func extent[T any](values []T) (start, end uintptr) {
-	var zero T
-	start = uintptr(unsafe.Pointer(unsafe.SliceData(values)))
-	return start, start + uintptr(len(values))*unsafe.Sizeof(zero)
 }
 
 // Resize returns n values, whatever they are, in the memory of s if they fit.

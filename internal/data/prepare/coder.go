@@ -80,7 +80,7 @@ func Coded(ctx context.Context, labels dataset.Reader, columns ...int) dataset.R
 		if slices.ContainsFunc(table.coders, func(c coder) bool { return c.count > 1<<24 }) { // float32 would merge them
 			return nil, fault.TooLargef("a column has over %d different labels", 1<<24)
 		}
-		cells := memory.Piece[float32](len(codes.Data))
+		cells := make([]float32, len(codes.Data))
 		for j := range columns {
 			for row, code := range codes.Row(j) {
 				cells[row*len(columns)+j] = float32(code)

@@ -14,8 +14,6 @@ import (
 	"time"
 
 	"github.com/concord/concord/internal/node/private"
-
-	"github.com/concord/concord/internal/core/memory"
 )
 
 const (
@@ -102,7 +100,7 @@ func (d *Directory) Get(_ context.Context, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := memory.Piece[byte](int(info.Size()))
+	data := make([]byte, info.Size())
 	_, err = io.ReadFull(file, data)
 	return data, err
 }

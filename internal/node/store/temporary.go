@@ -8,8 +8,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-
-	"github.com/concord/concord/internal/core/memory"
 )
 
 // Temporary keeps blobs in memory, without copying them, up to a budget, and the
@@ -98,7 +96,7 @@ func (t *Temporary) Get(_ context.Context, name string) ([]byte, error) {
 	if !blob.spilled {
 		return blob.data, nil
 	}
-	data := memory.Piece[byte](int(blob.size))
+	data := make([]byte, blob.size)
 	_, err := t.file.ReadAt(data, blob.offset)
 	return data, err
 }

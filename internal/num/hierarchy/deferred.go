@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/kernel"
@@ -117,7 +116,7 @@ func (d *deferred) madeBefore(time int) int {
 func (d *deferred) spareRow() []float64 {
 	const batch = 32
 	if n := len(d.rows); len(d.free) == 0 {
-		d.free = slices.Collect(slices.Chunk(memory.Piece[float64](batch*n), n))
+		d.free = slices.Collect(slices.Chunk(make([]float64, batch*n), n))
 	}
 	return d.free[len(d.free)-1]
 }

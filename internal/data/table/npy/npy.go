@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/concord/concord/internal/core/fault"
-	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table/scan"
@@ -63,7 +62,7 @@ func readNPY(t *scan.Table, in *scan.Input, options scan.Options) error {
 			return nil, io.EOF
 		}
 		return func() (*dataset.Chunk, error) {
-			raw, from := memory.Piece[byte](rows*a.cols*a.size), source
+			raw, from := make([]byte, rows*a.cols*a.size), source
 			if seekable {
 				from = io.NewSectionReader(in.File, a.start+int64(first*a.cols*a.size), int64(len(raw)))
 			}

@@ -8,7 +8,6 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/concord/concord/internal/core/fault"
-	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table/scan"
@@ -43,7 +42,7 @@ func splitParquet[T float32 | float64](p *parquetTable, set func(*dataset.Chunk,
 			return err
 		})
 		return func() (*dataset.Chunk, error) {
-			c, cells := &dataset.Chunk{Rows: rows}, memory.Piece[T](rows*p.width)
+			c, cells := &dataset.Chunk{Rows: rows}, make([]T, rows*p.width)
 			for j, l := range p.leaves {
 				if l.role == scan.IdRole {
 					c.IDs = segments[j].texts
