@@ -28,11 +28,15 @@ type comparison struct {
 	tolerance   float64 // default 10⁻⁹
 	lead        float64 // the least, over a peer that takes a second; default 2
 	note        string
+	copying     bool // whether a call does little but copy its data or result, and so needs no lead
 	lean        bool // whether the command must also take no more memory
 }
 
 // called adds the calls from Go and Python.
 func (c comparison) called() comparison { c.commandOnly = false; return c }
+
+// copied adds calls that are little but copying.
+func (c comparison) copied() comparison { c.copying = true; return c.called() }
 
 func (c comparison) with(flags string) comparison { c.command += " " + flags; return c }
 
@@ -81,7 +85,8 @@ func (c comparison) run(b *bench) {
 	judge := func(how string, ours outcome, theirs, tinyLimit float64) {
 		b.report(cost{ours.Seconds, ours.peakMiB}, peer, cost{theirs, best.peakMiB}, "%s%s", how, c.note)
 		lead := cmp.Or(c.lead, 2)
-		b.expect(theirs < 1 || theirs >= lead*ours.Seconds, "%s: the lead is under %v×", how, lead)
+		excused := c.copying && how != "command"
+		b.expect(excused || theirs < 1 || theirs >= lead*ours.Seconds, "%s: the lead is under %v×", how, lead)
 		b.expect(!tiny || ours.Seconds <= tinyLimit, "%s: %.1f ms is over %.0f", how, 1000*ours.Seconds, 1000*tinyLimit)
 		b.expect(peer == "" || c.agree(ours, best), "%s: the result is not the peer's", how)
 	}

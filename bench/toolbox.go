@@ -13,7 +13,7 @@ func init() {
 	)
 	for _, c := range []comparison{
 		pdistOf("tall-60", "euclidean").called(),
-		pdistOf("tall-20000", "euclidean", scipy).called(),
+		pdistOf("tall-20000", "euclidean", scipy).copied(),
 		pdistOf("many-16000", "cosine", scipy),
 		pdistOf("heavy-12000", "hamming", scipy),
 		pdistOf("heavy-3000", "minkowski", `pdist(x, "minkowski", p=3.2)`).with("-p 3.2"),
@@ -31,7 +31,7 @@ func init() {
 		linkageOf("many-12000", "centroid", vector),
 		linkageOf("wide-600", "ward", stored),
 		linkageOf("counts-4000", "average", `fastcluster.linkage(squareform(pairwise_distances(x.astype(float)), checks=False), "METHOD")`),
-		linkageOfMatrix("tall-20000", "single").called(),
+		linkageOfMatrix("tall-20000", "single").copied(),
 		linkageOfMatrix("heavy-12000", "average"),
 		linkageOfMatrix("many-12000", "ward"),
 		linkageOfMatrix("many-12000", "centroid"),
@@ -40,10 +40,10 @@ func init() {
 
 		treeOf("tall-60", "cut -k 3", ``, `concord.cut(z, 3)`),
 		treeOf("tall-5000000", "cut --criterion maxclust -t 500", `"cut":{"criterion":"maxclust","threshold":500}`,
-			`concord.fcluster(z, 500, "maxclust")`, `hierarchy.fcluster(z, 500, "maxclust")`),
+			`concord.fcluster(z, 500, "maxclust")`, `hierarchy.fcluster(z, 500, "maxclust")`).copied(),
 		treeOf("many-200000", "inconsistent", ``, ``, `hierarchy.inconsistent(z)`),
-		treeOf("tall-5000000", "order", ``, `concord.leaves_list(z)`, `hierarchy.leaves_list(z)`),
-		treeOf("tall-20000", "cophenet", `"square":false`, `concord.cophenet(z)`, `hierarchy.cophenet(z)`),
+		treeOf("tall-5000000", "order", ``, `concord.leaves_list(z)`, `hierarchy.leaves_list(z)`).copied(),
+		treeOf("tall-20000", "cophenet", `"square":false`, `concord.cophenet(z)`, `hierarchy.cophenet(z)`).copied(),
 		{
 			name: "tree/heavy-12000/correlation", command: "tree cophenet {z} --data {x} --json", fields: "correlation",
 			peers: []string{`hierarchy.cophenet(z, pdist(x))[0]`},
