@@ -2,9 +2,8 @@ package dataset
 
 import "strconv"
 
-// MereRowNumbers reports whether ids, which are 1, 2, …, were made up for a file that had none, so that
-// they cannot be paired with the other ids of as many rows. They are real if the others are the same
-// numbers, or mostly the same and shuffled. Others that count from 0, or ascend with gaps, are in row order.
+// MereRowNumbers reports whether ids are 1, 2, …, n and only number the rows, judged by another table's n ids. They do
+// if the others include "0", or are not all among 1 to n, unless over half are among them and out of order.
 func MereRowNumbers(ids, others []string) bool {
 	if len(ids) != len(others) {
 		return false
@@ -20,7 +19,9 @@ func MereRowNumbers(ids, others []string) bool {
 			return true
 		}
 		if number, err := strconv.Atoi(id); err == nil && number > 0 && number <= len(ids) && id == ids[number-1] {
-			shared, last, shuffled = shared+1, number, shuffled || number < last
+			shared++
+			shuffled = shuffled || number < last
+			last = number
 		}
 	}
 	return shared < len(ids) && (!shuffled || 2*shared <= len(ids))

@@ -192,6 +192,8 @@ func readClasses(t *scan.Table, in *scan.Input, options scan.Options) error {
 		labels[i] = scan.CloneText(label)
 	}
 	t.Description, t.Schema = "GSEA classes", &dataset.Schema{Columns: []dataset.Column{{Name: "class", Text: true}}}
-	t.Next = scan.Sequential(scan.InSpans(len(labels), len(labels), func(int, int) *dataset.Chunk { return &dataset.Chunk{Texts: [][]string{labels}} }))
+	t.Next = scan.Sequential(scan.InSpans(len(labels), len(labels), func(int, int) (*dataset.Chunk, error) {
+		return &dataset.Chunk{Rows: len(labels), Texts: [][]string{labels}}, nil
+	}))
 	return nil
 }

@@ -88,11 +88,11 @@ func toCSR(items [][]sparseCell, lo, hi int) *dataset.Sparse {
 // unpack copies cells into columns and values. It reports whether the columns ascend and no value is zero.
 func unpack(columns []uint32, values []float32, cells []sparseCell) bool {
 	columns, values = columns[:len(cells)], values[:len(cells)]
-	least, signs := int32(0), int32(0)
+	minColumn, signs := int32(0), int32(0)
 	for k, cell := range cells {
 		columns[k], values[k] = cell.column, cell.value
-		signs |= (int32(cell.column) - least) | (int32(math.Float32bits(cell.value)&math.MaxInt32) - 1)
-		least = int32(cell.column) + 1
+		signs |= (int32(cell.column) - minColumn) | (int32(math.Float32bits(cell.value)&math.MaxInt32) - 1)
+		minColumn = int32(cell.column) + 1
 	}
 	return signs >= 0
 }

@@ -75,12 +75,12 @@ func readMatrixMarket(t *scan.Table, in *scan.Input, options scan.Options) error
 	if options.Distances && items == features && !m.dense && countPairs(rows) < items*(items-1) {
 		return fault.Invalidf("the sparse matrix leaves out some pairs, which would be at distance 0; list every distance, or cluster the observations")
 	}
-	t.Next = scan.ReadAhead(t, scan.InSpans(items, scan.RowsPerChunk(24+8*m.entries/items), func(lo, hi int) *dataset.Chunk {
-		c := &dataset.Chunk{Sparse: toCSR(rows, lo, hi)}
+	t.Next = scan.ReadAhead(t, scan.InSpans(items, scan.RowsPerChunk(24+8*m.entries/items), func(lo, hi int) (*dataset.Chunk, error) {
+		c := &dataset.Chunk{Rows: hi - lo, Sparse: toCSR(rows, lo, hi)}
 		for _, name := range itemNames[min(lo, len(itemNames)):min(hi, len(itemNames))] {
 			c.IDs = append(c.IDs, name.Name)
 		}
-		return c
+		return c, nil
 	}))
 	return nil
 }

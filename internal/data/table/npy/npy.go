@@ -54,31 +54,24 @@ func readNPY(t *scan.Table, in *scan.Input, options scan.Options) error {
 	}
 	t.Description = "a NumPy array of " + shape
 	t.Schema = &dataset.Schema{Columns: make([]dataset.Column, a.cols)}
-	done := 0
-	split := func() (scan.Task, error) {
-		first, rows := done, min(a.rows-done, scan.RowsPerChunk(max(4, a.size)*a.cols))
-		done += rows
-		if rows == 0 {
-			return nil, io.EOF
+	split := scan.InSpans(a.rows, scan.RowsPerChunk(max(4, a.size)*a.cols), func(first, end int) (*dataset.Chunk, error) {
+		rows := end - first
+		raw, from := make([]byte, rows*a.cols*a.size), source
+		if seekable {
+			from = io.NewSectionReader(in.File, a.start+int64(first*a.cols*a.size), int64(len(raw)))
 		}
-		return func() (*dataset.Chunk, error) {
-			raw, from := make([]byte, rows*a.cols*a.size), source
-			if seekable {
-				from = io.NewSectionReader(in.File, a.start+int64(first*a.cols*a.size), int64(len(raw)))
-			}
-			if _, err := io.ReadFull(from, raw); errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-				return nil, cutShort
-			} else if err != nil {
-				return nil, err
-			}
-			c := a.decode(raw)
-			c.Rows = rows
-			if row, column := c.FirstInfinite(); row >= 0 {
-				return nil, fmt.Errorf("%w (read as %s)", scan.InfiniteError(first+row+1, column, ""), shape)
-			}
-			return c, nil
-		}, nil
-	}
+		if _, err := io.ReadFull(from, raw); errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+			return nil, cutShort
+		} else if err != nil {
+			return nil, err
+		}
+		c := a.decode(raw)
+		c.Rows = rows
+		if row, column := c.FirstInfinite(); row >= 0 {
+			return nil, fmt.Errorf("%w (read as %s)", scan.InfiniteError(first+row+1, column, ""), shape)
+		}
+		return c, nil
+	})
 	t.Next = scan.Sequential(split)
 	if seekable {
 		t.Next = scan.ReadAhead(t, split)

@@ -87,7 +87,8 @@ func (c *cursor[T]) nextPage() error {
 		}
 		page, err := c.pages.ReadPage()
 		if errors.Is(err, io.EOF) {
-			err, c.pages, c.group = c.pages.Close(), nil, c.group+1
+			err = c.pages.Close()
+			c.pages, c.group = nil, c.group+1
 		} else if err == nil {
 			err = c.load(page)
 		}

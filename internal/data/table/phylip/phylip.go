@@ -81,8 +81,8 @@ func readPHYLIP(t *scan.Table, in *scan.Input, options scan.Options) error {
 		ids[i], taxon.values = scan.CloneText(strings.Join(taxon.lead[:words], " ")), taxon.values[spare:]
 		t.Schema.Columns = append(t.Schema.Columns, dataset.Column{Name: ids[i]})
 	}
-	t.Next = scan.ReadAhead(t, scan.InSpans(n, scan.RowsPerChunk(8*n), func(first, end int) *dataset.Chunk {
-		c := &dataset.Chunk{IDs: ids[first:end:end], Float64: make([]float64, (end-first)*n)}
+	t.Next = scan.ReadAhead(t, scan.InSpans(n, scan.RowsPerChunk(8*n), func(first, end int) (*dataset.Chunk, error) {
+		c := &dataset.Chunk{Rows: end - first, IDs: ids[first:end:end], Float64: make([]float64, (end-first)*n)}
 		for i := first; i < end; i++ {
 			lo, hi := span(i)
 			row := c.Float64[(i-first)*n:][:n]
@@ -94,7 +94,7 @@ func readPHYLIP(t *scan.Table, in *scan.Input, options scan.Options) error {
 				}
 			}
 		}
-		return c
+		return c, nil
 	}))
 	return nil
 }

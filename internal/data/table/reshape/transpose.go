@@ -62,8 +62,8 @@ func Transpose(t *scan.Table, drop []string) error {
 	}
 	t.Schema, t.Transposed, t.Dropped = schema, true, drop
 	// Eight items at least, so that each cache line of the source is used whole.
-	t.Next = scan.ReadAhead(t, scan.InSpans(items, max(8, scan.RowsPerChunk(8*features)), func(lo, hi int) *dataset.Chunk {
-		c := &dataset.Chunk{}
+	t.Next = scan.ReadAhead(t, scan.InSpans(items, max(8, scan.RowsPerChunk(8*features)), func(lo, hi int) (*dataset.Chunk, error) {
+		c := &dataset.Chunk{Rows: hi - lo}
 		switch {
 		case width == 0:
 			c.Texts = textsOfColumns(chunks, slots[lo:hi])
@@ -78,7 +78,7 @@ func Transpose(t *scan.Table, drop []string) error {
 		for _, note := range t.ItemNotes {
 			c.Texts = append(c.Texts, matrix.Pick(note.Cells, slots[lo:hi]))
 		}
-		return c
+		return c, nil
 	}))
 	return nil
 }

@@ -87,8 +87,8 @@ func InBlocks[T any](text *Lines, cut func(string) int, parse func(block string,
 	}
 }
 
-// InSpans splits a table of so many rows that is in memory into chunks of at most size rows.
-func InSpans(rows, size int, build func(lo, hi int) *dataset.Chunk) func() (Task, error) {
+// InSpans splits a table of so many rows into chunks of at most size rows.
+func InSpans(rows, size int, build func(lo, hi int) (*dataset.Chunk, error)) func() (Task, error) {
 	done := 0
 	return func() (Task, error) {
 		lo, hi := done, min(rows, done+size)
@@ -96,10 +96,6 @@ func InSpans(rows, size int, build func(lo, hi int) *dataset.Chunk) func() (Task
 		if lo == hi {
 			return nil, io.EOF
 		}
-		return func() (*dataset.Chunk, error) {
-			c := build(lo, hi)
-			c.Rows = hi - lo
-			return c, nil
-		}, nil
+		return func() (*dataset.Chunk, error) { return build(lo, hi) }, nil
 	}
 }

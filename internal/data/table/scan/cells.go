@@ -48,6 +48,7 @@ func ElementNames(name string, length int) []string {
 	return names
 }
 
+// NumberText formats a number without an exponent, and NaN as "".
 func NumberText(value float64) string {
 	if math.IsNaN(value) {
 		return ""

@@ -100,6 +100,7 @@ func (in *Input) DecodeText(live bool) {
 	}
 }
 
+// CloneText returns a cleaned copy of a cell, which outlives the buffer that it was read from.
 func CloneText(cell string) string { return strings.Clone(CleanText(cell)) }
 
 // CleanText returns a cell as valid UTF-8, which a message requires, and
@@ -140,6 +141,7 @@ func PathError(err error) error {
 	return fault.Invalidf("%w", err)
 }
 
+// DamagedError reports a library's error as bad input.
 func DamagedError(err error) error {
 	if fault.IsInput(err) {
 		return err

@@ -35,6 +35,7 @@ func NewLines(source io.Reader, live bool) *Lines {
 // Text is the window, without a copy.
 func (l *Lines) Text() string { return AsString(l.Buffer) }
 
+// AsString returns b without a copy, so b must not change while the string is in use.
 func AsString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Fill reads until the window holds size bytes or the text has ended.

@@ -77,6 +77,7 @@ func (t *Table) Close() error {
 	return err
 }
 
+// Notef tells the user of a choice that was made in reading.
 func (t *Table) Notef(format string, args ...any) {
 	t.Remarks = append(t.Remarks, fmt.Sprintf(format, args...))
 }
