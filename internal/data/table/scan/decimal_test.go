@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -60,6 +61,11 @@ func checkRun(t *testing.T, text string) (count int) {
 	}
 	if at != end {
 		t.Fatalf("%q ended at %d, want %d", text, end, at)
+	}
+	// Without padding the loop must stop short of the text's end, which the tag "checked" enforces.
+	unpadded := make([]float64, len(values))
+	if n, _ := ScanNumbers(unpadded, text, 0, ',', '.'); n > count || !slices.Equal(unpadded[:n], values[:n]) {
+		t.Fatalf("%q gave %v without padding, and %v with it", text, unpadded[:n], values[:count])
 	}
 	return count
 }
