@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -108,4 +110,24 @@ func indexInfinite[T float32 | float64](values []T) int {
 		}
 	}
 	return -1
+}
+
+// Check refuses entries that do not make so many rows of that width.
+func (s *Sparse) Check(rows, width int) error {
+	if len(s.Starts) != rows+1 || s.Starts[0] != 0 || int(s.Starts[rows]) != len(s.Columns) || len(s.Values) != len(s.Columns) {
+		return errors.New("the sparse starts must go from 0 to the number of columns and of values")
+	}
+	for row := range rows {
+		if s.Starts[row] > s.Starts[row+1] || s.Starts[row+1] > s.Starts[rows] {
+			return fmt.Errorf("the sparse starts do not ascend at row %d of the chunk", row+1)
+		}
+		previous := -1
+		for _, column := range s.Columns[s.Starts[row]:s.Starts[row+1]] {
+			if int(column) <= previous || int(column) >= width {
+				return fmt.Errorf("the sparse columns of row %d of the chunk must ascend and stay under %d", row+1, width)
+			}
+			previous = int(column)
+		}
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table/arff"
+	"github.com/concord/concord/internal/data/table/blocks"
 	"github.com/concord/concord/internal/data/table/delimited"
 	"github.com/concord/concord/internal/data/table/expression"
 	"github.com/concord/concord/internal/data/table/jsonl"
@@ -27,6 +28,7 @@ var formats = []scan.Format{
 	market.Format,
 	parquet.Format,
 	npy.Format,
+	blocks.Format,
 	delimited.Format,
 	expression.GCT,
 	expression.GEO,

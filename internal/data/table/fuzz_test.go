@@ -19,6 +19,7 @@ func FuzzOpen(f *testing.F) {
 		tabletest.ARFFText, tabletest.GCTText, tabletest.GCT13Text, tabletest.SeriesText, tabletest.MarketText, tabletest.PhylipText, tabletest.JSONText, "[[1,2],[3,4]]",
 		"v,id,x\n[1 2 3],a,1\n,b,2\n", "| a | b |\n|---|---|\n| 1 | 2 |\n(1 row)\n",
 		tabletest.NPY("<f4", "True", "(2, 1)", []float32{1, 2}),
+		tabletest.Blocks("nt", "x\x00k\x00", tabletest.Block(1, 1, "a\x00", "u\x00", []float64{1}, "", ""), tabletest.Block(1, 2, "b\x00", "v\x00", []float32{1}, []uint32{0, 1}, []uint32{0})),
 	} {
 		f.Add(seed, uint8(0))
 	}

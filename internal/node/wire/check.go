@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/data/dataset"
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/core/packed"
@@ -104,23 +105,11 @@ func checkSparse(m *concordv1.SparseRows, count, width int) error {
 	if len(m.GetStarts()) != 4*(count+1) {
 		return fmt.Errorf("the sparse starts take %d bytes, and %d rows need %d", len(m.GetStarts()), count, 4*(count+1))
 	}
-	starts, columns := packed.Values[uint32](m.GetStarts()), packed.Values[uint32](m.GetColumns())
-	if size := 4 * int(starts[count]); starts[0] != 0 || len(m.GetColumns()) != size || len(m.GetValues()) != size {
+	if size := len(m.GetColumns()); size%4 != 0 || len(m.GetValues()) != size {
 		return fmt.Errorf("the sparse starts must go from 0 to the number of columns and of values")
 	}
-	for row := range count {
-		if starts[row] > starts[row+1] || starts[row+1] > starts[count] {
-			return fmt.Errorf("the sparse starts do not ascend at row %d of the chunk", row+1)
-		}
-		previous := -1
-		for _, column := range columns[starts[row]:starts[row+1]] {
-			if int(column) <= previous || int(column) >= width {
-				return fmt.Errorf("the sparse columns of row %d of the chunk must ascend and stay under %d", row+1, width)
-			}
-			previous = int(column)
-		}
-	}
-	return nil
+	rows := dataset.Sparse{Starts: packed.Values[uint32](m.GetStarts()), Columns: packed.Values[uint32](m.GetColumns()), Values: packed.Values[float32](m.GetValues())}
+	return rows.Check(count, width)
 }
 
 // describeNumberColumn names a numeric column as a person who reads the file would.

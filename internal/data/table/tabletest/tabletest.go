@@ -19,6 +19,7 @@ import (
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/data/table/blocks"
 	"github.com/concord/concord/internal/data/table/npy"
 )
 
@@ -65,6 +66,30 @@ func NPY(dtype, order, shape string, values any) string {
 	data, err := binary.Append(append(data, header...), byteOrder, values)
 	if err != nil {
 		panic(err)
+	}
+	return string(data)
+}
+
+// Blocks returns a table in blocks, each of which Block has made.
+func Blocks(kinds, names string, parts ...string) string {
+	return blocks.Magic + sized(kinds, names) + strings.Join(parts, "") + Block(0, 0)
+}
+
+func Block(rows, layout uint32, arrays ...any) string {
+	return string(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, rows), layout)) + sized(arrays...)
+}
+
+// sized writes each string or slice of numbers after its size.
+func sized(arrays ...any) string {
+	var data []byte
+	for _, array := range arrays {
+		if text, ok := array.(string); ok {
+			array = []byte(text)
+		}
+		var err error
+		if data, err = binary.Append(binary.LittleEndian.AppendUint32(data, uint32(binary.Size(array))), binary.LittleEndian, array); err != nil {
+			panic(err)
+		}
 	}
 	return string(data)
 }
