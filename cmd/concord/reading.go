@@ -33,7 +33,7 @@ func (r *readingFlags) registerPreparation(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&p.Drop, "drop", nil, "leave out these `COLUMNS`")
 	flags.StringSliceVar(&p.Categorical, "categorical", nil, "use these `COLUMNS` as categories")
 	flags.StringVar(&p.Weights, "weights", "", "the `COLUMN` that holds each item's weight")
-	choiceFlag(flags, &p.Missing, "missing", "the `RULE` for missing values", "fill", "drop", "error")
+	choiceFlag(flags, &p.Missing, "missing", "the `RULE` for missing values", "fill", "drop", "error", "pairwise")
 	choiceFlag(flags, &p.Normalize, "normalize", "`HOW` to normalise each row", "auto", "counts", "log", "terms", "none")
 	flags.Var(count{&p.TopVariable}, "top-variable", "keep only the `N` features of largest variance")
 	choiceFlag(flags, &p.Scale, "scale", "`HOW` to scale each column", "auto", "none", "standard", "robust")

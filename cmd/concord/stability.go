@@ -4,6 +4,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/job/stability"
 	"github.com/concord/concord/internal/num/hierarchy"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -28,12 +30,22 @@ id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
 		flags.Var(optionalCount{&o.Nulls}, "nulls", "compare with `N` references that have no clusters, at least 5; 0 turns the test off (default: 25)")
 		o.Resampling = resamplingFlags(flags)
 		baseFlags(flags, &o.Metric, &o.P, &o.Linkage)
+		choiceFlag(flags, &o.FinalLinkage, "final-linkage", "the `METHOD` of the consensus tree (default: average)", hierarchy.MethodNames()...)
+		oddsFlag(j, stability.ItemOdds, "draw the items in proportion to the numbers in this `FILE`")
+		oddsFlag(j, stability.FeatureOdds, "with --feature-fraction, draw the features in proportion to the numbers in this `FILE`")
 		j.delivery.report.register(flags)
 		j.seedFlag()
 		j.before = func([]string) error {
 			o.Matrices = j.delivery.directory != ""
 			return nil
 		}
+	})
+}
+
+func oddsFlag(j *jobCommand, role, usage string) {
+	j.Flags().Func(role, usage, func(path string) error {
+		j.others[role] = input{paths: []string{path}, reading: &readingFlags{Options: table.Options{Vector: true}}}
+		return nil
 	})
 }
 

@@ -88,6 +88,9 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
+	if o.Missing == Pairwise {
+		return nil, fault.Invalidf("--missing pairwise needs the distance of every pair: use it with --base hclust or pam, or with pdist or linkage")
+	}
 	if source.Rows() == 0 {
 		return nil, fault.Invalidf("there are no items: %s", f.shape())
 	}

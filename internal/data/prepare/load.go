@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/num/matrix"
@@ -132,11 +133,25 @@ func (t *Table) project(ctx context.Context) error {
 // LoadMixed returns a table's numbers as read and then its categories as codes,
 // with NaN for a missing value of either. Text columns that repeat are categories.
 func LoadMixed(ctx context.Context, source *dataset.Source, o Options) (*Table, error) {
+	return loadAsRead(ctx, source, o, true)
+}
+
+// LoadGapped returns a table's numbers as read, with NaN for a missing value.
+func LoadGapped(ctx context.Context, source *dataset.Source, o Options) (*Table, error) {
+	asked := func(method string) bool { return !slices.Contains([]string{"", Auto, None, Off}, method) }
+	if asked(o.Scale) || asked(o.PCA) || asked(o.Normalize) || o.TopVariable > 0 || len(o.Categorical) > 0 {
+		return nil, fault.Invalidf("--missing pairwise takes the numbers as they are, without --scale, --pca, --normalize, --top-variable or --categorical")
+	}
+	o.Missing, o.Doubt = "", false
+	return loadAsRead(ctx, source, o, false)
+}
+
+func loadAsRead(ctx context.Context, source *dataset.Source, o Options, textToo bool) (*Table, error) {
 	o.Normalize = None
 	if o.Missing == Fill {
 		o.Missing = ""
 	}
-	f, err := newFitter(ctx, source, o, true)
+	f, err := newFitter(ctx, source, o, textToo)
 	if err != nil {
 		return nil, err
 	}

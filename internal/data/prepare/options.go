@@ -21,6 +21,8 @@ const (
 	Fill   = "fill"
 	Drop   = "drop"
 	Refuse = "error"
+	// Pairwise leaves the gaps for a metric to pass over. Only LoadGapped takes it.
+	Pairwise = "pairwise"
 
 	Log   = "log"
 	Terms = "terms"
@@ -64,7 +66,7 @@ func (o Options) Check() error {
 		allowed     []string
 	}{
 		{"input", o.Input, []string{dataset.Observations, dataset.Distances, dataset.Similarities}},
-		{"missing", o.Missing, []string{Fill, Drop, Refuse}},
+		{"missing", o.Missing, []string{Fill, Drop, Refuse, Pairwise}},
 		{"scale", o.Scale, []string{Auto, None, Standard, Robust}},
 		{"normalize", o.Normalize, []string{Auto, None, dataset.Counts, Log, Terms}},
 		{"metric", o.Metric, []string{Euclidean, Cosine, Correlation}},

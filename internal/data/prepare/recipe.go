@@ -93,6 +93,14 @@ func (r *Recipe) expanded() int {
 // Names returns a name for each column of Binding.Original.
 func (r *Recipe) Names() []string { return matrix.Pick(r.rowNames(), r.shownOrder()) }
 
+// PointNames returns a name for each value of a prepared row, or nil if those are components.
+func (r *Recipe) PointNames() []string {
+	if r.Basis.Rows > 0 {
+		return nil
+	}
+	return r.rowNames()
+}
+
 // rowNames returns a name for each value of a row before projection.
 func (r *Recipe) rowNames() []string {
 	names := make([]string, 0, r.expanded())

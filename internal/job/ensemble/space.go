@@ -16,6 +16,8 @@ import (
 const (
 	BlobSpace = "space"
 	BlobRows  = "rows"
+	// BlobFeatures names the features, if runs draw them. Components have no names.
+	BlobFeatures = "features"
 )
 
 // spaceHead is the first blob of a space. The arrays follow as they lie in memory,

@@ -34,7 +34,7 @@ func PlanSpace(p *plan.Planner, b Base, r Resampling, k int, admit func(items in
 			return note, nil, err
 		}
 		needs.Inputs, needs.Memory = blobs, 32<<20+2*plan.TotalSize(blobs[input.BlobPoints])+128*int64(note.Items)
-		_, located, err := plan.RunSerial(p, "prepare", stepPointSpace.Call(plan.None{}, needs))
+		_, located, err := plan.RunSerial(p, "prepare", stepPointSpace.Call(a, needs))
 		blobs.Add(located)
 		return note, blobs, err
 	}
@@ -79,13 +79,17 @@ func locateByPairs(ctx context.Context, t *plan.Task, a spaceArguments) (note in
 		return note, fault.Invalidf("every usable row has weight 0")
 	}
 	space := base.Space{Metric: a.Metric}
+	space.Metric.Pairwise = input.Preparation(t).Missing == prepare.Pairwise
 	if space.Metric.Categorical = p.Table.Categorical; p.Metric != "" {
 		space.Observations = p.Table.Stream().Select(distinct.Rows).Dense()
 	}
-	if !a.DrawFeatures {
-		if space.Distances, err = distance.AsMatrix(ctx, source); err != nil {
-			return note, err
-		}
+	if a.DrawFeatures {
+		err = t.Write(ctx, BlobFeatures, p.Table.Names)
+	} else {
+		space.Distances, err = distance.AsMatrix(ctx, source)
+	}
+	if err != nil {
+		return note, err
 	}
 	if slices.Contains(distinct.Of, -1) { // a row of weight 0 goes with the nearest item
 		nearest, _ := p.NearestOf(distinct.Rows)
@@ -102,7 +106,7 @@ func locateByPairs(ctx context.Context, t *plan.Task, a spaceArguments) (note in
 
 var stepPointSpace = plan.NewStep("point space", locatePoints)
 
-func locatePoints(ctx context.Context, t *plan.Task, _ plan.None) (plan.None, error) {
+func locatePoints(ctx context.Context, t *plan.Task, a spaceArguments) (plan.None, error) {
 	points, err := input.ReadPoints(ctx, t)
 	if err != nil {
 		return plan.None{}, err
@@ -137,5 +141,10 @@ func locatePoints(ctx context.Context, t *plan.Task, _ plan.None) (plan.None, er
 		return plan.None{}, err
 	}
 	rows.IDs = slices.Concat(ids...)
+	if a.DrawFeatures {
+		if err := t.Write(ctx, BlobFeatures, recipe.PointNames()); err != nil {
+			return plan.None{}, err
+		}
+	}
 	return plan.None{}, writeSpace(ctx, t, base.Space{Points: points.Dense, Centre: recipe.Centre()}, points.Weights, rows)
 }

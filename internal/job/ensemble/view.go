@@ -55,6 +55,9 @@ func ViewOfLabels(ctx context.Context, t *plan.Task, among view.Consensus) (v *c
 		c.Recipe, err = input.ReadRecipe(ctx, t)
 	case options.Holds(c.Source.Schema) == dataset.Observations:
 		options.PCA = prepare.Off
+		if options.Missing == prepare.Pairwise { // a map needs a value in every cell
+			options.Missing = prepare.Fill
+		}
 		var fitted *prepare.Fitted
 		if fitted, err = prepare.Fit(ctx, c.Source, options, 1, t.Spec().GetSeed()); err == nil {
 			c.Recipe = fitted.Recipe

@@ -58,6 +58,9 @@ func LoadProximitiesUnder(ctx context.Context, t *plan.Task, role string, metric
 	if p.Metric == "gower" || p.Metric == "hamming" && (numbers == 0 || len(options.Categorical) > 0) {
 		load = prepare.LoadMixed
 	}
+	if options.Missing == prepare.Pairwise {
+		load, metric.Pairwise = prepare.LoadGapped, true
+	}
 	if p.Table, err = load(ctx, source, options.Or(defaults)); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/method/resample"
 	"github.com/concord/concord/internal/method/stability"
+	"github.com/concord/concord/internal/num/hierarchy"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -47,13 +48,18 @@ func nullsOf(o *concordv1.StabilityOptions) int {
 	return int(o.GetNulls())
 }
 
+func finalLinkageOf(o *concordv1.StabilityOptions) (*hierarchy.Method, error) {
+	return hierarchy.MethodNamed(cmp.Or(o.GetFinalLinkage(), hierarchy.Average.Name))
+}
+
 func checkStability(work *nodev1.Work) error {
 	o := work.GetSpec().GetStability()
 	if k := o.GetK(); k != nil && (k.GetLow() < 1 || k.GetLow() > k.GetHigh() || k.GetHigh() < 2) {
 		return fault.Invalidf("k is %d:%d, but must be LO:HI with 1 ≤ LO ≤ HI and HI at least 2", k.GetLow(), k.GetHigh())
 	}
+	_, unknown := finalLinkageOf(o)
 	return cmp.Or(
-		input.CheckPreparation(work), resamplingOf(o).Check(), ensemble.BaseOf(o).Check(work, max(2, int(o.GetK().GetHigh()))), checkEvidence(o),
+		unknown, checkOdds(work), input.CheckPreparation(work), resamplingOf(o).Check(), ensemble.BaseOf(o).Check(work, max(2, int(o.GetK().GetHigh()))), checkEvidence(o),
 		plan.CheckCount("k", o.GetK().GetHigh(), maxStabilityK), plan.CheckCount("runs", o.GetRuns(), ensemble.MaxRuns), plan.CheckCount("nulls", o.GetNulls(), ensemble.MaxNulls),
 	)
 }
@@ -105,5 +111,6 @@ func studyOf(spec *concordv1.JobSpec, ks []int) (stability.Study, error) {
 	if !ensemble.BaseOf(spec.GetStability()).Distances {
 		study.MaxItems = maxPairedItems
 	}
+	study.FinalLinkage, _ = finalLinkageOf(spec.GetStability()) // checked
 	return study, err
 }

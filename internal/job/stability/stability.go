@@ -21,7 +21,7 @@ import (
 const blobRuns = "runs"
 
 // Kind is the stability job.
-var Kind = plan.Kind{Check: checkStability, Plan: planStability}
+var Kind = plan.Kind{Check: checkStability, Plan: planStability, Roles: []string{ItemOdds, FeatureOdds}}
 
 // stabilityPlan is space → runs → an analysis of each k → trials → choice.
 type stabilityPlan struct {
@@ -38,7 +38,7 @@ type stabilityPlan struct {
 
 func planStability(p *plan.Planner) (*nodev1.Outcome, error) {
 	s := &stabilityPlan{Planner: p, options: p.Work.GetSpec().GetStability()}
-	for _, stage := range []func() error{s.locate, s.run, s.analyse, s.test, s.choose, s.view} {
+	for _, stage := range []func() error{s.locate, s.placeOdds, s.run, s.analyse, s.test, s.choose, s.view} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -101,7 +101,7 @@ func (s *stabilityPlan) run() error {
 	var tasks []plan.Call[plan.None]
 	for first := 0; first < runs; first += each {
 		tasks = append(tasks, stepRuns.Call(studyArguments{Ks: ks, First: first, End: min(runs, first+each)}, plan.Needs{
-			Inputs: s.blobs.Only(ensemble.BlobSpace),
+			Inputs: s.blobs.Only(ensemble.BlobSpace, ItemOdds, FeatureOdds),
 			Memory: plan.TotalSize(s.blobs[ensemble.BlobSpace]) + b.RunMemory(s.fitted(), s.highestK()) + 2*int64(s.fitted().Points)*int64((each+1)*len(ks)),
 		}))
 	}
@@ -113,7 +113,7 @@ func (s *stabilityPlan) run() error {
 func (s *stabilityPlan) analyse() error {
 	var tasks []plan.Call[analysisNote]
 	for i, k := range s.study.Ks {
-		blobs := s.blobs.Only(ensemble.BlobSpace, ensemble.BlobRows, ofK(blobRuns, k))
+		blobs := s.blobs.Only(ensemble.BlobSpace, ItemOdds, FeatureOdds, ensemble.BlobRows, ofK(blobRuns, k))
 		pairs := int64(distance.Pairs(s.fitted().Points))
 		tasks = append(tasks, stepAnalyse.Call(studyArguments{Ks: s.study.Ks, First: i}, plan.Needs{
 			Inputs: blobs,
@@ -136,7 +136,7 @@ func (s *stabilityPlan) test() error {
 	memory := plan.TotalSize(s.blobs[ensemble.BlobSpace]) + ensemble.BaseOf(s.options).RunMemory(sample, s.highestK()) + 5*plan.MatrixBytes(sample.Points)
 	tasks := make([]plan.Call[referenceNote], 1+nulls)
 	for i := range tasks {
-		tasks[i] = stepTrial.Call(studyArguments{Ks: s.study.Ks, First: i}, plan.Needs{Inputs: s.blobs.Only(ensemble.BlobSpace), Memory: memory})
+		tasks[i] = stepTrial.Call(studyArguments{Ks: s.study.Ks, First: i}, plan.Needs{Inputs: s.blobs.Only(ensemble.BlobSpace, ItemOdds, FeatureOdds), Memory: memory})
 	}
 	if nulls > 0 {
 		tasks = append(tasks, stepStructure.Call(studyArguments{Ks: s.study.Ks}, plan.Needs{

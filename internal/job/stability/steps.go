@@ -30,6 +30,13 @@ func readStudy(ctx context.Context, t *plan.Task, ks []int) (stability.Study, ba
 		return stability.Study{}, items, err
 	}
 	study, err := studyOf(t.Spec(), ks)
+	if err != nil {
+		return study, items, err
+	}
+	if items.Odds, err = placedOdds(ctx, t, ItemOdds); err != nil {
+		return study, items, err
+	}
+	study.FeatureOdds, err = placedOdds(ctx, t, FeatureOdds)
 	return study, items, err
 }
 

@@ -24,7 +24,7 @@ func (s *stabilityPlan) view() error {
 		return nil
 	}
 	a := viewArguments{max(int(s.summary.GetK()), s.study.Ks[0]), s.study.Ks}
-	names := []string{plan.OutputLabels, plan.BlobRecipe, ensemble.BlobSpace, ensemble.BlobRows, ofK(blobRuns, a.K)}
+	names := []string{plan.OutputLabels, plan.BlobRecipe, ensemble.BlobSpace, ItemOdds, FeatureOdds, ensemble.BlobRows, ofK(blobRuns, a.K)}
 	for _, k := range a.tracked() {
 		names = append(names, ofK(plan.OutputLabels, k))
 	}

@@ -25,6 +25,15 @@ type Items struct {
 	Space
 	Weights []float64 // with those of their copies
 	Copies  []float64 // how many rows each stands for
+	Odds    []float64 // of being drawn; nil if they are equal
+}
+
+// OddsOf returns the Odds of some items.
+func (i Items) OddsOf(some []int32) []float64 {
+	if i.Odds == nil {
+		return nil
+	}
+	return matrix.Pick(i.Odds, some)
 }
 
 // Features returns how many features there are to draw from.

@@ -31,7 +31,7 @@ func Link(ctx context.Context, e *Ensemble, points matrix.Dense[float32], method
 // LinkDistances is Link, given 1 − co-association for every pair, which it destroys.
 func LinkDistances(ctx context.Context, distances distance.Matrix[float32], weights []float64, points matrix.Dense[float32], method *hierarchy.Method) (hierarchy.Tree, error) {
 	tree, err := hierarchy.Link(ctx, distances, method, weights)
-	if err != nil || method.Squared { // its heights are not bounded by 1
+	if err != nil || method.Geometric() { // its heights are not bounded by 1
 		return tree, err
 	}
 	connected := slices.DeleteFunc(Edges(tree), func(edge hierarchy.Edge) bool { return edge.Height >= 1 })

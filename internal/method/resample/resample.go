@@ -30,6 +30,7 @@ const maxCopies = 16
 type Population struct {
 	rows    []int32   // each item's row
 	weights []float64 // by row: the weight of one of its items
+	odds    []float64 // by item, of being in a subsample; nil if they are equal
 }
 
 // NewPopulation shares about the given number of items among the rows, by weight
@@ -68,7 +69,12 @@ func (p *Population) Draw(scheme Scheme, fraction float64, r *rand.Rand) Draw {
 			counts[p.rows[r.IntN(len(p.rows))]]++
 		}
 	case Subsample:
-		choose(len(p.rows), size, r, func(item int) { counts[p.rows[item]]++ })
+		take := func(item int) { counts[p.rows[item]]++ }
+		if p.odds != nil {
+			chooseByOdds(p.odds, size, r, take)
+		} else {
+			choose(len(p.rows), size, r, take)
+		}
 	case None:
 		for _, row := range p.rows {
 			counts[row]++

@@ -1,6 +1,7 @@
 package stability
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -17,7 +18,7 @@ type Analysis struct {
 	Distribution
 	// Ambiguity is that of the Distribution that counts only the runs which labelled both items, and no replicas.
 	Ambiguity float64
-	// Consensus, of each pair, and its average-linkage Tree are empty if only a sample was fitted.
+	// Consensus, of each pair, and its Tree are empty if only a sample was fitted.
 	Consensus distance.Matrix[float32]
 	Tree      hierarchy.Tree
 	Labels    []int32 // from 0: the tree cut into k
@@ -73,8 +74,11 @@ func (s Study) analysePairs(ctx context.Context, e *consensus.Ensemble, items ba
 	if err != nil {
 		return nil, err
 	}
-	if a.Tree, err = consensus.LinkDistances(ctx, distances, e.Weights, points, hierarchy.Average); err != nil {
+	if a.Tree, err = consensus.LinkDistances(ctx, distances, e.Weights, points, cmp.Or(s.FinalLinkage, hierarchy.Average)); err != nil {
 		return nil, err
+	}
+	for i := 1; i < len(a.Tree); i++ { // so that sorting by height keeps the order of centroid and median merges
+		a.Tree[i].Height = max(a.Tree[i].Height, a.Tree[i-1].Height)
 	}
 	a.Labels = a.Tree.Cut(k)
 	a.ItemConsensus = a.itemConsensus(copies, k)

@@ -23,7 +23,7 @@ func (s Study) Fitted(items base.Items) (fitted base.Items, places []int32) {
 	}
 	salt := random.New(s.Seed, "fitted", 0).Uint64()
 	places, least := resample.ByPriority(items.Weights, s.MaxItems, func(item int) uint64 { return random.Mix(salt + uint64(item)) })
-	fitted.Space = items.Select(places)
+	fitted.Space, fitted.Odds = items.Select(places), items.OddsOf(places)
 	copiesOfLeast := least * matrix.Sum(items.Copies) / matrix.Sum(items.Weights)
 	for _, item := range places {
 		fitted.Weights = append(fitted.Weights, max(items.Weights[item], least))

@@ -35,5 +35,7 @@ func (s Study) independentRows(items base.Items) (rows []float64, thinned bool) 
 // population returns what runs draw from.
 func (s Study) population(items base.Items) *resample.Population {
 	rows, _ := s.independentRows(items)
-	return resample.NewPopulation(items.Weights, int(matrix.Sum(rows)))
+	population := resample.NewPopulation(items.Weights, int(matrix.Sum(rows)))
+	population.SetOdds(items.Odds)
+	return population
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/concord/concord/internal/method/base"
 	"github.com/concord/concord/internal/method/consensus"
 	"github.com/concord/concord/internal/method/resample"
+	"github.com/concord/concord/internal/num/hierarchy"
 )
 
 // Study says how runs draw and cluster.
@@ -26,6 +27,9 @@ type Study struct {
 	Pairwise        bool // as in consensus.Ensemble
 	MaxItems        int  // that K-means runs draw from; 0 for no limit
 	Seed            uint64
+
+	FeatureOdds  []float64         // of being drawn; nil if they are equal
+	FinalLinkage *hierarchy.Method // of the consensus tree; nil for average
 }
 
 // Run makes runs lo to hi-1 on the fitted items. One draw serves every k. It returns,
@@ -53,7 +57,11 @@ func (s Study) Run(ctx context.Context, items base.Items, lo, hi int) ([][]uint1
 // draw returns a run's items, its features or nil for all, and the rest of its randomness.
 func (s Study) draw(population *resample.Population, features, run int) (resample.Draw, []int32, *rand.Rand) {
 	r := random.New(s.Seed, "run", run)
-	return population.Draw(s.Scheme, s.Fraction, r), resample.Features(features, s.FeatureFraction, r), r
+	draw := population.Draw(s.Scheme, s.Fraction, r)
+	if s.FeatureOdds != nil {
+		return draw, resample.FeaturesByOdds(s.FeatureOdds, s.FeatureFraction, r), r
+	}
+	return draw, resample.Features(features, s.FeatureFraction, r), r
 }
 
 // Ensemble gathers what calls of Run returned for one k.

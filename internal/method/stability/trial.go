@@ -93,6 +93,6 @@ func (s Study) sample(items base.Items) base.Items {
 			left--
 		}
 	}
-	sample.Space = items.Select(drawn)
+	sample.Space, sample.Odds = items.Select(drawn), items.OddsOf(drawn)
 	return sample
 }

@@ -22,6 +22,8 @@ type Metric struct {
 	P    float64 // the exponent of "minkowski"; 0 for 2
 	// Categorical marks the columns of whole numbers that "gower" compares for equality alone.
 	Categorical []bool
+	// Pairwise compares two rows on the features that neither lacks.
+	Pairwise bool
 }
 
 // A rule turns observations, which it leaves alone, into points.
@@ -93,7 +95,7 @@ func (m Metric) Check() error {
 	return nil
 }
 
-// Measure prepares the rows of x for comparison. Only "gower" takes NaN, as a missing value.
+// Measure prepares the rows of x for comparison. Only "gower" and a pairwise metric take NaN, as a missing value.
 func Measure(ctx context.Context, x matrix.Dense[float64], m Metric) (*Points, error) {
 	return measure(ctx, inMemory(x), m)
 }
@@ -111,13 +113,16 @@ func measure(ctx context.Context, x observations, m Metric) (*Points, error) {
 		return nil, fault.Invalidf("the data has no features")
 	}
 	name := m.Canonical()
-	if err := checkValues(ctx, x, name); err != nil {
+	if err := checkValues(ctx, x, name == "gower" || m.Pairwise); err != nil {
 		return nil, err
+	}
+	if m.Pairwise {
+		return pairwise(ctx, x, name)
 	}
 	return rules()[name](ctx, x, m)
 }
 
-func checkValues(ctx context.Context, x observations, metric string) error {
+func checkValues(ctx context.Context, x observations, takesGaps bool) error {
 	allInRange := x.Sparse != nil
 	for i := 0; allInRange && i < x.Rows; i++ {
 		allInRange = !slices.ContainsFunc(x.Sparse(i).Values, func(v float32) bool { return !(math.Abs(float64(v)) <= Largest) })
@@ -131,7 +136,7 @@ func checkValues(ctx context.Context, x observations, metric string) error {
 			case math.Abs(v) <= Largest:
 			case !math.IsNaN(v):
 				return refuse(i, f, "is %v, and distances need values within ±%v", v, Largest)
-			case metric != "gower":
+			case !takesGaps:
 				return refuse(i, f, "is missing, which only the gower metric allows")
 			}
 		}

@@ -16,6 +16,13 @@ const (
 // Build makes the tree of a source by the quickest algorithm for the method. A source
 // that is a matrix may be destroyed. Weights are as in Link.
 func Build(ctx context.Context, source distance.Source, method *Method, weights []float64) (Tree, error) {
+	if method.ofRoots != nil {
+		d, err := distance.AsMatrix(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		return Link(ctx, d, method, weights)
+	}
 	squared := method.Squared
 	if method == Single || method == Complete { // only the order of the distances matters
 		source, squared = distance.Squares(source)

@@ -23,6 +23,8 @@ type Method struct {
 	Squared bool
 	// reducible says that i∪j is never nearer to k than both i and j were.
 	reducible bool
+	// ofRoots, if set, is the squared method that gives this one's merges on the square roots of the distances.
+	ofRoots *Method
 }
 
 // The Lance-Williams table.
@@ -57,17 +59,17 @@ func Methods() []*Method {
 	return []*Method{Single, Complete, Average, Weighted, Ward, Centroid, Median}
 }
 
-// MethodNames returns the name of every row of the table.
+// MethodNames returns the name of every row of the table, and of the unsquared methods.
 func MethodNames() (names []string) {
-	for _, m := range Methods() {
+	for _, m := range append(Methods(), unsquaredMethods...) {
 		names = append(names, m.Name)
 	}
 	return names
 }
 
-// MethodNamed returns the row of the table that has the given name.
+// MethodNamed returns the method that has one of those names.
 func MethodNamed(name string) (*Method, error) {
-	for _, m := range Methods() {
+	for _, m := range append(Methods(), unsquaredMethods...) {
 		if strings.EqualFold(m.Name, name) {
 			return m, nil
 		}

@@ -14,6 +14,9 @@ import (
 // and not negative. A leaf of weight w counts as w items in one place; nil means
 // all 1. Ties go to the lowest index.
 func Link[T distance.Float](ctx context.Context, d distance.Matrix[T], method *Method, weights []float64) (Tree, error) {
+	if method.ofRoots != nil {
+		return linkRoots(ctx, d, method.ofRoots, weights)
+	}
 	edges, err := linkEdges(ctx, d, method, weights)
 	if err != nil {
 		return nil, err

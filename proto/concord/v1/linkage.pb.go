@@ -25,7 +25,7 @@ const (
 type LinkageOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "single" (default), "complete", "average", "weighted", "ward", "centroid",
-	// "median" or "diana".
+	// "median", "ward.D", "centroid.D", "median.D" or "diana".
 	Method string `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
 	// As in PdistOptions.
 	Metric string  `protobuf:"bytes,2,opt,name=metric,proto3" json:"metric,omitempty"`

@@ -36,7 +36,8 @@ type Preparation struct {
 	// The column that holds each item's weight.
 	Weights string `protobuf:"bytes,5,opt,name=weights,proto3" json:"weights,omitempty"`
 	// "fill", "drop" or "error". Jobs that build a consensus fill by default; the
-	// others refuse.
+	// others refuse. Where every pair is measured, "pairwise" compares two items on
+	// the features that both have.
 	Missing string `protobuf:"bytes,6,opt,name=missing,proto3" json:"missing,omitempty"`
 	// "auto", "none", "standard" or "robust". Jobs that build a consensus default
 	// to auto; the others to none.

@@ -29,6 +29,9 @@ const (
 //	"item_consensus_k3": items × clusters, each item's mean consensus with the members,
 //	"tree_k3": the consensus tree, if it holds every item,
 //	"matrix_k3": items × items, if asked for; above 500 items it is "matrix_k3.npy".
+//
+// The further datasets "item-odds" and "feature-odds", each one column of numbers,
+// make runs draw some items or features more often than others.
 type StabilityOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The numbers of clusters to try. Unset means 2 to 10, or as many as the data allows.
@@ -48,7 +51,9 @@ type StabilityOptions struct {
 	// Over 200,000 items, item consensus is produced only with this.
 	Matrices bool `protobuf:"varint,7,opt,name=matrices,proto3" json:"matrices,omitempty"`
 	// The exponent of the minkowski metric. 0 means 2.
-	P             float64 `protobuf:"fixed64,8,opt,name=p,proto3" json:"p,omitempty"`
+	P float64 `protobuf:"fixed64,8,opt,name=p,proto3" json:"p,omitempty"`
+	// The linkage of the consensus tree, whose cut gives the labels. Default: "average".
+	FinalLinkage  string `protobuf:"bytes,55,opt,name=final_linkage,json=finalLinkage,proto3" json:"final_linkage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -137,6 +142,13 @@ func (x *StabilityOptions) GetP() float64 {
 		return x.P
 	}
 	return 0
+}
+
+func (x *StabilityOptions) GetFinalLinkage() string {
+	if x != nil {
+		return x.FinalLinkage
+	}
+	return ""
 }
 
 type StabilitySummary struct {
@@ -475,7 +487,7 @@ var File_concord_v1_stability_proto protoreflect.FileDescriptor
 const file_concord_v1_stability_proto_rawDesc = "" +
 	"\n" +
 	"\x1aconcord/v1/stability.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\x80\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xa5\x02\n" +
 	"\x10StabilityOptions\x12\x1f\n" +
 	"\x01k\x18\x01 \x01(\v2\x11.concord.v1.RangeR\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12\x16\n" +
@@ -486,7 +498,8 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"resampling\x12\x19\n" +
 	"\x05nulls\x18\x06 \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x1a\n" +
 	"\bmatrices\x18\a \x01(\bR\bmatrices\x12\f\n" +
-	"\x01p\x18\b \x01(\x01R\x01pB\b\n" +
+	"\x01p\x18\b \x01(\x01R\x01p\x12#\n" +
+	"\rfinal_linkage\x187 \x01(\tR\ffinalLinkageB\b\n" +
 	"\x06_nulls\"\xe5\x03\n" +
 	"\x10StabilitySummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +

@@ -38,7 +38,8 @@ class StabilityOfK(_message.Message):
     def __init__(self, k: _Optional[int] = ..., pac: _Optional[float] = ..., area: _Optional[float] = ..., delta: _Optional[float] = ..., cdf: _Optional[_Iterable[float]] = ..., clusters: _Optional[_Iterable[_Union[ClusterConsensus, _Mapping]]] = ..., reference_pac: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., p_value: _Optional[float] = ...) -> None: ...
 
 class StabilityOptions(_message.Message):
-    __slots__ = ["k", "linkage", "matrices", "metric", "nulls", "p", "resampling", "runs"]
+    __slots__ = ["final_linkage", "k", "linkage", "matrices", "metric", "nulls", "p", "resampling", "runs"]
+    FINAL_LINKAGE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     LINKAGE_FIELD_NUMBER: _ClassVar[int]
     MATRICES_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +48,7 @@ class StabilityOptions(_message.Message):
     P_FIELD_NUMBER: _ClassVar[int]
     RESAMPLING_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
+    final_linkage: str
     k: _resampling_pb2.Range
     linkage: str
     matrices: bool
@@ -55,7 +57,7 @@ class StabilityOptions(_message.Message):
     p: float
     resampling: _resampling_pb2.Resampling
     runs: int
-    def __init__(self, k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., runs: _Optional[int] = ..., metric: _Optional[str] = ..., linkage: _Optional[str] = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., nulls: _Optional[int] = ..., matrices: bool = ..., p: _Optional[float] = ...) -> None: ...
+    def __init__(self, k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., runs: _Optional[int] = ..., metric: _Optional[str] = ..., linkage: _Optional[str] = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., nulls: _Optional[int] = ..., matrices: bool = ..., p: _Optional[float] = ..., final_linkage: _Optional[str] = ...) -> None: ...
 
 class StabilitySummary(_message.Message):
     __slots__ = ["approximate", "base", "by_k", "features", "items", "k", "metric", "nulls", "p_value", "pairs_never_together", "preparation", "runs", "sizes", "structure", "warnings"]
