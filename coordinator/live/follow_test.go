@@ -112,6 +112,41 @@ func TestAStreamStartsFromAJobsModel(t *testing.T) {
 	})
 }
 
+func TestTopicsOutsideABorrowedProjectionAreBorn(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
+		// Topic i lies along axis i, so the job's components know nothing of the later ones.
+		r := seeded()
+		topics := func(n, k int) (rows [][]float32, truth []int32) {
+			for range n {
+				row, topic := make([]float32, 160), r.IntN(k)
+				for j := range row {
+					row[j] = float32(0.05 * r.NormFloat64())
+				}
+				row[topic]++
+				rows, truth = append(rows, row), append(truth, int32(topic))
+			}
+			return rows, truth
+		}
+		c := start(t)
+		rows, _ := topics(600, 3)
+		job, _ := batchJob(t, c, rows, 3)
+		s := create(t, c, &concordv1.StreamOptions{Window: 600, Runs: 16, Model: job})
+		s.feed(rows)
+		rows, _ = topics(600, 5)
+		s.feed(rows)
+		var events []string
+		for _, version := range s.caughtUp() {
+			for _, event := range version.GetEvents() {
+				events = append(events, fmt.Sprint(event.GetKind(), event.GetCluster()))
+			}
+		}
+		rows, truth := topics(200, 5)
+		if ari := score.ARI(truth, s.feed(rows), nil); ari < 0.99 || !slices.Equal(events, []string{"born4", "born5"}) {
+			t.Errorf("ARI %.3f after the events %v", ari, events)
+		}
+	})
+}
+
 func TestRetainedItemsCanBeReadAndRemoved(t *testing.T) {
 	for name, options := range map[string]*concordv1.StreamOptions{
 		"all in the sample": {}, "a small window": {Window: 2000}, "a window beside the sample": {Window: 2000, Sample: 300}, "a sample alone": {Sample: 300},

@@ -13,8 +13,8 @@ import (
 // RecipeRows is how many distinct rows a recipe is fitted on, if there are so many.
 const RecipeRows = 20_000
 
-// MostLevels is how many values of a category are told apart.
-const MostLevels = 256
+// MaxLevels is how many values of a category are told apart.
+const MaxLevels = 256
 
 // Fitted is a recipe, with the points that it makes of the table that it was fitted on.
 type Fitted struct {
@@ -50,6 +50,7 @@ func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
 	if err != nil {
 		return nil, err
 	}
+	asIfHeldOut(points.Residuals, f.leverage)
 	if leaders := nearCopies(points.Dense, max(minCopyGroups, f.options.Clusters)); leaders != nil {
 		all := points.Rows
 		points = points.mergeInto(leaders, keys)
@@ -75,7 +76,8 @@ type fitter struct {
 
 	draws     int // how many rows the sample is to have
 	seed      uint64
-	keepIndex bool // for a Table; otherwise it goes once the sample is drawn, as it may be large
+	leverage  float64 // of the mean row on the axes; 0 if they were fitted elsewhere
+	keepIndex bool    // for a Table; otherwise it goes once the sample is drawn, as it may be large
 
 	summary       *summary
 	normalization string // Auto until it is settled
@@ -251,10 +253,10 @@ func (f *fitter) fitLevels(s sample) {
 		levels := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
 			return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
 		})
-		if len(levels) > MostLevels {
-			f.report.warnf("%s has %d different values; only the commonest %d are told apart", describe(*category), len(levels), MostLevels)
+		if len(levels) > MaxLevels {
+			f.report.warnf("%s has %d different values; only the commonest %d are told apart", describe(*category), len(levels), MaxLevels)
 		}
-		category.Levels = slices.Sorted(slices.Values(levels[:min(len(levels), MostLevels)]))
+		category.Levels = slices.Sorted(slices.Values(levels[:min(len(levels), MaxLevels)]))
 	}
 	if len(f.recipe.Categories) > 0 {
 		f.report.stepf("used as categories: %s", listColumns(f.recipe.Categories))

@@ -122,7 +122,7 @@ func (t *Table) fill(ctx context.Context) error {
 }
 
 func (t *Table) project(ctx context.Context) error {
-	projected, _, err := prepareRows(ctx, t.binding, t.Rows, t.ref)
+	projected, err := prepareRows(ctx, t.binding, t.Rows, t.ref)
 	t.Dense = matrix.New[float64](t.Rows, t.Cols)
 	for i, v := range projected.Data {
 		t.Data[i] = float64(v) / t.binding.recipe.Unit

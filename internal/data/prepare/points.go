@@ -14,45 +14,50 @@ type Points struct {
 	matrix.Dense[float32]
 	Weights []float64 // how many items, times their weights, each stands for
 	Keys    []uint64
+	// Residuals are those that the points would have as new rows of a Block.
+	Residuals []float32
 }
 
-// Reorder returns a copy in another order.
+// Reorder returns a copy that has the given points, in the order given.
 func (p *Points) Reorder(order []int32) Points {
-	return Points{p.Select(order), matrix.Pick(p.Weights, order), matrix.Pick(p.Keys, order)}
+	picked := Points{Dense: p.Select(order), Weights: matrix.Pick(p.Weights, order), Keys: matrix.Pick(p.Keys, order)}
+	if p.Residuals != nil {
+		picked.Residuals = matrix.Pick(p.Residuals, order)
+	}
+	return picked
 }
 
-// prepareRows takes n usable rows through the whole recipe, on all cores. It also returns their keys.
-func prepareRows(ctx context.Context, b *Binding, n int, row func(i int) rowRef) (matrix.Dense[float32], []uint64, error) {
+// prepareRows takes n usable rows through the whole recipe, on all cores. They have no weights.
+func prepareRows(ctx context.Context, b *Binding, n int, row func(i int) rowRef) (Points, error) {
 	const spanRows = 96
-	prepared, keys := matrix.New[float32](n, b.recipe.Width()), make([]uint64, n)
-	return prepared, keys, parallel.With(ctx, (n+spanRows-1)/spanRows, func() func(int) error {
+	prepared := Points{Dense: matrix.New[float32](n, b.recipe.Width()), Keys: make([]uint64, n), Residuals: b.recipe.NewResiduals(n)}
+	return prepared, parallel.With(ctx, (n+spanRows-1)/spanRows, func() func(int) error {
 		t := b.transformer()
 		return func(span int) error {
 			lo := span * spanRows
-			return t.prepare(prepared.Span(lo, min(lo+spanRows, n)), keys[lo:], func(i int) (rowRef, bool, error) { return row(lo + i), true, nil })
+			residuals := prepared.Residuals[min(lo, len(prepared.Residuals)):]
+			return t.prepare(prepared.Span(lo, min(lo+spanRows, n)), residuals, prepared.Keys[lo:], func(i int) (rowRef, bool, error) { return row(lo + i), true, nil })
 		}
 	})
 }
 
 // pointsOf prepares a sample, and merges the rows that come out equal. It also returns the key of each row.
 func pointsOf(ctx context.Context, b *Binding, s sample) (Points, []uint64, error) {
-	prepared, keys, err := prepareRows(ctx, b, len(s.rows), s.row)
+	prepared, err := prepareRows(ctx, b, len(s.rows), s.row)
 	if err != nil {
 		return Points{}, nil, err
 	}
+	keys := prepared.Keys
 	order := matrix.Count(len(keys))
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), int(a-b)) })
-	var points Points
+	prepared.Weights = slices.Clone(s.weights)
 	distinct := order[:0]
 	for _, i := range order {
-		if last := len(distinct) - 1; last >= 0 && points.Keys[last] == keys[i] {
-			points.Weights[last] += s.weights[i]
-			continue
+		if last := len(distinct) - 1; last >= 0 && keys[distinct[last]] == keys[i] {
+			prepared.Weights[distinct[last]] += s.weights[i]
+		} else {
+			distinct = append(distinct, i)
 		}
-		distinct = append(distinct, i)
-		points.Keys = append(points.Keys, keys[i])
-		points.Weights = append(points.Weights, s.weights[i])
 	}
-	points.Dense = prepared.Select(distinct)
-	return points, keys, nil
+	return prepared.Reorder(distinct), keys, nil
 }

@@ -40,10 +40,11 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 	if !rotated {
 		s = s.within(ProjectionCells, width, 2*fewItems)
 	}
-	rows, _, err := prepareRows(ctx, f.binding, len(s.rows), s.row)
+	prepared, err := prepareRows(ctx, f.binding, len(s.rows), s.row)
 	if err != nil {
 		return err
 	}
+	rows := prepared.Dense
 	sphere := f.recipe.TermWeights != nil && f.options.Scale == Auto
 	if sphere {
 		f.moveOriginToMean(rows, s.weights)
@@ -56,6 +57,8 @@ func (f *fitter) fitProjection(ctx context.Context, s sample, seed uint64) error
 	if err != nil {
 		return err
 	}
+	f.recipe.Residuals = f.recipe.Basis.Rows > 0
+	f.leverage = float64(f.recipe.Basis.Rows+1) / float64(rows.Rows)
 	if sphere && f.recipe.Basis.Rows > 0 { // short documents keep less of their length
 		f.recipe.Sphere = true
 		f.report.stepf("gave each row unit length again")

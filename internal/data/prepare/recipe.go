@@ -37,7 +37,9 @@ type Recipe struct {
 	Origin []float64
 	Unit   float64
 	Basis  matrix.Dense[float32] // x ← Basis · x
-	Sphere bool                  // x ← x / ‖x‖
+	// Residuals says that each row's squared distance from the span of the Basis is kept. Models before format 3 lack it.
+	Residuals bool
+	Sphere    bool // x ← x / ‖x‖, and the residual becomes its share of the row's squared length
 }
 
 // Column is a column that a recipe reads.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/num/matrix"
 )
 
 // Draft returns a recipe that only chooses a table's columns, and no points. It
@@ -51,10 +52,24 @@ func Refit(ctx context.Context, source *dataset.Source, o Options, earlier *Reci
 
 // Apply prepares all distinct usable rows with a recipe that is already fitted.
 func Apply(ctx context.Context, source *dataset.Source, o Options, recipe *Recipe, seed uint64) (*Fitted, error) {
+	return applyRecipe(ctx, source, o, recipe, seed, false)
+}
+
+// Reproject is Apply with the recipe's projection fitted afresh, so that it shows what is new in the table.
+func Reproject(ctx context.Context, source *dataset.Source, o Options, earlier *Recipe, seed uint64) (*Fitted, error) {
+	recipe := *earlier
+	recipe.Origin, recipe.Basis, recipe.Residuals, recipe.Sphere = slices.Clone(earlier.Origin), matrix.Dense[float32]{}, false, false
+	return applyRecipe(ctx, source, o, &recipe, seed, true)
+}
+
+func applyRecipe(ctx context.Context, source *dataset.Source, o Options, recipe *Recipe, seed uint64, project bool) (*Fitted, error) {
 	f, err := resume(source, o, recipe)
 	if err == nil {
 		f.draws, f.seed = source.Rows(), seed
 		err = f.drawSample(ctx)
+	}
+	if err == nil && project {
+		err = f.fitProjection(ctx, f.sample.first(RecipeRows), seed)
 	}
 	if err != nil {
 		return nil, err

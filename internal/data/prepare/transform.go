@@ -18,9 +18,10 @@ const maxMagnitude = 1e15
 // Block is the prepared rows of a chunk.
 type Block struct {
 	matrix.Dense[float32]
-	Keys   []uint64 // equal for rows that are the same point
-	Usable []bool   // a row that is not has zeros and no key
-	Filled int      // missing cells in the usable rows
+	Residuals []float32 // the squared length of what the projection leaves out; nil without one
+	Keys      []uint64  // equal for rows that are the same point
+	Usable    []bool    // a row that is not has zeros and no key
+	Filled    int       // missing cells in the usable rows
 }
 
 // Prepare applies the recipe to a chunk whose first row is firstRow of its
@@ -32,11 +33,12 @@ func (b *Binding) Prepare(chunk *dataset.Chunk, firstRow int) (Block, error) {
 // PrepareNew is Prepare that may leave zeros in the rows whose keys are known.
 func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint64]int32) (Block, error) {
 	block := Block{Dense: matrix.New[float32](chunk.Rows, b.recipe.Width()), Keys: make([]uint64, chunk.Rows), Usable: make([]bool, chunk.Rows)}
+	block.Residuals = b.recipe.NewResiduals(chunk.Rows)
 	chunk = b.withGaps(chunk)
 	t := b.transformer()
 	t.complete = len(b.categories) == 0 && !b.recipe.countsOnly() && allFinite(chunk)
 	t.known = known
-	err := t.prepare(block.Dense, block.Keys, func(row int) (r rowRef, usable bool, err error) {
+	err := t.prepare(block.Dense, block.Residuals, block.Keys, func(row int) (r rowRef, usable bool, err error) {
 		r, usable = rowRef{chunk, row, firstRow + row}, true
 		if !t.complete {
 			var missing int
@@ -96,7 +98,7 @@ func (b *Binding) transformer() *transformer {
 
 // prepare puts each usable row that next gives into dst, and hashes it into keys. With more than manyComponents
 // components, rows are hashed before projection, so that a batch of known rows need not be projected.
-func (t *transformer) prepare(dst matrix.Dense[float32], keys []uint64, next func(i int) (rowRef, bool, error)) error {
+func (t *transformer) prepare(dst matrix.Dense[float32], residuals []float32, keys []uint64, next func(i int) (rowRef, bool, error)) error {
 	const batchRows = 96
 	recipe := t.recipe
 	projected, costly := recipe.Basis.Rows > 0, recipe.Basis.Rows > manyComponents
@@ -130,6 +132,9 @@ func (t *transformer) prepare(dst matrix.Dense[float32], keys []uint64, next fun
 		}
 		if projected && (!costly || slices.ContainsFunc(keys, isNew)) {
 			kernel.Multiply(batch, wide, t.basis())
+			if recipe.Residuals {
+				recipe.measureResiduals(residuals[lo:], wide, batch)
+			}
 			if recipe.Sphere {
 				normalizeRows(batch)
 			}

@@ -65,7 +65,7 @@ func (c *clusterPlan) label() error {
 	}
 	all := total(labelled.Notes)
 	numbers, sizes := all.Numbers()
-	c.summary.Outliers = int32(all.Outliers)
+	c.summary.Outliers, c.summary.Noise = int32(all.Outliers), int32(all.Noise)
 	c.describeSizes(sizes)
 	for len(numbers) < c.fitted.K {
 		numbers = append(numbers, int32(len(numbers)+1))

@@ -37,7 +37,7 @@ type consensusNote struct {
 
 // labelledPoints returns the inputs blobPoints and blobPartitions.
 func labelledPoints(ctx context.Context, t *plan.Task) (*prepare.Points, trainedRuns, error) {
-	points, err := input.ReadPoints(ctx, t)
+	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {
 		return nil, trainedRuns{}, err
 	}
@@ -95,10 +95,14 @@ func writeFit(ctx context.Context, t *plan.Task, points *prepare.Points, result 
 		voters = append(voters, int32(run))
 	}
 	remoteness := runs.Remoteness(voters...)
-	fence := model.Fence(remoteness)
+	calibration, outliers := model.Calibrate(remoteness)
+	if leavesNoise(t.Spec().GetCluster()) && result.Votes.K > 1 {
+		calibration.Background = runs.backgroundDistance(voters)
+	}
 	novelties := make([]float32, len(remoteness))
 	for i, r := range remoteness {
-		novelties[i] = r / fence
+		novelties[i] = calibration.Novelty(r)
+		result.Confidences[i] *= calibration.Familiarity(r)
 	}
 	var merges []int32
 	var heights []float64
@@ -108,7 +112,7 @@ func writeFit(ctx context.Context, t *plan.Task, points *prepare.Points, result 
 	fit := &nodev1.Fit{
 		Clusters: packed.Bytes(result.Labels), Confidences: packed.Bytes(result.Confidences), Novelties: packed.Bytes(novelties),
 		Keys: packed.Bytes(points.Keys), Leaves: packed.Bytes(result.Groups.Of), Merges: packed.Bytes(merges), Heights: packed.Bytes(heights),
-		Voters: voters,
+		Voters: voters, OutlierNovelty: calibration.Novelty(outliers),
 	}
 	if finer := result.Finer; finer != nil {
 		fit.Finest, fit.FinestVotes, fit.FinestWithin = packed.Bytes(result.Finest), wire.EncodeVotes(finer.Votes), finer.Within
@@ -116,7 +120,7 @@ func writeFit(ctx context.Context, t *plan.Task, points *prepare.Points, result 
 	if err := t.Write(ctx, ensemble.BlobFit, fit); err != nil {
 		return err
 	}
-	part := &nodev1.Model{Format: wire.ModelFormat, Recipe: &nodev1.Recipe{}, Votes: wire.EncodeVotes(result.Votes), Fence: fence, Voters: voters}
+	part := wire.EncodeHead(result.Votes, calibration, voters)
 	if err := t.Read(ctx, t.Input(plan.BlobRecipe)[0], part.GetRecipe()); err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ type fitting struct {
 	runCost   func(choose.Range) float64 // in runOperations
 	consensus plan.Step[consensusArguments, consensusNote]
 	inputs    []string // the blobs that the consensus reads
+	sifts     bool     // background is looked for after the first runs
 	spreads   bool     // the decision is shared with the workers
 }
 
@@ -36,6 +37,7 @@ func (c *clusterPlan) fit() error {
 		runCost:   func(baseK choose.Range) float64 { return runOperations(c.prepared, baseK) },
 		consensus: stepConsensus,
 		inputs:    []string{input.BlobPoints, plan.BlobRecipe, BlobPartitions},
+		sifts:     c.options.GetK() != 1,
 		spreads:   c.prepared.Points > spreadPoints,
 	})
 }
@@ -63,6 +65,14 @@ func (c *clusterPlan) fitWith(f fitting) error {
 		trained, err := plan.Run(c.Planner, "runs", tasks...)
 		if err != nil {
 			return err
+		}
+		if f.sifts {
+			f.sifts = false
+			if found, err := c.setBackgroundAside(trained.Blobs); err != nil {
+				return err
+			} else if found {
+				return c.fitWith(f)
+			}
 		}
 		c.blobs.Add(trained.Blobs)
 		notes = append(notes, trained.Notes...)

@@ -24,6 +24,7 @@ type labelNote struct {
 	numbering.Tally
 	Finest   numbering.Tally // of the finest level
 	Outliers int
+	Noise    int // the outliers that got no cluster
 	Filled   int // missing cells
 }
 
@@ -60,7 +61,7 @@ func labelBlock(ctx context.Context, t *plan.Task, _ plan.None) (labelNote, erro
 	all := &concordv1.Labels{Clusters: make([]int32, 0, l.Source.Rows()), Confidences: make([]float32, 0, l.Source.Rows())}
 	block := &nodev1.LabelBlock{All: all, Outliers: &concordv1.Labels{}}
 	note, err := labelChunks(ctx, l, func(ids []string, labels model.Labels) error {
-		appendOutliers(block.Outliers, ids, labels, l.Source.Starts[0]+len(all.Clusters))
+		appendOutliers(block.Outliers, l, ids, labels, l.Source.Starts[0]+len(all.Clusters))
 		all.Ids, all.Clusters, all.Confidences = append(all.Ids, ids...), append(all.Clusters, labels.Clusters...), append(all.Confidences, labels.Confidences...)
 		if t.Spec().GetCluster().GetLevels() {
 			block.Finest = append(block.Finest, labels.Finer...)
@@ -73,10 +74,16 @@ func labelBlock(ctx context.Context, t *plan.Task, _ plan.None) (labelNote, erro
 	return note, t.Write(ctx, blobBlock, block)
 }
 
+// isOutlier reports whether item i is background or far out. Without a fit, as in predict, a novelty above 1 is far.
+func isOutlier(l *ensemble.Labeller, labels model.Labels, i int) bool {
+	novelty := labels.Novelties[i]
+	return novelty > max(1, l.Fit.GetOutlierNovelty()) || labels.Clusters[i] < 0 && novelty > 0
+}
+
 // appendOutliers takes the outliers of a chunk that follows so many rows.
-func appendOutliers(outliers *concordv1.Labels, ids []string, labels model.Labels, firstRow int) {
+func appendOutliers(outliers *concordv1.Labels, l *ensemble.Labeller, ids []string, labels model.Labels, firstRow int) {
 	for i, novelty := range labels.Novelties {
-		if novelty <= 1 {
+		if !isOutlier(l, labels, i) {
 			continue
 		}
 		id := strconv.Itoa(firstRow + i + 1)
@@ -94,6 +101,7 @@ func total(notes []labelNote) (all labelNote) {
 		all.Append(note.Tally)
 		all.Finest.Append(note.Finest)
 		all.Outliers += note.Outliers
+		all.Noise += note.Noise
 	}
 	return all
 }
@@ -147,9 +155,12 @@ func labelChunks(ctx context.Context, l *ensemble.Labeller, visit func(ids []str
 		note.Append(numbering.Count(labels.Clusters, firstRow))
 		note.Finest.Append(numbering.Count(labels.Finer, firstRow))
 		note.Filled += chunk.Filled
-		for _, novelty := range labels.Novelties {
-			if novelty > 1 {
+		for i, cluster := range labels.Clusters {
+			if isOutlier(l, labels, i) {
 				note.Outliers++
+			}
+			if cluster < 0 && chunk.Usable[i] {
+				note.Noise++
 			}
 		}
 		return visit(chunk.IDs, labels)

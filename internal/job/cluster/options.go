@@ -55,6 +55,7 @@ func checkCluster(work *nodev1.Work) error {
 	if err := cmp.Or(
 		err, input.CheckPreparation(work), resamplingOf(o).Check(),
 		ensemble.BaseOf(o).Check(work, int(o.GetK())),
+		plan.CheckChoice("noise", cmp.Or(o.GetNoise(), NoiseLeave), NoiseLeave, NoiseAssign),
 		plan.CheckCount("k", o.GetK(), ensemble.MaxK), plan.CheckCount("nulls", o.GetNulls(), ensemble.MaxNulls),
 		plan.CheckCount("runs", o.GetRuns(), ensemble.MaxRuns), plan.CheckCount("iters", o.GetIters(), maxIters),
 		plan.CheckCount("min-size", o.GetMinSize(), math.MaxInt32), plan.CheckCount("sample", o.GetSample(), ensemble.MaxSample),

@@ -22,13 +22,9 @@ type trainedRuns struct {
 
 // ReadRuns reads the given runs or, given none, all.
 func ReadRuns(ctx context.Context, t *plan.Task, weights []float64, only ...int32) (trainedRuns, error) {
-	var runs []*nodev1.Partition
-	for _, blob := range t.Input(BlobPartitions) {
-		var partitions nodev1.Partitions
-		if err := t.Read(ctx, blob, &partitions); err != nil {
-			return trainedRuns{}, err
-		}
-		runs = append(runs, partitions.GetRuns()...)
+	runs, err := readPartitions(ctx, t)
+	if err != nil {
+		return trainedRuns{}, err
 	}
 	runs = picked(runs, only)
 	complete, columns := &consensus.Ensemble{Weights: weights}, make([][]uint16, len(runs))
@@ -50,13 +46,28 @@ func ReadRuns(ctx context.Context, t *plan.Task, weights []float64, only ...int3
 	return trainedRuns{&counted, complete, runs}, nil
 }
 
-// Remoteness returns each point's mean over the given runs or, given none, over all.
+func readPartitions(ctx context.Context, t *plan.Task) (runs []*nodev1.Partition, err error) {
+	for _, blob := range t.Input(BlobPartitions) {
+		var partitions nodev1.Partitions
+		if err := t.Read(ctx, blob, &partitions); err != nil {
+			return nil, err
+		}
+		runs = append(runs, partitions.GetRuns()...)
+	}
+	return runs, nil
+}
+
+// Remoteness returns each point's held-out mean over the given runs or, given none, over all.
 func (r trainedRuns) Remoteness(only ...int32) []float32 {
+	return r.heldOut((*nodev1.Partition).GetRemoteness, only)
+}
+
+func (r trainedRuns) heldOut(halves func(*nodev1.Partition) []byte, only []int32) []float32 {
 	var columns [][]uint16
 	for _, run := range picked(r.runs, only) {
-		columns = append(columns, packed.Values[uint16](run.GetRemoteness()))
+		columns = append(columns, packed.Values[uint16](halves(run)))
 	}
-	return model.MeanRemoteness(columns)
+	return model.HeldOut(columns)
 }
 
 func picked(runs []*nodev1.Partition, only []int32) []*nodev1.Partition {

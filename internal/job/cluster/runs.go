@@ -6,6 +6,7 @@ import (
 
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/core/random"
+	"github.com/concord/concord/internal/data/prepare"
 	"github.com/concord/concord/internal/job/ensemble"
 	"github.com/concord/concord/internal/job/input"
 	"github.com/concord/concord/internal/job/plan"
@@ -54,8 +55,8 @@ func RunTasks(prepared input.Prepared, blobs plan.Inputs, runs RunsArguments) []
 		part := runs
 		part.First, part.Count = runs.First+done, min(each, runs.Count-done)
 		tasks = append(tasks, stepRuns.Call(part, plan.Needs{
-			Inputs: plan.Inputs{input.BlobPoints: blobs[input.BlobPoints]},
-			Memory: points*(12*width+high/8+64) + 8*high*width + int64(each)*(12*points+8*high*width),
+			Inputs: blobs.Only(input.BlobPoints, blobBackground),
+			Memory: points*(12*width+high/8+64) + 8*high*width + int64(each)*(16*points+8*high*width) + 3*plan.TotalSize(blobs[blobBackground]),
 		}))
 	}
 	return tasks
@@ -65,13 +66,19 @@ var stepRuns = plan.NewStep("runs", trainRuns)
 
 func trainRuns(ctx context.Context, t *plan.Task, a RunsArguments) (runsNote, error) {
 	note := runsNote{Kernel: kernel.Name()}
-	points, err := input.ReadPoints(ctx, t)
+	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {
 		return note, err
 	}
+	var background *prepare.Points
+	if len(t.Input(blobBackground)) > 0 {
+		if background, err = input.ReadPoints(ctx, t, blobBackground); err != nil {
+			return note, err
+		}
+	}
 	options := t.Spec().GetCluster()
 	resampling, population := resamplingOf(options), resample.NewPopulation(points.Weights, a.Population)
-	trainer := model.Trainer{Points: points.Dense, Steps: cmp.Or(int(options.GetIters()), defaultIters)}
+	trainer := model.Trainer{Points: points.Dense, Residuals: points.Residuals, Steps: cmp.Or(int(options.GetIters()), defaultIters)}
 	partitions, part := &nodev1.Partitions{}, &nodev1.Model{}
 	for run := a.First; run < a.First+a.Count; run++ {
 		source := random.New(t.Spec().GetSeed(), runSeeds, run)
@@ -80,7 +87,13 @@ func trainRuns(ctx context.Context, t *plan.Task, a RunsArguments) (runsNote, er
 		if err != nil {
 			return note, err
 		}
-		partition := &nodev1.Partition{Clusters: int32(trained.Centroids.Rows), Labels: packed.Bytes(trained.Labels), Remoteness: packed.Bytes(trained.Remoteness())}
+		partition := &nodev1.Partition{
+			Clusters: int32(trained.Centroids.Rows), Labels: packed.Bytes(trained.Labels),
+			Distances: packed.Bytes(trained.Distances), Remoteness: packed.Bytes(trained.Remoteness),
+		}
+		if background != nil {
+			partition.Background = packed.Bytes(trained.Run.Distances(background.Dense, background.Residuals))
+		}
 		if resampling.Unsampled != ensemble.UnsampledAssign {
 			partition.Unsampled = packed.Bytes(draw.Others)
 		}

@@ -57,8 +57,8 @@ func findTraits(ctx context.Context, t *plan.Task, a traitsArguments) ([]*concor
 	points, clusters := ensemble.FittedPoints(&fit), packed.Values[int32](fit.GetClusters())
 	labels := slices.Repeat([]int32{-1}, len(keys))
 	for i, key := range keys {
-		if cluster := clusters[points[key]]; cluster >= 0 {
-			labels[i] = a.Numbers[cluster] - 1
+		if point, fitted := points[key]; fitted && clusters[point] >= 0 {
+			labels[i] = a.Numbers[clusters[point]] - 1
 		}
 	}
 	profile, names := score.NewProfile(rows, score.Clustering{Labels: labels, Weights: weights}, len(a.Sizes)), recipe.Names()

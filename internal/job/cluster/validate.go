@@ -36,7 +36,7 @@ var stepValidate = plan.NewStep("validate", validateFit)
 
 // validateFit scores the clusters of the points that a cluster job was fitted on.
 func validateFit(ctx context.Context, t *plan.Task, _ plan.None) (*concordv1.Validation, error) {
-	points, err := input.ReadPoints(ctx, t)
+	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {
 		return nil, err
 	}

@@ -158,5 +158,5 @@ func (l *Labeller) Label(ctx context.Context, chunk MatchedChunk) (model.Labels,
 	if err != nil {
 		return labels, err
 	}
-	return labels, m.Label(ctx, chunk.Dense, chunk.Others, labels)
+	return labels, m.Label(ctx, chunk.Dense, chunk.Residuals, chunk.Others, labels)
 }

@@ -107,7 +107,7 @@ func locateByPairs(ctx context.Context, t *plan.Task, a spaceArguments) (note in
 var stepPointSpace = plan.NewStep("point space", locatePoints)
 
 func locatePoints(ctx context.Context, t *plan.Task, a spaceArguments) (plan.None, error) {
-	points, err := input.ReadPoints(ctx, t)
+	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {
 		return plan.None{}, err
 	}

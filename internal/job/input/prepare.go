@@ -138,7 +138,7 @@ func prepareData(ctx context.Context, t *plan.Task, a PrepareArguments) (Prepare
 		}
 	}
 	p := fitted.Points
-	return Prepared{fitted.Report, p.Rows, p.Cols}, WriteRows(ctx, t, BlobPoints, p.Keys, p.Weights, p.Dense)
+	return Prepared{fitted.Report, p.Rows, p.Cols}, WritePoints(ctx, t, BlobPoints, p)
 }
 
 func Preparation(t *plan.Task) prepare.Options {
@@ -157,7 +157,7 @@ func WriteRows[T float32 | float64](ctx context.Context, t *plan.Task, name stri
 
 // ReadRows is the inverse of writeRows. The caller must not change what it returns.
 func ReadRows[T float32 | float64](ctx context.Context, t *plan.Task, name string) (keys []uint64, weights []float64, rows matrix.Dense[T], err error) {
-	if len(t.Input(name)) != 1 {
+	if len(t.Input(name)) == 0 {
 		return nil, nil, rows, fmt.Errorf("step %s was given no %s", t.GetStep(), name)
 	}
 	data, err := t.Blobs.Get(ctx, t.Input(name)[0])
@@ -170,10 +170,24 @@ func ReadRows[T float32 | float64](ctx context.Context, t *plan.Task, name strin
 	return packed.Values[uint64](data[:8*n]), packed.Values[float64](data[8*n : 16*n]), rows, nil
 }
 
-// ReadPoints returns the input blobPoints, which the caller must not change.
-func ReadPoints(ctx context.Context, t *plan.Task) (*prepare.Points, error) {
-	keys, weights, rows, err := ReadRows[float32](ctx, t, BlobPoints)
-	return &prepare.Points{Keys: keys, Weights: weights, Dense: rows}, err
+// WritePoints writes the rows of some points, and then their residuals if they have any.
+func WritePoints(ctx context.Context, t *plan.Task, name string, p prepare.Points) error {
+	if err := WriteRows(ctx, t, name, p.Keys, p.Weights, p.Dense); err != nil || p.Residuals == nil {
+		return err
+	}
+	return t.WriteBytes(ctx, name, packed.Bytes(p.Residuals))
+}
+
+// ReadPoints is the inverse of WritePoints. The caller must not change what it returns.
+func ReadPoints(ctx context.Context, t *plan.Task, name string) (*prepare.Points, error) {
+	keys, weights, rows, err := ReadRows[float32](ctx, t, name)
+	points := &prepare.Points{Keys: keys, Weights: weights, Dense: rows}
+	if err != nil || len(t.Input(name)) == 1 {
+		return points, err
+	}
+	residuals, err := t.Blobs.Get(ctx, t.Input(name)[1])
+	points.Residuals = packed.Values[float32](residuals)
+	return points, err
 }
 
 // ReadRecipe returns the input blobRecipe.

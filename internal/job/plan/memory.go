@@ -43,7 +43,7 @@ func (p *Planner) ExpandedWidth(stored *nodev1.StoredDataset) int64 {
 	if texts := stored.GetTextColumns(); len(o.GetColumns())+len(o.GetDrop()) > 0 || 2*texts >= stored.GetNumberColumns() {
 		categories = max(categories, int64(texts))
 	}
-	return int64(stored.GetNumberColumns()) + prepare.MostLevels*categories
+	return int64(stored.GetNumberColumns()) + prepare.MaxLevels*categories
 }
 
 // batchMemory is for the dense rows that each thread takes through a recipe at a time.

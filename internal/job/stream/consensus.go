@@ -28,7 +28,7 @@ var stepSucceed = plan.NewStep("succeed", succeedModel)
 
 // succeedModel combines the new runs with the newest of the old ones, and matches the clusters to the old model's.
 func succeedModel(ctx context.Context, t *plan.Task, a succeedArguments) (_ plan.None, err error) {
-	points, err := input.ReadPoints(ctx, t)
+	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {
 		return plan.None{}, err
 	}
@@ -71,13 +71,13 @@ func succeedModel(ctx context.Context, t *plan.Task, a succeedArguments) (_ plan
 		}
 	}
 	remoteness := fresh.Remoteness(freshVoters...)
-	fence := model.Fence(remoteness)
+	calibration, _ := model.Calibrate(remoteness)
 	for _, point := range trail.Points {
-		if point >= 0 && remoteness[point] > fence {
+		if point >= 0 && remoteness[point] > calibration.Fence {
 			found.Outliers++
 		}
 	}
-	if err := writeNextModel(ctx, t, kept, &nodev1.Model{Votes: wire.EncodeVotes(found.Votes), Fence: fence, Voters: voters}); err != nil {
+	if err := writeNextModel(ctx, t, kept, wire.EncodeHead(found.Votes, calibration, voters)); err != nil {
 		return plan.None{}, err
 	}
 	var preparation *concordv1.PreparationSummary
@@ -121,7 +121,6 @@ func joinRuns(ctx context.Context, kept []model.Run, points matrix.Dense[float32
 
 // writeNextModel completes a model and writes its file, in which the new runs follow the kept ones.
 func writeNextModel(ctx context.Context, t *plan.Task, kept []model.Run, first *nodev1.Model) error {
-	first.Format, first.Recipe = wire.ModelFormat, &nodev1.Recipe{}
 	if err := t.Read(ctx, t.Input(plan.BlobRecipe)[0], first.GetRecipe()); err != nil {
 		return err
 	}

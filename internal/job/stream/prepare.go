@@ -83,7 +83,7 @@ func (f *fold) prepare(ctx context.Context) (note foldNote, err error) {
 	if err := f.Write(ctx, blobTrail, trail); err != nil {
 		return note, err
 	}
-	return note, input.WriteRows(ctx, f.Task, input.BlobPoints, points.Keys, points.Weights, points.Dense)
+	return note, input.WritePoints(ctx, f.Task, input.BlobPoints, points)
 }
 
 // previousModel returns an empty model if the stream has none.
@@ -109,12 +109,16 @@ func (f *fold) labelSeen(ctx context.Context, m *wire.StoredModel) (prepare.Bloc
 	})
 }
 
-// fitRecipe keeps a borrowed model's recipe for good, and any other until a rebuild.
+// fitRecipe keeps the recipe until a rebuild. Of a borrowed model's, only the projection changes even then.
 // The columns are chosen once there are enough items to tell a counter by.
 func (f *fold) fitRecipe(ctx context.Context, previous *prepare.Recipe, rebuild bool) (*prepare.Fitted, error) {
 	const enough = 50
 	source, options, seed := f.sample.Source(f.schema, 0), Preparation(f.stream.GetOptions()), f.Spec().GetSeed()
-	if !rebuild || f.stream.GetOptions().GetModel() != "" {
+	borrowed := f.stream.GetOptions().GetModel() != ""
+	if rebuild && borrowed && previous.Basis.Rows > 0 {
+		return prepare.Reproject(ctx, source, options, previous, seed)
+	}
+	if !rebuild || borrowed {
 		return prepare.Apply(ctx, source, options, previous, seed)
 	}
 	if previous != nil && f.lineage.FirstRows >= enough {
@@ -145,11 +149,14 @@ func prepareAll(ctx context.Context, recipe *prepare.Recipe, schema *dataset.Sch
 		return prepare.Block{}, err
 	}
 	n := chunk.Rows
-	all := prepare.Block{Dense: matrix.New[float32](n, recipe.Width()), Keys: make([]uint64, n), Usable: make([]bool, n)}
+	all := prepare.Block{Dense: matrix.New[float32](n, recipe.Width()), Keys: make([]uint64, n), Usable: make([]bool, n), Residuals: recipe.NewResiduals(n)}
 	return all, parallel.Try(ctx, (n+labelSpan-1)/labelSpan, func(i int) error {
 		lo := i * labelSpan
 		block, err := binding.Prepare(chunk.Slice(lo, min(n, lo+labelSpan)), lo)
 		copy(all.Data[lo*all.Cols:], block.Data)
+		if block.Residuals != nil {
+			copy(all.Residuals[lo:], block.Residuals)
+		}
 		for row, usable := range block.Usable {
 			if usable {
 				all.Keys[lo+row], all.Usable[lo+row] = block.Keys[row], true

@@ -14,8 +14,8 @@ import (
 type Model struct {
 	Runs  []Run
 	Votes *consensus.Votes
-	Fence float32 // the remoteness that is a novelty of 1
-	Finer *Finer  // may be nil
+	Calibration
+	Finer *Finer // may be nil
 }
 
 // Finer is a second clustering by the same runs, whose clusters lie within the model's.
@@ -26,9 +26,9 @@ type Finer struct {
 
 // Labels is what a model makes of some points.
 type Labels struct {
-	Clusters    []int32 // from 0
+	Clusters    []int32 // from 0, or -1 for background
 	Confidences []float32
-	Novelties   []float32 // above 1 for an outlier
+	Novelties   []float32 // above 1 for about 1% of the items that are like the fitted ones
 	Finer       []int32   // set by a model that has such clusters
 }
 
@@ -40,16 +40,20 @@ func NewLabels(n int) Labels {
 const (
 	// firstVoters is the number of runs that vote in the first round.
 	firstVoters = 4
+	// maxDoubtVoters is the most runs that vote on a point only because it may be novel.
+	maxDoubtVoters = 32
 	// batchBytes of points stay in cache while the runs pass by.
 	batchBytes = 256 << 10
 )
 
 // Label sets the labels of the given rows of points. The runs vote in rounds that double the number of votes. Voting
-// on a point stops early once its best cluster leads by 1.9·√n after n votes, and either its novelty is at most 0.75
-// or 32 runs have voted. No point's result depends on another.
-func (m *Model) Label(ctx context.Context, points matrix.Dense[float32], rows []int32, out Labels) error {
+// on a point stops early once its best cluster leads by 1.9·√n after n votes, and either it is plainly not novel
+// or maxDoubtVoters runs have voted. Background leaves after the second round. No point's result depends on another.
+// Residuals has the points' squared distances from the space that they lie in, or is nil.
+func (m *Model) Label(ctx context.Context, points matrix.Dense[float32], residuals []float32, rows []int32, out Labels) error {
 	size := min(len(rows), min(2048, max(4*kernel.Lanes, batchBytes/(4*points.Cols))))
 	p := m.newBatch(size)
+	p.residuals = residuals
 	for lo := 0; lo < len(rows); lo += size {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -70,20 +74,22 @@ func (m *Model) BaseLabels(points matrix.Dense[float32], rows []int32) matrix.De
 // batch holds the votes so far on some points.
 type batch struct {
 	*Model
-	offsets    []int
-	rows       []int32 // the undecided points
-	places     []int32 // their rows in labels and remoteness
-	labels     matrix.Dense[uint16]
-	remoteness []float32
-	tiles      kernel.Tiles
-	nearest    []int32
-	errors     []float32
+	offsets               []int
+	rows                  []int32 // the undecided points
+	places                []int32 // their rows in labels, distances and remoteness
+	labels                matrix.Dense[uint16]
+	residuals             []float32 // by row
+	distances, remoteness []float32
+	tiles                 kernel.Tiles
+	nearest               []int32
+	errors                []float32
 }
 
 func (m *Model) newBatch(size int) *batch {
 	p := &batch{
 		Model: m, offsets: make([]int, len(m.Runs)+1), labels: matrix.New[uint16](size, len(m.Runs)),
-		remoteness: make([]float32, size), nearest: make([]int32, size), errors: make([]float32, size),
+		distances: make([]float32, size), remoteness: make([]float32, size),
+		nearest: make([]int32, size), errors: make([]float32, size),
 	}
 	for i, run := range m.Runs {
 		p.offsets[i+1] = p.offsets[i] + run.Centroids.Rows
@@ -96,6 +102,7 @@ func (p *batch) open(rows []int32) {
 	for place := range rows {
 		p.places = append(p.places, int32(place))
 	}
+	clear(p.distances)
 	clear(p.remoteness)
 }
 
@@ -114,14 +121,23 @@ func (p *batch) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 		for i, place := range p.places {
 			ballot.Count(p.labels.Row(int(place))[:asked], p.offsets)
 			cluster, lead := ballot.Winner()
-			row, novelty := p.rows[i], p.remoteness[place]/float32(asked)/p.Fence
-			if asked < len(p.Runs) && (lead < decisive || (novelty > 0.75 && asked < 8*firstVoters)) {
+			row, distance, remoteness := p.rows[i], p.distances[place]/float32(asked), p.remoteness[place]/float32(asked)
+			background := p.Background > 0 && distance > p.Background
+			if background && asked >= min(2*firstVoters, len(p.Runs)) {
+				out.Clusters[row], out.Confidences[row], out.Novelties[row] = -1, 0, p.Novelty(remoteness)
+				if finer != nil {
+					out.Finer[row] = -1
+				}
+				continue
+			}
+			if asked < len(p.Runs) && (lead < decisive || background || p.nearFence(remoteness) && asked < maxDoubtVoters) {
 				p.rows[undecided], p.places[undecided] = row, place
 				undecided++
 				continue
 			}
 			cluster = max(cluster, 0) // no votes at all: every centroid that it met was empty
-			out.Clusters[row], out.Confidences[row], out.Novelties[row] = cluster, ballot.Share(cluster), novelty
+			out.Clusters[row], out.Novelties[row] = cluster, p.Novelty(remoteness)
+			out.Confidences[row] = ballot.Share(cluster) * p.Familiarity(remoteness)
 			if finer != nil {
 				finer.Count(p.labels.Row(int(place))[:asked], p.offsets)
 				out.Finer[row] = finer.WinnerAmong(func(c int32) bool { return p.Finer.Within[c] == cluster })
@@ -142,7 +158,9 @@ func (p *batch) ask(points matrix.Dense[float32], lo, hi int) {
 		kmeans.Assign(tiles, run.Centroids, p.nearest, p.errors)
 		for i, place := range p.places {
 			p.labels.Data[int(place)*p.labels.Cols+r] = uint16(p.nearest[i])
-			p.remoteness[place] += run.remoteness(p.nearest[i], p.errors[i])
+			distance := fullDistance(p.errors[i], p.residuals, p.rows[i])
+			p.distances[place] += distance
+			p.remoteness[place] += run.remoteness(p.nearest[i], distance)
 		}
 	}
 }

@@ -38,10 +38,11 @@ func halves(t *testing.T) (*Model, *consensus.Ensemble) {
 			t.Fatal(err)
 		}
 		m.Runs, e.Clusters = append(m.Runs, trained.Run), append(e.Clusters, trained.Centroids.Rows)
-		labels, remoteness = append(labels, trained.Labels), append(remoteness, trained.Remoteness())
+		labels, remoteness = append(labels, trained.Labels), append(remoteness, trained.Remoteness)
 	}
 	e.Labels = consensus.Transpose(labels)
-	m.Votes, m.Fence = consensus.NewVotes(e.Members(), e.Weights, sides, 2), Fence(MeanRemoteness(remoteness))
+	m.Votes = consensus.NewVotes(e.Members(), e.Weights, sides, 2)
+	m.Calibration, _ = Calibrate(HeldOut(remoteness))
 	if !slices.Equal(m.BaseLabels(points, matrix.Count(points.Rows)).Data, e.Labels.Data) {
 		t.Error("the model gives the fitted points other base labels than the runs did")
 	}
@@ -50,7 +51,7 @@ func halves(t *testing.T) (*Model, *consensus.Ensemble) {
 
 func label(t *testing.T, m *Model, points matrix.Dense[float32], rows []int32) Labels {
 	out := NewLabels(points.Rows)
-	if err := m.Label(t.Context(), points, rows, out); err != nil {
+	if err := m.Label(t.Context(), points, nil, rows, out); err != nil {
 		t.Fatal(err)
 	}
 	return out

@@ -15,10 +15,18 @@ const (
 	maxRemoteness = 1e6
 )
 
+// fullDistance is the distance to a centroid before projection: √(the squared distance after it + the row's residual).
+func fullDistance(squaredDistance float32, residuals []float32, row int32) float32 {
+	if residuals != nil {
+		squaredDistance += residuals[row]
+	}
+	return matrix.Sqrt32(squaredDistance)
+}
+
 // remoteness is (the distance to the point's centroid + the centroid's detour) / its radius. Outliers often get
 // a small base cluster of their own. Its detour is the distance to the nearest large one, whose radius it takes.
-func (r *Run) remoteness(label int32, squaredDistance float32) float32 {
-	distance := matrix.Sqrt32(squaredDistance) + r.Detours[label]
+func (r *Run) remoteness(label int32, distance float32) float32 {
+	distance += r.Detours[label]
 	if distance < maxRemoteness*r.Radii[label] {
 		return distance / r.Radii[label]
 	}
@@ -30,7 +38,7 @@ func (r *Run) remoteness(label int32, squaredDistance float32) float32 {
 
 // measure sets Radii and Detours from the drawn points. The radius of a cluster of n points is (the sum of their
 // distances to the centroid + 2·the mean distance in all clusters) / (n + 2), which steadies small clusters.
-func (r *Run) measure(labels []int32, errors []float32, weights []float64) {
+func (r *Run) measure(labels []int32, distances []float32, weights []float64) {
 	k := r.Centroids.Rows
 	type tally struct{ points, weight, distance float64 }
 	clusters, all := make([]tally, k), tally{}
@@ -38,7 +46,7 @@ func (r *Run) measure(labels []int32, errors []float32, weights []float64) {
 		c := &clusters[label]
 		c.points++
 		c.weight += weights[i]
-		c.distance += float64(matrix.Sqrt32(errors[i]))
+		c.distance += float64(distances[i])
 	}
 	for _, c := range clusters {
 		all = tally{all.points + c.points, all.weight + c.weight, all.distance + c.distance}
@@ -74,13 +82,4 @@ func (r *Run) minGap() float64 {
 		}
 	}
 	return float64(matrix.Sqrt32(least))
-}
-
-// Fence returns the mean remoteness past which a point is an outlier, given those of the fitted points. In the
-// manner of Tukey's fences, it is median + 6·(ninth decile − median), and at least 2·max(median, 1).
-func Fence(remoteness []float32) float32 {
-	const steps, minFactor = 6, 2
-	sorted := slices.Sorted(slices.Values(remoteness))
-	median, decile := sorted[len(sorted)/2], sorted[len(sorted)*9/10]
-	return max(median+float32(steps*(decile-median)), minFactor*max(median, 1))
 }

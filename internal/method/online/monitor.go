@@ -38,12 +38,15 @@ func (m *Monitor) Rows() int { return m.rows }
 func (m *Monitor) See(points matrix.Dense[float32], labels model.Labels, from int) {
 	for i := from; i < points.Rows; i++ {
 		cluster := labels.Clusters[i]
+		novel := labels.Novelties[i] > 1
+		if cluster >= 0 || novel { // background has no cluster
+			m.rows++
+		}
+		if novel {
+			m.outliers++
+		}
 		if cluster < 0 {
 			continue
-		}
-		m.rows++
-		if labels.Novelties[i] > 1 {
-			m.outliers++
 		}
 		t, center := &m.clusters[cluster], m.lineage.Clusters[cluster].Center
 		t.rows++

@@ -16,7 +16,7 @@ import (
 )
 
 // ModelFormat is the version of model.pb that this build writes.
-const ModelFormat = 2
+const ModelFormat = 3
 
 // EncodeRun returns the message for a run. The two share memory.
 func EncodeRun(r model.Run) *nodev1.ModelRun {
@@ -26,6 +26,14 @@ func EncodeRun(r model.Run) *nodev1.ModelRun {
 // EncodeVotes returns the message for a vote table. The two share memory.
 func EncodeVotes(v *consensus.Votes) *nodev1.Votes {
 	return &nodev1.Votes{K: int32(v.K), Starts: packed.Bytes(v.Starts), Clusters: packed.Bytes(v.Clusters), Shares: packed.Bytes(v.Shares)}
+}
+
+// EncodeHead returns the fields of a model that its consensus sets.
+func EncodeHead(votes *consensus.Votes, c model.Calibration, voters []int32) *nodev1.Model {
+	return &nodev1.Model{
+		Format: ModelFormat, Recipe: &nodev1.Recipe{}, Votes: EncodeVotes(votes), Voters: voters,
+		Fence: c.Fence, Median: c.Median, Background: c.Background,
+	}
 }
 
 // StoredModel is a model file, decoded.
@@ -49,8 +57,9 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &StoredModel{Model: model.Model{Votes: DecodeVotes(m.GetVotes()), Fence: m.GetFence()}, Recipe: recipe, Numbers: m.GetNumbers()}
-	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > 0 && soundNumbers(s.Numbers, s.Votes.K)
+	calibration := model.Calibration{Fence: m.GetFence(), Median: m.GetMedian(), Background: m.GetBackground()}
+	s := &StoredModel{Model: model.Model{Votes: DecodeVotes(m.GetVotes()), Calibration: calibration}, Recipe: recipe, Numbers: m.GetNumbers()}
+	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > s.Median && s.Median >= 0 && soundNumbers(s.Numbers, s.Votes.K)
 	for _, message := range m.GetRuns() {
 		run, ok := DecodeRun(message, recipe.Width())
 		s.AllRuns, sound = append(s.AllRuns, run), sound && ok
@@ -108,5 +117,5 @@ func (s *StoredModel) LabelUsable(ctx context.Context, block prepare.Block, lo, 
 			rows = append(rows, int32(row))
 		}
 	}
-	return s.Label(ctx, block.Dense, rows, out)
+	return s.Label(ctx, block.Dense, block.Residuals, rows, out)
 }

@@ -48,7 +48,7 @@ func FuzzDecodeModel(f *testing.F) {
 			return
 		}
 		labels := model.NewLabels(1)
-		if err := m.Label(t.Context(), matrix.New[float32](1, m.Recipe.Width()), []int32{0}, labels); err != nil || int(labels.Clusters[0]) >= m.Votes.K {
+		if err := m.Label(t.Context(), matrix.New[float32](1, m.Recipe.Width()), nil, []int32{0}, labels); err != nil || int(labels.Clusters[0]) >= m.Votes.K {
 			t.Errorf("cluster %d of %d, error %v", labels.Clusters[0], m.Votes.K, err)
 		}
 	})

@@ -26,7 +26,7 @@ func EncodeRecipe(r *prepare.Recipe) *nodev1.Recipe {
 	return &nodev1.Recipe{
 		TableColumns: int32(r.TableColumns), IdName: r.IDName, Numbers: encodeColumns(r.Numbers), Categories: encodeColumns(r.Categories),
 		Missing: r.Missing, Depth: r.Depth, Kept: r.Kept, Fills: r.Fills, Centers: r.Centers, Factors: r.Factors,
-		Aside: encodeColumns(r.Aside), LogUnit: r.LogUnit, TermWeights: r.TermWeights, Bound: r.Bound, Sphere: r.Sphere, Cofactors: r.Cofactors,
+		Aside: encodeColumns(r.Aside), LogUnit: r.LogUnit, TermWeights: r.TermWeights, Bound: r.Bound, Sphere: r.Sphere, Residuals: r.Residuals, Cofactors: r.Cofactors,
 		Longitude: int32(r.Longitude), Seam: r.Seam, Donors: r.Donors, DonorFactors: r.DonorFactors,
 		Metric: r.Metric, Origin: r.Origin, Unit: r.Unit, Basis: packed.Bytes(r.Basis.Data),
 	}
@@ -38,7 +38,7 @@ func DecodeRecipe(m *nodev1.Recipe) (*prepare.Recipe, error) {
 		TableColumns: int(m.GetTableColumns()), IDName: m.GetIdName(), Numbers: decodeColumns(m.GetNumbers()), Categories: decodeColumns(m.GetCategories()),
 		Missing: m.GetMissing(), Depth: m.GetDepth(), Kept: m.GetKept(), Fills: m.GetFills(), Centers: m.GetCenters(), Factors: m.GetFactors(),
 		Aside: decodeColumns(m.GetAside()), LogUnit: m.GetLogUnit(), TermWeights: m.GetTermWeights(),
-		Bound: m.GetBound(), Sphere: m.GetSphere(), Cofactors: m.GetCofactors(),
+		Bound: m.GetBound(), Sphere: m.GetSphere(), Residuals: m.GetResiduals(), Cofactors: m.GetCofactors(),
 		Longitude: int(m.GetLongitude()), Seam: m.GetSeam(), Donors: m.GetDonors(), DonorFactors: m.GetDonorFactors(),
 		Metric: m.GetMetric(), Origin: m.GetOrigin(), Unit: m.GetUnit(),
 	}

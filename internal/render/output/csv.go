@@ -81,7 +81,11 @@ func (c *CSV) labels(ctx context.Context, labels *concordv1.Labels, ids []string
 	return c.write(ctx, header+"\n", len(clusters), func(line []byte, i int) []byte {
 		line = c.appendID(line, ids, first, i)
 		if clusters[i] == 0 {
-			return append(append(line, ",,,"[:1+len(scores)]...), end...)
+			line = append(line, ",,,"[:1+len(scores)]...)
+			if novelties := labels.GetNovelties(); len(novelties) > 0 && novelties[i] > 0 { // background, and no unusable row
+				line = AppendNumber(line, float64(novelties[i]), 32)
+			}
+			return append(line, end...)
 		}
 		line = strconv.AppendInt(append(line, ','), int64(clusters[i]), 10)
 		for _, column := range scores {

@@ -51,6 +51,9 @@ type ClusterOptions struct {
 	Nulls *int32 `protobuf:"varint,12,opt,name=nulls,proto3,oneof" json:"nulls,omitempty"`
 	// Also produce the output "levels": each item's cluster at every level.
 	Levels bool `protobuf:"varint,13,opt,name=levels,proto3" json:"levels,omitempty"`
+	// What becomes of background items, which are scattered between the clusters: "leave" gives
+	// them no cluster, and "assign" the nearest. Default: "leave" without k, and "assign" with it.
+	Noise string `protobuf:"bytes,14,opt,name=noise,proto3" json:"noise,omitempty"`
 	// Also score the result against the data.
 	Validate bool `protobuf:"varint,35,opt,name=validate,proto3" json:"validate,omitempty"`
 	// The linkage of the hclust base. Default: "average".
@@ -182,6 +185,13 @@ func (x *ClusterOptions) GetLevels() bool {
 	return false
 }
 
+func (x *ClusterOptions) GetNoise() string {
+	if x != nil {
+		return x.Noise
+	}
+	return ""
+}
+
 func (x *ClusterOptions) GetValidate() bool {
 	if x != nil {
 		return x.Validate
@@ -227,6 +237,8 @@ type ClusterSummary struct {
 	BaseK *Range `protobuf:"bytes,12,opt,name=base_k,json=baseK,proto3" json:"base_k,omitempty"`
 	// How many items lie far from all others. The output "outliers" lists them.
 	Outliers int32 `protobuf:"varint,13,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	// How many of those are background, and were left without a cluster.
+	Noise int32 `protobuf:"varint,22,opt,name=noise,proto3" json:"noise,omitempty"`
 	// The ARI between the results of two halves of the runs, each of which chooses its
 	// own k unless one was given. Unset for one run.
 	Agreement *float64 `protobuf:"fixed64,14,opt,name=agreement,proto3,oneof" json:"agreement,omitempty"`
@@ -374,6 +386,13 @@ func (x *ClusterSummary) GetBaseK() *Range {
 func (x *ClusterSummary) GetOutliers() int32 {
 	if x != nil {
 		return x.Outliers
+	}
+	return 0
+}
+
+func (x *ClusterSummary) GetNoise() int32 {
+	if x != nil {
+		return x.Noise
 	}
 	return 0
 }
@@ -747,7 +766,7 @@ type PredictSummary struct {
 	Outliers int32 `protobuf:"varint,4,opt,name=outliers,proto3" json:"outliers,omitempty"`
 	// How many missing values were filled in, as the model's own were.
 	Filled int32 `protobuf:"varint,5,opt,name=filled,proto3" json:"filled,omitempty"`
-	// How many items have no cluster, because the model's preparation leaves their rows out.
+	// How many items have no cluster, because they are background or the model's preparation leaves their rows out.
 	Unlabelled    int32 `protobuf:"varint,6,opt,name=unlabelled,proto3" json:"unlabelled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -830,7 +849,7 @@ var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xbc\x03\n" +
+	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xd2\x03\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -847,11 +866,12 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"resampling\x12\x16\n" +
 	"\x06metric\x18\v \x01(\tR\x06metric\x12\x19\n" +
 	"\x05nulls\x18\f \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x16\n" +
-	"\x06levels\x18\r \x01(\bR\x06levels\x12\x1a\n" +
+	"\x06levels\x18\r \x01(\bR\x06levels\x12\x14\n" +
+	"\x05noise\x18\x0e \x01(\tR\x05noise\x12\x1a\n" +
 	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
 	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
 	"\x01p\x18) \x01(\x01R\x01pB\b\n" +
-	"\x06_nulls\"\xb1\x06\n" +
+	"\x06_nulls\"\xc7\x06\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -869,7 +889,8 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"validation\x18# \x01(\v2\x16.concord.v1.ValidationR\n" +
 	"validation\x12(\n" +
 	"\x06base_k\x18\f \x01(\v2\x11.concord.v1.RangeR\x05baseK\x12\x1a\n" +
-	"\boutliers\x18\r \x01(\x05R\boutliers\x12!\n" +
+	"\boutliers\x18\r \x01(\x05R\boutliers\x12\x14\n" +
+	"\x05noise\x18\x16 \x01(\x05R\x05noise\x12!\n" +
 	"\tagreement\x18\x0e \x01(\x01H\x00R\tagreement\x88\x01\x01\x12\x1c\n" +
 	"\ap_value\x18\x0f \x01(\x01H\x01R\x06pValue\x88\x01\x01\x12\x1c\n" +
 	"\tstructure\x18\x13 \x01(\tR\tstructure\x12)\n" +

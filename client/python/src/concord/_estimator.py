@@ -25,7 +25,7 @@ class ConsensusClustering:
     `concord cluster`, and None leaves the choice to Concord. The default seed is fixed, so results repeat.
 
     After `fit`:
-        labels_: each item's cluster, from 0 and largest first; -1 if its row has nothing usable.
+        labels_: each item's cluster, from 0 and largest first; -1 if it is background or its row has nothing usable.
         confidence_: each item's share of the vote for its cluster, from 0 to 1.
         levels_: the labels at each nested level, under names such as "k3"; empty with levels=False.
         n_clusters_: the number of clusters.
@@ -40,6 +40,7 @@ class ConsensusClustering:
     method: str | None = None
     runs: int | None = None
     nulls: int | None = None
+    noise: str | None = None
     base_k: tuple[int, int] | None = None
     iters: int | None = None
     min_size: int | None = None
@@ -90,7 +91,7 @@ class ConsensusClustering:
         return self.label(X).labels
 
     def label(self, X: Any) -> Labels:
-        """Like `predict`, with each item's confidence and novelty. Above a novelty of 1 it is an outlier."""
+        """Like `predict`, with each item's confidence and novelty. About 1% of familiar items have a novelty above 1."""
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("this ConsensusClustering is not fitted yet: call fit first")
         if self.model_ is None:

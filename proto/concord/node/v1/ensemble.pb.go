@@ -74,8 +74,12 @@ type Partition struct {
 	Labels []byte `protobuf:"bytes,2,opt,name=labels,proto3" json:"labels,omitempty"`
 	// Int32s: the points that the run did not draw, unless they count like the rest.
 	Unsampled []byte `protobuf:"bytes,3,opt,name=unsampled,proto3" json:"unsampled,omitempty"`
-	// For each point, how far out it lies, as the high half of a float32.
-	Remoteness    []byte `protobuf:"bytes,4,opt,name=remoteness,proto3" json:"remoteness,omitempty"`
+	// For each point its distance to its centroid and its remoteness, each as the high half
+	// of a float32, which is negative if the run drew the point.
+	Distances  []byte `protobuf:"bytes,5,opt,name=distances,proto3" json:"distances,omitempty"`
+	Remoteness []byte `protobuf:"bytes,4,opt,name=remoteness,proto3" json:"remoteness,omitempty"`
+	// The distances of the points that were set aside as background.
+	Background    []byte `protobuf:"bytes,6,opt,name=background,proto3" json:"background,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -131,9 +135,23 @@ func (x *Partition) GetUnsampled() []byte {
 	return nil
 }
 
+func (x *Partition) GetDistances() []byte {
+	if x != nil {
+		return x.Distances
+	}
+	return nil
+}
+
 func (x *Partition) GetRemoteness() []byte {
 	if x != nil {
 		return x.Remoteness
+	}
+	return nil
+}
+
+func (x *Partition) GetBackground() []byte {
+	if x != nil {
+		return x.Background
 	}
 	return nil
 }
@@ -220,11 +238,13 @@ type Fit struct {
 	Voters []int32 `protobuf:"varint,8,rep,packed,name=voters,proto3" json:"voters,omitempty"`
 	// Where a level is finer than the result: an int32 for each point, its cluster there;
 	// the votes for those clusters; and the result's cluster that each lies in.
-	Finest        []byte  `protobuf:"bytes,9,opt,name=finest,proto3" json:"finest,omitempty"`
-	FinestVotes   *Votes  `protobuf:"bytes,10,opt,name=finest_votes,json=finestVotes,proto3" json:"finest_votes,omitempty"`
-	FinestWithin  []int32 `protobuf:"varint,11,rep,packed,name=finest_within,json=finestWithin,proto3" json:"finest_within,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Finest       []byte  `protobuf:"bytes,9,opt,name=finest,proto3" json:"finest,omitempty"`
+	FinestVotes  *Votes  `protobuf:"bytes,10,opt,name=finest_votes,json=finestVotes,proto3" json:"finest_votes,omitempty"`
+	FinestWithin []int32 `protobuf:"varint,11,rep,packed,name=finest_within,json=finestWithin,proto3" json:"finest_within,omitempty"`
+	// The novelty past which an item is listed as an outlier.
+	OutlierNovelty float32 `protobuf:"fixed32,12,opt,name=outlier_novelty,json=outlierNovelty,proto3" json:"outlier_novelty,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Fit) Reset() {
@@ -334,6 +354,13 @@ func (x *Fit) GetFinestWithin() []int32 {
 	return nil
 }
 
+func (x *Fit) GetOutlierNovelty() float32 {
+	if x != nil {
+		return x.OutlierNovelty
+	}
+	return 0
+}
+
 // The labels of consecutive items, before clusters get their numbers: they count from 0, with -1 for none.
 type LabelBlock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -404,18 +431,22 @@ const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\x1econcord/node/v1/ensemble.proto\x12\x0fconcord.node.v1\x1a\x1bconcord/node/v1/model.proto\x1a\x17concord/v1/result.proto\"<\n" +
 	"\n" +
 	"Partitions\x12.\n" +
-	"\x04runs\x18\x01 \x03(\v2\x1a.concord.node.v1.PartitionR\x04runs\"}\n" +
+	"\x04runs\x18\x01 \x03(\v2\x1a.concord.node.v1.PartitionR\x04runs\"\xbb\x01\n" +
 	"\tPartition\x12\x1a\n" +
 	"\bclusters\x18\x01 \x01(\x05R\bclusters\x12\x16\n" +
 	"\x06labels\x18\x02 \x01(\fR\x06labels\x12\x1c\n" +
-	"\tunsampled\x18\x03 \x01(\fR\tunsampled\x12\x1e\n" +
+	"\tunsampled\x18\x03 \x01(\fR\tunsampled\x12\x1c\n" +
+	"\tdistances\x18\x05 \x01(\fR\tdistances\x12\x1e\n" +
 	"\n" +
 	"remoteness\x18\x04 \x01(\fR\n" +
-	"remoteness\"Z\n" +
+	"remoteness\x12\x1e\n" +
+	"\n" +
+	"background\x18\x06 \x01(\fR\n" +
+	"background\"Z\n" +
 	"\bEnsemble\x12\x16\n" +
 	"\x06labels\x18\x01 \x01(\fR\x06labels\x12\x1a\n" +
 	"\bclusters\x18\x02 \x03(\x05R\bclusters\x12\x1a\n" +
-	"\bpairwise\x18\x03 \x01(\bR\bpairwise\"\xcf\x02\n" +
+	"\bpairwise\x18\x03 \x01(\bR\bpairwise\"\xf8\x02\n" +
 	"\x03Fit\x12\x1a\n" +
 	"\bclusters\x18\x01 \x01(\fR\bclusters\x12 \n" +
 	"\vconfidences\x18\x02 \x01(\fR\vconfidences\x12\x1c\n" +
@@ -428,7 +459,8 @@ const file_concord_node_v1_ensemble_proto_rawDesc = "" +
 	"\x06finest\x18\t \x01(\fR\x06finest\x129\n" +
 	"\ffinest_votes\x18\n" +
 	" \x01(\v2\x16.concord.node.v1.VotesR\vfinestVotes\x12#\n" +
-	"\rfinest_within\x18\v \x03(\x05R\ffinestWithin\"z\n" +
+	"\rfinest_within\x18\v \x03(\x05R\ffinestWithin\x12'\n" +
+	"\x0foutlier_novelty\x18\f \x01(\x02R\x0eoutlierNovelty\"z\n" +
 	"\n" +
 	"LabelBlock\x12$\n" +
 	"\x03all\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x03all\x12.\n" +

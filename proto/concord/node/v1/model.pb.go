@@ -31,8 +31,11 @@ type Model struct {
 	Recipe *Recipe     `protobuf:"bytes,2,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	Runs   []*ModelRun `protobuf:"bytes,3,rep,name=runs,proto3" json:"runs,omitempty"`
 	Votes  *Votes      `protobuf:"bytes,4,opt,name=votes,proto3" json:"votes,omitempty"`
-	// The mean remoteness past which an item is an outlier.
-	Fence float32 `protobuf:"fixed32,5,opt,name=fence,proto3" json:"fence,omitempty"`
+	// The mean remoteness that is a novelty of 1, and that of the median item.
+	Fence  float32 `protobuf:"fixed32,5,opt,name=fence,proto3" json:"fence,omitempty"`
+	Median float32 `protobuf:"fixed32,8,opt,name=median,proto3" json:"median,omitempty"`
+	// The mean distance to its centroids past which an item is background, and gets no cluster; 0 for no limit.
+	Background float32 `protobuf:"fixed32,9,opt,name=background,proto3" json:"background,omitempty"`
 	// The number that users see for each cluster of the votes.
 	Numbers []int32 `protobuf:"varint,6,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
 	// The runs that vote, from 0; empty for all. The others are not used.
@@ -102,6 +105,20 @@ func (x *Model) GetVotes() *Votes {
 func (x *Model) GetFence() float32 {
 	if x != nil {
 		return x.Fence
+	}
+	return 0
+}
+
+func (x *Model) GetMedian() float32 {
+	if x != nil {
+		return x.Median
+	}
+	return 0
+}
+
+func (x *Model) GetBackground() float32 {
+	if x != nil {
+		return x.Background
 	}
 	return 0
 }
@@ -268,13 +285,17 @@ var File_concord_node_v1_model_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xf5\x01\n" +
+	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xad\x02\n" +
 	"\x05Model\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12/\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x17.concord.node.v1.RecipeR\x06recipe\x12-\n" +
 	"\x04runs\x18\x03 \x03(\v2\x19.concord.node.v1.ModelRunR\x04runs\x12,\n" +
 	"\x05votes\x18\x04 \x01(\v2\x16.concord.node.v1.VotesR\x05votes\x12\x14\n" +
-	"\x05fence\x18\x05 \x01(\x02R\x05fence\x12\x18\n" +
+	"\x05fence\x18\x05 \x01(\x02R\x05fence\x12\x16\n" +
+	"\x06median\x18\b \x01(\x02R\x06median\x12\x1e\n" +
+	"\n" +
+	"background\x18\t \x01(\x02R\n" +
+	"background\x12\x18\n" +
 	"\anumbers\x18\x06 \x03(\x05R\anumbers\x12\x16\n" +
 	"\x06voters\x18\a \x03(\x05R\x06voters\"t\n" +
 	"\bModelRun\x12\x1a\n" +

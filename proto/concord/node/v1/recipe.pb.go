@@ -64,6 +64,8 @@ type Recipe struct {
 	Unit   float64   `protobuf:"fixed64,12,opt,name=unit,proto3" json:"unit,omitempty"`
 	// The axes to project on, one after another, as little-endian float32s.
 	Basis []byte `protobuf:"bytes,13,opt,name=basis,proto3" json:"basis,omitempty"`
+	// The distance from the axes counts in how far a row lies from a centroid.
+	Residuals bool `protobuf:"varint,25,opt,name=residuals,proto3" json:"residuals,omitempty"`
 	// The projected row is scaled to length 1.
 	Sphere bool `protobuf:"varint,20,opt,name=sphere,proto3" json:"sphere,omitempty"`
 	// The header of the fitted table's id column, if it had one.
@@ -256,6 +258,13 @@ func (x *Recipe) GetBasis() []byte {
 	return nil
 }
 
+func (x *Recipe) GetResiduals() bool {
+	if x != nil {
+		return x.Residuals
+	}
+	return false
+}
+
 func (x *Recipe) GetSphere() bool {
 	if x != nil {
 		return x.Sphere
@@ -355,7 +364,7 @@ var File_concord_node_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\n" +
-	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xd4\x05\n" +
+	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xf2\x05\n" +
 	"\x06Recipe\x12#\n" +
 	"\rtable_columns\x18\x01 \x01(\x05R\ftableColumns\x127\n" +
 	"\anumbers\x18\x02 \x03(\v2\x1d.concord.node.v1.RecipeColumnR\anumbers\x12=\n" +
@@ -381,7 +390,8 @@ const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	" \x01(\tR\x06metric\x12\x16\n" +
 	"\x06origin\x18\v \x03(\x01R\x06origin\x12\x12\n" +
 	"\x04unit\x18\f \x01(\x01R\x04unit\x12\x14\n" +
-	"\x05basis\x18\r \x01(\fR\x05basis\x12\x16\n" +
+	"\x05basis\x18\r \x01(\fR\x05basis\x12\x1c\n" +
+	"\tresiduals\x18\x19 \x01(\bR\tresiduals\x12\x16\n" +
 	"\x06sphere\x18\x14 \x01(\bR\x06sphere\x12\x17\n" +
 	"\aid_name\x18\x0e \x01(\tR\x06idName\"~\n" +
 	"\fRecipeColumn\x12\x12\n" +

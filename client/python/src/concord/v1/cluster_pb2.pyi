@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ClusterOptions(_message.Message):
-    __slots__ = ["base_k", "exact", "iters", "k", "levels", "linkage", "matrix", "method", "metric", "min_size", "nulls", "p", "resampling", "runs", "sample", "validate"]
+    __slots__ = ["base_k", "exact", "iters", "k", "levels", "linkage", "matrix", "method", "metric", "min_size", "noise", "nulls", "p", "resampling", "runs", "sample", "validate"]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
     EXACT_FIELD_NUMBER: _ClassVar[int]
     ITERS_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,7 @@ class ClusterOptions(_message.Message):
     METHOD_FIELD_NUMBER: _ClassVar[int]
     METRIC_FIELD_NUMBER: _ClassVar[int]
     MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
+    NOISE_FIELD_NUMBER: _ClassVar[int]
     NULLS_FIELD_NUMBER: _ClassVar[int]
     P_FIELD_NUMBER: _ClassVar[int]
     RESAMPLING_FIELD_NUMBER: _ClassVar[int]
@@ -36,16 +37,17 @@ class ClusterOptions(_message.Message):
     method: str
     metric: str
     min_size: int
+    noise: str
     nulls: int
     p: float
     resampling: _resampling_pb2.Resampling
     runs: int
     sample: int
     validate: bool
-    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., levels: bool = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
+    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., levels: bool = ..., noise: _Optional[str] = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
 
 class ClusterSummary(_message.Message):
-    __slots__ = ["agreement", "approximate", "base_k", "candidates", "features", "items", "k", "k_candidates", "kernel", "levels", "mean_sq_error", "method", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
+    __slots__ = ["agreement", "approximate", "base_k", "candidates", "features", "items", "k", "k_candidates", "kernel", "levels", "mean_sq_error", "method", "noise", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
     AGREEMENT_FIELD_NUMBER: _ClassVar[int]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +60,7 @@ class ClusterSummary(_message.Message):
     LEVELS_FIELD_NUMBER: _ClassVar[int]
     MEAN_SQ_ERROR_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
+    NOISE_FIELD_NUMBER: _ClassVar[int]
     OUTLIERS_FIELD_NUMBER: _ClassVar[int]
     PREPARATION_FIELD_NUMBER: _ClassVar[int]
     P_VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -80,6 +83,7 @@ class ClusterSummary(_message.Message):
     levels: _containers.RepeatedCompositeFieldContainer[Level]
     mean_sq_error: float
     method: str
+    noise: int
     outliers: int
     p_value: float
     preparation: _preparation_pb2.PreparationSummary
@@ -90,7 +94,7 @@ class ClusterSummary(_message.Message):
     traits: _containers.RepeatedCompositeFieldContainer[Trait]
     validation: _score_pb2.Validation
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., noise: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
 
 class CountCandidate(_message.Message):
     __slots__ = ["k", "score"]

@@ -1,0 +1,125 @@
+package quality
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/concord/concord/client"
+	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/num/score"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+const topicFeatures = 384
+
+func unit(row []float64) []float64 {
+	length := math.Sqrt(matrix.SumOfSquares(row))
+	for j := range row {
+		row[j] /= length
+	}
+	return row
+}
+
+func (s *sample) direction() []float64 { return unit(s.around(1, make([]float64, topicFeatures)...)) }
+
+// topic adds unit vectors around a centre. A noise of 1 is as long as the centre.
+func (s *sample) topic(n int, noise float64, centre []float64) *sample {
+	return s.part(n, func() []float64 { return unit(s.around(noise/math.Sqrt(topicFeatures), centre...)) })
+}
+
+func (s *sample) randomDirections(n int) *sample {
+	for range n {
+		s.rows, s.truth = append(s.rows, s.direction()), append(s.truth, -1)
+	}
+	return s
+}
+
+func predict(t *testing.T, fitted *client.Result, rows [][]float64) *concordv1.Labels {
+	t.Helper()
+	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{}}}
+	return compute(t, client.Request{Spec: spec, Data: client.Rows(rows), Model: fitted.Outputs["model"].File}).Labels
+}
+
+func shareOf[T any](values []T, holds func(T) bool) float64 {
+	return 1 - float64(len(slices.DeleteFunc(slices.Clone(values), holds)))/float64(len(values))
+}
+
+func unlabelled(cluster int32) bool { return cluster == 0 }
+func novel(novelty float32) bool    { return novelty > 1 }
+func low(confidence float32) bool   { return confidence < 0.5 }
+
+func TestBackgroundGetsNoCluster(t *testing.T) {
+	long(t)
+	const topics, each = 10, 200
+	s := newSample(1)
+	for range topics {
+		s.topic(each, 0.8, s.direction())
+	}
+	s.randomDirections(350)
+	// A sample leaves some of the background to the model.
+	left := cluster(t, s.rows, &concordv1.ClusterOptions{Sample: 1500})
+	clusters := left.Labels.GetClusters()
+	if own, others := shareOf(clusters[topics*each:], unlabelled), shareOf(clusters[:topics*each], unlabelled); own < 0.95 || others > 0.01 || s.ari(left) < 0.99 {
+		t.Errorf("%.3f of the background and %.3f of the topics have no cluster; ARI %.3f", own, others, s.ari(left))
+	}
+	if noise := int(left.Summary.GetCluster().GetNoise()); math.Abs(float64(noise)-shareOf(clusters, unlabelled)*float64(len(clusters))) > 0.5 {
+		t.Errorf("the summary counts %d items as noise", noise)
+	}
+	later := predict(t, left, newSample(2).randomDirections(100).rows)
+	if shareOf(later.GetClusters(), unlabelled) < 0.95 || shareOf(later.GetNovelties(), novel) < 0.99 {
+		t.Errorf("the model labels new background: %v", later)
+	}
+	for _, options := range []*concordv1.ClusterOptions{{Noise: "assign"}, {K: topics}} {
+		assigned := cluster(t, s.rows, options)
+		labels := assigned.Labels
+		if slices.Contains(labels.GetClusters(), 0) || shareOf(labels.GetConfidences()[topics*each:], low) < 0.99 || s.ari(assigned) < 0.99 {
+			t.Errorf("%v: sizes %v, ARI %.3f", options, assigned.Summary.GetCluster().GetSizes(), s.ari(assigned))
+		}
+	}
+}
+
+func TestCleanDataLeavesNoItemOut(t *testing.T) {
+	long(t)
+	loose := newSample(1)
+	for _, noise := range []float64{0.5, 0.5, 0.5, 2, 2} {
+		loose.topic(200, noise, loose.direction())
+	}
+	tailed := newSample(2)
+	for _, centre := range []float64{0, 30, 60} {
+		tailed.part(500, func() []float64 { return tailed.around(1/math.Sqrt(tailed.r.Float64()), centre, 0, 0) })
+	}
+	for name, s := range map[string]*sample{
+		"loose topics":    loose,
+		"long tails":      tailed,
+		"a broad cluster": newSample(3).blob(500, 0.2, -12, 0).blob(500, 2, 0, 0).blob(500, 0.2, 12, 0),
+		"a ring":          newSample(4).blob(500, 0.05, -1, 0).blob(500, 0.05, 1, 0).ring(300, 8, 0.1),
+		"one cluster":     newSample(5).blob(1000, 0.3, 0, 0, 0).scatter(100, 3, 10),
+	} {
+		if result := cluster(t, s.rows, &concordv1.ClusterOptions{}); slices.Contains(result.Labels.GetClusters(), 0) {
+			t.Errorf("%s: %d items have no cluster", name, result.Summary.GetCluster().GetNoise())
+		}
+	}
+}
+
+// What is new lies outside the components that the model keeps, however few items it saw.
+func TestNoveltyIsCalibratedOnItemsThatWereNotFitted(t *testing.T) {
+	long(t)
+	for _, each := range []int{15, 100, 500} {
+		fitted, held, foreign := newSample(1), newSample(2), newSample(3)
+		for range 4 {
+			centre := fitted.direction()
+			fitted.topic(each, 1, centre)
+			held.topic(250, 1, centre)
+			foreign.topic(50, 1, foreign.direction())
+		}
+		result := cluster(t, fitted.rows, &concordv1.ClusterOptions{K: 4})
+		known, unknown := predict(t, result, held.rows), predict(t, result, foreign.rows)
+		if alarms := shareOf(known.GetNovelties(), novel); alarms > 0.03 || score.ARI(held.truth, known.GetClusters(), nil) < 0.99 {
+			t.Errorf("%d items of a topic: %.3f of the familiar ones are novel", each, alarms)
+		}
+		if found, doubted := shareOf(unknown.GetNovelties(), novel), shareOf(unknown.GetConfidences(), low); found < 0.9 || doubted < 0.9 {
+			t.Errorf("%d items of a topic: %.3f of the foreign ones are novel, and %.3f have a low confidence", each, found, doubted)
+		}
+	}
+}
