@@ -36,6 +36,9 @@ func init() {
 	register("scale/sample/large", func(b *bench) {
 		benchApproximation(b, []clustering{{"fashion70k", 10}, {"tall-50000", 8}, {"heavy-50000", 12}, {"many-50000", 400}}, "--sample 20000", "--sample 70000")
 	})
+	for _, c := range []clustering{{"blobs100k", 10}, {"topics-100000", 1000}, {"counts-100000", 10}} {
+		register("scale/markers/"+c.workload, func(b *bench) { benchMarkers(b, c) })
+	}
 	register("scale/matrix", func(b *bench) {
 		const wholeMiB = 4.0 * 20000 * 20000 / (1 << 20)
 		file := filepath.Join(b.scratch, "matrix.npy")
@@ -51,6 +54,15 @@ func benchGrowth(b *bench, small, large clustering) {
 	seconds, peak := after.seconds/before.seconds, after.peakMiB/before.peakMiB
 	b.report(after.cost, "", cost{}, "%.1f× the time and %.1f× the memory of a tenth of the items", seconds, peak)
 	b.expect(max(seconds, peak) <= 11, "ten times the items cost over eleven times as much")
+}
+
+// benchMarkers weighs all that --out adds, of which the markers are a part.
+func benchMarkers(b *bench, c clustering) {
+	directory := filepath.Join(b.scratch, "described")
+	defer os.RemoveAll(directory)
+	without, with := b.concord(c.args(b)...), b.concord(c.args(b, "--out", directory)...)
+	b.report(with.cost, "", cost{}, "%.2f× the time without --out", with.seconds/without.seconds)
+	b.expect(with.seconds < 1.5*without.seconds, "--out adds over half")
 }
 
 // benchSerialShare runs a job on a server with one thread, so that its tasks' times add up.

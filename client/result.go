@@ -26,10 +26,12 @@ type Output struct {
 	Labels *concordv1.Labels
 	Levels *concordv1.Levels
 	Merges *concordv1.Merges
-	Values []float64 // a vector or, row by row, a matrix
-	Shape  []int64   // of Values
-	IDs    []string  // of its rows, where they are items that have ids
-	File   []byte
+	// Records is a table, such as "markers" or "exemplars". Column finds one of its columns.
+	Records *concordv1.Records
+	Values  []float64 // a vector or, row by row, a matrix
+	Shape   []int64   // of Values
+	IDs     []string  // of its rows, where they are items that have ids
+	File    []byte
 }
 
 // Cluster finds k clusters in a table with the default options. With k = 0 it chooses k.
@@ -85,10 +87,32 @@ func (o *Output) add(chunk *concordv1.ResultChunk) error {
 		o.Merges = extend(o.Merges, content.Merges)
 	case *concordv1.ResultChunk_Numbers:
 		o.addNumbers(content.Numbers)
+	case *concordv1.ResultChunk_Records:
+		o.addRecords(content.Records)
 	case *concordv1.ResultChunk_Data:
 		o.File = append(o.File, content.Data...)
 	}
 	return nil
+}
+
+// Column returns the column of Records that has a name, or nil.
+func (o *Output) Column(name string) *concordv1.RecordColumn {
+	for _, column := range o.Records.GetColumns() {
+		if column.GetName() == name {
+			return column
+		}
+	}
+	return nil
+}
+
+func (o *Output) addRecords(records *concordv1.Records) {
+	if o.Records == nil {
+		o.Records = records
+		return
+	}
+	for i, column := range records.GetColumns() {
+		proto.Merge(o.Records.GetColumns()[i], column)
+	}
 }
 
 func (o *Output) addNumbers(numbers *concordv1.Numbers) {

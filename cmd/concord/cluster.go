@@ -43,6 +43,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		j.seedFlag()
 		j.before = func([]string) error {
 			options.Levels = j.delivery.directory != "" || j.detach
+			options.Markers = options.GetLevels()
 			return nil
 		}
 	})

@@ -37,6 +37,7 @@ id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
 		j.seedFlag()
 		j.before = func([]string) error {
 			o.Matrices = j.delivery.directory != ""
+			o.Markers = j.delivery.directory != "" || j.detach
 			return nil
 		}
 	})

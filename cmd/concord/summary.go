@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -61,7 +62,9 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	if facts := facts(kind.ProtoReflect()); len(facts) > 0 {
 		lines = append(lines, strings.Join(facts, ", "))
 	}
-	lines = append(lines, traitLines(summary.GetCluster().GetTraits())...)
+	if d, ok := kind.(described); ok {
+		lines = slices.Concat(lines, clusterLines(d), associationLines(d))
+	}
 	if scored, ok := kind.(interface{ GetValidation() *concordv1.Validation }); ok && scored.GetValidation() != nil {
 		lines = append(lines, strings.Join(facts(scored.GetValidation().ProtoReflect()), ", "))
 	}
@@ -77,27 +80,6 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	for _, line := range lines {
 		fmt.Fprintln(to, printable(line))
 	}
-}
-
-// traitLines names what sets each cluster apart, if there are few.
-func traitLines(traits []*concordv1.Trait) []string {
-	const maxClusters = 10
-	var lines []string
-	for i, trait := range traits {
-		if trait.GetCluster() > maxClusters {
-			return nil
-		}
-		words := "high " + trait.GetFeature()
-		if trait.GetScore() < 0 {
-			words = "low " + trait.GetFeature()
-		}
-		if i > 0 && traits[i-1].GetCluster() == trait.GetCluster() {
-			lines[len(lines)-1] += ", " + words
-		} else {
-			lines = append(lines, fmt.Sprintf("cluster %d: %s", trait.GetCluster(), words))
-		}
-	}
-	return lines
 }
 
 // facts returns "name value" for each simple field that is set, in the message's order.

@@ -196,6 +196,7 @@ func (d dice) cluster() work {
 	o := &concordv1.ClusterOptions{
 		K: mostly(d, d.k(s.rows)), Runs: int32(oneOf(d, 2, 4, 8, d.size(10, 2000))), Iters: 1, Nulls: new(int32(d.IntN(2))), Method: d.method(),
 		Resampling: d.resampling(), Matrix: s.rows < 3000 && d.sometimes(), Validate: d.sometimes(), Metric: mostly(d, "", "cosine"),
+		Markers: s.rows%2 == 0,
 	}
 	return jobOn(s, &concordv1.JobSpec{Preparation: d.preparation(s), View: d.sometimes(), Kind: &concordv1.JobSpec_Cluster{Cluster: o}})
 }
@@ -205,7 +206,7 @@ func (d dice) stability() work {
 	high := min(d.k(s.rows/2), 200)
 	o := &concordv1.StabilityOptions{
 		K: &concordv1.Range{Low: max(2, high-2), High: high}, Runs: int32(oneOf(d, 4, 4, d.size(10, 1000))), Nulls: new(int32(oneOf(d, 0, 0, 5))),
-		Resampling: d.resampling(), Matrices: d.sometimes(),
+		Resampling: d.resampling(), Matrices: d.sometimes(), Markers: s.rows%2 == 0,
 	}
 	return jobOn(s, &concordv1.JobSpec{Preparation: d.preparation(s), View: d.sometimes(), Kind: &concordv1.JobSpec_Stability{Stability: o}})
 }

@@ -21,10 +21,6 @@ type Fitted struct {
 	Recipe *Recipe
 	Points Points
 	Report Report
-
-	binding   *Binding
-	drawn     sample
-	drawnKeys []uint64
 }
 
 // Fit finds a recipe for a table, and prepares its distinct usable rows, or a
@@ -57,7 +53,7 @@ func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
 		f.report.stepf("counted %d rows as copies of others, from which they hardly differ", all-points.Rows)
 	}
 	f.report.Distinct -= len(drawn.rows) - points.Rows
-	return &Fitted{f.recipe, points, f.report, f.binding, drawn, keys}, nil
+	return &Fitted{f.recipe, points, f.report}, nil
 }
 
 var clusteringDefaults = Options{Missing: Fill, Scale: Auto, PCA: Auto, Normalize: Auto, Doubt: true}

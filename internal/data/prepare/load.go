@@ -24,7 +24,8 @@ type Table struct {
 	binding  *Binding
 	keyIndex *keyIndex
 	chunks   []*dataset.Chunk
-	starts   []int // as in dataset.Source
+	starts   []int   // as in dataset.Source
+	unfitted *fitter // if no step had to be fitted
 }
 
 // Load returns a table's features. It fills, scales and projects only if asked
@@ -57,6 +58,7 @@ func Open(ctx context.Context, source *dataset.Source, o Options) (*Table, error
 		}
 	} else {
 		f.reportGaps()
+		t.unfitted = f
 	}
 	f.listRows(t)
 	t.Cols = f.recipe.Width()
@@ -161,6 +163,7 @@ func loadAsRead(ctx context.Context, source *dataset.Source, o Options, textToo 
 	}
 	f.reportGaps()
 	f.listRows(t)
+	t.unfitted = f
 	numbers := len(f.recipe.Numbers)
 	t.Dense = matrix.New[float64](t.Rows, f.report.Features)
 	for j, column := range slices.Concat(f.recipe.Numbers, f.recipe.Categories) {

@@ -28,7 +28,11 @@ func TestRotatedRowsThatAreKnownAreNotProjectedAgain(t *testing.T) {
 			known[key] = 0
 		}
 	}
-	block, err := fitted.binding.PrepareNew(s.chunk(double, 0, 140), 0, known)
+	binding, err := fitted.Recipe.Bind(s.stored(double, 140).Schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	block, err := binding.PrepareNew(s.chunk(double, 0, 140), 0, known)
 	if err != nil || block.Cols > 140 || !slices.Equal(block.Keys, whole.Keys) || len(known) != 139 {
 		t.Fatalf("%d dimensions, or other keys: %v", block.Cols, err)
 	}

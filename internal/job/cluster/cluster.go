@@ -4,6 +4,7 @@ package cluster
 import (
 	"fmt"
 
+	"github.com/concord/concord/internal/job/describe"
 	"github.com/concord/concord/internal/job/ensemble"
 	"github.com/concord/concord/internal/job/input"
 	"github.com/concord/concord/internal/job/plan"
@@ -28,17 +29,18 @@ type clusterPlan struct {
 
 func planCluster(p *plan.Planner) (*nodev1.Outcome, error) {
 	c := &clusterPlan{Planner: p, options: p.Work.GetSpec().GetCluster(), summary: &concordv1.ClusterSummary{}}
-	stages := []func() error{c.prepare, c.fit, c.label, c.traits, c.validate}
+	stages := []func() error{c.prepare, c.fit, c.label, c.validate}
 	if !ensemble.BaseOf(c.options).Centroids {
 		stages = []func() error{c.fitDirectly}
 	}
-	for _, stage := range append(stages, c.view, c.export) {
+	for _, stage := range append(stages, c.describe, c.view, c.export) {
 		if err := stage(); err != nil {
 			return nil, err
 		}
 	}
 	summary := &concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}
-	return plan.Outcome(summary, c.blobs, plan.OutputLabels, outputLevels, plan.OutputTree, plan.OutputModel, outputOutliers, ensemble.OutputMatrix, ensemble.OutputView), nil
+	return plan.Outcome(summary, c.blobs, plan.OutputLabels, outputLevels, plan.OutputTree, plan.OutputModel, outputOutliers,
+		describe.OutputMarkers, describe.OutputExemplars, ensemble.OutputMatrix, ensemble.OutputView), nil
 }
 
 func (c *clusterPlan) prepare() (err error) {
@@ -47,7 +49,7 @@ func (c *clusterPlan) prepare() (err error) {
 		metric = ""
 	}
 	c.prepared, c.blobs, err = input.PlanPrepare(c.Planner, input.PrepareArguments{
-		Limit: sampleLimit(c.options), Metric: metric, Clusters: int(c.options.GetK()), Arrange: true, Specimens: true,
+		Limit: sampleLimit(c.options), Metric: metric, Clusters: int(c.options.GetK()), Arrange: true,
 		KeepFeatures: resamplingOf(c.options).FeatureFraction < 1,
 	})
 	if err != nil {
@@ -79,11 +81,19 @@ func (c *clusterPlan) label() error {
 	return err
 }
 
+func (c *clusterPlan) describe() error {
+	s := c.summary
+	found, err := describe.Plan(c.Planner, describe.Clustering{K: int(s.GetK()), Width: c.prepared.Width, Blobs: c.blobs}, c.options.GetMarkers())
+	s.Traits, s.Descriptions, s.Associations, s.MarkerSample = found.Traits, found.Descriptions, found.Associations, found.MarkerSample
+	s.Warnings = append(s.Warnings, found.Warnings...)
+	return err
+}
+
 func (c *clusterPlan) export() error {
 	if !c.options.GetMatrix() {
 		return nil
 	}
-	written, err := plan.Run(c.Planner, "matrix", ensemble.MatrixTasks(c.blobs[ensemble.BlobEnsemble], c.prepared.Items)...)
+	written, err := plan.Run(c.Planner, "matrix", ensemble.MatrixTasks(c.blobs, c.prepared.Items)...)
 	c.blobs.Add(written.Blobs)
 	return err
 }

@@ -76,7 +76,7 @@ func planCombine(p *plan.Planner) (*nodev1.Outcome, error) {
 		return nil, err
 	}
 	if o.GetMatrix() {
-		written, err := plan.Run(p, "matrix", ensemble.MatrixTasks(blobs[ensemble.BlobEnsemble], plan.RowCount(stored))...)
+		written, err := plan.Run(p, "matrix", ensemble.MatrixTasks(blobs, plan.RowCount(stored))...)
 		if err != nil {
 			return nil, err
 		}

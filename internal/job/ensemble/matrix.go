@@ -27,13 +27,18 @@ func CheckMatrixItems(items int) error {
 
 type MatrixArguments struct{ First, Count int }
 
-func MatrixTasks(ensemble []*nodev1.Blob, items int) []plan.Call[plan.None] {
+// MatrixTasks reads BlobEnsemble, and takes the ids from the labels.
+func MatrixTasks(blobs plan.Inputs, items int) []plan.Call[plan.None] {
 	const cellsPerTask = 32 << 20
 	var tasks []plan.Call[plan.None]
 	for first, rows := 0, max(1, cellsPerTask/items); first < items; first += rows {
+		inputs := blobs.Only(BlobEnsemble)
+		if first == 0 {
+			inputs.Add(blobs.Only(plan.OutputLabels))
+		}
 		tasks = append(tasks, stepMatrix.Call(MatrixArguments{first, min(rows, items-first)}, plan.Needs{
-			Inputs: plan.Inputs{BlobEnsemble: ensemble},
-			Memory: 4*plan.ChunkBytes + 5*plan.TotalSize(ensemble),
+			Inputs: inputs,
+			Memory: 4*plan.ChunkBytes + 5*plan.TotalSize(inputs[BlobEnsemble]) + 4*plan.TotalSize(inputs[plan.OutputLabels]),
 		}))
 	}
 	return tasks
@@ -47,18 +52,25 @@ func writeMatrixRows(ctx context.Context, t *plan.Task, a MatrixArguments) (plan
 		return plan.None{}, err
 	}
 	ensemble := wire.DecodeEnsemble(&message)
-	return plan.None{}, WriteMatrix(ctx, t, OutputMatrix, ensemble.Items(), a, consensus.NewCoassociation(ensemble).Row)
+	labels, err := readItemRows(ctx, t, plan.OutputLabels)
+	if err != nil {
+		return plan.None{}, err
+	}
+	return plan.None{}, WriteMatrix(ctx, t, OutputMatrix, ensemble.Items(), labels.IDs, a, consensus.NewCoassociation(ensemble).Row)
 }
 
-// WriteMatrix writes some rows of an n × n output, as fill makes them.
-func WriteMatrix(ctx context.Context, t *plan.Task, name string, n int, a MatrixArguments, fill func(dst []float32, row int)) error {
+// WriteMatrix writes some rows of an n × n output, as fill makes them, after any ids.
+func WriteMatrix(ctx context.Context, t *plan.Task, name string, n int, ids []string, a MatrixArguments, fill func(dst []float32, row int)) error {
+	if err := t.WriteIDs(ctx, name, ids, int64(n), int64(n)); err != nil {
+		return err
+	}
 	tile := matrix.New[float32](min(a.Count, max(1, plan.ChunkBytes/4/n)), n)
 	for done := 0; done < a.Count; done += tile.Rows {
 		rows := tile.Span(0, min(tile.Rows, a.Count-done))
 		for i := range rows.Rows {
 			fill(rows.Row(i), a.First+done+i)
 		}
-		if err := plan.WriteNumbers(ctx, t, name, rows.Data, int64(n), int64(n)); err != nil {
+		if err := plan.WriteNumbers(ctx, t, name, rows.Data, nil, int64(n), int64(n)); err != nil {
 			return err
 		}
 	}

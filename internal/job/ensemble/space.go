@@ -18,6 +18,8 @@ const (
 	BlobRows  = "rows"
 	// BlobFeatures names the features, if runs draw them. Components have no names.
 	BlobFeatures = "features"
+	// BlobTableRecipe tells the features of a space of pairs, if it has any. It makes no model.
+	BlobTableRecipe = "table recipe"
 )
 
 // spaceHead is the first blob of a space. The arrays follow as they lie in memory,
@@ -83,9 +85,14 @@ func unpackRows[T float32 | float64](data []byte, rows int) matrix.Dense[T] {
 }
 
 // ReadItemRows returns the input blobRows.
-func ReadItemRows(ctx context.Context, t *plan.Task) (rows ItemRows, err error) {
+func ReadItemRows(ctx context.Context, t *plan.Task) (ItemRows, error) {
+	return readItemRows(ctx, t, BlobRows)
+}
+
+// readItemRows returns the ids and the clusters of an input that holds labels.
+func readItemRows(ctx context.Context, t *plan.Task, name string) (rows ItemRows, err error) {
 	var parts [][]int32
-	for _, blob := range t.Input(BlobRows) {
+	for _, blob := range t.Input(name) {
 		var chunk concordv1.ResultChunk
 		if err := t.Read(ctx, blob, &chunk); err != nil {
 			return rows, err

@@ -10,6 +10,7 @@ import (
 	"github.com/concord/concord/internal/job/input"
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/method/base"
+	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/kernel"
 	"github.com/concord/concord/internal/num/kmeans"
@@ -82,6 +83,13 @@ func locateByPairs(ctx context.Context, t *plan.Task, a spaceArguments) (note in
 	space.Metric.Pairwise = input.Preparation(t).Missing == prepare.Pairwise
 	if space.Metric.Categorical = p.Table.Categorical; p.Metric != "" {
 		space.Observations = p.Table.Stream().Select(distinct.Rows).Dense()
+		recipe, err := p.Table.Recipe(ctx)
+		if err == nil {
+			err = t.Write(ctx, BlobTableRecipe, wire.EncodeRecipe(recipe))
+		}
+		if err != nil {
+			return note, err
+		}
 	}
 	if a.DrawFeatures {
 		err = t.Write(ctx, BlobFeatures, p.Table.Names)

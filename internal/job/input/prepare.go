@@ -19,11 +19,8 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// The blobs that preparation leaves, beside the recipe.
-const (
-	BlobPoints    = "points"
-	BlobSpecimens = "specimens"
-)
+// BlobPoints is what preparation leaves, beside the recipe.
+const BlobPoints = "points"
 
 // CheckPreparation refuses wrong preparation options, and data without rows or columns.
 func CheckPreparation(work *nodev1.Work) error {
@@ -62,8 +59,6 @@ type PrepareArguments struct {
 	KeepFeatures bool
 	// Arrange puts the points in the order of kmeans.Arrange, not of their keys.
 	Arrange bool
-	// Specimens also leaves some of the points in their original units.
-	Specimens bool
 }
 
 type Prepared struct {
@@ -127,15 +122,6 @@ func prepareData(ctx context.Context, t *plan.Task, a PrepareArguments) (Prepare
 	}
 	if err := t.Write(ctx, plan.BlobRecipe, wire.EncodeRecipe(fitted.Recipe)); err != nil {
 		return Prepared{}, err
-	}
-	if a.Specimens {
-		s, err := fitted.Specimens(ctx)
-		if err == nil {
-			err = WriteRows(ctx, t, BlobSpecimens, s.Keys, s.Weights, s.Dense)
-		}
-		if err != nil {
-			return Prepared{}, err
-		}
 	}
 	p := fitted.Points
 	return Prepared{fitted.Report, p.Rows, p.Cols}, WritePoints(ctx, t, BlobPoints, p)

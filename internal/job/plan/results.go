@@ -67,12 +67,12 @@ func Span[T any](column []T, lo, hi int) []T {
 	return column[lo:hi]
 }
 
-// WriteNumbers appends values to an output whose whole has the given shape.
-func WriteNumbers[T float32 | float64](ctx context.Context, t *Task, name string, values []T, shape ...int64) error {
+// WriteNumbers appends values to an output whose whole has the given shape. Its columns may have names.
+func WriteNumbers[T float32 | float64](ctx context.Context, t *Task, name string, values []T, columns []string, shape ...int64) error {
 	for part := range slices.Chunk(packed.Bytes(values), ChunkBytes) {
-		numbers := &concordv1.Numbers{Shape: shape, Float64S: part}
+		numbers := &concordv1.Numbers{Shape: shape, Float64S: part, Columns: columns}
 		if _, single := any(values).([]float32); single {
-			numbers = &concordv1.Numbers{Shape: shape, Float32S: part}
+			numbers = &concordv1.Numbers{Shape: shape, Float32S: part, Columns: columns}
 		}
 		if err := t.Write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
 			return err
@@ -84,13 +84,7 @@ func WriteNumbers[T float32 | float64](ctx context.Context, t *Task, name string
 // WriteColumns writes a table of numbers with named columns. A single column is a vector.
 func (t *Task) WriteColumns(ctx context.Context, name string, table matrix.Dense[float64], columns ...string) error {
 	shape := []int64{int64(table.Rows), int64(table.Cols)}[:min(2, table.Cols)]
-	for part := range slices.Chunk(packed.Bytes(table.Data), ChunkBytes) {
-		numbers := &concordv1.Numbers{Shape: shape, Float64S: part, Columns: columns}
-		if err := t.Write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return WriteNumbers(ctx, t, name, table.Data, columns, shape...)
 }
 
 // WriteTree writes a tree as an output.

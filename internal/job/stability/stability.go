@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/job/describe"
 	"github.com/concord/concord/internal/job/ensemble"
 	"github.com/concord/concord/internal/job/input"
 	"github.com/concord/concord/internal/job/plan"
@@ -38,12 +39,12 @@ type stabilityPlan struct {
 
 func planStability(p *plan.Planner) (*nodev1.Outcome, error) {
 	s := &stabilityPlan{Planner: p, options: p.Work.GetSpec().GetStability()}
-	for _, stage := range []func() error{s.locate, s.placeOdds, s.run, s.analyse, s.test, s.choose, s.view} {
+	for _, stage := range []func() error{s.locate, s.placeOdds, s.run, s.analyse, s.test, s.choose, s.describe, s.view} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
 	}
-	names := []string{plan.OutputLabels}
+	names := []string{plan.OutputLabels, describe.OutputMarkers, describe.OutputExemplars}
 	for _, k := range s.study.Ks {
 		names = append(names, ofK(plan.OutputLabels, k), ofK(outputItemConsensus, k), ofK(plan.OutputTree, k), matrixOfK(k, s.space.Items))
 	}
@@ -161,5 +162,13 @@ func (s *stabilityPlan) choose() error {
 	}
 	_, chosen, err := plan.RunSerial(s.Planner, "label", stepChoose.Call(plan.None{}, plan.Needs{Inputs: blobs, Memory: 16<<20 + 16*plan.TotalSize(blobs[ensemble.BlobRows])}))
 	s.blobs.Add(chosen)
+	return err
+}
+
+func (s *stabilityPlan) describe() error {
+	m := s.summary
+	found, err := describe.Plan(s.Planner, describe.Clustering{K: int(m.GetK()), Width: s.space.Width, Blobs: s.blobs}, s.options.GetMarkers())
+	m.Traits, m.Descriptions, m.Associations, m.MarkerSample = found.Traits, found.Descriptions, found.Associations, found.MarkerSample
+	m.Warnings = append(m.Warnings, found.Warnings...)
 	return err
 }

@@ -2,6 +2,7 @@ package stability
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/job/ensemble"
@@ -11,6 +12,7 @@ import (
 	"github.com/concord/concord/internal/method/choose"
 	"github.com/concord/concord/internal/method/consensus"
 	"github.com/concord/concord/internal/method/stability"
+	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -157,7 +159,7 @@ func writeAnalysis(ctx context.Context, t *plan.Task, a *stability.Analysis, k i
 	matrices := t.Spec().GetStability().GetMatrices()
 	if matrices || n <= ensemble.MaxTreeItems {
 		itemConsensus := ensemble.ByRow(rows, a.ItemConsensus.SelectColumns(order).Data, k, 0)
-		if err := plan.WriteNumbers(ctx, t, ofK(outputItemConsensus, k), itemConsensus.Data, int64(n), int64(k)); err != nil {
+		if err := writeItemConsensus(ctx, t, rows.IDs, itemConsensus); err != nil {
 			return note, err
 		}
 	}
@@ -169,7 +171,7 @@ func writeAnalysis(ctx context.Context, t *plan.Task, a *stability.Analysis, k i
 	if !matrices || n > maxPairedItems {
 		return note, nil
 	}
-	return note, ensemble.WriteMatrix(ctx, t, matrixOfK(k, n), n, ensemble.MatrixArguments{Count: n}, func(dst []float32, row int) {
+	return note, ensemble.WriteMatrix(ctx, t, matrixOfK(k, n), n, rows.IDs, ensemble.MatrixArguments{Count: n}, func(dst []float32, row int) {
 		clear(dst)
 		for j, item := range rows.Of {
 			if own := rows.Of[row]; item >= 0 && own == item {
@@ -180,6 +182,19 @@ func writeAnalysis(ctx context.Context, t *plan.Task, a *stability.Analysis, k i
 		}
 		dst[row] = 1
 	})
+}
+
+// writeItemConsensus names the rows and the columns only if the items have ids.
+func writeItemConsensus(ctx context.Context, t *plan.Task, ids []string, table matrix.Dense[float32]) error {
+	name, shape := ofK(outputItemConsensus, table.Cols), []int64{int64(table.Rows), int64(table.Cols)}
+	if err := t.WriteIDs(ctx, name, ids, shape...); err != nil {
+		return err
+	}
+	var columns []string
+	for cluster := 1; cluster <= table.Cols && len(ids) > 0; cluster++ {
+		columns = append(columns, fmt.Sprint("cluster_", cluster))
+	}
+	return plan.WriteNumbers(ctx, t, name, table.Data, columns, shape...)
 }
 
 var stepChoose = plan.NewStep("choose", writeChosenLabels)

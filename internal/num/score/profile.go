@@ -12,13 +12,12 @@ import (
 type Profile struct {
 	Means  matrix.Dense[float64] // clusters × features; NaN where a cluster has no value
 	Scores matrix.Dense[float64] // (mean − mean of all items) / standard deviation of all items, or 0
-	Rows   []int                 // how many rows each cluster was measured on
 }
 
 // NewProfile measures clusters 0 to k−1 against all the labelled rows of x, in
 // which NaN is a missing value.
 func NewProfile(x matrix.Dense[float64], c Clustering, k int) Profile {
-	p := Profile{matrix.New[float64](k, x.Cols), matrix.New[float64](k, x.Cols), make([]int, k)}
+	p := Profile{matrix.New[float64](k, x.Cols), matrix.New[float64](k, x.Cols)}
 	// Values count from the first one seen, so that an offset costs no digits.
 	type sums struct{ first, weight, values, squares float64 }
 	all, weights := make([]sums, x.Cols), matrix.New[float64](k, x.Cols)
@@ -27,9 +26,6 @@ func NewProfile(x matrix.Dense[float64], c Clustering, k int) Profile {
 			continue
 		}
 		weight, cluster := matrix.WeightAt(c.Weights, i), int(label)
-		if cluster < k {
-			p.Rows[cluster]++
-		}
 		for j, v := range x.Row(i) {
 			if math.IsNaN(v) {
 				continue

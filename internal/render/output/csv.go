@@ -14,6 +14,7 @@ import (
 
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/core/parallel"
+	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -26,7 +27,7 @@ type Encoder interface {
 	Guarded() int
 }
 
-// CSV writes labels and merges under a header, numbers under one if their columns or rows have names, and a file as it is.
+// CSV writes labels, merges and records under a header, numbers under one if their columns or rows have names, and a file as it is.
 type CSV struct {
 	To      io.Writer
 	written int      // rows or cells so far
@@ -46,6 +47,8 @@ func (c *CSV) Encode(ctx context.Context, chunk *concordv1.ResultChunk) error {
 		return c.merges(ctx, content.Merges)
 	case *concordv1.ResultChunk_Numbers:
 		return c.numbers(ctx, content.Numbers)
+	case *concordv1.ResultChunk_Records:
+		return c.records(ctx, content.Records.GetColumns())
 	case *concordv1.ResultChunk_Data:
 		_, err := c.To.Write(content.Data)
 		return err
@@ -151,6 +154,29 @@ func (c *CSV) numbers(ctx context.Context, numbers *concordv1.Numbers) error {
 			return append(text, '\n')
 		}
 		return append(text, ',')
+	})
+}
+
+// records leaves a missing number's cell empty.
+func (c *CSV) records(ctx context.Context, columns []*concordv1.RecordColumn) error {
+	var names []string
+	for _, column := range columns {
+		names = append(names, column.GetName())
+	}
+	return c.write(ctx, c.header(names), wire.RecordRows(columns[0]), func(line []byte, i int) []byte {
+		for _, column := range columns {
+			switch {
+			case len(column.GetTexts()) > 0:
+				line = c.appendText(line, column.GetTexts()[i])
+			case len(column.GetIntegers()) > 0:
+				line = strconv.AppendInt(line, int64(column.GetIntegers()[i]), 10)
+			case !math.IsNaN(column.GetNumbers()[i]):
+				line = AppendNumber(line, column.GetNumbers()[i], 64)
+			}
+			line = append(line, ',')
+		}
+		line[len(line)-1] = '\n'
+		return line
 	})
 }
 

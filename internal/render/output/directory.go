@@ -36,7 +36,7 @@ func FileName(output string) string {
 
 // UsualFiles lists the files that most results have.
 func UsualFiles() []string {
-	return []string{SummaryFile, FileName("labels"), FileName("levels"), FileName("tree"), FileName("model"), FileName("report")}
+	return []string{SummaryFile, FileName("labels"), FileName("levels"), FileName("markers"), FileName("exemplars"), FileName("tree"), FileName("model"), FileName("report")}
 }
 
 // File is one file of a result.

@@ -27,6 +27,9 @@ type NPY struct {
 func (n *NPY) Encode(_ context.Context, chunk *concordv1.ResultChunk) error {
 	switch content := chunk.GetContent().(type) {
 	case *concordv1.ResultChunk_Numbers:
+		if len(content.Numbers.GetIds()) > 0 { // which the format has no place for
+			return nil
+		}
 		if singles := content.Numbers.GetFloat32S(); len(singles) > 0 {
 			return n.write("<f4", singles, content.Numbers.GetShape()...)
 		}

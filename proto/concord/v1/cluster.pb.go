@@ -54,6 +54,8 @@ type ClusterOptions struct {
 	// What becomes of background items, which are scattered between the clusters: "leave" gives
 	// them no cluster, and "assign" the nearest. Default: "leave" without k, and "assign" with it.
 	Noise string `protobuf:"bytes,14,opt,name=noise,proto3" json:"noise,omitempty"`
+	// Also produce the outputs "markers" and "exemplars": see description.proto.
+	Markers bool `protobuf:"varint,60,opt,name=markers,proto3" json:"markers,omitempty"`
 	// Also score the result against the data.
 	Validate bool `protobuf:"varint,35,opt,name=validate,proto3" json:"validate,omitempty"`
 	// The linkage of the hclust base. Default: "average".
@@ -192,6 +194,13 @@ func (x *ClusterOptions) GetNoise() string {
 	return ""
 }
 
+func (x *ClusterOptions) GetMarkers() bool {
+	if x != nil {
+		return x.Markers
+	}
+	return false
+}
+
 func (x *ClusterOptions) GetValidate() bool {
 	if x != nil {
 		return x.Validate
@@ -255,9 +264,15 @@ type ClusterSummary struct {
 	KCandidates []*CountCandidate `protobuf:"bytes,17,rep,name=k_candidates,json=kCandidates,proto3" json:"k_candidates,omitempty"`
 	// What was chosen and why, in plain words.
 	Reasons []string `protobuf:"bytes,18,rep,name=reasons,proto3" json:"reasons,omitempty"`
-	// Up to three features that set each of the first 30 clusters apart, strongest
+	// Up to three features that set each of the 50 largest clusters apart, strongest
 	// first. A large table's are measured on a sample.
-	Traits        []*Trait `protobuf:"bytes,36,rep,name=traits,proto3" json:"traits,omitempty"`
+	Traits []*Trait `protobuf:"bytes,36,rep,name=traits,proto3" json:"traits,omitempty"`
+	// Those of the 50 largest clusters that have words, markers or exemplars.
+	Descriptions []*Description `protobuf:"bytes,61,rep,name=descriptions,proto3" json:"descriptions,omitempty"`
+	// The annotations, lowest p-value first.
+	Associations []*Association `protobuf:"bytes,62,rep,name=associations,proto3" json:"associations,omitempty"`
+	// How many items the output "markers" was measured on, if on a sample.
+	MarkerSample  *int32 `protobuf:"varint,63,opt,name=marker_sample,json=markerSample,proto3,oneof" json:"marker_sample,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -451,6 +466,27 @@ func (x *ClusterSummary) GetTraits() []*Trait {
 		return x.Traits
 	}
 	return nil
+}
+
+func (x *ClusterSummary) GetDescriptions() []*Description {
+	if x != nil {
+		return x.Descriptions
+	}
+	return nil
+}
+
+func (x *ClusterSummary) GetAssociations() []*Association {
+	if x != nil {
+		return x.Associations
+	}
+	return nil
+}
+
+func (x *ClusterSummary) GetMarkerSample() int32 {
+	if x != nil && x.MarkerSample != nil {
+		return *x.MarkerSample
+	}
+	return 0
 }
 
 type Level struct {
@@ -648,76 +684,6 @@ func (x *CountCandidate) GetScore() float64 {
 	return 0
 }
 
-type Trait struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Cluster int32                  `protobuf:"varint,1,opt,name=cluster,proto3" json:"cluster,omitempty"`
-	Feature string                 `protobuf:"bytes,2,opt,name=feature,proto3" json:"feature,omitempty"`
-	// In the cluster, in the feature's own units.
-	Mean float64 `protobuf:"fixed64,3,opt,name=mean,proto3" json:"mean,omitempty"`
-	// How far that is from the mean of all items, in their standard deviations.
-	Score         float64 `protobuf:"fixed64,4,opt,name=score,proto3" json:"score,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Trait) Reset() {
-	*x = Trait{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Trait) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Trait) ProtoMessage() {}
-
-func (x *Trait) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Trait.ProtoReflect.Descriptor instead.
-func (*Trait) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *Trait) GetCluster() int32 {
-	if x != nil {
-		return x.Cluster
-	}
-	return 0
-}
-
-func (x *Trait) GetFeature() string {
-	if x != nil {
-		return x.Feature
-	}
-	return ""
-}
-
-func (x *Trait) GetMean() float64 {
-	if x != nil {
-		return x.Mean
-	}
-	return 0
-}
-
-func (x *Trait) GetScore() float64 {
-	if x != nil {
-		return x.Score
-	}
-	return 0
-}
-
 // Labels new items with the spec's model, and says how novel each is.
 type PredictOptions struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -727,7 +693,7 @@ type PredictOptions struct {
 
 func (x *PredictOptions) Reset() {
 	*x = PredictOptions{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[6]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -739,7 +705,7 @@ func (x *PredictOptions) String() string {
 func (*PredictOptions) ProtoMessage() {}
 
 func (x *PredictOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[6]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -752,7 +718,7 @@ func (x *PredictOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictOptions.ProtoReflect.Descriptor instead.
 func (*PredictOptions) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{6}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{5}
 }
 
 type PredictSummary struct {
@@ -774,7 +740,7 @@ type PredictSummary struct {
 
 func (x *PredictSummary) Reset() {
 	*x = PredictSummary{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[7]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -786,7 +752,7 @@ func (x *PredictSummary) String() string {
 func (*PredictSummary) ProtoMessage() {}
 
 func (x *PredictSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[7]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -799,7 +765,7 @@ func (x *PredictSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictSummary.ProtoReflect.Descriptor instead.
 func (*PredictSummary) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{7}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PredictSummary) GetItems() int32 {
@@ -849,7 +815,7 @@ var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xd2\x03\n" +
+	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xec\x03\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -867,11 +833,12 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x06metric\x18\v \x01(\tR\x06metric\x12\x19\n" +
 	"\x05nulls\x18\f \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x16\n" +
 	"\x06levels\x18\r \x01(\bR\x06levels\x12\x14\n" +
-	"\x05noise\x18\x0e \x01(\tR\x05noise\x12\x1a\n" +
+	"\x05noise\x18\x0e \x01(\tR\x05noise\x12\x18\n" +
+	"\amarkers\x18< \x01(\bR\amarkers\x12\x1a\n" +
 	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
 	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
 	"\x01p\x18) \x01(\x01R\x01pB\b\n" +
-	"\x06_nulls\"\xc7\x06\n" +
+	"\x06_nulls\"\xfd\a\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -900,11 +867,15 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"candidates\x12=\n" +
 	"\fk_candidates\x18\x11 \x03(\v2\x1a.concord.v1.CountCandidateR\vkCandidates\x12\x18\n" +
 	"\areasons\x18\x12 \x03(\tR\areasons\x12)\n" +
-	"\x06traits\x18$ \x03(\v2\x11.concord.v1.TraitR\x06traitsB\f\n" +
+	"\x06traits\x18$ \x03(\v2\x11.concord.v1.TraitR\x06traits\x12;\n" +
+	"\fdescriptions\x18= \x03(\v2\x17.concord.v1.DescriptionR\fdescriptions\x12;\n" +
+	"\fassociations\x18> \x03(\v2\x17.concord.v1.AssociationR\fassociations\x12(\n" +
+	"\rmarker_sample\x18? \x01(\x05H\x02R\fmarkerSample\x88\x01\x01B\f\n" +
 	"\n" +
 	"_agreementB\n" +
 	"\n" +
-	"\b_p_value\"\xaf\x01\n" +
+	"\b_p_valueB\x10\n" +
+	"\x0e_marker_sample\"\xaf\x01\n" +
 	"\x05Level\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x14\n" +
 	"\x05sizes\x18\x02 \x03(\x05R\x05sizes\x12#\n" +
@@ -923,12 +894,7 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x05score\x18\x03 \x01(\x01R\x05score\"4\n" +
 	"\x0eCountCandidate\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x14\n" +
-	"\x05score\x18\x02 \x01(\x01R\x05score\"e\n" +
-	"\x05Trait\x12\x18\n" +
-	"\acluster\x18\x01 \x01(\x05R\acluster\x12\x18\n" +
-	"\afeature\x18\x02 \x01(\tR\afeature\x12\x12\n" +
-	"\x04mean\x18\x03 \x01(\x01R\x04mean\x12\x14\n" +
-	"\x05score\x18\x04 \x01(\x01R\x05score\"\x10\n" +
+	"\x05score\x18\x02 \x01(\x01R\x05score\"\x10\n" +
 	"\x0ePredictOptions\"\x9e\x01\n" +
 	"\x0ePredictSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\f\n" +
@@ -952,37 +918,41 @@ func file_concord_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_concord_v1_cluster_proto_rawDescData
 }
 
-var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_concord_v1_cluster_proto_goTypes = []any{
 	(*ClusterOptions)(nil),     // 0: concord.v1.ClusterOptions
 	(*ClusterSummary)(nil),     // 1: concord.v1.ClusterSummary
 	(*Level)(nil),              // 2: concord.v1.Level
 	(*MethodCandidate)(nil),    // 3: concord.v1.MethodCandidate
 	(*CountCandidate)(nil),     // 4: concord.v1.CountCandidate
-	(*Trait)(nil),              // 5: concord.v1.Trait
-	(*PredictOptions)(nil),     // 6: concord.v1.PredictOptions
-	(*PredictSummary)(nil),     // 7: concord.v1.PredictSummary
-	(*Range)(nil),              // 8: concord.v1.Range
-	(*Resampling)(nil),         // 9: concord.v1.Resampling
-	(*PreparationSummary)(nil), // 10: concord.v1.PreparationSummary
-	(*Validation)(nil),         // 11: concord.v1.Validation
+	(*PredictOptions)(nil),     // 5: concord.v1.PredictOptions
+	(*PredictSummary)(nil),     // 6: concord.v1.PredictSummary
+	(*Range)(nil),              // 7: concord.v1.Range
+	(*Resampling)(nil),         // 8: concord.v1.Resampling
+	(*PreparationSummary)(nil), // 9: concord.v1.PreparationSummary
+	(*Validation)(nil),         // 10: concord.v1.Validation
+	(*Trait)(nil),              // 11: concord.v1.Trait
+	(*Description)(nil),        // 12: concord.v1.Description
+	(*Association)(nil),        // 13: concord.v1.Association
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
-	8,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
-	9,  // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
-	10, // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
-	11, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
-	8,  // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
+	7,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
+	8,  // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
+	9,  // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
+	10, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
+	7,  // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
 	2,  // 5: concord.v1.ClusterSummary.levels:type_name -> concord.v1.Level
 	3,  // 6: concord.v1.ClusterSummary.candidates:type_name -> concord.v1.MethodCandidate
 	4,  // 7: concord.v1.ClusterSummary.k_candidates:type_name -> concord.v1.CountCandidate
-	5,  // 8: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
-	8,  // 9: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	11, // 8: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
+	12, // 9: concord.v1.ClusterSummary.descriptions:type_name -> concord.v1.Description
+	13, // 10: concord.v1.ClusterSummary.associations:type_name -> concord.v1.Association
+	7,  // 11: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -990,6 +960,7 @@ func file_concord_v1_cluster_proto_init() {
 	if File_concord_v1_cluster_proto != nil {
 		return
 	}
+	file_concord_v1_description_proto_init()
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_resampling_proto_init()
 	file_concord_v1_score_proto_init()
@@ -1002,7 +973,7 @@ func file_concord_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_cluster_proto_rawDesc), len(file_concord_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

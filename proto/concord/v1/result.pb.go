@@ -31,6 +31,7 @@ type ResultChunk struct {
 	//	*ResultChunk_Numbers
 	//	*ResultChunk_Data
 	//	*ResultChunk_Levels
+	//	*ResultChunk_Records
 	Content       isResultChunk_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -118,6 +119,15 @@ func (x *ResultChunk) GetLevels() *Levels {
 	return nil
 }
 
+func (x *ResultChunk) GetRecords() *Records {
+	if x != nil {
+		if x, ok := x.Content.(*ResultChunk_Records); ok {
+			return x.Records
+		}
+	}
+	return nil
+}
+
 type isResultChunk_Content interface {
 	isResultChunk_Content()
 }
@@ -143,6 +153,10 @@ type ResultChunk_Levels struct {
 	Levels *Levels `protobuf:"bytes,5,opt,name=levels,proto3,oneof"`
 }
 
+type ResultChunk_Records struct {
+	Records *Records `protobuf:"bytes,60,opt,name=records,proto3,oneof"`
+}
+
 func (*ResultChunk_Labels) isResultChunk_Content() {}
 
 func (*ResultChunk_Merges) isResultChunk_Content() {}
@@ -152,6 +166,8 @@ func (*ResultChunk_Numbers) isResultChunk_Content() {}
 func (*ResultChunk_Data) isResultChunk_Content() {}
 
 func (*ResultChunk_Levels) isResultChunk_Content() {}
+
+func (*ResultChunk_Records) isResultChunk_Content() {}
 
 // The clusters of consecutive items, in input order.
 type Labels struct {
@@ -371,7 +387,7 @@ type Numbers struct {
 	// The names of the columns, where they have any.
 	Columns []string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
 	// The ids of consecutive rows, where the rows are items that have ids. They come
-	// before all cells, in chunks that have none, and name a square's columns too.
+	// before all cells, in chunks that have none, and name a square's columns too, unless `columns` does.
 	Ids           []string `protobuf:"bytes,5,rep,name=ids,proto3" json:"ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -442,18 +458,134 @@ func (x *Numbers) GetIds() []string {
 	return nil
 }
 
+// Consecutive rows of a table whose columns differ in type. Every chunk has every column.
+type Records struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Columns       []*RecordColumn        `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Records) Reset() {
+	*x = Records{}
+	mi := &file_concord_v1_result_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Records) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Records) ProtoMessage() {}
+
+func (x *Records) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_result_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Records.ProtoReflect.Descriptor instead.
+func (*Records) Descriptor() ([]byte, []int) {
+	return file_concord_v1_result_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Records) GetColumns() []*RecordColumn {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+// A column has a cell for each row, in exactly one of its three lists.
+type RecordColumn struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Texts    []string               `protobuf:"bytes,2,rep,name=texts,proto3" json:"texts,omitempty"`
+	Integers []int32                `protobuf:"varint,3,rep,packed,name=integers,proto3" json:"integers,omitempty"`
+	// NaN is a missing value.
+	Numbers       []float64 `protobuf:"fixed64,4,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordColumn) Reset() {
+	*x = RecordColumn{}
+	mi := &file_concord_v1_result_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordColumn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordColumn) ProtoMessage() {}
+
+func (x *RecordColumn) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_result_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordColumn.ProtoReflect.Descriptor instead.
+func (*RecordColumn) Descriptor() ([]byte, []int) {
+	return file_concord_v1_result_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RecordColumn) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *RecordColumn) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
+func (x *RecordColumn) GetIntegers() []int32 {
+	if x != nil {
+		return x.Integers
+	}
+	return nil
+}
+
+func (x *RecordColumn) GetNumbers() []float64 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 var File_concord_v1_result_proto protoreflect.FileDescriptor
 
 const file_concord_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"\x17concord/v1/result.proto\x12\n" +
-	"concord.v1\"\xe9\x01\n" +
+	"concord.v1\"\x9a\x02\n" +
 	"\vResultChunk\x12,\n" +
 	"\x06labels\x18\x01 \x01(\v2\x12.concord.v1.LabelsH\x00R\x06labels\x12,\n" +
 	"\x06merges\x18\x02 \x01(\v2\x12.concord.v1.MergesH\x00R\x06merges\x12/\n" +
 	"\anumbers\x18\x03 \x01(\v2\x13.concord.v1.NumbersH\x00R\anumbers\x12\x14\n" +
 	"\x04data\x18\x04 \x01(\fH\x00R\x04data\x12,\n" +
-	"\x06levels\x18\x05 \x01(\v2\x12.concord.v1.LevelsH\x00R\x06levelsB\t\n" +
+	"\x06levels\x18\x05 \x01(\v2\x12.concord.v1.LevelsH\x00R\x06levels\x12/\n" +
+	"\arecords\x18< \x01(\v2\x13.concord.v1.RecordsH\x00R\arecordsB\t\n" +
 	"\acontent\"v\n" +
 	"\x06Labels\x12\x10\n" +
 	"\x03ids\x18\x01 \x03(\tR\x03ids\x12\x1a\n" +
@@ -474,7 +606,14 @@ const file_concord_v1_result_proto_rawDesc = "" +
 	"\bfloat32s\x18\x02 \x01(\fR\bfloat32s\x12\x1a\n" +
 	"\bfloat64s\x18\x03 \x01(\fR\bfloat64s\x12\x18\n" +
 	"\acolumns\x18\x04 \x03(\tR\acolumns\x12\x10\n" +
-	"\x03ids\x18\x05 \x03(\tR\x03idsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"\x03ids\x18\x05 \x03(\tR\x03ids\"=\n" +
+	"\aRecords\x122\n" +
+	"\acolumns\x18\x01 \x03(\v2\x18.concord.v1.RecordColumnR\acolumns\"n\n" +
+	"\fRecordColumn\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05texts\x18\x02 \x03(\tR\x05texts\x12\x1a\n" +
+	"\bintegers\x18\x03 \x03(\x05R\bintegers\x12\x18\n" +
+	"\anumbers\x18\x04 \x03(\x01R\anumbersB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_result_proto_rawDescOnce sync.Once
@@ -488,24 +627,28 @@ func file_concord_v1_result_proto_rawDescGZIP() []byte {
 	return file_concord_v1_result_proto_rawDescData
 }
 
-var file_concord_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_concord_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_concord_v1_result_proto_goTypes = []any{
-	(*ResultChunk)(nil), // 0: concord.v1.ResultChunk
-	(*Labels)(nil),      // 1: concord.v1.Labels
-	(*Levels)(nil),      // 2: concord.v1.Levels
-	(*Merges)(nil),      // 3: concord.v1.Merges
-	(*Numbers)(nil),     // 4: concord.v1.Numbers
+	(*ResultChunk)(nil),  // 0: concord.v1.ResultChunk
+	(*Labels)(nil),       // 1: concord.v1.Labels
+	(*Levels)(nil),       // 2: concord.v1.Levels
+	(*Merges)(nil),       // 3: concord.v1.Merges
+	(*Numbers)(nil),      // 4: concord.v1.Numbers
+	(*Records)(nil),      // 5: concord.v1.Records
+	(*RecordColumn)(nil), // 6: concord.v1.RecordColumn
 }
 var file_concord_v1_result_proto_depIdxs = []int32{
 	1, // 0: concord.v1.ResultChunk.labels:type_name -> concord.v1.Labels
 	3, // 1: concord.v1.ResultChunk.merges:type_name -> concord.v1.Merges
 	4, // 2: concord.v1.ResultChunk.numbers:type_name -> concord.v1.Numbers
 	2, // 3: concord.v1.ResultChunk.levels:type_name -> concord.v1.Levels
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	5, // 4: concord.v1.ResultChunk.records:type_name -> concord.v1.Records
+	6, // 5: concord.v1.Records.columns:type_name -> concord.v1.RecordColumn
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_result_proto_init() }
@@ -519,6 +662,7 @@ func file_concord_v1_result_proto_init() {
 		(*ResultChunk_Numbers)(nil),
 		(*ResultChunk_Data)(nil),
 		(*ResultChunk_Levels)(nil),
+		(*ResultChunk_Records)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -526,7 +670,7 @@ func file_concord_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_result_proto_rawDesc), len(file_concord_v1_result_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -50,6 +50,8 @@ type StabilityOptions struct {
 	// Also produce each k's consensus matrix, unless there are over 5,000 items.
 	// Over 200,000 items, item consensus is produced only with this.
 	Matrices bool `protobuf:"varint,7,opt,name=matrices,proto3" json:"matrices,omitempty"`
+	// Also produce the outputs "markers" and "exemplars": see description.proto.
+	Markers bool `protobuf:"varint,60,opt,name=markers,proto3" json:"markers,omitempty"`
 	// The exponent of the minkowski metric. 0 means 2.
 	P float64 `protobuf:"fixed64,8,opt,name=p,proto3" json:"p,omitempty"`
 	// The linkage of the consensus tree, whose cut gives the labels. Default: "average".
@@ -137,6 +139,13 @@ func (x *StabilityOptions) GetMatrices() bool {
 	return false
 }
 
+func (x *StabilityOptions) GetMarkers() bool {
+	if x != nil {
+		return x.Markers
+	}
+	return false
+}
+
 func (x *StabilityOptions) GetP() float64 {
 	if x != nil {
 		return x.P
@@ -173,7 +182,12 @@ type StabilitySummary struct {
 	Sizes       []int32             `protobuf:"varint,12,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
 	Preparation *PreparationSummary `protobuf:"bytes,13,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	// Reasons to doubt the result, in plain words.
-	Warnings      []string `protobuf:"bytes,14,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,14,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// As in a ClusterSummary, for the chosen k.
+	Traits        []*Trait       `protobuf:"bytes,60,rep,name=traits,proto3" json:"traits,omitempty"`
+	Descriptions  []*Description `protobuf:"bytes,61,rep,name=descriptions,proto3" json:"descriptions,omitempty"`
+	Associations  []*Association `protobuf:"bytes,62,rep,name=associations,proto3" json:"associations,omitempty"`
+	MarkerSample  *int32         `protobuf:"varint,63,opt,name=marker_sample,json=markerSample,proto3,oneof" json:"marker_sample,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -311,6 +325,34 @@ func (x *StabilitySummary) GetWarnings() []string {
 		return x.Warnings
 	}
 	return nil
+}
+
+func (x *StabilitySummary) GetTraits() []*Trait {
+	if x != nil {
+		return x.Traits
+	}
+	return nil
+}
+
+func (x *StabilitySummary) GetDescriptions() []*Description {
+	if x != nil {
+		return x.Descriptions
+	}
+	return nil
+}
+
+func (x *StabilitySummary) GetAssociations() []*Association {
+	if x != nil {
+		return x.Associations
+	}
+	return nil
+}
+
+func (x *StabilitySummary) GetMarkerSample() int32 {
+	if x != nil && x.MarkerSample != nil {
+		return *x.MarkerSample
+	}
+	return 0
 }
 
 type StabilityOfK struct {
@@ -487,7 +529,7 @@ var File_concord_v1_stability_proto protoreflect.FileDescriptor
 const file_concord_v1_stability_proto_rawDesc = "" +
 	"\n" +
 	"\x1aconcord/v1/stability.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xa5\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xbf\x02\n" +
 	"\x10StabilityOptions\x12\x1f\n" +
 	"\x01k\x18\x01 \x01(\v2\x11.concord.v1.RangeR\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12\x16\n" +
@@ -497,10 +539,11 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"resampling\x18\x05 \x01(\v2\x16.concord.v1.ResamplingR\n" +
 	"resampling\x12\x19\n" +
 	"\x05nulls\x18\x06 \x01(\x05H\x00R\x05nulls\x88\x01\x01\x12\x1a\n" +
-	"\bmatrices\x18\a \x01(\bR\bmatrices\x12\f\n" +
+	"\bmatrices\x18\a \x01(\bR\bmatrices\x12\x18\n" +
+	"\amarkers\x18< \x01(\bR\amarkers\x12\f\n" +
 	"\x01p\x18\b \x01(\x01R\x01p\x12#\n" +
 	"\rfinal_linkage\x187 \x01(\tR\ffinalLinkageB\b\n" +
-	"\x06_nulls\"\xe5\x03\n" +
+	"\x06_nulls\"\xc6\x05\n" +
 	"\x10StabilitySummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -517,9 +560,14 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"\x14pairs_never_together\x18\v \x01(\x01R\x12pairsNeverTogether\x12\x14\n" +
 	"\x05sizes\x18\f \x03(\x05R\x05sizes\x12@\n" +
 	"\vpreparation\x18\r \x01(\v2\x1e.concord.v1.PreparationSummaryR\vpreparation\x12\x1a\n" +
-	"\bwarnings\x18\x0e \x03(\tR\bwarningsB\n" +
+	"\bwarnings\x18\x0e \x03(\tR\bwarnings\x12)\n" +
+	"\x06traits\x18< \x03(\v2\x11.concord.v1.TraitR\x06traits\x12;\n" +
+	"\fdescriptions\x18= \x03(\v2\x17.concord.v1.DescriptionR\fdescriptions\x12;\n" +
+	"\fassociations\x18> \x03(\v2\x17.concord.v1.AssociationR\fassociations\x12(\n" +
+	"\rmarker_sample\x18? \x01(\x05H\x01R\fmarkerSample\x88\x01\x01B\n" +
 	"\n" +
-	"\b_p_value\"\x98\x02\n" +
+	"\b_p_valueB\x10\n" +
+	"\x0e_marker_sample\"\x98\x02\n" +
 	"\fStabilityOfK\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x10\n" +
 	"\x03pac\x18\x02 \x01(\x01R\x03pac\x12\x12\n" +
@@ -560,18 +608,24 @@ var file_concord_v1_stability_proto_goTypes = []any{
 	(*Range)(nil),              // 4: concord.v1.Range
 	(*Resampling)(nil),         // 5: concord.v1.Resampling
 	(*PreparationSummary)(nil), // 6: concord.v1.PreparationSummary
+	(*Trait)(nil),              // 7: concord.v1.Trait
+	(*Description)(nil),        // 8: concord.v1.Description
+	(*Association)(nil),        // 9: concord.v1.Association
 }
 var file_concord_v1_stability_proto_depIdxs = []int32{
 	4, // 0: concord.v1.StabilityOptions.k:type_name -> concord.v1.Range
 	5, // 1: concord.v1.StabilityOptions.resampling:type_name -> concord.v1.Resampling
 	2, // 2: concord.v1.StabilitySummary.by_k:type_name -> concord.v1.StabilityOfK
 	6, // 3: concord.v1.StabilitySummary.preparation:type_name -> concord.v1.PreparationSummary
-	3, // 4: concord.v1.StabilityOfK.clusters:type_name -> concord.v1.ClusterConsensus
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7, // 4: concord.v1.StabilitySummary.traits:type_name -> concord.v1.Trait
+	8, // 5: concord.v1.StabilitySummary.descriptions:type_name -> concord.v1.Description
+	9, // 6: concord.v1.StabilitySummary.associations:type_name -> concord.v1.Association
+	3, // 7: concord.v1.StabilityOfK.clusters:type_name -> concord.v1.ClusterConsensus
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_stability_proto_init() }
@@ -579,6 +633,7 @@ func file_concord_v1_stability_proto_init() {
 	if File_concord_v1_stability_proto != nil {
 		return
 	}
+	file_concord_v1_description_proto_init()
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_resampling_proto_init()
 	file_concord_v1_stability_proto_msgTypes[0].OneofWrappers = []any{}

@@ -32,6 +32,7 @@ class ConsensusClustering:
         summary_: what the command prints with --json.
         model_: the bytes of the model file; None for a base other than "kmeans".
         tree_: the consensus tree as SciPy's Z, or None.
+        markers_, exemplars_: with markers=True, what each cluster is, as columns for `pd.DataFrame`.
         matrix_: with matrix=True, the co-association of every pair.
     """
 
@@ -48,6 +49,7 @@ class ConsensusClustering:
     exact: bool | None = None
     matrix: bool | None = None
     levels: bool | None = True
+    markers: bool | None = None
     validate: bool | None = None
     metric: str | None = None
     p: float | None = None
@@ -77,7 +79,7 @@ class ConsensusClustering:
         table = table_of(X, options)
         result = _toolbox.run("cluster", table, options)
         self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.k
-        self.levels_ = result.levels
+        self.levels_, self.markers_, self.exemplars_ = result.levels, result.markers, result.exemplars
         self.summary_, self.n_features_in_ = result.summary, len(table.schema.columns)
         self.model_, self.tree_, self.matrix_ = (result.outputs.get(name) for name in ("model", "tree", "matrix"))
         return self

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from concord.v1 import result_pb2
 from concord.v1.spec_pb2 import Summary
 
+Records = dict[str, NDArray[Any]]
+
 
 @dataclass(eq=False)
 class Labels:
@@ -49,6 +51,16 @@ class Result:
         return levels
 
     @property
+    def markers(self) -> Records | None:
+        """With markers=True, the columns of the command's markers.csv, for `pd.DataFrame`. Clusters count from 0."""
+        return self.outputs.get("markers")
+
+    @property
+    def exemplars(self) -> Records | None:
+        """With markers=True, the columns of exemplars.csv. Clusters and rows count from 0."""
+        return self.outputs.get("exemplars")
+
+    @property
     def k(self) -> int:
         return int(self.summary["k"])
 
@@ -79,7 +91,8 @@ class Collector:
     def add(self, output: str, chunk: result_pb2.ResultChunk) -> None:
         parts = self._parts.setdefault(output, [])
         if chunk.HasField("numbers"):
-            self._add_numbers(output, chunk.numbers)
+            if not chunk.numbers.ids:  # which come before the cells, whose rows are in the order of the labels
+                self._add_numbers(output, chunk.numbers)
         elif content := chunk.WhichOneof("content"):
             parts.append(getattr(chunk, content))
 
@@ -108,6 +121,8 @@ class Collector:
         if parts and isinstance(parts[0], result_pb2.Merges):
             columns = "left", "right", "heights", "sizes"
             return np.column_stack([_column(parts, column, np.float64) for column in columns])
+        if parts and isinstance(parts[0], result_pb2.Records):
+            return _records_of(parts)
         data = b"".join(parts)
         return np.load(io.BytesIO(data)) if name.endswith(".npy") else data
 
@@ -122,6 +137,20 @@ def labels_of(parts: Sequence[result_pb2.Labels]) -> Labels:
     confidence = _column(parts, "confidences", np.float32)
     novelty = _column(parts, "novelties", np.float32)
     return Labels(clusters - 1, confidence if len(confidence) else None, novelty if len(novelty) else None, ids or None)
+
+
+def _records_of(parts: Sequence[result_pb2.Records]) -> Records:
+    """Join the parts. Whole numbers are clusters and rows, which the API counts from 1."""
+    records: Records = {}
+    for pieces in zip(*(part.columns for part in parts), strict=True):
+        name = pieces[0].name
+        if pieces[0].texts:
+            records[name] = _column(pieces, "texts", object)
+        elif pieces[0].integers:
+            records[name] = _column(pieces, "integers", np.int32) - 1
+        else:
+            records[name] = _column(pieces, "numbers", np.float64)
+    return records
 
 
 def _column(parts: Sequence[Any], name: str, dtype: type) -> NDArray[Any]:

@@ -99,10 +99,11 @@ def run(
     fill(options, homes, measured)
     if asked.input == "distances":
         check_every_pair(measured)
-    if asked.columns and kind != "inspect":
+    describes = bool(options.get("markers"))  # the exemplars have their ids and text
+    if asked.columns and kind != "inspect" and not describes:
         measured = measured.withholding_text([*asked.columns, *asked.categorical])
         data, tables = (data, {**tables, "features": measured}) if "features" in tables else (measured, tables)
-    result = compute(servers_of(client), Job(spec, data, tables, model, ids, progress))
+    result = compute(servers_of(client), Job(spec, data, tables, model, ids or describes, progress))
     for warning in (*result.summary.get("preparation", {}).get("warnings", ()), *result.summary.get("warnings", ())):
         warn(warning)
     return result

@@ -1,3 +1,4 @@
+from concord.v1 import description_pb2 as _description_pb2
 from concord.v1 import preparation_pb2 as _preparation_pb2
 from concord.v1 import resampling_pb2 as _resampling_pb2
 from concord.v1 import score_pb2 as _score_pb2
@@ -9,13 +10,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ClusterOptions(_message.Message):
-    __slots__ = ["base_k", "exact", "iters", "k", "levels", "linkage", "matrix", "method", "metric", "min_size", "noise", "nulls", "p", "resampling", "runs", "sample", "validate"]
+    __slots__ = ["base_k", "exact", "iters", "k", "levels", "linkage", "markers", "matrix", "method", "metric", "min_size", "noise", "nulls", "p", "resampling", "runs", "sample", "validate"]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
     EXACT_FIELD_NUMBER: _ClassVar[int]
     ITERS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
     LINKAGE_FIELD_NUMBER: _ClassVar[int]
+    MARKERS_FIELD_NUMBER: _ClassVar[int]
     MATRIX_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     METRIC_FIELD_NUMBER: _ClassVar[int]
@@ -33,6 +35,7 @@ class ClusterOptions(_message.Message):
     k: int
     levels: bool
     linkage: str
+    markers: bool
     matrix: bool
     method: str
     metric: str
@@ -44,20 +47,23 @@ class ClusterOptions(_message.Message):
     runs: int
     sample: int
     validate: bool
-    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., levels: bool = ..., noise: _Optional[str] = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
+    def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., levels: bool = ..., noise: _Optional[str] = ..., markers: bool = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
 
 class ClusterSummary(_message.Message):
-    __slots__ = ["agreement", "approximate", "base_k", "candidates", "features", "items", "k", "k_candidates", "kernel", "levels", "mean_sq_error", "method", "noise", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
+    __slots__ = ["agreement", "approximate", "associations", "base_k", "candidates", "descriptions", "features", "items", "k", "k_candidates", "kernel", "levels", "marker_sample", "mean_sq_error", "method", "noise", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
     AGREEMENT_FIELD_NUMBER: _ClassVar[int]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
+    ASSOCIATIONS_FIELD_NUMBER: _ClassVar[int]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTIONS_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
     K_CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
+    MARKER_SAMPLE_FIELD_NUMBER: _ClassVar[int]
     MEAN_SQ_ERROR_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     NOISE_FIELD_NUMBER: _ClassVar[int]
@@ -73,14 +79,17 @@ class ClusterSummary(_message.Message):
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     agreement: float
     approximate: bool
+    associations: _containers.RepeatedCompositeFieldContainer[_description_pb2.Association]
     base_k: _resampling_pb2.Range
     candidates: _containers.RepeatedCompositeFieldContainer[MethodCandidate]
+    descriptions: _containers.RepeatedCompositeFieldContainer[_description_pb2.Description]
     features: int
     items: int
     k: int
     k_candidates: _containers.RepeatedCompositeFieldContainer[CountCandidate]
     kernel: str
     levels: _containers.RepeatedCompositeFieldContainer[Level]
+    marker_sample: int
     mean_sq_error: float
     method: str
     noise: int
@@ -91,10 +100,10 @@ class ClusterSummary(_message.Message):
     runs: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
     structure: str
-    traits: _containers.RepeatedCompositeFieldContainer[Trait]
+    traits: _containers.RepeatedCompositeFieldContainer[_description_pb2.Trait]
     validation: _score_pb2.Validation
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., noise: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[Trait, _Mapping]]] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., noise: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[_description_pb2.Trait, _Mapping]]] = ..., descriptions: _Optional[_Iterable[_Union[_description_pb2.Description, _Mapping]]] = ..., associations: _Optional[_Iterable[_Union[_description_pb2.Association, _Mapping]]] = ..., marker_sample: _Optional[int] = ...) -> None: ...
 
 class CountCandidate(_message.Message):
     __slots__ = ["k", "score"]
@@ -147,15 +156,3 @@ class PredictSummary(_message.Message):
     sizes: _containers.RepeatedScalarFieldContainer[int]
     unlabelled: int
     def __init__(self, items: _Optional[int] = ..., k: _Optional[int] = ..., sizes: _Optional[_Iterable[int]] = ..., outliers: _Optional[int] = ..., filled: _Optional[int] = ..., unlabelled: _Optional[int] = ...) -> None: ...
-
-class Trait(_message.Message):
-    __slots__ = ["cluster", "feature", "mean", "score"]
-    CLUSTER_FIELD_NUMBER: _ClassVar[int]
-    FEATURE_FIELD_NUMBER: _ClassVar[int]
-    MEAN_FIELD_NUMBER: _ClassVar[int]
-    SCORE_FIELD_NUMBER: _ClassVar[int]
-    cluster: int
-    feature: str
-    mean: float
-    score: float
-    def __init__(self, cluster: _Optional[int] = ..., feature: _Optional[str] = ..., mean: _Optional[float] = ..., score: _Optional[float] = ...) -> None: ...

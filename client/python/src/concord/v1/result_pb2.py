@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63oncord/v1/result.proto\x12\nconcord.v1\"\xe9\x01\n\x0bResultChunk\x12,\n\x06labels\x18\x01 \x01(\x0b\x32\x12.concord.v1.LabelsH\x00R\x06labels\x12,\n\x06merges\x18\x02 \x01(\x0b\x32\x12.concord.v1.MergesH\x00R\x06merges\x12/\n\x07numbers\x18\x03 \x01(\x0b\x32\x13.concord.v1.NumbersH\x00R\x07numbers\x12\x14\n\x04\x64\x61ta\x18\x04 \x01(\x0cH\x00R\x04\x64\x61ta\x12,\n\x06levels\x18\x05 \x01(\x0b\x32\x12.concord.v1.LevelsH\x00R\x06levelsB\t\n\x07\x63ontent\"v\n\x06Labels\x12\x10\n\x03ids\x18\x01 \x03(\tR\x03ids\x12\x1a\n\x08\x63lusters\x18\x02 \x03(\x05R\x08\x63lusters\x12 \n\x0b\x63onfidences\x18\x03 \x03(\x02R\x0b\x63onfidences\x12\x1c\n\tnovelties\x18\x04 \x03(\x02R\tnovelties\"F\n\x06Levels\x12\x10\n\x03ids\x18\x01 \x03(\tR\x03ids\x12\x0e\n\x02ks\x18\x02 \x03(\x05R\x02ks\x12\x1a\n\x08\x63lusters\x18\x03 \x03(\x05R\x08\x63lusters\"b\n\x06Merges\x12\x12\n\x04left\x18\x01 \x03(\x05R\x04left\x12\x14\n\x05right\x18\x02 \x03(\x05R\x05right\x12\x18\n\x07heights\x18\x03 \x03(\x01R\x07heights\x12\x14\n\x05sizes\x18\x04 \x03(\x05R\x05sizes\"\x83\x01\n\x07Numbers\x12\x14\n\x05shape\x18\x01 \x03(\x03R\x05shape\x12\x1a\n\x08\x66loat32s\x18\x02 \x01(\x0cR\x08\x66loat32s\x12\x1a\n\x08\x66loat64s\x18\x03 \x01(\x0cR\x08\x66loat64s\x12\x18\n\x07\x63olumns\x18\x04 \x03(\tR\x07\x63olumns\x12\x10\n\x03ids\x18\x05 \x03(\tR\x03idsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63oncord/v1/result.proto\x12\nconcord.v1\"\x9a\x02\n\x0bResultChunk\x12,\n\x06labels\x18\x01 \x01(\x0b\x32\x12.concord.v1.LabelsH\x00R\x06labels\x12,\n\x06merges\x18\x02 \x01(\x0b\x32\x12.concord.v1.MergesH\x00R\x06merges\x12/\n\x07numbers\x18\x03 \x01(\x0b\x32\x13.concord.v1.NumbersH\x00R\x07numbers\x12\x14\n\x04\x64\x61ta\x18\x04 \x01(\x0cH\x00R\x04\x64\x61ta\x12,\n\x06levels\x18\x05 \x01(\x0b\x32\x12.concord.v1.LevelsH\x00R\x06levels\x12/\n\x07records\x18< \x01(\x0b\x32\x13.concord.v1.RecordsH\x00R\x07recordsB\t\n\x07\x63ontent\"v\n\x06Labels\x12\x10\n\x03ids\x18\x01 \x03(\tR\x03ids\x12\x1a\n\x08\x63lusters\x18\x02 \x03(\x05R\x08\x63lusters\x12 \n\x0b\x63onfidences\x18\x03 \x03(\x02R\x0b\x63onfidences\x12\x1c\n\tnovelties\x18\x04 \x03(\x02R\tnovelties\"F\n\x06Levels\x12\x10\n\x03ids\x18\x01 \x03(\tR\x03ids\x12\x0e\n\x02ks\x18\x02 \x03(\x05R\x02ks\x12\x1a\n\x08\x63lusters\x18\x03 \x03(\x05R\x08\x63lusters\"b\n\x06Merges\x12\x12\n\x04left\x18\x01 \x03(\x05R\x04left\x12\x14\n\x05right\x18\x02 \x03(\x05R\x05right\x12\x18\n\x07heights\x18\x03 \x03(\x01R\x07heights\x12\x14\n\x05sizes\x18\x04 \x03(\x05R\x05sizes\"\x83\x01\n\x07Numbers\x12\x14\n\x05shape\x18\x01 \x03(\x03R\x05shape\x12\x1a\n\x08\x66loat32s\x18\x02 \x01(\x0cR\x08\x66loat32s\x12\x1a\n\x08\x66loat64s\x18\x03 \x01(\x0cR\x08\x66loat64s\x12\x18\n\x07\x63olumns\x18\x04 \x03(\tR\x07\x63olumns\x12\x10\n\x03ids\x18\x05 \x03(\tR\x03ids\"=\n\x07Records\x12\x32\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x18.concord.v1.RecordColumnR\x07\x63olumns\"n\n\x0cRecordColumn\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05texts\x18\x02 \x03(\tR\x05texts\x12\x1a\n\x08integers\x18\x03 \x03(\x05R\x08integers\x12\x18\n\x07numbers\x18\x04 \x03(\x01R\x07numbersB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'concord.v1.result_pb2', globals())
@@ -22,13 +22,17 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'Z6github.com/concord/concord/proto/concord/v1;concordv1'
   _RESULTCHUNK._serialized_start=40
-  _RESULTCHUNK._serialized_end=273
-  _LABELS._serialized_start=275
-  _LABELS._serialized_end=393
-  _LEVELS._serialized_start=395
-  _LEVELS._serialized_end=465
-  _MERGES._serialized_start=467
-  _MERGES._serialized_end=565
-  _NUMBERS._serialized_start=568
-  _NUMBERS._serialized_end=699
+  _RESULTCHUNK._serialized_end=322
+  _LABELS._serialized_start=324
+  _LABELS._serialized_end=442
+  _LEVELS._serialized_start=444
+  _LEVELS._serialized_end=514
+  _MERGES._serialized_start=516
+  _MERGES._serialized_end=614
+  _NUMBERS._serialized_start=617
+  _NUMBERS._serialized_end=748
+  _RECORDS._serialized_start=750
+  _RECORDS._serialized_end=811
+  _RECORDCOLUMN._serialized_start=813
+  _RECORDCOLUMN._serialized_end=923
 # @@protoc_insertion_point(module_scope)

@@ -53,16 +53,36 @@ class Numbers(_message.Message):
     shape: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, shape: _Optional[_Iterable[int]] = ..., float32s: _Optional[bytes] = ..., float64s: _Optional[bytes] = ..., columns: _Optional[_Iterable[str]] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class RecordColumn(_message.Message):
+    __slots__ = ["integers", "name", "numbers", "texts"]
+    INTEGERS_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NUMBERS_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    integers: _containers.RepeatedScalarFieldContainer[int]
+    name: str
+    numbers: _containers.RepeatedScalarFieldContainer[float]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., texts: _Optional[_Iterable[str]] = ..., integers: _Optional[_Iterable[int]] = ..., numbers: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Records(_message.Message):
+    __slots__ = ["columns"]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedCompositeFieldContainer[RecordColumn]
+    def __init__(self, columns: _Optional[_Iterable[_Union[RecordColumn, _Mapping]]] = ...) -> None: ...
+
 class ResultChunk(_message.Message):
-    __slots__ = ["data", "labels", "levels", "merges", "numbers"]
+    __slots__ = ["data", "labels", "levels", "merges", "numbers", "records"]
     DATA_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
     MERGES_FIELD_NUMBER: _ClassVar[int]
     NUMBERS_FIELD_NUMBER: _ClassVar[int]
+    RECORDS_FIELD_NUMBER: _ClassVar[int]
     data: bytes
     labels: Labels
     levels: Levels
     merges: Merges
     numbers: Numbers
-    def __init__(self, labels: _Optional[_Union[Labels, _Mapping]] = ..., merges: _Optional[_Union[Merges, _Mapping]] = ..., numbers: _Optional[_Union[Numbers, _Mapping]] = ..., data: _Optional[bytes] = ..., levels: _Optional[_Union[Levels, _Mapping]] = ...) -> None: ...
+    records: Records
+    def __init__(self, labels: _Optional[_Union[Labels, _Mapping]] = ..., merges: _Optional[_Union[Merges, _Mapping]] = ..., numbers: _Optional[_Union[Numbers, _Mapping]] = ..., data: _Optional[bytes] = ..., levels: _Optional[_Union[Levels, _Mapping]] = ..., records: _Optional[_Union[Records, _Mapping]] = ...) -> None: ...

@@ -1,0 +1,34 @@
+package plan
+
+import (
+	"context"
+
+	"github.com/concord/concord/internal/node/wire"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
+)
+
+// WriteRecords appends the rows of some columns to an output, in as many chunks as they need.
+func (t *Task) WriteRecords(ctx context.Context, name string, columns []*concordv1.RecordColumn) error {
+	const bytesPerCell = 8 // at most, apart from its text
+	rows := wire.RecordRows(columns[0])
+	for lo, hi := 0, 0; lo < rows; lo = hi {
+		for size := 0; hi < rows && size < ChunkBytes; hi++ {
+			size += bytesPerCell * len(columns)
+			for _, column := range columns {
+				if texts := column.GetTexts(); texts != nil {
+					size += len(texts[hi])
+				}
+			}
+		}
+		records := &concordv1.Records{}
+		for _, c := range columns {
+			records.Columns = append(records.Columns, &concordv1.RecordColumn{
+				Name: c.GetName(), Texts: Span(c.GetTexts(), lo, hi), Integers: Span(c.GetIntegers(), lo, hi), Numbers: Span(c.GetNumbers(), lo, hi),
+			})
+		}
+		if err := t.Write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Records{Records: records}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
