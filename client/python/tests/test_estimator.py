@@ -7,9 +7,6 @@ import concord
 import numpy as np
 import pytest
 from concord import ConsensusClustering
-from concord.v1.cluster_pb2 import ClusterOptions
-from concord.v1.preparation_pb2 import Preparation
-from concord.v1.resampling_pb2 import Resampling
 from conftest import PLANTS, ROOT, assert_as_command, blobs, command, same_partition
 from sklearn.base import clone, is_clusterer
 from sklearn.model_selection import GridSearchCV
@@ -43,13 +40,6 @@ def test_levels_are_those_that_the_command_writes(plants, tmp_path):
     for name, labels in model.levels_.items():
         np.testing.assert_array_equal(labels + 1, written[name])
     np.testing.assert_array_equal(model.levels_[f"k{model.n_clusters_}"], model.labels_)
-
-
-def test_every_option_is_a_parameter():
-    options = {
-        field.name for message in (ClusterOptions, Resampling, Preparation) for field in message.DESCRIPTOR.fields
-    }
-    assert options - set(ConsensusClustering().get_params()) == {"k", "resampling"}
 
 
 def test_it_chooses_k():

@@ -9,7 +9,8 @@ from grpc import StatusCode
 
 from concord._dial import dialer
 from concord._errors import ConcordError, InvalidInput
-from concord._jobs import OnProgress, fetch
+from concord._jobs import fetch
+from concord._keywords import OnProgress
 from concord._line import Line
 from concord._private import PrivateServer
 from concord._result import Result

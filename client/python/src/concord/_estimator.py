@@ -1,23 +1,20 @@
 """The main job as an estimator that scikit-learn's tools accept, without depending on them."""
 
 import inspect
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
+from concord import _keywords as keywords
 from concord import _toolbox
-from concord._client import Client
 from concord._errors import InvalidInput, NotFittedError
+from concord._keywords import with_keywords
 from concord._request import table_of
 from concord._result import Labels
 
-Columns = Sequence[str | int] | None
 
-
-@dataclass(repr=False, eq=False)
 class ConsensusClustering:
     """Clusters from the consensus of many K-means runs on resampled data.
 
@@ -36,41 +33,17 @@ class ConsensusClustering:
         matrix_: with matrix=True, the co-association of every pair.
     """
 
-    n_clusters: int | None = None
-    _: KW_ONLY
-    method: str | None = None
-    runs: int | None = None
-    nulls: int | None = None
-    noise: str | None = None
-    base_k: tuple[int, int] | None = None
-    iters: int | None = None
-    min_size: int | None = None
-    sample: int | None = None
-    exact: bool | None = None
-    matrix: bool | None = None
-    levels: bool | None = True
-    markers: bool | None = None
-    validate: bool | None = None
-    metric: str | None = None
-    p: float | None = None
-    base: str | None = None
-    linkage: str | None = None
-    resample: str | None = None
-    fraction: float | None = None
-    feature_fraction: float | None = None
-    unsampled: str | None = None
-    input: str | None = None
-    columns: Columns = None
-    drop: Columns = None
-    categorical: Columns = None
-    weights: str | int | None = None
-    missing: str | None = None
-    normalize: str | None = None
-    top_variable: int | None = None
-    scale: str | None = None
-    pca: str | int | None = None
-    random_state: int | None = None
-    client: Client | None = None
+    @with_keywords
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        levels: bool = True,
+        random_state: int | None = None,
+        **options: Unpack[keywords.Estimator],
+    ) -> None:
+        self.n_clusters, self.levels, self.random_state = n_clusters, levels, random_state
+        vars(self).update(dict.fromkeys(keywords.Estimator.__annotations__), **options)
 
     def fit(self, X: Any, y: Any = None) -> "ConsensusClustering":
         """Cluster the rows of an array, a sparse matrix, a DataFrame or an AnnData. y is ignored."""
@@ -97,27 +70,30 @@ class ConsensusClustering:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("this ConsensusClustering is not fitted yet: call fit first")
         if self.model_ is None:
-            raise InvalidInput(f"base={self.base!r} makes no model, so it cannot label new items")
-        table = table_of(X, self.get_params())
-        labels: Labels = _toolbox.run("predict", table, {"client": self.client}, model=self.model_).outputs["labels"]
+            raise InvalidInput(f"base={self.get_params()['base']!r} makes no model, so it cannot label new items")
+        options = self.get_params()
+        table = table_of(X, options)
+        labels: Labels = _toolbox.run("predict", table, {"client": options["client"]}, model=self.model_).outputs[
+            "labels"
+        ]
         return labels
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _PARAMETERS}
+        return {name: getattr(self, name, default) for name, default in _DEFAULTS.items()}  # an old pickle lacks some
 
     def set_params(self, **params: Any) -> "ConsensusClustering":
-        if unknown := params.keys() - _PARAMETERS:
+        if unknown := params.keys() - _DEFAULTS.keys():
             raise InvalidInput(f"ConsensusClustering has no parameter {min(unknown)!r}")
         vars(self).update(params)
         return self
 
     def __repr__(self) -> str:
-        given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not None)
+        given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not _DEFAULTS[name])
         return f"{type(self).__name__}({', '.join(given)})"
 
     def __getstate__(self) -> dict[str, Any]:
         """A fitted model needs no particular server. An estimator on its way to another process to be fitted does."""
-        return {**vars(self), "client": None} if self.__sklearn_is_fitted__() else vars(self)
+        return {**vars(self), "client": None, "progress": None} if self.__sklearn_is_fitted__() else vars(self)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "labels_")
@@ -126,9 +102,12 @@ class ConsensusClustering:
         from sklearn.utils import InputTags, Tags, TargetTags
 
         inputs = InputTags(
-            sparse=True, allow_nan=True, string=True, pairwise=self.input in ("distances", "similarities")
+            sparse=True,
+            allow_nan=True,
+            string=True,
+            pairwise=self.get_params()["input"] in ("distances", "similarities"),
         )
         return Tags(estimator_type="clusterer", target_tags=TargetTags(required=False), input_tags=inputs)
 
 
-_PARAMETERS = tuple(inspect.signature(ConsensusClustering).parameters)
+_DEFAULTS = {name: parameter.default for name, parameter in inspect.signature(ConsensusClustering).parameters.items()}

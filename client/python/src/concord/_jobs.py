@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from grpc import StatusCode
 
 from concord._errors import ConcordError, failure_error
+from concord._keywords import OnProgress
 from concord._result import Collector, Result
 from concord._servers import Servers, request_id
 from concord._table import Table
@@ -18,7 +19,6 @@ from concord.v1 import job_service_pb2 as jobs
 from concord.v1 import model_service_pb2 as models
 from concord.v1.spec_pb2 import JobSpec
 
-OnProgress = Callable[[jobs.Progress], object] | None
 Responses = Generator[jobs.RunResponse, None, None]
 
 _MAIN = "data"  # the role of a job's first table

@@ -1,6 +1,5 @@
 """Python's arguments as the API's options and tables."""
 
-import difflib
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from concord._client import servers_of
 from concord._errors import InvalidInput
+from concord._keywords import unknown_option
 from concord._table import Table, anndata_table, array_table
 from concord._text import Typing
 from concord.v1.dataset_service_pb2 import ParseColumnsRequest
@@ -47,8 +47,7 @@ def fill(options: Mapping[str, Any], messages: Iterable[Any], table: Table | Non
     }
     for name, value in options.items():
         if name not in homes:
-            close = difflib.get_close_matches(name, homes, n=1)
-            raise TypeError(f"there is no option {name!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+            raise unknown_option(name, homes)
         message, field = homes[name]
         if value is None:
             continue

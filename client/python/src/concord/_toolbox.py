@@ -7,33 +7,40 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from typing_extensions import Unpack
 
+from concord import _keywords as keywords
 from concord._client import servers_of
 from concord._errors import InvalidInput, warn
 from concord._jobs import Job, compute
+from concord._keywords import with_keywords
 from concord._request import fill, table_of
 from concord._result import Labels, Result
 from concord._table import Table, check_every_pair
 from concord.v1.spec_pb2 import JobSpec
 
 
-def cluster(data: Any, k: int | None = None, **options: Any) -> Result:
+@with_keywords
+def cluster(data: Any, k: int | None = None, *, levels: bool = True, **options: Unpack[keywords.Cluster]) -> Result:
     """Find k clusters, or choose k, by the consensus of many K-means runs. The outputs include "model" and "tree"."""
-    return run("cluster", table_of(data, options), {"k": k, "levels": True, **options})
+    return run("cluster", table_of(data, options), {"k": k, "levels": levels, **options})
 
 
-def predict(model: bytes, data: Any, **options: Any) -> Labels:
+@with_keywords
+def predict(model: bytes, data: Any, **options: Unpack[keywords.Predict]) -> Labels:
     """Label new items with `outputs["model"]` of a `cluster` result, or the contents of the command's model.pb."""
     labels: Labels = run("predict", table_of(data, options), options, model=checked_model(model)).outputs["labels"]
     return labels
 
 
-def stability(data: Any, k: int | tuple[int, int] | range | None = None, **options: Any) -> Result:
+@with_keywords
+def stability(data: Any, k: keywords.Span | None = None, **options: Unpack[keywords.Stability]) -> Result:
     """Choose k in a range by Monti's consensus clustering. `summary["by_k"]` holds the evidence."""
     return run("stability", table_of(data, options), {"k": k, **options})
 
 
-def combine(clusterings: Any, k: int | None = None, **options: Any) -> Result:
+@with_keywords
+def combine(clusterings: Any, k: int | None = None, **options: Unpack[keywords.Combine]) -> Result:
     """Find the consensus of a list of clusterings, or of those in the columns of an array or a DataFrame.
 
     NaN, None, "" and "?" are gaps. Anything else is a label, -1 too.
@@ -45,7 +52,10 @@ def combine(clusterings: Any, k: int | None = None, **options: Any) -> Result:
     return run("combine", table_of(clusterings, labels=True), {"k": k, **options})
 
 
-def kmeans(data: Any, k: int | None = None, *, start: Any = None, centroids: Any = None, **options: Any) -> Result:
+@with_keywords
+def kmeans(
+    data: Any, k: int | None = None, *, start: Any = None, centroids: Any = None, **options: Unpack[keywords.Kmeans]
+) -> Result:
     """Run K-means, or PAM with update="pam". It may begin from the labels `start`, or from `centroids`."""
     others = {
         "start": optional_table(start, labels=True),
@@ -54,13 +64,15 @@ def kmeans(data: Any, k: int | None = None, *, start: Any = None, centroids: Any
     return run("kmeans", table_of(data, options), {"k": k, **options}, others)
 
 
-def score(labels: Any, truth: Any = None, *, data: Any = None, **options: Any) -> dict[str, Any]:
+@with_keywords
+def score(labels: Any, truth: Any = None, *, data: Any = None, **options: Unpack[keywords.Score]) -> dict[str, Any]:
     """Measure labels against true ones (ARI, NMI, …) or against their data (silhouette, …), paired in order."""
     others = {"truth": optional_table(truth, labels=True), "features": optional_table(data, options)}
     return run("score", table_of(labels, labels=True), options, others).summary
 
 
-def inspect(data: Any, **options: Any) -> dict[str, Any]:
+@with_keywords
+def inspect(data: Any, **options: Unpack[keywords.Job]) -> dict[str, Any]:
     """Say how `cluster` would take the data: which columns are features, and what is done to them."""
     return run("inspect", table_of(data, options), options).summary
 
