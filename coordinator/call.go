@@ -28,12 +28,12 @@ type Call struct {
 	ended  signal
 }
 
-// NewCall returns a call that is forgotten when ctx ends.
-func (l *Leader) NewCall(ctx context.Context) *Call {
+// NewCall returns an owner's call, which is forgotten when ctx ends.
+func (l *Leader) NewCall(ctx context.Context, owner string) *Call {
 	space, temporary := callKind.NewID(), store.NewTemporary(l.coordinator.config.CallMemory)
 	l.callStores.Store(space, temporary)
 	c := &Call{Inputs: &blob.Writer{Keeper: l.Blobs(), Scope: space + ".u"}, leader: l, ended: make(signal, 1)}
-	c.record = &nodev1.Record{Id: state.Job.NewID()}
+	c.record = &nodev1.Record{Id: state.Job.NewID(), Owner: owner}
 	config := l.coordinator.config
 	c.runner = roundRunner{
 		tries: l.volatile.tries, state: state.New(), scheduler: &l.volatile.scheduler, plan: config.Plan, build: config.Build,
@@ -51,8 +51,8 @@ func (l *Leader) NewCall(ctx context.Context) *Call {
 }
 
 // NewRefit is NewCall for the refit of a stream. Each new leader would start that again, so its tries are counted.
-func (l *Leader) NewRefit(ctx context.Context, stream string) *Call {
-	c := l.NewCall(ctx)
+func (l *Leader) NewRefit(ctx context.Context, owner, stream string) *Call {
+	c := l.NewCall(ctx, owner)
 	l.Peek(func(View) { c.runner.stream = stream })
 	return c
 }

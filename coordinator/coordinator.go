@@ -37,6 +37,8 @@ type Config struct {
 	Policy  schedule.Policy // for stored jobs; the space is filled in
 	// CallMemory is how many bytes of a call's blobs are kept out of a temporary file.
 	CallMemory int64
+	// Yield, if set, is called when this coordinator is elected. If it passes the leadership on, it returns true.
+	Yield func(context.Context) bool
 	// Lead is called when this coordinator becomes the leader, before it serves any call.
 	Lead   func(*Leader)
 	Logger *slog.Logger
@@ -101,6 +103,9 @@ func (c *Coordinator) lead(ctx context.Context, view replica.View) {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
 	defer context.AfterFunc(view.Lasts, end)()
+	if c.config.Yield != nil && c.config.Yield(ctx) {
+		return
+	}
 	begun, err := c.append(&nodev1.Entry{Begin: "c" + strings.ToLower(rand.Text()[:11])})
 	if err != nil {
 		c.config.Logger.Warn("could not take the lead", "error", status.Convert(err).Message())

@@ -18,6 +18,8 @@ const tick = 100 * time.Millisecond
 
 // Leader is a coordinator during one epoch in which it leads. It serves every call.
 type Leader struct {
+	Since time.Time // when it took over
+
 	ctx         context.Context
 	coordinator *Coordinator
 	mutex       *sync.Mutex
@@ -39,7 +41,7 @@ func (s signal) raise() {
 }
 
 func newLeader(ctx context.Context, c *Coordinator, epoch uint64) *Leader {
-	l := &Leader{ctx: ctx, coordinator: c, mutex: &c.mutex, proposed: make(signal, 1), freed: make(signal, 1), endings: map[string]chan struct{}{}}
+	l := &Leader{Since: time.Now(), ctx: ctx, coordinator: c, mutex: &c.mutex, proposed: make(signal, 1), freed: make(signal, 1), endings: map[string]chan struct{}{}}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.volatile = newLeaderState(c.state, epoch, c.config, l.proposed.raise)
@@ -155,6 +157,9 @@ func (l *Leader) settle(entry *nodev1.Entry, replies []state.Reply) {
 	defer l.mutex.Unlock()
 	l.volatile.settle(replies)
 	for i, command := range entry.GetCommands() {
+		if replies[i].Err == nil {
+			logChange(l.coordinator.config.Logger, command, replies[i].Record)
+		}
 		if command.GetDelete() == nil && command.GetEndJob() == nil && command.GetStream().GetFinishRefit() == nil || replies[i].Err != nil {
 			continue
 		}
@@ -162,10 +167,6 @@ func (l *Leader) settle(entry *nodev1.Entry, replies []state.Reply) {
 		if ending := l.endings[command.GetRecord()]; ending != nil && !state.Running(l.volatile.state.Record(command.GetRecord())) {
 			close(ending)
 			delete(l.endings, command.GetRecord())
-		}
-		if end := command.GetEndJob(); end != nil {
-			l.coordinator.config.Logger.Info("job ended", "job", command.GetRecord(),
-				"state", replies[i].Record.GetJob().GetState().String(), "failure", end.GetFailure().GetMessage())
 		}
 	}
 }

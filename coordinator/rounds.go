@@ -96,6 +96,7 @@ func (r *openRound) open() {
 
 func (r *openRound) submit(tasks []*nodev1.Task) {
 	policy := r.policy
+	policy.Owner = r.record.GetOwner()
 	if id := cmp.Or(r.stream, r.record.GetId()); r.tries.suspects[id] {
 		if err := r.tries.review(id, r.number, tasks); err != nil {
 			r.fail(failure.Encode(err))

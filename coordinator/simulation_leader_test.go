@@ -117,19 +117,20 @@ func (l *leader) join(capacity schedule.Capacity) {
 	worker.handle = l.scheduler.Join(capacity, func(order *nodev1.AttendResponse) {
 		if a := order.GetAssignment(); a != nil {
 			worker.tasks = append(worker.tasks, &simulatedTask{Assignment: a})
-			l.checkLoad(worker)
+			l.checkLoad(worker, a.GetOwner())
 		}
 	})
 }
 
-func (l *leader) checkLoad(worker *simulatedWorker) {
+// checkLoad holds all tasks to the worker's memory, and each owner's to its slots.
+func (l *leader) checkLoad(worker *simulatedWorker, owner int32) {
 	free := worker.capacity
 	if free.Remote {
 		free.Slots *= 2
 	}
 	for _, task := range worker.tasks {
 		switch free.Memory -= task.GetTask().GetMemory(); {
-		case task.result != nil:
+		case task.result != nil || task.GetOwner() != owner:
 		case task.GetTask().GetSerial():
 			free.SerialSlots--
 		default:

@@ -25,7 +25,7 @@ type adminService struct {
 
 func (s adminService) ListMembers(ctx context.Context, _ *concordv1.ListMembersRequest) (*concordv1.ListMembersResponse, error) {
 	log := s.coordinator.Replica()
-	response := &concordv1.ListMembersResponse{Leader: log.Self().Address}
+	response := &concordv1.ListMembersResponse{Leader: log.Self().Address, Build: s.build}
 	err := callOf(ctx).Read(ctx, func(v coordinator.View) error {
 		response.Workers = v.Scheduler().Workers()
 		return nil

@@ -28,6 +28,42 @@ func (n *node) checkFormats(peer *nodev1.DescribeResponse) error {
 	return state.CheckFormat("the cluster of "+peer.GetAddress(), peer.GetFormat())
 }
 
+// yieldToOlder hands the leadership to a member that does not know this build's format, if one is up.
+// The log is safe under any leader, but the models that this build would store are not: should that
+// member lead later, it could not read them.
+func (n *node) yieldToOlder(ctx context.Context) bool {
+	if _, found := n.findOlder(ctx); !found {
+		return false
+	}
+	// A leader that is stopping still answers for a moment after it has handed over.
+	const stopping = 200 * time.Millisecond
+	time.Sleep(stopping)
+	older, found := n.findOlder(ctx)
+	if !found {
+		return false
+	}
+	n.config.Logger.Info("leaving the lead to a member that has yet to be upgraded", "member", older.Address)
+	return n.coordinator.Replica().Transfer(older) == nil
+}
+
+// findOlder returns a voter that answers promptly, and that does not know this build's format.
+func (n *node) findOlder(ctx context.Context) (replica.Member, bool) {
+	const promptly = 300 * time.Millisecond
+	log := n.coordinator.Replica()
+	for _, m := range log.Members() {
+		if n.coordinator.Format() == state.Format || m.ID == log.Self().ID || !log.Votes(m) {
+			continue
+		}
+		ctx, cancel := context.WithTimeout(ctx, promptly)
+		peer, err := n.describe(ctx, m.Address)
+		cancel()
+		if err == nil && peer.GetId() == m.ID && peer.GetMember() && newestFormat(peer) < state.Format {
+			return m, true
+		}
+	}
+	return replica.Member{}, false
+}
+
 // raiseFormat takes the cluster to this build's format as soon as every member can read it.
 func (n *node) raiseFormat(leader *coordinator.Leader) {
 	ctx := leader.Context()

@@ -175,7 +175,7 @@ func (n *node) serve(ctx context.Context, c call, handle func(context.Context) e
 		if short, ok := memory.Refused(p); ok {
 			err = failure.Status(short)
 		} else if p != nil {
-			n.config.Logger.Error("a call panicked", "panic", p, "stack", string(debug.Stack()))
+			n.config.Logger.Error("a call panicked", "owner", c.caller.name, "panic", p, "stack", string(debug.Stack()))
 			err = failure.Internal.Errorf("the server failed: %v", p)
 		}
 	}()

@@ -157,6 +157,6 @@ func measureLeader(v coordinator.View, add func(name, help string, value float64
 		add("tasks_total", "Attempts at tasks under this leader, by how they ended.", float64(count), prometheus.Labels{"end": end})
 	}
 	for slot, spent := range map[string]time.Duration{"coordinator": s.SerialTime, "worker": s.WorkerTime} {
-		add("task_seconds_total", "The time of the tasks finished under this leader, by who could run them.", spent.Seconds(), prometheus.Labels{"slot": slot})
+		add("task_seconds_total", "The processor time of the tasks under this leader, by who could run them.", spent.Seconds(), prometheus.Labels{"slot": slot})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"math"
 	"runtime"
 	"sync"
 
@@ -39,6 +40,7 @@ type node struct {
 	coordinator *coordinator.Coordinator
 	capacity    schedule.Capacity // of its own worker
 	cache       *blob.Cache
+	processors  *worker.Processors
 	peers       *peers // nil in an embedded node
 	streams     counter
 	runs        counter
@@ -58,7 +60,7 @@ func newNode(config Config) *node {
 	worker.GuardHeap()
 	memory, cache := worker.Budget(config.Memory)
 	threads := runtime.GOMAXPROCS(0)
-	n := &node{config: config, cache: blob.NewCache(cache)}
+	n := &node{config: config, cache: blob.NewCache(cache), processors: &worker.Processors{Cores: threads, Slots: math.MaxInt}}
 	n.uploads.each, n.downloads.each = max(memory/8, 2*maxMessageBytes), memory/4
 	n.capacity = schedule.Capacity{Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}
 	if config.NoWorker {
@@ -87,7 +89,7 @@ func (n *node) lead(leader *coordinator.Leader) {
 // and blobs as they lie in memory.
 func (n *node) joinOwnWorker(leader *coordinator.Leader) {
 	var own *schedule.Worker
-	pool := &worker.Pool{Execute: n.config.Engine.Execute, Blobs: leader.Blobs(), Cache: n.cache, Send: func(message *nodev1.AttendRequest) {
+	pool := &worker.Pool{Execute: n.config.Engine.Execute, Blobs: leader.Blobs(), Cache: n.cache, Processors: n.processors, Send: func(message *nodev1.AttendRequest) {
 		if leader.Context().Err() == nil {
 			leader.Peek(func(v coordinator.View) { v.Scheduler().Receive(own, message) })
 		}

@@ -99,17 +99,30 @@ func get[T any](ctx context.Context, kind state.Kind, id string, present present
 	return message, err
 }
 
-// list returns a page, which fits in a reply, and the token of the next, which is the sequence number of its last record.
-func list[T proto.Message](ctx context.Context, kind state.Kind, request listing, present presenter[T]) (page []T, next string, err error) {
-	token, err := base64.RawURLEncoding.DecodeString(request.GetPageToken())
-	after, length := binary.Uvarint(token)
-	if err != nil || length != len(token) {
-		return nil, "", fault.Invalidf("page_token is not one that a list has returned")
+var errPageToken = fault.Invalidf("page_token is not one that a list has returned")
+
+// readPaging returns the size of the page that is asked for, and its decoded token.
+func readPaging(request listing) (size int, token []byte, err error) {
+	if token, err = base64.RawURLEncoding.DecodeString(request.GetPageToken()); err != nil {
+		return 0, nil, errPageToken
 	}
 	if request.GetPageSize() < 0 {
-		return nil, "", fault.Invalidf("page_size is %d, and must not be negative", request.GetPageSize())
+		return 0, nil, fault.Invalidf("page_size is %d, and must not be negative", request.GetPageSize())
 	}
-	size, c := min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize), callOf(ctx)
+	return min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize), token, nil
+}
+
+// list returns a page, which fits in a reply, and the token of the next, which is the sequence number of its last record.
+func list[T proto.Message](ctx context.Context, kind state.Kind, request listing, present presenter[T]) (page []T, next string, err error) {
+	size, token, err := readPaging(request)
+	if err != nil {
+		return nil, "", err
+	}
+	after, length := binary.Uvarint(token)
+	if length != len(token) {
+		return nil, "", errPageToken
+	}
+	c := callOf(ctx)
 	err = c.Read(ctx, func(v coordinator.View) error {
 		room := maxReplyBytes
 		for _, record := range v.List(c.caller.viewer(), kind) {

@@ -30,7 +30,7 @@ func (n *node) run(ctx context.Context, request *concordv1.RunRequest, send func
 		return failure.LimitReached.Errorf("%s has %d calls computing at once, which is the limit", c.caller.name, n.config.Limits.Runs)
 	}
 	defer n.runs.leave(c.caller.name)
-	running := c.NewCall(ctx)
+	running := c.NewCall(ctx, c.caller.name)
 	record, err := n.resolveInline(ctx, running.Inputs, request)
 	if err != nil {
 		return err

@@ -95,6 +95,7 @@ func openListening(config Config, address net.Addr) (n *node, err error) {
 	}
 	n = newNode(config)
 	n.build, n.capacity.Name = worker.Build(), "the coordinator "+config.Advertise
+	n.capacity.Build = n.build
 	n.peers = newPeers(config.Advertise, config.Token, config.TLS)
 	if config.Token == "" {
 		var path string
@@ -106,6 +107,7 @@ func openListening(config Config, address net.Addr) (n *node, err error) {
 	return n, n.open(coordinator.Config{
 		Replica: replica.Config{Directory: config.Data, Address: config.Advertise, Dial: n.peers.openTunnel},
 		Policy:  clusterPolicy,
+		Yield:   n.yieldToOlder,
 		// A client's calls together keep at most a quarter of the memory.
 		CallMemory: min(16<<20, max(1, n.capacity.Memory/4/int64(n.config.Limits.Runs))),
 	})

@@ -72,7 +72,7 @@ func (s streamService) openStream(ctx context.Context, name string) (*live.Strea
 	if err != nil {
 		return nil, nil, err
 	}
-	return s.hubOf(callOf(ctx).Leader).Open(ctx, stream.GetId(), stream.GetOptions()), stream, nil
+	return s.hubOf(callOf(ctx).Leader).Open(ctx, stream), stream, nil
 }
 
 // streamCreation is a CreateStreamRequest as newCreate takes it.

@@ -52,14 +52,16 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 		return err
 	}
 	hello := first.GetHello()
-	if err := s.checkHello(hello); err != nil {
+	if err := checkHello(hello); err != nil {
 		return err
 	}
 	orders := make(chan *nodev1.AttendResponse, 4*schedule.LeasesPerSlot*hello.GetSlots()) // an assignment and a cancel for each lease, twice over
 	go func() { end(sendOrders(ctx, stream, orders)) }()
+	capacity := schedule.Capacity{
+		Name: hello.GetName(), Build: hello.GetBuild(), Waiting: hello.GetBuild() != s.build, Slots: int(hello.GetSlots()), Memory: hello.GetMemory(), Remote: true,
+	}
 	var w *schedule.Worker
 	c.Peek(func(v coordinator.View) {
-		capacity := schedule.Capacity{Name: hello.GetName(), Slots: int(hello.GetSlots()), Memory: hello.GetMemory(), Remote: true}
 		w = v.Scheduler().Join(capacity, func(order *nodev1.AttendResponse) {
 			select {
 			case orders <- order:
@@ -69,6 +71,9 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 		})
 	})
 	s.config.Logger.Info("a worker joined", "worker", hello.GetName(), "slots", hello.GetSlots(), "memory", hello.GetMemory())
+	if capacity.Waiting {
+		s.config.Logger.Warn("a worker waits for a leader of its own build", "worker", hello.GetName(), "build", hello.GetBuild())
+	}
 	for {
 		message, err := stream.Recv()
 		if err != nil {
@@ -81,15 +86,11 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 	}
 }
 
-func (s workerService) checkHello(hello *nodev1.Hello) error {
-	if hello.GetBuild() != s.build {
-		s.config.Logger.Warn("refused a worker of another build", "worker", hello.GetName(), "build", hello.GetBuild())
-		return failure.WrongBuild.Errorf("the worker is built as %q and the leader as %q, which may compute different bytes", hello.GetBuild(), s.build)
-	}
+func checkHello(hello *nodev1.Hello) error {
 	if hello.GetSlots() < 1 || hello.GetSlots() > maxSlots || hello.GetMemory() < 1 {
 		return fault.Invalidf("a worker needs some memory and 1 to %d slots", maxSlots)
 	}
-	return checkText("the worker's name", hello.GetName(), maxDisplayName)
+	return cmp.Or(checkText("the worker's name", hello.GetName(), maxDisplayName), checkText("the worker's build", hello.GetBuild(), maxDisplayName))
 }
 
 func sendOrders(ctx context.Context, stream nodev1.WorkerService_AttendServer, orders <-chan *nodev1.AttendResponse) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -101,7 +102,15 @@ func TestWorkerIsHeldToItsBuildAndItsLeases(t *testing.T) {
 
 	attend := must(workers.Attend(ctx))(t)
 	check(t, attend.Send(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Hello{Hello: &nodev1.Hello{Build: "older", Slots: 1, Memory: 1}}}))
-	wantFailure(t, second(drain(attend, nil)), failure.WrongBuild, `"older"`)
+	eventually(t, "the worker is listed as waiting", func() bool {
+		return slices.ContainsFunc(members(t, n.client(t)).GetWorkers(), func(w *concordv1.Worker) bool { return w.GetWaiting() && w.GetBuild() == "older" })
+	})
+	digest(t, n.client(t), startJob(t, n.client(t), jobtest.Options{Runs: 20}))
+	check(t, attend.CloseSend())
+	orders, _ := drain(attend, nil) // under load it is dropped for its silence
+	if slices.ContainsFunc(orders, func(order *nodev1.AttendResponse) bool { return order.GetAssignment() != nil }) {
+		t.Error("the worker of another build was given a task")
+	}
 
 	write := must(workers.WriteBlob(ctx))(t)
 	check(t, write.Send(&nodev1.WriteBlobRequest{Blob: &nodev1.Blob{Name: blobNames(t, n.Store)[0]}}))

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/concord/concord/internal/core/memory"
-
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
@@ -20,9 +21,10 @@ type Execute func(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*no
 
 // Pool runs the tasks that one leader assigns.
 type Pool struct {
-	Execute Execute
-	Blobs   blob.Keeper
-	Cache   *blob.Cache
+	Execute    Execute
+	Blobs      blob.Keeper
+	Cache      *blob.Cache
+	Processors *Processors
 	// Send passes a message to the leader. It is called from the tasks' goroutines.
 	Send func(*nodev1.AttendRequest)
 
@@ -50,19 +52,28 @@ func (p *Pool) Handle(ctx context.Context, order *nodev1.AttendResponse) {
 func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
 	behind := newWriteBehind(ctx, p.Blobs)
 	blobs := &taskBlobs{Writer: blob.Writer{Keeper: behind, Scope: a.GetScope()}, task: a.GetTask(), cache: p.Cache}
-	output, err := p.Execute(ctx, blobs, a.GetTask())
+	output, processor, err := p.execute(ctx, blobs, a)
 	if err == nil {
 		p.Send(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: a.GetLease()}})
 	}
 	err = cmp.Or(behind.wait(), err)
 	if err == nil {
-		return &nodev1.Result{Lease: a.GetLease(), Output: output}
+		return &nodev1.Result{Lease: a.GetLease(), Output: output, ProcessorNanoseconds: int64(processor)}
 	}
-	result := &nodev1.Result{Lease: a.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged.Load().GetName()}
+	result := &nodev1.Result{Lease: a.GetLease(), Failure: failure.Encode(err), Damaged: blobs.damaged.Load().GetName(), ProcessorNanoseconds: int64(processor)}
 	if short, ok := memory.Refused(err); ok {
 		result.Lacked, result.Crowded = &short.Need, memory.Crowded()
 	}
 	return result
+}
+
+// execute runs a task within its owner's share of the processors.
+func (p *Pool) execute(ctx context.Context, blobs plan.Blobs, a *nodev1.Assignment) (output *nodev1.TaskOutput, processor time.Duration, err error) {
+	t := p.Processors.enter(group{a.GetOwner(), a.GetTask().GetInteractive()})
+	if err = t.gate.Pass(ctx); err == nil {
+		output, err = p.Execute(parallel.WithGate(ctx, &t.gate), blobs, a.GetTask())
+	}
+	return output, p.Processors.leave(t), err
 }
 
 // taskBlobs is the plan.Blobs of one task.
@@ -93,7 +104,7 @@ func (t *taskBlobs) Get(ctx context.Context, b *nodev1.Blob) (data []byte, err e
 // shared reports whether other tasks are likely to read a blob too. A dataset's
 // chunks pass once, and would only push those out of the cache.
 func (t *taskBlobs) shared(b *nodev1.Blob) bool {
-	if t.task.GetSerial() {
+	if t.task.GetSerial() || t.task.GetInteractive() {
 		return false
 	}
 	for _, stored := range t.task.GetWork().GetDatasets() {

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/concord/concord/internal/job"
-	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
+	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
@@ -39,24 +39,36 @@ type Config struct {
 
 type worker struct {
 	Config
-	hello *nodev1.Hello
-	cache *blob.Cache
-	slots chan struct{} // for which tasks that were sent ahead, or by the next leader, wait
+	hello      *nodev1.Hello
+	cache      *blob.Cache
+	processors *Processors // on which tasks wait that were sent ahead, or by the next leader
 }
 
 // Run works for whichever coordinator leads. When ctx ends it finishes the tasks
-// that it holds and returns. It fails only if the cluster refuses it.
+// that it holds and returns. Under a leader of another build it waits. It fails only if the cluster refuses it.
 func Run(ctx context.Context, config Config) error {
 	if len(config.Servers) == 0 {
 		return errors.New("a worker needs the address of a coordinator")
 	}
 	w := newWorker(config)
-	for ctx.Err() == nil {
+	for waiting := false; ctx.Err() == nil; {
 		l, err := w.connect(ctx)
 		if err == nil {
-			w.Logger.Info("working", "name", w.hello.GetName(), "slots", w.hello.GetSlots(), "memory", w.hello.GetMemory())
+			if !waiting {
+				w.Logger.Info("working", "name", w.hello.GetName(), "slots", w.hello.GetSlots(), "memory", w.hello.GetMemory(), "build", w.hello.GetBuild())
+			}
 			err = w.attend(ctx, l)
 		}
+		// An older leader turns a worker of another build away, where this build would keep it connected.
+		if failure.WrongBuild.Is(err) {
+			if !waiting {
+				w.Logger.Info("waiting for a leader of this build", "reason", status.Convert(err).Message())
+			}
+			waiting = true
+			pause(ctx, Heartbeat/2)
+			continue
+		}
+		waiting = false
 		if refused(err) {
 			return fmt.Errorf("the cluster refused this worker: %s", status.Convert(err).Message())
 		}
@@ -77,10 +89,10 @@ func newWorker(config Config) *worker {
 	GuardHeap()
 	tasks, cache := Budget(config.Memory)
 	return &worker{
-		Config: config,
-		hello:  &nodev1.Hello{Name: cmp.Or(config.Name, fmt.Sprintf("%s/%d", host, os.Getpid())), Build: Build(), Slots: int32(slots), Memory: tasks},
-		cache:  blob.NewCache(cache),
-		slots:  make(chan struct{}, slots),
+		Config:     config,
+		hello:      &nodev1.Hello{Name: cmp.Or(config.Name, fmt.Sprintf("%s/%d", host, os.Getpid())), Build: Build(), Slots: int32(slots), Memory: tasks},
+		cache:      blob.NewCache(cache),
+		processors: &Processors{Cores: slots, Slots: slots},
 	}
 }
 
@@ -90,7 +102,7 @@ func (w *worker) attend(stop context.Context, l *link) error {
 	defer cancel()
 	defer l.close()
 	messages := make(chan *nodev1.AttendRequest)
-	pool := &Pool{Execute: w.execute, Blobs: remoteBlobs{l.client}, Cache: w.cache, Send: func(message *nodev1.AttendRequest) {
+	pool := &Pool{Execute: w.Execute, Processors: w.processors, Blobs: remoteBlobs{l.client}, Cache: w.cache, Send: func(message *nodev1.AttendRequest) {
 		select {
 		case messages <- message:
 		case <-ctx.Done():
@@ -127,15 +139,5 @@ func (w *worker) sendMessages(ctx context.Context, l *link, messages <-chan *nod
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-func (w *worker) execute(ctx context.Context, blobs plan.Blobs, task *nodev1.Task) (*nodev1.TaskOutput, error) {
-	select {
-	case w.slots <- struct{}{}:
-		defer func() { <-w.slots }()
-		return w.Execute(ctx, blobs, task)
-	case <-ctx.Done():
-		return nil, ctx.Err()
 	}
 }

@@ -69,7 +69,7 @@ func (s *Stream) Append(ctx context.Context, first *concordv1.AppendItemsRequest
 	go func() {
 		defer func() {
 			if p := recover(); p != nil {
-				s.config.Logger.Error("a batch caused a panic", "panic", p, "stack", string(debug.Stack()))
+				s.logger.Error("a batch caused a panic", "panic", p, "stack", string(debug.Stack()))
 				abort(fmt.Errorf("the server failed: %v", p))
 			}
 		}()

@@ -44,7 +44,8 @@ func NewHub(leader *coordinator.Leader, config Config) *Hub {
 // Stream is what the leader knows of a stream beside its record.
 type Stream struct {
 	*Hub
-	id        string
+	id, owner string
+	logger    *slog.Logger // names the stream and its owner
 	options   *concordv1.StreamOptions
 	retention online.Retention
 	users     int           // guarded by the hub's mutex
@@ -67,14 +68,16 @@ type Stream struct {
 }
 
 // Open returns a stream, which is kept up to date at least until ctx ends.
-func (h *Hub) Open(ctx context.Context, id string, options *concordv1.StreamOptions) *Stream {
+func (h *Hub) Open(ctx context.Context, stream *concordv1.Stream) *Stream {
+	id, options := stream.GetId(), stream.GetOptions()
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	s := h.streams[id]
 	if s == nil {
 		s = &Stream{
-			Hub: h, id: id, options: options, retention: wire.DecodeRetention(options),
-			wake: make(chan struct{}, 1), refitted: make(chan struct{}),
+			Hub: h, id: id, owner: stream.GetOwner(), options: options, retention: wire.DecodeRetention(options),
+			logger: h.config.Logger.With("stream", id, "name", stream.GetName(), "owner", stream.GetOwner()),
+			wake:   make(chan struct{}, 1), refitted: make(chan struct{}),
 		}
 		h.streams[id] = s
 		go s.keepRefitting()

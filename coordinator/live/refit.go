@@ -93,7 +93,7 @@ func (s *Stream) refit(ctx context.Context) error {
 		err = s.runRefit(ctx, work)
 	}
 	if err != nil && ctx.Err() == nil && !failure.NotFound.Is(err) {
-		s.config.Logger.Warn("a refit failed", "stream", s.id, "error", err)
+		s.logger.Warn("a refit failed", "error", err)
 		problem := &nodev1.FinishRefit{Problem: status.Convert(failure.Status(err)).Message()}
 		_ = s.commit(ctx, &nodev1.StreamChange{Change: &nodev1.StreamChange_FinishRefit{FinishRefit: problem}}) // it has been logged
 	}
@@ -111,7 +111,7 @@ func (s *Stream) refit(ctx context.Context) error {
 // runRefit runs a refit on the workers, and then stores its outputs. The refit's tasks are not
 // recorded in the log, because a new leader starts a new refit from the latest items.
 func (s *Stream) runRefit(ctx context.Context, work *nodev1.Work) error {
-	call, record := s.Leader.NewRefit(ctx, s.id), state.NewJob(nil, s.config.Build)
+	call, record := s.Leader.NewRefit(ctx, s.owner, s.id), state.NewJob(nil, s.config.Build)
 	record.Work = work
 	for ended := call.Start(record); ended != nil; {
 		select {

@@ -65,6 +65,11 @@ func (r *Replica) Votes(m Member) bool {
 	return slices.Contains(r.raft.GetConfiguration().Configuration().Servers, m.voter())
 }
 
+// Transfer hands the leadership to a voter.
+func (r *Replica) Transfer(to Member) error {
+	return r.wait(r.raft.LeadershipTransferToServer(raft.ServerID(to.ID), to.raftAddress()))
+}
+
 // Add makes a member, in place of any other that had its address, and gives it a
 // vote if it has caught up. A voter that lags would count towards the majority,
 // but would refuse its vote to members that it does not know yet.

@@ -38,7 +38,9 @@ func (s *Scheduler) Receive(w *Worker, message *nodev1.AttendRequest) {
 
 // conclude ends a worker's i-th lease with its result.
 func (s *Scheduler) conclude(w *Worker, i int, result *nodev1.Result) {
-	switch l := s.release(w, i); {
+	l := s.release(w, i)
+	s.charge(l, time.Duration(result.GetProcessorNanoseconds()))
+	switch {
 	case l.cancelled:
 	case result.Lacked != nil:
 		s.outOfMemory(l, w, result)
@@ -48,6 +50,16 @@ func (s *Scheduler) conclude(w *Worker, i int, result *nodev1.Result) {
 		s.fail(l.task, w, resultOf(failure.Internal.Errorf("the output is missing, or names a blob of another task")))
 	default:
 		s.finish(l, result.GetOutput())
+	}
+}
+
+func (s *Scheduler) charge(l *lease, processor time.Duration) {
+	processor = max(processor, 0)
+	l.task.queue.account.processor += processor
+	if l.class == ordinary {
+		s.WorkerTime += processor
+	} else {
+		s.SerialTime += processor
 	}
 }
 
@@ -67,11 +79,7 @@ func (s *Scheduler) finish(l *lease, output *nodev1.TaskOutput) {
 	t, q := l.task, l.task.queue
 	s.Finished++
 	q.finished++
-	if q.spent += s.now - l.start; t.GetSerial() {
-		s.SerialTime += s.now - l.start
-	} else {
-		s.WorkerTime += s.now - l.start
-	}
+	q.spent += s.now - l.start
 	if t.leases > 0 {
 		s.cancel(func(other *task) bool { return other == t })
 	}
@@ -105,6 +113,12 @@ func (s *Scheduler) fail(t *task, w *Worker, result *nodev1.Result) {
 // all the memory of the largest worker. It is too large if it had that to itself, or if one array needs more.
 func (s *Scheduler) outOfMemory(l *lease, w *Worker, result *nodev1.Result) {
 	t, most := l.task, l.memory
+	if t.class == interactive { // it ran without memory set aside, so it is now queued as any other task
+		s.Failed++
+		t.class = ordinary
+		t.queue.ready = slices.Insert(t.queue.ready, 0, t)
+		return
+	}
 	for _, other := range s.workers {
 		if t.suits(other) {
 			most = max(most, other.capacity.Memory)
@@ -142,7 +156,10 @@ func (s *Scheduler) refuseOversized(q *Queue) {
 		return
 	}
 	t, place, most := q.ready[0], "the largest worker", s.largest
-	if t.GetSerial() {
+	if t.class == interactive && t.memory > s.ownMemory() { // a worker may have more
+		t.class = ordinary
+	}
+	if t.class != ordinary {
 		place, most = "the coordinator", s.ownMemory()
 	} else if s.now-q.submitted < q.policy.MemoryWait {
 		return

@@ -13,19 +13,21 @@ import (
 // Scheduler holds the queues, the workers and the leases of one leader. Its zero value is empty.
 type Scheduler struct {
 	Counts
-	now     time.Duration
-	queues  []*Queue
-	workers []*Worker
-	leases  uint64          // how many have been granted
-	scopes  map[string]bool // of the leases that have not ended
-	largest int64           // the memory of the largest worker that ever had slots
+	now      time.Duration
+	queues   []*Queue
+	workers  []*Worker
+	accounts map[string]*account // by owner
+	running  int                 // leases that are not cancelled
+	leases   uint64              // how many have been granted
+	scopes   map[string]bool     // of the leases that have not ended
+	largest  int64               // the memory of the largest worker that ever had slots
 }
 
 // Counts says how leases have ended.
 type Counts struct {
 	Finished, Failed, Lost int64
 	Copies                 int64 // second copies given out for stragglers
-	// The time of the finished tasks that only the leader could run, and of the others.
+	// The processor time of the tasks that only the leader could run, and of the others.
 	SerialTime, WorkerTime time.Duration
 }
 
@@ -39,6 +41,7 @@ type Listener interface {
 
 // Policy says how the tasks of a queue are treated.
 type Policy struct {
+	Owner      string        // whose share of the workers they count towards
 	Space      string        // begins the names of the blobs that they write
 	Attempts   int           // how often one may fail
 	MemoryWait time.Duration // how long one waits for a worker with enough memory
@@ -47,9 +50,10 @@ type Policy struct {
 	BeforeStart func(index int, start func()) (ended func())
 }
 
-// Queue holds the tasks of one round of a job. They get one fair share of the workers between them.
+// Queue holds the tasks of one round of a job. Between them they get a fair part of their owner's share.
 type Queue struct {
 	policy    Policy
+	account   *account
 	listener  Listener
 	submitted time.Duration
 	ready     []*task
@@ -67,6 +71,7 @@ type task struct {
 	*nodev1.Task
 	queue    *Queue
 	index    int
+	class    class
 	memory   int64 // that a worker must have: the estimate, or more once that has proved too little
 	leases   int   // that are not cancelled
 	failedOn []*Worker
@@ -74,12 +79,33 @@ type task struct {
 	retryAt  time.Duration
 }
 
+// class is a kind of slot, and of the tasks that run in it. Only the leader's own worker has the last two.
+type class int
+
+const (
+	ordinary class = iota
+	serial
+	interactive
+	classes // how many there are
+)
+
+func classOf(t *nodev1.Task) class {
+	switch {
+	case t.GetInteractive():
+		return interactive
+	case t.GetSerial():
+		return serial
+	default:
+		return ordinary
+	}
+}
+
 // Submit queues those of tasks that are not nil.
 func (s *Scheduler) Submit(listener Listener, policy Policy, tasks []*nodev1.Task) *Queue {
-	q := &Queue{policy: policy, listener: listener, submitted: s.now}
+	q := &Queue{policy: policy, account: s.accountOf(policy.Owner), listener: listener, submitted: s.now}
 	for i, t := range tasks {
 		if t != nil {
-			q.ready = append(q.ready, &task{Task: t, queue: q, index: i, memory: t.GetMemory()})
+			q.ready = append(q.ready, &task{Task: t, queue: q, index: i, class: classOf(t), memory: t.GetMemory()})
 		}
 	}
 	q.left = len(q.ready)
@@ -131,7 +157,10 @@ func (s *Scheduler) Waiting(q *Queue) string {
 		return ""
 	case len(q.ready) == 0:
 		return "a task will be tried again: " + q.lastError
-	case !q.ready[0].GetSerial() && !slices.ContainsFunc(s.workers, (*Worker).takesTasks):
+	case q.ready[0].class == ordinary && !slices.ContainsFunc(s.workers, (*Worker).takesTasks):
+		if slices.ContainsFunc(s.workers, func(w *Worker) bool { return w.capacity.Waiting }) {
+			return "no worker of the leader's build is connected"
+		}
 		return "no worker is connected"
 	case !slices.ContainsFunc(s.workers, q.ready[0].suits):
 		return "no worker has enough memory"

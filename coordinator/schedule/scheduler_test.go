@@ -3,6 +3,7 @@ package schedule
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -58,13 +59,15 @@ func (o listener) Failed(result *nodev1.Result) {
 	o.effects = append(o.effects, o.name+":"+result.GetFailure().GetReason())
 }
 
-// submit queues tasks that need the given MiB. Those of a queue with a capital name are serial.
+// submit queues tasks that need the given MiB. Those of a queue with a capital name are serial, and those
+// of "i" are interactive. The name may follow an owner's, as in "ada/a".
 func (s *scene) submit(name string, memory ...int64) *Queue {
+	owner, name := path.Split(name)
 	var tasks []*nodev1.Task
 	for i, m := range memory {
-		tasks = append(tasks, &nodev1.Task{Step: fmt.Sprint(name, i), Memory: m << 20, Serial: name == strings.ToUpper(name)})
+		tasks = append(tasks, &nodev1.Task{Step: fmt.Sprint(name, i), Memory: m << 20, Serial: name == strings.ToUpper(name), Interactive: name == "i"})
 	}
-	return s.Submit(listener{s, name}, Policy{Attempts: 3, MemoryWait: time.Minute}, tasks)
+	return s.Submit(listener{s, name}, Policy{Owner: owner, Attempts: 3, MemoryWait: time.Minute}, tasks)
 }
 
 func (s *scene) report(given string, err error) {

@@ -9,9 +9,10 @@ import (
 
 // The formats of the log, the snapshot, the data directory and the backup. A cluster starts in the
 // first. Its leader raises it once every member can read a newer one, and it never falls.
+// A new format of a stored blob, such as a model, needs a new format here too: see yieldToOlder in package server.
 const (
 	FirstFormat = 1
-	TriesFormat = 2 // adds CountTries
+	TriesFormat = 2 // adds CountTries, and models of format 2
 	Format      = TriesFormat
 )
 

@@ -38,6 +38,7 @@ func With(ctx context.Context, n int, start func() func(i int) error) error {
 		panicked error
 		group    sync.WaitGroup
 	)
+	gate, _ := ctx.Value(gateKey{}).(*Gate)
 	work := func() {
 		defer func() {
 			if p := recover(); p != nil {
@@ -52,7 +53,7 @@ func With(ctx context.Context, n int, start func() func(i int) error) error {
 			}
 		}()
 		do := start()
-		for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil; i = int(next.Add(1) - 1) {
+		for i := int(next.Add(1) - 1); i < n && gate.Pass(ctx) == nil; i = int(next.Add(1) - 1) {
 			if err := do(i); err != nil {
 				next.Store(int64(n))
 				mu.Lock()

@@ -94,12 +94,16 @@ func (x *Member) GetJoining() bool {
 }
 
 type Worker struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Slots         int32                  `protobuf:"varint,2,opt,name=slots,proto3" json:"slots,omitempty"`
-	Running       int32                  `protobuf:"varint,3,opt,name=running,proto3" json:"running,omitempty"`
-	MemoryBytes   int64                  `protobuf:"varint,4,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
-	Draining      bool                   `protobuf:"varint,5,opt,name=draining,proto3" json:"draining,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Slots       int32                  `protobuf:"varint,2,opt,name=slots,proto3" json:"slots,omitempty"`
+	Running     int32                  `protobuf:"varint,3,opt,name=running,proto3" json:"running,omitempty"`
+	MemoryBytes int64                  `protobuf:"varint,4,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
+	Draining    bool                   `protobuf:"varint,5,opt,name=draining,proto3" json:"draining,omitempty"`
+	// The fingerprint of its program.
+	Build string `protobuf:"bytes,6,opt,name=build,proto3" json:"build,omitempty"`
+	// Whether it gets no tasks, because the leader is of another build.
+	Waiting       bool `protobuf:"varint,7,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -169,6 +173,20 @@ func (x *Worker) GetDraining() bool {
 	return false
 }
 
+func (x *Worker) GetBuild() string {
+	if x != nil {
+		return x.Build
+	}
+	return ""
+}
+
+func (x *Worker) GetWaiting() bool {
+	if x != nil {
+		return x.Waiting
+	}
+	return false
+}
+
 type ListMembersRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -208,9 +226,11 @@ func (*ListMembersRequest) Descriptor() ([]byte, []int) {
 type ListMembersResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The leader's address.
-	Leader        string    `protobuf:"bytes,1,opt,name=leader,proto3" json:"leader,omitempty"`
-	Members       []*Member `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty"`
-	Workers       []*Worker `protobuf:"bytes,3,rep,name=workers,proto3" json:"workers,omitempty"`
+	Leader  string    `protobuf:"bytes,1,opt,name=leader,proto3" json:"leader,omitempty"`
+	Members []*Member `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty"`
+	Workers []*Worker `protobuf:"bytes,3,rep,name=workers,proto3" json:"workers,omitempty"`
+	// The fingerprint of the leader's program.
+	Build         string `protobuf:"bytes,4,opt,name=build,proto3" json:"build,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -264,6 +284,13 @@ func (x *ListMembersResponse) GetWorkers() []*Worker {
 		return x.Workers
 	}
 	return nil
+}
+
+func (x *ListMembersResponse) GetBuild() string {
+	if x != nil {
+		return x.Build
+	}
+	return ""
 }
 
 type AddMemberRequest struct {
@@ -789,6 +816,250 @@ func (*DeleteTokenResponse) Descriptor() ([]byte, []int) {
 	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{14}
 }
 
+type OwnerUsage struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Owner    string                 `protobuf:"bytes,1,opt,name=owner,proto3" json:"owner,omitempty"`
+	Datasets int32                  `protobuf:"varint,2,opt,name=datasets,proto3" json:"datasets,omitempty"`
+	Jobs     int32                  `protobuf:"varint,3,opt,name=jobs,proto3" json:"jobs,omitempty"`
+	Models   int32                  `protobuf:"varint,4,opt,name=models,proto3" json:"models,omitempty"`
+	Streams  int32                  `protobuf:"varint,5,opt,name=streams,proto3" json:"streams,omitempty"`
+	// Of its datasets, models and results: what the server's limit applies to.
+	StoredBytes int64 `protobuf:"varint,6,opt,name=stored_bytes,json=storedBytes,proto3" json:"stored_bytes,omitempty"`
+	// Of its streams' items and models.
+	StreamBytes int64 `protobuf:"varint,7,opt,name=stream_bytes,json=streamBytes,proto3" json:"stream_bytes,omitempty"`
+	// The jobs that have not ended.
+	RunningJobs  int32 `protobuf:"varint,8,opt,name=running_jobs,json=runningJobs,proto3" json:"running_jobs,omitempty"`
+	RunningTasks int32 `protobuf:"varint,9,opt,name=running_tasks,json=runningTasks,proto3" json:"running_tasks,omitempty"`
+	QueuedTasks  int32 `protobuf:"varint,10,opt,name=queued_tasks,json=queuedTasks,proto3" json:"queued_tasks,omitempty"`
+	// The processor time of its tasks, since the response's leader_since.
+	ProcessorSeconds float64 `protobuf:"fixed64,11,opt,name=processor_seconds,json=processorSeconds,proto3" json:"processor_seconds,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *OwnerUsage) Reset() {
+	*x = OwnerUsage{}
+	mi := &file_concord_v1_admin_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OwnerUsage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OwnerUsage) ProtoMessage() {}
+
+func (x *OwnerUsage) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_admin_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OwnerUsage.ProtoReflect.Descriptor instead.
+func (*OwnerUsage) Descriptor() ([]byte, []int) {
+	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *OwnerUsage) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *OwnerUsage) GetDatasets() int32 {
+	if x != nil {
+		return x.Datasets
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetJobs() int32 {
+	if x != nil {
+		return x.Jobs
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetModels() int32 {
+	if x != nil {
+		return x.Models
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetStreams() int32 {
+	if x != nil {
+		return x.Streams
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetStoredBytes() int64 {
+	if x != nil {
+		return x.StoredBytes
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetStreamBytes() int64 {
+	if x != nil {
+		return x.StreamBytes
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetRunningJobs() int32 {
+	if x != nil {
+		return x.RunningJobs
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetRunningTasks() int32 {
+	if x != nil {
+		return x.RunningTasks
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetQueuedTasks() int32 {
+	if x != nil {
+		return x.QueuedTasks
+	}
+	return 0
+}
+
+func (x *OwnerUsage) GetProcessorSeconds() float64 {
+	if x != nil {
+		return x.ProcessorSeconds
+	}
+	return 0
+}
+
+type ListUsageRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 0 means 100; at most 1000.
+	PageSize      int32  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListUsageRequest) Reset() {
+	*x = ListUsageRequest{}
+	mi := &file_concord_v1_admin_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListUsageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListUsageRequest) ProtoMessage() {}
+
+func (x *ListUsageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_admin_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListUsageRequest.ProtoReflect.Descriptor instead.
+func (*ListUsageRequest) Descriptor() ([]byte, []int) {
+	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ListUsageRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListUsageRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListUsageResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By name.
+	Owners []*OwnerUsage `protobuf:"bytes,1,rep,name=owners,proto3" json:"owners,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// When the present leader took over.
+	LeaderSince   *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=leader_since,json=leaderSince,proto3" json:"leader_since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListUsageResponse) Reset() {
+	*x = ListUsageResponse{}
+	mi := &file_concord_v1_admin_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListUsageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListUsageResponse) ProtoMessage() {}
+
+func (x *ListUsageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_admin_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListUsageResponse.ProtoReflect.Descriptor instead.
+func (*ListUsageResponse) Descriptor() ([]byte, []int) {
+	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ListUsageResponse) GetOwners() []*OwnerUsage {
+	if x != nil {
+		return x.Owners
+	}
+	return nil
+}
+
+func (x *ListUsageResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListUsageResponse) GetLeaderSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LeaderSince
+	}
+	return nil
+}
+
 type BackupRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -797,7 +1068,7 @@ type BackupRequest struct {
 
 func (x *BackupRequest) Reset() {
 	*x = BackupRequest{}
-	mi := &file_concord_v1_admin_service_proto_msgTypes[15]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +1080,7 @@ func (x *BackupRequest) String() string {
 func (*BackupRequest) ProtoMessage() {}
 
 func (x *BackupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_admin_service_proto_msgTypes[15]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -822,7 +1093,7 @@ func (x *BackupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
 func (*BackupRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{15}
+	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{18}
 }
 
 type BackupResponse struct {
@@ -834,7 +1105,7 @@ type BackupResponse struct {
 
 func (x *BackupResponse) Reset() {
 	*x = BackupResponse{}
-	mi := &file_concord_v1_admin_service_proto_msgTypes[16]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -846,7 +1117,7 @@ func (x *BackupResponse) String() string {
 func (*BackupResponse) ProtoMessage() {}
 
 func (x *BackupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_admin_service_proto_msgTypes[16]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -859,7 +1130,7 @@ func (x *BackupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
 func (*BackupResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{16}
+	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *BackupResponse) GetData() []byte {
@@ -878,7 +1149,7 @@ type RestoreRequest struct {
 
 func (x *RestoreRequest) Reset() {
 	*x = RestoreRequest{}
-	mi := &file_concord_v1_admin_service_proto_msgTypes[17]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -890,7 +1161,7 @@ func (x *RestoreRequest) String() string {
 func (*RestoreRequest) ProtoMessage() {}
 
 func (x *RestoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_admin_service_proto_msgTypes[17]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -903,7 +1174,7 @@ func (x *RestoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreRequest.ProtoReflect.Descriptor instead.
 func (*RestoreRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{17}
+	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RestoreRequest) GetData() []byte {
@@ -925,7 +1196,7 @@ type RestoreResponse struct {
 
 func (x *RestoreResponse) Reset() {
 	*x = RestoreResponse{}
-	mi := &file_concord_v1_admin_service_proto_msgTypes[18]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -937,7 +1208,7 @@ func (x *RestoreResponse) String() string {
 func (*RestoreResponse) ProtoMessage() {}
 
 func (x *RestoreResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_admin_service_proto_msgTypes[18]
+	mi := &file_concord_v1_admin_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -950,7 +1221,7 @@ func (x *RestoreResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreResponse.ProtoReflect.Descriptor instead.
 func (*RestoreResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{18}
+	return file_concord_v1_admin_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RestoreResponse) GetDatasets() int32 {
@@ -991,18 +1262,21 @@ const file_concord_v1_admin_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x1c\n" +
 	"\treachable\x18\x03 \x01(\bR\treachable\x12\x18\n" +
-	"\ajoining\x18\x04 \x01(\bR\ajoining\"\x8b\x01\n" +
+	"\ajoining\x18\x04 \x01(\bR\ajoining\"\xbb\x01\n" +
 	"\x06Worker\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05slots\x18\x02 \x01(\x05R\x05slots\x12\x18\n" +
 	"\arunning\x18\x03 \x01(\x05R\arunning\x12!\n" +
 	"\fmemory_bytes\x18\x04 \x01(\x03R\vmemoryBytes\x12\x1a\n" +
-	"\bdraining\x18\x05 \x01(\bR\bdraining\"\x14\n" +
-	"\x12ListMembersRequest\"\x89\x01\n" +
+	"\bdraining\x18\x05 \x01(\bR\bdraining\x12\x14\n" +
+	"\x05build\x18\x06 \x01(\tR\x05build\x12\x18\n" +
+	"\awaiting\x18\a \x01(\bR\awaiting\"\x14\n" +
+	"\x12ListMembersRequest\"\x9f\x01\n" +
 	"\x13ListMembersResponse\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\tR\x06leader\x12,\n" +
 	"\amembers\x18\x02 \x03(\v2\x12.concord.v1.MemberR\amembers\x12,\n" +
-	"\aworkers\x18\x03 \x03(\v2\x12.concord.v1.WorkerR\aworkers\",\n" +
+	"\aworkers\x18\x03 \x03(\v2\x12.concord.v1.WorkerR\aworkers\x12\x14\n" +
+	"\x05build\x18\x04 \x01(\tR\x05build\",\n" +
 	"\x10AddMemberRequest\x12\x18\n" +
 	"\aaddress\x18\x01 \x01(\tR\aaddress\"\x13\n" +
 	"\x11AddMemberResponse\"/\n" +
@@ -1030,7 +1304,29 @@ const file_concord_v1_admin_service_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"*\n" +
 	"\x12DeleteTokenRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\"\x15\n" +
-	"\x13DeleteTokenResponse\"\x0f\n" +
+	"\x13DeleteTokenResponse\"\xe2\x02\n" +
+	"\n" +
+	"OwnerUsage\x12\x14\n" +
+	"\x05owner\x18\x01 \x01(\tR\x05owner\x12\x1a\n" +
+	"\bdatasets\x18\x02 \x01(\x05R\bdatasets\x12\x12\n" +
+	"\x04jobs\x18\x03 \x01(\x05R\x04jobs\x12\x16\n" +
+	"\x06models\x18\x04 \x01(\x05R\x06models\x12\x18\n" +
+	"\astreams\x18\x05 \x01(\x05R\astreams\x12!\n" +
+	"\fstored_bytes\x18\x06 \x01(\x03R\vstoredBytes\x12!\n" +
+	"\fstream_bytes\x18\a \x01(\x03R\vstreamBytes\x12!\n" +
+	"\frunning_jobs\x18\b \x01(\x05R\vrunningJobs\x12#\n" +
+	"\rrunning_tasks\x18\t \x01(\x05R\frunningTasks\x12!\n" +
+	"\fqueued_tasks\x18\n" +
+	" \x01(\x05R\vqueuedTasks\x12+\n" +
+	"\x11processor_seconds\x18\v \x01(\x01R\x10processorSeconds\"N\n" +
+	"\x10ListUsageRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"\xaa\x01\n" +
+	"\x11ListUsageResponse\x12.\n" +
+	"\x06owners\x18\x01 \x03(\v2\x16.concord.v1.OwnerUsageR\x06owners\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12=\n" +
+	"\fleader_since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\vleaderSince\"\x0f\n" +
 	"\rBackupRequest\"$\n" +
 	"\x0eBackupResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"$\n" +
@@ -1040,7 +1336,7 @@ const file_concord_v1_admin_service_proto_rawDesc = "" +
 	"\bdatasets\x18\x01 \x01(\x05R\bdatasets\x12\x12\n" +
 	"\x04jobs\x18\x02 \x01(\x05R\x04jobs\x12\x16\n" +
 	"\x06models\x18\x03 \x01(\x05R\x06models\x12\x18\n" +
-	"\astreams\x18\x04 \x01(\x05R\astreams2\xf1\x04\n" +
+	"\astreams\x18\x04 \x01(\x05R\astreams2\xbb\x05\n" +
 	"\fAdminService\x12N\n" +
 	"\vListMembers\x12\x1e.concord.v1.ListMembersRequest\x1a\x1f.concord.v1.ListMembersResponse\x12H\n" +
 	"\tAddMember\x12\x1c.concord.v1.AddMemberRequest\x1a\x1d.concord.v1.AddMemberResponse\x12Q\n" +
@@ -1048,7 +1344,8 @@ const file_concord_v1_admin_service_proto_rawDesc = "" +
 	"\vCreateToken\x12\x1e.concord.v1.CreateTokenRequest\x1a\x1f.concord.v1.CreateTokenResponse\x12K\n" +
 	"\n" +
 	"ListTokens\x12\x1d.concord.v1.ListTokensRequest\x1a\x1e.concord.v1.ListTokensResponse\x12N\n" +
-	"\vDeleteToken\x12\x1e.concord.v1.DeleteTokenRequest\x1a\x1f.concord.v1.DeleteTokenResponse\x12A\n" +
+	"\vDeleteToken\x12\x1e.concord.v1.DeleteTokenRequest\x1a\x1f.concord.v1.DeleteTokenResponse\x12H\n" +
+	"\tListUsage\x12\x1c.concord.v1.ListUsageRequest\x1a\x1d.concord.v1.ListUsageResponse\x12A\n" +
 	"\x06Backup\x12\x19.concord.v1.BackupRequest\x1a\x1a.concord.v1.BackupResponse0\x01\x12D\n" +
 	"\aRestore\x12\x1a.concord.v1.RestoreRequest\x1a\x1b.concord.v1.RestoreResponse(\x01B8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
@@ -1064,7 +1361,7 @@ func file_concord_v1_admin_service_proto_rawDescGZIP() []byte {
 	return file_concord_v1_admin_service_proto_rawDescData
 }
 
-var file_concord_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_concord_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_concord_v1_admin_service_proto_goTypes = []any{
 	(*Member)(nil),                // 0: concord.v1.Member
 	(*Worker)(nil),                // 1: concord.v1.Worker
@@ -1081,39 +1378,46 @@ var file_concord_v1_admin_service_proto_goTypes = []any{
 	(*ListTokensResponse)(nil),    // 12: concord.v1.ListTokensResponse
 	(*DeleteTokenRequest)(nil),    // 13: concord.v1.DeleteTokenRequest
 	(*DeleteTokenResponse)(nil),   // 14: concord.v1.DeleteTokenResponse
-	(*BackupRequest)(nil),         // 15: concord.v1.BackupRequest
-	(*BackupResponse)(nil),        // 16: concord.v1.BackupResponse
-	(*RestoreRequest)(nil),        // 17: concord.v1.RestoreRequest
-	(*RestoreResponse)(nil),       // 18: concord.v1.RestoreResponse
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*OwnerUsage)(nil),            // 15: concord.v1.OwnerUsage
+	(*ListUsageRequest)(nil),      // 16: concord.v1.ListUsageRequest
+	(*ListUsageResponse)(nil),     // 17: concord.v1.ListUsageResponse
+	(*BackupRequest)(nil),         // 18: concord.v1.BackupRequest
+	(*BackupResponse)(nil),        // 19: concord.v1.BackupResponse
+	(*RestoreRequest)(nil),        // 20: concord.v1.RestoreRequest
+	(*RestoreResponse)(nil),       // 21: concord.v1.RestoreResponse
+	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
 }
 var file_concord_v1_admin_service_proto_depIdxs = []int32{
 	0,  // 0: concord.v1.ListMembersResponse.members:type_name -> concord.v1.Member
 	1,  // 1: concord.v1.ListMembersResponse.workers:type_name -> concord.v1.Worker
-	19, // 2: concord.v1.Token.create_time:type_name -> google.protobuf.Timestamp
+	22, // 2: concord.v1.Token.create_time:type_name -> google.protobuf.Timestamp
 	8,  // 3: concord.v1.CreateTokenResponse.token:type_name -> concord.v1.Token
 	8,  // 4: concord.v1.ListTokensResponse.tokens:type_name -> concord.v1.Token
-	2,  // 5: concord.v1.AdminService.ListMembers:input_type -> concord.v1.ListMembersRequest
-	4,  // 6: concord.v1.AdminService.AddMember:input_type -> concord.v1.AddMemberRequest
-	6,  // 7: concord.v1.AdminService.RemoveMember:input_type -> concord.v1.RemoveMemberRequest
-	9,  // 8: concord.v1.AdminService.CreateToken:input_type -> concord.v1.CreateTokenRequest
-	11, // 9: concord.v1.AdminService.ListTokens:input_type -> concord.v1.ListTokensRequest
-	13, // 10: concord.v1.AdminService.DeleteToken:input_type -> concord.v1.DeleteTokenRequest
-	15, // 11: concord.v1.AdminService.Backup:input_type -> concord.v1.BackupRequest
-	17, // 12: concord.v1.AdminService.Restore:input_type -> concord.v1.RestoreRequest
-	3,  // 13: concord.v1.AdminService.ListMembers:output_type -> concord.v1.ListMembersResponse
-	5,  // 14: concord.v1.AdminService.AddMember:output_type -> concord.v1.AddMemberResponse
-	7,  // 15: concord.v1.AdminService.RemoveMember:output_type -> concord.v1.RemoveMemberResponse
-	10, // 16: concord.v1.AdminService.CreateToken:output_type -> concord.v1.CreateTokenResponse
-	12, // 17: concord.v1.AdminService.ListTokens:output_type -> concord.v1.ListTokensResponse
-	14, // 18: concord.v1.AdminService.DeleteToken:output_type -> concord.v1.DeleteTokenResponse
-	16, // 19: concord.v1.AdminService.Backup:output_type -> concord.v1.BackupResponse
-	18, // 20: concord.v1.AdminService.Restore:output_type -> concord.v1.RestoreResponse
-	13, // [13:21] is the sub-list for method output_type
-	5,  // [5:13] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	15, // 5: concord.v1.ListUsageResponse.owners:type_name -> concord.v1.OwnerUsage
+	22, // 6: concord.v1.ListUsageResponse.leader_since:type_name -> google.protobuf.Timestamp
+	2,  // 7: concord.v1.AdminService.ListMembers:input_type -> concord.v1.ListMembersRequest
+	4,  // 8: concord.v1.AdminService.AddMember:input_type -> concord.v1.AddMemberRequest
+	6,  // 9: concord.v1.AdminService.RemoveMember:input_type -> concord.v1.RemoveMemberRequest
+	9,  // 10: concord.v1.AdminService.CreateToken:input_type -> concord.v1.CreateTokenRequest
+	11, // 11: concord.v1.AdminService.ListTokens:input_type -> concord.v1.ListTokensRequest
+	13, // 12: concord.v1.AdminService.DeleteToken:input_type -> concord.v1.DeleteTokenRequest
+	16, // 13: concord.v1.AdminService.ListUsage:input_type -> concord.v1.ListUsageRequest
+	18, // 14: concord.v1.AdminService.Backup:input_type -> concord.v1.BackupRequest
+	20, // 15: concord.v1.AdminService.Restore:input_type -> concord.v1.RestoreRequest
+	3,  // 16: concord.v1.AdminService.ListMembers:output_type -> concord.v1.ListMembersResponse
+	5,  // 17: concord.v1.AdminService.AddMember:output_type -> concord.v1.AddMemberResponse
+	7,  // 18: concord.v1.AdminService.RemoveMember:output_type -> concord.v1.RemoveMemberResponse
+	10, // 19: concord.v1.AdminService.CreateToken:output_type -> concord.v1.CreateTokenResponse
+	12, // 20: concord.v1.AdminService.ListTokens:output_type -> concord.v1.ListTokensResponse
+	14, // 21: concord.v1.AdminService.DeleteToken:output_type -> concord.v1.DeleteTokenResponse
+	17, // 22: concord.v1.AdminService.ListUsage:output_type -> concord.v1.ListUsageResponse
+	19, // 23: concord.v1.AdminService.Backup:output_type -> concord.v1.BackupResponse
+	21, // 24: concord.v1.AdminService.Restore:output_type -> concord.v1.RestoreResponse
+	16, // [16:25] is the sub-list for method output_type
+	7,  // [7:16] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_admin_service_proto_init() }
@@ -1127,7 +1431,7 @@ func file_concord_v1_admin_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_admin_service_proto_rawDesc), len(file_concord_v1_admin_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -102,7 +102,11 @@ type PredictRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Model string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	// Its columns are matched to the model's by name, if both have names.
-	Table         *Table `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	Table *Table `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	// Of a stream: use this version, which must be among those that keep their models. 0 is the current one.
+	Version int64 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
+	// Optional. How many rows came before in the caller's file, for messages about a bad one.
+	FirstRow      int32 `protobuf:"varint,4,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -151,10 +155,26 @@ func (x *PredictRequest) GetTable() *Table {
 	return nil
 }
 
+func (x *PredictRequest) GetVersion() int64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *PredictRequest) GetFirstRow() int32 {
+	if x != nil {
+		return x.FirstRow
+	}
+	return 0
+}
+
 type PredictResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the order of the rows. The ids are left out if they would take the reply past 4 MiB.
-	Labels        *Labels `protobuf:"bytes,1,opt,name=labels,proto3" json:"labels,omitempty"`
+	Labels *Labels `protobuf:"bytes,1,opt,name=labels,proto3" json:"labels,omitempty"`
+	// Of a stream: the version that labelled them.
+	Version       int64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -196,6 +216,138 @@ func (x *PredictResponse) GetLabels() *Labels {
 	return nil
 }
 
+func (x *PredictResponse) GetVersion() int64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+type GetModelRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Model         string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetModelRequest) Reset() {
+	*x = GetModelRequest{}
+	mi := &file_concord_v1_model_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetModelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetModelRequest) ProtoMessage() {}
+
+func (x *GetModelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_model_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetModelRequest.ProtoReflect.Descriptor instead.
+func (*GetModelRequest) Descriptor() ([]byte, []int) {
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *GetModelRequest) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+type GetModelResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its id is that of the upload, the job or the stream.
+	Model *StoredModel `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// The number of clusters.
+	K int32 `protobuf:"varint,2,opt,name=k,proto3" json:"k,omitempty"`
+	// The names of the columns that it reads. Empty if its table had none.
+	Columns []string `protobuf:"bytes,3,rep,name=columns,proto3" json:"columns,omitempty"`
+	// The name of its table's column of ids, if there was one.
+	IdColumn string `protobuf:"bytes,4,opt,name=id_column,json=idColumn,proto3" json:"id_column,omitempty"`
+	// Of a stream: the current version.
+	Version       int64 `protobuf:"varint,5,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetModelResponse) Reset() {
+	*x = GetModelResponse{}
+	mi := &file_concord_v1_model_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetModelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetModelResponse) ProtoMessage() {}
+
+func (x *GetModelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_model_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetModelResponse.ProtoReflect.Descriptor instead.
+func (*GetModelResponse) Descriptor() ([]byte, []int) {
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *GetModelResponse) GetModel() *StoredModel {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
+func (x *GetModelResponse) GetK() int32 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+func (x *GetModelResponse) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *GetModelResponse) GetIdColumn() string {
+	if x != nil {
+		return x.IdColumn
+	}
+	return ""
+}
+
+func (x *GetModelResponse) GetVersion() int64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
 type UploadModelRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Optional, and read from the first message. A repeat returns the model that the first call made.
@@ -209,7 +361,7 @@ type UploadModelRequest struct {
 
 func (x *UploadModelRequest) Reset() {
 	*x = UploadModelRequest{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[3]
+	mi := &file_concord_v1_model_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -221,7 +373,7 @@ func (x *UploadModelRequest) String() string {
 func (*UploadModelRequest) ProtoMessage() {}
 
 func (x *UploadModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[3]
+	mi := &file_concord_v1_model_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -234,7 +386,7 @@ func (x *UploadModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadModelRequest.ProtoReflect.Descriptor instead.
 func (*UploadModelRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{3}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *UploadModelRequest) GetRequestId() string {
@@ -267,7 +419,7 @@ type UploadModelResponse struct {
 
 func (x *UploadModelResponse) Reset() {
 	*x = UploadModelResponse{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[4]
+	mi := &file_concord_v1_model_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -279,7 +431,7 @@ func (x *UploadModelResponse) String() string {
 func (*UploadModelResponse) ProtoMessage() {}
 
 func (x *UploadModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[4]
+	mi := &file_concord_v1_model_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -292,7 +444,7 @@ func (x *UploadModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadModelResponse.ProtoReflect.Descriptor instead.
 func (*UploadModelResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{4}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *UploadModelResponse) GetModel() *StoredModel {
@@ -313,7 +465,7 @@ type ListModelsRequest struct {
 
 func (x *ListModelsRequest) Reset() {
 	*x = ListModelsRequest{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[5]
+	mi := &file_concord_v1_model_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -325,7 +477,7 @@ func (x *ListModelsRequest) String() string {
 func (*ListModelsRequest) ProtoMessage() {}
 
 func (x *ListModelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[5]
+	mi := &file_concord_v1_model_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -338,7 +490,7 @@ func (x *ListModelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListModelsRequest.ProtoReflect.Descriptor instead.
 func (*ListModelsRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{5}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListModelsRequest) GetPageSize() int32 {
@@ -367,7 +519,7 @@ type ListModelsResponse struct {
 
 func (x *ListModelsResponse) Reset() {
 	*x = ListModelsResponse{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[6]
+	mi := &file_concord_v1_model_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -379,7 +531,7 @@ func (x *ListModelsResponse) String() string {
 func (*ListModelsResponse) ProtoMessage() {}
 
 func (x *ListModelsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[6]
+	mi := &file_concord_v1_model_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -392,7 +544,7 @@ func (x *ListModelsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListModelsResponse.ProtoReflect.Descriptor instead.
 func (*ListModelsResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{6}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListModelsResponse) GetModels() []*StoredModel {
@@ -420,7 +572,7 @@ type DeleteModelRequest struct {
 
 func (x *DeleteModelRequest) Reset() {
 	*x = DeleteModelRequest{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[7]
+	mi := &file_concord_v1_model_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -432,7 +584,7 @@ func (x *DeleteModelRequest) String() string {
 func (*DeleteModelRequest) ProtoMessage() {}
 
 func (x *DeleteModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[7]
+	mi := &file_concord_v1_model_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -445,7 +597,7 @@ func (x *DeleteModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteModelRequest.ProtoReflect.Descriptor instead.
 func (*DeleteModelRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{7}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *DeleteModelRequest) GetModel() string {
@@ -470,7 +622,7 @@ type DeleteModelResponse struct {
 
 func (x *DeleteModelResponse) Reset() {
 	*x = DeleteModelResponse{}
-	mi := &file_concord_v1_model_service_proto_msgTypes[8]
+	mi := &file_concord_v1_model_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -482,7 +634,7 @@ func (x *DeleteModelResponse) String() string {
 func (*DeleteModelResponse) ProtoMessage() {}
 
 func (x *DeleteModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_model_service_proto_msgTypes[8]
+	mi := &file_concord_v1_model_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -495,7 +647,7 @@ func (x *DeleteModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteModelResponse.ProtoReflect.Descriptor instead.
 func (*DeleteModelResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{8}
+	return file_concord_v1_model_service_proto_rawDescGZIP(), []int{10}
 }
 
 var File_concord_v1_model_service_proto protoreflect.FileDescriptor
@@ -511,12 +663,23 @@ const file_concord_v1_model_service_proto_rawDesc = "" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x1d\n" +
 	"\n" +
-	"size_bytes\x18\x05 \x01(\x03R\tsizeBytes\"O\n" +
+	"size_bytes\x18\x05 \x01(\x03R\tsizeBytes\"\x86\x01\n" +
 	"\x0ePredictRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12'\n" +
-	"\x05table\x18\x02 \x01(\v2\x11.concord.v1.TableR\x05table\"=\n" +
+	"\x05table\x18\x02 \x01(\v2\x11.concord.v1.TableR\x05table\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\x03R\aversion\x12\x1b\n" +
+	"\tfirst_row\x18\x04 \x01(\x05R\bfirstRow\"W\n" +
 	"\x0fPredictResponse\x12*\n" +
-	"\x06labels\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x06labels\"j\n" +
+	"\x06labels\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x06labels\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x03R\aversion\"'\n" +
+	"\x0fGetModelRequest\x12\x14\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\"\xa0\x01\n" +
+	"\x10GetModelResponse\x12-\n" +
+	"\x05model\x18\x01 \x01(\v2\x17.concord.v1.StoredModelR\x05model\x12\f\n" +
+	"\x01k\x18\x02 \x01(\x05R\x01k\x12\x18\n" +
+	"\acolumns\x18\x03 \x03(\tR\acolumns\x12\x1b\n" +
+	"\tid_column\x18\x04 \x01(\tR\bidColumn\x12\x18\n" +
+	"\aversion\x18\x05 \x01(\x03R\aversion\"j\n" +
 	"\x12UploadModelRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12!\n" +
@@ -535,10 +698,11 @@ const file_concord_v1_model_service_proto_rawDesc = "" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\"\x15\n" +
-	"\x13DeleteModelResponse2\xc1\x02\n" +
+	"\x13DeleteModelResponse2\x88\x03\n" +
 	"\fModelService\x12B\n" +
 	"\aPredict\x12\x1a.concord.v1.PredictRequest\x1a\x1b.concord.v1.PredictResponse\x12P\n" +
-	"\vUploadModel\x12\x1e.concord.v1.UploadModelRequest\x1a\x1f.concord.v1.UploadModelResponse(\x01\x12K\n" +
+	"\vUploadModel\x12\x1e.concord.v1.UploadModelRequest\x1a\x1f.concord.v1.UploadModelResponse(\x01\x12E\n" +
+	"\bGetModel\x12\x1b.concord.v1.GetModelRequest\x1a\x1c.concord.v1.GetModelResponse\x12K\n" +
 	"\n" +
 	"ListModels\x12\x1d.concord.v1.ListModelsRequest\x1a\x1e.concord.v1.ListModelsResponse\x12N\n" +
 	"\vDeleteModel\x12\x1e.concord.v1.DeleteModelRequest\x1a\x1f.concord.v1.DeleteModelResponseB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
@@ -555,40 +719,45 @@ func file_concord_v1_model_service_proto_rawDescGZIP() []byte {
 	return file_concord_v1_model_service_proto_rawDescData
 }
 
-var file_concord_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_concord_v1_model_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_concord_v1_model_service_proto_goTypes = []any{
 	(*StoredModel)(nil),           // 0: concord.v1.StoredModel
 	(*PredictRequest)(nil),        // 1: concord.v1.PredictRequest
 	(*PredictResponse)(nil),       // 2: concord.v1.PredictResponse
-	(*UploadModelRequest)(nil),    // 3: concord.v1.UploadModelRequest
-	(*UploadModelResponse)(nil),   // 4: concord.v1.UploadModelResponse
-	(*ListModelsRequest)(nil),     // 5: concord.v1.ListModelsRequest
-	(*ListModelsResponse)(nil),    // 6: concord.v1.ListModelsResponse
-	(*DeleteModelRequest)(nil),    // 7: concord.v1.DeleteModelRequest
-	(*DeleteModelResponse)(nil),   // 8: concord.v1.DeleteModelResponse
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*Table)(nil),                 // 10: concord.v1.Table
-	(*Labels)(nil),                // 11: concord.v1.Labels
+	(*GetModelRequest)(nil),       // 3: concord.v1.GetModelRequest
+	(*GetModelResponse)(nil),      // 4: concord.v1.GetModelResponse
+	(*UploadModelRequest)(nil),    // 5: concord.v1.UploadModelRequest
+	(*UploadModelResponse)(nil),   // 6: concord.v1.UploadModelResponse
+	(*ListModelsRequest)(nil),     // 7: concord.v1.ListModelsRequest
+	(*ListModelsResponse)(nil),    // 8: concord.v1.ListModelsResponse
+	(*DeleteModelRequest)(nil),    // 9: concord.v1.DeleteModelRequest
+	(*DeleteModelResponse)(nil),   // 10: concord.v1.DeleteModelResponse
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*Table)(nil),                 // 12: concord.v1.Table
+	(*Labels)(nil),                // 13: concord.v1.Labels
 }
 var file_concord_v1_model_service_proto_depIdxs = []int32{
-	9,  // 0: concord.v1.StoredModel.create_time:type_name -> google.protobuf.Timestamp
-	10, // 1: concord.v1.PredictRequest.table:type_name -> concord.v1.Table
-	11, // 2: concord.v1.PredictResponse.labels:type_name -> concord.v1.Labels
-	0,  // 3: concord.v1.UploadModelResponse.model:type_name -> concord.v1.StoredModel
-	0,  // 4: concord.v1.ListModelsResponse.models:type_name -> concord.v1.StoredModel
-	1,  // 5: concord.v1.ModelService.Predict:input_type -> concord.v1.PredictRequest
-	3,  // 6: concord.v1.ModelService.UploadModel:input_type -> concord.v1.UploadModelRequest
-	5,  // 7: concord.v1.ModelService.ListModels:input_type -> concord.v1.ListModelsRequest
-	7,  // 8: concord.v1.ModelService.DeleteModel:input_type -> concord.v1.DeleteModelRequest
-	2,  // 9: concord.v1.ModelService.Predict:output_type -> concord.v1.PredictResponse
-	4,  // 10: concord.v1.ModelService.UploadModel:output_type -> concord.v1.UploadModelResponse
-	6,  // 11: concord.v1.ModelService.ListModels:output_type -> concord.v1.ListModelsResponse
-	8,  // 12: concord.v1.ModelService.DeleteModel:output_type -> concord.v1.DeleteModelResponse
-	9,  // [9:13] is the sub-list for method output_type
-	5,  // [5:9] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	11, // 0: concord.v1.StoredModel.create_time:type_name -> google.protobuf.Timestamp
+	12, // 1: concord.v1.PredictRequest.table:type_name -> concord.v1.Table
+	13, // 2: concord.v1.PredictResponse.labels:type_name -> concord.v1.Labels
+	0,  // 3: concord.v1.GetModelResponse.model:type_name -> concord.v1.StoredModel
+	0,  // 4: concord.v1.UploadModelResponse.model:type_name -> concord.v1.StoredModel
+	0,  // 5: concord.v1.ListModelsResponse.models:type_name -> concord.v1.StoredModel
+	1,  // 6: concord.v1.ModelService.Predict:input_type -> concord.v1.PredictRequest
+	5,  // 7: concord.v1.ModelService.UploadModel:input_type -> concord.v1.UploadModelRequest
+	3,  // 8: concord.v1.ModelService.GetModel:input_type -> concord.v1.GetModelRequest
+	7,  // 9: concord.v1.ModelService.ListModels:input_type -> concord.v1.ListModelsRequest
+	9,  // 10: concord.v1.ModelService.DeleteModel:input_type -> concord.v1.DeleteModelRequest
+	2,  // 11: concord.v1.ModelService.Predict:output_type -> concord.v1.PredictResponse
+	6,  // 12: concord.v1.ModelService.UploadModel:output_type -> concord.v1.UploadModelResponse
+	4,  // 13: concord.v1.ModelService.GetModel:output_type -> concord.v1.GetModelResponse
+	8,  // 14: concord.v1.ModelService.ListModels:output_type -> concord.v1.ListModelsResponse
+	10, // 15: concord.v1.ModelService.DeleteModel:output_type -> concord.v1.DeleteModelResponse
+	11, // [11:16] is the sub-list for method output_type
+	6,  // [6:11] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_model_service_proto_init() }
@@ -604,7 +773,7 @@ func file_concord_v1_model_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_model_service_proto_rawDesc), len(file_concord_v1_model_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

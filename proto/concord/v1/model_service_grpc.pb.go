@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	ModelService_Predict_FullMethodName     = "/concord.v1.ModelService/Predict"
 	ModelService_UploadModel_FullMethodName = "/concord.v1.ModelService/UploadModel"
+	ModelService_GetModel_FullMethodName    = "/concord.v1.ModelService/GetModel"
 	ModelService_ListModels_FullMethodName  = "/concord.v1.ModelService/ListModels"
 	ModelService_DeleteModel_FullMethodName = "/concord.v1.ModelService/DeleteModel"
 )
@@ -30,12 +31,16 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Models label new items. One is named by the id of the job that made it, or of
-// a file that was uploaded here.
+// a file that was uploaded here. Predict and GetModel also take the id or the name
+// of a stream, for its current model.
 type ModelServiceClient interface {
-	// Labels up to 100,000 items. A predict job takes any number.
+	// Labels up to 100,000 items. It needs no worker, and does not wait for other jobs.
+	// A predict job takes any number of items.
 	Predict(ctx context.Context, in *PredictRequest, opts ...grpc.CallOption) (*PredictResponse, error)
 	// Takes the file in pieces of at most 2 MiB.
 	UploadModel(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadModelRequest, UploadModelResponse], error)
+	GetModel(ctx context.Context, in *GetModelRequest, opts ...grpc.CallOption) (*GetModelResponse, error)
+	// Lists the uploaded models.
 	ListModels(ctx context.Context, in *ListModelsRequest, opts ...grpc.CallOption) (*ListModelsResponse, error)
 	// Jobs that were created with the model still finish.
 	DeleteModel(ctx context.Context, in *DeleteModelRequest, opts ...grpc.CallOption) (*DeleteModelResponse, error)
@@ -72,6 +77,16 @@ func (c *modelServiceClient) UploadModel(ctx context.Context, opts ...grpc.CallO
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ModelService_UploadModelClient = grpc.ClientStreamingClient[UploadModelRequest, UploadModelResponse]
 
+func (c *modelServiceClient) GetModel(ctx context.Context, in *GetModelRequest, opts ...grpc.CallOption) (*GetModelResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetModelResponse)
+	err := c.cc.Invoke(ctx, ModelService_GetModel_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *modelServiceClient) ListModels(ctx context.Context, in *ListModelsRequest, opts ...grpc.CallOption) (*ListModelsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListModelsResponse)
@@ -97,12 +112,16 @@ func (c *modelServiceClient) DeleteModel(ctx context.Context, in *DeleteModelReq
 // for forward compatibility.
 //
 // Models label new items. One is named by the id of the job that made it, or of
-// a file that was uploaded here.
+// a file that was uploaded here. Predict and GetModel also take the id or the name
+// of a stream, for its current model.
 type ModelServiceServer interface {
-	// Labels up to 100,000 items. A predict job takes any number.
+	// Labels up to 100,000 items. It needs no worker, and does not wait for other jobs.
+	// A predict job takes any number of items.
 	Predict(context.Context, *PredictRequest) (*PredictResponse, error)
 	// Takes the file in pieces of at most 2 MiB.
 	UploadModel(grpc.ClientStreamingServer[UploadModelRequest, UploadModelResponse]) error
+	GetModel(context.Context, *GetModelRequest) (*GetModelResponse, error)
+	// Lists the uploaded models.
 	ListModels(context.Context, *ListModelsRequest) (*ListModelsResponse, error)
 	// Jobs that were created with the model still finish.
 	DeleteModel(context.Context, *DeleteModelRequest) (*DeleteModelResponse, error)
@@ -121,6 +140,9 @@ func (UnimplementedModelServiceServer) Predict(context.Context, *PredictRequest)
 }
 func (UnimplementedModelServiceServer) UploadModel(grpc.ClientStreamingServer[UploadModelRequest, UploadModelResponse]) error {
 	return status.Error(codes.Unimplemented, "method UploadModel not implemented")
+}
+func (UnimplementedModelServiceServer) GetModel(context.Context, *GetModelRequest) (*GetModelResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetModel not implemented")
 }
 func (UnimplementedModelServiceServer) ListModels(context.Context, *ListModelsRequest) (*ListModelsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListModels not implemented")
@@ -174,6 +196,24 @@ func _ModelService_UploadModel_Handler(srv interface{}, stream grpc.ServerStream
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ModelService_UploadModelServer = grpc.ClientStreamingServer[UploadModelRequest, UploadModelResponse]
 
+func _ModelService_GetModel_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetModelRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ModelServiceServer).GetModel(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ModelService_GetModel_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ModelServiceServer).GetModel(ctx, req.(*GetModelRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ModelService_ListModels_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListModelsRequest)
 	if err := dec(in); err != nil {
@@ -220,6 +260,10 @@ var ModelService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Predict",
 			Handler:    _ModelService_Predict_Handler,
+		},
+		{
+			MethodName: "GetModel",
+			Handler:    _ModelService_GetModel_Handler,
 		},
 		{
 			MethodName: "ListModels",

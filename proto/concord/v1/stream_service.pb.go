@@ -605,6 +605,7 @@ func (x *CreateStreamResponse) GetStream() *Stream {
 type GetStreamRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Stream        string                 `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
+	WithSchema    bool                   `protobuf:"varint,2,opt,name=with_schema,json=withSchema,proto3" json:"with_schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -646,9 +647,18 @@ func (x *GetStreamRequest) GetStream() string {
 	return ""
 }
 
+func (x *GetStreamRequest) GetWithSchema() bool {
+	if x != nil {
+		return x.WithSchema
+	}
+	return false
+}
+
 type GetStreamResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Stream        *Stream                `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Stream *Stream                `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
+	// Its columns, if they were asked for. Absent before its first batch.
+	Schema        *Schema `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -686,6 +696,13 @@ func (*GetStreamResponse) Descriptor() ([]byte, []int) {
 func (x *GetStreamResponse) GetStream() *Stream {
 	if x != nil {
 		return x.Stream
+	}
+	return nil
+}
+
+func (x *GetStreamResponse) GetSchema() *Schema {
+	if x != nil {
+		return x.Schema
 	}
 	return nil
 }
@@ -886,7 +903,7 @@ func (*DeleteStreamResponse) Descriptor() ([]byte, []int) {
 	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{12}
 }
 
-// A batch. The first four fields are read from a call's first message only.
+// A batch. The first four fields and skip_bad_rows are read from a call's first message only.
 type AppendItemsRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Stream string                 `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
@@ -907,7 +924,14 @@ type AppendItemsRequest struct {
 	// message without rows is no batch, and gets no response.
 	Rows *Rows `protobuf:"bytes,6,opt,name=rows,proto3" json:"rows,omitempty"`
 	// Optional. How many rows came before in the sender's file, for messages about a bad one.
-	FirstRow      int32 `protobuf:"varint,7,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
+	FirstRow int32 `protobuf:"varint,7,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
+	// In place of sequence, for a producer that numbers its rows, as a queue does: the number of
+	// the batch's first row, from 0 up. The other rows follow it. A row whose number is not above
+	// all that the stream has taken from this producer is labelled but not added, however the
+	// rows were divided into batches before. Once a batch has been refused, so are the call's later ones.
+	RowSequence *int64 `protobuf:"varint,8,opt,name=row_sequence,json=rowSequence,proto3,oneof" json:"row_sequence,omitempty"`
+	// Leave out the rows that the stream cannot take, instead of refusing their batch.
+	SkipBadRows   bool `protobuf:"varint,9,opt,name=skip_bad_rows,json=skipBadRows,proto3" json:"skip_bad_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -991,13 +1015,27 @@ func (x *AppendItemsRequest) GetFirstRow() int32 {
 	return 0
 }
 
+func (x *AppendItemsRequest) GetRowSequence() int64 {
+	if x != nil && x.RowSequence != nil {
+		return *x.RowSequence
+	}
+	return 0
+}
+
+func (x *AppendItemsRequest) GetSkipBadRows() bool {
+	if x != nil {
+		return x.SkipBadRows
+	}
+	return false
+}
+
 // With labels or a failure, the final response to the oldest batch that had none.
 // With pending, an acknowledgement. With none of them, a heartbeat, sent after a
 // second of silence.
 type AppendItemsResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Sequence int64                  `protobuf:"varint,1,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	// Of the batch's first item; -1 for a repeat that is too old to say.
+	// Of the batch's first item; -1 for a repeat that is too old to say. With row_sequence, of its first new item.
 	Offset int64 `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
 	// The batch had been accepted before.
 	Duplicate bool `protobuf:"varint,3,opt,name=duplicate,proto3" json:"duplicate,omitempty"`
@@ -1010,7 +1048,11 @@ type AppendItemsResponse struct {
 	Version int64  `protobuf:"varint,6,opt,name=version,proto3" json:"version,omitempty"`
 	Problem string `protobuf:"bytes,7,opt,name=problem,proto3" json:"problem,omitempty"`
 	// The batch was refused whole. The call goes on.
-	Failure       *Failure `protobuf:"bytes,8,opt,name=failure,proto3" json:"failure,omitempty"`
+	Failure *Failure `protobuf:"bytes,8,opt,name=failure,proto3" json:"failure,omitempty"`
+	// With skip_bad_rows: the rows that were left out, in order. They have no place in the labels.
+	Skipped []*SkippedRow `protobuf:"bytes,9,rep,name=skipped,proto3" json:"skipped,omitempty"`
+	// With row_sequence: how many of the labelled rows, from the first on, had been taken before.
+	RepeatedRows  int32 `protobuf:"varint,10,opt,name=repeated_rows,json=repeatedRows,proto3" json:"repeated_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1101,6 +1143,74 @@ func (x *AppendItemsResponse) GetFailure() *Failure {
 	return nil
 }
 
+func (x *AppendItemsResponse) GetSkipped() []*SkippedRow {
+	if x != nil {
+		return x.Skipped
+	}
+	return nil
+}
+
+func (x *AppendItemsResponse) GetRepeatedRows() int32 {
+	if x != nil {
+		return x.RepeatedRows
+	}
+	return 0
+}
+
+type SkippedRow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its place in the batch, from 0.
+	Row int32 `protobuf:"varint,1,opt,name=row,proto3" json:"row,omitempty"`
+	// Why. Given for the first 4,096 of a batch, and cut to 300 characters.
+	Problem       string `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SkippedRow) Reset() {
+	*x = SkippedRow{}
+	mi := &file_concord_v1_stream_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SkippedRow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SkippedRow) ProtoMessage() {}
+
+func (x *SkippedRow) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_stream_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SkippedRow.ProtoReflect.Descriptor instead.
+func (*SkippedRow) Descriptor() ([]byte, []int) {
+	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SkippedRow) GetRow() int32 {
+	if x != nil {
+		return x.Row
+	}
+	return 0
+}
+
+func (x *SkippedRow) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
 type WatchStreamRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Stream string                 `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
@@ -1112,7 +1222,7 @@ type WatchStreamRequest struct {
 
 func (x *WatchStreamRequest) Reset() {
 	*x = WatchStreamRequest{}
-	mi := &file_concord_v1_stream_service_proto_msgTypes[15]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1124,7 +1234,7 @@ func (x *WatchStreamRequest) String() string {
 func (*WatchStreamRequest) ProtoMessage() {}
 
 func (x *WatchStreamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_stream_service_proto_msgTypes[15]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1137,7 +1247,7 @@ func (x *WatchStreamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchStreamRequest.ProtoReflect.Descriptor instead.
 func (*WatchStreamRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{15}
+	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *WatchStreamRequest) GetStream() string {
@@ -1164,7 +1274,7 @@ type WatchStreamResponse struct {
 
 func (x *WatchStreamResponse) Reset() {
 	*x = WatchStreamResponse{}
-	mi := &file_concord_v1_stream_service_proto_msgTypes[16]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1176,7 +1286,7 @@ func (x *WatchStreamResponse) String() string {
 func (*WatchStreamResponse) ProtoMessage() {}
 
 func (x *WatchStreamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_stream_service_proto_msgTypes[16]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1189,7 +1299,7 @@ func (x *WatchStreamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchStreamResponse.ProtoReflect.Descriptor instead.
 func (*WatchStreamResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{16}
+	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *WatchStreamResponse) GetVersion() *StreamVersion {
@@ -1211,7 +1321,7 @@ type ReadLabelsRequest struct {
 
 func (x *ReadLabelsRequest) Reset() {
 	*x = ReadLabelsRequest{}
-	mi := &file_concord_v1_stream_service_proto_msgTypes[17]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1223,7 +1333,7 @@ func (x *ReadLabelsRequest) String() string {
 func (*ReadLabelsRequest) ProtoMessage() {}
 
 func (x *ReadLabelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_stream_service_proto_msgTypes[17]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1236,7 +1346,7 @@ func (x *ReadLabelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLabelsRequest.ProtoReflect.Descriptor instead.
 func (*ReadLabelsRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{17}
+	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ReadLabelsRequest) GetStream() string {
@@ -1272,7 +1382,7 @@ type ReadLabelsResponse struct {
 
 func (x *ReadLabelsResponse) Reset() {
 	*x = ReadLabelsResponse{}
-	mi := &file_concord_v1_stream_service_proto_msgTypes[18]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1284,7 +1394,7 @@ func (x *ReadLabelsResponse) String() string {
 func (*ReadLabelsResponse) ProtoMessage() {}
 
 func (x *ReadLabelsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_stream_service_proto_msgTypes[18]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1297,7 +1407,7 @@ func (x *ReadLabelsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLabelsResponse.ProtoReflect.Descriptor instead.
 func (*ReadLabelsResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{18}
+	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ReadLabelsResponse) GetLabels() *Labels {
@@ -1331,7 +1441,7 @@ type RemoveItemsRequest struct {
 
 func (x *RemoveItemsRequest) Reset() {
 	*x = RemoveItemsRequest{}
-	mi := &file_concord_v1_stream_service_proto_msgTypes[19]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1343,7 +1453,7 @@ func (x *RemoveItemsRequest) String() string {
 func (*RemoveItemsRequest) ProtoMessage() {}
 
 func (x *RemoveItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_stream_service_proto_msgTypes[19]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1356,7 +1466,7 @@ func (x *RemoveItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveItemsRequest.ProtoReflect.Descriptor instead.
 func (*RemoveItemsRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{19}
+	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RemoveItemsRequest) GetStream() string {
@@ -1383,7 +1493,7 @@ type RemoveItemsResponse struct {
 
 func (x *RemoveItemsResponse) Reset() {
 	*x = RemoveItemsResponse{}
-	mi := &file_concord_v1_stream_service_proto_msgTypes[20]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1395,7 +1505,7 @@ func (x *RemoveItemsResponse) String() string {
 func (*RemoveItemsResponse) ProtoMessage() {}
 
 func (x *RemoveItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_stream_service_proto_msgTypes[20]
+	mi := &file_concord_v1_stream_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1408,7 +1518,7 @@ func (x *RemoveItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveItemsResponse.ProtoReflect.Descriptor instead.
 func (*RemoveItemsResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{20}
+	return file_concord_v1_stream_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RemoveItemsResponse) GetRemoved() int32 {
@@ -1472,11 +1582,14 @@ const file_concord_v1_stream_service_proto_rawDesc = "" +
 	"\aoptions\x18\x03 \x01(\v2\x19.concord.v1.StreamOptionsR\aoptions\x12\x14\n" +
 	"\x05reuse\x18\x04 \x01(\bR\x05reuse\"B\n" +
 	"\x14CreateStreamResponse\x12*\n" +
-	"\x06stream\x18\x01 \x01(\v2\x12.concord.v1.StreamR\x06stream\"*\n" +
+	"\x06stream\x18\x01 \x01(\v2\x12.concord.v1.StreamR\x06stream\"K\n" +
 	"\x10GetStreamRequest\x12\x16\n" +
-	"\x06stream\x18\x01 \x01(\tR\x06stream\"?\n" +
+	"\x06stream\x18\x01 \x01(\tR\x06stream\x12\x1f\n" +
+	"\vwith_schema\x18\x02 \x01(\bR\n" +
+	"withSchema\"k\n" +
 	"\x11GetStreamResponse\x12*\n" +
-	"\x06stream\x18\x01 \x01(\v2\x12.concord.v1.StreamR\x06stream\"P\n" +
+	"\x06stream\x18\x01 \x01(\v2\x12.concord.v1.StreamR\x06stream\x12*\n" +
+	"\x06schema\x18\x02 \x01(\v2\x12.concord.v1.SchemaR\x06schema\"P\n" +
 	"\x12ListStreamsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -1488,7 +1601,7 @@ const file_concord_v1_stream_service_proto_rawDesc = "" +
 	"\x06stream\x18\x01 \x01(\tR\x06stream\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\"\x16\n" +
-	"\x14DeleteStreamResponse\"\xe7\x01\n" +
+	"\x14DeleteStreamResponse\"\xc4\x02\n" +
 	"\x12AppendItemsRequest\x12\x16\n" +
 	"\x06stream\x18\x01 \x01(\tR\x06stream\x12\x1a\n" +
 	"\bproducer\x18\x02 \x01(\tR\bproducer\x12*\n" +
@@ -1496,7 +1609,10 @@ const file_concord_v1_stream_service_proto_rawDesc = "" +
 	"\x04pace\x18\x04 \x01(\bR\x04pace\x12\x1a\n" +
 	"\bsequence\x18\x05 \x01(\x03R\bsequence\x12$\n" +
 	"\x04rows\x18\x06 \x01(\v2\x10.concord.v1.RowsR\x04rows\x12\x1b\n" +
-	"\tfirst_row\x18\a \x01(\x05R\bfirstRow\"\x90\x02\n" +
+	"\tfirst_row\x18\a \x01(\x05R\bfirstRow\x12&\n" +
+	"\frow_sequence\x18\b \x01(\x03H\x00R\vrowSequence\x88\x01\x01\x12\"\n" +
+	"\rskip_bad_rows\x18\t \x01(\bR\vskipBadRowsB\x0f\n" +
+	"\r_row_sequence\"\xe7\x02\n" +
 	"\x13AppendItemsResponse\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x1c\n" +
@@ -1505,7 +1621,14 @@ const file_concord_v1_stream_service_proto_rawDesc = "" +
 	"\x06labels\x18\x05 \x01(\v2\x12.concord.v1.LabelsR\x06labels\x12\x18\n" +
 	"\aversion\x18\x06 \x01(\x03R\aversion\x12\x18\n" +
 	"\aproblem\x18\a \x01(\tR\aproblem\x12-\n" +
-	"\afailure\x18\b \x01(\v2\x13.concord.v1.FailureR\afailure\"Q\n" +
+	"\afailure\x18\b \x01(\v2\x13.concord.v1.FailureR\afailure\x120\n" +
+	"\askipped\x18\t \x03(\v2\x16.concord.v1.SkippedRowR\askipped\x12#\n" +
+	"\rrepeated_rows\x18\n" +
+	" \x01(\x05R\frepeatedRows\"8\n" +
+	"\n" +
+	"SkippedRow\x12\x10\n" +
+	"\x03row\x18\x01 \x01(\x05R\x03row\x12\x18\n" +
+	"\aproblem\x18\x02 \x01(\tR\aproblem\"Q\n" +
 	"\x12WatchStreamRequest\x12\x16\n" +
 	"\x06stream\x18\x01 \x01(\tR\x06stream\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\x03R\fafterVersion\"J\n" +
@@ -1549,7 +1672,7 @@ func file_concord_v1_stream_service_proto_rawDescGZIP() []byte {
 	return file_concord_v1_stream_service_proto_rawDescData
 }
 
-var file_concord_v1_stream_service_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_concord_v1_stream_service_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_concord_v1_stream_service_proto_goTypes = []any{
 	(*StreamOptions)(nil),         // 0: concord.v1.StreamOptions
 	(*Stream)(nil),                // 1: concord.v1.Stream
@@ -1566,60 +1689,63 @@ var file_concord_v1_stream_service_proto_goTypes = []any{
 	(*DeleteStreamResponse)(nil),  // 12: concord.v1.DeleteStreamResponse
 	(*AppendItemsRequest)(nil),    // 13: concord.v1.AppendItemsRequest
 	(*AppendItemsResponse)(nil),   // 14: concord.v1.AppendItemsResponse
-	(*WatchStreamRequest)(nil),    // 15: concord.v1.WatchStreamRequest
-	(*WatchStreamResponse)(nil),   // 16: concord.v1.WatchStreamResponse
-	(*ReadLabelsRequest)(nil),     // 17: concord.v1.ReadLabelsRequest
-	(*ReadLabelsResponse)(nil),    // 18: concord.v1.ReadLabelsResponse
-	(*RemoveItemsRequest)(nil),    // 19: concord.v1.RemoveItemsRequest
-	(*RemoveItemsResponse)(nil),   // 20: concord.v1.RemoveItemsResponse
-	(*Preparation)(nil),           // 21: concord.v1.Preparation
-	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
-	(*PreparationSummary)(nil),    // 23: concord.v1.PreparationSummary
-	(*Schema)(nil),                // 24: concord.v1.Schema
-	(*Rows)(nil),                  // 25: concord.v1.Rows
-	(*Labels)(nil),                // 26: concord.v1.Labels
-	(*Failure)(nil),               // 27: concord.v1.Failure
+	(*SkippedRow)(nil),            // 15: concord.v1.SkippedRow
+	(*WatchStreamRequest)(nil),    // 16: concord.v1.WatchStreamRequest
+	(*WatchStreamResponse)(nil),   // 17: concord.v1.WatchStreamResponse
+	(*ReadLabelsRequest)(nil),     // 18: concord.v1.ReadLabelsRequest
+	(*ReadLabelsResponse)(nil),    // 19: concord.v1.ReadLabelsResponse
+	(*RemoveItemsRequest)(nil),    // 20: concord.v1.RemoveItemsRequest
+	(*RemoveItemsResponse)(nil),   // 21: concord.v1.RemoveItemsResponse
+	(*Preparation)(nil),           // 22: concord.v1.Preparation
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
+	(*PreparationSummary)(nil),    // 24: concord.v1.PreparationSummary
+	(*Schema)(nil),                // 25: concord.v1.Schema
+	(*Rows)(nil),                  // 26: concord.v1.Rows
+	(*Labels)(nil),                // 27: concord.v1.Labels
+	(*Failure)(nil),               // 28: concord.v1.Failure
 }
 var file_concord_v1_stream_service_proto_depIdxs = []int32{
-	21, // 0: concord.v1.StreamOptions.preparation:type_name -> concord.v1.Preparation
-	22, // 1: concord.v1.Stream.create_time:type_name -> google.protobuf.Timestamp
+	22, // 0: concord.v1.StreamOptions.preparation:type_name -> concord.v1.Preparation
+	23, // 1: concord.v1.Stream.create_time:type_name -> google.protobuf.Timestamp
 	0,  // 2: concord.v1.Stream.options:type_name -> concord.v1.StreamOptions
 	2,  // 3: concord.v1.Stream.version:type_name -> concord.v1.StreamVersion
-	22, // 4: concord.v1.StreamVersion.create_time:type_name -> google.protobuf.Timestamp
+	23, // 4: concord.v1.StreamVersion.create_time:type_name -> google.protobuf.Timestamp
 	3,  // 5: concord.v1.StreamVersion.clusters:type_name -> concord.v1.StreamCluster
 	4,  // 6: concord.v1.StreamVersion.events:type_name -> concord.v1.StreamEvent
-	23, // 7: concord.v1.StreamVersion.preparation:type_name -> concord.v1.PreparationSummary
+	24, // 7: concord.v1.StreamVersion.preparation:type_name -> concord.v1.PreparationSummary
 	0,  // 8: concord.v1.CreateStreamRequest.options:type_name -> concord.v1.StreamOptions
 	1,  // 9: concord.v1.CreateStreamResponse.stream:type_name -> concord.v1.Stream
 	1,  // 10: concord.v1.GetStreamResponse.stream:type_name -> concord.v1.Stream
-	1,  // 11: concord.v1.ListStreamsResponse.streams:type_name -> concord.v1.Stream
-	24, // 12: concord.v1.AppendItemsRequest.schema:type_name -> concord.v1.Schema
-	25, // 13: concord.v1.AppendItemsRequest.rows:type_name -> concord.v1.Rows
-	26, // 14: concord.v1.AppendItemsResponse.labels:type_name -> concord.v1.Labels
-	27, // 15: concord.v1.AppendItemsResponse.failure:type_name -> concord.v1.Failure
-	2,  // 16: concord.v1.WatchStreamResponse.version:type_name -> concord.v1.StreamVersion
-	26, // 17: concord.v1.ReadLabelsResponse.labels:type_name -> concord.v1.Labels
-	5,  // 18: concord.v1.StreamService.CreateStream:input_type -> concord.v1.CreateStreamRequest
-	7,  // 19: concord.v1.StreamService.GetStream:input_type -> concord.v1.GetStreamRequest
-	9,  // 20: concord.v1.StreamService.ListStreams:input_type -> concord.v1.ListStreamsRequest
-	11, // 21: concord.v1.StreamService.DeleteStream:input_type -> concord.v1.DeleteStreamRequest
-	13, // 22: concord.v1.StreamService.AppendItems:input_type -> concord.v1.AppendItemsRequest
-	15, // 23: concord.v1.StreamService.WatchStream:input_type -> concord.v1.WatchStreamRequest
-	17, // 24: concord.v1.StreamService.ReadLabels:input_type -> concord.v1.ReadLabelsRequest
-	19, // 25: concord.v1.StreamService.RemoveItems:input_type -> concord.v1.RemoveItemsRequest
-	6,  // 26: concord.v1.StreamService.CreateStream:output_type -> concord.v1.CreateStreamResponse
-	8,  // 27: concord.v1.StreamService.GetStream:output_type -> concord.v1.GetStreamResponse
-	10, // 28: concord.v1.StreamService.ListStreams:output_type -> concord.v1.ListStreamsResponse
-	12, // 29: concord.v1.StreamService.DeleteStream:output_type -> concord.v1.DeleteStreamResponse
-	14, // 30: concord.v1.StreamService.AppendItems:output_type -> concord.v1.AppendItemsResponse
-	16, // 31: concord.v1.StreamService.WatchStream:output_type -> concord.v1.WatchStreamResponse
-	18, // 32: concord.v1.StreamService.ReadLabels:output_type -> concord.v1.ReadLabelsResponse
-	20, // 33: concord.v1.StreamService.RemoveItems:output_type -> concord.v1.RemoveItemsResponse
-	26, // [26:34] is the sub-list for method output_type
-	18, // [18:26] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	25, // 11: concord.v1.GetStreamResponse.schema:type_name -> concord.v1.Schema
+	1,  // 12: concord.v1.ListStreamsResponse.streams:type_name -> concord.v1.Stream
+	25, // 13: concord.v1.AppendItemsRequest.schema:type_name -> concord.v1.Schema
+	26, // 14: concord.v1.AppendItemsRequest.rows:type_name -> concord.v1.Rows
+	27, // 15: concord.v1.AppendItemsResponse.labels:type_name -> concord.v1.Labels
+	28, // 16: concord.v1.AppendItemsResponse.failure:type_name -> concord.v1.Failure
+	15, // 17: concord.v1.AppendItemsResponse.skipped:type_name -> concord.v1.SkippedRow
+	2,  // 18: concord.v1.WatchStreamResponse.version:type_name -> concord.v1.StreamVersion
+	27, // 19: concord.v1.ReadLabelsResponse.labels:type_name -> concord.v1.Labels
+	5,  // 20: concord.v1.StreamService.CreateStream:input_type -> concord.v1.CreateStreamRequest
+	7,  // 21: concord.v1.StreamService.GetStream:input_type -> concord.v1.GetStreamRequest
+	9,  // 22: concord.v1.StreamService.ListStreams:input_type -> concord.v1.ListStreamsRequest
+	11, // 23: concord.v1.StreamService.DeleteStream:input_type -> concord.v1.DeleteStreamRequest
+	13, // 24: concord.v1.StreamService.AppendItems:input_type -> concord.v1.AppendItemsRequest
+	16, // 25: concord.v1.StreamService.WatchStream:input_type -> concord.v1.WatchStreamRequest
+	18, // 26: concord.v1.StreamService.ReadLabels:input_type -> concord.v1.ReadLabelsRequest
+	20, // 27: concord.v1.StreamService.RemoveItems:input_type -> concord.v1.RemoveItemsRequest
+	6,  // 28: concord.v1.StreamService.CreateStream:output_type -> concord.v1.CreateStreamResponse
+	8,  // 29: concord.v1.StreamService.GetStream:output_type -> concord.v1.GetStreamResponse
+	10, // 30: concord.v1.StreamService.ListStreams:output_type -> concord.v1.ListStreamsResponse
+	12, // 31: concord.v1.StreamService.DeleteStream:output_type -> concord.v1.DeleteStreamResponse
+	14, // 32: concord.v1.StreamService.AppendItems:output_type -> concord.v1.AppendItemsResponse
+	17, // 33: concord.v1.StreamService.WatchStream:output_type -> concord.v1.WatchStreamResponse
+	19, // 34: concord.v1.StreamService.ReadLabels:output_type -> concord.v1.ReadLabelsResponse
+	21, // 35: concord.v1.StreamService.RemoveItems:output_type -> concord.v1.RemoveItemsResponse
+	28, // [28:36] is the sub-list for method output_type
+	20, // [20:28] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_stream_service_proto_init() }
@@ -1631,13 +1757,14 @@ func file_concord_v1_stream_service_proto_init() {
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_result_proto_init()
 	file_concord_v1_table_proto_init()
+	file_concord_v1_stream_service_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_stream_service_proto_rawDesc), len(file_concord_v1_stream_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

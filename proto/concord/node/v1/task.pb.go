@@ -111,7 +111,10 @@ type Task struct {
 	ExtraMemory int64 `protobuf:"varint,7,opt,name=extra_memory,json=extraMemory,proto3" json:"extra_memory,omitempty"`
 	// Whether the job waits on this task alone. Such a task runs in the
 	// coordinator's own slot, next to the store, and uses every core.
-	Serial        bool `protobuf:"varint,6,opt,name=serial,proto3" json:"serial,omitempty"`
+	Serial bool `protobuf:"varint,6,opt,name=serial,proto3" json:"serial,omitempty"`
+	// Whether it is short and somebody waits for it, as for a small prediction. Such a task runs on the
+	// coordinator too, in slots that no other task takes, and does not wait for memory.
+	Interactive   bool `protobuf:"varint,8,opt,name=interactive,proto3" json:"interactive,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -191,6 +194,13 @@ func (x *Task) GetExtraMemory() int64 {
 func (x *Task) GetSerial() bool {
 	if x != nil {
 		return x.Serial
+	}
+	return false
+}
+
+func (x *Task) GetInteractive() bool {
+	if x != nil {
+		return x.Interactive
 	}
 	return false
 }
@@ -458,7 +468,7 @@ const file_concord_node_v1_task_proto_rawDesc = "" +
 	"\x05refit\x18\x04 \x01(\v2\x1d.concord.node.v1.StreamRecordR\x05refit\x1a[\n" +
 	"\rDatasetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
-	"\x05value\x18\x02 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x05value:\x028\x01\"\xc4\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.concord.node.v1.StoredDatasetR\x05value:\x028\x01\"\xe6\x02\n" +
 	"\x04Task\x12)\n" +
 	"\x04work\x18\x01 \x01(\v2\x15.concord.node.v1.WorkR\x04work\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x129\n" +
@@ -466,7 +476,8 @@ const file_concord_node_v1_task_proto_rawDesc = "" +
 	"\targuments\x18\x04 \x01(\fR\targuments\x12\x16\n" +
 	"\x06memory\x18\x05 \x01(\x03R\x06memory\x12!\n" +
 	"\fextra_memory\x18\a \x01(\x03R\vextraMemory\x12\x16\n" +
-	"\x06serial\x18\x06 \x01(\bR\x06serial\x1aQ\n" +
+	"\x06serial\x18\x06 \x01(\bR\x06serial\x12 \n" +
+	"\vinteractive\x18\b \x01(\bR\vinteractive\x1aQ\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.concord.node.v1.BlobsR\x05value:\x028\x01\"\xb0\x01\n" +

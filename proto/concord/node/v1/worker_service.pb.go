@@ -302,7 +302,7 @@ func (x *Welcome) GetRelayed() bool {
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Must be the leader's: builds that differ may compute different bytes.
+	// A worker gets tasks only from a leader of the same build: others may compute different bytes.
 	Build string `protobuf:"bytes,2,opt,name=build,proto3" json:"build,omitempty"`
 	Slots int32  `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
 	// The bytes that its tasks may hold in all.
@@ -374,7 +374,9 @@ type Assignment struct {
 	Lease uint64                 `protobuf:"varint,1,opt,name=lease,proto3" json:"lease,omitempty"`
 	Task  *Task                  `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
 	// Begins the name of each blob that the task writes.
-	Scope         string `protobuf:"bytes,3,opt,name=scope,proto3" json:"scope,omitempty"`
+	Scope string `protobuf:"bytes,3,opt,name=scope,proto3" json:"scope,omitempty"`
+	// The same number for all tasks of one owner. A worker shares its processors equally between owners.
+	Owner         int32 `protobuf:"varint,4,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -430,6 +432,13 @@ func (x *Assignment) GetScope() string {
 	return ""
 }
 
+func (x *Assignment) GetOwner() int32 {
+	if x != nil {
+		return x.Owner
+	}
+	return 0
+}
+
 // Holds an output or a failure.
 type Result struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -441,9 +450,11 @@ type Result struct {
 	// Set if the worker ran out of memory: the bytes of the array that was refused, or 0.
 	Lacked *int64 `protobuf:"varint,5,opt,name=lacked,proto3,oneof" json:"lacked,omitempty"`
 	// With that: much of its memory was still taken once the task had ended.
-	Crowded       bool `protobuf:"varint,6,opt,name=crowded,proto3" json:"crowded,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Crowded bool `protobuf:"varint,6,opt,name=crowded,proto3" json:"crowded,omitempty"`
+	// The task's part of the processor time that its process has used.
+	ProcessorNanoseconds int64 `protobuf:"varint,7,opt,name=processor_nanoseconds,json=processorNanoseconds,proto3" json:"processor_nanoseconds,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
@@ -516,6 +527,13 @@ func (x *Result) GetCrowded() bool {
 		return x.Crowded
 	}
 	return false
+}
+
+func (x *Result) GetProcessorNanoseconds() int64 {
+	if x != nil {
+		return x.ProcessorNanoseconds
+	}
+	return 0
 }
 
 type ReadBlobRequest struct {
@@ -721,19 +739,21 @@ const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05build\x18\x02 \x01(\tR\x05build\x12\x14\n" +
 	"\x05slots\x18\x03 \x01(\x05R\x05slots\x12\x16\n" +
-	"\x06memory\x18\x04 \x01(\x03R\x06memory\"c\n" +
+	"\x06memory\x18\x04 \x01(\x03R\x06memory\"y\n" +
 	"\n" +
 	"Assignment\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12)\n" +
 	"\x04task\x18\x02 \x01(\v2\x15.concord.node.v1.TaskR\x04task\x12\x14\n" +
-	"\x05scope\x18\x03 \x01(\tR\x05scope\"\xde\x01\n" +
+	"\x05scope\x18\x03 \x01(\tR\x05scope\x12\x14\n" +
+	"\x05owner\x18\x04 \x01(\x05R\x05owner\"\x93\x02\n" +
 	"\x06Result\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x123\n" +
 	"\x06output\x18\x02 \x01(\v2\x1b.concord.node.v1.TaskOutputR\x06output\x12-\n" +
 	"\afailure\x18\x03 \x01(\v2\x13.concord.v1.FailureR\afailure\x12\x18\n" +
 	"\adamaged\x18\x04 \x01(\tR\adamaged\x12\x1b\n" +
 	"\x06lacked\x18\x05 \x01(\x03H\x00R\x06lacked\x88\x01\x01\x12\x18\n" +
-	"\acrowded\x18\x06 \x01(\bR\acrowdedB\t\n" +
+	"\acrowded\x18\x06 \x01(\bR\acrowded\x123\n" +
+	"\x15processor_nanoseconds\x18\a \x01(\x03R\x14processorNanosecondsB\t\n" +
 	"\a_lacked\"<\n" +
 	"\x0fReadBlobRequest\x12)\n" +
 	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\"&\n" +

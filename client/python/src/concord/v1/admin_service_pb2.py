@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63oncord/v1/admin_service.proto\x12\nconcord.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"j\n\x06Member\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n\x07\x61\x64\x64ress\x18\x02 \x01(\tR\x07\x61\x64\x64ress\x12\x1c\n\treachable\x18\x03 \x01(\x08R\treachable\x12\x18\n\x07joining\x18\x04 \x01(\x08R\x07joining\"\x8b\x01\n\x06Worker\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05slots\x18\x02 \x01(\x05R\x05slots\x12\x18\n\x07running\x18\x03 \x01(\x05R\x07running\x12!\n\x0cmemory_bytes\x18\x04 \x01(\x03R\x0bmemoryBytes\x12\x1a\n\x08\x64raining\x18\x05 \x01(\x08R\x08\x64raining\"\x14\n\x12ListMembersRequest\"\x89\x01\n\x13ListMembersResponse\x12\x16\n\x06leader\x18\x01 \x01(\tR\x06leader\x12,\n\x07members\x18\x02 \x03(\x0b\x32\x12.concord.v1.MemberR\x07members\x12,\n\x07workers\x18\x03 \x03(\x0b\x32\x12.concord.v1.WorkerR\x07workers\",\n\x10\x41\x64\x64MemberRequest\x12\x18\n\x07\x61\x64\x64ress\x18\x01 \x01(\tR\x07\x61\x64\x64ress\"\x13\n\x11\x41\x64\x64MemberResponse\"/\n\x13RemoveMemberRequest\x12\x18\n\x07\x61\x64\x64ress\x18\x01 \x01(\tR\x07\x61\x64\x64ress\"\x16\n\x14RemoveMemberResponse\"|\n\x05Token\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n\x04role\x18\x03 \x01(\tR\x04role\x12;\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\"<\n\x12\x43reateTokenRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04role\x18\x02 \x01(\tR\x04role\"V\n\x13\x43reateTokenResponse\x12\'\n\x05token\x18\x01 \x01(\x0b\x32\x11.concord.v1.TokenR\x05token\x12\x16\n\x06secret\x18\x02 \x01(\tR\x06secret\"O\n\x11ListTokensRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"g\n\x12ListTokensResponse\x12)\n\x06tokens\x18\x01 \x03(\x0b\x32\x11.concord.v1.TokenR\x06tokens\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"*\n\x12\x44\x65leteTokenRequest\x12\x14\n\x05token\x18\x01 \x01(\tR\x05token\"\x15\n\x13\x44\x65leteTokenResponse\"\x0f\n\rBackupRequest\"$\n\x0e\x42\x61\x63kupResponse\x12\x12\n\x04\x64\x61ta\x18\x01 \x01(\x0cR\x04\x64\x61ta\"$\n\x0eRestoreRequest\x12\x12\n\x04\x64\x61ta\x18\x01 \x01(\x0cR\x04\x64\x61ta\"s\n\x0fRestoreResponse\x12\x1a\n\x08\x64\x61tasets\x18\x01 \x01(\x05R\x08\x64\x61tasets\x12\x12\n\x04jobs\x18\x02 \x01(\x05R\x04jobs\x12\x16\n\x06models\x18\x03 \x01(\x05R\x06models\x12\x18\n\x07streams\x18\x04 \x01(\x05R\x07streams2\xf1\x04\n\x0c\x41\x64minService\x12N\n\x0bListMembers\x12\x1e.concord.v1.ListMembersRequest\x1a\x1f.concord.v1.ListMembersResponse\x12H\n\tAddMember\x12\x1c.concord.v1.AddMemberRequest\x1a\x1d.concord.v1.AddMemberResponse\x12Q\n\x0cRemoveMember\x12\x1f.concord.v1.RemoveMemberRequest\x1a .concord.v1.RemoveMemberResponse\x12N\n\x0b\x43reateToken\x12\x1e.concord.v1.CreateTokenRequest\x1a\x1f.concord.v1.CreateTokenResponse\x12K\n\nListTokens\x12\x1d.concord.v1.ListTokensRequest\x1a\x1e.concord.v1.ListTokensResponse\x12N\n\x0b\x44\x65leteToken\x12\x1e.concord.v1.DeleteTokenRequest\x1a\x1f.concord.v1.DeleteTokenResponse\x12\x41\n\x06\x42\x61\x63kup\x12\x19.concord.v1.BackupRequest\x1a\x1a.concord.v1.BackupResponse0\x01\x12\x44\n\x07Restore\x12\x1a.concord.v1.RestoreRequest\x1a\x1b.concord.v1.RestoreResponse(\x01\x42\x38Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63oncord/v1/admin_service.proto\x12\nconcord.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"j\n\x06Member\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n\x07\x61\x64\x64ress\x18\x02 \x01(\tR\x07\x61\x64\x64ress\x12\x1c\n\treachable\x18\x03 \x01(\x08R\treachable\x12\x18\n\x07joining\x18\x04 \x01(\x08R\x07joining\"\xbb\x01\n\x06Worker\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05slots\x18\x02 \x01(\x05R\x05slots\x12\x18\n\x07running\x18\x03 \x01(\x05R\x07running\x12!\n\x0cmemory_bytes\x18\x04 \x01(\x03R\x0bmemoryBytes\x12\x1a\n\x08\x64raining\x18\x05 \x01(\x08R\x08\x64raining\x12\x14\n\x05\x62uild\x18\x06 \x01(\tR\x05\x62uild\x12\x18\n\x07waiting\x18\x07 \x01(\x08R\x07waiting\"\x14\n\x12ListMembersRequest\"\x9f\x01\n\x13ListMembersResponse\x12\x16\n\x06leader\x18\x01 \x01(\tR\x06leader\x12,\n\x07members\x18\x02 \x03(\x0b\x32\x12.concord.v1.MemberR\x07members\x12,\n\x07workers\x18\x03 \x03(\x0b\x32\x12.concord.v1.WorkerR\x07workers\x12\x14\n\x05\x62uild\x18\x04 \x01(\tR\x05\x62uild\",\n\x10\x41\x64\x64MemberRequest\x12\x18\n\x07\x61\x64\x64ress\x18\x01 \x01(\tR\x07\x61\x64\x64ress\"\x13\n\x11\x41\x64\x64MemberResponse\"/\n\x13RemoveMemberRequest\x12\x18\n\x07\x61\x64\x64ress\x18\x01 \x01(\tR\x07\x61\x64\x64ress\"\x16\n\x14RemoveMemberResponse\"|\n\x05Token\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n\x04role\x18\x03 \x01(\tR\x04role\x12;\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\"<\n\x12\x43reateTokenRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04role\x18\x02 \x01(\tR\x04role\"V\n\x13\x43reateTokenResponse\x12\'\n\x05token\x18\x01 \x01(\x0b\x32\x11.concord.v1.TokenR\x05token\x12\x16\n\x06secret\x18\x02 \x01(\tR\x06secret\"O\n\x11ListTokensRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"g\n\x12ListTokensResponse\x12)\n\x06tokens\x18\x01 \x03(\x0b\x32\x11.concord.v1.TokenR\x06tokens\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"*\n\x12\x44\x65leteTokenRequest\x12\x14\n\x05token\x18\x01 \x01(\tR\x05token\"\x15\n\x13\x44\x65leteTokenResponse\"\xe2\x02\n\nOwnerUsage\x12\x14\n\x05owner\x18\x01 \x01(\tR\x05owner\x12\x1a\n\x08\x64\x61tasets\x18\x02 \x01(\x05R\x08\x64\x61tasets\x12\x12\n\x04jobs\x18\x03 \x01(\x05R\x04jobs\x12\x16\n\x06models\x18\x04 \x01(\x05R\x06models\x12\x18\n\x07streams\x18\x05 \x01(\x05R\x07streams\x12!\n\x0cstored_bytes\x18\x06 \x01(\x03R\x0bstoredBytes\x12!\n\x0cstream_bytes\x18\x07 \x01(\x03R\x0bstreamBytes\x12!\n\x0crunning_jobs\x18\x08 \x01(\x05R\x0brunningJobs\x12#\n\rrunning_tasks\x18\t \x01(\x05R\x0crunningTasks\x12!\n\x0cqueued_tasks\x18\n \x01(\x05R\x0bqueuedTasks\x12+\n\x11processor_seconds\x18\x0b \x01(\x01R\x10processorSeconds\"N\n\x10ListUsageRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"\xaa\x01\n\x11ListUsageResponse\x12.\n\x06owners\x18\x01 \x03(\x0b\x32\x16.concord.v1.OwnerUsageR\x06owners\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12=\n\x0cleader_since\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0bleaderSince\"\x0f\n\rBackupRequest\"$\n\x0e\x42\x61\x63kupResponse\x12\x12\n\x04\x64\x61ta\x18\x01 \x01(\x0cR\x04\x64\x61ta\"$\n\x0eRestoreRequest\x12\x12\n\x04\x64\x61ta\x18\x01 \x01(\x0cR\x04\x64\x61ta\"s\n\x0fRestoreResponse\x12\x1a\n\x08\x64\x61tasets\x18\x01 \x01(\x05R\x08\x64\x61tasets\x12\x12\n\x04jobs\x18\x02 \x01(\x05R\x04jobs\x12\x16\n\x06models\x18\x03 \x01(\x05R\x06models\x12\x18\n\x07streams\x18\x04 \x01(\x05R\x07streams2\xbb\x05\n\x0c\x41\x64minService\x12N\n\x0bListMembers\x12\x1e.concord.v1.ListMembersRequest\x1a\x1f.concord.v1.ListMembersResponse\x12H\n\tAddMember\x12\x1c.concord.v1.AddMemberRequest\x1a\x1d.concord.v1.AddMemberResponse\x12Q\n\x0cRemoveMember\x12\x1f.concord.v1.RemoveMemberRequest\x1a .concord.v1.RemoveMemberResponse\x12N\n\x0b\x43reateToken\x12\x1e.concord.v1.CreateTokenRequest\x1a\x1f.concord.v1.CreateTokenResponse\x12K\n\nListTokens\x12\x1d.concord.v1.ListTokensRequest\x1a\x1e.concord.v1.ListTokensResponse\x12N\n\x0b\x44\x65leteToken\x12\x1e.concord.v1.DeleteTokenRequest\x1a\x1f.concord.v1.DeleteTokenResponse\x12H\n\tListUsage\x12\x1c.concord.v1.ListUsageRequest\x1a\x1d.concord.v1.ListUsageResponse\x12\x41\n\x06\x42\x61\x63kup\x12\x19.concord.v1.BackupRequest\x1a\x1a.concord.v1.BackupResponse0\x01\x12\x44\n\x07Restore\x12\x1a.concord.v1.RestoreRequest\x1a\x1b.concord.v1.RestoreResponse(\x01\x42\x38Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'concord.v1.admin_service_pb2', globals())
@@ -25,41 +25,47 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _MEMBER._serialized_start=79
   _MEMBER._serialized_end=185
   _WORKER._serialized_start=188
-  _WORKER._serialized_end=327
-  _LISTMEMBERSREQUEST._serialized_start=329
-  _LISTMEMBERSREQUEST._serialized_end=349
-  _LISTMEMBERSRESPONSE._serialized_start=352
-  _LISTMEMBERSRESPONSE._serialized_end=489
-  _ADDMEMBERREQUEST._serialized_start=491
-  _ADDMEMBERREQUEST._serialized_end=535
-  _ADDMEMBERRESPONSE._serialized_start=537
-  _ADDMEMBERRESPONSE._serialized_end=556
-  _REMOVEMEMBERREQUEST._serialized_start=558
-  _REMOVEMEMBERREQUEST._serialized_end=605
-  _REMOVEMEMBERRESPONSE._serialized_start=607
-  _REMOVEMEMBERRESPONSE._serialized_end=629
-  _TOKEN._serialized_start=631
-  _TOKEN._serialized_end=755
-  _CREATETOKENREQUEST._serialized_start=757
-  _CREATETOKENREQUEST._serialized_end=817
-  _CREATETOKENRESPONSE._serialized_start=819
-  _CREATETOKENRESPONSE._serialized_end=905
-  _LISTTOKENSREQUEST._serialized_start=907
-  _LISTTOKENSREQUEST._serialized_end=986
-  _LISTTOKENSRESPONSE._serialized_start=988
-  _LISTTOKENSRESPONSE._serialized_end=1091
-  _DELETETOKENREQUEST._serialized_start=1093
-  _DELETETOKENREQUEST._serialized_end=1135
-  _DELETETOKENRESPONSE._serialized_start=1137
-  _DELETETOKENRESPONSE._serialized_end=1158
-  _BACKUPREQUEST._serialized_start=1160
-  _BACKUPREQUEST._serialized_end=1175
-  _BACKUPRESPONSE._serialized_start=1177
-  _BACKUPRESPONSE._serialized_end=1213
-  _RESTOREREQUEST._serialized_start=1215
-  _RESTOREREQUEST._serialized_end=1251
-  _RESTORERESPONSE._serialized_start=1253
-  _RESTORERESPONSE._serialized_end=1368
-  _ADMINSERVICE._serialized_start=1371
-  _ADMINSERVICE._serialized_end=1996
+  _WORKER._serialized_end=375
+  _LISTMEMBERSREQUEST._serialized_start=377
+  _LISTMEMBERSREQUEST._serialized_end=397
+  _LISTMEMBERSRESPONSE._serialized_start=400
+  _LISTMEMBERSRESPONSE._serialized_end=559
+  _ADDMEMBERREQUEST._serialized_start=561
+  _ADDMEMBERREQUEST._serialized_end=605
+  _ADDMEMBERRESPONSE._serialized_start=607
+  _ADDMEMBERRESPONSE._serialized_end=626
+  _REMOVEMEMBERREQUEST._serialized_start=628
+  _REMOVEMEMBERREQUEST._serialized_end=675
+  _REMOVEMEMBERRESPONSE._serialized_start=677
+  _REMOVEMEMBERRESPONSE._serialized_end=699
+  _TOKEN._serialized_start=701
+  _TOKEN._serialized_end=825
+  _CREATETOKENREQUEST._serialized_start=827
+  _CREATETOKENREQUEST._serialized_end=887
+  _CREATETOKENRESPONSE._serialized_start=889
+  _CREATETOKENRESPONSE._serialized_end=975
+  _LISTTOKENSREQUEST._serialized_start=977
+  _LISTTOKENSREQUEST._serialized_end=1056
+  _LISTTOKENSRESPONSE._serialized_start=1058
+  _LISTTOKENSRESPONSE._serialized_end=1161
+  _DELETETOKENREQUEST._serialized_start=1163
+  _DELETETOKENREQUEST._serialized_end=1205
+  _DELETETOKENRESPONSE._serialized_start=1207
+  _DELETETOKENRESPONSE._serialized_end=1228
+  _OWNERUSAGE._serialized_start=1231
+  _OWNERUSAGE._serialized_end=1585
+  _LISTUSAGEREQUEST._serialized_start=1587
+  _LISTUSAGEREQUEST._serialized_end=1665
+  _LISTUSAGERESPONSE._serialized_start=1668
+  _LISTUSAGERESPONSE._serialized_end=1838
+  _BACKUPREQUEST._serialized_start=1840
+  _BACKUPREQUEST._serialized_end=1855
+  _BACKUPRESPONSE._serialized_start=1857
+  _BACKUPRESPONSE._serialized_end=1893
+  _RESTOREREQUEST._serialized_start=1895
+  _RESTOREREQUEST._serialized_end=1931
+  _RESTORERESPONSE._serialized_start=1933
+  _RESTORERESPONSE._serialized_end=2048
+  _ADMINSERVICE._serialized_start=2051
+  _ADMINSERVICE._serialized_end=2750
 # @@protoc_insertion_point(module_scope)

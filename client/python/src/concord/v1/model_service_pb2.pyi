@@ -20,6 +20,26 @@ class DeleteModelResponse(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
 
+class GetModelRequest(_message.Message):
+    __slots__ = ["model"]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    model: str
+    def __init__(self, model: _Optional[str] = ...) -> None: ...
+
+class GetModelResponse(_message.Message):
+    __slots__ = ["columns", "id_column", "k", "model", "version"]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    ID_COLUMN_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedScalarFieldContainer[str]
+    id_column: str
+    k: int
+    model: StoredModel
+    version: int
+    def __init__(self, model: _Optional[_Union[StoredModel, _Mapping]] = ..., k: _Optional[int] = ..., columns: _Optional[_Iterable[str]] = ..., id_column: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+
 class ListModelsRequest(_message.Message):
     __slots__ = ["page_size", "page_token"]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
@@ -37,18 +57,24 @@ class ListModelsResponse(_message.Message):
     def __init__(self, models: _Optional[_Iterable[_Union[StoredModel, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class PredictRequest(_message.Message):
-    __slots__ = ["model", "table"]
+    __slots__ = ["first_row", "model", "table", "version"]
+    FIRST_ROW_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     TABLE_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    first_row: int
     model: str
     table: _table_pb2.Table
-    def __init__(self, model: _Optional[str] = ..., table: _Optional[_Union[_table_pb2.Table, _Mapping]] = ...) -> None: ...
+    version: int
+    def __init__(self, model: _Optional[str] = ..., table: _Optional[_Union[_table_pb2.Table, _Mapping]] = ..., version: _Optional[int] = ..., first_row: _Optional[int] = ...) -> None: ...
 
 class PredictResponse(_message.Message):
-    __slots__ = ["labels"]
+    __slots__ = ["labels", "version"]
     LABELS_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     labels: _result_pb2.Labels
-    def __init__(self, labels: _Optional[_Union[_result_pb2.Labels, _Mapping]] = ...) -> None: ...
+    version: int
+    def __init__(self, labels: _Optional[_Union[_result_pb2.Labels, _Mapping]] = ..., version: _Optional[int] = ...) -> None: ...
 
 class StoredModel(_message.Message):
     __slots__ = ["create_time", "display_name", "id", "owner", "size_bytes"]

@@ -11,32 +11,38 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AppendItemsRequest(_message.Message):
-    __slots__ = ["first_row", "pace", "producer", "rows", "schema", "sequence", "stream"]
+    __slots__ = ["first_row", "pace", "producer", "row_sequence", "rows", "schema", "sequence", "skip_bad_rows", "stream"]
     FIRST_ROW_FIELD_NUMBER: _ClassVar[int]
     PACE_FIELD_NUMBER: _ClassVar[int]
     PRODUCER_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
+    ROW_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SCHEMA_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    SKIP_BAD_ROWS_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
     first_row: int
     pace: bool
     producer: str
+    row_sequence: int
     rows: _table_pb2.Rows
     schema: _table_pb2.Schema
     sequence: int
+    skip_bad_rows: bool
     stream: str
-    def __init__(self, stream: _Optional[str] = ..., producer: _Optional[str] = ..., schema: _Optional[_Union[_table_pb2.Schema, _Mapping]] = ..., pace: bool = ..., sequence: _Optional[int] = ..., rows: _Optional[_Union[_table_pb2.Rows, _Mapping]] = ..., first_row: _Optional[int] = ...) -> None: ...
+    def __init__(self, stream: _Optional[str] = ..., producer: _Optional[str] = ..., schema: _Optional[_Union[_table_pb2.Schema, _Mapping]] = ..., pace: bool = ..., sequence: _Optional[int] = ..., rows: _Optional[_Union[_table_pb2.Rows, _Mapping]] = ..., first_row: _Optional[int] = ..., row_sequence: _Optional[int] = ..., skip_bad_rows: bool = ...) -> None: ...
 
 class AppendItemsResponse(_message.Message):
-    __slots__ = ["duplicate", "failure", "labels", "offset", "pending", "problem", "sequence", "version"]
+    __slots__ = ["duplicate", "failure", "labels", "offset", "pending", "problem", "repeated_rows", "sequence", "skipped", "version"]
     DUPLICATE_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     PENDING_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    REPEATED_ROWS_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     duplicate: bool
     failure: _job_service_pb2.Failure
@@ -44,9 +50,11 @@ class AppendItemsResponse(_message.Message):
     offset: int
     pending: bool
     problem: str
+    repeated_rows: int
     sequence: int
+    skipped: _containers.RepeatedCompositeFieldContainer[SkippedRow]
     version: int
-    def __init__(self, sequence: _Optional[int] = ..., offset: _Optional[int] = ..., duplicate: bool = ..., pending: bool = ..., labels: _Optional[_Union[_result_pb2.Labels, _Mapping]] = ..., version: _Optional[int] = ..., problem: _Optional[str] = ..., failure: _Optional[_Union[_job_service_pb2.Failure, _Mapping]] = ...) -> None: ...
+    def __init__(self, sequence: _Optional[int] = ..., offset: _Optional[int] = ..., duplicate: bool = ..., pending: bool = ..., labels: _Optional[_Union[_result_pb2.Labels, _Mapping]] = ..., version: _Optional[int] = ..., problem: _Optional[str] = ..., failure: _Optional[_Union[_job_service_pb2.Failure, _Mapping]] = ..., skipped: _Optional[_Iterable[_Union[SkippedRow, _Mapping]]] = ..., repeated_rows: _Optional[int] = ...) -> None: ...
 
 class CreateStreamRequest(_message.Message):
     __slots__ = ["name", "options", "request_id", "reuse"]
@@ -79,16 +87,20 @@ class DeleteStreamResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class GetStreamRequest(_message.Message):
-    __slots__ = ["stream"]
+    __slots__ = ["stream", "with_schema"]
     STREAM_FIELD_NUMBER: _ClassVar[int]
+    WITH_SCHEMA_FIELD_NUMBER: _ClassVar[int]
     stream: str
-    def __init__(self, stream: _Optional[str] = ...) -> None: ...
+    with_schema: bool
+    def __init__(self, stream: _Optional[str] = ..., with_schema: bool = ...) -> None: ...
 
 class GetStreamResponse(_message.Message):
-    __slots__ = ["stream"]
+    __slots__ = ["schema", "stream"]
+    SCHEMA_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
+    schema: _table_pb2.Schema
     stream: Stream
-    def __init__(self, stream: _Optional[_Union[Stream, _Mapping]] = ...) -> None: ...
+    def __init__(self, stream: _Optional[_Union[Stream, _Mapping]] = ..., schema: _Optional[_Union[_table_pb2.Schema, _Mapping]] = ...) -> None: ...
 
 class ListStreamsRequest(_message.Message):
     __slots__ = ["page_size", "page_token"]
@@ -139,6 +151,14 @@ class RemoveItemsResponse(_message.Message):
     REMOVED_FIELD_NUMBER: _ClassVar[int]
     removed: int
     def __init__(self, removed: _Optional[int] = ...) -> None: ...
+
+class SkippedRow(_message.Message):
+    __slots__ = ["problem", "row"]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    problem: str
+    row: int
+    def __init__(self, row: _Optional[int] = ..., problem: _Optional[str] = ...) -> None: ...
 
 class Stream(_message.Message):
     __slots__ = ["create_time", "id", "items", "name", "options", "owner", "problem", "version"]
