@@ -71,7 +71,7 @@ func benchSerialShare(b *bench, c clustering) {
 		node := nodes[0]
 		b.check(os.Setenv("CONCORD_TOKEN", node.client.Token))
 		defer os.Unsetenv("CONCORD_TOKEN")
-		ours := b.concord(c.args(b, "--server", node.client.Servers[0])...) // several runs even out the ticks of the leader's clock
+		ours := b.concord(c.args(b, "--server", node.client.Servers[0])...)
 		serial, spread := b.metric(node, `concord_task_seconds_total{slot="coordinator"}`), b.metric(node, `concord_task_seconds_total{slot="worker"}`)
 		b.report(cost{seconds: ours.seconds}, "", cost{}, "%.2f of the tasks' %.2f s are the coordinator's: %.1f%%", serial, serial+spread, 100*serial/(serial+spread))
 		b.expect(serial < 0.1*(serial+spread), "the coordinator's share is over 10%%")

@@ -6,6 +6,8 @@ import (
 	"io"
 	"maps"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/node/wire"
@@ -13,7 +15,22 @@ import (
 )
 
 // inlineBytes is the most data for which storing a job costs more than starting it again would.
-const inlineBytes = 256 << 10
+// A prediction is quick for its size, and may bring its model.
+const inlineBytes, inlinePredictBytes = 256 << 10, 16 << 20
+
+// ComputeSmall is Compute in a single call, of which nothing is stored. If the request is not small, or the server
+// has too many such calls, it returns neither a result nor an error, and the request can still be run as a job.
+func (c *Client) ComputeSmall(ctx context.Context, request *Request) (*Result, error) {
+	inline := request.inline()
+	if inline == nil {
+		return nil, nil
+	}
+	result, err := c.computeInline(ctx, inline, request.Progress)
+	if status.Code(err) == codes.ResourceExhausted {
+		return nil, nil
+	}
+	return result, err
+}
 
 // inline returns the request as one message, or nil if it is not small. Either
 // way its tables can still be read from their start.
@@ -31,7 +48,7 @@ func (r *Request) inline() *concordv1.RunRequest {
 			return nil
 		}
 	}
-	if proto.Size(message) > inlineBytes {
+	if size := proto.Size(message); size > inlineBytes && (size > inlinePredictBytes || r.Spec.GetPredict() == nil) {
 		return nil
 	}
 	return message

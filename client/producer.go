@@ -28,12 +28,17 @@ type ProducerOptions struct {
 	// was, after its first Sent batches: those that it sends again count once.
 	Name string
 	Sent int64
+	// SkipBadRows leaves out the rows that the stream cannot take, instead of refusing their batch.
+	// The response lists them in Skipped, and has no labels for them.
+	SkipBadRows bool
 }
 
 // Labelled is what a stream made of a batch.
 type Labelled struct {
 	Batch *Chunk
 	*concordv1.AppendItemsResponse
+
+	before int64 // the rows that came before the batch
 }
 
 // Producer sends batches to a stream and receives their labels, in order. Each
@@ -56,13 +61,14 @@ type Producer struct {
 type sentBatch struct {
 	chunk   *Chunk
 	request *concordv1.AppendItemsRequest
+	before  int64 // rows
 }
 
 // Produce returns a producer for the stream with a name or an id. It lasts until
 // ctx ends, or until CloseSend has been called and every batch has its labels.
 func (c *Client) Produce(ctx context.Context, stream string, options ProducerOptions) *Producer {
 	p := &Producer{
-		header:   &concordv1.AppendItemsRequest{Stream: stream, Producer: cmp.Or(options.Name, rand.Text()), Pace: options.Pace},
+		header:   &concordv1.AppendItemsRequest{Stream: stream, Producer: cmp.Or(options.Name, rand.Text()), Pace: options.Pace, SkipBadRows: options.SkipBadRows},
 		sequence: options.Sent, room: make(chan struct{}, openBatches), outgoing: make(chan sentBatch, openBatches),
 		labelled: make(chan Labelled, openBatches), ended: make(chan struct{}),
 	}
@@ -81,16 +87,26 @@ func (c *Client) Produce(ctx context.Context, stream string, options ProducerOpt
 // Send queues a batch, which must not change until it has been received. It waits
 // while 32 batches have not been.
 func (p *Producer) Send(batch *Chunk) error {
+	p.sequence++
+	return p.send(batch, &concordv1.AppendItemsRequest{Sequence: p.sequence})
+}
+
+// SendNumbered is Send for rows that have sequence numbers of their own, such as their offsets in a queue. They count
+// up from first. Rows that a producer of this name has sent before get labels, but are not added again, however they
+// were divided into batches. A batch that is refused ends the producer. A producer's name must keep to one way of sending.
+func (p *Producer) SendNumbered(batch *Chunk, first int64) error {
+	return p.send(batch, &concordv1.AppendItemsRequest{RowSequence: &first})
+}
+
+func (p *Producer) send(batch *Chunk, request *concordv1.AppendItemsRequest) error {
 	select {
 	case p.room <- struct{}{}:
 	case <-p.ended:
 		return p.err
 	}
-	p.sequence++
-	p.outgoing <- sentBatch{batch, &concordv1.AppendItemsRequest{Sequence: p.sequence, Rows: wire.EncodeRows(batch), FirstRow: int32(p.rows)}}
-	if p.rows += int64(batch.Rows); p.rows > math.MaxInt32/2 { // messages can count no further
-		p.rows = 0
-	}
+	request.Rows, request.FirstRow = wire.EncodeRows(batch), int32(p.rows%(math.MaxInt32/2)) // messages can count no further
+	p.outgoing <- sentBatch{batch, request, p.rows}
+	p.rows += int64(batch.Rows)
 	return nil
 }
 
@@ -140,8 +156,12 @@ func (p *Producer) exchange(ctx context.Context, a *attempt) error {
 		if len(p.open) == 0 || p.open[0].request.GetSequence() != response.GetSequence() {
 			return status.Errorf(codes.Internal, "the server answered batch %d out of turn", response.GetSequence())
 		}
-		p.labelled <- Labelled{p.open[0].chunk, response}
+		answered := p.open[0]
+		p.labelled <- Labelled{answered.chunk, response, answered.before}
 		p.open = slices.Delete(p.open, 0, 1)
+		if answered.request.RowSequence != nil && response.GetFailure() != nil { // later rows would leave a gap
+			return failureError(response.GetFailure())
+		}
 		return nil
 	})
 }

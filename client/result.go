@@ -3,8 +3,6 @@ package client
 import (
 	"context"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/core/memory"
@@ -42,11 +40,8 @@ func (c *Client) Cluster(ctx context.Context, table Table, k int) (*Result, erro
 
 // Compute runs a job of any kind and returns all its outputs.
 func (c *Client) Compute(ctx context.Context, request Request) (*Result, error) {
-	if inline := request.inline(); inline != nil {
-		// A server limits its inline calls; a job can queue.
-		if result, err := c.computeInline(ctx, inline, request.Progress); status.Code(err) != codes.ResourceExhausted {
-			return result, err
-		}
+	if result, err := c.ComputeSmall(ctx, &request); result != nil || err != nil {
+		return result, err
 	}
 	result := newResult()
 	err := c.Run(ctx, request, func(job *concordv1.Job) error {

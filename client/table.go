@@ -18,6 +18,8 @@ type (
 	Column = dataset.Column
 	// Chunk is consecutive rows of a table, which must not change once yielded.
 	Chunk = dataset.Chunk
+	// BadRow is the error of a row that a Table cannot read, and after which it can go on.
+	BadRow = dataset.BadRow
 	// Sparse is the numbers of a chunk as compressed sparse rows.
 	Sparse = dataset.Sparse
 )

@@ -4,6 +4,7 @@ package integration
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -33,6 +34,7 @@ func TestMain(m *testing.M) {
 // process is a coordinator or a worker, which can be killed and started again.
 type process struct {
 	tb      testing.TB
+	program string // default: the command, built from this tree
 	args    []string
 	log     string
 	command *exec.Cmd // nil while it is down
@@ -44,8 +46,8 @@ func concord(tb testing.TB, args ...string) *exec.Cmd {
 	return command
 }
 
-func startProcess(tb testing.TB, log string, args ...string) *process {
-	p := &process{tb: tb, args: args, log: log}
+func startProcess(tb testing.TB, program, log string, args ...string) *process {
+	p := &process{tb: tb, program: program, args: args, log: log}
 	p.start()
 	tb.Cleanup(func() {
 		if p.kill(); tb.Failed() {
@@ -61,11 +63,19 @@ func (p *process) start() {
 	check(p.tb, err)
 	defer log.Close()
 	p.command = concord(p.tb, p.args...)
-	p.command.Stderr = log
+	p.command.Path, p.command.Stderr = cmp.Or(p.program, p.command.Path), log
 	check(p.tb, p.command.Start())
 }
 
 func (p *process) signal(signal syscall.Signal) { check(p.tb, p.command.Process.Signal(signal)) }
+
+// stop sends SIGTERM, and waits for the process to end well.
+func (p *process) stop() {
+	p.signal(syscall.SIGTERM)
+	err := p.command.Wait()
+	p.command = nil
+	check(p.tb, err)
+}
 
 // kill sends SIGKILL. A process that has ended by itself fails the test.
 func (p *process) kill() {
@@ -103,6 +113,7 @@ type layout struct {
 	idle                  bool
 	cuttable              bool   // the coordinators reach one another through a network that can be cut
 	store                 string // default: a directory
+	program               string // default: the command, built from this tree
 }
 
 func startCluster(tb testing.TB, l layout) *cluster {
@@ -122,14 +133,14 @@ func startCluster(tb testing.TB, l layout) *cluster {
 		c.coordinators, peers = append(c.coordinators, n), append(peers, n.advertised)
 	}
 	for _, n := range c.coordinators {
-		n.process = startProcess(tb, n.data+".log", "serve", "--data", n.data, "--listen", n.address, "--advertise", n.advertised,
+		n.process = startProcess(tb, l.program, n.data+".log", "serve", "--data", n.data, "--listen", n.address, "--advertise", n.advertised,
 			"--peers", strings.Join(peers, ","), "--store", c.store, "--metrics", n.metrics, fmt.Sprint("--no-worker=", l.idle || l.workers > 0))
 	}
 	c.client = c.connect(c.addresses()...)
 	c.awaitHealth()
 	for i := range l.workers {
 		log := filepath.Join(c.directory, fmt.Sprint("worker", i, ".log"))
-		c.workers = append(c.workers, startProcess(tb, log, "worker", "--server", c.servers(), "--threads", "1"))
+		c.workers = append(c.workers, startProcess(tb, l.program, log, "worker", "--server", c.servers(), "--threads", "1"))
 	}
 	c.awaitHealth()
 	return c

@@ -155,11 +155,8 @@ func TestClientGetsTheEmbeddedBytesThroughAFault(t *testing.T) {
 		t.Parallel()
 		c := startCluster(t, layout{coordinators: 3, workers: 2})
 		c.interrupt(args, want, func(leader *coordinator) {
-			for _, p := range []*process{c.workers[0], leader.process} {
-				p.signal(syscall.SIGTERM)
-				check(t, p.command.Wait())
-				p.command = nil
-			}
+			c.workers[0].stop()
+			leader.stop()
 		})
 	})
 }

@@ -37,10 +37,10 @@ func TestAProxyCarriesNeitherRaftNorWorkers(t *testing.T) {
 	}
 	for i, advertised := range strings.Split(named, ",") {
 		data := filepath.Join(dir, own[i])
-		startProcess(t, data+".log", "serve", "--data", data, "--listen", own[i], "--advertise", advertised, "--peers", named,
+		startProcess(t, "", data+".log", "serve", "--data", data, "--listen", own[i], "--advertise", advertised, "--peers", named,
 			"--store", filepath.Join(dir, "store"), "--certs", filepath.Join(dir, "certs/coordinator"), "--no-worker")
 	}
-	startProcess(t, filepath.Join(dir, "worker.log"), "worker", "--server", named, "--certs", filepath.Join(dir, "certs/worker"))
+	startProcess(t, "", filepath.Join(dir, "worker.log"), "worker", "--server", named, "--certs", filepath.Join(dir, "certs/worker"))
 
 	security, err := certs.Load(filepath.Join(dir, "certs/admin"))
 	check(t, err)

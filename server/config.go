@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/job/cluster"
 	"github.com/concord/concord/internal/node/store"
 )
 
@@ -85,7 +86,7 @@ const (
 	maxSpecBytes    = 1 << 20
 	maxRequestID    = 128
 	maxDisplayName  = 256
-	maxPredicted    = 100_000
+	maxPredicted    = cluster.MaxInteractiveRows
 	maxInlineTables = 8
 )
 

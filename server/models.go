@@ -6,8 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/core/fault"
@@ -26,24 +24,6 @@ func presentModel(_ coordinator.View, record *nodev1.Record) *concordv1.StoredMo
 		Id: record.GetId(), DisplayName: record.GetDisplayName(), Owner: record.GetOwner(), CreateTime: record.GetCreateTime(),
 		SizeBytes: record.GetModel().GetSize(),
 	}
-}
-
-func (s modelService) Predict(ctx context.Context, request *concordv1.PredictRequest) (*concordv1.PredictResponse, error) {
-	if rows := request.GetTable().GetRows().GetCount(); rows > maxPredicted {
-		return nil, fault.TooLargef("the table has %d rows, and Predict takes at most %d: create a predict job", rows, maxPredicted)
-	}
-	spec := &concordv1.JobSpec{Model: request.GetModel(), Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{}}}
-	labels := &concordv1.Labels{}
-	inline := &concordv1.RunRequest{Spec: spec, Table: request.GetTable()}
-	request.Table = nil // so that it can go once it is stored
-	err := s.run(ctx, inline, func(response *concordv1.RunResponse) error {
-		proto.Merge(labels, response.GetChunk().GetLabels())
-		return nil
-	})
-	if proto.Size(labels) > maxReplyBytes { // the caller has them, in the same order
-		labels.Ids = nil
-	}
-	return &concordv1.PredictResponse{Labels: labels}, err
 }
 
 func (s modelService) UploadModel(stream concordv1.ModelService_UploadModelServer) error {

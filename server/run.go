@@ -26,10 +26,11 @@ func (s jobService) Run(request *concordv1.RunRequest, stream concordv1.JobServi
 // run computes a job that lasts as long as ctx.
 func (n *node) run(ctx context.Context, request *concordv1.RunRequest, send func(*concordv1.RunResponse) error) error {
 	c := callOf(ctx)
-	if !n.runs.enter(c.caller.name, n.config.Limits.Runs) {
-		return failure.LimitReached.Errorf("%s has %d calls computing at once, which is the limit", c.caller.name, n.config.Limits.Runs)
+	leave, err := n.enterRun(c)
+	if err != nil {
+		return err
 	}
-	defer n.runs.leave(c.caller.name)
+	defer leave()
 	running := c.NewCall(ctx, c.caller.name)
 	record, err := n.resolveInline(ctx, running.Inputs, request)
 	if err != nil {
@@ -61,6 +62,14 @@ func (n *node) run(ctx context.Context, request *concordv1.RunRequest, send func
 		}
 	}
 	return nil
+}
+
+// enterRun counts a call among those that its caller has computing.
+func (n *node) enterRun(c call) (leave func(), err error) {
+	if !n.runs.enter(c.caller.name, n.config.Limits.Runs) {
+		return nil, failure.LimitReached.Errorf("%s has %d calls computing at once, which is the limit", c.caller.name, n.config.Limits.Runs)
+	}
+	return func() { n.runs.leave(c.caller.name) }, nil
 }
 
 func chooseOutputs(outputs []*nodev1.Output, names []string) (chosen []*nodev1.Output) {

@@ -170,8 +170,18 @@ func borrowModel(ctx context.Context, writer *blob.Writer, id string) (*nodev1.S
 }
 
 func (s streamService) GetStream(ctx context.Context, request *concordv1.GetStreamRequest) (*concordv1.GetStreamResponse, error) {
-	_, stream, err := s.openStream(ctx, request.GetStream())
-	return &concordv1.GetStreamResponse{Stream: stream}, err
+	opened, stream, err := s.openStream(ctx, request.GetStream())
+	response := &concordv1.GetStreamResponse{Stream: stream}
+	if err != nil || !request.GetWithSchema() {
+		return response, err
+	}
+	schema, err := opened.Schema(ctx)
+	if schema != nil {
+		if response.Schema = wire.EncodeSchema(schema); proto.Size(response) > maxReplyBytes {
+			response.Schema = nil
+		}
+	}
+	return response, err
 }
 
 func (streamService) ListStreams(ctx context.Context, request *concordv1.ListStreamsRequest) (*concordv1.ListStreamsResponse, error) {

@@ -114,3 +114,8 @@ func (t *taskBlobs) shared(b *nodev1.Blob) bool {
 	}
 	return true
 }
+
+// Load implements plan.Cache.
+func (t *taskBlobs) Load(ctx context.Context, key string, load func() (any, int64, error)) (any, error) {
+	return t.cache.Load(ctx, key, load)
+}

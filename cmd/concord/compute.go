@@ -31,6 +31,8 @@ type jobCommand struct {
 	// before, if set, runs once the flags are parsed. It completes spec, and
 	// changes data, others and model if not every argument is a file of the data.
 	before func(args []string) error
+	// onServer, if set, takes the place of submit when a server is named and the command waits for the result.
+	onServer func(ctx context.Context, c *client.Client, bar *progressBar) error
 	// holdsData says that the job needs all its data in memory at once, so a temporary file would save nothing.
 	holdsData bool
 
@@ -87,10 +89,18 @@ func (j *jobCommand) run(ctx context.Context, args []string) error {
 
 	bar := newProgressBar()
 	defer bar.clear()
+	if j.onServer != nil && j.connection.server != "" && !j.detach && len(j.data.paths) > 0 {
+		return j.onServer(ctx, c, bar)
+	}
 	request, err := j.request(ctx, bar)
 	if err != nil {
 		return err
 	}
+	return j.submit(ctx, c, request, bar)
+}
+
+// submit runs a request as a stored job.
+func (j *jobCommand) submit(ctx context.Context, c *client.Client, request client.Request, bar *progressBar) error {
 	if j.detach {
 		job, err := c.Start(ctx, request)
 		if bar.clear(); err == nil {
@@ -101,7 +111,7 @@ func (j *jobCommand) run(ctx context.Context, args []string) error {
 	// A reader that has had enough, such as head, must not end the process before the job is deleted.
 	signal.Ignore(syscall.SIGPIPE)
 	var delivered error
-	err = c.Run(ctx, request, func(job *concordv1.Job) error {
+	err := c.Run(ctx, request, func(job *concordv1.Job) error {
 		bar.clear()
 		if delivered = j.delivery.deliver(ctx, c, job); errors.Is(delivered, syscall.EPIPE) {
 			return nil

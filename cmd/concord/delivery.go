@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/render/output"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -91,7 +90,12 @@ func absolute(path string) string {
 	return path
 }
 
-func (d *delivery) deliver(ctx context.Context, c *client.Client, job *concordv1.Job) error {
+// outputReader is where a job's outputs come from. A *client.Client is one.
+type outputReader interface {
+	Read(ctx context.Context, job, output string, handle func(*concordv1.ResultChunk) error) error
+}
+
+func (d *delivery) deliver(ctx context.Context, c outputReader, job *concordv1.Job) error {
 	// download writes an output in the format that suits path.
 	download := func(name, path string) func(io.Writer) error {
 		return func(to io.Writer) error {

@@ -36,8 +36,8 @@ func computingCommands() []*cobra.Command {
 
 func operatingCommands() []*cobra.Command {
 	return []*cobra.Command{
-		serveCommand(), workerCommand(), jobsCommand(), datasetsCommand(), streamsCommand(), membersCommand(),
-		tokensCommand(), certsCommand(), backupCommand(), restoreCommand(),
+		serveCommand(), workerCommand(), jobsCommand(), datasetsCommand(), modelsCommand(), streamsCommand(), membersCommand(),
+		tokensCommand(), usageCommand(), certsCommand(), backupCommand(), restoreCommand(),
 	}
 }
 

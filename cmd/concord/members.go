@@ -46,13 +46,15 @@ func listMembers(command *cobra.Command) *cobra.Command {
 			}
 			rows = append(rows, []any{member.GetAddress(), state})
 		}
-		rows = append(rows, nil, []any{"WORKER", "STATE", "SLOTS", "RUNNING", "MEMORY"})
+		rows = append(rows, nil, []any{"WORKER", "STATE", "SLOTS", "RUNNING", "MEMORY", "BUILD"})
 		for _, worker := range all.GetWorkers() {
 			state := "ready"
 			if worker.GetDraining() {
 				state = "draining"
+			} else if worker.GetWaiting() {
+				state = "waiting"
 			}
-			rows = append(rows, []any{worker.GetName(), state, worker.GetSlots(), worker.GetRunning(), byteSize(worker.GetMemoryBytes())})
+			rows = append(rows, []any{worker.GetName(), state, worker.GetSlots(), worker.GetRunning(), byteSize(worker.GetMemoryBytes()), worker.GetBuild()})
 		}
 		return rows
 	})

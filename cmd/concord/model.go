@@ -21,13 +21,17 @@ func modelPath(name string) string {
 	return name
 }
 
+func isModelID(name string) bool {
+	return filepath.Ext(name) == "" && (strings.HasPrefix(name, "job-") || strings.HasPrefix(name, "model-"))
+}
+
 // openModel returns the bytes of a model file, or else the id of a server's job or
 // model. The data's ids are then sought where the model's items had them.
 func (r *readingFlags) openModel(name string) (file []byte, id string, err error) {
 	switch _, err := os.Stat(name); {
 	case name == "":
 		return nil, "", nil
-	case err != nil && filepath.Ext(name) == "" && (strings.HasPrefix(name, "job-") || strings.HasPrefix(name, "model-")):
+	case err != nil && isModelID(name):
 		return nil, name, nil
 	}
 	if file, err = os.ReadFile(modelPath(name)); err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/render/figure"
 	"github.com/concord/concord/internal/render/output"
@@ -45,7 +44,7 @@ func (r *reporting) check(directory string) error {
 }
 
 // files fetches a job's view, and returns the report and its figures.
-func (r *reporting) files(ctx context.Context, c *client.Client, job *concordv1.Job) ([]output.File, error) {
+func (r *reporting) files(ctx context.Context, c outputReader, job *concordv1.Job) ([]output.File, error) {
 	var data []byte
 	if err := c.Read(ctx, job.GetId(), viewOutput, func(chunk *concordv1.ResultChunk) error {
 		data = append(data, chunk.GetData()...)

@@ -15,6 +15,8 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/render/output"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -24,6 +26,7 @@ type streamFlags struct {
 	options concordv1.StreamOptions
 	model   string
 	reading readingFlags
+	queue   queueFlags
 }
 
 func (s *streamFlags) register(flags *pflag.FlagSet) {
@@ -65,11 +68,16 @@ On a server the stream lasts, and a later command carries on with it.`,
 	var connection connectionFlags
 	var threads int32
 	s.register(command.Flags())
+	s.queue.register(command.Flags())
+	command.MarkFlagsRequiredTogether("producer", "sequence")
 	s.reading.register(command.Flags())
 	threadsFlag(command.Flags(), &threads)
 	connection.register(command.Flags())
 	command.RunE = func(command *cobra.Command, args []string) error {
 		limitThreads(threads)
+		if command.Flags().Changed("producer") && s.queue.Producer == "" {
+			return fault.Invalidf("--producer needs a name")
+		}
 		connect := connection.connect
 		if connection.server == "" {
 			connect = startEmbedded
@@ -79,36 +87,53 @@ On a server the stream lasts, and a later command carries on with it.`,
 			return err
 		}
 		defer c.Close()
-		return s.feed(command.Context(), c, args[0], args[1:])
+		return s.feed(command.Context(), c, args[0], args[1:], credentialFiles(command.Flags()))
 	}
 	return command
 }
 
-func (s *streamFlags) feed(ctx context.Context, c *client.Client, name string, paths []string) error {
+func (s *streamFlags) feed(ctx context.Context, c *client.Client, name string, paths, credentials []string) error {
 	if len(paths) == 0 {
 		if _, err := os.Stat(name); err == nil && strings.Contains(name, ".") {
 			return fault.Invalidf("%s is a file, and the stream's name comes first: concord stream NAME %[1]s", name)
 		}
 		paths = []string{"-"}
 	}
+	done, err := s.queue.openRejects(slices.Concat(table.Files(paths), credentials, []string{modelPath(s.model), s.reading.Annotations}))
+	if err != nil {
+		return err
+	}
+	defer done()
 	stream, err := s.create(ctx, c, name, true)
 	if err != nil {
 		return err
 	}
+	if stream.GetItems() > 0 {
+		described, err := c.Streams.GetStream(ctx, &concordv1.GetStreamRequest{Stream: stream.GetId(), WithSchema: true})
+		if err != nil {
+			return err
+		}
+		s.reading.Stream = wire.DecodeSchema(described.GetSchema())
+	}
+	s.reading.NewField, s.reading.SkipBadRows = s.queue.ignoreField, s.queue.Reject != nil
 	options := stream.GetOptions()
 	s.reading.Batch, s.reading.Live, s.reading.Labels = true, !areFiles(paths), options.GetClusterings()
 	if s.reading.Labels && !s.reading.Transpose { // the first item's labels may well look like ids
 		s.reading.ID = cmp.Or(s.reading.ID, "none")
 	}
 	s.reading.prepare.Drop, s.reading.prepare.Categorical = options.GetPreparation().GetDrop(), options.GetPreparation().GetCategorical()
-	table, err := input{paths: paths, reading: &s.reading}.open(ctx, new(progressBar))
+	rows, err := input{paths: paths, reading: &s.reading}.open(ctx, new(progressBar))
 	if err != nil {
 		return err
 	}
 	catchUp := reportEvents(ctx, c, stream)
 	printer := streamPrinter{clusterings: options.GetClusterings(), csv: output.CSV{To: os.Stdout}}
-	err = c.Feed(ctx, stream, table, func(l client.Labelled) error { return printer.print(ctx, l) })
+	err = c.FeedWith(ctx, stream, rows, s.queue.FeedOptions, func(l client.Labelled) error {
+		s.queue.repeated += int(l.GetRepeatedRows())
+		return printer.print(ctx, l)
+	})
 	catchUp(printer.version)
+	s.queue.report()
 	noteGuarded(&printer.csv, "labels")
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/prepare"
 	streamjob "github.com/concord/concord/internal/job/stream"
+	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -26,25 +27,30 @@ const (
 
 // admit checks a batch and labels it with the current version, if there is one. It
 // gives the stream its schema, but only that of a batch that it would take.
-func (c *call) admit(ctx context.Context, b *batch, rows *concordv1.Rows, first int) error {
-	switch {
-	case c.producer != "" && b.sequence < 1:
-		return fault.Invalidf("the sequence number is %d, and a producer's must count from 1", b.sequence)
-	case rows.GetCount() > maxBatchRows:
+func (c *call) admit(ctx context.Context, b *batch, request *concordv1.AppendItemsRequest) error {
+	rows, first := request.GetRows(), int(request.GetFirstRow())
+	if err := c.checkNumbering(request); err != nil {
+		return err
+	}
+	if rows.GetCount() > maxBatchRows {
 		return fault.TooLargef("the batch has %d rows, and the limit is %d", rows.GetCount(), maxBatchRows)
 	}
 	schema, stored, err := c.schemaFor(ctx, rows)
 	if err != nil {
 		return err
 	}
-	numbers, texts := schema.Widths()
-	if err := wire.CheckRows(rows, first, numbers, texts, func() *concordv1.Schema { return wire.EncodeSchema(schema) }); err != nil {
+	if err := c.selectRows(ctx, b, schema, request); err != nil || b.chunk.Rows == 0 {
 		return err
+	}
+	if b.added() < int(rows.GetCount()) {
+		rows = wire.EncodeRows(b.chunk.Slice(b.repeated, b.chunk.Rows))
 	}
 	if b.data, err = (proto.MarshalOptions{Deterministic: true}).Marshal(rows); err != nil { // text that is not UTF-8
 		return fault.Invalidf("%w", err)
 	}
-	b.chunk = wire.DecodeRows(rows)
+	if request.RowSequence == nil {
+		b.receipt = &nodev1.Receipt{Sequence: b.sequence, Checksum: blob.Checksum(b.data)}
+	}
 	if !c.options.GetClusterings() {
 		err = c.labelNow(ctx, b, schema, first)
 	}
@@ -54,9 +60,35 @@ func (c *call) admit(ctx context.Context, b *batch, rows *concordv1.Rows, first 
 	return c.adopt(ctx, schema)
 }
 
+// selectRows gives a batch the rows that are to be labelled, and finds those that are not to be added.
+func (c *call) selectRows(ctx context.Context, b *batch, schema *dataset.Schema, request *concordv1.AppendItemsRequest) (err error) {
+	numbers, texts := schema.Widths()
+	first := int(request.GetFirstRow())
+	if err := wire.CheckShape(request.GetRows(), first, numbers, texts); err != nil {
+		return err
+	}
+	sent := wire.DecodeRows(request.GetRows())
+	if c.skipping {
+		b.skipped, err = c.findBadRows(ctx, schema, sent, first)
+	} else {
+		err = checkFinite(sent, first, schema)
+	}
+	if err != nil {
+		return err
+	}
+	kept := wire.KeptRows(sent.Rows, b.skipped)
+	if b.chunk = sent; len(b.skipped) > 0 {
+		b.chunk = sent.Select(numbers, kept)
+	}
+	if request.RowSequence == nil {
+		return nil
+	}
+	return c.findRepeats(b, sent, numbers, request.GetRowSequence(), kept)
+}
+
 // schemaFor returns the stream's schema or, if none is stored, the one that the rows would give it.
 func (c *call) schemaFor(ctx context.Context, rows *concordv1.Rows) (schema *dataset.Schema, stored bool, err error) {
-	if schema, err = c.schema(ctx); err != nil {
+	if schema, err = c.Schema(ctx); err != nil {
 		return nil, false, err
 	}
 	if schema != nil {
@@ -67,16 +99,7 @@ func (c *call) schemaFor(ctx context.Context, rows *concordv1.Rows) (schema *dat
 		}
 		return schema, true, err
 	}
-	if schema = c.declared; schema == nil {
-		columns, err := wire.CountColumns(rows)
-		if err != nil {
-			return nil, false, err
-		}
-		schema = &dataset.Schema{Columns: make([]dataset.Column, columns)}
-	} else if err := wire.CheckColumns(len(schema.Columns)); err != nil {
-		return nil, false, err
-	}
-	if err := wire.ExpectColumns(len(schema.Columns)); err != nil {
+	if schema, err = completeSchema(c.declared, rows); err != nil {
 		return nil, false, err
 	}
 	if c.options.GetClusterings() {
@@ -120,7 +143,13 @@ func (c *call) labelNow(ctx context.Context, b *batch, schema *dataset.Schema, f
 		return err
 	}
 	if current == nil {
-		return c.Leader.WithMemory(ctx, 0, nil, func(ctx context.Context) error { return checkUnfitted(ctx, source, b.chunk, options) })
+		return c.Leader.WithMemory(ctx, 0, nil, func(ctx context.Context) error {
+			binding, err := bindUnfitted(ctx, source, options)
+			if err != nil {
+				return err
+			}
+			return binding.Check(ctx, b.chunk, first)
+		})
 	}
 	l, err := c.model(ctx, current)
 	if err != nil {
@@ -131,16 +160,13 @@ func (c *call) labelNow(ctx context.Context, b *batch, schema *dataset.Schema, f
 	return err
 }
 
-func checkUnfitted(ctx context.Context, source *dataset.Source, chunk *dataset.Chunk, options prepare.Options) error {
+// bindUnfitted returns a binding that refuses the rows which the stream's first model will.
+func bindUnfitted(ctx context.Context, source *dataset.Source, options prepare.Options) (*prepare.Binding, error) {
 	draft, err := prepare.Draft(ctx, source, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	binding, err := draft.Recipe.Bind(source.Schema)
-	if err != nil {
-		return err
-	}
-	return binding.Check(ctx, chunk, source.Starts[0])
+	return draft.Recipe.Bind(source.Schema)
 }
 
 // adopt gives the stream a schema, unless another sender has been quicker.
@@ -158,7 +184,7 @@ func (s *Stream) adopt(ctx context.Context, schema *dataset.Schema) error {
 	if err := s.commit(ctx, &nodev1.StreamChange{Change: &nodev1.StreamChange_SetSchema{SetSchema: stored}}); err != nil {
 		return err
 	}
-	adopted, err := s.schema(ctx)
+	adopted, err := s.Schema(ctx)
 	if err != nil {
 		return err
 	}

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
-	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -36,19 +36,25 @@ func (h *Hub) openBytes() int64 { return min(maxOpenBytes, max(1<<20, h.config.M
 // batch stores it, and the handler's own responds.
 type call struct {
 	*Stream
-	producer string
-	declared *dataset.Schema // the sender's, until it has been found to be the stream's
-	paced    bool
-	room     *semaphore.Weighted
-	admitted chan *batch // closed once the sender has closed its side
+	producer  string
+	declared  *dataset.Schema // the sender's, until it has been found to be the stream's
+	paced     bool
+	skipping  bool        // bad rows
+	numbering *rowNumbers // nil until a batch has a row_sequence
+	room      *semaphore.Weighted
+	admitted  chan *batch // closed once the sender has closed its side
 }
 
 // batch is a request on its way to its final response.
 type batch struct {
 	sequence int64
 	weight   int64 // what it holds of the call's room
-	chunk    *dataset.Chunk
-	data     []byte
+	numbered bool  // it has a row_sequence
+	skipped  []*concordv1.SkippedRow
+	chunk    *dataset.Chunk // the rows that get labels
+	repeated int            // how many of them, from the first on, the stream has had before
+	data     []byte         // the others, encoded
+	receipt  *nodev1.Receipt
 	version  int64 // that has labelled it, or 0
 	labels   *concordv1.Labels
 
@@ -58,11 +64,17 @@ type batch struct {
 	refusal  error
 }
 
+// added returns how many items the batch brings.
+func (b *batch) added() int { return b.chunk.Rows - b.repeated }
+
 // Append serves an AppendItems call, of which the first message has been received.
 func (s *Stream) Append(ctx context.Context, first *concordv1.AppendItemsRequest, rpc concordv1.StreamService_AppendItemsServer) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	c := &call{Stream: s, producer: first.GetProducer(), paced: first.GetPace(), room: semaphore.NewWeighted(s.openBytes()), admitted: make(chan *batch, batchesInFlight)}
+	c := &call{
+		Stream: s, producer: first.GetProducer(), paced: first.GetPace(), skipping: first.GetSkipBadRows(),
+		room: semaphore.NewWeighted(s.openBytes()), admitted: make(chan *batch, batchesInFlight),
+	}
 	if len(first.GetSchema().GetColumns()) > 0 {
 		c.declared, first.Schema = wire.DecodeSchema(first.GetSchema()), nil
 	}
@@ -91,19 +103,33 @@ func (c *call) receive(ctx context.Context, abort func(error), request *concordv
 			continue
 		}
 		b := &batch{
-			sequence: request.GetSequence(), weight: min(max(int64(proto.Size(request)), minBatchBytes), c.openBytes()),
+			sequence: request.GetSequence(), numbered: request.RowSequence != nil, weight: min(max(int64(proto.Size(request)), minBatchBytes), c.openBytes()),
 			proposed: make(chan struct{}), settled: make(chan struct{}),
 		}
 		if err := errors.Join(c.room.Acquire(ctx, b.weight), c.keepPace(ctx), c.seal(ctx)); err != nil {
 			return err
 		}
-		if b.refusal = c.admit(ctx, b, request.GetRows(), int(request.GetFirstRow())); b.refusal == nil {
+		if b.numbered && c.numbering == nil {
+			if err := c.takeOver(ctx); err != nil {
+				return err
+			}
+		}
+		switch b.refusal = c.admit(ctx, b, request); {
+		case fault.IsInput(b.refusal):
+			if b.numbered {
+				c.numbering.refused = true
+			}
+			close(b.settled)
+		case b.refusal != nil:
+			return b.refusal
+		case b.added() == 0:
+			b.refusal = c.peek(func(_ coordinator.View, stream *nodev1.StreamRecord) {
+				b.placed = state.Placement{Offset: stream.GetItems(), Duplicate: b.repeated > 0}
+			})
+			close(b.settled)
+		default:
 			go c.store(ctx, abort, b, turn, c.countInFlight(b))
 			turn = b.proposed
-		} else if fault.IsInput(b.refusal) {
-			close(b.settled)
-		} else {
-			return b.refusal
 		}
 		select {
 		case c.admitted <- b:
@@ -140,12 +166,12 @@ func (c *call) keepPace(ctx context.Context) error {
 func (s *Stream) countInFlight(b *batch) (done func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.inFlight += int64(b.chunk.Rows)
+	s.inFlight += int64(b.added())
 	return func() {
 		defer s.wakeRefitter()
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		s.inFlight, s.arrived = s.inFlight-int64(b.chunk.Rows), time.Now()
+		s.inFlight, s.arrived = s.inFlight-int64(b.added()), time.Now()
 		if s.firstArrived.IsZero() {
 			s.firstArrived = s.arrived
 		}
@@ -155,7 +181,7 @@ func (s *Stream) countInFlight(b *batch) (done func()) {
 // store makes a batch durable. It is proposed after the batch before it, and not at all if that one failed.
 func (c *call) store(ctx context.Context, abort func(error), b *batch, turn <-chan struct{}, arrived func()) {
 	defer arrived()
-	stored := &nodev1.StreamBatch{Count: int32(b.chunk.Rows), Data: b.data}
+	stored := &nodev1.StreamBatch{Count: int32(b.added()), Data: b.data}
 	if len(b.data) > inlineBytes {
 		writer, done := c.Leader.Upload()
 		defer done()
@@ -168,16 +194,18 @@ func (c *call) store(ctx context.Context, abort func(error), b *batch, turn <-ch
 	} else {
 		c.sealer.add(len(b.data))
 	}
-	change := &nodev1.AppendBatch{
-		Producer: c.producer, Receipt: &nodev1.Receipt{Sequence: b.sequence, Checksum: blob.Checksum(b.data)}, Batch: stored, MaxSize: c.config.MaxSize,
-	}
+	change := &nodev1.AppendBatch{Producer: c.producer, Receipt: b.receipt, Batch: stored, MaxSize: c.config.MaxSize}
 	b.data = nil
 	select {
 	case <-turn:
 	case <-ctx.Done():
 		return
 	}
-	replied := c.Leader.Propose(c.command(&nodev1.StreamChange{Change: &nodev1.StreamChange_Append{Append: change}}))
+	replied, err := c.propose(change, b.numbered)
+	if err != nil {
+		abort(err)
+		return
+	}
 	close(b.proposed)
 	select {
 	case reply := <-replied:

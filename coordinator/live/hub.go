@@ -53,11 +53,12 @@ type Stream struct {
 	models    models
 	sealer    sealer
 
-	mutex     sync.Mutex    // guards the rest
-	refitted  chan struct{} // closed, and replaced, when a refit ends
-	attempted int64         // the stream's items at the last refit, even one that failed
-	inFlight  int64         // items that have been labelled and are on their way to the log
-	watched   int64         // the version whose labels the monitor counts
+	mutex     sync.Mutex       // guards the rest
+	senders   map[string]*call // by producer: the latest call that has sent numbered rows
+	refitted  chan struct{}    // closed, and replaced, when a refit ends
+	attempted int64            // the stream's items at the last refit, even one that failed
+	inFlight  int64            // items that have been labelled and are on their way to the log
+	watched   int64            // the version whose labels the monitor counts
 	monitor   *online.Monitor
 	surprised bool
 	urgent    int64 // a sender has closed, and waits for the labels up to this offset
@@ -77,7 +78,7 @@ func (h *Hub) Open(ctx context.Context, stream *concordv1.Stream) *Stream {
 		s = &Stream{
 			Hub: h, id: id, owner: stream.GetOwner(), options: options, retention: wire.DecodeRetention(options),
 			logger: h.config.Logger.With("stream", id, "name", stream.GetName(), "owner", stream.GetOwner()),
-			wake:   make(chan struct{}, 1), refitted: make(chan struct{}),
+			wake:   make(chan struct{}, 1), refitted: make(chan struct{}), senders: map[string]*call{},
 		}
 		h.streams[id] = s
 		go s.keepRefitting()

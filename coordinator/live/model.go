@@ -39,8 +39,8 @@ type labeller struct {
 	consensus *concordv1.Labels
 }
 
-// schema returns the stream's, or nil before its first batch.
-func (s *Stream) schema(ctx context.Context) (*dataset.Schema, error) {
+// Schema returns the stream's, or nil before its first batch.
+func (s *Stream) Schema(ctx context.Context) (*dataset.Schema, error) {
 	s.models.mutex.Lock()
 	defer s.models.mutex.Unlock()
 	if s.models.schema != nil {
@@ -63,7 +63,7 @@ func (s *Stream) model(ctx context.Context, version *nodev1.StoredVersion) (*lab
 	if l := s.models.use(version.GetModel().GetName(), nil); l != nil {
 		return l, nil
 	}
-	schema, err := s.schema(ctx)
+	schema, err := s.Schema(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func (s *Stream) refit(ctx context.Context) error {
 	defer end()
 	start := time.Now()
 	var work *nodev1.Work
-	schema, err := s.schema(ctx)
+	schema, err := s.Schema(ctx)
 	if err == nil {
 		err = s.peek(func(v coordinator.View, stream *nodev1.StreamRecord) {
 			work = streamjob.Refit(stream, cmp.Or(schema, &dataset.Schema{}))

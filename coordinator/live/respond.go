@@ -114,7 +114,7 @@ func (r *responder) flush(ctx context.Context) error {
 	return nil
 }
 
-func (b *batch) end() int64 { return b.placed.Offset + int64(b.chunk.Rows) }
+func (b *batch) end() int64 { return b.placed.Offset + int64(b.added()) }
 
 func (b *batch) response() *concordv1.AppendItemsResponse {
 	return &concordv1.AppendItemsResponse{Sequence: b.sequence, Offset: b.placed.Offset, Duplicate: b.placed.Duplicate}
@@ -125,6 +125,10 @@ func (s *Stream) final(ctx context.Context, b *batch) (*concordv1.AppendItemsRes
 	response := b.response()
 	if b.refusal != nil {
 		response.Failure = failure.Encode(b.refusal)
+		return response, nil
+	}
+	if response.Skipped, response.RepeatedRows = b.skipped, int32(b.repeated); b.chunk.Rows == 0 {
+		response.Labels = &concordv1.Labels{}
 		return response, nil
 	}
 	_, attempted := s.nextRefit()

@@ -8,7 +8,6 @@ import (
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/internal/method/online"
 	"github.com/concord/concord/internal/node/blob"
-	"github.com/concord/concord/internal/node/failure"
 	"github.com/concord/concord/internal/node/wire"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -28,7 +27,7 @@ func (s *Stream) snapshot(ctx context.Context) (copied *nodev1.StreamRecord, err
 
 // eachRetained hands over a snapshot's retained items from an offset on, in order and in parts that may be empty.
 func (s *Stream) eachRetained(ctx context.Context, stream *nodev1.StreamRecord, from int64, visit func(online.Items) error) error {
-	schema, err := s.schema(ctx)
+	schema, err := s.Schema(ctx)
 	if err != nil || schema == nil {
 		return err
 	}
@@ -62,16 +61,9 @@ func (s *Stream) ReadLabels(ctx context.Context, request *concordv1.ReadLabelsRe
 	if err != nil || stream.GetItems() == 0 {
 		return err
 	}
-	version := wire.CurrentVersion(stream)
-	if asked := request.GetVersion(); asked != 0 {
-		i := slices.IndexFunc(stream.GetVersions(), func(v *nodev1.StoredVersion) bool { return v.GetVersion().GetNumber() == asked && v.GetModel() != nil })
-		if i < 0 {
-			return failure.WrongState.Errorf("the stream no longer has, or never had, the model of version %d", asked)
-		}
-		version = stream.GetVersions()[i]
-	}
-	if version == nil {
-		return failure.WrongState.Errorf("the stream has no model: %s", stream.GetProblem())
+	version, err := findVersion(stream, request.GetVersion())
+	if err != nil {
+		return err
 	}
 	l, err := s.model(ctx, version)
 	if err != nil {

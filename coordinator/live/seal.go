@@ -66,7 +66,7 @@ func (s *Stream) sealRun(ctx context.Context, run []*nodev1.StreamBatch) error {
 }
 
 func (s *Stream) sealParts(ctx context.Context, parts []online.Items) error {
-	schema, err := s.schema(ctx)
+	schema, err := s.Schema(ctx)
 	if err != nil {
 		return err
 	}

@@ -158,3 +158,12 @@ func (s *Source) Chunks() int { return len(s.Starts) - 1 }
 
 // Rows returns the number of rows.
 func (s *Source) Rows() int { return s.Starts[s.Chunks()] - s.Starts[0] }
+
+// BadRow is an error after which a Reader can go on with the next row.
+type BadRow struct {
+	Text  string // the row as it was written
+	Cause error
+}
+
+func (b *BadRow) Error() string { return b.Cause.Error() }
+func (b *BadRow) Unwrap() error { return b.Cause }

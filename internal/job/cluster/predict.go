@@ -18,6 +18,12 @@ import (
 // Predict is the job that labels new items with a model.
 var Predict = plan.Kind{Check: checkPredict, Plan: planPredict}
 
+// A prediction up to this size, which is that of a Predict call, does not wait for other jobs.
+const (
+	MaxInteractiveRows  = 100_000
+	maxInteractiveBytes = 32 << 20
+)
+
 func checkPredict(work *nodev1.Work) error {
 	if len(work.GetModel()) == 0 {
 		return fault.Invalidf("predict needs a model: the model.pb that cluster --out writes")
@@ -34,12 +40,17 @@ type predictNote struct {
 }
 
 func planPredict(p *plan.Planner) (*nodev1.Outcome, error) {
-	predicted, err := plan.Run(p, "label", blockTasks(p, stepPredict, plan.Inputs{plan.OutputModel: p.Work.GetModel()})...)
+	data := p.Work.GetDatasets()[plan.Main]
+	tasks := blockTasks(p, stepPredict, plan.Inputs{plan.OutputModel: p.Work.GetModel()})
+	for i := range tasks {
+		tasks[i].Interactive = plan.RowCount(data) <= MaxInteractiveRows && plan.StoredSize(data) <= maxInteractiveBytes
+	}
+	predicted, err := plan.Run(p, "label", tasks...)
 	if err != nil {
 		return nil, err
 	}
 	k := len(predicted.Notes[0].Numbers)
-	summary := &concordv1.PredictSummary{Items: int32(plan.RowCount(p.Work.GetDatasets()[plan.Main])), K: int32(k), Sizes: make([]int32, k)}
+	summary := &concordv1.PredictSummary{Items: int32(plan.RowCount(data)), K: int32(k), Sizes: make([]int32, k)}
 	summary.Unlabelled = summary.GetItems()
 	for _, note := range predicted.Notes {
 		summary.Filled += int32(note.Filled)

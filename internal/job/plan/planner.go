@@ -27,10 +27,11 @@ type Inputs map[string][]*nodev1.Blob
 
 // Needs is what a task reads, and the memory that it takes.
 type Needs struct {
-	Datasets map[string]*nodev1.StoredDataset
-	Inputs   Inputs
-	Memory   int64 // see Task.memory in task.proto
-	Extra    int64 // see Task.extra_memory
+	Datasets    map[string]*nodev1.StoredDataset
+	Inputs      Inputs
+	Memory      int64 // see Task.memory in task.proto
+	Extra       int64 // see Task.extra_memory
+	Interactive bool  // see Task.interactive
 }
 
 // MainData is the Datasets of a task that reads only the main one.
@@ -95,6 +96,7 @@ func await[Note any](p *Planner, stage string, calls []Call[Note]) error {
 			Memory:      call.Memory,
 			ExtraMemory: call.Extra + p.columnMemory(call.Needs),
 			Serial:      call.serial,
+			Interactive: call.Interactive,
 		})
 	}
 	return errPending

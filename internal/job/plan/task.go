@@ -64,3 +64,9 @@ type Blobs interface {
 	Get(ctx context.Context, blob *nodev1.Blob) ([]byte, error)
 	Put(ctx context.Context, data []byte) (*nodev1.Blob, error)
 }
+
+// Cache is what some Blobs offer as well: it keeps a value that was decoded from blobs for later tasks.
+type Cache interface {
+	// Load calls load unless the key has a value already. load also returns the value's size in bytes.
+	Load(ctx context.Context, key string, load func() (any, int64, error)) (any, error)
+}

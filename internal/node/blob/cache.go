@@ -11,7 +11,7 @@ import (
 // cacheLifetime is how long a blob stays cached after its last use.
 const cacheLifetime = 30 * time.Second
 
-// Cache keeps the blobs that were read last. Those who want one at once share one read.
+// Cache keeps the blobs that were read last, and values decoded from blobs. Those who want one at once share one read.
 type Cache struct {
 	mutex      sync.Mutex
 	size, room int64 // bytes
@@ -21,7 +21,8 @@ type Cache struct {
 
 type cached struct {
 	loaded chan struct{}
-	data   []byte
+	value  any
+	size   int64
 	used   time.Time
 	expiry *time.Timer // set once it is loaded
 }
@@ -33,17 +34,25 @@ func NewCache(size int64) *Cache {
 
 // Read returns a blob, from the keeper if need be.
 func (c *Cache) Read(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byte, error) {
+	value, err := c.Load(ctx, blob.GetName(), func() (any, int64, error) {
+		data, err := from.Read(ctx, blob)
+		return data, int64(len(data)), err
+	})
+	data, _ := value.([]byte)
+	return data, err
+}
+
+// Load returns the value of a key. If there is none, it calls load, which also returns the value's size in bytes.
+func (c *Cache) Load(ctx context.Context, key string, load func() (any, int64, error)) (any, error) {
 	for {
-		entry, first := c.enter(blob.GetName())
+		entry, first := c.enter(key)
 		if first {
-			data, err := from.Read(ctx, blob)
-			c.fill(blob.GetName(), entry, data, err)
-			return data, err
+			return c.loadInto(key, entry, load)
 		}
 		select {
 		case <-entry.loaded:
 			if entry.expiry != nil {
-				return entry.data, nil
+				return entry.value, nil
 			} // else that reader failed, perhaps only for being cancelled
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -85,15 +94,23 @@ func (c *Cache) enter(name string) (entry *cached, first bool) {
 	return entry, !found
 }
 
-func (c *Cache) fill(name string, entry *cached, data []byte, err error) {
+// loadInto ends the wait of the others even if load panics, as it does when it is refused memory.
+func (c *Cache) loadInto(key string, entry *cached, load func() (any, int64, error)) (value any, err error) {
+	loaded := false
+	defer func() { c.fill(key, entry, loaded) }()
+	entry.value, entry.size, err = load()
+	loaded = err == nil
+	return entry.value, err
+}
+
+func (c *Cache) fill(name string, entry *cached, loaded bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	defer close(entry.loaded)
-	if err != nil {
+	if !loaded {
 		delete(c.entries, name)
 		return
 	}
-	entry.data = data
 	entry.expiry = time.AfterFunc(cacheLifetime, func() {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
@@ -101,8 +118,8 @@ func (c *Cache) fill(name string, entry *cached, data []byte, err error) {
 			c.evict(name)
 		}
 	})
-	fits := int64(len(data)) <= c.size // or else it leaves at once, and pushes nothing out
-	for c.room -= int64(len(data)); c.room < 0; {
+	fits := entry.size <= c.size // or else it leaves at once, and pushes nothing out
+	for c.room -= entry.size; c.room < 0; {
 		oldest := name
 		for other, e := range c.entries {
 			if fits && e.expiry != nil && other != name && (oldest == name || e.used.Before(c.entries[oldest].used)) {
@@ -115,6 +132,6 @@ func (c *Cache) fill(name string, entry *cached, data []byte, err error) {
 
 func (c *Cache) evict(name string) {
 	c.entries[name].expiry.Stop()
-	c.room += int64(len(c.entries[name].data))
+	c.room += c.entries[name].size
 	delete(c.entries, name)
 }

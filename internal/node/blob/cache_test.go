@@ -76,3 +76,18 @@ func TestReadersShareAReadButNotItsCancellation(t *testing.T) {
 		}
 	})
 }
+
+func TestALoadThatPanicsLeavesNobodyWaiting(t *testing.T) {
+	cache := NewCache(10)
+	func() {
+		defer func() { _ = recover() }()
+		_, _ = cache.Load(t.Context(), "key", func() (any, int64, error) { panic("no memory") })
+	}()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for _, value := range []string{"first", "second"} {
+		if got, err := cache.Load(ctx, "key", func() (any, int64, error) { return value, 1, nil }); got != "first" {
+			t.Errorf("got %v, %v", got, err)
+		}
+	}
+}

@@ -38,6 +38,14 @@ func CountColumns(m *concordv1.Rows) (int, error) {
 // infinite value. The table has the given numbers of numeric and text columns,
 // and first rows before these. schema is called only to name a column.
 func CheckRows(m *concordv1.Rows, first, numbers, texts int, schema func() *concordv1.Schema) error {
+	if err := CheckShape(m, first, numbers, texts); err != nil {
+		return err
+	}
+	return CheckFinite(DecodeRows(m), first, schema)
+}
+
+// CheckShape is the part of CheckRows that lets DecodeRows trust a message.
+func CheckShape(m *concordv1.Rows, first, numbers, texts int) error {
 	count := int(m.GetCount())
 	switch {
 	case count <= 0:
@@ -47,25 +55,30 @@ func CheckRows(m *concordv1.Rows, first, numbers, texts int, schema func() *conc
 	case first+count > math.MaxInt32:
 		return fault.TooLargef("a dataset has at most %d rows", math.MaxInt32)
 	}
-	if err := checkShape(m, numbers, texts); err != nil {
+	if err := checkFields(m, numbers, texts); err != nil {
 		return fault.Invalidf("rows %d to %d: %w", first+1, first+count, err)
 	}
-	chunk := DecodeRows(m)
+	return nil
+}
+
+// CheckFinite is the rest of CheckRows.
+func CheckFinite(chunk *dataset.Chunk, first int, schema func() *concordv1.Schema) error {
 	row, column := chunk.FirstInfinite()
 	if row < 0 {
 		return nil
 	}
+	columns := schema()
 	item := fmt.Sprintf("item %d", first+row+1)
-	if numbers+texts == 1 { // they may be condensed distances
+	if len(columns.GetColumns()) == 1 { // they may be condensed distances
 		item = fmt.Sprintf("data row %d", first+row+1)
 	}
 	if len(chunk.IDs) > 0 {
 		item += fmt.Sprintf(" (%q)", chunk.IDs[row])
 	}
-	return fault.Invalidf("%s has an infinite value in %s", item, describeNumberColumn(schema(), column))
+	return fault.Invalidf("%s has an infinite value in %s", item, describeNumberColumn(columns, column))
 }
 
-func checkShape(m *concordv1.Rows, numbers, texts int) error {
+func checkFields(m *concordv1.Rows, numbers, texts int) error {
 	count := int(m.GetCount())
 	if ids := len(m.GetIds()); ids != 0 && ids != count {
 		return fmt.Errorf("there are %d ids for %d rows", ids, count)

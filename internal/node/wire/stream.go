@@ -89,3 +89,16 @@ func CurrentVersion(stream *nodev1.StreamRecord) *nodev1.StoredVersion {
 	}
 	return nil
 }
+
+// KeptRows returns the places in a batch of the rows that were not skipped.
+func KeptRows(rows int, skipped []*concordv1.SkippedRow) []int {
+	kept := make([]int, 0, rows)
+	for row := range rows {
+		if len(skipped) > 0 && int(skipped[0].GetRow()) == row {
+			skipped = skipped[1:]
+		} else {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}

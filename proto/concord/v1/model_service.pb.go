@@ -105,7 +105,7 @@ type PredictRequest struct {
 	Table *Table `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
 	// Of a stream: use this version, which must be among those that keep their models. 0 is the current one.
 	Version int64 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
-	// Optional. How many rows came before in the caller's file, for messages about a bad one.
+	// Of a stream, and optional: how many rows came before in the caller's file, for messages about a bad one.
 	FirstRow      int32 `protobuf:"varint,4,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -273,7 +273,7 @@ type GetModelResponse struct {
 	Model *StoredModel `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	// The number of clusters.
 	K int32 `protobuf:"varint,2,opt,name=k,proto3" json:"k,omitempty"`
-	// The names of the columns that it reads. Empty if its table had none.
+	// The names of the columns that it reads. Empty if its table had none, or if they would take the reply past 4 MiB.
 	Columns []string `protobuf:"bytes,3,rep,name=columns,proto3" json:"columns,omitempty"`
 	// The name of its table's column of ids, if there was one.
 	IdColumn string `protobuf:"bytes,4,opt,name=id_column,json=idColumn,proto3" json:"id_column,omitempty"`

@@ -657,7 +657,7 @@ func (x *GetStreamRequest) GetWithSchema() bool {
 type GetStreamResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Stream *Stream                `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
-	// Its columns, if they were asked for. Absent before its first batch.
+	// Its columns, if they were asked for. Absent before its first batch, or if they would take the reply past 4 MiB.
 	Schema        *Schema `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1161,7 +1161,7 @@ type SkippedRow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its place in the batch, from 0.
 	Row int32 `protobuf:"varint,1,opt,name=row,proto3" json:"row,omitempty"`
-	// Why. Given for the first 4,096 of a batch, and cut to 300 characters.
+	// Why. Given for the first 4,096 of a batch, and cut to 300 bytes.
 	Problem       string `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -62,9 +62,13 @@ func ReadLines(t *scan.Table, text *scan.Lines, options scan.Options) error {
 			text.Drop(s.rows[0].start)
 			err = s.settleLateColumns(text)
 			t.ItemNotes = s.itemNotes()
-			ReadRows(t, text, &s.Layout)
+			if options.SkipBadRows {
+				readAroundBadRows(t, text, &s.Layout)
+			} else {
+				ReadRows(t, text, &s.Layout)
+			}
 			err = cmp.Or(err, spreadVectors(t, s))
-			if !text.Live && !options.Bare {
+			if !text.Live && !options.Bare && !options.SkipBadRows {
 				dropTotals(t)
 			}
 			return err

@@ -48,6 +48,7 @@ func (s *sample) assignRoles() error {
 			s.Roles[j] = s.roleOf(cells, s.Names[j], j, used[j])
 		}
 	}
+	s.followStream()
 	s.findMargins()
 	s.findVectors()
 	id, err := s.ApplyOptions(s.rows, s.header, s.options)
@@ -195,6 +196,24 @@ func (s *sample) findMargins() {
 	for j := range s.width - 1 {
 		if empty(j) && (s.header || !s.options.Live && (j == 0 || s.Roles[j-1] == scan.UnusedRole)) {
 			s.Roles[j] = scan.UnusedRole
+		}
+	}
+}
+
+// followStream gives the columns the kinds that those of the same names have in the stream.
+func (s *sample) followStream() {
+	if s.options.Stream == nil {
+		return
+	}
+	roles := map[string]scan.Role{}
+	for _, column := range s.options.Stream.Columns {
+		if roles[column.Name] = scan.NumberRole; column.Text {
+			roles[column.Name] = scan.TextRole
+		}
+	}
+	for j, name := range s.Names {
+		if role, known := roles[name]; known && name != "" {
+			s.Roles[j] = role
 		}
 	}
 }

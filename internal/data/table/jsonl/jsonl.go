@@ -41,9 +41,10 @@ type jsonField struct {
 }
 
 type jsonTable struct {
-	fields  []jsonField
-	byName  map[string]int
-	records int
+	fields   []jsonField
+	byName   map[string]int
+	records  int
+	newField func(name string) // see scan.Options
 }
 
 func looksLikeJSON(head string) bool {
@@ -74,14 +75,17 @@ func skipComments(text string) string {
 func readJSON(t *scan.Table, in *scan.Input, options scan.Options) error {
 	source := &scan.CountingReader{Reader: in}
 	next := jsonRecords(source, in.Head(options.Live), options.Live)
-	j := &jsonTable{byName: map[string]int{}}
+	j := &jsonTable{byName: map[string]int{}, newField: options.NewField}
 	var sample []string
-	for size := 0; len(sample) < jsonSampleRecords && size < delimited.LongSampleBytes && (!options.Live || len(sample) == 0); {
+	for size := 0; len(sample) < jsonSampleRecords && size < delimited.LongSampleBytes && (!options.Live || len(j.fields) == 0); {
 		record, err := next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err == nil {
-			err = j.read(record, true)
+		}
+		if err == nil {
+			if err = j.read(record, true); options.SkipBadRows && !errors.Is(err, fault.ErrTooLarge) {
+				err = nil // it comes again when the record is read as a row
+			}
 		}
 		if err != nil {
 			return cmp.Or(j.refuseSparseVectors(), err)
@@ -97,21 +101,30 @@ func readJSON(t *scan.Table, in *scan.Input, options scan.Options) error {
 	if err := j.refuseSparseVectors(); err != nil {
 		return err
 	}
+	j.followStream(options)
 	header, err := j.header()
 	if err != nil {
 		return err
 	}
 	j.records = 0
-	rows := &scan.GeneratedReader{Buffer: header, Generate: func(dst []byte) (row []byte, err error) {
-		var record string
+	nextRecord := func() (string, error) {
 		if j.records < len(sample) {
-			record = sample[j.records]
-		} else if record, err = next(); err != nil {
+			return sample[j.records], nil
+		}
+		return next()
+	}
+	rows := &scan.GeneratedReader{Buffer: header, Generate: func(dst []byte) ([]byte, error) {
+		record, err := nextRecord()
+		if err != nil {
 			return nil, err
 		}
 		err = j.read(record, false)
 		return j.appendRow(dst), err
 	}}
+	sieve := &sieve{table: j, next: nextRecord}
+	if options.SkipBadRows {
+		rows.Generate = sieve.generate
+	}
 	text := scan.NewLines(&scan.GuardedReader{Reader: rows, Packed: source}, options.Live)
 	options.Delimiter, options.Decimal, options.Header, options.Skip, options.Vector = ",", ".", "no", 0, false
 	options.Bare = true
@@ -120,6 +133,9 @@ func readJSON(t *scan.Table, in *scan.Input, options scan.Options) error {
 	}
 	err = delimited.ReadLines(t, text, options)
 	t.Description = "JSON records"
+	if options.SkipBadRows {
+		t.Next = sieve.interleave(t.Next)
+	}
 	return err
 }
 
@@ -234,6 +250,9 @@ func (j *jsonTable) store(name string, value gjson.Result, learning bool, depth 
 	switch {
 	case cells == "":
 		return scan.CheckColumns(len(j.fields))
+	case !known && j.newField != nil:
+		j.newField(name)
+		return nil
 	case !known:
 		return fault.Invalidf("row %d has the field %s, which the first rows do not have", j.records, scan.Quoted(name))
 	case j.fields[i].length < 0 && learning:

@@ -42,6 +42,13 @@ type Options struct {
 	// Batch says that the table is one of a stream's, which must all have the same columns however
 	// few rows they have. Ids are then not sought after the numbers, where it takes many rows to tell them.
 	Batch bool
+	// Stream holds the columns of the stream that a batch is for, if it has any yet. They keep their
+	// kinds, and JSON records keep to them, whatever the first rows hold.
+	Stream *dataset.Schema
+	// NewField, if set, is told of each JSON field that the first records, or the stream, do not have. It is then ignored.
+	NewField func(name string)
+	// SkipBadRows makes Next return a *dataset.BadRow for a row of text or JSON that it cannot read, and then go on.
+	SkipBadRows bool
 	// Stdin is read for the path "-". Nil is os.Stdin.
 	Stdin io.Reader
 
