@@ -32,7 +32,9 @@ func (in input) open(ctx context.Context, bar *progressBar) (client.Table, error
 		return nil, err
 	}
 	rows, sent := 0, client.Table(file)
-	if in.reading.coded {
+	if in.reading.coded && in.reading.spelled {
+		sent = prepare.Spelled(file)
+	} else if in.reading.coded {
 		sent = prepare.Coded(ctx, file)
 	} else if in.narrow != nil {
 		column, err := in.narrow(file.Schema())

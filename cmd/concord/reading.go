@@ -17,6 +17,7 @@ type readingFlags struct {
 	table.Options
 	prepare concordv1.Preparation
 	coded   bool // the cells are labels, and numbers are sent in place of their names
+	spelled bool // but a report needs the names
 }
 
 // register adds all the reading flags.

@@ -23,7 +23,24 @@ const viewOutput = "view"
 type reporting struct {
 	offered bool     // by the command
 	figures []string // formats
-	command string   // that repeats the job
+	words   []word   // of the command that repeats the job
+}
+
+// word is one word of a command, and the flag that it belongs to, if any.
+type word struct{ flag, text string }
+
+// command repeats the job, with other values for some flags. They are given in pairs, such as "-k", "3".
+func (r *reporting) command(changes ...string) string {
+	var texts []string
+	for _, w := range r.words {
+		if !slices.Contains(changes, w.flag) {
+			texts = append(texts, shellQuoted(w.text))
+		}
+	}
+	if len(texts) == 0 {
+		return ""
+	}
+	return strings.Join(append(texts, changes...), " ")
 }
 
 func (r *reporting) register(flags *pflag.FlagSet) {
@@ -56,8 +73,13 @@ func (r *reporting) files(ctx context.Context, c outputReader, job *concordv1.Jo
 	if err := proto.Unmarshal(data, view); err != nil {
 		return nil, err
 	}
+	var saved []string
+	for _, info := range job.GetOutputs() {
+		saved = append(saved, output.FileName(info.GetName()))
+	}
 	drawn := report.New(report.Job{
-		Name: job.GetDisplayName(), Command: r.command, Version: release(), Spec: job.GetSpec(), Summary: kindOf(job.GetSummary()), View: view,
+		Name: job.GetDisplayName(), Command: r.command, Files: saved, Version: release(),
+		Spec: job.GetSpec(), Summary: kindOf(job.GetSummary()), View: view,
 	})
 	files := []output.File{{Name: output.FileName("report"), Write: drawn.WriteHTML}}
 	for _, format := range slices.Compact(slices.Sorted(slices.Values(r.figures))) {
@@ -72,7 +94,13 @@ func (r *reporting) files(ctx context.Context, c outputReader, job *concordv1.Jo
 func (j *jobCommand) askForReport(args []string) {
 	r := &j.delivery.report
 	j.spec.View = r.offered && (j.delivery.directory != "" || j.detach)
-	words := append(strings.Fields(j.CommandPath()), args...)
+	j.spec.Map, j.reading.spelled = j.spec.GetView(), j.spec.GetView()
+	add := func(flag string, texts ...string) {
+		for _, text := range texts {
+			r.words = append(r.words, word{flag, text})
+		}
+	}
+	add("", append(strings.Fields(j.CommandPath()), args...)...)
 	unrelated := strings.Fields("out output json figures matrix threads server token-file certs")
 	j.Flags().Visit(func(flag *pflag.Flag) {
 		if slices.Contains(unrelated, flag.Name) {
@@ -89,19 +117,15 @@ func (j *jobCommand) askForReport(args []string) {
 		for _, value := range values {
 			switch kind := flag.Value.Type(); {
 			case kind == "bool" && value == "true":
-				words = append(words, name)
+				add(name, name)
 			case kind == "bool", isCount && value == "0": // the defaults
 			case kind == "stringSlice" && strings.ContainsAny(value, `,"`): // read as a CSV row
-				words = append(words, name, `"`+strings.ReplaceAll(value, `"`, `""`)+`"`)
+				add(name, name, `"`+strings.ReplaceAll(value, `"`, `""`)+`"`)
 			default:
-				words = append(words, name, value)
+				add(name, name, value)
 			}
 		}
 	})
-	for i, word := range words {
-		words[i] = shellQuoted(word)
-	}
-	r.command = strings.Join(words, " ")
 }
 
 func shellQuoted(word string) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/concord/concord/internal/core/fault"
@@ -51,7 +52,7 @@ func (t *tableCoder) code(ctx context.Context, chunk *dataset.Chunk) (matrix.Den
 		}
 	})
 	if j := slices.IndexFunc(t.coders, func(c coder) bool { return c.rounded }); j >= 0 {
-		return all, fault.Invalidf("%s has labels of 2^53 or more, which as numbers cannot all be told apart; save them as text", describe(ColumnOf(t.schema, t.columns[j])))
+		return all, roundedLabels(t.schema, t.columns[j])
 	}
 	return all, err
 }
@@ -91,6 +92,46 @@ func Coded(ctx context.Context, labels dataset.Reader, columns ...int) dataset.R
 		}
 		return &dataset.Chunk{Rows: chunk.Rows, IDs: chunk.IDs, Float32: cells}, err
 	}}
+}
+
+// Spelled returns a table of labels in which every column is text, and a gap is empty.
+func Spelled(labels dataset.Reader) dataset.Reader {
+	schema := *labels.Schema()
+	slots := schema.Slots()
+	width, _ := schema.Widths()
+	schema.Columns = slices.Clone(schema.Columns)
+	for j := range schema.Columns {
+		schema.Columns[j].Text = true
+	}
+	return codedReader{&schema, func() (*dataset.Chunk, error) {
+		chunk, err := labels.Next()
+		if err != nil {
+			return nil, err
+		}
+		spelled := &dataset.Chunk{Rows: chunk.Rows, IDs: chunk.IDs}
+		for j, column := range labels.Schema().Columns {
+			if column.Text {
+				spelled.Texts = append(spelled.Texts, chunk.Texts[slots[j]])
+				continue
+			}
+			names := make([]string, chunk.Rows)
+			for row := range names {
+				name := chunk.Number(width, row, slots[j])
+				if math.Abs(name) >= 1<<53 {
+					return nil, roundedLabels(labels.Schema(), j)
+				}
+				if !math.IsNaN(name) {
+					names[row] = strconv.FormatFloat(name+0, 'f', -1, 64) // −0 is 0
+				}
+			}
+			spelled.Texts = append(spelled.Texts, names)
+		}
+		return spelled, nil
+	}}
+}
+
+func roundedLabels(schema *dataset.Schema, column int) error {
+	return fault.Invalidf("%s has labels of 2^53 or more, which as numbers cannot all be told apart; save them as text", describe(ColumnOf(schema, column)))
 }
 
 type codedReader struct {

@@ -108,3 +108,24 @@ func weightColumn(schema *dataset.Schema, o Options) (*Column, error) {
 	column := ColumnOf(schema, slices.Index(uses, Use{Role: Weight}))
 	return &column, nil
 }
+
+// Weights returns the weight of every row, or nil if the options name no column for them.
+func Weights(ctx context.Context, source *dataset.Source, o Options) ([]float64, error) {
+	column, err := weightColumn(source.Schema, o)
+	if column == nil {
+		return nil, err
+	}
+	weights := make([]float64, 0, source.Rows())
+	for i := range source.Chunks() {
+		chunk, err := source.Chunk(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		some, err := readWeights(source, i, chunk, column)
+		if err != nil {
+			return nil, err
+		}
+		weights = append(weights, some...)
+	}
+	return weights, nil
+}

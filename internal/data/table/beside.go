@@ -7,16 +7,18 @@ import (
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
+	"github.com/concord/concord/internal/data/table/reshape"
 	"github.com/concord/concord/internal/data/table/scan"
 )
 
-// Beside puts tables of Float32 cells side by side. If all have ids, rows are joined by
+// Beside puts tables side by side, all of Float32 cells or all of text. If all have ids, rows are joined by
 // id, and an item that a table lacks has missing values there; otherwise they are
 // joined in order. Each column's name starts with that of its table.
 func Beside(tables []dataset.Reader, names []string) (dataset.Reader, error) {
 	b := &beside{schema: &dataset.Schema{}}
+	b.limited = reshape.LimitChunks(b.nextChunk)
 	for i, table := range tables {
-		whole, err := readFloat32(table)
+		whole, err := readWhole(table)
 		if err != nil {
 			return nil, err
 		}
@@ -49,12 +51,16 @@ func Beside(tables []dataset.Reader, names []string) (dataset.Reader, error) {
 	return b, nil
 }
 
-func readFloat32(table dataset.Reader) (*dataset.Chunk, error) {
-	whole := &dataset.Chunk{}
+func readWhole(table dataset.Reader) (*dataset.Chunk, error) {
+	_, texts := table.Schema().Widths()
+	whole := &dataset.Chunk{Texts: make([][]string, texts)}
 	return whole, scan.Each(table.Next, func(c *dataset.Chunk) error {
 		whole.Rows += c.Rows
 		whole.IDs = append(whole.IDs, c.IDs...)
 		whole.Float32 = append(whole.Float32, c.Float32...)
+		for j, column := range c.Texts {
+			whole.Texts[j] = append(whole.Texts[j], column...)
+		}
 		return nil
 	})
 }
@@ -65,6 +71,7 @@ type beside struct {
 	ids        []string
 	sources    [][]int32 // by table, then item: its row there, or −1; nil if joined in order
 	rows, next int
+	limited    func() (*dataset.Chunk, error)
 }
 
 // forgetRowNumbers drops the ids 1, 2, … of a table if another shows that they only number its rows.
@@ -105,34 +112,66 @@ func (b *beside) joinByID(names []string) error {
 
 func (b *beside) Schema() *dataset.Schema { return b.schema }
 
-func (b *beside) Next() (*dataset.Chunk, error) {
+func (b *beside) Next() (*dataset.Chunk, error) { return b.limited() }
+
+func (b *beside) nextChunk() (*dataset.Chunk, error) {
 	const cellsPerChunk = 1 << 18
 	lo, hi := b.next, min(b.rows, b.next+1+cellsPerChunk/max(16, len(b.schema.Columns)))
 	b.next = hi
 	if lo == hi {
 		return nil, io.EOF
 	}
-	c := &dataset.Chunk{Rows: hi - lo, Float32: make([]float32, 0, (hi-lo)*len(b.schema.Columns))}
+	c := &dataset.Chunk{Rows: hi - lo}
 	if b.ids != nil {
 		c.IDs = b.ids[lo:hi]
 	}
+	if _, texts := b.schema.Widths(); texts > 0 {
+		c.Texts = b.texts(lo, hi)
+	} else {
+		c.Float32 = b.numbers(lo, hi)
+	}
+	return c, nil
+}
+
+// rowOf returns an item's row in table t, or −1.
+func (b *beside) rowOf(t, item int) int {
+	switch {
+	case b.sources == nil:
+		return item
+	case item < len(b.sources[t]):
+		return int(b.sources[t][item])
+	}
+	return -1
+}
+
+func (b *beside) numbers(lo, hi int) []float32 {
+	cells := make([]float32, 0, (hi-lo)*len(b.schema.Columns))
 	for item := lo; item < hi; item++ {
 		for t, part := range b.parts {
-			row, width := item, len(part.Float32)/max(1, part.Rows)
-			if b.sources != nil {
-				row = -1
-				if item < len(b.sources[t]) {
-					row = int(b.sources[t][item])
-				}
-			}
-			if row >= 0 {
-				c.Float32 = append(c.Float32, part.Float32[row*width:][:width]...)
+			width := len(part.Float32) / max(1, part.Rows)
+			if row := b.rowOf(t, item); row >= 0 {
+				cells = append(cells, part.Float32[row*width:][:width]...)
 				continue
 			}
 			for range width {
-				c.Float32 = append(c.Float32, float32(math.NaN()))
+				cells = append(cells, float32(math.NaN()))
 			}
 		}
 	}
-	return c, nil
+	return cells
+}
+
+func (b *beside) texts(lo, hi int) (columns [][]string) {
+	for t, part := range b.parts {
+		for _, whole := range part.Texts {
+			column := make([]string, hi-lo)
+			for i := range column {
+				if row := b.rowOf(t, lo+i); row >= 0 {
+					column[i] = whole[row]
+				}
+			}
+			columns = append(columns, column)
+		}
+	}
+	return columns
 }

@@ -40,7 +40,7 @@ func planCluster(p *plan.Planner) (*nodev1.Outcome, error) {
 	}
 	summary := &concordv1.Summary{Kind: &concordv1.Summary_Cluster{Cluster: c.summary}}
 	return plan.Outcome(summary, c.blobs, plan.OutputLabels, outputLevels, plan.OutputTree, plan.OutputModel, outputOutliers,
-		describe.OutputMarkers, describe.OutputExemplars, ensemble.OutputMatrix, ensemble.OutputView), nil
+		describe.OutputMarkers, describe.OutputExemplars, ensemble.OutputMatrix, ensemble.OutputMap, ensemble.OutputView), nil
 }
 
 func (c *clusterPlan) prepare() (err error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/model"
 	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/num/hierarchy"
 	"github.com/concord/concord/internal/num/matrix"
@@ -54,7 +55,7 @@ func itemize(ctx context.Context, t *plan.Task, a itemizeArguments) (plan.None, 
 		if points = append(points, chunk.Points...); !a.Ensemble {
 			return nil
 		}
-		rows, err := baseLabels(l, chunk, runs.counted)
+		rows, err := baseLabels(l, chunk, runs.counted.Labels, func(m *wire.StoredModel) []model.Run { return m.Runs })
 		labels = append(labels, rows.Data...)
 		return err
 	})
@@ -73,12 +74,12 @@ func itemize(ctx context.Context, t *plan.Task, a itemizeArguments) (plan.None, 
 	return plan.None{}, t.WriteTree(ctx, plan.OutputTree, itemTree(l.Fit, points))
 }
 
-// baseLabels returns every run's label for each row of a chunk, given those of the fitted points.
-func baseLabels(l *ensemble.Labeller, chunk ensemble.MatchedChunk, fitted *consensus.Ensemble) (matrix.Dense[uint16], error) {
-	labels := matrix.Dense[uint16]{Rows: chunk.Rows, Cols: fitted.Runs(), Data: memory.Filled[uint16](chunk.Rows, fitted.Runs(), consensus.Missing)}
+// baseLabels returns some runs' labels for each row of a chunk, given those of the fitted points, and where the model has those runs.
+func baseLabels(l *ensemble.Labeller, chunk ensemble.MatchedChunk, fitted matrix.Dense[uint16], runsIn func(*wire.StoredModel) []model.Run) (matrix.Dense[uint16], error) {
+	labels := matrix.Dense[uint16]{Rows: chunk.Rows, Cols: fitted.Cols, Data: memory.Filled[uint16](chunk.Rows, fitted.Cols, consensus.Missing)}
 	for row, point := range chunk.Points {
 		if point >= 0 {
-			copy(labels.Row(row), fitted.Labels.Row(int(point)))
+			copy(labels.Row(row), fitted.Row(int(point)))
 		}
 	}
 	if len(chunk.Others) == 0 {
@@ -88,7 +89,7 @@ func baseLabels(l *ensemble.Labeller, chunk ensemble.MatchedChunk, fitted *conse
 	if err != nil {
 		return labels, err
 	}
-	assigned := m.BaseLabels(chunk.Dense, chunk.Others)
+	assigned := (&model.Model{Runs: runsIn(m)}).BaseLabels(chunk.Dense, chunk.Others)
 	for i, row := range chunk.Others {
 		copy(labels.Row(int(row)), assigned.Row(i))
 	}

@@ -63,7 +63,7 @@ func labelBlock(ctx context.Context, t *plan.Task, _ plan.None) (labelNote, erro
 	note, err := labelChunks(ctx, l, func(ids []string, labels model.Labels) error {
 		appendOutliers(block.Outliers, l, ids, labels, l.Source.Starts[0]+len(all.Clusters))
 		all.Ids, all.Clusters, all.Confidences = append(all.Ids, ids...), append(all.Clusters, labels.Clusters...), append(all.Confidences, labels.Confidences...)
-		if t.Spec().GetCluster().GetLevels() {
+		if wantsLevels(t.Spec()) {
 			block.Finest = append(block.Finest, labels.Finer...)
 		}
 		return nil

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/method/choose"
@@ -36,7 +37,7 @@ func numberLevels(levels []choose.Level, finest numbering.Tally) (numbered []num
 
 // writeLevels appends the levels of some items, if the job asks for that output. An item of -1 has no cluster.
 func writeLevels(ctx context.Context, t *plan.Task, ids []string, finest []int32, levels []numberedLevel) error {
-	if !t.Spec().GetCluster().GetLevels() || len(levels) == 0 {
+	if !wantsLevels(t.Spec()) || len(levels) == 0 {
 		return nil
 	}
 	for lo, hi := range plan.ItemChunks(len(finest), ids) {
@@ -52,4 +53,29 @@ func writeLevels(ctx context.Context, t *plan.Task, ids []string, finest []int32
 		}
 	}
 	return nil
+}
+
+// wantsLevels reports whether the job writes its levels. A view shows them.
+func wantsLevels(spec *concordv1.JobSpec) bool {
+	return spec.GetCluster().GetLevels() || spec.GetView()
+}
+
+// readLevels returns the clusters of the n items at each level of the input outputLevels, by its k.
+func readLevels(ctx context.Context, t *plan.Task, n int) (map[int32][]int32, error) {
+	levels := map[int32][]int32{}
+	for _, blob := range t.Input(outputLevels) {
+		var chunk concordv1.ResultChunk
+		if err := t.Read(ctx, blob, &chunk); err != nil {
+			return nil, err
+		}
+		ks, clusters := chunk.GetLevels().GetKs(), chunk.GetLevels().GetClusters()
+		for place, k := range ks {
+			column := slices.Grow(levels[k], n-len(levels[k]))
+			for i := place; i < len(clusters); i += len(ks) {
+				column = append(column, clusters[i])
+			}
+			levels[k] = column
+		}
+	}
+	return levels, nil
 }

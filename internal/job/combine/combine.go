@@ -82,7 +82,7 @@ func planCombine(p *plan.Planner) (*nodev1.Outcome, error) {
 		}
 		blobs.Add(written.Blobs)
 	}
-	return plan.Outcome(note, blobs, plan.OutputLabels, ensemble.OutputMatrix, ensemble.OutputView), nil
+	return plan.Outcome(note, blobs, plan.OutputLabels, ensemble.OutputMatrix, ensemble.OutputMap, ensemble.OutputView), nil
 }
 
 // combineMemory counts three copies of the labels, the methods' lists for the
@@ -94,6 +94,9 @@ func combineMemory(work *nodev1.Work) int64 {
 	memory := rows*(perItem+perLabel*columns) + perSampledLabel*sampled*columns
 	if method, _ := MethodOf(o); method == nil || method.Linkage != nil { // the name has been checked
 		memory += 2 * sampled * sampled
+	}
+	if ensemble.WantsPicture(work.GetSpec()) {
+		memory += ensemble.PictureMemory(int(rows), 0)
 	}
 	return memory
 }
@@ -131,14 +134,10 @@ func runCombine(ctx context.Context, t *plan.Task, _ plan.None) (*concordv1.Summ
 			return nil, err
 		}
 	}
-	if t.Spec().GetView() {
-		v, _, err := view.Build(ctx, view.Clustering{
-			Source: source, OfLabels: true, Clusters: labels.GetClusters(), Confidences: labels.GetConfidences(), Consensus: ensemble.ConsensusOfRows(given.Ensemble, given.Of),
-		})
-		if err == nil {
-			err = ensemble.WriteView(ctx, t, v)
-		}
-		if err != nil {
+	if ensemble.WantsPicture(t.Spec()) {
+		runs := ensemble.RunsOfRows(given.Ensemble, given.Of)
+		result := view.Level{Clusters: labels.GetClusters(), Confidences: labels.GetConfidences(), Runs: runs}
+		if err := ensemble.WritePicture(ctx, t, view.Clustering{Source: source, OfLabels: true, Level: result}, runs); err != nil {
 			return nil, err
 		}
 	}

@@ -24,7 +24,7 @@ const BlobFit = "fit"
 type Labeller struct {
 	Source  *dataset.Source
 	binding *prepare.Binding
-	width   int // of a prepared row
+	Width   int // of a prepared row
 	Model   func() (*wire.StoredModel, error)
 	Fit     *nodev1.Fit
 	Fitted  map[uint64]int32 // by key
@@ -46,7 +46,7 @@ func NewLabeller(ctx context.Context, t *plan.Task) (l *Labeller, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l.width = recipe.Width()
+	l.Width = recipe.Width()
 	l.binding, err = recipe.Bind(l.Source.Schema)
 	return l, err
 }
@@ -107,7 +107,7 @@ func (l *Labeller) match(ctx context.Context, i int, visit pieceVisitor) error {
 	if err != nil {
 		return err
 	}
-	for lo, piece := range chunk.Pieces(l.width) {
+	for lo, piece := range chunk.Pieces(l.Width) {
 		matched, err := l.MatchRows(piece, l.Source.Starts[i]+lo)
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = visit(matched, l.Source.Starts[i]+lo)

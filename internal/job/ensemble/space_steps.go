@@ -123,7 +123,7 @@ func locatePoints(ctx context.Context, t *plan.Task, a spaceArguments) (plan.Non
 	if err != nil {
 		return plan.None{}, err
 	}
-	l := &Labeller{Fitted: PlaceByKey(points.Keys), width: points.Cols}
+	l := &Labeller{Fitted: PlaceByKey(points.Keys), Width: points.Cols}
 	if l.Source, err = t.Source(ctx, plan.Main); err != nil {
 		return plan.None{}, err
 	}

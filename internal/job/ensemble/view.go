@@ -2,28 +2,81 @@ package ensemble
 
 import (
 	"context"
+	"math"
+	"slices"
+	"strconv"
 
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/prepare"
 	"github.com/concord/concord/internal/job/input"
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/method/consensus"
+	"github.com/concord/concord/internal/method/layout"
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/render/view"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-const OutputView = "view"
+// The outputs that picture a result.
+const (
+	OutputMap  = "map"
+	OutputView = "view"
+)
 
-// ViewMemory counts the labels of every item, and the samples that a view studies.
-func ViewMemory(items int) int64 { return 96<<20 + 16*int64(items) }
+// WantsPicture reports whether a job asks for either of those outputs.
+func WantsPicture(spec *concordv1.JobSpec) bool { return spec.GetMap() || spec.GetView() }
 
-func WriteView(ctx context.Context, t *plan.Task, v *concordv1.View) error {
+// PictureMemory counts every item's point, weight and labels at so many other levels, and the samples that a view studies.
+func PictureMemory(items, levels int) int64 { return 128<<20 + int64(items)*int64(32+8*levels) }
+
+// WritePicture lays out a clustering by the given runs, and writes the outputs that the job asks for.
+func WritePicture(ctx context.Context, t *plan.Task, c view.Clustering, runs layout.Runs) (err error) {
+	if c.Points, err = layout.Map(ctx, runs, len(c.Clusters), c.Sample(), t.Spec().GetSeed()); err != nil {
+		return err
+	}
+	if t.Spec().GetMap() {
+		if err := writeMap(ctx, t, c.Source, c.Points); err != nil {
+			return err
+		}
+	}
+	if !t.Spec().GetView() {
+		return nil
+	}
+	if c.Weights, err = prepare.Weights(ctx, c.Source, input.Preparation(t)); err != nil {
+		return err
+	}
+	v, err := view.Build(ctx, c)
+	if err != nil {
+		return err
+	}
 	data, err := plan.Encode(v)
 	if err != nil {
 		return err
 	}
 	return t.WriteFile(ctx, OutputView, data)
+}
+
+// writeMap gives rows without ids their numbers, and keeps four decimals.
+func writeMap(ctx context.Context, t *plan.Task, source *dataset.Source, points []layout.Point) error {
+	shape := []int64{int64(len(points)), 2}
+	for i := range source.Chunks() {
+		chunk, err := source.Chunk(ctx, i)
+		if err != nil {
+			return err
+		}
+		ids := chunk.IDs
+		for row := len(ids); row < chunk.Rows; row++ {
+			ids = append(ids, strconv.Itoa(source.Starts[i]+row+1))
+		}
+		if err := t.WriteIDs(ctx, OutputMap, ids, shape...); err != nil {
+			return err
+		}
+	}
+	table := matrix.New[float64](len(points), 2)
+	for i, p := range points {
+		table.Data[2*i], table.Data[2*i+1] = math.Round(1e4*float64(p.X))/1e4, math.Round(1e4*float64(p.Y))/1e4
+	}
+	return t.WriteColumns(ctx, OutputMap, table, "x", "y")
 }
 
 // ReadLabels returns the clusters and confidences of an input that holds the labels of n items.
@@ -39,15 +92,27 @@ func ReadLabels(ctx context.Context, t *plan.Task, name string, n int) (clusters
 	return clusters, confidences, nil
 }
 
-// ViewOfLabels builds the view of the input outputLabels. If the job made no
-// recipe but the data is observations, it fits one, for the map and the profiles.
-func ViewOfLabels(ctx context.Context, t *plan.Task, among view.Consensus) (v *concordv1.View, heat []int32, err error) {
-	c := view.Clustering{Consensus: among}
-	if c.Source, err = t.Source(ctx, plan.Main); err != nil {
-		return nil, nil, err
+// MarkerNames lists the best markers of the clusters described: each one's first, then each one's second, and so on.
+func MarkerNames(descriptions []*concordv1.Description) (names []string) {
+	const perCluster = 5
+	for rank := range perCluster {
+		for _, d := range descriptions {
+			if rank < len(d.GetMarkers()) {
+				names = append(names, d.GetMarkers()[rank].GetFeature())
+			}
+		}
 	}
-	if c.Clusters, c.Confidences, err = ReadLabels(ctx, t, plan.OutputLabels, c.Source.Rows()); err != nil {
-		return nil, nil, err
+	return names
+}
+
+// ReadClustering returns the input plan.OutputLabels with its data. If the job made
+// no recipe but the data is observations, it fits one, for the view's features.
+func ReadClustering(ctx context.Context, t *plan.Task) (c view.Clustering, err error) {
+	if c.Source, err = t.Source(ctx, plan.Main); err != nil {
+		return c, err
+	}
+	if c.Clusters, c.Confidences, err = ReadLabels(ctx, t, plan.OutputLabels, c.Source.Rows()); err != nil || !t.Spec().GetView() {
+		return c, err
 	}
 	options := input.Preparation(t)
 	switch {
@@ -63,25 +128,22 @@ func ViewOfLabels(ctx context.Context, t *plan.Task, among view.Consensus) (v *c
 			c.Recipe = fitted.Recipe
 		}
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	return view.Build(ctx, c)
+	return c, err
 }
 
-// ConsensusOfRows is for rows whose items in an ensemble are given by of.
-func ConsensusOfRows(e *consensus.Ensemble, of []int32) view.Consensus {
-	return func(_ context.Context, rows []int32) (matrix.Dense[float32], error) {
-		return CoassociationAmong(e.Labels.Select(matrix.Pick(of, rows)), e), nil
-	}
-}
-
-// CoassociationAmong returns the co-association of some items, given the label that each run of like gave them.
-func CoassociationAmong(labels matrix.Dense[uint16], like *consensus.Ensemble) matrix.Dense[float32] {
-	c := consensus.NewCoassociation(&consensus.Ensemble{Labels: labels, Clusters: like.Clusters, Pairwise: like.Pairwise})
-	square := matrix.New[float32](labels.Rows, labels.Rows)
-	for i := range square.Rows {
-		c.Row(square.Row(i), i)
-	}
-	return square
+// RunsOfRows is for rows whose items in an ensemble are given by of, with -1 for none.
+func RunsOfRows(e *consensus.Ensemble, of []int32) layout.Runs {
+	return layout.Runs{Clusters: e.Clusters, Pairwise: e.Pairwise, Label: func(_ context.Context, rows, runs []int32) (matrix.Dense[uint16], error) {
+		labels := matrix.Dense[uint16]{Rows: len(rows), Cols: len(runs), Data: slices.Repeat([]uint16{consensus.Missing}, len(rows)*len(runs))}
+		for i, row := range rows {
+			if of[row] < 0 {
+				continue
+			}
+			all := e.Labels.Row(int(of[row]))
+			for place, run := range runs {
+				labels.Row(i)[place] = all[run]
+			}
+		}
+		return labels, nil
+	}}
 }

@@ -48,7 +48,7 @@ func planStability(p *plan.Planner) (*nodev1.Outcome, error) {
 	for _, k := range s.study.Ks {
 		names = append(names, ofK(plan.OutputLabels, k), ofK(outputItemConsensus, k), ofK(plan.OutputTree, k), matrixOfK(k, s.space.Items))
 	}
-	return plan.Outcome(&concordv1.Summary{Kind: &concordv1.Summary_Stability{Stability: s.summary}}, s.blobs, append(names, ensemble.OutputView)...), nil
+	return plan.Outcome(&concordv1.Summary{Kind: &concordv1.Summary_Stability{Stability: s.summary}}, s.blobs, append(names, ensemble.OutputMap, ensemble.OutputView)...), nil
 }
 
 // ofK names one k's blob or output.

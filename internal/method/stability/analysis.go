@@ -36,7 +36,7 @@ func (s Study) Analyse(ctx context.Context, e *consensus.Ensemble, items base.It
 	if err != nil || places == nil {
 		return a, err
 	}
-	runs, err := s.extend(ctx, e, fitted)
+	runs, err := s.extend(ctx, e, fitted, matrix.Count(e.Runs()))
 	if err != nil {
 		return nil, err
 	}

@@ -41,11 +41,11 @@ type extendedRun struct {
 	labels    []uint16 // of the centroids
 }
 
-// extend finds each run's centroids again, as the means of its clusters.
-func (s Study) extend(ctx context.Context, e *consensus.Ensemble, fitted base.Items) (extension, error) {
-	runs, population := make(extension, e.Runs()), s.population(fitted)
-	return runs, parallel.For(ctx, len(runs), func(r int) {
-		run, points := &runs[r], fitted.Points
+// extend finds the centroids of some runs again, as the means of their clusters.
+func (s Study) extend(ctx context.Context, e *consensus.Ensemble, fitted base.Items, which []int32) (extension, error) {
+	runs, population := make(extension, len(which)), s.population(fitted)
+	return runs, parallel.For(ctx, len(runs), func(place int) {
+		r, run, points := int(which[place]), &runs[place], fitted.Points
 		if s.FeatureFraction < 1 {
 			_, run.features, _ = s.draw(population, fitted.Features(), r)
 		}
@@ -80,13 +80,13 @@ func (x extension) label(points matrix.Dense[float32]) matrix.Dense[uint16] {
 	return labels
 }
 
-// LabelsOf returns what the runs of an ensemble of the fitted items make of some items.
-func (s Study) LabelsOf(ctx context.Context, e *consensus.Ensemble, items base.Items, some []int32) (matrix.Dense[uint16], error) {
+// LabelsOf returns what some runs of an ensemble of the fitted items make of some items.
+func (s Study) LabelsOf(ctx context.Context, e *consensus.Ensemble, items base.Items, some, which []int32) (matrix.Dense[uint16], error) {
 	fitted, places := s.Fitted(items)
 	if places == nil {
-		return e.Labels.Select(some), nil
+		return e.Labels.Select(some).SelectColumns(which), nil
 	}
-	runs, err := s.extend(ctx, e, fitted)
+	runs, err := s.extend(ctx, e, fitted, which)
 	if err != nil {
 		return matrix.Dense[uint16]{}, err
 	}

@@ -151,7 +151,7 @@ func TestASampleOfTheItemsGivesMuchTheSame(t *testing.T) {
 			}
 			e := study.Ensemble(3, fitted.Weights, must(study.Run(t.Context(), fitted, 0, 30))[0])
 			analyses[i] = must(study.Analyse(t.Context(), e, items, 3))
-			if labels := must(study.LabelsOf(t.Context(), e, items, []int32{0, 1, 3})); most > 0 && (!slices.Equal(labels.Row(0), labels.Row(2)) || slices.Equal(labels.Row(0), labels.Row(1))) {
+			if labels := must(study.LabelsOf(t.Context(), e, items, []int32{0, 1, 3}, matrix.Count(e.Runs()))); most > 0 && (!slices.Equal(labels.Row(0), labels.Row(2)) || slices.Equal(labels.Row(0), labels.Row(1))) {
 				t.Errorf("trial %d: the runs label items 0, 1 and 3 as %v", trial, labels.Data)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/concord/concord/internal/core/fault"
 )
@@ -31,6 +30,7 @@ type Style struct {
 	Color  color.RGBA
 	Anchor float64 // the share of the text that comes before the point: 0, 0.5 or 1
 	Upward bool
+	Whole  string // what a shortened text stands for, which an SVG shows on pointing
 }
 
 // baseline is how far under its middle a line of text stands, as a share of its size.
@@ -40,6 +40,7 @@ const baseline = 0.35
 type canvas interface {
 	fill(box Box, paint color.RGBA)
 	line(points []Point, width float64, paint color.RGBA)
+	polygon(points []Point, paint color.RGBA)
 	dot(at Point, radius float64, paint color.RGBA)
 	text(at Point, text string, style Style)
 	picture(box Box, pixels *image.Paletted)
@@ -58,6 +59,20 @@ func (f *Figure) Line(width float64, paint color.RGBA, points ...Point) {
 	}
 }
 
+// Polygon paints the area within points.
+func (f *Figure) Polygon(paint color.RGBA, points ...Point) {
+	f.shapes = append(f.shapes, func(c canvas) { c.polygon(points, paint) })
+}
+
+// Region names a box for the script of a page. Only an SVG has it, and nothing shows.
+func (f *Figure) Region(box Box, name string) {
+	f.shapes = append(f.shapes, func(c canvas) {
+		if svg, ok := c.(*svgCanvas); ok {
+			svg.region(box, name)
+		}
+	})
+}
+
 // Dot paints a disc.
 func (f *Figure) Dot(at Point, radius float64, paint color.RGBA) {
 	f.shapes = append(f.shapes, func(c canvas) { c.dot(at, radius, paint) })
@@ -65,12 +80,7 @@ func (f *Figure) Dot(at Point, radius float64, paint color.RGBA) {
 
 // Text sets one line, in which characters that cannot be shown become spaces.
 func (f *Figure) Text(at Point, text string, style Style) {
-	text = strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return ' '
-		}
-		return r
-	}, text)
+	text, style.Whole = OneLine(text), OneLine(style.Whole)
 	f.shapes = append(f.shapes, func(c canvas) { c.text(at, text, style) })
 }
 

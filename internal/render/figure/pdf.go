@@ -43,11 +43,21 @@ func (c *pdfCanvas) fill(box Box, paint color.RGBA) {
 func (c *pdfCanvas) line(points []Point, width float64, paint color.RGBA) {
 	c.page.SetDrawColor(channels(paint))
 	c.page.SetLineWidth(width)
+	c.trace(points)
+	c.page.DrawPath("D")
+}
+
+func (c *pdfCanvas) polygon(points []Point, paint color.RGBA) {
+	c.page.SetFillColor(channels(paint))
+	c.trace(points)
+	c.page.DrawPath("F")
+}
+
+func (c *pdfCanvas) trace(points []Point) {
 	c.page.MoveTo(points[0].X, points[0].Y)
 	for _, p := range points[1:] {
 		c.page.LineTo(p.X, p.Y)
 	}
-	c.page.DrawPath("D")
 }
 
 func (c *pdfCanvas) dot(at Point, radius float64, paint color.RGBA) {

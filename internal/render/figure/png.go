@@ -38,12 +38,21 @@ func (c *pngCanvas) fill(box Box, paint color.RGBA) {
 }
 
 func (c *pngCanvas) line(points []Point, width float64, paint color.RGBA) {
+	c.trace(points, paint)
+	c.pen.SetLineWidth(width * c.scale)
+	c.pen.Stroke()
+}
+
+func (c *pngCanvas) polygon(points []Point, paint color.RGBA) {
+	c.trace(points, paint)
+	c.pen.Fill()
+}
+
+func (c *pngCanvas) trace(points []Point, paint color.RGBA) {
 	for _, p := range points {
 		c.pen.LineTo(p.X*c.scale, p.Y*c.scale)
 	}
 	c.pen.SetColor(paint)
-	c.pen.SetLineWidth(width * c.scale)
-	c.pen.Stroke()
 }
 
 func (c *pngCanvas) dot(at Point, radius float64, paint color.RGBA) {

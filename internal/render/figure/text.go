@@ -1,7 +1,11 @@
 package figure
 
 import (
+	"slices"
+	"sort"
+	"strings"
 	"sync"
+	"unicode"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font"
@@ -18,33 +22,105 @@ var sans = sync.OnceValue(func() *sfnt.Font {
 	return parsed
 })
 
-// TextWidth returns the width of a line. A character that the font lacks counts as a square.
-func TextWidth(text string, size float64) float64 {
-	const em = 1000
-	var buffer sfnt.Buffer
-	var width fixed.Int26_6
-	for _, r := range text {
-		advance := fixed.I(em)
-		if glyph, err := sans().GlyphIndex(&buffer, r); err == nil && glyph != 0 {
-			if known, err := sans().GlyphAdvance(&buffer, glyph, fixed.I(em), font.HintingNone); err == nil {
-				advance = known
-			}
+// OneLine turns the characters that cannot be shown into spaces. It keeps the joiners, which some scripts spell with.
+func OneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r) {
+			return ' '
 		}
-		width += advance
-	}
-	return float64(width.Round()) * size / em
+		return r
+	}, text)
 }
 
-// Shorten cuts a line to fit a width, and marks the cut.
-func Shorten(text string, size, width float64) string {
-	used, fits := 0.0, 0
-	for i, r := range text {
-		if used+size <= width {
-			fits = i
-		}
-		if used += TextWidth(string(r), size); used > width {
-			return text[:fits] + "…"
+// TextWidth returns the width of a line, or the most that it may take if the font lacks some of its characters.
+func TextWidth(text string, size float64) float64 {
+	width, _ := measure(text, size)
+	return width
+}
+
+// measure counts a character that the font lacks as a square. The line is then set
+// at its natural width in some other font, for whose wider letters it leaves room.
+func measure(text string, size float64) (width float64, exact bool) {
+	const em, widerFont = 1000, 1.2
+	var buffer sfnt.Buffer
+	var known fixed.Int26_6
+	unknown := 0.0
+	for _, r := range text {
+		glyph, _ := sans().GlyphIndex(&buffer, r) // 0 on an error
+		advance, err := sans().GlyphAdvance(&buffer, glyph, fixed.I(em), font.HintingNone)
+		if glyph == 0 || err != nil {
+			unknown++
+		} else {
+			known += advance
 		}
 	}
-	return text
+	width = float64(known.Round()) * size / em
+	if unknown == 0 {
+		return width, true
+	}
+	return widerFont*width + unknown*size, false
+}
+
+// Shorten cuts the middle out of a line to fit a width, and marks the cut.
+func Shorten(text string, size, width float64) string {
+	return ShortenAll([]string{text}, size, width)[0]
+}
+
+// ShortenAll fits lines to a width, and cuts them all where most of them stay
+// different: in the middle, at the end, at the start, or before and after their first difference.
+func ShortenAll(texts []string, size, width float64) []string {
+	var best []string
+	most := -1
+	for _, cut := range []func(runes []rune, keep int) string{
+		func(r []rune, keep int) string { return string(r[:(keep+1)/2]) + "…" + string(r[len(r)-keep/2:]) },
+		func(r []rune, keep int) string { return string(r[:keep]) + "…" },
+		func(r []rune, keep int) string { return "…" + string(r[len(r)-keep:]) },
+		cutAfter(commonPrefix(texts)),
+	} {
+		cuts := make([]string, len(texts))
+		for i, text := range texts {
+			cuts[i] = fit(text, size, width, cut)
+		}
+		distinct := len(slices.Compact(slices.Sorted(slices.Values(cuts))))
+		if distinct > most {
+			best, most = cuts, distinct
+		}
+		if distinct == len(texts) {
+			break
+		}
+	}
+	return best
+}
+
+// fit keeps as many characters as the width has room for.
+func fit(text string, size, width float64, cut func(runes []rune, keep int) string) string {
+	if TextWidth(text, size) <= width {
+		return text
+	}
+	runes := []rune(text)
+	tooMany := sort.Search(len(runes), func(keep int) bool { return TextWidth(cut(runes, keep), size) > width })
+	return cut(runes, max(0, tooMany-1))
+}
+
+// cutAfter keeps what follows the first so many characters.
+func cutAfter(skip int) func(runes []rune, keep int) string {
+	return func(r []rune, keep int) string {
+		if skip+keep >= len(r) {
+			return "…" + string(r[len(r)-keep:])
+		}
+		return "…" + string(r[skip:skip+keep]) + "…"
+	}
+}
+
+// commonPrefix counts the characters that all texts start with.
+func commonPrefix(texts []string) int {
+	if len(texts) == 0 {
+		return 0
+	}
+	first, last := []rune(slices.Min(texts)), []rune(slices.Max(texts))
+	n := 0
+	for n < len(first) && first[n] == last[n] {
+		n++
+	}
+	return n
 }

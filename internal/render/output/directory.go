@@ -36,7 +36,11 @@ func FileName(output string) string {
 
 // UsualFiles lists the files that most results have.
 func UsualFiles() []string {
-	return []string{SummaryFile, FileName("labels"), FileName("levels"), FileName("markers"), FileName("exemplars"), FileName("tree"), FileName("model"), FileName("report")}
+	files := []string{SummaryFile}
+	for _, name := range []string{"labels", "levels", "map", "markers", "exemplars", "tree", "model", "report"} {
+		files = append(files, FileName(name))
+	}
+	return files
 }
 
 // File is one file of a result.

@@ -14,6 +14,9 @@ type (
 
 const textSize = 11
 
+// The widths of figures. A narrow one can still be read when it shrinks to fit a phone.
+const narrow, wide = 420, 900
+
 // The styles of small text, by the side of it that lies at the point given.
 var (
 	leftText   = figure.Style{Size: textSize, Color: figure.Ink}
@@ -29,7 +32,11 @@ func newFigure(name, title string, width, height float64) *Figure {
 	return &Figure{Figure: &figure.Figure{Title: title, Width: width, Height: height}, Name: name}
 }
 
-func clusterColor(cluster int32) color.RGBA { return figure.Color(int(cluster) - 1) }
+// name sets a user's text, which may have been shortened from whole.
+func (f *Figure) name(p point, text, whole string, style figure.Style) {
+	style.Whole = whole
+	f.Text(p, text, style)
+}
 
 // paint returns an image whose pixel x, y has the colour that index picks.
 func paint(width, height int, palette color.Palette, index func(x, y int) uint8) *image.Paletted {
@@ -62,14 +69,13 @@ func (f *Figure) labelled(b box, fill color.RGBA, text string) {
 func (f *Figure) legend(x, y, width float64, names []string, shade func(i int) color.RGBA) float64 {
 	const line, key = 16, 13
 	next := x
-	for i, name := range names {
-		name = figure.Shorten(name, textSize, min(width-key, 220))
+	for i, name := range figure.ShortenAll(names, textSize, width-key) {
 		size := key + figure.TextWidth(name, textSize)
 		if next > x && next+size > x+width {
 			next, y = x, y+line
 		}
 		f.Fill(area(next, y-5, 10, 10), shade(i))
-		f.Text(at(next+key, y), name, leftText)
+		f.name(at(next+key, y), name, names[i], leftText)
 		next += size + 12
 	}
 	return y + line

@@ -1,87 +1,152 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"image/color"
 	"math"
 	"slices"
 
+	"github.com/concord/concord/internal/core/random"
 	"github.com/concord/concord/internal/render/figure"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
-// itemMap draws items as dots in their cluster's colour, which fades with their confidence.
-func itemMap(v *concordv1.View) *Figure {
-	m := v.GetMap()
+// hasAxes reports whether the map's coordinates mean something by themselves.
+func (r *Report) hasAxes() bool { return r.View.GetMap().GetXLabel() != "" }
+
+// StillMap is the map for a reader without the script.
+func (r *Report) StillMap() *Figure { return r.itemMap(3000) }
+
+// itemMap draws about so many items as dots in their cluster's colour.
+func (r *Report) itemMap(dots int) *Figure {
+	m, l := r.View.GetMap(), r.Result
 	n := len(m.GetX())
 	if n == 0 {
 		return nil
 	}
-	f := newFigure("map", "Map of the items", 524, 540)
-	x, y := axisOver(m.GetXLabel(), m.GetX()), axisOver(m.GetYLabel(), m.GetY())
-	place := f.Axes(area(62, 8, 450, 460), x, y)
-	clusters, confidences := m.GetItems().GetClusters(), m.GetItems().GetConfidences()
-	if confidences == nil {
-		confidences = slices.Repeat([]float32{1}, n)
+	f := newFigure("map", "Map of the items", narrow, 400)
+	x, y := r.x, r.y
+	var place func(x, y float64) point
+	if r.hasAxes() {
+		place = f.Axes(area(56, 8, narrow-72, 350), x, y)
 	} else {
-		f.scale(62, 526, "confidence 0", "1", func(share float64) color.RGBA { return faded(figure.Color(0), share) })
-	}
-	radius, outside := max(1.8, min(5, 55/math.Sqrt(float64(n)))), 0
-	members := map[int32][]point{}
-	for i, cluster := range clusters {
-		across, up := max(x.Low, min(m.GetX()[i], x.High)), max(y.Low, min(m.GetY()[i], y.High))
-		if across != m.GetX()[i] || up != m.GetY()[i] {
-			outside++
+		const margin = 12
+		scale := (narrow - 2*margin) / max(x.High-x.Low, y.High-y.Low, 1)
+		f.Height = 2*margin + scale*(y.High-y.Low)
+		place = func(across, up float64) point {
+			return at(narrow/2+scale*(across-(x.Low+x.High)/2), margin+scale*(y.High-up))
 		}
-		members[cluster] = append(members[cluster], place(across, up))
-		f.Dot(place(across, up), radius, faded(clusterColor(cluster), float64(confidences[i])))
 	}
-	if v.GetK() > 1 {
-		f.numberClusters(members, len(v.GetClusters()), n < 200)
+	spot := func(i int) point {
+		return place(max(x.Low, min(m.GetX()[i], x.High)), max(y.Low, min(m.GetY()[i], y.High)))
 	}
-	f.Caption = "Each dot is an item in its cluster's colour, paler the lower its confidence."
-	if m.GetProjected() {
-		f.Caption += " Clusters that overlap here may lie apart in other dimensions."
+	radius := max(0.7, min(4, 50/math.Sqrt(float64(min(n, dots)))))
+	for i, cluster := range m.GetItems().GetClusters() {
+		if isPlaced(m, i) && random.Mix(uint64(i))%uint64(n) < uint64(dots) {
+			f.Dot(spot(i), radius, l.colour(cluster))
+		}
 	}
-	if labelled := v.GetItems() - v.GetUnlabelled(); n < int(labelled) {
-		f.Caption += fmt.Sprintf(" It shows %s of the %s items.", count(n), count(labelled))
-	}
-	if outside > 0 {
-		f.Caption += fmt.Sprintf(" Items far outside, drawn at the edge: %d.", outside)
+	l.numberClusters(f, spot, n < 200)
+	f.Caption = r.MapCaption()
+	if dots < n {
+		f.Caption += fmt.Sprintf(" Without the page's script, only about %s dots are drawn.", count(dots))
 	}
 	return f
 }
 
-// numberClusters marks the first k clusters, except where a larger one's mark is in the way.
-func (f *Figure) numberClusters(members map[int32][]point, k int, fewDots bool) {
-	const radius = 9.5
+func isPlaced(m *concordv1.ItemMap, i int) bool {
+	return !math.IsNaN(m.GetX()[i]) && !math.IsNaN(m.GetY()[i])
+}
+
+// MapCaption says how to read the map.
+func (r *Report) MapCaption() string {
+	m := r.View.GetMap()
+	caption := "Each dot is an item."
+	if !r.hasAxes() {
+		caption += " Items that were often clustered together lie close. The layout does not know the final clusters, and the sizes of its groups and gaps mean little."
+	}
+	if n := len(m.GetX()); n < int(r.View.GetItems()) {
+		caption += fmt.Sprintf(" It shows %s of the %s items.", count(n), count(r.View.GetItems()))
+	}
+	x, y := r.x, r.y
+	outside, unplaced := 0, 0
+	for i := range m.GetX() {
+		if !isPlaced(m, i) {
+			unplaced++
+		} else if m.GetX()[i] < x.Low || m.GetX()[i] > x.High || m.GetY()[i] < y.Low || m.GetY()[i] > y.High {
+			outside++
+		}
+	}
+	if outside > 0 {
+		caption += fmt.Sprintf(" Items far outside, drawn at the edge: %s.", count(outside))
+	}
+	if unplaced > 0 {
+		caption += fmt.Sprintf(" Items left off for lack of values: %s.", count(unplaced))
+	}
+	if r.View.GetUnlabelled() > 0 {
+		caption += " Items with no cluster are grey."
+	}
+	return caption
+}
+
+// numberClusters marks the clusters, except where an earlier one's mark is in the way.
+func (l *level) numberClusters(f *Figure, spot func(item int) point, fewDots bool) {
+	const radius = 9
 	var taken []point
-	for cluster := int32(1); int(cluster) <= k; cluster++ {
-		if len(members[cluster]) == 0 {
+	for place, heart := range l.hearts() {
+		if heart < 0 || l.GetK() == 1 {
 			continue
 		}
-		spot := heart(members[cluster])
+		p, cluster := spot(heart), l.Rows[place].GetNumber()
 		if fewDots { // not over them
-			spot.Y = max(spot.Y-2*radius, radius)
+			p.Y = max(p.Y-2*radius, radius)
 		}
-		if !slices.ContainsFunc(taken, func(p point) bool { return math.Hypot(p.X-spot.X, p.Y-spot.Y) < 2*radius }) {
-			taken = append(taken, spot)
-			f.Dot(spot, radius, clusterColor(cluster))
-			f.Dot(spot, radius-1.5, figure.White)
-			f.Text(spot, fmt.Sprint(cluster), middleText)
+		if !slices.ContainsFunc(taken, func(q point) bool { return math.Hypot(q.X-p.X, q.Y-p.Y) < 2*radius }) {
+			taken = append(taken, p)
+			f.Dot(p, radius, l.colour(cluster))
+			f.Dot(p, radius-1.5, figure.White)
+			f.Text(p, fmt.Sprint(cluster), middleText)
 		}
 	}
 }
 
-func faded(full color.RGBA, confidence float64) color.RGBA {
-	confidence = max(0, min(confidence, 1))
-	return figure.Blend(figure.White, full, 0.15+0.85*confidence*confidence)
+// hearts returns, for each cluster shown, its item on the map that is nearest to some others of it in sum, or -1.
+// That of a ring is on the ring, and that of a cluster in two parts is in the larger.
+func (l *level) hearts() []int {
+	const probes = 100
+	m := l.report.View.GetMap()
+	x, y := l.report.x, l.report.y
+	members := map[int32][]int{}
+	for i, cluster := range l.GetMap().GetItems().GetClusters() {
+		if isPlaced(m, i) {
+			members[cluster] = append(members[cluster], i)
+		}
+	}
+	return each(l.Rows, func(row clusterRow) int {
+		var items []int
+		var spots []point
+		for some := range slices.Chunk(members[row.GetNumber()], len(members[row.GetNumber()])/probes+1) {
+			items, spots = append(items, some[0]), append(spots, at(x.Share(m.GetX()[some[0]]), y.Share(m.GetY()[some[0]])))
+		}
+		best, least := -1, math.Inf(1)
+		for i, p := range spots {
+			sum := 0.0
+			for _, q := range spots {
+				sum += math.Hypot(p.X-q.X, p.Y-q.Y)
+			}
+			if sum < least {
+				best, least = items[i], sum
+			}
+		}
+		return best
+	})
 }
 
 // axisOver covers values, except a few that lie so far out that they would flatten the rest.
 func axisOver(label string, values []float64) figure.Axis {
-	sorted := slices.Sorted(slices.Values(values))
+	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(values)), math.IsNaN)
+	if len(sorted) == 0 {
+		return figure.Axis{Label: label}
+	}
 	last := len(sorted) - 1
 	trim := min((last+49)/50, last/4)
 	reach := 4 * (sorted[last-trim] - sorted[trim])
@@ -91,34 +156,4 @@ func axisOver(label string, values []float64) figure.Axis {
 	low, high := kept[0], kept[len(kept)-1]
 	margin := high/25 - low/25
 	return figure.Axis{Label: label, Low: max(low-margin, -math.MaxFloat64), High: min(high+margin, math.MaxFloat64)}
-}
-
-// heart returns the point nearest to the middle of them all, which for a ring is on the ring.
-func heart(points []point) point {
-	var middle point
-	for _, p := range points {
-		middle.X += p.X / float64(len(points))
-		middle.Y += p.Y / float64(len(points))
-	}
-	away := func(p point) float64 { return math.Hypot(p.X-middle.X, p.Y-middle.Y) }
-	return slices.MinFunc(points, func(a, b point) int { return cmp.Compare(away(a), away(b)) })
-}
-
-// certainty draws how many items have each confidence.
-func certainty(v *concordv1.View) *Figure {
-	counts := v.GetConfidenceCounts()
-	if len(counts) == 0 || v.GetK() < 2 {
-		return nil
-	}
-	f := newFigure("confidence", "Confidence of the items", 524, 280)
-	total, bins := float64(v.GetItems()-v.GetUnlabelled())/100, float64(len(counts))
-	place := f.Axes(area(62, 8, 450, 228), figure.Axis{Label: "Confidence", High: 1}, figure.Axis{Label: "% of the items", High: float64(slices.Max(counts)) / total})
-	for i, n := range counts {
-		top, bottom := place(float64(i)/bins, float64(n)/total), place(float64(i+1)/bins, 0)
-		if height := max(bottom.Y-top.Y, 1); n > 0 {
-			f.Fill(area(top.X+1, bottom.Y-height, bottom.X-top.X-2, height), figure.Color(0))
-		}
-	}
-	f.Caption = "An item's confidence is how firmly the runs hold it in its cluster. It can be high even where there are no real clusters."
-	return f
 }

@@ -2,12 +2,9 @@
 package report
 
 import (
-	"bytes"
-	_ "embed"
 	"fmt"
-	"html/template"
-	"io"
-	"sync"
+	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"google.golang.org/protobuf/proto"
@@ -18,12 +15,20 @@ import (
 
 // Job is a finished job, as a report shows it.
 type Job struct {
-	Name    string // of its data
-	Command string // that repeats it, if known
+	Name string // of its data
+	// Command repeats the job with other values for some flags, given in pairs. It returns "" if it is not known.
+	Command func(changes ...string) string
+	Files   []string // that hold its outputs
 	Version string
 	Spec    *concordv1.JobSpec
 	Summary proto.Message // of its own kind
 	View    *concordv1.View
+}
+
+// described is a summary that says what the clusters are.
+type described interface {
+	GetDescriptions() []*concordv1.Description
+	GetAssociations() []*concordv1.Association
 }
 
 // Figure is one of a report's figures.
@@ -33,71 +38,36 @@ type Figure struct {
 	Caption string
 }
 
-// Report is a job with its figures drawn.
+// Report is a job, ready to draw.
 type Report struct {
-	job                 Job
-	heatMap, itemMap    *Figure
-	profiles, certainty *Figure
-	annotations         []*Figure
-	evidence            []*Figure
+	Job
+	Levels []*level // by rising k
+	Result *level
+	x, y   figure.Axis // of the map
 }
 
-// New draws the figures for which a job has the facts.
+// New arranges a job's levels.
 func New(job Job) *Report {
-	v := job.View
-	r := &Report{job: job, heatMap: heatMap(v), itemMap: itemMap(v), profiles: profiles(v), certainty: certainty(v), evidence: evidence(job)}
-	if v.GetK() > 1 {
-		for i := range v.GetAnnotations() {
-			r.annotations = append(r.annotations, annotation(v, i))
-		}
+	m := job.View.GetMap()
+	r := &Report{Job: job, x: axisOver(m.GetXLabel(), m.GetX()), y: axisOver(m.GetYLabel(), m.GetY())}
+	for _, v := range append([]*concordv1.View{job.View}, job.View.GetLevels()...) {
+		r.Levels = append(r.Levels, newLevel(r, v))
 	}
+	r.Result = r.Levels[0]
+	if s, ok := job.Summary.(described); ok {
+		r.Result.describe(s.GetDescriptions())
+	}
+	slices.SortStableFunc(r.Levels, func(a, b *level) int { return int(a.GetK() - b.GetK()) })
+	r.colourLevels()
 	return r
 }
 
-// Figures returns every figure.
+// Figures returns every figure of the result for which the job has the facts.
 func (r *Report) Figures() []*Figure {
-	var all []*Figure
-	for _, group := range [][]*Figure{{r.heatMap, r.itemMap, r.profiles, r.certainty}, r.evidence, r.annotations} {
-		for _, f := range group {
-			if f != nil {
-				all = append(all, f)
-			}
-		}
-	}
-	return all
+	l := r.Result
+	all := []*Figure{l.Consensus(), r.itemMap(len(r.View.GetMap().GetX())), l.Markers(wide), l.profiles(), l.Certainty(), r.Nesting(), r.Tracking()}
+	return slices.DeleteFunc(slices.Concat(all, r.Evidence(), l.AnnotationFigures()), func(f *Figure) bool { return f == nil })
 }
-
-var (
-	//go:embed page.html
-	pageSource string
-	//go:embed page.css
-	style string
-
-	page = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("page").Funcs(template.FuncMap{"svg": inline, "count": count[int32], "percent": percent, "swatch": swatch}).Parse(pageSource))
-	})
-)
-
-// WriteHTML writes the page. It has no script, and loads nothing.
-func (r *Report) WriteHTML(to io.Writer) error {
-	job := r.job
-	return page().Execute(to, map[string]any{
-		"Job": job, "View": job.View, "Style": template.CSS(style), //nolint:gosec // our own file
-		"Verdict": verdictOf(job), "Clusters": clusterRows(job.View), "Doubtful": doubtfulRows(job.View),
-		"HeatMap": r.heatMap, "Map": r.itemMap, "Profiles": r.profiles, "Certainty": r.certainty,
-		"Annotations": r.annotations, "Evidence": r.evidence,
-		"Steps": preparationOf(job.Summary).GetSteps(), "Tables": tablesOf(job.Summary),
-		"Facts": factsOf(job.Summary.ProtoReflect(), ""), "Options": optionsOf(job.Spec),
-	})
-}
-
-func inline(f *Figure) (template.HTML, error) {
-	var svg bytes.Buffer
-	err := f.Write(&svg, "svg")
-	return template.HTML(svg.String()), err //nolint:gosec // a figure escapes its text
-}
-
-func swatch(cluster int32) string { return figure.Hex(clusterColor(cluster)) }
 
 // count writes a number with commas between its thousands.
 func count[T int | int32](n T) string { return humanize.Comma(int64(n)) }
@@ -111,4 +81,15 @@ func percent(share float64) string {
 		return "over 99%"
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// twoPlaces never writes −0.00.
+func twoPlaces(v float64) string { return fmt.Sprintf("%.2f", math.Round(100*v)/100+0) }
+
+func each[From, To any](list []From, get func(From) To) []To {
+	values := make([]To, len(list))
+	for i, element := range list {
+		values[i] = get(element)
+	}
+	return values
 }

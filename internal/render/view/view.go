@@ -2,163 +2,163 @@
 package view
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"unicode/utf8"
 
-	"github.com/concord/concord/internal/core/random"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/method/layout"
 	"github.com/concord/concord/internal/num/matrix"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 // The most of each thing that a view holds.
 const (
-	mostClusters = 40
-	heatItems    = 400
-	mapItems     = 3000
-	doubtful     = 12
-	examples     = 3
-	scoredItems  = 100_000
+	maxClusters = 40
+	heatItems   = 400
+	doubtful    = 12
+	examples    = 3
 )
 
 // Clustering is a result to view. Items are the rows of the source, from 0.
 type Clustering struct {
-	Source      *dataset.Source
-	Recipe      *prepare.Recipe // nil if the table holds no observations
-	OfLabels    bool            // its columns are clusterings
-	Clusters    []int32         // from 1, largest first; 0 for none
-	Confidences []float32       // nil if there are none
-	Consensus   Consensus
+	Source   *dataset.Source
+	Recipe   *prepare.Recipe // nil if the table holds no observations
+	OfLabels bool            // its columns are clusterings
+	Weights  []float64       // nil if there are none
+	Markers  []string        // features that the result's profiles take first
+	Points   []layout.Point
+	Level            // the result
+	Others   []Level // by rising k
 }
 
-// Consensus returns, for each pair of some items, the share of runs that put them together.
-type Consensus func(ctx context.Context, items []int32) (matrix.Dense[float32], error)
-
-// Build returns the view of a clustering, and the heat map's items in the order shown.
-func Build(ctx context.Context, c Clustering) (*concordv1.View, []int32, error) {
-	sizes := make([]int, slices.Max(c.Clusters)+1)
-	for _, cluster := range c.Clusters {
-		sizes[cluster]++
-	}
-	v := &concordv1.View{Items: int32(len(c.Clusters)), K: int32(len(sizes) - 1), Unlabelled: int32(sizes[0])}
-	shown := sizes[:min(len(sizes), mostClusters+1)]
-	heat, consensus, err := c.heatMap(ctx, v, c.draw(shown, heatItems, 3))
-	if err != nil {
-		return nil, nil, err
-	}
-	surest, least := c.describeClusters(v, shown)
-	studied, err := c.study(ctx, c.draw(sizes, c.affordable(), min(10, mapItems/len(sizes))), slices.Concat(heat, least, slices.Concat(surest...)))
-	if err != nil {
-		return nil, nil, err
-	}
-	v.HeatMap.Items, v.Doubtful = c.labels(heat, studied.ids), c.labels(least, studied.ids)
-	for i, items := range surest {
-		v.Clusters[i].Examples = c.labels(items, studied.ids).GetIds()
-	}
-	if c.Recipe == nil {
-		v.Map, err = c.principalMap(ctx, heat, consensus, "Consensus component")
-	} else {
-		v.Profiles, v.Profiled = c.profiles(studied, sizes, len(shown)-1), int32(len(studied.items))
-		v.Map, err = c.featureMap(ctx, studied)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	v.Annotations, err = c.annotate(ctx, heat, len(shown)-1)
-	return v, heat, err
+// Level is the clusters of the items for one k.
+type Level struct {
+	Clusters    []int32     // from 1; 0 for none
+	Confidences []float32   // nil if there are none
+	Runs        layout.Runs // whose consensus is shown; if empty, the result's
+	RunsK       int         // the k of those runs, if they share one
 }
 
-// draw returns, ascending, about n items of the clusters that sizes covers: the
-// same share of each, but least of one that has so many.
-func (c Clustering) draw(sizes []int, n, least int) []int32 {
-	total := 0
-	for _, size := range sizes[1:] {
-		total += size
-	}
-	left, wanted := slices.Clone(sizes), make([]int, len(sizes))
-	for cluster := 1; cluster < len(sizes); cluster++ {
-		wanted[cluster] = min(sizes[cluster], max(least, sizes[cluster]*n/max(total, 1)))
-	}
-	var items []int32
-	for item, cluster := range c.Clusters { // Knuth's selection sampling
-		if int(cluster) >= len(sizes) || wanted[cluster] == 0 {
-			continue
-		}
-		if random.Mix(uint64(item))>>32*uint64(left[cluster])>>32 < uint64(wanted[cluster]) {
-			items = append(items, int32(item))
-			wanted[cluster]--
-		}
-		left[cluster]--
-	}
-	return items
+// Sample returns, ascending, the items that are laid out and shown: all, or some of each cluster.
+func (c Clustering) Sample() []int32 {
+	sizes := countSizes(c.Clusters)
+	return draw(c.Clusters, sizes, layout.MaxItems, min(10, 3000/len(sizes)))
 }
 
-// describeClusters fills in the sizes and confidences, and returns the surest
-// items of each cluster shown and the least sure of all.
-func (c Clustering) describeClusters(v *concordv1.View, sizes []int) (surest [][]int32, least []int32) {
-	const bins = 20
-	surest, sums := make([][]int32, len(sizes)-1), make([]float64, len(sizes))
-	rising := func(a, b int32) int { return cmp.Compare(c.confidence(a), c.confidence(b)) }
-	falling := func(a, b int32) int { return rising(b, a) }
-	if c.Confidences != nil {
-		v.ConfidenceCounts = make([]int32, bins)
-	}
-	for i, cluster := range c.Clusters {
-		item := int32(i)
-		if cluster == 0 {
-			continue
-		}
-		if int(cluster) < len(sizes) {
-			sums[cluster] += float64(c.confidence(item))
-			surest[cluster-1] = keepFirst(surest[cluster-1], examples, item, falling)
-		}
-		if c.Confidences != nil {
-			v.ConfidenceCounts[max(0, min(int(c.Confidences[i]*bins), bins-1))]++
-			least = keepFirst(least, doubtful, item, rising)
-		}
-	}
-	for cluster := 1; cluster < len(sizes); cluster++ {
-		v.Clusters = append(v.Clusters, &concordv1.ClusterView{Size: int32(sizes[cluster]), Confidence: float32(sums[cluster] / float64(max(sizes[cluster], 1)))})
-	}
-	return surest, slices.DeleteFunc(least, func(item int32) bool { return c.confidence(item) >= 0.995 })
+// builder holds what the levels of a view share.
+type builder struct {
+	Clustering
+	levels []*level // the result first
+	heat   []int32  // the heat map's items, ascending
+	shown  []int32  // the map's items, ascending, among which are all that the view names
+	ids    []string // of those
 }
 
-// keepFirst adds an item to a sorted list of at most n, after those that it ties with.
-func keepFirst(list []int32, n int, item int32, compare func(a, b int32) int) []int32 {
-	at := len(list)
-	for at > 0 && compare(item, list[at-1]) < 0 {
-		at--
+// Build returns the view of a clustering.
+func Build(ctx context.Context, c Clustering) (*concordv1.View, error) {
+	b := &builder{Clustering: c}
+	for _, l := range append([]Level{c.Level}, c.Others...) {
+		b.levels = append(b.levels, newLevel(l, c.Weights))
 	}
-	if at == n {
-		return list
-	}
-	return slices.Insert(list[:min(len(list), n-1)], at, item)
-}
-
-func (c Clustering) confidence(item int32) float32 {
-	if c.Confidences == nil {
-		return 0
-	}
-	return c.Confidences[item]
-}
-
-// labels describes some items, with ids if they are given.
-func (c Clustering) labels(items []int32, ids map[int32]string) *concordv1.Labels {
-	labels := &concordv1.Labels{}
-	for _, item := range items {
-		labels.Clusters = append(labels.Clusters, c.Clusters[item])
-		if c.Confidences != nil {
-			labels.Confidences = append(labels.Confidences, c.Confidences[item])
-		}
-		if ids != nil {
-			labels.Ids = append(labels.Ids, ids[item])
+	b.chooseItems()
+	for _, step := range []func(context.Context) error{b.nameItems, b.heatMaps, b.profiles, b.annotate} {
+		if err := step(ctx); err != nil {
+			return nil, err
 		}
 	}
+	b.nest()
+	v := b.levels[0].view
+	for _, l := range b.levels[1:] {
+		v.Levels = append(v.Levels, l.view)
+	}
+	return v, nil
+}
+
+// chooseItems draws the heat map's items from the result's largest clusters, with a few from each of the finest level's.
+func (b *builder) chooseItems() {
+	result, finest := b.levels[0], b.levels[len(b.levels)-1]
+	b.heat = draw(result.Clusters, result.shownSizes(), heatItems, 3)
+	b.heat = union(b.heat, finest.lacking(b.heat))
+	lists := [][]int32{b.Sample(), b.heat}
+	for _, l := range b.levels {
+		lists = append(append(lists, l.leastSure), l.surest...)
+	}
+	b.shown = union(lists...)
+}
+
+// nameItems reads the ids, and lists the items of the map and of the tables.
+func (b *builder) nameItems(ctx context.Context) (err error) {
+	if b.ids, err = readIDs(ctx, b.Source, b.shown); err != nil {
+		return err
+	}
+	for _, l := range b.levels {
+		l.view.Map, l.view.Doubtful = &concordv1.ItemMap{Items: l.labels(b.shown)}, b.named(l, l.leastSure)
+		for i, items := range l.surest {
+			l.view.Clusters[i].Examples = b.named(l, items).GetIds()
+		}
+	}
+	m := b.levels[0].view.GetMap()
+	m.Items.Ids, m.Projected = b.ids, true
+	for _, item := range b.shown {
+		m.X, m.Y = append(m.X, float64(b.Points[item].X)), append(m.Y, float64(b.Points[item].Y))
+	}
+	return nil
+}
+
+// named describes some of the map's items, with their ids.
+func (b *builder) named(l *level, items []int32) *concordv1.Labels {
+	labels := l.labels(items)
+	labels.Ids = matrix.Pick(b.ids, placesIn(b.shown, items))
 	return labels
 }
 
-// brief cuts a user's text to a length that a report has room for.
-func brief(text string) string { return fmt.Sprintf("%.100s", text) }
+// nest counts the items that each level's clusters share with those of the level before, and lists the tracks.
+func (b *builder) nest() {
+	rising := slices.SortedStableFunc(slices.Values(b.levels), func(x, y *level) int { return int(x.view.GetK() - y.view.GetK()) })
+	result := b.levels[0]
+	for i, l := range rising {
+		if l.view.GetK() > 1 && len(rising) > 1 {
+			result.view.Tracks = append(result.view.Tracks, &concordv1.Track{K: l.view.GetK(), Clusters: matrix.Pick(l.Clusters, result.heat)})
+		}
+		if i == 0 {
+			continue
+		}
+		before := rising[i-1]
+		overlaps := matrix.New[int32](len(before.numbers), len(l.numbers))
+		for item, cluster := range l.Clusters {
+			if row, column := before.places[before.Clusters[item]], l.places[cluster]; row >= 0 && column >= 0 {
+				overlaps.Row(int(row))[column]++
+			}
+		}
+		l.view.Overlaps = overlaps.Data
+	}
+}
+
+func union(lists ...[]int32) []int32 {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// placesIn returns where an ascending list has some of its items.
+func placesIn(list, items []int32) []int32 {
+	places := make([]int32, len(items))
+	for i, item := range items {
+		place, _ := slices.BinarySearch(list, item)
+		places[i] = int32(place)
+	}
+	return places
+}
+
+// brief keeps the start and the end of a user's text that is longer than any name.
+func brief(text string) string { return shortened(text, 300) }
+
+func shortened(text string, length int) string {
+	if utf8.RuneCountInString(text) <= length {
+		return text
+	}
+	runes := []rune(text)
+	return string(runes[:length/2]) + "…" + string(runes[len(runes)-(length-1)/2:])
+}

@@ -37,6 +37,9 @@ type JobSpec struct {
 	// Also produce the output "view", a file that holds a View, from which a report
 	// is drawn. For cluster, stability and combine jobs.
 	View bool `protobuf:"varint,6,opt,name=view,proto3" json:"view,omitempty"`
+	// Also produce the output "map", for the same kinds: items × 2 numbers, x and y, in
+	// which items that are often clustered together lie close. NaN for a row that is not usable.
+	Map bool `protobuf:"varint,50,opt,name=map,proto3" json:"map,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*JobSpec_Cluster
@@ -122,6 +125,13 @@ func (x *JobSpec) GetSeed() uint64 {
 func (x *JobSpec) GetView() bool {
 	if x != nil {
 		return x.View
+	}
+	return false
+}
+
+func (x *JobSpec) GetMap() bool {
+	if x != nil {
+		return x.Map
 	}
 	return false
 }
@@ -503,14 +513,15 @@ var File_concord_v1_spec_proto protoreflect.FileDescriptor
 const file_concord_v1_spec_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/spec.proto\x12\n" +
-	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x18concord/v1/linkage.proto\x1a\x16concord/v1/pdist.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\x1a\x15concord/v1/tree.proto\"\xd3\x06\n" +
+	"concord.v1\x1a\x18concord/v1/cluster.proto\x1a\x18concord/v1/inspect.proto\x1a\x18concord/v1/combine.proto\x1a\x17concord/v1/kmeans.proto\x1a\x18concord/v1/linkage.proto\x1a\x16concord/v1/pdist.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x16concord/v1/score.proto\x1a\x1aconcord/v1/stability.proto\x1a\x15concord/v1/tree.proto\"\xe5\x06\n" +
 	"\aJobSpec\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12M\n" +
 	"\x0eother_datasets\x18\x02 \x03(\v2&.concord.v1.JobSpec.OtherDatasetsEntryR\rotherDatasets\x12\x14\n" +
 	"\x05model\x18\x03 \x01(\tR\x05model\x129\n" +
 	"\vpreparation\x18\x04 \x01(\v2\x17.concord.v1.PreparationR\vpreparation\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x12\x12\n" +
-	"\x04view\x18\x06 \x01(\bR\x04view\x126\n" +
+	"\x04view\x18\x06 \x01(\bR\x04view\x12\x10\n" +
+	"\x03map\x182 \x01(\bR\x03map\x126\n" +
 	"\acluster\x18\n" +
 	" \x01(\v2\x1a.concord.v1.ClusterOptionsH\x00R\acluster\x126\n" +
 	"\apredict\x18\x12 \x01(\v2\x1a.concord.v1.PredictOptionsH\x00R\apredict\x12<\n" +

@@ -21,15 +21,15 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What a report shows of a clustering. It stays under a megabyte for any number
-// of items. Clusters count from 1, largest first.
+// What a report shows of a clustering. It stays within a few megabytes for any
+// number of items. Clusters count from 1, and 0 is no cluster.
 type View struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Items int32                  `protobuf:"varint,1,opt,name=items,proto3" json:"items,omitempty"`
 	K     int32                  `protobuf:"varint,2,opt,name=k,proto3" json:"k,omitempty"`
 	// Items without a cluster.
 	Unlabelled int32 `protobuf:"varint,3,opt,name=unlabelled,proto3" json:"unlabelled,omitempty"`
-	// The first 40 clusters. The heat map, profiles and annotations show only these.
+	// The 40 largest clusters, by rising number. Profiles and annotations show only these.
 	Clusters []*ClusterView `protobuf:"bytes,4,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	// How many items have a confidence in each twentieth of 0 to 1. Empty where
 	// the job gives no confidence.
@@ -42,10 +42,28 @@ type View struct {
 	Profiles []*FeatureProfile `protobuf:"bytes,9,rep,name=profiles,proto3" json:"profiles,omitempty"`
 	// How many items the profiles were measured on.
 	Profiled int32 `protobuf:"varint,10,opt,name=profiled,proto3" json:"profiled,omitempty"`
-	// The columns that are not features, best matched first.
+	// Ten of the columns that are not features, best matched first: the best ten or,
+	// of clusterings that were combined, the best five and the worst five.
 	Annotations []*AnnotationView `protobuf:"bytes,11,rep,name=annotations,proto3" json:"annotations,omitempty"`
 	// The heat map's items in the clusterings for other k, rising.
-	Tracks        []*Track `protobuf:"bytes,12,rep,name=tracks,proto3" json:"tracks,omitempty"`
+	Tracks []*Track `protobuf:"bytes,12,rep,name=tracks,proto3" json:"tracks,omitempty"`
+	// The clusterings for other k, rising. Each has the same annotations in the same
+	// order, and a map that holds only the clusters and confidences of this one's items.
+	Levels []*View `protobuf:"bytes,13,rep,name=levels,proto3" json:"levels,omitempty"`
+	// Some of the profiles' features, for each of the map's items.
+	Features []*FeatureShades `protobuf:"bytes,14,rep,name=features,proto3" json:"features,omitempty"`
+	// The other columns that were scored, with only their names and scores.
+	MoreAnnotations []*AnnotationView `protobuf:"bytes,15,rep,name=more_annotations,json=moreAnnotations,proto3" json:"more_annotations,omitempty"`
+	// How many columns were not scored, for lack of room.
+	UnscoredAnnotations int32 `protobuf:"varint,16,opt,name=unscored_annotations,json=unscoredAnnotations,proto3" json:"unscored_annotations,omitempty"`
+	// Whether the items have weights, which shares and means then follow.
+	Weighted bool `protobuf:"varint,17,opt,name=weighted,proto3" json:"weighted,omitempty"`
+	// The items that the clusters of the level before (rows) share with these (columns).
+	Overlaps []int32 `protobuf:"varint,18,rep,packed,name=overlaps,proto3" json:"overlaps,omitempty"`
+	// In a stability job, the k of the runs that the heat map shows.
+	RunsK int32 `protobuf:"varint,19,opt,name=runs_k,json=runsK,proto3" json:"runs_k,omitempty"`
+	// Whether the features' values are those after the normalisation of rows, such as logs of counts.
+	Normalised    bool `protobuf:"varint,20,opt,name=normalised,proto3" json:"normalised,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,13 +182,72 @@ func (x *View) GetTracks() []*Track {
 	return nil
 }
 
+func (x *View) GetLevels() []*View {
+	if x != nil {
+		return x.Levels
+	}
+	return nil
+}
+
+func (x *View) GetFeatures() []*FeatureShades {
+	if x != nil {
+		return x.Features
+	}
+	return nil
+}
+
+func (x *View) GetMoreAnnotations() []*AnnotationView {
+	if x != nil {
+		return x.MoreAnnotations
+	}
+	return nil
+}
+
+func (x *View) GetUnscoredAnnotations() int32 {
+	if x != nil {
+		return x.UnscoredAnnotations
+	}
+	return 0
+}
+
+func (x *View) GetWeighted() bool {
+	if x != nil {
+		return x.Weighted
+	}
+	return false
+}
+
+func (x *View) GetOverlaps() []int32 {
+	if x != nil {
+		return x.Overlaps
+	}
+	return nil
+}
+
+func (x *View) GetRunsK() int32 {
+	if x != nil {
+		return x.RunsK
+	}
+	return 0
+}
+
+func (x *View) GetNormalised() bool {
+	if x != nil {
+		return x.Normalised
+	}
+	return false
+}
+
 type ClusterView struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Size  int32                  `protobuf:"varint,1,opt,name=size,proto3" json:"size,omitempty"`
 	// The mean over its items.
 	Confidence float32 `protobuf:"fixed32,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	// A few of its items of highest confidence.
-	Examples      []string `protobuf:"bytes,3,rep,name=examples,proto3" json:"examples,omitempty"`
+	Examples []string `protobuf:"bytes,3,rep,name=examples,proto3" json:"examples,omitempty"`
+	Number   int32    `protobuf:"varint,4,opt,name=number,proto3" json:"number,omitempty"`
+	// Of the weight of all items that have a cluster.
+	Share         float64 `protobuf:"fixed64,5,opt,name=share,proto3" json:"share,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -226,6 +303,20 @@ func (x *ClusterView) GetExamples() []string {
 	return nil
 }
 
+func (x *ClusterView) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *ClusterView) GetShare() float64 {
+	if x != nil {
+		return x.Share
+	}
+	return 0
+}
+
 // The consensus among some items of each cluster.
 type HeatMap struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -235,7 +326,9 @@ type HeatMap struct {
 	Consensus []byte `protobuf:"bytes,2,opt,name=consensus,proto3" json:"consensus,omitempty"`
 	// Average linkage on 1 - consensus, first within each cluster and then between
 	// them. Leaf i is the i-th item shown.
-	Tree          *Merges `protobuf:"bytes,3,opt,name=tree,proto3" json:"tree,omitempty"`
+	Tree *Merges `protobuf:"bytes,3,opt,name=tree,proto3" json:"tree,omitempty"`
+	// For each item shown, its place among the map's items.
+	Places        []int32 `protobuf:"varint,4,rep,packed,name=places,proto3" json:"places,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -291,16 +384,23 @@ func (x *HeatMap) GetTree() *Merges {
 	return nil
 }
 
-// Some of the items, in two dimensions.
+func (x *HeatMap) GetPlaces() []int32 {
+	if x != nil {
+		return x.Places
+	}
+	return nil
+}
+
+// Every item or, over 20,000, about so many, in two dimensions.
 type ItemMap struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	XLabel string                 `protobuf:"bytes,1,opt,name=x_label,json=xLabel,proto3" json:"x_label,omitempty"`
-	YLabel string                 `protobuf:"bytes,2,opt,name=y_label,json=yLabel,proto3" json:"y_label,omitempty"`
-	X      []float64              `protobuf:"fixed64,3,rep,packed,name=x,proto3" json:"x,omitempty"`
-	Y      []float64              `protobuf:"fixed64,4,rep,packed,name=y,proto3" json:"y,omitempty"`
-	// Without ids.
-	Items *Labels `protobuf:"bytes,5,opt,name=items,proto3" json:"items,omitempty"`
-	// Whether the axes are principal components, rather than features.
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set if the table has two features, which are then x and y. Otherwise those are as in the output "map".
+	XLabel string    `protobuf:"bytes,1,opt,name=x_label,json=xLabel,proto3" json:"x_label,omitempty"`
+	YLabel string    `protobuf:"bytes,2,opt,name=y_label,json=yLabel,proto3" json:"y_label,omitempty"`
+	X      []float64 `protobuf:"fixed64,3,rep,packed,name=x,proto3" json:"x,omitempty"`
+	Y      []float64 `protobuf:"fixed64,4,rep,packed,name=y,proto3" json:"y,omitempty"`
+	Items  *Labels   `protobuf:"bytes,5,opt,name=items,proto3" json:"items,omitempty"`
+	// Whether x and y are a layout, rather than features.
 	Projected     bool `protobuf:"varint,6,opt,name=projected,proto3" json:"projected,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -384,7 +484,9 @@ type FeatureProfile struct {
 	// For each cluster, in the feature's own units; NaN where it has no value.
 	Means []float64 `protobuf:"fixed64,2,rep,packed,name=means,proto3" json:"means,omitempty"`
 	// The same, in standard deviations from the overall mean.
-	Scores        []float32 `protobuf:"fixed32,3,rep,packed,name=scores,proto3" json:"scores,omitempty"`
+	Scores []float32 `protobuf:"fixed32,3,rep,packed,name=scores,proto3" json:"scores,omitempty"`
+	// For each of the heat map's items, its value in standard deviations from their mean; NaN if it has none.
+	Bar           []float32 `protobuf:"fixed32,4,rep,packed,name=bar,proto3" json:"bar,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -440,6 +542,82 @@ func (x *FeatureProfile) GetScores() []float32 {
 	return nil
 }
 
+func (x *FeatureProfile) GetBar() []float32 {
+	if x != nil {
+		return x.Bar
+	}
+	return nil
+}
+
+type FeatureShades struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Low   float64                `protobuf:"fixed64,2,opt,name=low,proto3" json:"low,omitempty"`
+	High  float64                `protobuf:"fixed64,3,opt,name=high,proto3" json:"high,omitempty"`
+	// For each item: from 1, for low or less, to 255, for high or more; 0 if it has no value.
+	Shades        []byte `protobuf:"bytes,4,opt,name=shades,proto3" json:"shades,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FeatureShades) Reset() {
+	*x = FeatureShades{}
+	mi := &file_concord_v1_view_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FeatureShades) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FeatureShades) ProtoMessage() {}
+
+func (x *FeatureShades) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_view_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FeatureShades.ProtoReflect.Descriptor instead.
+func (*FeatureShades) Descriptor() ([]byte, []int) {
+	return file_concord_v1_view_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *FeatureShades) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *FeatureShades) GetLow() float64 {
+	if x != nil {
+		return x.Low
+	}
+	return 0
+}
+
+func (x *FeatureShades) GetHigh() float64 {
+	if x != nil {
+		return x.High
+	}
+	return 0
+}
+
+func (x *FeatureShades) GetShades() []byte {
+	if x != nil {
+		return x.Shades
+	}
+	return nil
+}
+
 type AnnotationView struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -454,15 +632,17 @@ type AnnotationView struct {
 	// How many items were scored: those with a value, or a sample of them.
 	Scored int32 `protobuf:"varint,6,opt,name=scored,proto3" json:"scored,omitempty"`
 	// Agreement with the clusters, over all of its values.
-	Ari           float64 `protobuf:"fixed64,7,opt,name=ari,proto3" json:"ari,omitempty"`
-	Nmi           float64 `protobuf:"fixed64,8,opt,name=nmi,proto3" json:"nmi,omitempty"`
+	Ari float64 `protobuf:"fixed64,7,opt,name=ari,proto3" json:"ari,omitempty"`
+	Nmi float64 `protobuf:"fixed64,8,opt,name=nmi,proto3" json:"nmi,omitempty"`
+	// For each of the map's items: its level, or -1. Not repeated in the levels.
+	Values        []int32 `protobuf:"zigzag32,9,rep,packed,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AnnotationView) Reset() {
 	*x = AnnotationView{}
-	mi := &file_concord_v1_view_proto_msgTypes[5]
+	mi := &file_concord_v1_view_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -474,7 +654,7 @@ func (x *AnnotationView) String() string {
 func (*AnnotationView) ProtoMessage() {}
 
 func (x *AnnotationView) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_view_proto_msgTypes[5]
+	mi := &file_concord_v1_view_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -487,7 +667,7 @@ func (x *AnnotationView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnnotationView.ProtoReflect.Descriptor instead.
 func (*AnnotationView) Descriptor() ([]byte, []int) {
-	return file_concord_v1_view_proto_rawDescGZIP(), []int{5}
+	return file_concord_v1_view_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *AnnotationView) GetName() string {
@@ -546,6 +726,13 @@ func (x *AnnotationView) GetNmi() float64 {
 	return 0
 }
 
+func (x *AnnotationView) GetValues() []int32 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 type Track struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	K             int32                  `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
@@ -556,7 +743,7 @@ type Track struct {
 
 func (x *Track) Reset() {
 	*x = Track{}
-	mi := &file_concord_v1_view_proto_msgTypes[6]
+	mi := &file_concord_v1_view_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -568,7 +755,7 @@ func (x *Track) String() string {
 func (*Track) ProtoMessage() {}
 
 func (x *Track) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_view_proto_msgTypes[6]
+	mi := &file_concord_v1_view_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -581,7 +768,7 @@ func (x *Track) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Track.ProtoReflect.Descriptor instead.
 func (*Track) Descriptor() ([]byte, []int) {
-	return file_concord_v1_view_proto_rawDescGZIP(), []int{6}
+	return file_concord_v1_view_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Track) GetK() int32 {
@@ -603,7 +790,7 @@ var File_concord_v1_view_proto protoreflect.FileDescriptor
 const file_concord_v1_view_proto_rawDesc = "" +
 	"\n" +
 	"\x15concord/v1/view.proto\x12\n" +
-	"concord.v1\x1a\x17concord/v1/result.proto\"\xf0\x03\n" +
+	"concord.v1\x1a\x17concord/v1/result.proto\"\xba\x06\n" +
 	"\x04View\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\f\n" +
 	"\x01k\x18\x02 \x01(\x05R\x01k\x12\x1e\n" +
@@ -619,28 +806,47 @@ const file_concord_v1_view_proto_rawDesc = "" +
 	"\bprofiled\x18\n" +
 	" \x01(\x05R\bprofiled\x12<\n" +
 	"\vannotations\x18\v \x03(\v2\x1a.concord.v1.AnnotationViewR\vannotations\x12)\n" +
-	"\x06tracks\x18\f \x03(\v2\x11.concord.v1.TrackR\x06tracks\"]\n" +
+	"\x06tracks\x18\f \x03(\v2\x11.concord.v1.TrackR\x06tracks\x12(\n" +
+	"\x06levels\x18\r \x03(\v2\x10.concord.v1.ViewR\x06levels\x125\n" +
+	"\bfeatures\x18\x0e \x03(\v2\x19.concord.v1.FeatureShadesR\bfeatures\x12E\n" +
+	"\x10more_annotations\x18\x0f \x03(\v2\x1a.concord.v1.AnnotationViewR\x0fmoreAnnotations\x121\n" +
+	"\x14unscored_annotations\x18\x10 \x01(\x05R\x13unscoredAnnotations\x12\x1a\n" +
+	"\bweighted\x18\x11 \x01(\bR\bweighted\x12\x1a\n" +
+	"\boverlaps\x18\x12 \x03(\x05R\boverlaps\x12\x15\n" +
+	"\x06runs_k\x18\x13 \x01(\x05R\x05runsK\x12\x1e\n" +
+	"\n" +
+	"normalised\x18\x14 \x01(\bR\n" +
+	"normalised\"\x8b\x01\n" +
 	"\vClusterView\x12\x12\n" +
 	"\x04size\x18\x01 \x01(\x05R\x04size\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x02 \x01(\x02R\n" +
 	"confidence\x12\x1a\n" +
-	"\bexamples\x18\x03 \x03(\tR\bexamples\"y\n" +
+	"\bexamples\x18\x03 \x03(\tR\bexamples\x12\x16\n" +
+	"\x06number\x18\x04 \x01(\x05R\x06number\x12\x14\n" +
+	"\x05share\x18\x05 \x01(\x01R\x05share\"\x91\x01\n" +
 	"\aHeatMap\x12(\n" +
 	"\x05items\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x05items\x12\x1c\n" +
 	"\tconsensus\x18\x02 \x01(\fR\tconsensus\x12&\n" +
-	"\x04tree\x18\x03 \x01(\v2\x12.concord.v1.MergesR\x04tree\"\x9f\x01\n" +
+	"\x04tree\x18\x03 \x01(\v2\x12.concord.v1.MergesR\x04tree\x12\x16\n" +
+	"\x06places\x18\x04 \x03(\x05R\x06places\"\x9f\x01\n" +
 	"\aItemMap\x12\x17\n" +
 	"\ax_label\x18\x01 \x01(\tR\x06xLabel\x12\x17\n" +
 	"\ay_label\x18\x02 \x01(\tR\x06yLabel\x12\f\n" +
 	"\x01x\x18\x03 \x03(\x01R\x01x\x12\f\n" +
 	"\x01y\x18\x04 \x03(\x01R\x01y\x12(\n" +
 	"\x05items\x18\x05 \x01(\v2\x12.concord.v1.LabelsR\x05items\x12\x1c\n" +
-	"\tprojected\x18\x06 \x01(\bR\tprojected\"R\n" +
+	"\tprojected\x18\x06 \x01(\bR\tprojected\"d\n" +
 	"\x0eFeatureProfile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05means\x18\x02 \x03(\x01R\x05means\x12\x16\n" +
-	"\x06scores\x18\x03 \x03(\x02R\x06scores\"\xbc\x01\n" +
+	"\x06scores\x18\x03 \x03(\x02R\x06scores\x12\x10\n" +
+	"\x03bar\x18\x04 \x03(\x02R\x03bar\"a\n" +
+	"\rFeatureShades\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
+	"\x03low\x18\x02 \x01(\x01R\x03low\x12\x12\n" +
+	"\x04high\x18\x03 \x01(\x01R\x04high\x12\x16\n" +
+	"\x06shades\x18\x04 \x01(\fR\x06shades\"\xd4\x01\n" +
 	"\x0eAnnotationView\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06levels\x18\x02 \x03(\tR\x06levels\x12\x18\n" +
@@ -649,7 +855,8 @@ const file_concord_v1_view_proto_rawDesc = "" +
 	"\x06counts\x18\x05 \x03(\x05R\x06counts\x12\x16\n" +
 	"\x06scored\x18\x06 \x01(\x05R\x06scored\x12\x10\n" +
 	"\x03ari\x18\a \x01(\x01R\x03ari\x12\x10\n" +
-	"\x03nmi\x18\b \x01(\x01R\x03nmi\"1\n" +
+	"\x03nmi\x18\b \x01(\x01R\x03nmi\x12\x16\n" +
+	"\x06values\x18\t \x03(\x11R\x06values\"1\n" +
 	"\x05Track\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x1a\n" +
 	"\bclusters\x18\x02 \x03(\x05R\bclustersB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
@@ -666,34 +873,38 @@ func file_concord_v1_view_proto_rawDescGZIP() []byte {
 	return file_concord_v1_view_proto_rawDescData
 }
 
-var file_concord_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_concord_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_concord_v1_view_proto_goTypes = []any{
 	(*View)(nil),           // 0: concord.v1.View
 	(*ClusterView)(nil),    // 1: concord.v1.ClusterView
 	(*HeatMap)(nil),        // 2: concord.v1.HeatMap
 	(*ItemMap)(nil),        // 3: concord.v1.ItemMap
 	(*FeatureProfile)(nil), // 4: concord.v1.FeatureProfile
-	(*AnnotationView)(nil), // 5: concord.v1.AnnotationView
-	(*Track)(nil),          // 6: concord.v1.Track
-	(*Labels)(nil),         // 7: concord.v1.Labels
-	(*Merges)(nil),         // 8: concord.v1.Merges
+	(*FeatureShades)(nil),  // 5: concord.v1.FeatureShades
+	(*AnnotationView)(nil), // 6: concord.v1.AnnotationView
+	(*Track)(nil),          // 7: concord.v1.Track
+	(*Labels)(nil),         // 8: concord.v1.Labels
+	(*Merges)(nil),         // 9: concord.v1.Merges
 }
 var file_concord_v1_view_proto_depIdxs = []int32{
 	1,  // 0: concord.v1.View.clusters:type_name -> concord.v1.ClusterView
-	7,  // 1: concord.v1.View.doubtful:type_name -> concord.v1.Labels
+	8,  // 1: concord.v1.View.doubtful:type_name -> concord.v1.Labels
 	2,  // 2: concord.v1.View.heat_map:type_name -> concord.v1.HeatMap
 	3,  // 3: concord.v1.View.map:type_name -> concord.v1.ItemMap
 	4,  // 4: concord.v1.View.profiles:type_name -> concord.v1.FeatureProfile
-	5,  // 5: concord.v1.View.annotations:type_name -> concord.v1.AnnotationView
-	6,  // 6: concord.v1.View.tracks:type_name -> concord.v1.Track
-	7,  // 7: concord.v1.HeatMap.items:type_name -> concord.v1.Labels
-	8,  // 8: concord.v1.HeatMap.tree:type_name -> concord.v1.Merges
-	7,  // 9: concord.v1.ItemMap.items:type_name -> concord.v1.Labels
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	6,  // 5: concord.v1.View.annotations:type_name -> concord.v1.AnnotationView
+	7,  // 6: concord.v1.View.tracks:type_name -> concord.v1.Track
+	0,  // 7: concord.v1.View.levels:type_name -> concord.v1.View
+	5,  // 8: concord.v1.View.features:type_name -> concord.v1.FeatureShades
+	6,  // 9: concord.v1.View.more_annotations:type_name -> concord.v1.AnnotationView
+	8,  // 10: concord.v1.HeatMap.items:type_name -> concord.v1.Labels
+	9,  // 11: concord.v1.HeatMap.tree:type_name -> concord.v1.Merges
+	8,  // 12: concord.v1.ItemMap.items:type_name -> concord.v1.Labels
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_view_proto_init() }
@@ -708,7 +919,7 @@ func file_concord_v1_view_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_view_proto_rawDesc), len(file_concord_v1_view_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -45,6 +45,12 @@ class Result:
         return self._main.confidence
 
     @property
+    def map(self) -> NDArray[np.float64]:
+        """With `map=True`: x and y for each item, close for those that are often clustered together."""
+        points: NDArray[np.float64] = self.outputs["map"]
+        return points
+
+    @property
     def levels(self) -> dict[str, NDArray[np.int32]]:
         """The labels at each nested level of a `cluster` result, coarse to fine, under names such as "k3"."""
         levels: dict[str, NDArray[np.int32]] = self.outputs.get("levels", {})

@@ -103,7 +103,7 @@ def run(
     tables = {role: table for role, table in (others or {}).items() if table is not None}
     own = getattr(spec, kind)
     own.SetInParent()
-    fill({"seed": options.pop("seed", None)}, [spec])
+    fill({name: options.pop(name, None) for name in ("seed", "map")}, [spec])
     if cut:
         fill(cut, [own.cut])
     homes = [own, own.resampling, spec.preparation] if hasattr(own, "resampling") else [own, spec.preparation]

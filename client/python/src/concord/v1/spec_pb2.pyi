@@ -16,7 +16,7 @@ from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Opti
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class JobSpec(_message.Message):
-    __slots__ = ["cluster", "combine", "dataset", "inspect", "kmeans", "linkage", "model", "other_datasets", "pdist", "predict", "preparation", "score", "seed", "stability", "tree", "view"]
+    __slots__ = ["cluster", "combine", "dataset", "inspect", "kmeans", "linkage", "map", "model", "other_datasets", "pdist", "predict", "preparation", "score", "seed", "stability", "tree", "view"]
     class OtherDatasetsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -30,6 +30,7 @@ class JobSpec(_message.Message):
     INSPECT_FIELD_NUMBER: _ClassVar[int]
     KMEANS_FIELD_NUMBER: _ClassVar[int]
     LINKAGE_FIELD_NUMBER: _ClassVar[int]
+    MAP_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     OTHER_DATASETS_FIELD_NUMBER: _ClassVar[int]
     PDIST_FIELD_NUMBER: _ClassVar[int]
@@ -46,6 +47,7 @@ class JobSpec(_message.Message):
     inspect: _inspect_pb2.InspectOptions
     kmeans: _kmeans_pb2.KmeansOptions
     linkage: _linkage_pb2.LinkageOptions
+    map: bool
     model: str
     other_datasets: _containers.ScalarMap[str, str]
     pdist: _pdist_pb2.PdistOptions
@@ -56,7 +58,7 @@ class JobSpec(_message.Message):
     stability: _stability_pb2.StabilityOptions
     tree: _tree_pb2.TreeOptions
     view: bool
-    def __init__(self, dataset: _Optional[str] = ..., other_datasets: _Optional[_Mapping[str, str]] = ..., model: _Optional[str] = ..., preparation: _Optional[_Union[_preparation_pb2.Preparation, _Mapping]] = ..., seed: _Optional[int] = ..., view: bool = ..., cluster: _Optional[_Union[_cluster_pb2.ClusterOptions, _Mapping]] = ..., predict: _Optional[_Union[_cluster_pb2.PredictOptions, _Mapping]] = ..., stability: _Optional[_Union[_stability_pb2.StabilityOptions, _Mapping]] = ..., combine: _Optional[_Union[_combine_pb2.CombineOptions, _Mapping]] = ..., kmeans: _Optional[_Union[_kmeans_pb2.KmeansOptions, _Mapping]] = ..., pdist: _Optional[_Union[_pdist_pb2.PdistOptions, _Mapping]] = ..., linkage: _Optional[_Union[_linkage_pb2.LinkageOptions, _Mapping]] = ..., tree: _Optional[_Union[_tree_pb2.TreeOptions, _Mapping]] = ..., inspect: _Optional[_Union[_inspect_pb2.InspectOptions, _Mapping]] = ..., score: _Optional[_Union[_score_pb2.ScoreOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, dataset: _Optional[str] = ..., other_datasets: _Optional[_Mapping[str, str]] = ..., model: _Optional[str] = ..., preparation: _Optional[_Union[_preparation_pb2.Preparation, _Mapping]] = ..., seed: _Optional[int] = ..., view: bool = ..., map: bool = ..., cluster: _Optional[_Union[_cluster_pb2.ClusterOptions, _Mapping]] = ..., predict: _Optional[_Union[_cluster_pb2.PredictOptions, _Mapping]] = ..., stability: _Optional[_Union[_stability_pb2.StabilityOptions, _Mapping]] = ..., combine: _Optional[_Union[_combine_pb2.CombineOptions, _Mapping]] = ..., kmeans: _Optional[_Union[_kmeans_pb2.KmeansOptions, _Mapping]] = ..., pdist: _Optional[_Union[_pdist_pb2.PdistOptions, _Mapping]] = ..., linkage: _Optional[_Union[_linkage_pb2.LinkageOptions, _Mapping]] = ..., tree: _Optional[_Union[_tree_pb2.TreeOptions, _Mapping]] = ..., inspect: _Optional[_Union[_inspect_pb2.InspectOptions, _Mapping]] = ..., score: _Optional[_Union[_score_pb2.ScoreOptions, _Mapping]] = ...) -> None: ...
 
 class Summary(_message.Message):
     __slots__ = ["cluster", "combine", "inspect", "kmeans", "linkage", "pdist", "predict", "score", "stability", "tree"]

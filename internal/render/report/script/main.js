@@ -1,0 +1,20 @@
+import { startItems } from "./items.js";
+import { startLabels } from "./labels.js";
+import { startLegend } from "./legend.js";
+import { startLevels } from "./levels.js";
+import { startMap } from "./map.js";
+import { startPointing } from "./pointing.js";
+import { startSearch } from "./search.js";
+import { state, update } from "./state.js";
+import { plot, startViewport } from "./viewport.js";
+
+document.body.classList.add("scripted");
+startLevels();
+startLegend();
+startViewport();
+startMap();
+startLabels();
+startItems();
+startPointing();
+startSearch();
+new ResizeObserver(() => update({ view: state.view })).observe(plot);
