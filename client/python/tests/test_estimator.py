@@ -42,6 +42,13 @@ def test_levels_are_those_that_the_command_writes(plants, tmp_path):
     np.testing.assert_array_equal(model.levels_[f"k{model.n_clusters_}"], model.labels_)
 
 
+def test_the_map_is_that_which_the_command_writes(plants, tmp_path):
+    command("cluster", PLANTS, "--out", tmp_path / "result")
+    written = np.loadtxt(tmp_path / "result" / "map.csv", delimiter=",", skiprows=1, usecols=(1, 2))
+    np.testing.assert_array_equal(concord.cluster(plants, map=True).map, written)
+    assert "map" not in concord.cluster(plants).outputs
+
+
 def test_it_chooses_k():
     X, truth = blobs(300)
     model = ConsensusClustering().fit(X)
