@@ -33,6 +33,7 @@ id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
 		choiceFlag(flags, &o.FinalLinkage, "final-linkage", "the `METHOD` of the consensus tree (default: average)", hierarchy.MethodNames()...)
 		oddsFlag(j, stability.ItemOdds, "draw the items in proportion to the numbers in this `FILE`")
 		oddsFlag(j, stability.FeatureOdds, "with --feature-fraction, draw the features in proportion to the numbers in this `FILE`")
+		flags.BoolVar(&o.Npy, "npy", false, "with --out, write the matrices in NumPy's format even for 500 items or fewer")
 		j.delivery.report.register(flags)
 		j.seedFlag()
 		j.before = func([]string) error {

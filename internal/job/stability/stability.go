@@ -46,7 +46,7 @@ func planStability(p *plan.Planner) (*nodev1.Outcome, error) {
 	}
 	names := []string{plan.OutputLabels, describe.OutputMarkers, describe.OutputExemplars}
 	for _, k := range s.study.Ks {
-		names = append(names, ofK(plan.OutputLabels, k), ofK(outputItemConsensus, k), ofK(plan.OutputTree, k), matrixOfK(k, s.space.Items))
+		names = append(names, ofK(plan.OutputLabels, k), ofK(outputItemConsensus, k), ofK(plan.OutputTree, k), matrixOfK(s.options, k, s.space.Items))
 	}
 	return plan.Outcome(&concordv1.Summary{Kind: &concordv1.Summary_Stability{Stability: s.summary}}, s.blobs, append(names, ensemble.OutputMap, ensemble.OutputView)...), nil
 }
@@ -54,8 +54,8 @@ func planStability(p *plan.Planner) (*nodev1.Outcome, error) {
 // ofK names one k's blob or output.
 func ofK(name string, k int) string { return fmt.Sprintf("%s_k%d", name, k) }
 
-func matrixOfK(k, items int) string {
-	if items > maxTextMatrixItems {
+func matrixOfK(o *concordv1.StabilityOptions, k, items int) string {
+	if o.GetNpy() || items > maxTextMatrixItems {
 		return ofK(ensemble.OutputMatrix, k) + ".npy"
 	}
 	return ofK(ensemble.OutputMatrix, k)

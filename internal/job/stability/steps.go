@@ -171,7 +171,7 @@ func writeAnalysis(ctx context.Context, t *plan.Task, a *stability.Analysis, k i
 	if !matrices || n > maxPairedItems {
 		return note, nil
 	}
-	return note, ensemble.WriteMatrix(ctx, t, matrixOfK(k, n), n, rows.IDs, ensemble.MatrixArguments{Count: n}, func(dst []float32, row int) {
+	return note, ensemble.WriteMatrix(ctx, t, matrixOfK(t.Spec().GetStability(), k, n), n, rows.IDs, ensemble.MatrixArguments{Count: n}, func(dst []float32, row int) {
 		clear(dst)
 		for j, item := range rows.Of {
 			if own := rows.Of[row]; item >= 0 && own == item {
