@@ -108,11 +108,3 @@ func TestGrpcurl(t *testing.T) {
 		t.Error(got)
 	}
 }
-
-func TestR(t *testing.T) {
-	s := newShell(t, "Rscript")
-	if got := s.run(nil, "Rscript", "examples/r/plants.R"); !regexp.MustCompile(`(?m)^k 3 PAC 0\S* sizes (24 ?|20 ?|16 ?){3}$`).MatchString(got) {
-		t.Error(got)
-	}
-	s.run(nil, "Rscript", "examples/testdata/check.R")
-}

@@ -71,7 +71,7 @@ func TestCommandsThatCannotRunAtLeastParse(t *testing.T) {
 }
 
 func pages() (paths []string) {
-	for _, pattern := range []string{"*.md", "docs/*.md", "docs/methods/*.md", "examples/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/guides/*.md", "docs/methods/*.md", "examples/*.md"} {
 		found, _ := filepath.Glob(testenv.Root(pattern))
 		paths = append(paths, found...)
 	}

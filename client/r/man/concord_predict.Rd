@@ -1,0 +1,26 @@
+\name{concord_predict}
+\alias{concord_predict}
+\alias{predict.concord_result}
+\title{Label New Items}
+\description{
+  Prepares new items as a job's own were prepared, matching the features by name, and gives each a cluster, a
+  confidence and a novelty.
+}
+\usage{
+concord_predict(model, x, ..., transpose = FALSE, id = NULL, assay = NULL,
+                out = NULL)
+
+\method{predict}{concord_result}(object, newdata, ...)
+}
+\arguments{
+  \item{model, object}{A result of \code{\link{concord_cluster}} or \code{\link{concord_stability}} whose runs were
+    K-means, as they are by default. \code{model} may also be the path of a \file{model.pb}, or of its directory.}
+  \item{x, newdata}{The new items, in any form that \code{\link{concord_cluster}} takes but a \code{dist}.}
+  \item{\dots}{Any other option of \command{concord predict}. For \code{predict}, also the arguments below.}
+  \item{transpose, id, assay, out}{As in \code{\link{concord_cluster}}.}
+}
+\value{A \code{\link{concord_result}} with \code{cluster}, \code{confidence} and \code{novelty}.}
+\examples{
+fit <- concord_cluster(faithful)
+as.data.frame(predict(fit, data.frame(waiting = c(50, 80), eruptions = c(2, 4.5))))
+}
