@@ -27,8 +27,16 @@ func numberedBatch(r *rand.Rand, first, rows int) *client.Chunk {
 // Each fault comes with 32 batches under way, of which some travel in the log and some through the store.
 func TestStreamLosesAndRepeatsNothingThroughFaults(t *testing.T) {
 	t.Parallel()
+	streamThroughFaults(t, false, killLeader, pauseLeader, killAll)
+}
+
+func TestNumberedRowsCountOnceThroughAFault(t *testing.T) {
+	t.Parallel()
+	streamThroughFaults(t, true, killLeader)
+}
+
+func streamThroughFaults(t *testing.T, numberRows bool, faults ...fault) {
 	const batchesPerFault = 60
-	faults := []fault{killLeader, pauseLeader, killAll}
 	ctx, c := t.Context(), startCluster(t, layout{coordinators: 3})
 	options := &concordv1.StreamOptions{K: 2, Window: 1_000_000, Sample: 300, Runs: 8}
 	_, err := c.client.CreateStream(ctx, client.StreamRequest{Name: "s", Options: options})
@@ -39,7 +47,11 @@ func TestStreamLosesAndRepeatsNothingThroughFaults(t *testing.T) {
 		r, sent := rand.New(rand.NewPCG(1, 2)), 0
 		for range batchesPerFault * (len(faults) + 1) {
 			rows := []int{2, 40, 1200}[r.IntN(3)]
-			if p.Send(numberedBatch(r, sent, rows)) != nil {
+			send := p.Send
+			if numberRows {
+				send = func(batch *client.Chunk) error { return p.SendNumbered(batch, int64(sent)) }
+			}
+			if send(numberedBatch(r, sent, rows)) != nil {
 				return
 			}
 			sent += rows
@@ -53,7 +65,7 @@ func TestStreamLosesAndRepeatsNothingThroughFaults(t *testing.T) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if check(t, err); l.GetOffset() != int64(len(clusters)) {
+		if check(t, err); l.GetRepeatedRows() == 0 && l.GetOffset() != int64(len(clusters)) {
 			t.Fatalf("batch %d is at offset %d, after %d items", batch, l.GetOffset(), len(clusters))
 		}
 		clusters = append(clusters, l.GetLabels().GetClusters()...)

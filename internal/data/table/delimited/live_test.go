@@ -1,11 +1,13 @@
 package delimited_test
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"testing"
 
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table"
 )
 
@@ -60,5 +62,37 @@ func TestLiveRowsBeforeABadOneAreKept(t *testing.T) {
 	}
 	if _, err := opened.Next(); !fault.IsInput(err) {
 		t.Errorf("got %v after the good rows", err)
+	}
+}
+
+// Each outcome is a chunk's numbers, or a bad row. The reader must report a row without waiting for the next.
+func TestLiveRowsComeInBatchesAroundBadOnes(t *testing.T) {
+	for name, c := range map[string]struct {
+		pieces []string
+		skip   bool
+		want   []string
+	}{
+		"CSV":                          {[]string{"x,y\n1,2\n3,4\n5\n6,7\n", "8,oops\n"}, true, []string{"[1 2 3 4]", "bad 5", "[6 7]", "bad 8,oops"}},
+		"JSON":                         {[]string{"[1,2]\n[3,4]\n[5]\n[6,7]\n", "[8,\n"}, true, []string{"[1 2 3 4]", "bad [5]", "[6 7]", "bad [8,"}},
+		"JSON that stops at a bad row": {[]string{"[1,2]\n[3,4]\n[5]\n[6,7]\n"}, false, []string{"[1 2 3 4]", "refused"}},
+	} {
+		opened, err := table.Open([]string{"-"}, table.Options{Live: true, SkipBadRows: c.skip, Stdin: &arrivals{t, c.pieces}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, want := range c.want {
+			chunk, err := opened.Next()
+			got := fmt.Sprint(err)
+			if bad, ok := errors.AsType[*dataset.BadRow](err); ok {
+				got = "bad " + bad.Text
+			} else if fault.IsInput(err) {
+				got = "refused"
+			} else if err == nil {
+				got = fmt.Sprint(chunk.Float64)
+			}
+			if got != want {
+				t.Errorf("%s: got %s, want %s", name, got, want)
+			}
+		}
 	}
 }

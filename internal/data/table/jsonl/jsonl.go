@@ -74,7 +74,7 @@ func skipComments(text string) string {
 // readJSON reads JSON Lines, or one array of records. A record is an object or an array.
 func readJSON(t *scan.Table, in *scan.Input, options scan.Options) error {
 	source := &scan.CountingReader{Reader: in}
-	next := jsonRecords(source, in.Head(options.Live), options.Live)
+	next, arrived := jsonRecords(source, in.Head(options.Live), options.Live)
 	j := &jsonTable{byName: map[string]int{}, newField: options.NewField}
 	var sample []string
 	for size := 0; len(sample) < jsonSampleRecords && size < delimited.LongSampleBytes && (!options.Live || len(j.fields) == 0); {
@@ -125,6 +125,9 @@ func readJSON(t *scan.Table, in *scan.Input, options scan.Options) error {
 	if options.SkipBadRows {
 		rows.Generate = sieve.generate
 	}
+	if options.Live {
+		rows.Generate = whileArrived(rows.Generate, arrived)
+	}
 	text := scan.NewLines(&scan.GuardedReader{Reader: rows, Packed: source}, options.Live)
 	options.Delimiter, options.Decimal, options.Header, options.Skip, options.Vector = ",", ".", "no", 0, false
 	options.Bare = true
@@ -149,18 +152,19 @@ func isWholeTable(record gjson.Result) bool {
 	return nested || record.Get("data.0").Type == gjson.JSON
 }
 
-// jsonRecords returns what yields the text of each record, and then io.EOF.
-func jsonRecords(in io.Reader, head string, live bool) func() (string, error) {
+// jsonRecords returns what yields the text of each record, and then io.EOF. If arrived is true, next will not wait.
+func jsonRecords(in io.Reader, head string, live bool) (next func() (string, error), arrived func() bool) {
 	records := skipComments(head)
 	rest, bracket := strings.CutPrefix(records, "[")
 	if !bracket || strings.IndexAny(strings.TrimSpace(rest), "[{") != 0 {
 		text := scan.NewLines(in, live)
+		arrived = func() bool { return strings.IndexAny(text.Text(), "[{") == 0 && strings.Contains(text.Text(), "\n") }
 		return func() (line string, err error) {
 			for line, err = text.NonBlankLine(""); isComment(line); {
 				line, err = text.NonBlankLine("")
 			}
 			return line, err
-		}
+		}, arrived
 	}
 	_, _ = io.CopyN(io.Discard, in, int64(len(head)-len(records))) // they are buffered
 	decoder := json.NewDecoder(in)
@@ -183,7 +187,7 @@ func jsonRecords(in io.Reader, head string, live bool) func() (string, error) {
 			return "", fault.Invalidf("the text after byte %d is not part of one JSON array of records, in which a missing value is null and not NaN", decoder.InputOffset())
 		}
 		return scan.AsString(record), nil
-	}
+	}, func() bool { return false }
 }
 
 var stringOrNonNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`) })

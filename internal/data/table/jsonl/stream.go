@@ -59,6 +59,24 @@ func (j *jsonTable) fieldsOf(columns []dataset.Column) (fields []jsonField) {
 	return fields
 }
 
+// whileArrived makes generate go on with the records that have already arrived, so that a busy
+// pipe gives batches and not single rows. An error comes after the rows before it.
+func whileArrived(generate func([]byte) ([]byte, error), arrived func() bool) func([]byte) ([]byte, error) {
+	var failure error
+	return func(rows []byte) ([]byte, error) {
+		for failure == nil && (len(rows) == 0 || arrived()) {
+			var more []byte
+			if more, failure = generate(rows); failure == nil {
+				rows = more
+			}
+		}
+		if len(rows) == 0 {
+			return nil, failure
+		}
+		return rows, nil
+	}
+}
+
 // sieve keeps the bad records from the reader of the rows, and reports each in its place among them.
 type sieve struct {
 	table   *jsonTable
