@@ -46,7 +46,8 @@ def test_the_map_is_that_which_the_command_writes(plants, tmp_path):
     command("cluster", PLANTS, "--out", tmp_path / "result")
     written = np.loadtxt(tmp_path / "result" / "map.csv", delimiter=",", skiprows=1, usecols=(1, 2))
     np.testing.assert_array_equal(concord.cluster(plants, map=True).map, written)
-    assert "map" not in concord.cluster(plants).outputs
+    np.testing.assert_array_equal(ConsensusClustering(map=True).fit(plants).map_, written)
+    assert concord.cluster(plants).map is None
 
 
 def test_it_chooses_k():

@@ -33,6 +33,8 @@ def fields_of(kind):
     fields |= spec[kind].message_type.fields_by_name
     if resampling := fields.pop("resampling", None):
         fields |= resampling.message_type.fields_by_name
+    if kind in ("cluster", "stability", "combine"):
+        fields["map"] = spec["map"]
     fields.pop("cut", None)  # the functions cut and fcluster do that
     return fields
 

@@ -30,6 +30,7 @@ class ConsensusClustering:
         model_: the bytes of the model file; None for a base other than "kmeans".
         tree_: the consensus tree as SciPy's Z, or None.
         markers_, exemplars_: with markers=True, what each cluster is, as columns for `pd.DataFrame`.
+        map_: with map=True, x and y for each item, close for those that are often clustered together.
         matrix_: with matrix=True, the co-association of every pair.
     """
 
@@ -53,6 +54,7 @@ class ConsensusClustering:
         result = _toolbox.run("cluster", table, options)
         self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.k
         self.levels_, self.markers_, self.exemplars_ = result.levels, result.markers, result.exemplars
+        self.map_ = result.map
         self.summary_, self.n_features_in_ = result.summary, len(table.schema.columns)
         self.model_, self.tree_, self.matrix_ = (result.outputs.get(name) for name in ("model", "tree", "matrix"))
         return self

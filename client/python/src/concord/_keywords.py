@@ -65,6 +65,7 @@ class Estimator(Metric, Resampling, Preparation, Call, total=False):
     sample: int | None
     exact: bool | None
     markers: bool | None
+    map: bool | None
     matrix: bool | None
     validate: bool | None
     linkage: str | None
@@ -84,12 +85,14 @@ class Stability(Metric, Resampling, Job, total=False):
     linkage: str | None
     final_linkage: str | None
     matrices: bool | None
+    map: bool | None
     markers: bool | None
 
 
 class Combine(Job, total=False):
     method: str | None
     matrix: bool | None
+    map: bool | None
     balance: float | None
     min_size: int | None
     sample: int | None

@@ -45,10 +45,9 @@ class Result:
         return self._main.confidence
 
     @property
-    def map(self) -> NDArray[np.float64]:
-        """With `map=True`: x and y for each item, close for those that are often clustered together."""
-        points: NDArray[np.float64] = self.outputs["map"]
-        return points
+    def map(self) -> NDArray[np.float64] | None:
+        """With map=True, x and y for each item, close for those that are often clustered together."""
+        return self.outputs.get("map")
 
     @property
     def levels(self) -> dict[str, NDArray[np.int32]]:
