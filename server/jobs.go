@@ -154,6 +154,9 @@ func follow[T proto.Message](ctx context.Context, send func(T) error, look func(
 
 func (s jobService) ReadResult(request *concordv1.ReadResultRequest, stream concordv1.JobService_ReadResultServer) error {
 	ctx := stream.Context()
+	if request.GetOutput() == reportOutput {
+		return s.sendReport(request, stream)
+	}
 	c := callOf(ctx)
 	var output *nodev1.Output
 	err := c.Read(ctx, func(v coordinator.View) error {

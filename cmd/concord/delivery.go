@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/render/output"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -107,7 +108,7 @@ func (d *delivery) deliver(ctx context.Context, c outputReader, job *concordv1.J
 			return encoder.Finish()
 		}
 	}
-	summary := func(to io.Writer) error { return writeJSON(to, kindOf(job.GetSummary())) }
+	summary := func(to io.Writer) error { return writeJSON(to, wire.KindOf(job.GetSummary())) }
 	var names []string
 	for _, info := range job.GetOutputs() {
 		names = append(names, info.GetName())
@@ -169,7 +170,7 @@ func (d *delivery) showSummary(to io.Writer, summary *concordv1.Summary) error {
 	if d.show != nil {
 		return d.show(to, summary)
 	}
-	return writeJSON(to, kindOf(summary))
+	return writeJSON(to, wire.KindOf(summary))
 }
 
 // writeTo writes to a file, or to standard output if path is empty or "-".

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/render/figure"
@@ -69,18 +68,10 @@ func (r *reporting) files(ctx context.Context, c outputReader, job *concordv1.Jo
 	}); err != nil {
 		return nil, err
 	}
-	view := &concordv1.View{}
-	if err := proto.Unmarshal(data, view); err != nil {
+	drawn, err := report.Of(job, data, r.command)
+	if err != nil {
 		return nil, err
 	}
-	var saved []string
-	for _, info := range job.GetOutputs() {
-		saved = append(saved, output.FileName(info.GetName()))
-	}
-	drawn := report.New(report.Job{
-		Name: job.GetDisplayName(), Command: r.command, Files: saved, Version: release(),
-		Spec: job.GetSpec(), Summary: kindOf(job.GetSummary()), View: view,
-	})
 	files := []output.File{{Name: output.FileName("report"), Write: drawn.WriteHTML}}
 	for _, format := range slices.Compact(slices.Sorted(slices.Values(r.figures))) {
 		for _, f := range drawn.Figures() {

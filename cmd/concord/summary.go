@@ -13,17 +13,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
-
-// kindOf returns the summary of the job's own kind.
-func kindOf(summary *concordv1.Summary) proto.Message {
-	message := summary.ProtoReflect()
-	if field := message.WhichOneof(message.Descriptor().Oneofs().Get(0)); field != nil {
-		return message.Get(field).Message().Interface()
-	}
-	return summary
-}
 
 // writeJSON writes a message with snake_case names and zeros included.
 func writeJSON(to io.Writer, message proto.Message) error {
@@ -51,7 +43,7 @@ func writeSpaced(to io.Writer, message proto.Message, space func(*bytes.Buffer, 
 // describe writes a few lines: what was done to the data, the summary's simple
 // facts, and its warnings.
 func describe(to io.Writer, summary *concordv1.Summary) {
-	kind := kindOf(summary)
+	kind := wire.KindOf(summary)
 	var lines, warnings []string
 	if prepared, ok := kind.(interface {
 		GetPreparation() *concordv1.PreparationSummary

@@ -3,23 +3,15 @@ package main
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/num/kernel"
 )
 
-// release is what the Go toolchain stamped: the module's tag, or its commit.
-func release() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
-}
-
 func version() string {
-	return fmt.Sprintf("%s %s/%s %s, kernel %s", release(), runtime.GOOS, runtime.GOARCH, runtime.Version(), kernel.Name())
+	return fmt.Sprintf("%s %s/%s %s, kernel %s", wire.Release(), runtime.GOOS, runtime.GOARCH, runtime.Version(), kernel.Name())
 }
 
 func versionCommand() *cobra.Command {

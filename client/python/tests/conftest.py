@@ -5,6 +5,7 @@ import io
 import os
 import socket
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -12,6 +13,9 @@ import concord
 import numpy as np
 import pandas as pd
 import pytest
+from concord.v1.dataset_service_pb2 import ListDatasetsRequest
+from concord.v1.job_service_pb2 import ListJobsRequest
+from concord.v1.model_service_pb2 import ListModelsRequest
 
 ROOT = Path(__file__).resolve().parents[3]
 PLANTS = ROOT / "examples" / "plants.csv"
@@ -28,6 +32,26 @@ def assert_as_command(labels, confidence, *arguments):
     printed = pd.read_csv(io.StringIO(command(*arguments)))
     np.testing.assert_array_equal(labels, printed["cluster"].fillna(0) - 1)
     np.testing.assert_allclose(confidence, printed["confidence"].fillna(0), atol=1e-3)
+
+
+def stored(client):
+    return [
+        *client.call("JobService/ListJobs", ListJobsRequest()).jobs,
+        *client.call("DatasetService/ListDatasets", ListDatasetsRequest()).datasets,
+        *client.call("ModelService/ListModels", ListModelsRequest()).models,
+    ]
+
+
+def python(code, **environment):
+    return subprocess.Popen(
+        [sys.executable, "-c", code],
+        cwd=ROOT / "client/python/src",
+        env={**os.environ, **environment},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
 
 
 def blobs(items, features=4, seed=1):

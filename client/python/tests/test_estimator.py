@@ -5,13 +5,16 @@ import sys
 
 import concord
 import numpy as np
+import pandas as pd
 import pytest
 from concord import ConsensusClustering
 from conftest import PLANTS, ROOT, assert_as_command, blobs, command, same_partition
+from scipy import sparse
 from sklearn.base import clone, is_clusterer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_clustering, check_estimator
 
 
 def test_it_gives_what_the_command_gives(plants):
@@ -109,3 +112,29 @@ def test_a_search_in_other_processes_uses_the_server_or_fails(remote, server, mo
     monkeypatch.setenv("CONCORD_TOKEN", server[1])
     monkeypatch.setenv("CONCORD_BINARY", "absent")  # so that nothing can run here
     assert same_partition(pickle.loads(pickled).fit_predict(X), truth)
+
+
+def test_it_passes_the_checks_of_scikit_learn():
+    outcomes = check_estimator(ConsensusClustering(), on_fail=None, on_skip=None)
+    assert {each["check_name"]: each["exception"] for each in outcomes if each["status"] == "failed"} == {}
+    assert "check_sample_weight_equivalence_on_sparse_data" in {each["check_name"] for each in outcomes}
+    check_clustering("ConsensusClustering", ConsensusClustering())  # which it runs only for its own mixin's heirs
+
+
+@pytest.mark.parametrize(
+    "form", [np.asarray, sparse.csr_array, pd.DataFrame, lambda X: pd.DataFrame(X).add_prefix("x")]
+)
+def test_sample_weight_is_a_column_of_weights(form):
+    X, weights = blobs(90)[0].astype("f4"), np.arange(90) % 3 * 2.0  # the first blob counts for nothing
+    model = ConsensusClustering(2, drop=[-1]).fit(form(X), sample_weight=weights)
+    by_column = concord.cluster(form(np.c_[X, weights].astype("f4")), 2, drop=[3], weights=4)
+    np.testing.assert_array_equal(model.confidence_, by_column.confidence)
+    assert model.labels_[:3].tolist() == [0, 0, 1] and model.n_features_in_ == 4
+    np.testing.assert_array_equal(model.predict(form(X)), model.labels_)
+    np.testing.assert_array_equal(model.predict(X), model.labels_)
+
+
+def test_feature_names_are_those_of_the_last_fit(plants):
+    model = ConsensusClustering(3).fit(plants, sample_weight=np.ones(60))
+    assert model.feature_names_in_.tolist() == list(plants) and model.feature_names_in_.dtype == object
+    assert not hasattr(model.fit(plants.to_numpy()), "feature_names_in_")

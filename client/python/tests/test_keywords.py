@@ -3,7 +3,9 @@ from typing import get_args
 
 import concord
 import pytest
+from concord.v1.preparation_pb2 import Preparation
 from concord.v1.spec_pb2 import JobSpec
+from concord.v1.stream_service_pb2 import StreamOptions
 from google.protobuf.descriptor import FieldDescriptor as Field
 
 # For each kind of job, its keywords that are no field of its options: further tables, and the job's own switches.
@@ -34,7 +36,7 @@ def fields_of(kind):
     if resampling := fields.pop("resampling", None):
         fields |= resampling.message_type.fields_by_name
     if kind in ("cluster", "stability", "combine"):
-        fields["map"] = spec["map"]
+        fields |= {"map": spec["map"], "report": spec["view"]}
     fields.pop("cut", None)  # the functions cut and fcluster do that
     return fields
 
@@ -52,6 +54,11 @@ def test_the_keywords_are_the_fields_of_the_api(kind):
 def test_the_estimator_has_the_keywords_of_cluster():
     keywords = inspect.signature(concord.cluster).parameters.keys() - {"data", "k", "seed"}
     assert concord.ConsensusClustering().get_params().keys() == keywords | {"n_clusters", "random_state"}
+
+
+def test_a_stream_has_the_keywords_of_its_options():
+    fields = {*StreamOptions.DESCRIPTOR.fields_by_name, *Preparation.DESCRIPTOR.fields_by_name} - {"preparation"}
+    assert inspect.signature(concord.Stream).parameters.keys() - {"name", "client", "producer", "rejects"} == fields
 
 
 def test_no_function_takes_any_keyword():

@@ -1,5 +1,4 @@
 import json
-import os
 import pickle
 import signal
 import socket
@@ -11,33 +10,11 @@ import concord
 import numpy as np
 import pytest
 from concord import _servers
-from concord.v1.dataset_service_pb2 import ListDatasetsRequest
-from concord.v1.job_service_pb2 import DeleteJobRequest, ListJobsRequest
-from concord.v1.model_service_pb2 import ListModelsRequest
-from conftest import BINARY, ROOT, blobs, command, same_partition
+from concord.v1.job_service_pb2 import DeleteJobRequest
+from conftest import BINARY, blobs, command, python, same_partition, stored
 from scipy.spatial.distance import pdist
 
 LARGE, TRUTH = blobs(3000, 200)  # several chunks
-
-
-def stored(client):
-    return [
-        *client.call("JobService/ListJobs", ListJobsRequest()).jobs,
-        *client.call("DatasetService/ListDatasets", ListDatasetsRequest()).datasets,
-        *client.call("ModelService/ListModels", ListModelsRequest()).models,
-    ]
-
-
-def python(code, **environment):
-    return subprocess.Popen(
-        [sys.executable, "-c", code],
-        cwd=ROOT / "client/python/src",
-        env={**os.environ, **environment},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
 
 
 def accepts(address):

@@ -146,7 +146,7 @@ def test_real_anndata(name, items, missing, total):
         (WHOLE, {"seed": -1}, ValueError, "seed"),
         (WHOLE, {"base_k": [2, 3, 4]}, ValueError, "pair"),
         (WHOLE, {"drop": [6]}, ValueError, "no column 6"),
-        (WHOLE, {"weights": np.ones(40)}, ValueError, "name a column"),
+        (WHOLE, {"weights": [1, 2]}, ValueError, "a value for each of the"),
         (WHOLE, {"metod": "ward"}, TypeError, "did you mean 'method'"),
         (WHOLE, {"method": "wart"}, ValueError, "wart"),
     ],

@@ -9,7 +9,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/render/figure"
+	"github.com/concord/concord/internal/render/output"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -44,6 +46,19 @@ type Report struct {
 	Levels []*level // by rising k
 	Result *level
 	x, y   figure.Axis // of the map
+}
+
+// Of returns the report of a job, given the bytes of its output "view" and a Job's Command.
+func Of(job *concordv1.Job, encodedView []byte, command func(changes ...string) string) (*Report, error) {
+	view := &concordv1.View{}
+	if err := proto.Unmarshal(encodedView, view); err != nil {
+		return nil, err
+	}
+	return New(Job{
+		Name: job.GetDisplayName(), Command: command, Version: wire.Release(),
+		Files: each(job.GetOutputs(), func(info *concordv1.OutputInfo) string { return output.FileName(info.GetName()) }),
+		Spec:  job.GetSpec(), Summary: wire.KindOf(job.GetSummary()), View: view,
+	}), nil
 }
 
 // New arranges a job's levels.

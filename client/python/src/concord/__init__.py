@@ -1,6 +1,8 @@
 """Consensus clustering with Concord. The work is done by a server: a private one, unless an address is given."""
 
-from concord._client import Client
+from concord import tl
+from concord._client import Client, JobStatus
+from concord._datasets import Dataset
 from concord._errors import ConcordError, ConcordWarning, InvalidInput, NotFittedError
 from concord._estimator import ConsensusClustering
 from concord._result import Labels, Result
@@ -13,7 +15,9 @@ __all__ = [
     "ConcordError",
     "ConcordWarning",
     "ConsensusClustering",
+    "Dataset",
     "InvalidInput",
+    "JobStatus",
     "Labels",
     "NotFittedError",
     "Result",
@@ -33,4 +37,5 @@ __all__ = [
     "predict",
     "score",
     "stability",
+    "tl",
 ]

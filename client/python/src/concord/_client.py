@@ -1,23 +1,43 @@
-"""Where calls go."""
+"""Datasets and jobs that a server keeps."""
 
-import os
-import threading
-from collections.abc import Sequence
-from typing import Any
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ParamSpec
 
-from grpc import StatusCode
+from typing_extensions import Unpack
 
-from concord._dial import dialer
-from concord._errors import ConcordError, InvalidInput
-from concord._jobs import fetch
-from concord._keywords import OnProgress
-from concord._line import Line
-from concord._private import PrivateServer
-from concord._result import Result
-from concord._servers import Servers
+from concord import _jobs, _toolbox
+from concord import _keywords as keywords
+from concord._connection import Connection
+from concord._datasets import Dataset, delete_dataset, upload
+from concord._errors import InvalidInput
+from concord._keywords import OnProgress, with_keywords
+from concord._progress import showing
+from concord._request import table_of
+from concord._result import Labels, Result
+from concord.v1 import job_service_pb2 as jobs
+from concord.v1.dataset_service_pb2 import GetDatasetRequest
+
+Arguments = ParamSpec("Arguments")
+
+_DETACHABLE = (_toolbox.cluster, _toolbox.stability, _toolbox.combine, _toolbox.kmeans)
 
 
-class Client:
+@dataclass(frozen=True)
+class JobStatus:
+    """Where a stored job stands."""
+
+    id: str
+    name: str
+    kind: str
+    state: str
+    """One of "running", "succeeded", "failed" and "cancelled"."""
+    detail: str
+    """What a running job is doing or waiting for, or why a job failed."""
+
+
+class Client(Connection):
     """A connection to a cluster, or to a private server. It connects at its first call, and threads may share it.
 
     server: "HOST:PORT,…", or a list of them. Default: CONCORD_SERVER, or else a private server.
@@ -27,94 +47,72 @@ class Client:
     patience: the seconds for which a call keeps trying while no server can take it; 5 until one has first answered.
     """
 
-    def __init__(
-        self,
-        server: str | Sequence[str] | None = None,
-        *,
-        token: str | None = None,
-        certs: str | os.PathLike[str] | None = None,
-        threads: int | None = None,
-        patience: float = 120,
-    ) -> None:
-        if server is None and threads is None:
-            server = os.environ.get("CONCORD_SERVER") or None
-        if server is not None and not server:
-            raise InvalidInput("no server address is given")
-        if server and threads is not None:
-            raise InvalidInput("threads is for a private server, and cannot go with an address")
-        self._addresses = server.split(",") if isinstance(server, str) else list(server or ())
-        self._token = (token or os.environ.get("CONCORD_TOKEN", "")).strip()
-        self._needs_token = False
-        self._certs = certs or os.environ.get("CONCORD_CERTS")
-        self._threads, self._patience = threads, patience
-        self._lock = threading.Lock()
-        self._connected: dict[int, Servers] = {}  # by process: a forked child must not use its parent's
+    @with_keywords
+    def upload(self, data: Any, name: str = "python", **options: Unpack[keywords.Upload]) -> Dataset:
+        """Store data until it is deleted. This client's calls take the Dataset in place of the data.
 
-    def result(self, job: str, progress: OnProgress = None) -> Result:
+        `drop` and `categorical` name the columns whose strings stay text, whatever they spell.
+        """
+        return upload(self._servers(), table_of(data, {**options, "client": self}), name, ids=True)
+
+    def dataset(self, id: str) -> Dataset:
+        """Return a stored dataset by its id."""
+        found = self.call("DatasetService/GetDataset", GetDatasetRequest(dataset=id)).dataset
+        return Dataset(found.id, found.display_name, found.rows)
+
+    def submit(
+        self, function: Callable[Arguments, Result], /, *arguments: Arguments.args, **options: Arguments.kwargs
+    ) -> str:
+        """Start a job, as in `submit(concord.cluster, data, k=3)`, and return its id. It is kept until it is deleted."""
+        if function not in _DETACHABLE:
+            raise InvalidInput(f"submit takes concord.cluster, stability, combine or kmeans, and not {function!r:.80}")
+        return str(inspect.unwrap(function)(*arguments, **options, client=self, detach=True).job)
+
+    def status(self, job: str) -> JobStatus:
+        """Say where a job stands, without waiting."""
+        return _status_of(self.call("JobService/GetJob", jobs.GetJobRequest(job=job)).job)
+
+    def jobs(self) -> list[JobStatus]:
+        """List the stored jobs, oldest first."""
+        request, found = jobs.ListJobsRequest(), []
+        while True:
+            page = self.call("JobService/ListJobs", request)
+            found += [_status_of(job) for job in page.jobs]
+            if not page.next_page_token:
+                return found
+            request.page_token = page.next_page_token
+
+    def wait(self, job: str, progress: OnProgress | bool = None, *, timeout: float | None = None) -> None:
+        """Return once a job has succeeded, or raise its error. After `timeout` seconds, or Ctrl-C, the job goes on."""
+        with showing(progress) as show:
+            _jobs.wait(self._servers(), job, show, timeout)
+
+    def result(self, job: str, progress: OnProgress | bool = None) -> Result:
         """Wait for a stored job, such as one that the command started with --detach, and return its result."""
-        return fetch(self._servers(), job, progress)
+        with showing(progress) as show:
+            result = _jobs.fetch(self._servers(), job, show)
+        result.job = job
+        return _toolbox.warned(result)
 
-    def call(self, method: str, request: Any) -> Any:
-        """Make any unary call of the API, such as "JobService/ListJobs", with a message from `concord.v1`."""
-        return self._servers().call(method, request)
+    @with_keywords
+    def predict(self, job: str, data: Any, **options: Unpack[keywords.Predict]) -> Labels:
+        """Label new items with the model of a job that has succeeded. The model stays on the server."""
+        options["client"] = self
+        return _toolbox.predict(job, data, **options)
 
-    def close(self) -> None:
-        """Close the connections, or stop the private server. A later call connects again."""
-        with self._lock:
-            if servers := self._connected.pop(os.getpid(), None):
-                servers.close()
+    def cancel(self, job: str) -> None:
+        """Stop a job, unless it has ended."""
+        self.call("JobService/CancelJob", jobs.CancelJobRequest(job=job))
 
-    def __enter__(self) -> "Client":  # noqa: PYI034 - Self needs Python 3.11
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def __deepcopy__(self, _: object) -> "Client":
-        """Let the clones of an estimator share the connection."""
-        return self
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Leave out the connections and the token. Another process takes the token from its CONCORD_TOKEN."""
-        kept = {name: value for name, value in vars(self).items() if name not in ("_token", "_lock", "_connected")}
-        return {**kept, "_needs_token": self._needs_token or bool(self._token)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._token, self._lock, self._connected = os.environ.get("CONCORD_TOKEN", "").strip(), threading.Lock(), {}
-
-    def __repr__(self) -> str:
-        return f"Client({','.join(self._addresses)!r})" if self._addresses else "Client()"
-
-    def _servers(self) -> Servers:
-        with self._lock:
-            servers = self._connected.get(os.getpid())
-            if servers and servers.private and not servers.private.running:
-                servers.close()
-                servers = None
-            if servers is None:
-                servers = self._connected[os.getpid()] = self._connect()
-            return servers
-
-    def _connect(self) -> Servers:
-        if self._addresses and self._needs_token and not self._token:
-            message = f"{self!r} came from a pickle, which holds no token: set CONCORD_TOKEN before Python starts"
-            raise ConcordError(message, StatusCode.UNAUTHENTICATED, reason="UNAUTHENTICATED")
-        if self._addresses:
-            lines = [Line(dialer(address, self._certs)) for address in self._addresses]
-            return Servers(lines, self._token, self._patience)
-        private = PrivateServer(self._threads)
-        return Servers([Line(dialer(private.address, pings=False))], private.token, self._patience, private)
+    def delete(self, stored: str | Dataset) -> None:
+        """Free a dataset, or the job that has this id. Jobs that were submitted with a dataset still finish."""
+        if isinstance(stored, Dataset):
+            delete_dataset(self._servers(), stored)
+        else:
+            _jobs.delete(self._servers(), stored)
 
 
-_defaults: dict[tuple[str | None, ...], Client] = {}
-
-
-def servers_of(client: Client | None) -> Servers:
-    """Return the servers of a client or, for None, of the one that the environment describes."""
-    if client is None:
-        setting = tuple(os.environ.get(name) for name in ("CONCORD_SERVER", "CONCORD_TOKEN", "CONCORD_CERTS"))
-        client = _defaults.get(setting) or _defaults.setdefault(setting, Client())
-    if not isinstance(client, Client):
-        raise TypeError(f"client must be a concord.Client, such as Client('HOST:PORT'), and not {client!r:.80}")
-    return client._servers()
+def _status_of(job: Any) -> JobStatus:
+    state = jobs.JobState.Name(job.state).removeprefix("JOB_STATE_").lower()
+    detail = job.progress.waiting or job.progress.stage if state == "running" else job.failure.message
+    return JobStatus(job.id, job.display_name, job.kind, state, detail)

@@ -1,22 +1,22 @@
 """One job, from its data to its result."""
 
 import contextlib
-from collections import deque
+import math
+import time
 from collections.abc import Generator, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
 
 from grpc import StatusCode
 
+from concord._connection import Connection
+from concord._datasets import uploaded
 from concord._errors import ConcordError, failure_error
 from concord._keywords import OnProgress
+from concord._models import uploaded_model
 from concord._result import Collector, Result
 from concord._servers import Servers, request_id
 from concord._table import Table
-from concord.v1 import dataset_service_pb2 as datasets
 from concord.v1 import job_service_pb2 as jobs
-from concord.v1 import model_service_pb2 as models
 from concord.v1.spec_pb2 import JobSpec
 
 Responses = Generator[jobs.RunResponse, None, None]
@@ -24,8 +24,6 @@ Responses = Generator[jobs.RunResponse, None, None]
 _MAIN = "data"  # the role of a job's first table
 _NAME = "python"  # in lists of jobs and datasets
 _INLINE_BYTES = 256 << 10  # the most for which storing a job costs more than starting it again would
-_CHUNKS_IN_FLIGHT = 4
-_PIECE_BYTES = 1 << 20
 
 
 @dataclass
@@ -38,20 +36,48 @@ class Job:
     progress: OnProgress = None
 
 
-def compute(servers: Servers, job: Job) -> Result:
+def compute(connection: Connection, job: Job) -> Result:
+    """Run a job, and leave nothing on the servers but a large model, which the next call may use."""
+    if len(job.model) <= _INLINE_BYTES:
+        return _compute(connection._servers(), job)
+    kept, model, job.model = connection._models(), job.model, b""
+    try:
+        job.spec.model = kept.id_of(model)
+        return _compute(connection._servers(), job)
+    except ConcordError as error:
+        if error.code != StatusCode.NOT_FOUND or job.spec.model not in str(error):
+            raise
+    kept.forget(model)  # someone has deleted it
+    job.spec.model = kept.id_of(model)
+    return _compute(connection._servers(), job)
+
+
+def _compute(servers: Servers, job: Job) -> Result:
     if request := _inline_request(job):
         try:
             return _collect(servers.stream("JobService/Run", lambda: request), job.progress)
         except ConcordError as error:
             if error.code != StatusCode.RESOURCE_EXHAUSTED:  # a server limits its inline calls, but a job can wait
                 raise
-    return _as_stored_job(servers, job)
+    with contextlib.ExitStack() as uploads:
+        created = _create(servers, job, uploads)
+        with _deleted_after(servers, created):
+            uploads.close()
+            return fetch(servers, created, job.progress)
+
+
+def submit(servers: Servers, job: Job) -> str:
+    """Start a job that the servers keep, and return its id."""
+    with contextlib.ExitStack() as uploads:
+        return _create(servers, job, uploads)
 
 
 def _inline_request(job: Job) -> jobs.RunRequest | None:
-    """Return the job as one message, if it is small."""
+    """Return the job as one message, if it is small. Only a stored job has a report."""
     tables = {_MAIN: job.data, **job.others}
-    if len(job.model) + sum(table.estimated_bytes() for table in tables.values()) > _INLINE_BYTES:
+    if job.spec.view or any(table.stored for table in tables.values()):
+        return None
+    if sum(table.estimated_bytes() for table in tables.values()) > _INLINE_BYTES:
         return None
     request = jobs.RunRequest(spec=job.spec, model=job.model, outputs=["*"])
     for role, table in tables.items():
@@ -77,23 +103,21 @@ def _collect(responses: Responses, progress: OnProgress) -> Result:
     return collector.result()
 
 
-def _as_stored_job(servers: Servers, job: Job) -> Result:
-    with contextlib.ExitStack() as uploads:
-        if job.model:
-            job.spec.model = uploads.enter_context(uploaded_model(servers, job.model))
-        job.spec.dataset = uploads.enter_context(_uploaded(servers, job.data, job.ids))
-        for role, table in job.others.items():
-            job.spec.other_datasets[role] = uploads.enter_context(_uploaded(servers, table, job.ids))
-        create = jobs.CreateJobRequest(request_id=request_id(), display_name=_NAME, spec=job.spec)
-        try:
-            created = servers.call("JobService/CreateJob", create).job.id
-        except KeyboardInterrupt:
-            with contextlib.suppress(ConcordError):  # it may have been created, and a repeat tells its id
-                _delete(servers, servers.call("JobService/CreateJob", create, patience=0).job.id)
-            raise
-        with _deleted_after(servers, created):
-            uploads.close()
-            return fetch(servers, created, job.progress)
+def _create(servers: Servers, job: Job, uploads: contextlib.ExitStack) -> str:
+    """Store a job. What it uploads for that is deleted when `uploads` closes."""
+    if job.model:
+        job.spec.model = uploads.enter_context(uploaded_model(servers, job.model))
+    job.spec.dataset = uploads.enter_context(uploaded(servers, job.data, _NAME, ids=job.ids))
+    for role, table in job.others.items():
+        job.spec.other_datasets[role] = uploads.enter_context(uploaded(servers, table, _NAME, ids=job.ids))
+    name = job.data.stored.name if job.data.stored else _NAME
+    create = jobs.CreateJobRequest(request_id=request_id(), display_name=name, spec=job.spec)
+    try:
+        return str(servers.call("JobService/CreateJob", create).job.id)
+    except KeyboardInterrupt:
+        with contextlib.suppress(ConcordError):  # it may have been created, and a repeat tells its id
+            _tidy(servers, servers.call("JobService/CreateJob", create, patience=0).job.id)
+        raise
 
 
 @contextlib.contextmanager
@@ -109,32 +133,43 @@ def _deleted_after(servers: Servers, job: str) -> Iterator[None]:
         raise
     finally:
         if not kept:
-            _delete(servers, job)
+            _tidy(servers, job)
 
 
-def _delete(servers: Servers, job: str) -> None:
+def _tidy(servers: Servers, job: str) -> None:
     servers.tidy("JobService/DeleteJob", jobs.DeleteJobRequest(job=job))
 
 
-def fetch(servers: Servers, job_id: str, progress: OnProgress) -> Result:
-    """Wait for a stored job, and read all of its outputs."""
-    job = jobs.Job(state=jobs.JOB_STATE_RUNNING)
+def delete(servers: Servers, job: str) -> None:
+    servers.call("JobService/DeleteJob", jobs.DeleteJobRequest(job=job, request_id=request_id()))
+
+
+def wait(servers: Servers, job_id: str, progress: OnProgress, timeout: float | None = None) -> jobs.Job:
+    """Return a stored job once it has succeeded."""
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+    job, request = jobs.Job(state=jobs.JOB_STATE_RUNNING), jobs.WatchJobRequest(job=job_id)
     while job.state == jobs.JOB_STATE_RUNNING:
-        with contextlib.closing(
-            servers.stream("JobService/WatchJob", lambda: jobs.WatchJobRequest(job=job_id))
-        ) as news:
+        with contextlib.closing(servers.stream("JobService/WatchJob", lambda: request)) as news:
             for response in news:
                 job = response.job
-                if progress and job.state == jobs.JOB_STATE_RUNNING:
+                if job.state == jobs.JOB_STATE_RUNNING and time.monotonic() >= deadline:
+                    raise TimeoutError(f"job {job_id} is still running after {timeout} s")
+                if job.state == jobs.JOB_STATE_RUNNING and progress:
                     progress(job.progress)
     if job.state == jobs.JOB_STATE_FAILED:
         raise failure_error(job.failure)
     if job.state != jobs.JOB_STATE_SUCCEEDED:
         raise ConcordError(f"job {job_id} was cancelled", StatusCode.CANCELLED)
-    collector = Collector()
+    return job
+
+
+def fetch(servers: Servers, job_id: str, progress: OnProgress) -> Result:
+    """Wait for a stored job, and read all of its outputs, with the report in place of the view that it is drawn from."""
+    job, collector = wait(servers, job_id, progress), Collector()
     collector.begin(job.summary)
     for output in job.outputs:
-        _read(servers, jobs.ReadResultRequest(job=job_id, output=output.name), collector)
+        name = "report" if output.name == "view" else output.name
+        _read(servers, jobs.ReadResultRequest(job=job_id, output=name), collector)
     return collector.result()
 
 
@@ -144,43 +179,3 @@ def _read(servers: Servers, request: jobs.ReadResultRequest, collector: Collecto
             if response.HasField("chunk"):  # else a heartbeat
                 collector.add(request.output, response.chunk)
                 request.first_chunk += 1
-
-
-@contextlib.contextmanager
-def _uploaded(servers: Servers, table: Table, ids: bool) -> Iterator[str]:
-    """Store a table for as long as the context lasts. Chunks are sent while the next are packed."""
-    create = datasets.CreateDatasetRequest(request_id=request_id(), display_name=_NAME, schema=table.schema)
-    dataset = servers.call("DatasetService/CreateDataset", create).dataset.id
-    senders = ThreadPoolExecutor(_CHUNKS_IN_FLIGHT)
-    try:
-        sent: deque[Future[Any]] = deque()  # awaited in order, so that bad data always gets the same message
-        for first, rows in table.chunks(ids=ids):
-            if len(sent) == _CHUNKS_IN_FLIGHT:
-                sent.popleft().result()
-            append = datasets.AppendRowsRequest(dataset=dataset, first_row=first, rows=rows)
-            sent.append(senders.submit(servers.call, "DatasetService/AppendRows", append))
-        for future in sent:
-            future.result()
-        servers.call("DatasetService/FinishDataset", datasets.FinishDatasetRequest(dataset=dataset, rows=table.count))
-        yield dataset
-    finally:
-        senders.shutdown(wait=False)
-        servers.tidy("DatasetService/DeleteDataset", datasets.DeleteDatasetRequest(dataset=dataset))
-
-
-@contextlib.contextmanager
-def uploaded_model(servers: Servers, model: bytes) -> Iterator[str]:
-    """Store a model for as long as the context lasts."""
-    request = request_id()
-
-    def pieces() -> Iterator[models.UploadModelRequest]:
-        for low in range(0, len(model), _PIECE_BYTES):
-            yield models.UploadModelRequest(
-                request_id=request, display_name=_NAME, data=model[low : low + _PIECE_BYTES]
-            )
-
-    stored = servers.call("ModelService/UploadModel", pieces).model.id
-    try:
-        yield stored
-    finally:
-        servers.tidy("ModelService/DeleteModel", models.DeleteModelRequest(model=stored))

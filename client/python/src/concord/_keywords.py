@@ -7,7 +7,9 @@ import difflib
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, ParamSpec, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, TypeVar, get_args
+
+from numpy.typing import NDArray
 
 from concord.v1.job_service_pb2 import Progress
 
@@ -15,21 +17,25 @@ if TYPE_CHECKING:
     from concord._client import Client
 
 Column = str | int  # a name, or a position from 0
+PerItem = Sequence[Any] | NDArray[Any]  # the values themselves, in the order of the items
 Span = int | tuple[int, int] | range  # a pair includes both ends
 OnProgress = Callable[[Progress], object] | None
 
 
 class Call(TypedDict, total=False):
     client: "Client | None"
-    progress: OnProgress
+    progress: OnProgress | bool
 
 
-class Preparation(TypedDict, total=False):
-    input: str | None
+class Upload(TypedDict, total=False):
     columns: Column | Sequence[Column] | None
     drop: Column | Sequence[Column] | None
     categorical: Column | Sequence[Column] | None
-    weights: Column | None
+
+
+class Preparation(Upload, total=False):
+    input: str | None
+    weights: Column | PerItem | None
     missing: str | None
     normalize: str | None
     top_variable: int | None
@@ -54,7 +60,12 @@ class Job(Preparation, Call, total=False):
     seed: int | None
 
 
-class Estimator(Metric, Resampling, Preparation, Call, total=False):
+class Drawn(TypedDict, total=False):
+    map: bool | None
+    report: bool | None
+
+
+class Clustering(Metric, Resampling, Preparation, Call, total=False):
     method: str | None
     runs: int | None
     nulls: int | None
@@ -65,10 +76,13 @@ class Estimator(Metric, Resampling, Preparation, Call, total=False):
     sample: int | None
     exact: bool | None
     markers: bool | None
-    map: bool | None
     matrix: bool | None
     validate: bool | None
     linkage: str | None
+
+
+class Estimator(Clustering, Drawn, total=False):
+    pass
 
 
 class Cluster(Estimator, total=False):
@@ -79,20 +93,19 @@ class Predict(Job, total=False):
     pass
 
 
-class Stability(Metric, Resampling, Job, total=False):
+class Stability(Drawn, Metric, Resampling, Job, total=False):
     runs: int | None
     nulls: int | None
     linkage: str | None
     final_linkage: str | None
     matrices: bool | None
-    map: bool | None
+    npy: bool | None
     markers: bool | None
 
 
-class Combine(Job, total=False):
+class Combine(Drawn, Job, total=False):
     method: str | None
     matrix: bool | None
-    map: bool | None
     balance: float | None
     min_size: int | None
     sample: int | None
@@ -134,6 +147,16 @@ class Linkage(Job, total=False):
 class Tree(Metric, Job, total=False):
     optimal_order: bool | None
     square: bool | None
+
+
+class Stream(Preparation, total=False):
+    window: int | None
+    sample: int | None
+    runs: int | None
+    method: str | None
+    metric: str | None
+    seed: int | None
+    clusterings: bool | None
 
 
 Parameters = ParamSpec("Parameters")

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from concord._client import servers_of
+from concord._connection import servers_of
+from concord._datasets import Dataset
 from concord._errors import InvalidInput
 from concord._keywords import unknown_option
 from concord._table import Table, anndata_table, array_table
@@ -19,6 +20,8 @@ _COLUMN_LISTS = ("columns", "drop", "categorical")
 
 def table_of(data: Any, options: Mapping[str, Any] | None = None, *, labels: bool = False) -> Table:
     """Take any supported data, without importing the library that it comes from."""
+    if isinstance(data, Dataset):
+        return data._table()
     options = options or {}
     used, dropped, categorical = (_listed(options.get(name)) for name in _COLUMN_LISTS)
 
@@ -59,6 +62,18 @@ def fill(options: Mapping[str, Any], messages: Iterable[Any], table: Table | Non
             raise InvalidInput(f"{name} cannot be {value!r:.80}: {error}") from None
 
 
+def with_weights(table: Table, weights: Any) -> tuple[Table, str]:
+    """Return a table with the items' weights as its last column, and the server's name for that."""
+    try:
+        weights = np.asarray(weights, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"the weights must be numbers: {error}") from None
+    if weights.size and not weights.any():
+        raise InvalidInput("every weight is zero")
+    table = table.with_column("weights", weights)
+    return table, _column(-1, table)
+
+
 def _set(message: Any, field: Any, value: Any) -> None:
     current = getattr(message, field.name)
     if hasattr(current, "extend"):
@@ -91,7 +106,7 @@ def _preparation_value(name: str, value: Any, table: Table | None) -> Any:
         return [_column(reference, table) for reference in _listed(value)]
     if name == "weights":
         if np.ndim(value):
-            raise InvalidInput("weights must name a column of the data, and not hold the weights themselves")
+            raise InvalidInput("a stream's weights must name a column of the data, and not be the weights themselves")
         return _column(value, table)
     if name == "pca":
         return "off" if value is False else str(value)
@@ -111,6 +126,8 @@ def _column(reference: Any, table: Table | None) -> str:
         return str(place)
     if -len(names) <= place < len(names):
         return names[place] if names[place] and names.count(names[place]) == 1 else str(place % len(names) + 1)
+    if table and not names:
+        raise InvalidInput(f"the columns of a dataset that was found by its id go by name, so {place} names none")
     if table or place < 0:
         raise InvalidInput(f"there is no column {place} among the {len(names)}, which count from 0")
     return str(place + 1)

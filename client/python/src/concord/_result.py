@@ -1,17 +1,25 @@
 """The API's results as arrays."""
 
+import functools
 import io
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from google.protobuf.json_format import MessageToDict
 from numpy.typing import NDArray
 
+from concord._display import report_html, summary_html
+from concord._errors import InvalidInput
 from concord.v1 import result_pb2
 from concord.v1.spec_pb2 import Summary
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Records = dict[str, NDArray[Any]]
 
@@ -25,6 +33,14 @@ class Labels:
     confidence: NDArray[np.float32] | None = None
     novelty: NDArray[np.float32] | None = None
     ids: list[str] | None = field(default=None, repr=False)
+    index: Any = field(default=None, repr=False)
+    """The index of the DataFrame or AnnData that was labelled, unless it only counts."""
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each item, under its id: `cluster`, and whichever of `confidence` and `novelty` there are."""
+        columns = {"cluster": self.labels, "confidence": self.confidence, "novelty": self.novelty}
+        present = {name: values for name, values in columns.items() if values is not None}
+        return _frame(present, self.ids if self.index is None else self.index)
 
 
 @dataclass(eq=False)
@@ -35,6 +51,9 @@ class Result:
     """What the command prints with --json. Its clusters count from 1."""
     outputs: dict[str, Any]
     """Labels, arrays and bytes by name, the main one first."""
+    job: str | None = None
+    """The id of the job, if a server still keeps it."""
+    _levels: Sequence[result_pb2.Levels] = ()  # decoded on demand, as they are several times the size of the labels
 
     @property
     def labels(self) -> NDArray[np.int32]:
@@ -49,25 +68,55 @@ class Result:
         """With map=True, x and y for each item, close for those that are often clustered together."""
         return self.outputs.get("map")
 
-    @property
+    @functools.cached_property
     def levels(self) -> dict[str, NDArray[np.int32]]:
         """The labels at each nested level of a `cluster` result, coarse to fine, under names such as "k3"."""
-        levels: dict[str, NDArray[np.int32]] = self.outputs.get("levels", {})
-        return levels
+        if not self._levels:
+            return {}
+        names = [f"k{k}" for k in self._levels[0].ks]
+        clusters = _column(self._levels, "clusters", np.int32)
+        return dict(zip(names, clusters.reshape(-1, len(names)).T - 1, strict=True))
 
     @property
-    def markers(self) -> Records | None:
-        """With markers=True, the columns of the command's markers.csv, for `pd.DataFrame`. Clusters count from 0."""
-        return self.outputs.get("markers")
+    def markers(self) -> "DataFrame | None":
+        """With markers=True, how each feature sets each cluster apart, best first. Clusters count from 0."""
+        return _frame(self.outputs["markers"]) if "markers" in self.outputs else None
 
     @property
-    def exemplars(self) -> Records | None:
-        """With markers=True, the columns of exemplars.csv. Clusters and rows count from 0."""
-        return self.outputs.get("exemplars")
+    def exemplars(self) -> "DataFrame | None":
+        """With markers=True, the most typical items of each cluster. Clusters and rows count from 0."""
+        return _frame(self.outputs["exemplars"]) if "exemplars" in self.outputs else None
+
+    @property
+    def model(self) -> bytes | None:
+        """The bytes of the model file, which `predict` takes; None if the job makes none."""
+        return self.outputs.get("model")
 
     @property
     def k(self) -> int:
         return int(self.summary["k"])
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each item, under its id: its cluster and confidence, each level, and x and y of the map."""
+        frame = self._main.to_frame()
+        by_k = {
+            name.removeprefix("labels_"): each.labels
+            for name, each in self.outputs.items()
+            if name.startswith("labels_k")
+        }
+        points = dict(zip("xy", self.map.T, strict=True)) if self.map is not None else {}
+        return frame.assign(**self.levels, **by_k, **points)
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Write the report, one HTML file."""
+        if "report" not in self.outputs:
+            raise InvalidInput("this result has no report: ask cluster, stability or combine for one with report=True")
+        Path(path).write_bytes(self.outputs["report"])
+
+    def _repr_html_(self) -> str | None:
+        if "report" in self.outputs:
+            return report_html(self.outputs["report"])
+        return summary_html(self.summary) if "sizes" in self.summary else None
 
     @property
     def _main(self) -> Labels:
@@ -79,6 +128,12 @@ class Result:
     def __repr__(self) -> str:
         facts = (f"{name}={value!r}" for name, value in self.summary.items() if not isinstance(value, dict | list))
         return f"Result({', '.join([*facts, f'outputs={list(self.outputs)}'])})"
+
+
+def _frame(columns: Records, index: Any = None) -> "DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(columns, index=index)
 
 
 class Collector:
@@ -110,8 +165,9 @@ class Collector:
         self._arrays[output] = array, filled + len(cells)
 
     def result(self) -> Result:
+        levels = self._parts.pop("levels", ())
         outputs = {name.removesuffix(".npy"): self._output(name) for name in self._parts}
-        return Result(as_dict(getattr(self._summary, self._summary.WhichOneof("kind"))), outputs)
+        return Result(as_dict(getattr(self._summary, self._summary.WhichOneof("kind"))), outputs, _levels=levels)
 
     def _output(self, name: str) -> Any:
         if name in self._arrays:
@@ -119,10 +175,6 @@ class Collector:
         parts = self._parts[name]
         if parts and isinstance(parts[0], result_pb2.Labels):
             return labels_of(parts)
-        if parts and isinstance(parts[0], result_pb2.Levels):
-            names = [f"k{k}" for k in parts[0].ks]
-            clusters = _column(parts, "clusters", np.int32)
-            return dict(zip(names, clusters.reshape(-1, len(names)).T - 1, strict=True))
         if parts and isinstance(parts[0], result_pb2.Merges):
             columns = "left", "right", "heights", "sizes"
             return np.column_stack([_column(parts, column, np.float64) for column in columns])

@@ -53,11 +53,11 @@ class Servers:
         (response,) = self.stream(method, request if callable(request) else lambda: request, patience)
         return response
 
-    def tidy(self, method: str, request: Any) -> None:
+    def tidy(self, method: str, request: Any, patience: float = 10) -> None:
         """Remove what is no longer needed. A failure costs only space, so it does not spoil the caller's outcome."""
         request.request_id = request_id()
         with contextlib.suppress(ConcordError):
-            self.call(method, request, patience=10)
+            self.call(method, request, patience)
 
     def stream(
         self, method: str, request: Callable[[], Any], patience: float | None = None

@@ -9,9 +9,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from concord._client import Client, servers_of
+from typing_extensions import Unpack
+
+from concord import _keywords as keywords
+from concord._client import Client
+from concord._connection import servers_of
 from concord._errors import InvalidInput, failure_error, warn
-from concord._jobs import uploaded_model
+from concord._keywords import with_keywords
+from concord._models import uploaded_model
 from concord._rejects import mark_stray_words, new_columns, with_gaps, write_rejects
 from concord._request import fill, table_of
 from concord._result import Labels, labels_of
@@ -41,6 +46,7 @@ class Stream:
     appended to that file as JSON Lines and get the label -1, and the others go on.
     """
 
+    @with_keywords
     def __init__(
         self,
         name: str,
@@ -50,7 +56,7 @@ class Stream:
         client: Client | None = None,
         producer: str | None = None,
         rejects: str | os.PathLike[str] | None = None,
-        **options: Any,
+        **options: Unpack[keywords.Stream],
     ) -> None:
         self.name, self._options, self._servers = name, {**options, "client": client}, servers_of(client)
         if producer == "":

@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from concord._errors import InvalidInput
 from concord._text import TextColumn, Typing, stored_numbers
 from concord.v1.table_pb2 import Column, Rows, Schema
+
+if TYPE_CHECKING:
+    from concord._datasets import Dataset
 
 _CHUNK_BYTES = 1 << 20  # larger ones cost a page fault for every 4 KiB of each copy
 _MESSAGE_BYTES = (4 << 20) - (4 << 10)  # leaves room for the rest of a request in gRPC's 4 MiB
@@ -25,6 +28,7 @@ class Table:
     numbers: Any  # items × numeric columns: anything whose slices are arrays or sparse matrices
     texts: Sequence[Any] = field(default_factory=list)  # for each text column, an array of str
     ids: Any = None  # anything whose slices are sequences; only `chunks(ids=True)` sends them
+    stored: "Dataset | None" = None  # if a server holds the rows, and this table only their number
 
     @property
     def count(self) -> int:
@@ -32,6 +36,8 @@ class Table:
 
     def chunks(self, *, ids: bool = False, most: int | None = None) -> Iterator[tuple[int, Rows]]:
         """Yield consecutive rows, at most `most` at a time, each with the number of rows before them."""
+        if self.stored:
+            raise InvalidInput("only a job takes a stored dataset: pass the data itself")
         step = max(1, min(_CHUNK_BYTES // self._row_bytes(), most or self.count))
         for low in range(0, self.count, step):
             yield from self._fitting(low, min(self.count, low + step), ids and self.ids is not None)
@@ -45,6 +51,24 @@ class Table:
         wanted = [not key.isdisjoint(references) for key, column in zip(keys, columns, strict=True) if column.text]
         blank = np.broadcast_to(np.array(""), self.count)
         return replace(self, texts=[cells if sent else blank for cells, sent in zip(self.texts, wanted, strict=True)])
+
+    def with_column(self, name: str, values: Any) -> "Table":
+        """Return the table with a last column, of floats or of str. It has a name only if the others do."""
+        if self.stored:
+            raise InvalidInput(f"with a stored dataset, {name} must name one of its columns")
+        if values.shape != (self.count,):
+            raise InvalidInput(
+                f"{name} must have a value for each of the {self.count} items, and has the shape {values.shape}"
+            )
+        names, text = {column.name for column in self.schema.columns}, values.dtype.kind != "f"
+        while name in names:
+            name += "_"
+        schema = Schema()
+        schema.CopyFrom(self.schema)
+        schema.columns.add(name=name if any(names) else "", text=text)
+        if text:
+            return replace(self, schema=schema, texts=[*self.texts, values])
+        return replace(self, schema=schema, numbers=_Widened(self.numbers, values))
 
     def estimated_bytes(self) -> int:
         return self.count * self._row_bytes()
@@ -75,6 +99,22 @@ class Table:
             yield from self._fitting((low + high) // 2, high, ids)
 
 
+class _Widened:
+    """Numbers and one more column, in their precision, which are joined a slice at a time."""
+
+    def __init__(self, numbers: Any, column: Any) -> None:
+        self.shape, self.dtype = (numbers.shape[0], numbers.shape[1] + 1), _precision(numbers.dtype)
+        self._numbers, self._column = numbers, column.astype(self.dtype).reshape(-1, 1)
+
+    def __getitem__(self, rows: slice) -> Any:
+        block, column = self._numbers[rows], self._column[rows]
+        if not _is_sparse(block):
+            return np.hstack([block, column])
+        from scipy import sparse
+
+        return sparse.hstack([block, sparse.csr_matrix(column)], format="csr")
+
+
 def array_table(data: Any, typing: Typing) -> Table:
     """Take numbers or text with an item in each row. One dimension is one column."""
     if isinstance(data, str | bytes | os.PathLike):
@@ -102,6 +142,8 @@ def array_table(data: Any, typing: Typing) -> Table:
 
 
 def check_shape(shape: tuple[int, ...]) -> None:
+    if shape[1:] == (0,):  # in the words that scikit-learn's checks look for
+        raise InvalidInput(f"the data has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
     if len(shape) not in (1, 2) or 0 in shape:
         raise InvalidInput(f"the data must be items × features, and has the shape {shape}")
 
@@ -129,11 +171,12 @@ def _array_text(column: Any) -> Any:
     return text
 
 
-def anndata_table(data: Any) -> Table:
-    """Take X, which may be on disk, as the command takes a 10x folder."""
-    if data.X is None or 0 in data.shape:
+def anndata_table(data: Any, layer: str | None = None) -> Table:
+    """Take X, which may be on disk, or a layer, as the command takes a 10x folder."""
+    numbers = data.X if layer is None else data.layers[layer]
+    if numbers is None or 0 in data.shape:
         raise InvalidInput("the AnnData has nothing in X: pass one of its layers, or an entry of its obsm")
-    numbers = data.X.tocsr() if _is_sparse(data.X) else data.X
+    numbers = numbers.tocsr() if _is_sparse(numbers) else numbers
     # Beside gene expression, other kinds of feature, such as antibodies, are annotations.
     genes = np.asarray(data.var.get("feature_types", "") == "Gene Expression")
     features = genes if genes.any() else np.ones(data.shape[1], bool)
@@ -165,7 +208,8 @@ def _is_sparse(data: Any) -> bool:
 def _precision(dtype: Any) -> "np.dtype[Any]":
     """Return single precision if it holds every value of a type, and else double."""
     if dtype.kind not in "biuf":
-        raise InvalidInput(f"the data must be real numbers, and has the type {dtype}")
+        lead = "Complex data not supported: " if dtype.kind == "c" else ""  # as scikit-learn says it
+        raise InvalidInput(f"{lead}the data must be real numbers, and has the type {dtype}")
     return np.dtype("<f4" if np.can_cast(dtype, np.float32) else "<f8")
 
 

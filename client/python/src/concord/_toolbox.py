@@ -10,11 +10,13 @@ import numpy as np
 from typing_extensions import Unpack
 
 from concord import _keywords as keywords
-from concord._client import servers_of
+from concord._connection import connection_of
+from concord._display import warnings_of
 from concord._errors import InvalidInput, warn
-from concord._jobs import Job, compute
+from concord._jobs import Job, compute, submit
 from concord._keywords import with_keywords
-from concord._request import fill, table_of
+from concord._progress import showing
+from concord._request import fill, table_of, with_weights
 from concord._result import Labels, Result
 from concord._table import Table, check_every_pair
 from concord.v1.spec_pb2 import JobSpec
@@ -27,9 +29,15 @@ def cluster(data: Any, k: int | None = None, *, levels: bool = True, **options: 
 
 
 @with_keywords
-def predict(model: bytes, data: Any, **options: Unpack[keywords.Predict]) -> Labels:
-    """Label new items with `outputs["model"]` of a `cluster` result, or the contents of the command's model.pb."""
-    labels: Labels = run("predict", table_of(data, options), options, model=checked_model(model)).outputs["labels"]
+def predict(model: bytes | str, data: Any, **options: Unpack[keywords.Predict]) -> Labels:
+    """Label new items with a result's `model`, the contents of the command's model.pb, or a stored job's or model's id."""
+    return label(model, table_of(data, options), options)
+
+
+def label(model: bytes | str, table: Table, options: Mapping[str, Any]) -> Labels:
+    labels: Labels = run(
+        "predict", table, options, model=model if isinstance(model, str) else checked_model(model)
+    ).outputs["labels"]
     return labels
 
 
@@ -93,29 +101,54 @@ def run(
     options: Mapping[str, Any],
     others: Mapping[str, Table | None] | None = None,
     *,
-    model: bytes = b"",
+    model: bytes | str = b"",
     ids: bool = False,
     cut: Mapping[str, Any] | None = None,
 ) -> Result:
-    """Run a job of any kind, and pass on its warnings."""
+    """Run a job of any kind, and pass on its warnings. With the option `detach`, the result has only the job's id."""
     options, spec = dict(options), JobSpec()
-    client, progress = options.pop("client", None), options.pop("progress", None)
+    connection = connection_of(options.pop("client", None))
+    progress, detach = options.pop("progress", None), options.pop("detach", False)
     tables = {role: table for role, table in (others or {}).items() if table is not None}
-    own = getattr(spec, kind)
+    measured = _fill_spec(spec, kind, options, cut, tables.get("features", data))
+    if isinstance(model, str):
+        spec.model, model = model, b""
+    describes = spec.view or bool(options.get("markers"))  # the report and the exemplars show ids and text
+    if spec.preparation.columns and kind != "inspect" and not describes:
+        measured = measured.withholding_text([*spec.preparation.columns, *spec.preparation.categorical])
+    data, tables = (data, {**tables, "features": measured}) if "features" in tables else (measured, tables)
+    job = Job(spec, data, tables, model, ids or describes or detach)
+    if detach:
+        return Result({}, {}, job=submit(connection._servers(), job))
+    with showing(progress) as job.progress:
+        result = compute(connection, job)
+    for output in result.outputs.values():
+        if isinstance(output, Labels):
+            output.index = data.ids
+    return warned(result)
+
+
+def _fill_spec(
+    spec: JobSpec, kind: str, options: Mapping[str, Any], cut: Mapping[str, Any] | None, measured: Table
+) -> Table:
+    """Set the options, and return the table that is measured, with a column for weights that were given as values."""
+    options, own = dict(options), getattr(spec, kind)
     own.SetInParent()
-    fill({name: options.pop(name, None) for name in ("seed", "map")}, [spec])
+    options["view"] = options.pop("report", None)
+    fill({name: options.pop(name, None) for name in ("seed", "map", "view")}, [spec])
     if cut:
         fill(cut, [own.cut])
+    weights = options.pop("weights") if np.ndim(options.get("weights", 0)) else None
     homes = [own, own.resampling, spec.preparation] if hasattr(own, "resampling") else [own, spec.preparation]
-    measured, asked = tables.get("features", data), spec.preparation
     fill(options, homes, measured)
-    if asked.input == "distances":
+    if spec.preparation.input == "distances":
         check_every_pair(measured)
-    describes = bool(options.get("markers"))  # the exemplars have their ids and text
-    if asked.columns and kind != "inspect" and not describes:
-        measured = measured.withholding_text([*asked.columns, *asked.categorical])
-        data, tables = (data, {**tables, "features": measured}) if "features" in tables else (measured, tables)
-    result = compute(servers_of(client), Job(spec, data, tables, model, ids or describes, progress))
-    for warning in (*result.summary.get("preparation", {}).get("warnings", ()), *result.summary.get("warnings", ())):
+    if weights is not None:
+        measured, spec.preparation.weights = with_weights(measured, weights)
+    return measured
+
+
+def warned(result: Result) -> Result:
+    for warning in warnings_of(result.summary):
         warn(warning)
     return result
