@@ -60,6 +60,8 @@ func (s modelService) Predict(ctx context.Context, request *concordv1.PredictReq
 	var response *concordv1.PredictResponse
 	switch {
 	case err != nil:
+	case model.stream != nil && request.GetCenter():
+		err = fault.Invalidf("%s is a stream, whose model cannot centre the data", request.GetModel())
 	case model.stream != nil:
 		response, err = s.predictByStream(ctx, model.stream, request)
 	case request.GetVersion() != 0:
@@ -83,15 +85,16 @@ func (n *node) predictByStream(ctx context.Context, stream *live.Stream, request
 }
 
 func (n *node) predictByJob(ctx context.Context, request *concordv1.PredictRequest) (*concordv1.PredictResponse, error) {
-	spec := &concordv1.JobSpec{Model: request.GetModel(), Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{}}}
+	spec := &concordv1.JobSpec{Model: request.GetModel(), Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{Center: request.GetCenter()}}}
 	inline := &concordv1.RunRequest{Spec: spec, Table: request.GetTable()}
 	request.Table = nil // so that it can go once it is stored
-	labels := &concordv1.Labels{}
+	reply := &concordv1.PredictResponse{Labels: &concordv1.Labels{}}
 	err := n.run(ctx, inline, func(response *concordv1.RunResponse) error {
-		proto.Merge(labels, response.GetChunk().GetLabels())
+		proto.Merge(reply.GetLabels(), response.GetChunk().GetLabels())
+		reply.Absent += response.GetSummary().GetPredict().GetAbsent()
 		return nil
 	})
-	return &concordv1.PredictResponse{Labels: labels}, err
+	return reply, err
 }
 
 func (s modelService) GetModel(ctx context.Context, request *concordv1.GetModelRequest) (*concordv1.GetModelResponse, error) {

@@ -161,7 +161,7 @@ func borrowModel(ctx context.Context, writer *blob.Writer, id string) (*nodev1.S
 	if model.Numbers == nil {
 		return nil, fault.Invalidf("the model is cut short")
 	}
-	stored, err := wire.EncodeVersion(online.Succession{Lineage: *online.Borrow(model.Numbers)})
+	stored, err := wire.EncodeVersion(online.Succession{Lineage: *online.Borrow(model.Numbers, model.LastNumber)})
 	if err == nil {
 		stored.Version.Number, stored.Version.CreateTime = 1, timestamppb.Now()
 		stored.Model, err = writer.Put(ctx, file)

@@ -31,6 +31,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		flags.Var(count{&options.Iters}, "iters", "the most Lloyd steps of a run (default: 10)")
 		choiceFlag(flags, &options.Method, "method", "the consensus `METHOD` (default: auto)", slices.Concat(choose.Methods(), consensus.MethodNames())...)
 		choiceFlag(flags, &options.Noise, "noise", "the `RULE` for background items, which are scattered between the clusters (default: leave, or assign with -k)", cluster.NoiseLeave, cluster.NoiseAssign)
+		flags.StringVar(&j.model, "previous", "", "keep the cluster numbers of this earlier `MODEL`, and its clusters unless the data has changed")
 		baseFlags(flags, &options.Metric, &options.P, &options.Linkage)
 		flags.Var(count{&options.MinSize}, "min-size", "smaller branches are no clusters, and join one by vote (default: chosen)")
 		flags.Var(count{&options.Sample}, "sample", "the most distinct items to fit on (default: chosen)")

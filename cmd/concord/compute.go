@@ -145,6 +145,9 @@ func (j *jobCommand) check() error {
 	if err := refuseTogether(j.Flags(), "dataset", "the files were read by 'concord datasets upload', which takes it", flagNames((*readingFlags).registerSyntax)...); err != nil && len(j.others) == 0 {
 		return err
 	}
+	if j.spec.GetCluster() != nil && j.model != "" {
+		j.delivery.succeeds = modelPath(j.model)
+	}
 	return j.delivery.check(append(table.Files(inputs), credentialFiles(j.Flags())...))
 }
 

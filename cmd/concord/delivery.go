@@ -24,6 +24,7 @@ type delivery struct {
 	file      string            // for the main output
 	files     map[string]string // for other outputs, by name
 	report    reporting
+	succeeds  string // the one input that the directory may replace: the model that the job's own follows
 	// show, if set, prints the summary of a job that has no outputs.
 	show func(io.Writer, *concordv1.Summary) error
 }
@@ -79,6 +80,9 @@ func (d *delivery) check(inputs []string) error {
 	}
 	if err := d.report.check(d.directory); err != nil || d.directory == "" {
 		return err
+	}
+	if i := slices.Index(inputs, d.succeeds); i >= 0 {
+		inputs = slices.Delete(slices.Clone(inputs), i, i+1)
 	}
 	return output.CheckDirectory(d.directory, inputs)
 }

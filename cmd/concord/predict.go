@@ -19,7 +19,7 @@ import (
 func predictCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "predict MODEL DATA...",
-		Short: "Label new items with the model of an earlier cluster job",
+		Short: "Label new items with the model of an earlier cluster or stability job",
 		Long: `Prepares the items as the model's own were prepared, matching columns by name, and
 prints id,cluster,confidence,novelty for each. An item with a novelty above 1 is an outlier.
 MODEL is a model.pb, the directory of a result or, on a server, the id of the job that made it,
@@ -30,6 +30,7 @@ the id of an uploaded model, or a stream, whose current model then labels the it
 	}
 	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Predict{Predict: &concordv1.PredictOptions{}}}
 	newJobCommand(command, spec, func(j *jobCommand) {
+		j.Flags().BoolVar(&spec.GetPredict().Center, "center", false, "centre the items on their own mean, for a cohort from another platform that has the usual mix of clusters")
 		j.before = func(args []string) error {
 			j.model, j.data.paths = args[0], args[1:]
 			if len(args) == 2 && filepath.Ext(args[1]) == ".pb" && filepath.Ext(j.model) != ".pb" {
@@ -77,6 +78,9 @@ func (j *jobCommand) predictOnServer(ctx context.Context, c *client.Client, bar 
 func (j *jobCommand) predictByStream(ctx context.Context, c *client.Client, model *concordv1.GetModelResponse, bar *progressBar) error {
 	if proto.Size(j.spec.GetPreparation()) > 0 {
 		return fault.Invalidf("predict takes no options that choose or prepare columns: the stream prepares new data as it does its own")
+	}
+	if j.spec.GetPredict().GetCenter() {
+		return fault.Invalidf("--center needs the model of a job, and %s is a stream", j.model)
 	}
 	table, err := j.open(ctx, j.data, bar)
 	if err != nil {

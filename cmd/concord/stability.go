@@ -17,7 +17,8 @@ func stabilityCommand() *cobra.Command {
 		Long: `Clusters many subsamples for each k of a range, and compares how plainly pairs of
 items stay together or apart with the same for data that has no clusters. Prints
 id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
---json has PAC, CDF area and p-value by k; --out adds each k's labels and matrix.`,
+--json has PAC, CDF area and p-value by k; --out adds each k's labels and matrix,
+and a model for 'concord predict'.`,
 		Example: `  concord stability examples/plants.csv -k 2:6
   concord stability examples/plants.csv -k 2:6 --base hclust --linkage ward --out result`,
 	}
@@ -37,6 +38,7 @@ id,cluster,confidence for the chosen k, which is 1 if nothing is significant.
 		j.delivery.report.register(flags)
 		j.seedFlag()
 		j.before = func([]string) error {
+			o.Model = new(j.delivery.directory != "" || j.detach)
 			o.Matrices = j.delivery.directory != ""
 			o.Markers = j.delivery.directory != "" || j.detach
 			return nil

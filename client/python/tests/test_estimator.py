@@ -138,3 +138,15 @@ def test_feature_names_are_those_of_the_last_fit(plants):
     model = ConsensusClustering(3).fit(plants, sample_weight=np.ones(60))
     assert model.feature_names_in_.tolist() == list(plants) and model.feature_names_in_.dtype == object
     assert not hasattr(model.fit(plants.to_numpy()), "feature_names_in_")
+
+
+def test_previous_keeps_the_labels():
+    rng = np.random.default_rng(0)
+    X = np.repeat([[0, 0], [20, 0], [0, 20]], [60, 40, 20], axis=0) + rng.normal(size=(120, 2))
+    first = ConsensusClustering().fit(X)
+    second = ConsensusClustering(previous=first.model_).fit(X[60:])
+    assert second.n_clusters_ == 2
+    assert second.labels_.tolist() == second.predict(X[60:]).tolist() == [1] * 40 + [2] * 20
+    assert second.summary_["events"] == [{"kind": "gone", "cluster": 1, "other": 0}]
+    model = concord.stability(X, 3, nulls=0).outputs["model"]
+    assert concord.predict(model, X + 50, center=True).labels.tolist() == first.labels_.tolist()

@@ -10,7 +10,7 @@ from google.protobuf.descriptor import FieldDescriptor as Field
 
 # For each kind of job, its keywords that are no field of its options: further tables, and the job's own switches.
 BESIDE_OPTIONS = {
-    "cluster": set(),
+    "cluster": {"previous"},
     "predict": {"model"},
     "stability": set(),
     "combine": {"clusterings"},

@@ -39,9 +39,13 @@ type boundCategory struct {
 // Bind matches the recipe's columns to a table's: by name where both have
 // names, and otherwise by position.
 func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
-	matches, err := r.match(schema)
+	matches, absent, err := r.match(schema)
 	if err != nil {
 		return nil, err
+	}
+	if len(absent) > 0 {
+		return nil, fault.Invalidf("the data lacks %s that the model needs: %s; it has %s",
+			fault.Counted(len(absent), "column"), Listed(absent), Listed(labels(schema)))
 	}
 	b := &Binding{recipe: r}
 	b.width, _ = schema.Widths()
@@ -81,8 +85,8 @@ func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
 	return b, nil
 }
 
-// match maps the index of each of the recipe's columns to a column of schema.
-func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
+// match maps the index of each of the recipe's columns to a column of schema, and names those that it lacks.
+func (r *Recipe) match(schema *dataset.Schema) (matches map[int]int, absent []string, err error) {
 	wanted := inTableOrder(slices.Concat(r.Numbers, r.Categories))
 	byName := map[string][]int{}
 	for i, column := range schema.Columns {
@@ -93,8 +97,7 @@ func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
 	named := len(byName) > 0 && !slices.ContainsFunc(wanted, func(c Column) bool { return c.Name == "" })
 	inPlace := len(schema.Columns) == r.TableColumns && (len(byName) == 0 || !named ||
 		!slices.ContainsFunc(wanted, func(c Column) bool { return schema.Columns[c.Index].Name != c.Name }))
-	matches := make(map[int]int, len(wanted))
-	var absent []string
+	matches = make(map[int]int, len(wanted))
 	for position, column := range wanted {
 		switch same := byName[column.Name]; {
 		case inPlace:
@@ -106,15 +109,11 @@ func (r *Recipe) match(schema *dataset.Schema) (map[int]int, error) {
 		case len(schema.Columns) == len(wanted):
 			matches[column.Index] = position
 		default:
-			return nil, fault.Invalidf("the data has %s, but the model was fitted on %s, and without names on both sides they cannot be matched",
+			return nil, nil, fault.Invalidf("the data has %s, but the model was fitted on %s, and without names on both sides they cannot be matched",
 				fault.Counted(len(schema.Columns), "column"), fault.Counted(len(wanted), "feature"))
 		}
 	}
-	if len(absent) > 0 {
-		return nil, fault.Invalidf("the data lacks %s that the model needs: %s; it has %s",
-			fault.Counted(len(absent), "column"), Listed(absent), Listed(labels(schema)))
-	}
-	return matches, nil
+	return matches, absent, nil
 }
 
 // inverse returns where each of 0 to n-1 stands in values, or -1.

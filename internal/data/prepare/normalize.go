@@ -29,6 +29,7 @@ func (f *fitter) fitNormalization(ctx context.Context, s sample) (err error) {
 	switch f.normalization {
 	case dataset.Counts:
 		f.fitCounts(s)
+		f.fitShares(s)
 		keep = variableGenes
 	case Log:
 		f.recipe.LogUnit = cmp.Or(f.summary.positive(0.5), 1)
@@ -37,6 +38,7 @@ func (f *fitter) fitNormalization(ctx context.Context, s sample) (err error) {
 		keep = variableFeatures
 	case Terms:
 		f.fitTerms(s)
+		f.fitShares(s)
 		keep = variableFeatures
 	default:
 		if f.options.PCA == Auto && len(s.rows) > fewItems && f.summary.zeros > 0.95 {

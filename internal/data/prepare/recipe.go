@@ -22,6 +22,7 @@ type Recipe struct {
 	Depth       float64   // x ← log(1 + Depth · x / Σx)
 	LogUnit     float64   // x ← ±log(1 + |x| / LogUnit)
 	TermWeights []float64 // x ← x · weight, for each of the Numbers, and then x ← x / ‖x‖
+	Shares      []float32 // no step: each of the Numbers' mean share of that Σx or ‖x‖², for Restrict
 	Kept        []int32   // the Numbers that go on, ascending
 	Longitude   int       // if not 0, which of those that go on, from 1, gains 360 where it is under Seam
 	Seam        float64
@@ -129,7 +130,7 @@ func (r *Recipe) Check() error {
 	fits := width > 0 && ascendingBelow(indices, r.TableColumns) && ascendingBelow(r.Kept, len(r.Numbers)) &&
 		!slices.ContainsFunc(r.Categories, func(c Column) bool { return !ascending(c.Levels) }) &&
 		len(r.Fills) == n && len(r.Centers) == len(r.Factors) && noneOr(r.Factors, n) && noneOr(r.Cofactors, n) &&
-		noneOr(r.TermWeights, len(r.Numbers)) && (r.LogUnit > 0 || r.LogUnit == 0 && r.TermWeights == nil) && r.Bound >= 0 &&
+		noneOr(r.TermWeights, len(r.Numbers)) && noneOr(r.Shares, len(r.Numbers)) && (r.LogUnit > 0 || r.LogUnit == 0 && r.TermWeights == nil) && r.Bound >= 0 &&
 		r.Longitude >= 0 && r.Longitude <= n && (r.Donors == nil || n > 0 && len(r.Donors)%n == 0 && len(r.DonorFactors) == n) &&
 		len(r.Origin) == width && r.Unit > 0 && r.Depth >= 0 && len(r.Basis.Data) == r.Basis.Rows*width
 	if !fits {
@@ -138,7 +139,7 @@ func (r *Recipe) Check() error {
 	return Options{Missing: r.Missing, Metric: r.Metric}.Check()
 }
 
-func noneOr(values []float64, n int) bool { return values == nil || len(values) == n }
+func noneOr[T any](values []T, n int) bool { return values == nil || len(values) == n }
 
 func ascending[T cmp.Ordered](values []T) bool {
 	return slices.IsSorted(values) && len(slices.Compact(slices.Clone(values))) == len(values)

@@ -22,14 +22,13 @@ type clusterPlan struct {
 	options  *concordv1.ClusterOptions
 	prepared input.Prepared
 	fitted   consensusNote
-	numbers  []int32 // that users see, for each of the fit's clusters
 	blobs    plan.Inputs
 	summary  *concordv1.ClusterSummary
 }
 
 func planCluster(p *plan.Planner) (*nodev1.Outcome, error) {
 	c := &clusterPlan{Planner: p, options: p.Work.GetSpec().GetCluster(), summary: &concordv1.ClusterSummary{}}
-	stages := []func() error{c.prepare, c.fit, c.label, c.validate}
+	stages := []func() error{c.prepare, c.recall, c.fit, c.label, c.validate}
 	if !ensemble.BaseOf(c.options).Centroids {
 		stages = []func() error{c.fitDirectly}
 	}
@@ -67,13 +66,17 @@ func (c *clusterPlan) label() error {
 	}
 	all := total(labelled.Notes)
 	numbers, sizes := all.Numbers()
+	var steady []int32
+	if c.fitted.Succession != nil {
+		steady = c.fitted.Succession.Numbers
+		numbers, sizes = steady, all.SizesUnder(steady)
+	}
 	c.summary.Outliers, c.summary.Noise = int32(all.Outliers), int32(all.Noise)
 	c.describeSizes(sizes)
 	for len(numbers) < c.fitted.K {
 		numbers = append(numbers, int32(len(numbers)+1))
 	}
-	c.numbers = numbers
-	levels, described := numberLevels(c.fitted.Levels, all.Finest)
+	levels, described := numberLevels(c.fitted.Levels, all.Finest, steady)
 	c.summary.Levels = described
 	tasks := numberTasks(labelled.Blobs[blobBlock], numbers, levels)
 	numbered, err := plan.Run(c.Planner, "label", append(tasks, c.itemizeTasks()...)...)

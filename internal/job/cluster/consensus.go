@@ -12,6 +12,7 @@ import (
 	"github.com/concord/concord/internal/method/choose"
 	"github.com/concord/concord/internal/method/consensus"
 	"github.com/concord/concord/internal/method/model"
+	"github.com/concord/concord/internal/method/online"
 	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -31,6 +32,8 @@ type consensusNote struct {
 	Blind  bool
 	Choice choose.Choice
 	Levels []choose.Level
+	// Succession is nil without a previous model.
+	Succession *successionNote
 	// Found has the summary's fields that tell how the consensus was chosen.
 	Found *concordv1.ClusterSummary
 }
@@ -49,8 +52,8 @@ func problem(t *plan.Task, points matrix.Dense[float32], runs trainedRuns, k int
 	return consensus.Problem{Ensemble: runs.counted, Points: points, K: k, MinSize: float64(t.Spec().GetCluster().GetMinSize()), Seed: t.Spec().GetSeed()}
 }
 
-// decide combines the task's runs.
-func decide(ctx context.Context, t *plan.Task, a consensusArguments, points matrix.Dense[float32], runs trainedRuns) (*choose.Verdict, consensusNote, error) {
+// decide combines the task's runs. The points' keys are needed only to follow a previous model.
+func decide(ctx context.Context, t *plan.Task, a consensusArguments, points matrix.Dense[float32], keys []uint64, runs trainedRuns) (*choose.Verdict, consensusNote, error) {
 	parts, err := readParts(ctx, t)
 	if err != nil {
 		return nil, consensusNote{}, err
@@ -58,6 +61,16 @@ func decide(ctx context.Context, t *plan.Task, a consensusArguments, points matr
 	v, err := choose.Decide(ctx, problem(t, points, runs, a.K), runs.Complete, a.Options, parts)
 	if err != nil {
 		return nil, consensusNote{}, err
+	}
+	choice := v.Choice
+	var succession *successionNote
+	if len(t.Input(blobPrevious)) > 0 {
+		p, fresh := problem(t, points, runs, a.K), v
+		p.Ensemble = runs.Complete
+		adopt := func(labels []int32) (*choose.Verdict, error) { return fresh.Adopt(ctx, p, a.Options, parts, labels) }
+		if v, succession, err = followPrevious(ctx, t, keys, p, fresh, adopt); err != nil {
+			return nil, consensusNote{}, err
+		}
 	}
 	const countsListed = 5
 	found := &concordv1.ClusterSummary{Method: v.Method, Agreement: v.Agreement}
@@ -71,7 +84,7 @@ func decide(ctx context.Context, t *plan.Task, a consensusArguments, points matr
 		found.KCandidates = append(found.KCandidates, &concordv1.CountCandidate{K: int32(c.K), Score: c.Score})
 	}
 	blind := slices.Max(runs.Complete.Clusters) < v.Votes.K && runs.Complete.Group(points.Rows).Items() < v.Votes.K
-	return v, consensusNote{K: v.Votes.K, Blind: blind, Choice: v.Choice, Levels: v.Levels, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
+	return v, consensusNote{K: v.Votes.K, Blind: blind, Choice: choice, Succession: succession, Levels: v.Levels, Exact: v.Groups.Exact, Tree: v.Groups.Exact && v.Tree != nil, Found: found}, nil
 }
 
 var stepConsensus = plan.NewStep("consensus", buildConsensus)
@@ -81,7 +94,7 @@ func buildConsensus(ctx context.Context, t *plan.Task, a consensusArguments) (co
 	if err != nil {
 		return consensusNote{}, err
 	}
-	verdict, note, err := decide(ctx, t, a, points.Dense, runs)
+	verdict, note, err := decide(ctx, t, a, points.Dense, points.Keys, runs)
 	if err != nil {
 		return note, err
 	}
@@ -121,6 +134,11 @@ func writeFit(ctx context.Context, t *plan.Task, points *prepare.Points, result 
 		return err
 	}
 	part := wire.EncodeHead(result.Votes, calibration, voters)
+	part.Doubtful = wire.EncodeDoubtful(model.FindDoubtful(points.Keys, model.Labels{Clusters: result.Labels, Confidences: result.Confidences, Novelties: novelties}))
+	part.Mean, part.Shares = profileOf(points, result.Labels, result.Votes.K)
+	if len(t.Input(blobPrevious)) == 0 { // else followPrevious has written them
+		part.Escapes = online.Escapes(runs.Complete, result.Labels, result.Votes.K)
+	}
 	if err := t.Read(ctx, t.Input(plan.BlobRecipe)[0], part.GetRecipe()); err != nil {
 		return err
 	}

@@ -101,7 +101,7 @@ func combineDirectly(ctx context.Context, t *plan.Task, a consensusArguments) (n
 	if err != nil {
 		return note, err
 	}
-	result, note, err := decide(ctx, t, a, points, runs)
+	result, note, err := decide(ctx, t, a, points, nil, runs)
 	if err != nil {
 		return note, err
 	}
@@ -123,7 +123,7 @@ func combineDirectly(ctx context.Context, t *plan.Task, a consensusArguments) (n
 	note.Found.Sizes = sizes
 	if result.Levels != nil {
 		finest := ensemble.ByRow(rows, result.Finest, 1, -1).Data
-		levels, described := numberLevels(result.Levels, numbering.Count(finest, 0))
+		levels, described := numberLevels(result.Levels, numbering.Count(finest, 0), nil)
 		note.Found.Levels = described
 		if err := writeLevels(ctx, t, rows.IDs, finest, levels); err != nil {
 			return note, err

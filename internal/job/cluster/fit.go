@@ -36,7 +36,7 @@ func (c *clusterPlan) fit() error {
 		runTasks:  func(a RunsArguments) []plan.Call[runsNote] { return RunTasks(c.prepared, c.blobs, a) },
 		runCost:   func(baseK choose.Range) float64 { return runOperations(c.prepared, baseK) },
 		consensus: stepConsensus,
-		inputs:    []string{input.BlobPoints, plan.BlobRecipe, BlobPartitions},
+		inputs:    []string{input.BlobPoints, plan.BlobRecipe, BlobPartitions, blobPrevious},
 		sifts:     c.options.GetK() != 1,
 		spreads:   c.prepared.Points > spreadPoints,
 	})

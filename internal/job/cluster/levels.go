@@ -20,11 +20,15 @@ type numberedLevel struct {
 }
 
 // numberLevels numbers each level's clusters by size, given the items' tally at the finest.
-func numberLevels(levels []choose.Level, finest numbering.Tally) (numbered []numberedLevel, described []*concordv1.Level) {
+// If the result's clusters have steady numbers, its level takes those.
+func numberLevels(levels []choose.Level, finest numbering.Tally, steady []int32) (numbered []numberedLevel, described []*concordv1.Level) {
 	for _, level := range levels {
 		tally := finest.Merged(level.Of)
 		numbers, sizes := tally.Numbers()
 		k := int32(len(sizes))
+		if level.K == len(steady) {
+			numbers, sizes = steady, tally.SizesUnder(steady)
+		}
 		numbered = append(numbered, numberedLevel{k, matrix.Pick(numbers, level.Of[:len(finest.Sizes)])})
 		summary := &concordv1.Level{K: k, Sizes: sizes}
 		if level.Score > 0 {

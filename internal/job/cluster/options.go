@@ -67,6 +67,8 @@ func checkCluster(work *nodev1.Work) error {
 	switch baseK := o.GetBaseK(); {
 	case baseK != nil && (baseK.GetLow() < 1 || baseK.GetLow() > baseK.GetHigh()):
 		return fault.Invalidf("base-k is %d:%d, but must be LO:HI with 1 ≤ LO ≤ HI", baseK.GetLow(), baseK.GetHigh())
+	case len(work.GetModel()) > 0 && !ensemble.BaseOf(o).Centroids:
+		return fault.Invalidf("--previous carries the numbers from model to model, and only --base kmeans makes one")
 	case o.GetExact() && o.GetSample() > 0:
 		return fault.Invalidf("exact fits every item, so it cannot go with sample")
 	case o.GetSample() > 0 && o.GetSample() < o.GetK():

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -26,7 +27,7 @@ const (
 
 func checkPredict(work *nodev1.Work) error {
 	if len(work.GetModel()) == 0 {
-		return fault.Invalidf("predict needs a model: the model.pb that cluster --out writes")
+		return fault.Invalidf("predict needs a model: the model.pb that cluster or stability writes with --out")
 	}
 	if proto.Size(work.GetSpec().GetPreparation()) > 0 {
 		return fault.Invalidf("predict takes no options that choose or prepare columns: the model prepares new data as it did its own")
@@ -36,21 +37,37 @@ func checkPredict(work *nodev1.Work) error {
 
 type predictNote struct {
 	labelNote
-	Numbers []int32
+	Numbers  []int32
+	Absent   int
+	Warnings []string
+}
+
+func isInteractive(p *plan.Planner) bool {
+	data := p.Work.GetDatasets()[plan.Main]
+	return plan.RowCount(data) <= MaxInteractiveRows && plan.StoredSize(data) <= maxInteractiveBytes
 }
 
 func planPredict(p *plan.Planner) (*nodev1.Outcome, error) {
-	data := p.Work.GetDatasets()[plan.Main]
-	tasks := blockTasks(p, stepPredict, plan.Inputs{plan.OutputModel: p.Work.GetModel()})
+	summary := &concordv1.PredictSummary{Items: int32(plan.RowCount(p.Work.GetDatasets()[plan.Main]))}
+	inputs := plan.Inputs{plan.OutputModel: p.Work.GetModel()}
+	if p.Work.GetSpec().GetPredict().GetCenter() {
+		warnings, err := planCentering(p, inputs)
+		if err != nil {
+			return nil, err
+		}
+		summary.Warnings = warnings
+	}
+	tasks := blockTasks(p, stepPredict, inputs)
 	for i := range tasks {
-		tasks[i].Interactive = plan.RowCount(data) <= MaxInteractiveRows && plan.StoredSize(data) <= maxInteractiveBytes
+		tasks[i].Interactive = isInteractive(p)
 	}
 	predicted, err := plan.Run(p, "label", tasks...)
 	if err != nil {
 		return nil, err
 	}
-	k := len(predicted.Notes[0].Numbers)
-	summary := &concordv1.PredictSummary{Items: int32(plan.RowCount(data)), K: int32(k), Sizes: make([]int32, k)}
+	first := predicted.Notes[0]
+	summary.K, summary.Sizes = int32(len(first.Numbers)), make([]int32, slices.Max(first.Numbers))
+	summary.Absent, summary.Warnings = int32(first.Absent), append(summary.Warnings, first.Warnings...)
 	summary.Unlabelled = summary.GetItems()
 	for _, note := range predicted.Notes {
 		summary.Filled += int32(note.Filled)
@@ -70,13 +87,8 @@ func predictBlock(ctx context.Context, t *plan.Task, _ plan.None) (note predictN
 	if err != nil {
 		return note, err
 	}
-	m, err := l.Model()
-	if err != nil {
-		return note, err
-	}
-	if note.Numbers = m.Numbers; m.Numbers == nil {
-		return note, fault.Invalidf("the model is cut short")
-	}
+	m := l.Adapted
+	note.Numbers, note.Absent, note.Warnings = m.Numbers, len(m.Absent), absenceWarnings(m, "the model")
 	note.labelNote, err = labelChunks(ctx, l, func(ids []string, labels model.Labels) error {
 		return t.WriteLabels(ctx, plan.OutputLabels, &concordv1.Labels{
 			Ids: ids, Clusters: numbering.Apply(m.Numbers, labels.Clusters), Confidences: labels.Confidences, Novelties: labels.Novelties,

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,13 +26,22 @@ func (c *clusterPlan) describeFit() {
 	proto.Merge(s, c.fitted.Found)
 	s.Approximate = !c.fitted.Exact || c.prepared.Points < c.prepared.Distinct
 	c.explainCount()
-	c.explainMethod()
+	if c.fitted.Succession != nil {
+		c.describeSuccession()
+	}
+	if !c.keptPrevious() {
+		c.explainMethod()
+	}
 	if c.fitted.Blind {
 		c.warnf("the runs tell fewer than %d groups apart, so some of these clusters are arbitrary; raise --base-k or --fraction", c.fitted.K)
 	}
 	if s.Agreement != nil && s.GetAgreement() < lowAgreement {
 		c.warnf("agreement is low after %d runs: two halves of them give clusters with an ARI of %.2f, so another seed may give other clusters", s.GetRuns(), s.GetAgreement())
 	}
+}
+
+func (c *clusterPlan) keptPrevious() bool {
+	return c.fitted.Succession != nil && c.fitted.Succession.Kept
 }
 
 // explainCount says what the test found, and how k was chosen.
@@ -41,6 +51,8 @@ func (c *clusterPlan) explainCount() {
 	switch asked := c.options.GetK(); {
 	case c.prepared.Distinct == 1:
 		c.reasonf("found no clusters: there is only one distinct item")
+	case asked == 0 && c.keptPrevious():
+		c.reasonf("kept the previous clusters wherever the data has not changed, which gives k = %d; without --previous, k would be %d", c.fitted.K, choice.K)
 	case asked == 0 && c.fitted.K == 1 && few:
 		c.reasonf("found no clusters: %d distinct items are too few to tell, unless a wide gap parts groups of them; -k N divides them all the same", c.prepared.Distinct)
 	case asked > 1 && structureless && few:
@@ -82,9 +94,10 @@ func (c *clusterPlan) explainMethod() {
 }
 
 func (c *clusterPlan) describeSizes(sizes []int32) {
-	c.summary.K, c.summary.Sizes = int32(len(sizes)), sizes
-	if asked := int(c.options.GetK()); len(sizes) < asked {
-		c.warnf("%s ended with %d clusters, fewer than the %d asked for", c.summary.GetMethod(), len(sizes), asked)
+	k := len(slices.DeleteFunc(slices.Clone(sizes), func(size int32) bool { return size == 0 }))
+	c.summary.K, c.summary.Sizes = int32(k), sizes
+	if asked := int(c.options.GetK()); k < asked {
+		c.warnf("%s ended with %d clusters, fewer than the %d asked for", c.summary.GetMethod(), k, asked)
 	}
 }
 

@@ -26,6 +26,7 @@ type Labeller struct {
 	binding *prepare.Binding
 	Width   int // of a prepared row
 	Model   func() (*wire.StoredModel, error)
+	Adapted *Adapted // the model, if the task has no fit
 	Fit     *nodev1.Fit
 	Fitted  map[uint64]int32 // by key
 }
@@ -51,13 +52,28 @@ func NewLabeller(ctx context.Context, t *plan.Task) (l *Labeller, err error) {
 	return l, err
 }
 
+// NewMatcher returns a Labeller that only matches rows to the points with these keys.
+func NewMatcher(ctx context.Context, t *plan.Task, keys []uint64) (*Labeller, error) {
+	recipe, err := input.ReadRecipe(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	l := &Labeller{Fitted: PlaceByKey(keys), Width: recipe.Width()}
+	if l.Source, err = t.Source(ctx, plan.Main); err != nil {
+		return nil, err
+	}
+	l.binding, err = recipe.Bind(l.Source.Schema)
+	return l, err
+}
+
 // load reads the task's fit, if it has one, and returns the recipe.
 func (l *Labeller) load(ctx context.Context, t *plan.Task) (*prepare.Recipe, error) {
 	if len(t.Input(BlobFit)) == 0 {
-		m, err := l.Model()
+		m, err := ReadAdapted(ctx, t, l.Source.Schema)
 		if err != nil {
 			return nil, err
 		}
+		l.Adapted, l.Model = m, func() (*wire.StoredModel, error) { return &m.StoredModel, nil }
 		return m.Recipe, nil
 	}
 	if err := t.Read(ctx, t.Input(BlobFit)[0], l.Fit); err != nil {
@@ -83,6 +99,7 @@ func PlaceByKey(keys []uint64) map[uint64]int32 {
 // MatchedChunk is a chunk, with its others prepared.
 type MatchedChunk struct {
 	prepare.Block
+	Stored *dataset.Chunk
 	IDs    []string
 	Points []int32 // each row's fitted point, or -1
 	Others []int32 // the usable rows that are no fitted point
@@ -123,7 +140,7 @@ func (l *Labeller) MatchRows(chunk *dataset.Chunk, firstRow int) (m MatchedChunk
 	if m.Block, err = l.binding.PrepareNew(chunk, firstRow, l.Fitted); err != nil {
 		return m, err
 	}
-	m.IDs, m.Points = chunk.IDs, slices.Repeat([]int32{-1}, chunk.Rows)
+	m.Stored, m.IDs, m.Points = chunk, chunk.IDs, slices.Repeat([]int32{-1}, chunk.Rows)
 	for row, key := range m.Keys {
 		if !m.Usable[row] {
 			continue
@@ -158,5 +175,5 @@ func (l *Labeller) Label(ctx context.Context, chunk MatchedChunk) (model.Labels,
 	if err != nil {
 		return labels, err
 	}
-	return labels, m.Label(ctx, chunk.Dense, chunk.Residuals, chunk.Others, labels)
+	return labels, m.LabelRows(ctx, chunk.Block, chunk.Others, labels)
 }

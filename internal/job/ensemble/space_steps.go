@@ -123,11 +123,8 @@ func locatePoints(ctx context.Context, t *plan.Task, a spaceArguments) (plan.Non
 	if err != nil {
 		return plan.None{}, err
 	}
-	l := &Labeller{Fitted: PlaceByKey(points.Keys), Width: points.Cols}
-	if l.Source, err = t.Source(ctx, plan.Main); err != nil {
-		return plan.None{}, err
-	}
-	if l.binding, err = recipe.Bind(l.Source.Schema); err != nil {
+	l, err := NewMatcher(ctx, t, points.Keys)
+	if err != nil {
 		return plan.None{}, err
 	}
 	rows, ids := ItemRows{Of: make([]int32, l.Source.Rows())}, make([][]string, l.Source.Chunks())

@@ -39,12 +39,12 @@ type stabilityPlan struct {
 
 func planStability(p *plan.Planner) (*nodev1.Outcome, error) {
 	s := &stabilityPlan{Planner: p, options: p.Work.GetSpec().GetStability()}
-	for _, stage := range []func() error{s.locate, s.placeOdds, s.run, s.analyse, s.test, s.choose, s.describe, s.view} {
+	for _, stage := range []func() error{s.locate, s.placeOdds, s.run, s.analyse, s.test, s.choose, s.model, s.describe, s.view} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
 	}
-	names := []string{plan.OutputLabels, describe.OutputMarkers, describe.OutputExemplars}
+	names := []string{plan.OutputLabels, plan.OutputModel, describe.OutputMarkers, describe.OutputExemplars}
 	for _, k := range s.study.Ks {
 		names = append(names, ofK(plan.OutputLabels, k), ofK(outputItemConsensus, k), ofK(plan.OutputTree, k), matrixOfK(s.options, k, s.space.Items))
 	}

@@ -46,7 +46,11 @@ func (d *decision) findLevels(ctx context.Context, voters *consensus.Ensemble) e
 		d.Finer = &model.Finer{Votes: votes, Within: within(d.Finest, d.Labels, finest.K)}
 	}
 	for i, level := range d.Levels {
-		d.Levels[i].Of = within(d.Finest, matrix.Pick(level.Of, tree.leafOf), finest.K)
+		labels := d.Labels // the result's level has the result's labels
+		if level.K != d.K {
+			labels = matrix.Pick(level.Of, tree.leafOf)
+		}
+		d.Levels[i].Of = within(d.Finest, labels, finest.K)
 	}
 	return nil
 }

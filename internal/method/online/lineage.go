@@ -41,9 +41,9 @@ type Cluster struct {
 	Drifted int64 `json:",omitempty"`
 }
 
-// Borrow returns the lineage of a model from elsewhere, whose clusters have these ids.
-func Borrow(ids []int32) *Lineage {
-	l := &Lineage{LastID: slices.Max(ids)}
+// Borrow returns the lineage of a model from elsewhere, whose clusters have these ids. Its forerunners used ids up to lastID.
+func Borrow(ids []int32, lastID int32) *Lineage {
+	l := &Lineage{LastID: max(slices.Max(ids), lastID)}
 	for _, id := range ids {
 		l.Clusters = append(l.Clusters, Cluster{ID: id})
 	}

@@ -65,7 +65,8 @@ func (l *Lineage) Succeed(c Comparison) Succession {
 		to.meet(cell.Row, shared)
 		// A few strays that are left of a cluster do not make a new one its heir.
 		parent := l.Clusters[cell.Row]
-		if heirs[cell.Row] == cell.Col && parent.ID > 0 && 4*shared >= from.rows && (10*shared >= to.rows || 4*shared >= parent.Rows) {
+		strays := 4*shared < parent.Rows && (10*shared < to.rows || 2*cell.Count < table.Cols[cell.Col])
+		if heirs[cell.Row] == cell.Col && parent.ID > 0 && 4*shared >= from.rows && !strays {
 			s.Clusters[cell.Col], inherited[cell.Row] = Cluster{ID: parent.ID, Young: max(0, parent.Young-1), Drifted: parent.Drifted}, true
 			s.reshaped = s.reshaped || 5*shared < 4*from.rows
 			if m.drifts(parent, cell.Row, cell.Col, shared) {

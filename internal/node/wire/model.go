@@ -18,6 +18,9 @@ import (
 // ModelFormat is the version of model.pb that this build writes.
 const ModelFormat = 3
 
+// MaxClusterNumber bounds the numbers of a chain of models, as a summary has a size for each.
+const MaxClusterNumber = 1 << 20
+
 // EncodeRun returns the message for a run. The two share memory.
 func EncodeRun(r model.Run) *nodev1.ModelRun {
 	return &nodev1.ModelRun{Features: r.Features, Centroids: packed.Bytes(r.Centroids.Data), Radii: packed.Bytes(r.Radii), Detours: packed.Bytes(r.Detours)}
@@ -36,12 +39,34 @@ func EncodeHead(votes *consensus.Votes, c model.Calibration, voters []int32) *no
 	}
 }
 
+// EncodeDoubtful returns the message for a model's doubtful points. The two share memory.
+func EncodeDoubtful(d model.Doubtful) *nodev1.DoubtfulPoints {
+	return &nodev1.DoubtfulPoints{Keys: packed.Bytes(d.Keys), Clusters: packed.Bytes(d.Clusters), Confidences: packed.Bytes(d.Confidences)}
+}
+
+func decodeDoubtful(m *nodev1.DoubtfulPoints) model.Doubtful {
+	return model.Doubtful{Keys: packed.Values[uint64](m.GetKeys()), Clusters: packed.Values[int32](m.GetClusters()), Confidences: packed.Values[float32](m.GetConfidences())}
+}
+
 // StoredModel is a model file, decoded.
 type StoredModel struct {
 	model.Model
 	AllRuns []model.Run // with those that do not vote
 	Recipe  *prepare.Recipe
 	Numbers []int32 // for each cluster; none until a job has numbered them
+	// These are as in the message, and may be empty.
+	Voters                []int32
+	Doubtful              model.Doubtful
+	Mean, Shares, Escapes []float32
+	LastNumber            int32
+}
+
+// VotingRuns returns those of AllRuns that vote.
+func (s *StoredModel) VotingRuns() []model.Run {
+	if len(s.Voters) == 0 {
+		return s.AllRuns
+	}
+	return matrix.Pick(s.AllRuns, s.Voters)
 }
 
 // DecodeModel reads a model file, and refuses one whose parts do not fit together.
@@ -59,14 +84,15 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 	}
 	calibration := model.Calibration{Fence: m.GetFence(), Median: m.GetMedian(), Background: m.GetBackground()}
 	s := &StoredModel{Model: model.Model{Votes: DecodeVotes(m.GetVotes()), Calibration: calibration}, Recipe: recipe, Numbers: m.GetNumbers()}
-	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > s.Median && s.Median >= 0 && soundNumbers(s.Numbers, s.Votes.K)
+	s.Voters, s.Doubtful, s.LastNumber = m.GetVoters(), decodeDoubtful(m.GetDoubtful()), m.GetLastNumber()
+	s.Mean, s.Shares, s.Escapes = m.GetMean(), m.GetShares(), m.GetEscapes()
+	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > s.Median && s.Median >= 0 && s.soundNumbers() && s.soundProfile()
 	for _, message := range m.GetRuns() {
 		run, ok := DecodeRun(message, recipe.Width())
 		s.AllRuns, sound = append(s.AllRuns, run), sound && ok
 	}
-	s.Runs = s.AllRuns
-	if sound = sound && allBelow(m.GetVoters(), len(s.Runs)); sound && len(m.GetVoters()) > 0 {
-		s.Runs = matrix.Pick(s.Runs, m.GetVoters())
+	if sound = sound && allBelow(s.Voters, len(s.AllRuns)); sound {
+		s.Runs = s.VotingRuns()
 	}
 	for _, run := range s.Runs {
 		bases += run.Centroids.Rows
@@ -105,8 +131,18 @@ func allBelow(values []int32, limit int) bool {
 	return !slices.ContainsFunc(values, func(v int32) bool { return v < 0 || int(v) >= limit })
 }
 
-func soundNumbers(numbers []int32, k int) bool {
-	return numbers == nil || (len(numbers) == k && allBelow(numbers, k+1) && !slices.Contains(numbers, 0))
+func (s *StoredModel) soundNumbers() bool {
+	distinct := slices.Compact(slices.Sorted(slices.Values(s.Numbers)))
+	inRange := s.LastNumber <= MaxClusterNumber && allBelow(distinct, max(s.Votes.K, int(s.LastNumber))+1) && !slices.Contains(distinct, 0)
+	return s.Numbers == nil || len(s.Numbers) == s.Votes.K && len(distinct) == s.Votes.K && inRange
+}
+
+// soundProfile checks what the model says of its fitted points.
+func (s *StoredModel) soundProfile() bool {
+	noneOr := func(values []float32, n int) bool { return values == nil || len(values) == n }
+	d, k := s.Doubtful, s.Votes.K
+	return noneOr(s.Mean, s.Recipe.Width()) && noneOr(s.Shares, k) && noneOr(s.Escapes, k) &&
+		len(d.Clusters) == len(d.Keys) && len(d.Confidences) == len(d.Keys) && allBelow(d.Clusters, k)
 }
 
 // LabelUsable labels rows lo to hi-1 of a block. One that is not usable gets the cluster -1.
@@ -117,5 +153,12 @@ func (s *StoredModel) LabelUsable(ctx context.Context, block prepare.Block, lo, 
 			rows = append(rows, int32(row))
 		}
 	}
-	return s.Label(ctx, block.Dense, block.Residuals, rows, out)
+	return s.LabelRows(ctx, block, rows, out)
+}
+
+// LabelRows labels some usable rows of a block.
+func (s *StoredModel) LabelRows(ctx context.Context, block prepare.Block, rows []int32, out model.Labels) error {
+	err := s.Label(ctx, block.Dense, block.Residuals, rows, out)
+	s.Doubtful.Recall(block.Keys, rows, out)
+	return err
 }

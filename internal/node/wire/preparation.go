@@ -27,7 +27,7 @@ func EncodeRecipe(r *prepare.Recipe) *nodev1.Recipe {
 		TableColumns: int32(r.TableColumns), IdName: r.IDName, Numbers: encodeColumns(r.Numbers), Categories: encodeColumns(r.Categories),
 		Missing: r.Missing, Depth: r.Depth, Kept: r.Kept, Fills: r.Fills, Centers: r.Centers, Factors: r.Factors,
 		Aside: encodeColumns(r.Aside), LogUnit: r.LogUnit, TermWeights: r.TermWeights, Bound: r.Bound, Sphere: r.Sphere, Residuals: r.Residuals, Cofactors: r.Cofactors,
-		Longitude: int32(r.Longitude), Seam: r.Seam, Donors: r.Donors, DonorFactors: r.DonorFactors,
+		Longitude: int32(r.Longitude), Seam: r.Seam, Donors: r.Donors, DonorFactors: r.DonorFactors, Shares: r.Shares,
 		Metric: r.Metric, Origin: r.Origin, Unit: r.Unit, Basis: packed.Bytes(r.Basis.Data),
 	}
 }
@@ -39,7 +39,7 @@ func DecodeRecipe(m *nodev1.Recipe) (*prepare.Recipe, error) {
 		Missing: m.GetMissing(), Depth: m.GetDepth(), Kept: m.GetKept(), Fills: m.GetFills(), Centers: m.GetCenters(), Factors: m.GetFactors(),
 		Aside: decodeColumns(m.GetAside()), LogUnit: m.GetLogUnit(), TermWeights: m.GetTermWeights(),
 		Bound: m.GetBound(), Sphere: m.GetSphere(), Residuals: m.GetResiduals(), Cofactors: m.GetCofactors(),
-		Longitude: int(m.GetLongitude()), Seam: m.GetSeam(), Donors: m.GetDonors(), DonorFactors: m.GetDonorFactors(),
+		Longitude: int(m.GetLongitude()), Seam: m.GetSeam(), Donors: m.GetDonors(), DonorFactors: m.GetDonorFactors(), Shares: m.GetShares(),
 		Metric: m.GetMetric(), Origin: m.GetOrigin(), Unit: m.GetUnit(),
 	}
 	if cells := packed.Values[float32](m.GetBasis()); len(cells) > 0 && len(r.Origin) > 0 {

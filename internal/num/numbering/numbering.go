@@ -71,6 +71,15 @@ func (t *Tally) Numbers() (numbers, sizes []int32) {
 	return numbers, sizes
 }
 
+// SizesUnder returns the sizes of numbers 1, 2, … if the clusters have the given ones. A number not in use has size 0.
+func (t *Tally) SizesUnder(numbers []int32) []int32 {
+	sizes := make([]int32, slices.Max(numbers))
+	for cluster, size := range t.Sizes {
+		sizes[numbers[cluster]-1] = int32(size)
+	}
+	return sizes
+}
+
 // Apply returns the number of each label, with 0 for no cluster.
 func Apply(numbers, labels []int32) []int32 {
 	numbered := memory.Make[int32](len(labels))

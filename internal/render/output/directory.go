@@ -119,7 +119,12 @@ func WriteDirectory(dir string, files []File) error {
 	if err := os.WriteFile(filepath.Join(staging, manifest), []byte(strings.Join(names, "\n")+"\n"), 0o666); err != nil {
 		return err
 	}
-	// All of the old goes before any of the new comes, so the two never mix.
+	// All of the old goes before any of the new comes, so the two never mix. The model, which the
+	// next job may follow, is the last to go and the first to come, in one rename: there is always one.
+	if model := FileName("model"); slices.Contains(names, model) {
+		isModel := func(name string) bool { return name == model }
+		earlier, names = slices.DeleteFunc(earlier, isModel), slices.Insert(slices.DeleteFunc(names, isModel), 0, model)
+	}
 	for _, name := range slices.Backward(earlier) {
 		if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

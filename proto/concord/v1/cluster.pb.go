@@ -236,8 +236,10 @@ type ClusterSummary struct {
 	MeanSqError float64 `protobuf:"fixed64,7,opt,name=mean_sq_error,json=meanSqError,proto3" json:"mean_sq_error,omitempty"`
 	// The instruction sets that the runs used: "avx512", "avx2", "neon" or "go".
 	Kernel string `protobuf:"bytes,8,opt,name=kernel,proto3" json:"kernel,omitempty"`
-	// The number of items in cluster 1, 2, …
-	Sizes       []int32             `protobuf:"varint,9,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	// The number of items in cluster 1, 2, … After a previous model, 0 for a number that is not in use.
+	Sizes []int32 `protobuf:"varint,9,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	// What has happened to the clusters of the previous model.
+	Events      []*ClusterEvent     `protobuf:"bytes,75,rep,name=events,proto3" json:"events,omitempty"`
 	Preparation *PreparationSummary `protobuf:"bytes,10,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	// Reasons to doubt the result, in plain words.
 	Warnings   []string    `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
@@ -370,6 +372,13 @@ func (x *ClusterSummary) GetSizes() []int32 {
 	return nil
 }
 
+func (x *ClusterSummary) GetEvents() []*ClusterEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
 func (x *ClusterSummary) GetPreparation() *PreparationSummary {
 	if x != nil {
 		return x.Preparation
@@ -489,6 +498,67 @@ func (x *ClusterSummary) GetMarkerSample() int32 {
 	return 0
 }
 
+type ClusterEvent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "born", "split" (from other), "merged" (into other) or "gone".
+	Kind          string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Cluster       int32  `protobuf:"varint,2,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	Other         int32  `protobuf:"varint,3,opt,name=other,proto3" json:"other,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClusterEvent) Reset() {
+	*x = ClusterEvent{}
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterEvent) ProtoMessage() {}
+
+func (x *ClusterEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterEvent.ProtoReflect.Descriptor instead.
+func (*ClusterEvent) Descriptor() ([]byte, []int) {
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ClusterEvent) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ClusterEvent) GetCluster() int32 {
+	if x != nil {
+		return x.Cluster
+	}
+	return 0
+}
+
+func (x *ClusterEvent) GetOther() int32 {
+	if x != nil {
+		return x.Other
+	}
+	return 0
+}
+
 type Level struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	K     int32                  `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
@@ -506,7 +576,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -518,7 +588,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[2]
+	mi := &file_concord_v1_cluster_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -531,7 +601,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{2}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Level) GetK() int32 {
@@ -582,7 +652,7 @@ type MethodCandidate struct {
 
 func (x *MethodCandidate) Reset() {
 	*x = MethodCandidate{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -594,7 +664,7 @@ func (x *MethodCandidate) String() string {
 func (*MethodCandidate) ProtoMessage() {}
 
 func (x *MethodCandidate) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[3]
+	mi := &file_concord_v1_cluster_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -607,7 +677,7 @@ func (x *MethodCandidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MethodCandidate.ProtoReflect.Descriptor instead.
 func (*MethodCandidate) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{3}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *MethodCandidate) GetMethod() string {
@@ -642,7 +712,7 @@ type CountCandidate struct {
 
 func (x *CountCandidate) Reset() {
 	*x = CountCandidate{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[4]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -654,7 +724,7 @@ func (x *CountCandidate) String() string {
 func (*CountCandidate) ProtoMessage() {}
 
 func (x *CountCandidate) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[4]
+	mi := &file_concord_v1_cluster_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -667,7 +737,7 @@ func (x *CountCandidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountCandidate.ProtoReflect.Descriptor instead.
 func (*CountCandidate) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{4}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CountCandidate) GetK() int32 {
@@ -686,14 +756,17 @@ func (x *CountCandidate) GetScore() float64 {
 
 // Labels new items with the spec's model, and says how novel each is.
 type PredictOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Shift each feature so that the items have the mean that the model's own had: for a cohort
+	// from another platform, which must mix the clusters about as those did. Needs 10 items.
+	Center        bool `protobuf:"varint,75,opt,name=center,proto3" json:"center,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PredictOptions) Reset() {
 	*x = PredictOptions{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[5]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -705,7 +778,7 @@ func (x *PredictOptions) String() string {
 func (*PredictOptions) ProtoMessage() {}
 
 func (x *PredictOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[5]
+	mi := &file_concord_v1_cluster_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -718,7 +791,14 @@ func (x *PredictOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictOptions.ProtoReflect.Descriptor instead.
 func (*PredictOptions) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{5}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PredictOptions) GetCenter() bool {
+	if x != nil {
+		return x.Center
+	}
+	return false
 }
 
 type PredictSummary struct {
@@ -733,14 +813,18 @@ type PredictSummary struct {
 	// How many missing values were filled in, as the model's own were.
 	Filled int32 `protobuf:"varint,5,opt,name=filled,proto3" json:"filled,omitempty"`
 	// How many items have no cluster, because they are background or the model's preparation leaves their rows out.
-	Unlabelled    int32 `protobuf:"varint,6,opt,name=unlabelled,proto3" json:"unlabelled,omitempty"`
+	Unlabelled int32 `protobuf:"varint,6,opt,name=unlabelled,proto3" json:"unlabelled,omitempty"`
+	// How many of the features that the model uses the data lacks. More than half are refused.
+	Absent int32 `protobuf:"varint,75,opt,name=absent,proto3" json:"absent,omitempty"`
+	// Reasons to doubt the result, in plain words.
+	Warnings      []string `protobuf:"bytes,76,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PredictSummary) Reset() {
 	*x = PredictSummary{}
-	mi := &file_concord_v1_cluster_proto_msgTypes[6]
+	mi := &file_concord_v1_cluster_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -752,7 +836,7 @@ func (x *PredictSummary) String() string {
 func (*PredictSummary) ProtoMessage() {}
 
 func (x *PredictSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_cluster_proto_msgTypes[6]
+	mi := &file_concord_v1_cluster_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -765,7 +849,7 @@ func (x *PredictSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictSummary.ProtoReflect.Descriptor instead.
 func (*PredictSummary) Descriptor() ([]byte, []int) {
-	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{6}
+	return file_concord_v1_cluster_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PredictSummary) GetItems() int32 {
@@ -810,6 +894,20 @@ func (x *PredictSummary) GetUnlabelled() int32 {
 	return 0
 }
 
+func (x *PredictSummary) GetAbsent() int32 {
+	if x != nil {
+		return x.Absent
+	}
+	return 0
+}
+
+func (x *PredictSummary) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
 var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_concord_v1_cluster_proto_rawDesc = "" +
@@ -838,7 +936,7 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
 	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
 	"\x01p\x18) \x01(\x01R\x01pB\b\n" +
-	"\x06_nulls\"\xfd\a\n" +
+	"\x06_nulls\"\xaf\b\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -848,7 +946,8 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\vapproximate\x18\x06 \x01(\bR\vapproximate\x12\"\n" +
 	"\rmean_sq_error\x18\a \x01(\x01R\vmeanSqError\x12\x16\n" +
 	"\x06kernel\x18\b \x01(\tR\x06kernel\x12\x14\n" +
-	"\x05sizes\x18\t \x03(\x05R\x05sizes\x12@\n" +
+	"\x05sizes\x18\t \x03(\x05R\x05sizes\x120\n" +
+	"\x06events\x18K \x03(\v2\x18.concord.v1.ClusterEventR\x06events\x12@\n" +
 	"\vpreparation\x18\n" +
 	" \x01(\v2\x1e.concord.v1.PreparationSummaryR\vpreparation\x12\x1a\n" +
 	"\bwarnings\x18\v \x03(\tR\bwarnings\x126\n" +
@@ -875,7 +974,11 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"_agreementB\n" +
 	"\n" +
 	"\b_p_valueB\x10\n" +
-	"\x0e_marker_sample\"\xaf\x01\n" +
+	"\x0e_marker_sample\"R\n" +
+	"\fClusterEvent\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
+	"\acluster\x18\x02 \x01(\x05R\acluster\x12\x14\n" +
+	"\x05other\x18\x03 \x01(\x05R\x05other\"\xaf\x01\n" +
 	"\x05Level\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x14\n" +
 	"\x05sizes\x18\x02 \x03(\x05R\x05sizes\x12#\n" +
@@ -894,8 +997,9 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x05score\x18\x03 \x01(\x01R\x05score\"4\n" +
 	"\x0eCountCandidate\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x14\n" +
-	"\x05score\x18\x02 \x01(\x01R\x05score\"\x10\n" +
-	"\x0ePredictOptions\"\x9e\x01\n" +
+	"\x05score\x18\x02 \x01(\x01R\x05score\"(\n" +
+	"\x0ePredictOptions\x12\x16\n" +
+	"\x06center\x18K \x01(\bR\x06center\"\xd2\x01\n" +
 	"\x0ePredictSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\f\n" +
 	"\x01k\x18\x02 \x01(\x05R\x01k\x12\x14\n" +
@@ -904,7 +1008,9 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x06filled\x18\x05 \x01(\x05R\x06filled\x12\x1e\n" +
 	"\n" +
 	"unlabelled\x18\x06 \x01(\x05R\n" +
-	"unlabelledB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
+	"unlabelled\x12\x16\n" +
+	"\x06absent\x18K \x01(\x05R\x06absent\x12\x1a\n" +
+	"\bwarnings\x18L \x03(\tR\bwarningsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3"
 
 var (
 	file_concord_v1_cluster_proto_rawDescOnce sync.Once
@@ -918,41 +1024,43 @@ func file_concord_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_concord_v1_cluster_proto_rawDescData
 }
 
-var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_concord_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_concord_v1_cluster_proto_goTypes = []any{
 	(*ClusterOptions)(nil),     // 0: concord.v1.ClusterOptions
 	(*ClusterSummary)(nil),     // 1: concord.v1.ClusterSummary
-	(*Level)(nil),              // 2: concord.v1.Level
-	(*MethodCandidate)(nil),    // 3: concord.v1.MethodCandidate
-	(*CountCandidate)(nil),     // 4: concord.v1.CountCandidate
-	(*PredictOptions)(nil),     // 5: concord.v1.PredictOptions
-	(*PredictSummary)(nil),     // 6: concord.v1.PredictSummary
-	(*Range)(nil),              // 7: concord.v1.Range
-	(*Resampling)(nil),         // 8: concord.v1.Resampling
-	(*PreparationSummary)(nil), // 9: concord.v1.PreparationSummary
-	(*Validation)(nil),         // 10: concord.v1.Validation
-	(*Trait)(nil),              // 11: concord.v1.Trait
-	(*Description)(nil),        // 12: concord.v1.Description
-	(*Association)(nil),        // 13: concord.v1.Association
+	(*ClusterEvent)(nil),       // 2: concord.v1.ClusterEvent
+	(*Level)(nil),              // 3: concord.v1.Level
+	(*MethodCandidate)(nil),    // 4: concord.v1.MethodCandidate
+	(*CountCandidate)(nil),     // 5: concord.v1.CountCandidate
+	(*PredictOptions)(nil),     // 6: concord.v1.PredictOptions
+	(*PredictSummary)(nil),     // 7: concord.v1.PredictSummary
+	(*Range)(nil),              // 8: concord.v1.Range
+	(*Resampling)(nil),         // 9: concord.v1.Resampling
+	(*PreparationSummary)(nil), // 10: concord.v1.PreparationSummary
+	(*Validation)(nil),         // 11: concord.v1.Validation
+	(*Trait)(nil),              // 12: concord.v1.Trait
+	(*Description)(nil),        // 13: concord.v1.Description
+	(*Association)(nil),        // 14: concord.v1.Association
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
-	7,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
-	8,  // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
-	9,  // 2: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
-	10, // 3: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
-	7,  // 4: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
-	2,  // 5: concord.v1.ClusterSummary.levels:type_name -> concord.v1.Level
-	3,  // 6: concord.v1.ClusterSummary.candidates:type_name -> concord.v1.MethodCandidate
-	4,  // 7: concord.v1.ClusterSummary.k_candidates:type_name -> concord.v1.CountCandidate
-	11, // 8: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
-	12, // 9: concord.v1.ClusterSummary.descriptions:type_name -> concord.v1.Description
-	13, // 10: concord.v1.ClusterSummary.associations:type_name -> concord.v1.Association
-	7,  // 11: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	8,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
+	9,  // 1: concord.v1.ClusterOptions.resampling:type_name -> concord.v1.Resampling
+	2,  // 2: concord.v1.ClusterSummary.events:type_name -> concord.v1.ClusterEvent
+	10, // 3: concord.v1.ClusterSummary.preparation:type_name -> concord.v1.PreparationSummary
+	11, // 4: concord.v1.ClusterSummary.validation:type_name -> concord.v1.Validation
+	8,  // 5: concord.v1.ClusterSummary.base_k:type_name -> concord.v1.Range
+	3,  // 6: concord.v1.ClusterSummary.levels:type_name -> concord.v1.Level
+	4,  // 7: concord.v1.ClusterSummary.candidates:type_name -> concord.v1.MethodCandidate
+	5,  // 8: concord.v1.ClusterSummary.k_candidates:type_name -> concord.v1.CountCandidate
+	12, // 9: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
+	13, // 10: concord.v1.ClusterSummary.descriptions:type_name -> concord.v1.Description
+	14, // 11: concord.v1.ClusterSummary.associations:type_name -> concord.v1.Association
+	8,  // 12: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -966,14 +1074,14 @@ func file_concord_v1_cluster_proto_init() {
 	file_concord_v1_score_proto_init()
 	file_concord_v1_cluster_proto_msgTypes[0].OneofWrappers = []any{}
 	file_concord_v1_cluster_proto_msgTypes[1].OneofWrappers = []any{}
-	file_concord_v1_cluster_proto_msgTypes[2].OneofWrappers = []any{}
+	file_concord_v1_cluster_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_cluster_proto_rawDesc), len(file_concord_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

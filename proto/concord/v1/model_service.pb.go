@@ -106,7 +106,9 @@ type PredictRequest struct {
 	// Of a stream: use this version, which must be among those that keep their models. 0 is the current one.
 	Version int64 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
 	// Of a stream, and optional: how many rows came before in the caller's file, for messages about a bad one.
-	FirstRow      int32 `protobuf:"varint,4,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
+	FirstRow int32 `protobuf:"varint,4,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
+	// As in PredictOptions. A stream's model refuses it.
+	Center        bool `protobuf:"varint,75,opt,name=center,proto3" json:"center,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -169,12 +171,21 @@ func (x *PredictRequest) GetFirstRow() int32 {
 	return 0
 }
 
+func (x *PredictRequest) GetCenter() bool {
+	if x != nil {
+		return x.Center
+	}
+	return false
+}
+
 type PredictResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the order of the rows. The ids are left out if they would take the reply past 4 MiB.
 	Labels *Labels `protobuf:"bytes,1,opt,name=labels,proto3" json:"labels,omitempty"`
 	// Of a stream: the version that labelled them.
-	Version       int64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	Version int64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// How many of the features that the model uses the table lacks.
+	Absent        int32 `protobuf:"varint,75,opt,name=absent,proto3" json:"absent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -219,6 +230,13 @@ func (x *PredictResponse) GetLabels() *Labels {
 func (x *PredictResponse) GetVersion() int64 {
 	if x != nil {
 		return x.Version
+	}
+	return 0
+}
+
+func (x *PredictResponse) GetAbsent() int32 {
+	if x != nil {
+		return x.Absent
 	}
 	return 0
 }
@@ -663,15 +681,17 @@ const file_concord_v1_model_service_proto_rawDesc = "" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x1d\n" +
 	"\n" +
-	"size_bytes\x18\x05 \x01(\x03R\tsizeBytes\"\x86\x01\n" +
+	"size_bytes\x18\x05 \x01(\x03R\tsizeBytes\"\x9e\x01\n" +
 	"\x0ePredictRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12'\n" +
 	"\x05table\x18\x02 \x01(\v2\x11.concord.v1.TableR\x05table\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\x03R\aversion\x12\x1b\n" +
-	"\tfirst_row\x18\x04 \x01(\x05R\bfirstRow\"W\n" +
+	"\tfirst_row\x18\x04 \x01(\x05R\bfirstRow\x12\x16\n" +
+	"\x06center\x18K \x01(\bR\x06center\"o\n" +
 	"\x0fPredictResponse\x12*\n" +
 	"\x06labels\x18\x01 \x01(\v2\x12.concord.v1.LabelsR\x06labels\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x03R\aversion\"'\n" +
+	"\aversion\x18\x02 \x01(\x03R\aversion\x12\x16\n" +
+	"\x06absent\x18K \x01(\x05R\x06absent\"'\n" +
 	"\x0fGetModelRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\"\xa0\x01\n" +
 	"\x10GetModelResponse\x12-\n" +

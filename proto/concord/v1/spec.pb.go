@@ -29,7 +29,8 @@ type JobSpec struct {
 	// Further datasets, by the role that the job kind gives them.
 	OtherDatasets map[string]string `protobuf:"bytes,2,rep,name=other_datasets,json=otherDatasets,proto3" json:"other_datasets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The model to apply, for kinds that take one: a stored model, or a finished
-	// job that made one.
+	// job that made one. For a cluster job it is the previous result, whose
+	// clusters keep their numbers, and their borders unless the data has changed.
 	Model       string       `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
 	Preparation *Preparation `protobuf:"bytes,4,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	// The same data, options, seed and version give the same bytes.

@@ -56,6 +56,9 @@ type StabilityOptions struct {
 	P float64 `protobuf:"fixed64,8,opt,name=p,proto3" json:"p,omitempty"`
 	// The linkage of the consensus tree, whose cut gives the labels. Default: "average".
 	FinalLinkage string `protobuf:"bytes,55,opt,name=final_linkage,json=finalLinkage,proto3" json:"final_linkage,omitempty"`
+	// Also produce the output "model", for the chosen k. Default: true. There is none for a matrix of distances,
+	// for a metric other than "euclidean", "cosine" and "correlation", or with missing values left "pairwise".
+	Model *bool `protobuf:"varint,75,opt,name=model,proto3,oneof" json:"model,omitempty"`
 	// Name the matrices "matrix_k3.npy" however few the items are.
 	Npy           bool `protobuf:"varint,56,opt,name=npy,proto3" json:"npy,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -160,6 +163,13 @@ func (x *StabilityOptions) GetFinalLinkage() string {
 		return x.FinalLinkage
 	}
 	return ""
+}
+
+func (x *StabilityOptions) GetModel() bool {
+	if x != nil && x.Model != nil {
+		return *x.Model
+	}
+	return false
 }
 
 func (x *StabilityOptions) GetNpy() bool {
@@ -538,7 +548,7 @@ var File_concord_v1_stability_proto protoreflect.FileDescriptor
 const file_concord_v1_stability_proto_rawDesc = "" +
 	"\n" +
 	"\x1aconcord/v1/stability.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xd1\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xf6\x02\n" +
 	"\x10StabilityOptions\x12\x1f\n" +
 	"\x01k\x18\x01 \x01(\v2\x11.concord.v1.RangeR\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12\x16\n" +
@@ -551,9 +561,11 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"\bmatrices\x18\a \x01(\bR\bmatrices\x12\x18\n" +
 	"\amarkers\x18< \x01(\bR\amarkers\x12\f\n" +
 	"\x01p\x18\b \x01(\x01R\x01p\x12#\n" +
-	"\rfinal_linkage\x187 \x01(\tR\ffinalLinkage\x12\x10\n" +
+	"\rfinal_linkage\x187 \x01(\tR\ffinalLinkage\x12\x19\n" +
+	"\x05model\x18K \x01(\bH\x01R\x05model\x88\x01\x01\x12\x10\n" +
 	"\x03npy\x188 \x01(\bR\x03npyB\b\n" +
-	"\x06_nulls\"\xc6\x05\n" +
+	"\x06_nullsB\b\n" +
+	"\x06_model\"\xc6\x05\n" +
 	"\x10StabilitySummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +

@@ -25,6 +25,7 @@ class ConsensusClustering:
 
     `n_clusters` is the command's -k and `random_state` its --seed. The other parameters have the names of the flags of
     `concord cluster`, and None leaves the choice to Concord. The default seed is fixed, so results repeat.
+    With `previous`, an earlier `model_`, clusters keep their labels, which may then have gaps and any order of size.
 
     After `fit`:
         labels_: each item's cluster, from 0 and largest first; -1 if it is background or its row has nothing usable.

@@ -70,6 +70,7 @@ class Clustering(Metric, Resampling, Preparation, Call, total=False):
     runs: int | None
     nulls: int | None
     noise: str | None
+    previous: bytes | str | None  # the spec's model, or its id
     base_k: Span | None
     iters: int | None
     min_size: int | None
@@ -90,7 +91,7 @@ class Cluster(Estimator, total=False):
 
 
 class Predict(Job, total=False):
-    pass
+    center: bool | None
 
 
 class Stability(Drawn, Metric, Resampling, Job, total=False):
@@ -100,6 +101,7 @@ class Stability(Drawn, Metric, Resampling, Job, total=False):
     final_linkage: str | None
     matrices: bool | None
     npy: bool | None
+    model: bool | None
     markers: bool | None
 
 

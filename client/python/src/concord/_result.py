@@ -29,7 +29,7 @@ class Labels:
     """The clusters of items, in their order. A field is None where the job gives none."""
 
     labels: NDArray[np.int32]
-    """From 0, largest cluster first; -1 for an item without a cluster."""
+    """From 0, largest cluster first unless they are those of a previous model; -1 for an item without a cluster."""
     confidence: NDArray[np.float32] | None = None
     novelty: NDArray[np.float32] | None = None
     ids: list[str] | None = field(default=None, repr=False)

@@ -109,6 +109,8 @@ def run(
     options, spec = dict(options), JobSpec()
     connection = connection_of(options.pop("client", None))
     progress, detach = options.pop("progress", None), options.pop("detach", False)
+    if (previous := options.pop("previous", None)) is not None:
+        model = previous if isinstance(previous, str) else checked_model(previous)
     tables = {role: table for role, table in (others or {}).items() if table is not None}
     measured = _fill_spec(spec, kind, options, cut, tables.get("features", data))
     if isinstance(model, str):

@@ -39,7 +39,15 @@ type Model struct {
 	// The number that users see for each cluster of the votes.
 	Numbers []int32 `protobuf:"varint,6,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
 	// The runs that vote, from 0; empty for all. The others are not used.
-	Voters        []int32 `protobuf:"varint,7,rep,packed,name=voters,proto3" json:"voters,omitempty"`
+	Voters   []int32         `protobuf:"varint,7,rep,packed,name=voters,proto3" json:"voters,omitempty"`
+	Doubtful *DoubtfulPoints `protobuf:"bytes,10,opt,name=doubtful,proto3" json:"doubtful,omitempty"`
+	// The mean of the fitted points; each cluster's share of them; and its escape probability
+	// when it was formed. Formats 1 and 2 have none of these.
+	Mean    []float32 `protobuf:"fixed32,11,rep,packed,name=mean,proto3" json:"mean,omitempty"`
+	Shares  []float32 `protobuf:"fixed32,12,rep,packed,name=shares,proto3" json:"shares,omitempty"`
+	Escapes []float32 `protobuf:"fixed32,14,rep,packed,name=escapes,proto3" json:"escapes,omitempty"`
+	// Of a job that had a previous model: the highest number that any model of the chain has used.
+	LastNumber    int32 `protobuf:"varint,13,opt,name=last_number,json=lastNumber,proto3" json:"last_number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -137,6 +145,104 @@ func (x *Model) GetVoters() []int32 {
 	return nil
 }
 
+func (x *Model) GetDoubtful() *DoubtfulPoints {
+	if x != nil {
+		return x.Doubtful
+	}
+	return nil
+}
+
+func (x *Model) GetMean() []float32 {
+	if x != nil {
+		return x.Mean
+	}
+	return nil
+}
+
+func (x *Model) GetShares() []float32 {
+	if x != nil {
+		return x.Shares
+	}
+	return nil
+}
+
+func (x *Model) GetEscapes() []float32 {
+	if x != nil {
+		return x.Escapes
+	}
+	return nil
+}
+
+func (x *Model) GetLastNumber() int32 {
+	if x != nil {
+		return x.LastNumber
+	}
+	return 0
+}
+
+// The fitted points on a border or far out, which keep their labels whatever the vote.
+type DoubtfulPoints struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Uint64s, ascending: the keys of their prepared rows.
+	Keys []byte `protobuf:"bytes,1,opt,name=keys,proto3" json:"keys,omitempty"`
+	// An int32, the cluster of the votes, and a float32 for each.
+	Clusters      []byte `protobuf:"bytes,2,opt,name=clusters,proto3" json:"clusters,omitempty"`
+	Confidences   []byte `protobuf:"bytes,3,opt,name=confidences,proto3" json:"confidences,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DoubtfulPoints) Reset() {
+	*x = DoubtfulPoints{}
+	mi := &file_concord_node_v1_model_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DoubtfulPoints) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DoubtfulPoints) ProtoMessage() {}
+
+func (x *DoubtfulPoints) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_node_v1_model_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DoubtfulPoints.ProtoReflect.Descriptor instead.
+func (*DoubtfulPoints) Descriptor() ([]byte, []int) {
+	return file_concord_node_v1_model_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *DoubtfulPoints) GetKeys() []byte {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *DoubtfulPoints) GetClusters() []byte {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
+func (x *DoubtfulPoints) GetConfidences() []byte {
+	if x != nil {
+		return x.Confidences
+	}
+	return nil
+}
+
 // One K-means fit.
 type ModelRun struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -153,7 +259,7 @@ type ModelRun struct {
 
 func (x *ModelRun) Reset() {
 	*x = ModelRun{}
-	mi := &file_concord_node_v1_model_proto_msgTypes[1]
+	mi := &file_concord_node_v1_model_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -165,7 +271,7 @@ func (x *ModelRun) String() string {
 func (*ModelRun) ProtoMessage() {}
 
 func (x *ModelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_model_proto_msgTypes[1]
+	mi := &file_concord_node_v1_model_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -178,7 +284,7 @@ func (x *ModelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelRun.ProtoReflect.Descriptor instead.
 func (*ModelRun) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_model_proto_rawDescGZIP(), []int{1}
+	return file_concord_node_v1_model_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ModelRun) GetFeatures() []int32 {
@@ -225,7 +331,7 @@ type Votes struct {
 
 func (x *Votes) Reset() {
 	*x = Votes{}
-	mi := &file_concord_node_v1_model_proto_msgTypes[2]
+	mi := &file_concord_node_v1_model_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -237,7 +343,7 @@ func (x *Votes) String() string {
 func (*Votes) ProtoMessage() {}
 
 func (x *Votes) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_model_proto_msgTypes[2]
+	mi := &file_concord_node_v1_model_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -250,7 +356,7 @@ func (x *Votes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Votes.ProtoReflect.Descriptor instead.
 func (*Votes) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_model_proto_rawDescGZIP(), []int{2}
+	return file_concord_node_v1_model_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Votes) GetK() int32 {
@@ -285,7 +391,7 @@ var File_concord_node_v1_model_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xad\x02\n" +
+	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xd1\x03\n" +
 	"\x05Model\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12/\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x17.concord.node.v1.RecipeR\x06recipe\x12-\n" +
@@ -297,7 +403,18 @@ const file_concord_node_v1_model_proto_rawDesc = "" +
 	"background\x18\t \x01(\x02R\n" +
 	"background\x12\x18\n" +
 	"\anumbers\x18\x06 \x03(\x05R\anumbers\x12\x16\n" +
-	"\x06voters\x18\a \x03(\x05R\x06voters\"t\n" +
+	"\x06voters\x18\a \x03(\x05R\x06voters\x12;\n" +
+	"\bdoubtful\x18\n" +
+	" \x01(\v2\x1f.concord.node.v1.DoubtfulPointsR\bdoubtful\x12\x12\n" +
+	"\x04mean\x18\v \x03(\x02R\x04mean\x12\x16\n" +
+	"\x06shares\x18\f \x03(\x02R\x06shares\x12\x18\n" +
+	"\aescapes\x18\x0e \x03(\x02R\aescapes\x12\x1f\n" +
+	"\vlast_number\x18\r \x01(\x05R\n" +
+	"lastNumber\"b\n" +
+	"\x0eDoubtfulPoints\x12\x12\n" +
+	"\x04keys\x18\x01 \x01(\fR\x04keys\x12\x1a\n" +
+	"\bclusters\x18\x02 \x01(\fR\bclusters\x12 \n" +
+	"\vconfidences\x18\x03 \x01(\fR\vconfidences\"t\n" +
 	"\bModelRun\x12\x1a\n" +
 	"\bfeatures\x18\x01 \x03(\x05R\bfeatures\x12\x1c\n" +
 	"\tcentroids\x18\x02 \x01(\fR\tcentroids\x12\x14\n" +
@@ -321,22 +438,24 @@ func file_concord_node_v1_model_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_model_proto_rawDescData
 }
 
-var file_concord_node_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_concord_node_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_concord_node_v1_model_proto_goTypes = []any{
-	(*Model)(nil),    // 0: concord.node.v1.Model
-	(*ModelRun)(nil), // 1: concord.node.v1.ModelRun
-	(*Votes)(nil),    // 2: concord.node.v1.Votes
-	(*Recipe)(nil),   // 3: concord.node.v1.Recipe
+	(*Model)(nil),          // 0: concord.node.v1.Model
+	(*DoubtfulPoints)(nil), // 1: concord.node.v1.DoubtfulPoints
+	(*ModelRun)(nil),       // 2: concord.node.v1.ModelRun
+	(*Votes)(nil),          // 3: concord.node.v1.Votes
+	(*Recipe)(nil),         // 4: concord.node.v1.Recipe
 }
 var file_concord_node_v1_model_proto_depIdxs = []int32{
-	3, // 0: concord.node.v1.Model.recipe:type_name -> concord.node.v1.Recipe
-	1, // 1: concord.node.v1.Model.runs:type_name -> concord.node.v1.ModelRun
-	2, // 2: concord.node.v1.Model.votes:type_name -> concord.node.v1.Votes
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	4, // 0: concord.node.v1.Model.recipe:type_name -> concord.node.v1.Recipe
+	2, // 1: concord.node.v1.Model.runs:type_name -> concord.node.v1.ModelRun
+	3, // 2: concord.node.v1.Model.votes:type_name -> concord.node.v1.Votes
+	1, // 3: concord.node.v1.Model.doubtful:type_name -> concord.node.v1.DoubtfulPoints
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_model_proto_init() }
@@ -351,7 +470,7 @@ func file_concord_node_v1_model_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_model_proto_rawDesc), len(file_concord_node_v1_model_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

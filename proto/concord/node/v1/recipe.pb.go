@@ -69,7 +69,10 @@ type Recipe struct {
 	// The projected row is scaled to length 1.
 	Sphere bool `protobuf:"varint,20,opt,name=sphere,proto3" json:"sphere,omitempty"`
 	// The header of the fitted table's id column, if it had one.
-	IdName        string `protobuf:"bytes,14,opt,name=id_name,json=idName,proto3" json:"id_name,omitempty"`
+	IdName string `protobuf:"bytes,14,opt,name=id_name,json=idName,proto3" json:"id_name,omitempty"`
+	// With depth or term_weights: each of the numbers' mean share of a row's counts, or of
+	// its squared length. They correct those steps in a table that lacks some columns.
+	Shares        []float32 `protobuf:"fixed32,26,rep,packed,name=shares,proto3" json:"shares,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -279,6 +282,13 @@ func (x *Recipe) GetIdName() string {
 	return ""
 }
 
+func (x *Recipe) GetShares() []float32 {
+	if x != nil {
+		return x.Shares
+	}
+	return nil
+}
+
 type RecipeColumn struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty if the table had no header.
@@ -364,7 +374,7 @@ var File_concord_node_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\n" +
-	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xf2\x05\n" +
+	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\x8a\x06\n" +
 	"\x06Recipe\x12#\n" +
 	"\rtable_columns\x18\x01 \x01(\x05R\ftableColumns\x127\n" +
 	"\anumbers\x18\x02 \x03(\v2\x1d.concord.node.v1.RecipeColumnR\anumbers\x12=\n" +
@@ -393,7 +403,8 @@ const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\x05basis\x18\r \x01(\fR\x05basis\x12\x1c\n" +
 	"\tresiduals\x18\x19 \x01(\bR\tresiduals\x12\x16\n" +
 	"\x06sphere\x18\x14 \x01(\bR\x06sphere\x12\x17\n" +
-	"\aid_name\x18\x0e \x01(\tR\x06idName\"~\n" +
+	"\aid_name\x18\x0e \x01(\tR\x06idName\x12\x16\n" +
+	"\x06shares\x18\x1a \x03(\x02R\x06shares\"~\n" +
 	"\fRecipeColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05index\x18\x02 \x01(\x05R\x05index\x12\x16\n" +

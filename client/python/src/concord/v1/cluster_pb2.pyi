@@ -9,6 +9,16 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class ClusterEvent(_message.Message):
+    __slots__ = ["cluster", "kind", "other"]
+    CLUSTER_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    cluster: int
+    kind: str
+    other: int
+    def __init__(self, kind: _Optional[str] = ..., cluster: _Optional[int] = ..., other: _Optional[int] = ...) -> None: ...
+
 class ClusterOptions(_message.Message):
     __slots__ = ["base_k", "exact", "iters", "k", "levels", "linkage", "markers", "matrix", "method", "metric", "min_size", "noise", "nulls", "p", "resampling", "runs", "sample", "validate"]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
@@ -50,13 +60,14 @@ class ClusterOptions(_message.Message):
     def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., levels: bool = ..., noise: _Optional[str] = ..., markers: bool = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
 
 class ClusterSummary(_message.Message):
-    __slots__ = ["agreement", "approximate", "associations", "base_k", "candidates", "descriptions", "features", "items", "k", "k_candidates", "kernel", "levels", "marker_sample", "mean_sq_error", "method", "noise", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
+    __slots__ = ["agreement", "approximate", "associations", "base_k", "candidates", "descriptions", "events", "features", "items", "k", "k_candidates", "kernel", "levels", "marker_sample", "mean_sq_error", "method", "noise", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
     AGREEMENT_FIELD_NUMBER: _ClassVar[int]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     ASSOCIATIONS_FIELD_NUMBER: _ClassVar[int]
     BASE_K_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTIONS_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
@@ -83,6 +94,7 @@ class ClusterSummary(_message.Message):
     base_k: _resampling_pb2.Range
     candidates: _containers.RepeatedCompositeFieldContainer[MethodCandidate]
     descriptions: _containers.RepeatedCompositeFieldContainer[_description_pb2.Description]
+    events: _containers.RepeatedCompositeFieldContainer[ClusterEvent]
     features: int
     items: int
     k: int
@@ -103,7 +115,7 @@ class ClusterSummary(_message.Message):
     traits: _containers.RepeatedCompositeFieldContainer[_description_pb2.Trait]
     validation: _score_pb2.Validation
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., noise: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[_description_pb2.Trait, _Mapping]]] = ..., descriptions: _Optional[_Iterable[_Union[_description_pb2.Description, _Mapping]]] = ..., associations: _Optional[_Iterable[_Union[_description_pb2.Association, _Mapping]]] = ..., marker_sample: _Optional[int] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., events: _Optional[_Iterable[_Union[ClusterEvent, _Mapping]]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., noise: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[_description_pb2.Trait, _Mapping]]] = ..., descriptions: _Optional[_Iterable[_Union[_description_pb2.Description, _Mapping]]] = ..., associations: _Optional[_Iterable[_Union[_description_pb2.Association, _Mapping]]] = ..., marker_sample: _Optional[int] = ...) -> None: ...
 
 class CountCandidate(_message.Message):
     __slots__ = ["k", "score"]
@@ -138,21 +150,27 @@ class MethodCandidate(_message.Message):
     def __init__(self, method: _Optional[str] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., score: _Optional[float] = ...) -> None: ...
 
 class PredictOptions(_message.Message):
-    __slots__ = []
-    def __init__(self) -> None: ...
+    __slots__ = ["center"]
+    CENTER_FIELD_NUMBER: _ClassVar[int]
+    center: bool
+    def __init__(self, center: bool = ...) -> None: ...
 
 class PredictSummary(_message.Message):
-    __slots__ = ["filled", "items", "k", "outliers", "sizes", "unlabelled"]
+    __slots__ = ["absent", "filled", "items", "k", "outliers", "sizes", "unlabelled", "warnings"]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
     FILLED_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     OUTLIERS_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
     UNLABELLED_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    absent: int
     filled: int
     items: int
     k: int
     outliers: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
     unlabelled: int
-    def __init__(self, items: _Optional[int] = ..., k: _Optional[int] = ..., sizes: _Optional[_Iterable[int]] = ..., outliers: _Optional[int] = ..., filled: _Optional[int] = ..., unlabelled: _Optional[int] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, items: _Optional[int] = ..., k: _Optional[int] = ..., sizes: _Optional[_Iterable[int]] = ..., outliers: _Optional[int] = ..., filled: _Optional[int] = ..., unlabelled: _Optional[int] = ..., absent: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...

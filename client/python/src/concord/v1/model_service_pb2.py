@@ -16,7 +16,7 @@ from concord.v1 import table_pb2 as concord_dot_v1_dot_table__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63oncord/v1/model_service.proto\x12\nconcord.v1\x1a\x17\x63oncord/v1/result.proto\x1a\x16\x63oncord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x01\n\x0bStoredModel\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12;\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x1d\n\nsize_bytes\x18\x05 \x01(\x03R\tsizeBytes\"\x86\x01\n\x0ePredictRequest\x12\x14\n\x05model\x18\x01 \x01(\tR\x05model\x12\'\n\x05table\x18\x02 \x01(\x0b\x32\x11.concord.v1.TableR\x05table\x12\x18\n\x07version\x18\x03 \x01(\x03R\x07version\x12\x1b\n\tfirst_row\x18\x04 \x01(\x05R\x08\x66irstRow\"W\n\x0fPredictResponse\x12*\n\x06labels\x18\x01 \x01(\x0b\x32\x12.concord.v1.LabelsR\x06labels\x12\x18\n\x07version\x18\x02 \x01(\x03R\x07version\"\'\n\x0fGetModelRequest\x12\x14\n\x05model\x18\x01 \x01(\tR\x05model\"\xa0\x01\n\x10GetModelResponse\x12-\n\x05model\x18\x01 \x01(\x0b\x32\x17.concord.v1.StoredModelR\x05model\x12\x0c\n\x01k\x18\x02 \x01(\x05R\x01k\x12\x18\n\x07\x63olumns\x18\x03 \x03(\tR\x07\x63olumns\x12\x1b\n\tid_column\x18\x04 \x01(\tR\x08idColumn\x12\x18\n\x07version\x18\x05 \x01(\x03R\x07version\"j\n\x12UploadModelRequest\x12\x1d\n\nrequest_id\x18\x01 \x01(\tR\trequestId\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x12\n\x04\x64\x61ta\x18\x03 \x01(\x0cR\x04\x64\x61ta\"D\n\x13UploadModelResponse\x12-\n\x05model\x18\x01 \x01(\x0b\x32\x17.concord.v1.StoredModelR\x05model\"O\n\x11ListModelsRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"m\n\x12ListModelsResponse\x12/\n\x06models\x18\x01 \x03(\x0b\x32\x17.concord.v1.StoredModelR\x06models\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"I\n\x12\x44\x65leteModelRequest\x12\x14\n\x05model\x18\x01 \x01(\tR\x05model\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\"\x15\n\x13\x44\x65leteModelResponse2\x88\x03\n\x0cModelService\x12\x42\n\x07Predict\x12\x1a.concord.v1.PredictRequest\x1a\x1b.concord.v1.PredictResponse\x12P\n\x0bUploadModel\x12\x1e.concord.v1.UploadModelRequest\x1a\x1f.concord.v1.UploadModelResponse(\x01\x12\x45\n\x08GetModel\x12\x1b.concord.v1.GetModelRequest\x1a\x1c.concord.v1.GetModelResponse\x12K\n\nListModels\x12\x1d.concord.v1.ListModelsRequest\x1a\x1e.concord.v1.ListModelsResponse\x12N\n\x0b\x44\x65leteModel\x12\x1e.concord.v1.DeleteModelRequest\x1a\x1f.concord.v1.DeleteModelResponseB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63oncord/v1/model_service.proto\x12\nconcord.v1\x1a\x17\x63oncord/v1/result.proto\x1a\x16\x63oncord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x01\n\x0bStoredModel\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12;\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x1d\n\nsize_bytes\x18\x05 \x01(\x03R\tsizeBytes\"\x9e\x01\n\x0ePredictRequest\x12\x14\n\x05model\x18\x01 \x01(\tR\x05model\x12\'\n\x05table\x18\x02 \x01(\x0b\x32\x11.concord.v1.TableR\x05table\x12\x18\n\x07version\x18\x03 \x01(\x03R\x07version\x12\x1b\n\tfirst_row\x18\x04 \x01(\x05R\x08\x66irstRow\x12\x16\n\x06\x63\x65nter\x18K \x01(\x08R\x06\x63\x65nter\"o\n\x0fPredictResponse\x12*\n\x06labels\x18\x01 \x01(\x0b\x32\x12.concord.v1.LabelsR\x06labels\x12\x18\n\x07version\x18\x02 \x01(\x03R\x07version\x12\x16\n\x06\x61\x62sent\x18K \x01(\x05R\x06\x61\x62sent\"\'\n\x0fGetModelRequest\x12\x14\n\x05model\x18\x01 \x01(\tR\x05model\"\xa0\x01\n\x10GetModelResponse\x12-\n\x05model\x18\x01 \x01(\x0b\x32\x17.concord.v1.StoredModelR\x05model\x12\x0c\n\x01k\x18\x02 \x01(\x05R\x01k\x12\x18\n\x07\x63olumns\x18\x03 \x03(\tR\x07\x63olumns\x12\x1b\n\tid_column\x18\x04 \x01(\tR\x08idColumn\x12\x18\n\x07version\x18\x05 \x01(\x03R\x07version\"j\n\x12UploadModelRequest\x12\x1d\n\nrequest_id\x18\x01 \x01(\tR\trequestId\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x12\n\x04\x64\x61ta\x18\x03 \x01(\x0cR\x04\x64\x61ta\"D\n\x13UploadModelResponse\x12-\n\x05model\x18\x01 \x01(\x0b\x32\x17.concord.v1.StoredModelR\x05model\"O\n\x11ListModelsRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"m\n\x12ListModelsResponse\x12/\n\x06models\x18\x01 \x03(\x0b\x32\x17.concord.v1.StoredModelR\x06models\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"I\n\x12\x44\x65leteModelRequest\x12\x14\n\x05model\x18\x01 \x01(\tR\x05model\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\"\x15\n\x13\x44\x65leteModelResponse2\x88\x03\n\x0cModelService\x12\x42\n\x07Predict\x12\x1a.concord.v1.PredictRequest\x1a\x1b.concord.v1.PredictResponse\x12P\n\x0bUploadModel\x12\x1e.concord.v1.UploadModelRequest\x1a\x1f.concord.v1.UploadModelResponse(\x01\x12\x45\n\x08GetModel\x12\x1b.concord.v1.GetModelRequest\x1a\x1c.concord.v1.GetModelResponse\x12K\n\nListModels\x12\x1d.concord.v1.ListModelsRequest\x1a\x1e.concord.v1.ListModelsResponse\x12N\n\x0b\x44\x65leteModel\x12\x1e.concord.v1.DeleteModelRequest\x1a\x1f.concord.v1.DeleteModelResponseB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'concord.v1.model_service_pb2', globals())
@@ -27,25 +27,25 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _STOREDMODEL._serialized_start=129
   _STOREDMODEL._serialized_end=307
   _PREDICTREQUEST._serialized_start=310
-  _PREDICTREQUEST._serialized_end=444
-  _PREDICTRESPONSE._serialized_start=446
-  _PREDICTRESPONSE._serialized_end=533
-  _GETMODELREQUEST._serialized_start=535
-  _GETMODELREQUEST._serialized_end=574
-  _GETMODELRESPONSE._serialized_start=577
-  _GETMODELRESPONSE._serialized_end=737
-  _UPLOADMODELREQUEST._serialized_start=739
-  _UPLOADMODELREQUEST._serialized_end=845
-  _UPLOADMODELRESPONSE._serialized_start=847
-  _UPLOADMODELRESPONSE._serialized_end=915
-  _LISTMODELSREQUEST._serialized_start=917
-  _LISTMODELSREQUEST._serialized_end=996
-  _LISTMODELSRESPONSE._serialized_start=998
-  _LISTMODELSRESPONSE._serialized_end=1107
-  _DELETEMODELREQUEST._serialized_start=1109
-  _DELETEMODELREQUEST._serialized_end=1182
-  _DELETEMODELRESPONSE._serialized_start=1184
-  _DELETEMODELRESPONSE._serialized_end=1205
-  _MODELSERVICE._serialized_start=1208
-  _MODELSERVICE._serialized_end=1600
+  _PREDICTREQUEST._serialized_end=468
+  _PREDICTRESPONSE._serialized_start=470
+  _PREDICTRESPONSE._serialized_end=581
+  _GETMODELREQUEST._serialized_start=583
+  _GETMODELREQUEST._serialized_end=622
+  _GETMODELRESPONSE._serialized_start=625
+  _GETMODELRESPONSE._serialized_end=785
+  _UPLOADMODELREQUEST._serialized_start=787
+  _UPLOADMODELREQUEST._serialized_end=893
+  _UPLOADMODELRESPONSE._serialized_start=895
+  _UPLOADMODELRESPONSE._serialized_end=963
+  _LISTMODELSREQUEST._serialized_start=965
+  _LISTMODELSREQUEST._serialized_end=1044
+  _LISTMODELSRESPONSE._serialized_start=1046
+  _LISTMODELSRESPONSE._serialized_end=1155
+  _DELETEMODELREQUEST._serialized_start=1157
+  _DELETEMODELREQUEST._serialized_end=1230
+  _DELETEMODELRESPONSE._serialized_start=1232
+  _DELETEMODELRESPONSE._serialized_end=1253
+  _MODELSERVICE._serialized_start=1256
+  _MODELSERVICE._serialized_end=1648
 # @@protoc_insertion_point(module_scope)

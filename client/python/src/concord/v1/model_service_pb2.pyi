@@ -57,24 +57,28 @@ class ListModelsResponse(_message.Message):
     def __init__(self, models: _Optional[_Iterable[_Union[StoredModel, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class PredictRequest(_message.Message):
-    __slots__ = ["first_row", "model", "table", "version"]
+    __slots__ = ["center", "first_row", "model", "table", "version"]
+    CENTER_FIELD_NUMBER: _ClassVar[int]
     FIRST_ROW_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     TABLE_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    center: bool
     first_row: int
     model: str
     table: _table_pb2.Table
     version: int
-    def __init__(self, model: _Optional[str] = ..., table: _Optional[_Union[_table_pb2.Table, _Mapping]] = ..., version: _Optional[int] = ..., first_row: _Optional[int] = ...) -> None: ...
+    def __init__(self, model: _Optional[str] = ..., table: _Optional[_Union[_table_pb2.Table, _Mapping]] = ..., version: _Optional[int] = ..., first_row: _Optional[int] = ..., center: bool = ...) -> None: ...
 
 class PredictResponse(_message.Message):
-    __slots__ = ["labels", "version"]
+    __slots__ = ["absent", "labels", "version"]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    absent: int
     labels: _result_pb2.Labels
     version: int
-    def __init__(self, labels: _Optional[_Union[_result_pb2.Labels, _Mapping]] = ..., version: _Optional[int] = ...) -> None: ...
+    def __init__(self, labels: _Optional[_Union[_result_pb2.Labels, _Mapping]] = ..., version: _Optional[int] = ..., absent: _Optional[int] = ...) -> None: ...
 
 class StoredModel(_message.Message):
     __slots__ = ["create_time", "display_name", "id", "owner", "size_bytes"]

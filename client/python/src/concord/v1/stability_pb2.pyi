@@ -39,13 +39,14 @@ class StabilityOfK(_message.Message):
     def __init__(self, k: _Optional[int] = ..., pac: _Optional[float] = ..., area: _Optional[float] = ..., delta: _Optional[float] = ..., cdf: _Optional[_Iterable[float]] = ..., clusters: _Optional[_Iterable[_Union[ClusterConsensus, _Mapping]]] = ..., reference_pac: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., p_value: _Optional[float] = ...) -> None: ...
 
 class StabilityOptions(_message.Message):
-    __slots__ = ["final_linkage", "k", "linkage", "markers", "matrices", "metric", "npy", "nulls", "p", "resampling", "runs"]
+    __slots__ = ["final_linkage", "k", "linkage", "markers", "matrices", "metric", "model", "npy", "nulls", "p", "resampling", "runs"]
     FINAL_LINKAGE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     LINKAGE_FIELD_NUMBER: _ClassVar[int]
     MARKERS_FIELD_NUMBER: _ClassVar[int]
     MATRICES_FIELD_NUMBER: _ClassVar[int]
     METRIC_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     NPY_FIELD_NUMBER: _ClassVar[int]
     NULLS_FIELD_NUMBER: _ClassVar[int]
     P_FIELD_NUMBER: _ClassVar[int]
@@ -57,12 +58,13 @@ class StabilityOptions(_message.Message):
     markers: bool
     matrices: bool
     metric: str
+    model: bool
     npy: bool
     nulls: int
     p: float
     resampling: _resampling_pb2.Resampling
     runs: int
-    def __init__(self, k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., runs: _Optional[int] = ..., metric: _Optional[str] = ..., linkage: _Optional[str] = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., nulls: _Optional[int] = ..., matrices: bool = ..., markers: bool = ..., p: _Optional[float] = ..., final_linkage: _Optional[str] = ..., npy: bool = ...) -> None: ...
+    def __init__(self, k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., runs: _Optional[int] = ..., metric: _Optional[str] = ..., linkage: _Optional[str] = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., nulls: _Optional[int] = ..., matrices: bool = ..., markers: bool = ..., p: _Optional[float] = ..., final_linkage: _Optional[str] = ..., model: bool = ..., npy: bool = ...) -> None: ...
 
 class StabilitySummary(_message.Message):
     __slots__ = ["approximate", "associations", "base", "by_k", "descriptions", "features", "items", "k", "marker_sample", "metric", "nulls", "p_value", "pairs_never_together", "preparation", "runs", "sizes", "structure", "traits", "warnings"]
