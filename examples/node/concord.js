@@ -21,7 +21,10 @@ export function connect(service) {
 
 // Reads a plain CSV file, without quotes, that has a header, an id column and numbers.
 export function readTable(path) {
-  const [header, ...items] = readFileSync(path, "utf8").trim().split(/\r?\n/).map((line) => line.split(","));
+  const [header, ...items] = readFileSync(path, "utf8")
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => line.split(","));
   return { schema: { columns: header.slice(1).map((name) => ({ name })) }, items };
 }
 

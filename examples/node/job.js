@@ -11,6 +11,6 @@ for await (const response of connect("JobService").run(request, metadata)) {
     console.error("sizes", ...response.summary.cluster.sizes);
   } else if (response.event === "chunk") {
     const { ids, clusters, confidences } = response.chunk.labels;
-    ids.forEach((id, i) => console.log(`${id},${clusters[i]},${confidences[i].toFixed(3)}`));
+    for (const [i, id] of ids.entries()) console.log(`${id},${clusters[i]},${confidences[i].toFixed(3)}`);
   }
 }

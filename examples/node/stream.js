@@ -26,7 +26,8 @@ try {
     if (response.failure) throw new Error(response.failure.message);
     // A response without labels is an acknowledgement or a heartbeat.
     const first = (response.sequence - 1) * BATCH;
-    response.labels?.clusters.forEach((cluster, i) => console.log(`${items[first + i][0]},${cluster}`));
+    const clusters = response.labels?.clusters ?? [];
+    for (const [i, cluster] of clusters.entries()) console.log(`${items[first + i][0]},${cluster}`);
   }
 } finally {
   await call("deleteStream", { stream: stream.id });

@@ -27,7 +27,10 @@ const (
 func WantsPicture(spec *concordv1.JobSpec) bool { return spec.GetMap() || spec.GetView() }
 
 // PictureMemory counts every item's point, weight and labels at so many other levels, and the samples that a view studies.
-func PictureMemory(items, levels int) int64 { return 128<<20 + int64(items)*int64(32+8*levels) }
+func PictureMemory(items, levels int) int64 {
+	const perSampled = 3 << 10
+	return 64<<20 + perSampled*int64(min(items, layout.MaxItems)) + int64(items)*int64(32+8*levels)
+}
 
 // WritePicture lays out a clustering by the given runs, and writes the outputs that the job asks for.
 func WritePicture(ctx context.Context, t *plan.Task, c view.Clustering, runs layout.Runs) (err error) {

@@ -16,8 +16,8 @@ const (
 	slack, softening = 0.3, 0.06
 	// repulsion is the strength of the push beside that of the pull.
 	repulsion = 0.25
-	// gravity keeps parts that no edge joins from drifting off.
-	gravity = 0.0002
+	// gravity keeps parts that no edge joins from drifting off. Few items make few dots, and are held closer.
+	minGravity, gravityOfOne = 0.0002, 0.15
 	// For the first share of the epochs the push is weakened, so that clusters can pass through each other and gather.
 	earlyShare, earlyPush = 0.25, 0.25
 )
@@ -31,15 +31,16 @@ func descend(ctx context.Context, tables []edgeTable, points []Point, seed uint6
 	next, r := make([]Point, n), random.New(seed, "map descent", 0)
 	for epoch := range epochs {
 		progress := float32(epoch) / float32(epochs)
-		pull, push, salt := 1-progress, repulsion*(1-progress), r.Uint64()
+		rate, salt := 1-progress, r.Uint64()
+		f := forces{pull: rate, push: repulsion * rate, gravity: rate * (minGravity + gravityOfOne/float32(n))}
 		if progress < earlyShare {
-			push *= earlyPush
+			f.push *= earlyPush
 		}
 		err := parallel.Spans(ctx, n, itemsAtOnce, func(lo, hi int) {
 			copy(next[lo:hi], points[lo:hi])
 			for step := range stepsPerEpoch { // the outer loop, so that one item's step need not wait for the last
 				for i := lo; i < hi; i++ {
-					next[i] = moved(next[i], points, &tables[i], random.Mix(salt+uint64(step*n+i)), pull, push)
+					next[i] = f.moved(next[i], points, &tables[i], random.Mix(salt+uint64(step*n+i)))
 				}
 			}
 		})
@@ -51,16 +52,19 @@ func descend(ctx context.Context, tables []edgeTable, points []Point, seed uint6
 	return points, nil
 }
 
+// forces holds the strengths in one epoch.
+type forces struct{ pull, push, gravity float32 }
+
 // moved takes one step from p. The random bits choose the neighbour and the items to push against.
-func moved(p Point, points []Point, table *edgeTable, bits uint64, pull, push float32) Point {
+func (f forces) moved(p Point, points []Point, table *edgeTable, bits uint64) Point {
 	const pushes, bitsEach = 3, 19
 	dx, dy, square := offset(p, points[table[bits%uint64(len(table))]])
-	force := -pull * square / ((slack + square) * (1 + square))
-	x := float32(force*dx) - float32(float32(pull*gravity)*p.X)
-	y := float32(force*dy) - float32(float32(pull*gravity)*p.Y)
+	force := -f.pull * square / ((slack + square) * (1 + square))
+	x := float32(force*dx) - float32(f.gravity*p.X)
+	y := float32(force*dy) - float32(f.gravity*p.Y)
 	for range pushes {
 		dx, dy, square = offset(p, points[bits>>(64-bitsEach)*uint64(len(points))>>bitsEach])
-		force = push / ((softening + square) * (1 + square))
+		force = f.push / ((softening + square) * (1 + square))
 		x += float32(force * dx)
 		y += float32(force * dy)
 		bits <<= bitsEach

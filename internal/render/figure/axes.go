@@ -59,7 +59,7 @@ func (f *Figure) Axes(box Box, x, y Axis) func(x, y float64) Point {
 		f.Line(1, Faint, Point{at, box.Y}, Point{at, bottom})
 		f.Text(Point{at, bottom + 12}, TickLabel(tick), Style{Size: 11, Color: Grey, Anchor: 0.5})
 	}
-	for _, tick := range y.Ticks(int(box.Height / 50)) {
+	for _, tick := range y.Ticks(int(box.Height / 38)) {
 		at := place(x.Low, tick).Y
 		f.Line(1, Faint, Point{box.X, at}, Point{right, at})
 		f.Text(Point{box.X - 6, at}, TickLabel(tick), Style{Size: 11, Color: Grey, Anchor: 1})

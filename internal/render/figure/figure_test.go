@@ -77,7 +77,7 @@ func TestTicksAreRound(t *testing.T) {
 func TestShortenedTextsFitAndStayDifferent(t *testing.T) {
 	for _, texts := range [][]string{
 		{"TCGA-A2-A0CM-01A-31R-A034-07", "TCGA-A2-A0CM-01A-31R-A034-08"},
-		{"TCGA-A2-A0CM-01A-31R-A034-07", "TCGA-A2-A0CL-01A-31R-A034-07"},
+		{"TCGA-A2-A0CM-01A-31R-A034-07", "TCGA-A2-A0CL-01A-31R-A034-07", "short"},
 		{"a1 is the start of a long name", "a2 is the start of a long name", "short"},
 		{"漢字の長い名前がここにある一", "漢字の長い名前がここにある二"},
 	} {

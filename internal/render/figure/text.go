@@ -66,30 +66,40 @@ func Shorten(text string, size, width float64) string {
 	return ShortenAll([]string{text}, size, width)[0]
 }
 
-// ShortenAll fits lines to a width, and cuts them all where most of them stay
-// different: in the middle, at the end, at the start, or before and after their first difference.
+// ShortenAll fits lines to a width, and cuts them all where most of them stay different: in the
+// middle, at the end or at the start. Any that still look alike show the place where they differ.
 func ShortenAll(texts []string, size, width float64) []string {
 	var best []string
-	most := -1
 	for _, cut := range []func(runes []rune, keep int) string{
 		func(r []rune, keep int) string { return string(r[:(keep+1)/2]) + "…" + string(r[len(r)-keep/2:]) },
 		func(r []rune, keep int) string { return string(r[:keep]) + "…" },
 		func(r []rune, keep int) string { return "…" + string(r[len(r)-keep:]) },
-		cutAfter(commonPrefix(texts)),
 	} {
 		cuts := make([]string, len(texts))
 		for i, text := range texts {
 			cuts[i] = fit(text, size, width, cut)
 		}
-		distinct := len(slices.Compact(slices.Sorted(slices.Values(cuts))))
-		if distinct > most {
-			best, most = cuts, distinct
+		if countDistinct(cuts) > countDistinct(best) {
+			best = cuts
 		}
-		if distinct == len(texts) {
-			break
+		if countDistinct(best) == countDistinct(texts) {
+			return best
+		}
+	}
+	alike := map[string][]string{}
+	for i, cut := range best {
+		alike[cut] = append(alike[cut], texts[i])
+	}
+	for i, cut := range best {
+		if countDistinct(alike[cut]) > 1 {
+			best[i] = fit(texts[i], size, width, cutAfter(commonPrefix(alike[cut])))
 		}
 	}
 	return best
+}
+
+func countDistinct(texts []string) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(texts))))
 }
 
 // fit keeps as many characters as the width has room for.
@@ -114,9 +124,6 @@ func cutAfter(skip int) func(runes []rune, keep int) string {
 
 // commonPrefix counts the characters that all texts start with.
 func commonPrefix(texts []string) int {
-	if len(texts) == 0 {
-		return 0
-	}
 	first, last := []rune(slices.Min(texts)), []rune(slices.Max(texts))
 	n := 0
 	for n < len(first) && first[n] == last[n] {

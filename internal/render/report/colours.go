@@ -14,6 +14,9 @@ type overlap struct{ coarse, fine, items int }
 
 // overlapsWithCoarser lists those with the level before that are not empty.
 func (l *level) overlapsWithCoarser() []overlap {
+	if l.Place() == 0 {
+		return nil
+	}
 	var list []overlap
 	for cell, items := range l.GetOverlaps() {
 		if items > 0 {

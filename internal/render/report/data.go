@@ -2,7 +2,6 @@ package report
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"html"
 	"html/template"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/concord/concord/internal/render/figure"
+	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 // scriptData is what the page's script reads, but for the ids. Lists have a value for each of the map's items.
@@ -65,11 +65,11 @@ type featureData struct {
 	Shades []byte   `json:"shades"`
 }
 
-// data takes as many features as fit in so many bytes with the rest. It returns nil for a view whose map has no ids, which the script cannot use.
-func (r *Report) data(room int) (*scriptData, error) {
+// data has no features yet. It is nil for a view whose map has no ids, which the script cannot use.
+func (r *Report) data() *scriptData {
 	m := r.View.GetMap()
 	if len(m.GetItems().GetIds()) == 0 {
-		return nil, nil
+		return nil
 	}
 	d := &scriptData{
 		Items: r.View.GetItems(), X: newAxisData(r.x, m.GetX()), Y: newAxisData(r.y, m.GetY()),
@@ -83,14 +83,16 @@ func (r *Report) data(room int) (*scriptData, error) {
 		values := each(a.GetValues(), func(level int32) byte { return byte(level + 1) })
 		d.Annotations = append(d.Annotations, annotationData{a.GetName(), a.GetLevels(), each(r.annotationColours(i), figure.Hex), values})
 	}
-	rest, err := json.Marshal(d)
-	room -= len(rest)
-	for _, f := range r.View.GetFeatures() {
+	return d
+}
+
+// addFeatures takes as many as fit in so many bytes.
+func (d *scriptData) addFeatures(features []*concordv1.FeatureShades, room int) {
+	for _, f := range features {
 		if room -= base64.StdEncoding.EncodedLen(len(f.GetShades())) + len(f.GetName()); room > 0 {
 			d.Features = append(d.Features, featureData{f.GetName(), figure.Distinct([]float64{f.GetLow(), f.GetHigh()}), f.GetShades()})
 		}
 	}
-	return d, err
 }
 
 func newAxisData(axis figure.Axis, values []float64) axisData {

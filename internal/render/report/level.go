@@ -113,15 +113,16 @@ func (l *level) Has(column string) bool {
 
 // name sums a cluster up in a word or two, for the map. Features that have only numbers say nothing there.
 func (row clusterRow) name() string {
-	const maxLength = 26
-	words := row.Words
+	const maxLength = 22
+	words, prefix := row.Words, ""
 	if len(words) == 0 {
+		prefix = "high "
 		words = slices.DeleteFunc(slices.Clone(row.High), func(name string) bool { return strings.HasPrefix(name, "column ") })
 	}
 	name := ""
 	for n := 1; n <= min(len(words), 3); n++ {
 		if longer := strings.Join(words[:n], ", "); len([]rune(longer)) <= maxLength {
-			name = longer
+			name = prefix + longer
 		}
 	}
 	return name

@@ -20,7 +20,7 @@ type span struct {
 
 // Nesting draws a row of clusters for each level, and ribbons for the items that go from one to the next.
 func (r *Report) Nesting() *Figure {
-	const left, width, bar, gap = 48, narrow - 50, 16, 2
+	const left, width, bar, gap = 48, narrow - 52, 16, 2
 	if len(r.Levels) < 2 {
 		return nil
 	}
@@ -111,7 +111,7 @@ func (r *Report) Tracking() *Figure {
 	palette := append(paletteOf(figure.Colors, figure.Color), figure.None)
 	for i, l := range levels {
 		y, clusters := 2+line*float64(i), l.GetMap().GetItems().GetClusters()
-		f.Picture(area(left, y, narrow-left-2, line-2), paint(len(places), 1, palette, func(x, _ int) uint8 {
+		f.Picture(area(left, y, narrow-left-4, line-2), paint(len(places), 1, palette, func(x, _ int) uint8 {
 			if cluster := clusters[places[x]]; cluster > 0 {
 				return uint8(l.colourIndex(cluster) % figure.Colors)
 			}

@@ -5,11 +5,14 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"encoding/json"
 	"html/template"
 	"io"
 	"regexp"
 	"strings"
 	"sync"
+
+	"google.golang.org/protobuf/proto"
 )
 
 //go:embed page script
@@ -53,22 +56,42 @@ var page = sync.OnceValue(func() *template.Template {
 	}).ParseFS(files, "page/*.html"))
 })
 
-// WriteHTML writes the page. It loads nothing, and reads well without its script.
+// WriteHTML writes the page. It loads nothing, and reads well without its script. To stay under
+// maxBytes, it gives up some of the features that colour the map and, if it holds a sample, the furthest levels.
 func (r *Report) WriteHTML(to io.Writer) error {
-	const maxBytes = 4_900_000
+	const maxBytes, roomForFeatures = 4_900_000, 300_000
 	var text bytes.Buffer
 	if err := page().Execute(&text, r); err != nil {
 		return err
 	}
-	data, err := r.data(maxBytes - text.Len() - len(script()))
+	data := r.data()
+	encoded, err := json.Marshal(data)
 	if err != nil {
 		return err
+	}
+	room := maxBytes - text.Len() - len(script()) - len(encoded)
+	if sampled := len(r.View.GetMap().GetX()) < int(r.View.GetItems()); room < roomForFeatures && sampled && len(r.Levels) > 1 {
+		return r.withoutFurthestLevel().WriteHTML(to)
+	}
+	if data != nil {
+		data.addFeatures(r.View.GetFeatures(), room)
 	}
 	if err := page().ExecuteTemplate(&text, "end", data); err != nil {
 		return err
 	}
 	_, err = text.WriteTo(to)
 	return err
+}
+
+func (r *Report) withoutFurthestLevel() *Report {
+	job, others := r.Job, r.View.GetLevels()
+	job.View = proto.CloneOf(r.View)
+	if finer := len(r.Levels) - 1 - r.Result.Place(); finer >= r.Result.Place() {
+		job.View.Levels = others[:len(others)-1]
+	} else {
+		job.View.Levels = others[1:]
+	}
+	return New(job)
 }
 
 func inline(f *Figure) (template.HTML, error) {

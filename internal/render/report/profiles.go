@@ -50,9 +50,11 @@ func (l *level) Markers(width float64) *Figure {
 	f.Text(at(left-6, 9), "cluster", rightText)
 	l.clusterBar(f, area(left, 2, cells.Width, 15))
 	palette := append(paletteOf(steps, func(i int) color.RGBA { return diverging(float64(i) / (steps - 1)) }), figure.None)
+	gaps := false
 	f.Picture(cells, paint(len(clusters), len(features), palette, func(x, y int) uint8 {
 		score := float64(features[y].GetBar()[x])
 		if math.IsNaN(score) {
+			gaps = true
 			return steps
 		}
 		return uint8(math.Round((steps - 1) * max(0, min(0.5+score/(2*extreme), 1))))
@@ -64,7 +66,10 @@ func (l *level) Markers(width float64) *Figure {
 	}
 	f.Region(area(left, 2, cells.Width, top+cells.Height-2), "columns")
 	f.scale(left, f.Height-11, "−2", "+2 standard deviations", diverging)
-	f.Caption = "The features that are highest in each cluster. Each column is an item, in the order of the consensus heat map. Grey is a missing value." + l.sampleNote()
+	f.Caption = "The features that are highest in each cluster. Each column is an item, in the order of the consensus heat map." + l.sampleNote()
+	if gaps {
+		f.Caption += " Grey is a missing value."
+	}
 	return f
 }
 

@@ -84,8 +84,7 @@ func TestAViewOfTheFirstReleaseStillGivesAPage(t *testing.T) {
 		Annotations: []*concordv1.AnnotationView{{Name: "sex", Levels: []string{"f", "m"}, Bar: []int32{0, 1}, Counts: []int32{1, 0, 0, 1}, Scored: 2}},
 	}
 	var page strings.Builder
-	job := Job{Command: func(...string) string { return "" }, Spec: &concordv1.JobSpec{}, Summary: &concordv1.ClusterSummary{}, View: v}
-	if err := New(job).WriteHTML(&page); err != nil {
+	if err := New(jobOf(v)).WriteHTML(&page); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"Principal component 1", ">50%<", ">2.50<", "sex by cluster"} {
@@ -93,4 +92,30 @@ func TestAViewOfTheFirstReleaseStillGivesAPage(t *testing.T) {
 			t.Errorf("the page lacks %q", want)
 		}
 	}
+}
+
+func TestThePageOfASampleStaysUnderFiveMegabytes(t *testing.T) {
+	const n = 20_000
+	clustering := func(k int32) *concordv1.View {
+		items := &concordv1.Labels{Clusters: slices.Repeat([]int32{1}, n), Confidences: make([]float32, n)}
+		return &concordv1.View{Items: 1e6, K: k, Map: &concordv1.ItemMap{Items: items}, HeatMap: &concordv1.HeatMap{
+			Items: &concordv1.Labels{Clusters: []int32{1}}, Consensus: []byte{255},
+		}}
+	}
+	v := clustering(3)
+	v.Map.X, v.Map.Y, v.Map.Items.Ids = make([]float64, n), make([]float64, n), slices.Repeat([]string{strings.Repeat("長", 60)}, n)
+	v.Features = slices.Repeat([]*concordv1.FeatureShades{{Name: "gene", Shades: make([]byte, n)}}, 60)
+	v.Levels = each([]int32{2, 4, 5, 6, 7, 8, 9}, clustering)
+	var page strings.Builder
+	if err := New(jobOf(v)).WriteHTML(&page); err != nil {
+		t.Fatal(err)
+	}
+	has := func(text string) bool { return strings.Contains(page.String(), text) }
+	if page.Len() > 5e6 || !has(`"name":"gene"`) || !has(`"k":2,`) || !has(`"k":4,`) || has(`"k":9,`) {
+		t.Errorf("the page has %d bytes, or lacks features or the nearest levels", page.Len())
+	}
+}
+
+func jobOf(v *concordv1.View) Job {
+	return Job{Command: func(...string) string { return "" }, Spec: &concordv1.JobSpec{}, Summary: &concordv1.ClusterSummary{}, View: v}
 }

@@ -104,7 +104,11 @@ func (v *verdict) describeFirmness(l *level, summary proto.Message) {
 		for _, n := range counts[len(counts)-sureBins:] {
 			sure += n
 		}
-		v.sayf("The confidence is at least 0.8 for %s of the items.", percent(float64(sure)/float64(l.Labelled())))
+		if sure == 0 {
+			v.sayf("No item has a confidence as high as 0.8.")
+		} else {
+			v.sayf("The confidence is at least 0.8 for %s of the items.", percent(float64(sure)/float64(l.Labelled())))
+		}
 	}
 	if agreement, known := number(summary, "agreement"); known && agreement > 0 && l.GetK() > 1 {
 		v.sayf("Two halves of the runs agree at ARI %.2f, where 1 is fully.", agreement)

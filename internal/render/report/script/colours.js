@@ -56,6 +56,17 @@ function byFeature({ name, ends, shades }) {
   };
 }
 
+/** Returns the name of the feature that colours the map and an item's value, to the precision of its shade; or nothing. */
+export function shadedValue(item) {
+  const [kind, place] = state.colouring.split(" ");
+  if (kind !== "feature") return null;
+  const { name, ends, shades } = data.features[place];
+  const [low, high] = ends.map(Number);
+  const digits = Math.max(3, Math.min(15, 3 + Math.floor(Math.log10(Math.abs(high / (high - low))))) || 3);
+  const between = `about ${Number((low + ((shades[item] - 1) / 254) * (high - low)).toPrecision(digits))}`;
+  return [name, { 0: "no value", 1: `${ends[0]} or less`, 255: `${ends[1]} or more` }[shades[item]] ?? between];
+}
+
 export function currentColouring() {
   const [kind, place] = state.colouring.split(" ");
   if (kind === "annotation") return byAnnotation(data.annotations[place]);

@@ -1,3 +1,4 @@
+import { shadedValue } from "./colours.js";
 import { clusterColour, clusterName, data, ids, isPlaced } from "./data.js";
 import { make, name, one, swatch } from "./dom.js";
 import { currentLevel, state, update, watch } from "./state.js";
@@ -8,13 +9,20 @@ export function describeItem(item, ...more) {
   const level = currentLevel();
   const cluster = level.clusters[item];
   const facts = [];
-  if (level.k > 1 || cluster === 0) facts.push(["Cluster", swatch(clusterColour(level, cluster)), clusterName(cluster)]);
-  if (cluster > 0 && level.confidences.length > 0) facts.push(["Confidence", (level.confidences[item] / 100).toFixed(2)]);
+  if (level.k > 1 || cluster === 0)
+    facts.push(["Cluster", swatch(clusterColour(level, cluster)), clusterName(cluster)]);
+  if (cluster > 0 && level.confidences.length > 0)
+    facts.push(["Confidence", (level.confidences[item] / 100).toFixed(2)]);
+  const shaded = shadedValue(item);
+  if (shaded) facts.push(shaded);
   for (const annotation of data.annotations) {
     const value = annotation.values[item] - 1;
     if (value >= 0) facts.push([annotation.name, swatch(annotation.colours[value]), name(annotation.levels[value])]);
   }
-  const rows = [...facts, ...more].flatMap(([term, ...contents]) => [make("dt", {}, name(term)), make("dd", {}, ...contents)]);
+  const rows = [...facts, ...more].flatMap(([term, ...contents]) => [
+    make("dt", {}, name(term)),
+    make("dd", {}, ...contents),
+  ]);
   return [make("b", {}, name(ids[item])), make("dl", {}, ...rows)];
 }
 
@@ -40,7 +48,7 @@ function showRing(ring, item) {
 }
 
 export function startItems() {
-  watch(["level", "pinned"], showCard);
+  watch(["level", "colouring", "pinned"], showCard);
   watch(["pinned", "view"], () => showRing(one("#pinned"), state.pinned));
   watch(["pointed", "view"], () => showRing(one("#pointed"), state.pointed));
 }

@@ -53,7 +53,7 @@ export async function launch(program, profile) {
 
   const settle = () => run(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 
-  async function open(file, { width = 1280, media = "screen", script = true } = {}) {
+  async function open(file, { width = 1280, media = "", script = true } = {}) {
     await send("Emulation.setDeviceMetricsOverride", { width, height: 900, deviceScaleFactor: 1, mobile: false });
     await send("Emulation.setEmulatedMedia", { media });
     await send("Emulation.setScriptExecutionDisabled", { value: !script });
