@@ -168,6 +168,7 @@ def test_a_private_server_that_dies_is_reported_and_replaced():
 def test_a_missing_binary_is_explained(monkeypatch, tmp_path, binary, message):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("CONCORD_BINARY", binary)
+    monkeypatch.setattr("concord_program.PATH", str(tmp_path / "concord"))
     with pytest.raises(concord.ConcordError, match=message):
         concord.pdist([[0], [2]], client=concord.Client())
 

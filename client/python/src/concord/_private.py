@@ -7,6 +7,7 @@ import tempfile
 import weakref
 from typing import IO
 
+import concord_program
 from grpc import StatusCode
 
 from concord._errors import ConcordError
@@ -69,12 +70,14 @@ class PrivateServer:
 
 def _find_binary() -> str:
     named = os.environ.get("CONCORD_BINARY")
+    if not named and os.path.exists(concord_program.PATH):
+        return concord_program.PATH
     path = shutil.which(os.path.expanduser(named or "concord"))
     if path is None and named:
         raise ConcordError(f"CONCORD_BINARY is {named!r}, which is not a program")
     if path is None:
         raise ConcordError(
-            "the concord command is not on PATH: install it with `go install ./cmd/concord`, "
+            "this package was built without the concord program, which is not on PATH either: install a wheel that holds it, "
             "set CONCORD_BINARY to its path, or set CONCORD_SERVER to the address of a server"
         )
     return path
