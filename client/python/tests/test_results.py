@@ -68,3 +68,12 @@ def test_a_bar_is_drawn_in_a_notebook_or_on_request(monkeypatch, capsys):
     assert shown == []
     concord.cluster(X, 3)
     assert shown[0]["text/html"].startswith("<progress") and shown[-1] == {"text/plain": ""}
+
+
+@pytest.mark.parametrize("job", [concord.cluster, concord.stability])
+def test_a_warning_says_what_to_try(job):
+    cloud = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 5))).add_prefix("sample")
+    with pytest.warns(concord.ConcordWarning) as caught:
+        job(cloud.rename(index="ENSG{:011d}".format), runs=20)
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "looks transposed" in said and "try this next" in said

@@ -121,6 +121,9 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 	if len(annotations) > 0 {
 		f.report.stepf("not used as features: %s; --columns chooses others", Listed(annotations))
 	}
+	if err := f.doubtOrientation(ctx); err != nil {
+		return nil, err
+	}
 	f.sortFeatures()
 	f.takeNormalization()
 	return f, f.bind()

@@ -70,6 +70,9 @@ func (c *clusterPlan) explainCount() {
 	case asked > 1 && structureless:
 		c.warnf("these %d clusters are no better than noise would give: the data has no more structure than one-peaked data of the same shape (p = %.2g), so they may be slices of one cloud", asked, s.GetPValue())
 	}
+	if structureless && c.prepared.Distinct > 1 {
+		c.warnf("%s", c.prepared.WhatToTry())
+	}
 	if choice.Valleys > 1 && choice.Valleys != c.fitted.K {
 		c.reasonf("valleys alone would give %d groups", choice.Valleys)
 	}

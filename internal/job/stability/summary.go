@@ -74,6 +74,7 @@ func (s *stabilityPlan) warn(verdict stability.Verdict) {
 	}
 	tiny := len(slices.DeleteFunc(slices.Clone(s.summary.GetSizes()), func(size int32) bool { return size > 2 }))
 	warnIf(k == 1, "found no clusters: the data has no more structure than one-peaked data of the same shape (p = %.2g); the labels for each k divide it all the same", s.summary.GetPValue())
+	warnIf(k == 1, "%s", s.space.WhatToTry())
 	warnIf(k == s.highestK() && len(ks) > 1 && k < s.space.Distinct, "k = %d is the top of the range, so a higher k may be better", k)
 	warnIf(k > 1 && s.analyses[verdict.Best].Ambiguity > 0.5, "even at k = %d the runs often disagree, so the data may not fall into distinct groups", k)
 	warnIf(k > 1 && len(rivals) > 0, "k = %d is in a near tie with %v", k, rivals)

@@ -21,6 +21,8 @@ from concord._result import Labels, Result
 from concord._table import Table, check_every_pair
 from concord.v1.spec_pb2 import JobSpec
 
+_MAX_GENES = 100_000  # up to this many rows go with their ids, by which the server tells a transposed table
+
 
 @with_keywords
 def cluster(data: Any, k: int | None = None, *, levels: bool = True, **options: Unpack[keywords.Cluster]) -> Result:
@@ -119,7 +121,8 @@ def run(
     if spec.preparation.columns and kind != "inspect" and not describes:
         measured = measured.withholding_text([*spec.preparation.columns, *spec.preparation.categorical])
     data, tables = (data, {**tables, "features": measured}) if "features" in tables else (measured, tables)
-    job = Job(spec, data, tables, model, ids or describes or detach)
+    may_be_genes = kind in ("cluster", "stability", "inspect") and data.count <= _MAX_GENES
+    job = Job(spec, data, tables, model, ids or describes or detach or may_be_genes)
     if detach:
         return Result({}, {}, job=submit(connection._servers(), job))
     with showing(progress) as job.progress:
