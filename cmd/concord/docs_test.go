@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,7 +21,7 @@ import (
 	"github.com/concord/concord/internal/testenv"
 )
 
-// TestDocs runs the sh blocks of each page, as one script, beside a copy of examples/.
+// TestDocs runs the sh blocks of each page, as one script, beside a copy of examples/. It must print what follows each "#> ".
 func TestDocs(t *testing.T) {
 	if testing.Short() {
 		t.Skip("only drives other processes")
@@ -117,12 +118,17 @@ func runPage(t *testing.T, bash, script string) {
 	// Without pipefail, for `| head` ends a command early.
 	command := exec.CommandContext(ctx, bash, "-eux", "-c", script)
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "CONCORD_") })
-	command.Dir, command.Stderr = dir, log
+	command.Dir, command.Stdout, command.Stderr = dir, log, log
 	err = runGroup(command)
 	text, _ := os.ReadFile(log.Name())
 	// A command that fails at the head of a pipe still says so.
 	if complaint := regexp.MustCompile(`(?m)^concord: .*`).Find(text); complaint != nil {
 		err = fmt.Errorf("%s", complaint)
+	}
+	for _, shown := range regexp.MustCompile(`(?m)^#> (.+)`).FindAllStringSubmatch(script, -1) {
+		if !strings.Contains(string(text), shown[1]) {
+			err = errors.Join(err, fmt.Errorf("it did not print %q", shown[1]))
+		}
 	}
 	if err != nil {
 		t.Errorf("%v\n%s", err, text)

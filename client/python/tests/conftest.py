@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -52,6 +53,17 @@ def python(code, **environment):
         stderr=subprocess.PIPE,
         text=True,
     )
+
+
+def run_page(page, change=lambda code: code):
+    """Run a page's blocks of Python, which must print the lines that follow "#> ", and return their variables."""
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    code, names = "".join(re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)), {}
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(change(code), names)  # noqa: S102 - the project's own page
+    lines = printed.getvalue().splitlines()
+    assert [line for line in re.findall(r"^#> (.*)", code, re.MULTILINE) if line not in lines] == [], "\n".join(lines)
+    return names
 
 
 def blobs(items, features=4, seed=1):

@@ -3,7 +3,7 @@ import shutil
 
 import anndata
 import numpy as np
-from conftest import ROOT, blobs
+from conftest import ROOT, blobs, run_page
 
 
 def test_the_manual_runs(tmp_path, monkeypatch, server):
@@ -11,10 +11,6 @@ def test_the_manual_runs(tmp_path, monkeypatch, server):
     anndata.AnnData(blobs(90)[0], obsm={"X_pca": blobs(90, 2)[0]}).write_h5ad(tmp_path / "cells.h5ad")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CONCORD_TOKEN", server[1])
-    blocks = re.findall(
-        r"^```python\n(.*?)^```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL | re.MULTILINE
-    )
-    names = {}
-    exec(re.sub(r"node\d:7400", server[0], "".join(blocks)), names)  # noqa: S102 - the project's own page
+    names = run_page("python.md", lambda code: re.sub(r"node\d:7400", server[0], code))
     assert np.bincount(names["model"].labels_).tolist() == [24, 20, 16]
-    assert names["cells"].obs["cluster"].nunique() == 3
+    assert names["cells"].obs["concord"].nunique() == 3

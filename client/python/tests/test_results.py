@@ -5,6 +5,7 @@ import sys
 from types import SimpleNamespace
 
 import concord
+import numpy as np
 import pandas as pd
 import pytest
 from concord import _progress

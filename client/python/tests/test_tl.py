@@ -29,7 +29,7 @@ def test_it_annotates_what_h5ad_can_hold(cells, tmp_path):
     for name, labels in result.levels.items():
         np.testing.assert_array_equal(saved.obs[f"concord_{name}"].cat.codes, labels)
     np.testing.assert_array_equal(saved.obsm["X_concord"], result.map)
-    np.testing.assert_array_equal(concord.predict(bytes(found["model"]), cells).labels, result.labels)
+    np.testing.assert_array_equal(concord.predict(found["model"], cells).labels, result.labels)
     assert len(found["markers"]) == 3 * 60 and (tmp_path / "report.html").exists()
 
 

@@ -100,7 +100,7 @@ class ConsensusClustering:
         """Return the clusters of new items, which are prepared as the fitted ones were."""
         return self.label(X).labels
 
-    def label(self, X: Any) -> Labels:
+    def label(self, X: Any, *, center: bool = False) -> Labels:
         """Like `predict`, with each item's confidence and novelty. About 1% of familiar items have a novelty above 1."""
         if not self.__sklearn_is_fitted__():
             raise _not_fitted("this ConsensusClustering is not fitted yet: call fit first")
@@ -112,7 +112,9 @@ class ConsensusClustering:
         if self._weighted and not by_name and width == self.n_features_in_:
             table, _ = with_weights(table, np.ones(table.count))  # so that the columns stand where they stood
         try:
-            return _toolbox.label(self.model_, table, {name: options[name] for name in keywords.Call.__annotations__})
+            return _toolbox.label(
+                self.model_, table, {"center": center, "client": options["client"], "progress": options["progress"]}
+            )
         except InvalidInput as error:
             if by_name or width == self.n_features_in_:
                 raise
@@ -130,7 +132,7 @@ class ConsensusClustering:
         return self
 
     def __repr__(self) -> str:
-        given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not _DEFAULTS[name])
+        given = (f"{name}={value!r:.200}" for name, value in self.get_params().items() if value is not _DEFAULTS[name])
         return f"{type(self).__name__}({', '.join(given)})"
 
     def __getstate__(self) -> dict[str, Any]:

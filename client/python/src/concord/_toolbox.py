@@ -91,7 +91,9 @@ def optional_table(data: Any, options: Mapping[str, Any] | None = None, *, label
     return None if data is None else table_of(data, options, labels=labels)
 
 
-def checked_model(model: bytes) -> bytes:
+def checked_model(model: Any) -> bytes:
+    if isinstance(model, np.ndarray) and model.dtype == np.uint8:  # as an AnnData holds it
+        model = model.tobytes()
     if not isinstance(model, bytes) or not model:
         raise InvalidInput(f"a model is the bytes of a model file, and not {model!r:.80}")
     return model
