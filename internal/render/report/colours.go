@@ -75,7 +75,7 @@ func (r *Report) annotationColours(i int) []color.RGBA {
 	}
 	colours := make([]color.RGBA, len(annotations[i].GetLevels()))
 	for level := range colours {
-		colours[level] = figure.Tint(first+level, []float64{0.52, 0.8, 0.66}[level%3])
+		colours[level] = figure.Tint(first+level, []float64{0.52, 0.8, 0.66}[(first+level)%3])
 		if annotations[i].GetOrdered() {
 			colours[level] = figure.Blend(figure.White, figure.Tint(first, 0.4), 0.25+0.75*float64(level)/float64(len(colours)-1))
 		}

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/method/choose"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
@@ -62,7 +61,7 @@ func (v *verdict) sayf(format string, args ...any) {
 // judgeStructure writes the headline, and what the test found.
 func (v *verdict) judgeStructure(l *level, summary proto.Message) {
 	p, tested := number(summary, "p_value")
-	found, items := structureOf(summary), fault.Counted(int(l.GetItems()), "item")
+	found, items := structureOf(summary), "1 item"
 	if l.GetItems() > 1 {
 		items = count(l.GetItems()) + " items"
 	}
@@ -104,10 +103,14 @@ func (v *verdict) describeFirmness(l *level, summary proto.Message) {
 		for _, n := range counts[len(counts)-sureBins:] {
 			sure += n
 		}
+		whom := "the items"
+		if l.GetUnlabelled() > 0 {
+			whom += " that have a cluster"
+		}
 		if sure == 0 {
 			v.sayf("No item has a confidence as high as 0.8.")
 		} else {
-			v.sayf("The confidence is at least 0.8 for %s of the items.", percent(float64(sure)/float64(l.Labelled())))
+			v.sayf("The confidence is at least 0.8 for %s of %s.", percent(float64(sure)/float64(l.Labelled())), whom)
 		}
 	}
 	if agreement, known := number(summary, "agreement"); known && agreement > 0 && l.GetK() > 1 {

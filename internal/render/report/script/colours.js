@@ -27,7 +27,8 @@ function byCluster(level) {
     count: size,
   }));
   if (level.unlabelled > 0) groups.push({ code: 0, text: clusterName(0), count: level.unlabelled });
-  return { title: "Cluster", codes: level.clusters, colour: (code) => clusterColour(level, code), groups };
+  const note = level.described.length < level.k ? `The ${level.described.length} largest of ${level.k} clusters` : "";
+  return { title: "Cluster", note, codes: level.clusters, colour: (code) => clusterColour(level, code), groups };
 }
 
 function byConfidence(level) {
@@ -44,7 +45,8 @@ function byAnnotation({ name, levels, colours, values }) {
   for (const value of values) counts[value]++;
   const groups = levels.map((text, i) => ({ code: i + 1, text, count: counts[i + 1] }));
   if (counts[0] > 0) groups.push({ code: 0, text: "no value", count: counts[0] });
-  return { title: name, codes: values, colour: (code) => colours[code - 1] ?? data.none, groups };
+  const note = values.length < data.items ? "Counted among the items on this page" : "";
+  return { title: name, note, codes: values, colour: (code) => colours[code - 1] ?? data.none, groups };
 }
 
 function byFeature({ name, ends, shades }) {

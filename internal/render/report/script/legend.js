@@ -31,10 +31,10 @@ function rampEntries(ends) {
 }
 
 function showLegend() {
-  const { title, groups, ends, colour } = currentColouring();
+  const { title, note = "", groups, ends, colour } = currentColouring();
   const entries = groups?.map((group) => groupEntry(group, colour(group.code))) ?? rampEntries(ends);
   one("#legend").className = groups ? "list" : "";
-  one("#legend").replaceChildren(make("h3", {}, name(title)), ...entries);
+  one("#legend").replaceChildren(make("h3", {}, name(title)), make("p", {}, note), ...entries);
 }
 
 function showGroup() {

@@ -130,7 +130,7 @@ test("search finds an item, and pointing at its dot or at a row shows it", async
   assert.deepEqual([pair.id, pair["Paired with"]], [wholeNames[20], wholeNames[2]]);
   await tab.point(".markers [data-region=columns]", 7.5 / 30);
   assert.equal((await card("#tip")).id, wholeNames[7]);
-  await tab.point(".clusters .item");
+  await tab.point(".clusters .item", 0.1, 0.25); // on its first line
   assert.equal((await card("#tip")).id, (await tab.texts(".clusters .item"))[0]);
 });
 
