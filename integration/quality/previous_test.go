@@ -81,6 +81,19 @@ func TestPreviousKeepsBordersAndPredictRepeatsThem(t *testing.T) {
 	}
 }
 
+// Without the previous model, the job would divide this data more finely.
+func TestPreviousKeepsItsKWhileNothingIsNew(t *testing.T) {
+	long(t)
+	s := newSample(1)
+	for axis := range 8 {
+		s.blob(50, 1, along(axis, 9)...)
+	}
+	coarse := cluster(t, s.rows, &concordv1.ClusterOptions{K: 7})
+	if next := following(t, coarse, s.rows[3:]); !slices.Equal(next.Labels.GetClusters(), coarse.Labels.GetClusters()[3:]) {
+		t.Errorf("the labels changed; events %q", eventsOf(next))
+	}
+}
+
 func TestPreviousNoticesATopicThatGrowsSlowly(t *testing.T) {
 	long(t)
 	s := newSample(1).blob(150, 1, along(0, 8)...).blob(120, 1, along(1, 8)...)

@@ -97,7 +97,7 @@ func newRecaller(m *ensemble.Adapted, l *ensemble.Labeller) (r *recaller, err er
 	}
 	runs := online.RunsToCompare(clusters)
 	r.compared.Runs = matrix.Pick(m.AllRuns, runs)
-	r.block.Previous = online.Previous{IDs: m.Numbers, LastID: m.LastNumber, Shares: m.Shares, Escapes: m.Escapes, Clusters: matrix.Pick(clusters, runs)}
+	r.block.Previous = online.Previous{IDs: m.Numbers, LastID: m.LastNumber, Shares: m.Shares, Escapes: m.Escapes, Intake: m.Intake, Clusters: matrix.Pick(clusters, runs)}
 	r.block.Runs.Cols = len(runs)
 	r.binding, err = m.Recipe.Bind(l.Source.Schema)
 	return r, err
@@ -177,7 +177,7 @@ func followPrevious(ctx context.Context, t *plan.Task, keys []uint64, p consensu
 	if r.LastID > wire.MaxClusterNumber {
 		return nil, nil, fault.TooLargef("the chain of models has used all %d cluster numbers: leave --previous out, to start again from 1", wire.MaxClusterNumber)
 	}
-	return r.Verdict, note, ensemble.WriteModelPart(ctx, t, plan.OutputModel, &nodev1.Model{LastNumber: r.LastID, Escapes: r.Escapes})
+	return r.Verdict, note, ensemble.WriteModelPart(ctx, t, plan.OutputModel, &nodev1.Model{LastNumber: r.LastID, Escapes: r.Escapes, Intake: r.Intake})
 }
 
 // describeSuccession puts the events into the summary, also in words.

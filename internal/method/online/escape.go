@@ -37,6 +37,12 @@ func mixing(runs matrix.Dense[uint16], some, others []int32) float32 {
 	return both[0] + both[1]
 }
 
+// clearlyAbove reports whether one figure of a border exceeds another by more than two ensembles of the same n items
+// differ: whether high > 2·low + max(0.05, 1/√n).
+func clearlyAbove(high, low float32, n int) bool {
+	return high > low+low+max(0.05, 1/matrix.Sqrt32(float32(max(1, n))))
+}
+
 // RunsToCompare takes each run's number of clusters, and picks a few runs from the middle and the finer part of that range.
 // Coarser ones join whole clusters, and the finest hardly cross any border.
 func RunsToCompare(clusters []int) []int32 {

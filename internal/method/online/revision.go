@@ -14,10 +14,8 @@ import (
 const (
 	// A group of items is new if this share of them, and at least so many, are novel.
 	novelShare, minNovel = 0.25, 5
-	// A border has changed if its mixing has grown or shrunk by this factor and this margin.
-	changeFactor, changeMargin = 2, 0.05
-	// A border with less mixing is a gap.
-	gapMixing = 0.005
+	// A border with less mixing is a gap, or is clear.
+	gapMixing, clearMixing = 0.005, 0.05
 	// A cluster has vanished once it has under this share of the items that it had.
 	vanishedShare = 0.25
 	// Fewer items are strays, unless they are known to have been a cluster.
@@ -35,6 +33,8 @@ type Previous struct {
 	Shares []float32 // of its own items in each; may be nil
 	// Escapes are its clusters' escape probabilities when they were formed; may be nil.
 	Escapes []float32
+	// Intake counts the novel items that each has taken in since then; may be nil.
+	Intake []int32
 
 	Old   []int32 // each item's cluster, or -1
 	Novel []bool
@@ -48,8 +48,10 @@ type Revision struct {
 	*choose.Verdict
 	Succession
 	// Kept says that the clusters are the previous ones, but for the events, and not those of the fresh cut.
-	Kept    bool
-	Escapes []float32 // for the next Previous
+	Kept bool
+	// These are for the next Previous.
+	Escapes []float32
+	Intake  []int32
 }
 
 // Revise keeps the previous clusters, and takes over from a fresh cut of the problem only what the data shows to have
@@ -72,7 +74,7 @@ func (p Previous) Revise(problem consensus.Problem, fresh *choose.Verdict, adopt
 		}
 	}
 	r.Succession = e.succeed(r.Labels, r.Votes.K)
-	r.Escapes = e.escapesAfter(r)
+	e.handOn(&r)
 	return r, nil
 }
 
@@ -146,21 +148,21 @@ func (e *editor) addClusters() {
 		if parent >= 0 || len(items) == 0 {
 			continue
 		}
-		part, rest := e.divide(int32(c), items)
-		if e.areNew(items) || e.areNew(rest) || len(rest) > 0 && e.haveParted(part, rest) {
+		source, part, rest := e.divide(int32(c), items)
+		if e.areNew(items) || e.areNew(rest) || e.haveParted(source, part, rest) {
 			e.add(items)
 		}
 	}
 }
 
-// divide finds the old cluster that has most of a fresh one's items. It returns those
+// divide finds the old cluster that has most of a fresh one's items. It also returns those
 // items, and the others of the old cluster: only those in its heir, if it has one.
-func (e *editor) divide(fresh int32, items []int32) (part, rest []int32) {
+func (e *editor) divide(fresh int32, items []int32) (source int, part, rest []int32) {
 	sizes := numbering.Count(matrix.Pick(e.Old, items), 0).Sizes
 	if len(sizes) == 0 {
-		return nil, nil
+		return 0, nil, nil
 	}
-	source := slices.Index(sizes, slices.Max(sizes))
+	source = slices.Index(sizes, slices.Max(sizes))
 	for _, item := range e.old.Of(source) {
 		if label := e.fresh.Labels[item]; label == fresh {
 			part = append(part, item)
@@ -168,7 +170,7 @@ func (e *editor) divide(fresh int32, items []int32) (part, rest []int32) {
 			rest = append(rest, item)
 		}
 	}
-	return part, rest
+	return source, part, rest
 }
 
 func (e *editor) countNovel(items []int32) (n int) {
@@ -184,12 +186,19 @@ func (e *editor) areNew(items []int32) bool {
 	return float64(e.countNovel(items)) >= max(minNovel, novelShare*float64(len(items)))
 }
 
-func (e *editor) haveParted(part, rest []int32) bool {
-	if min(len(part), len(rest)) < minItems {
+// haveParted reports whether the border between two parts of an old cluster is new. A gap that the previous runs see too
+// may have opened slowly, but only in a cluster that has taken in novel items. In any other it was there from the start.
+func (e *editor) haveParted(source int, part, rest []int32) bool {
+	smaller := min(len(part), len(rest))
+	if smaller < minItems {
 		return false
 	}
+	intake := e.countNovel(e.old.Of(source))
+	if e.Intake != nil {
+		intake += int(e.Intake[source])
+	}
 	now := mixing(e.today, part, rest)
-	return now < gapMixing || mixing(e.Runs, part, rest) > float32(changeFactor*now)+changeMargin
+	return now < gapMixing && intake >= minNovel || clearlyAbove(mixing(e.Runs, part, rest), now, smaller)
 }
 
 // addNovelParts finds new items that the fresh cut leaves in an old cluster's heir, and only its finest level sets apart.
@@ -207,7 +216,7 @@ func (e *editor) addNovelParts() {
 		}
 	}
 	for c, items := range novel {
-		if e.parents[c] >= 0 && e.areNew(items) && len(others[c]) > 0 && mixing(e.today, items, others[c]) < changeMargin {
+		if e.parents[c] >= 0 && e.areNew(items) && len(others[c]) > 0 && mixing(e.today, items, others[c]) < clearMixing {
 			e.add(items)
 		}
 	}
@@ -232,7 +241,7 @@ func (e *editor) dropClusters() {
 	for c, heir := range e.heirs {
 		items, had := left.Of(c), max(e.lineage.Clusters[c].Rows, len(e.old.Of(c))-e.countNovel(e.old.Of(c)))
 		vanished := float64(len(items)) < vanishedShare*float64(had) || e.Shares == nil && len(items) < minItems
-		mixed := now[c] > float32(changeFactor*before[c])+changeMargin
+		mixed := clearlyAbove(now[c], before[c], len(items))
 		dropped[c] = heir < 0 && (vanished || mixed) || matrix.Sum(matrix.Pick(e.problem.Weights, items)) < e.problem.MinSize
 	}
 	for c := range dropped {
@@ -255,16 +264,22 @@ func (e *editor) compacted() (labels []int32, k int) {
 	return labels, len(sizes)
 }
 
-// escapesAfter measures the revision's clusters. One that nothing has split from or merged into
-// keeps its first figure, so that a slow change adds up.
-func (e *editor) escapesAfter(r Revision) []float32 {
-	figures := Escapes(e.problem.Ensemble, r.Labels, r.Votes.K)
+// handOn sets the revision's Escapes and Intake. A cluster that nothing has split from or merged into keeps
+// its first escape probability and adds to its intake, so that slow changes add up.
+func (e *editor) handOn(r *Revision) {
+	r.Escapes, r.Intake = Escapes(e.problem.Ensemble, r.Labels, r.Votes.K), make([]int32, r.Votes.K)
+	members := numbering.Group(r.Labels, r.Votes.K)
 	for c, cluster := range r.Clusters {
 		old := slices.Index(e.IDs, cluster.ID)
-		touches := func(event Event) bool { return event.Other == cluster.ID }
-		if old >= 0 && e.Escapes != nil && !slices.ContainsFunc(r.Events, touches) {
-			figures[c] = e.Escapes[old]
+		if old < 0 || slices.ContainsFunc(r.Events, func(event Event) bool { return event.Other == cluster.ID }) {
+			continue
+		}
+		r.Intake[c] = int32(e.countNovel(members.Of(c)))
+		if e.Intake != nil {
+			r.Intake[c] += e.Intake[old]
+		}
+		if e.Escapes != nil {
+			r.Escapes[c] = e.Escapes[old]
 		}
 	}
-	return figures
 }

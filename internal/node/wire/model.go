@@ -55,7 +55,7 @@ type StoredModel struct {
 	Recipe  *prepare.Recipe
 	Numbers []int32 // for each cluster; none until a job has numbered them
 	// These are as in the message, and may be empty.
-	Voters                []int32
+	Voters, Intake        []int32
 	Doubtful              model.Doubtful
 	Mean, Shares, Escapes []float32
 	LastNumber            int32
@@ -85,7 +85,7 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 	calibration := model.Calibration{Fence: m.GetFence(), Median: m.GetMedian(), Background: m.GetBackground()}
 	s := &StoredModel{Model: model.Model{Votes: DecodeVotes(m.GetVotes()), Calibration: calibration}, Recipe: recipe, Numbers: m.GetNumbers()}
 	s.Voters, s.Doubtful, s.LastNumber = m.GetVoters(), decodeDoubtful(m.GetDoubtful()), m.GetLastNumber()
-	s.Mean, s.Shares, s.Escapes = m.GetMean(), m.GetShares(), m.GetEscapes()
+	s.Mean, s.Shares, s.Escapes, s.Intake = m.GetMean(), m.GetShares(), m.GetEscapes(), m.GetIntake()
 	bases, sound := 0, len(m.GetRuns()) > 0 && s.Fence > s.Median && s.Median >= 0 && s.soundNumbers() && s.soundProfile()
 	for _, message := range m.GetRuns() {
 		run, ok := DecodeRun(message, recipe.Width())
@@ -141,7 +141,7 @@ func (s *StoredModel) soundNumbers() bool {
 func (s *StoredModel) soundProfile() bool {
 	noneOr := func(values []float32, n int) bool { return values == nil || len(values) == n }
 	d, k := s.Doubtful, s.Votes.K
-	return noneOr(s.Mean, s.Recipe.Width()) && noneOr(s.Shares, k) && noneOr(s.Escapes, k) &&
+	return noneOr(s.Mean, s.Recipe.Width()) && noneOr(s.Shares, k) && noneOr(s.Escapes, k) && (s.Intake == nil || len(s.Intake) == k) &&
 		len(d.Clusters) == len(d.Keys) && len(d.Confidences) == len(d.Keys) && allBelow(d.Clusters, k)
 }
 

@@ -46,8 +46,10 @@ type Model struct {
 	Mean    []float32 `protobuf:"fixed32,11,rep,packed,name=mean,proto3" json:"mean,omitempty"`
 	Shares  []float32 `protobuf:"fixed32,12,rep,packed,name=shares,proto3" json:"shares,omitempty"`
 	Escapes []float32 `protobuf:"fixed32,14,rep,packed,name=escapes,proto3" json:"escapes,omitempty"`
-	// Of a job that had a previous model: the highest number that any model of the chain has used.
-	LastNumber    int32 `protobuf:"varint,13,opt,name=last_number,json=lastNumber,proto3" json:"last_number,omitempty"`
+	// Of a job that had a previous model: the highest number that any model of the chain has
+	// used, and how many novel items each cluster has taken in since it was formed.
+	LastNumber    int32   `protobuf:"varint,13,opt,name=last_number,json=lastNumber,proto3" json:"last_number,omitempty"`
+	Intake        []int32 `protobuf:"varint,25,rep,packed,name=intake,proto3" json:"intake,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -178,6 +180,13 @@ func (x *Model) GetLastNumber() int32 {
 		return x.LastNumber
 	}
 	return 0
+}
+
+func (x *Model) GetIntake() []int32 {
+	if x != nil {
+		return x.Intake
+	}
+	return nil
 }
 
 // The fitted points on a border or far out, which keep their labels whatever the vote.
@@ -391,7 +400,7 @@ var File_concord_node_v1_model_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xd1\x03\n" +
+	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xe9\x03\n" +
 	"\x05Model\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12/\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x17.concord.node.v1.RecipeR\x06recipe\x12-\n" +
@@ -410,7 +419,8 @@ const file_concord_node_v1_model_proto_rawDesc = "" +
 	"\x06shares\x18\f \x03(\x02R\x06shares\x12\x18\n" +
 	"\aescapes\x18\x0e \x03(\x02R\aescapes\x12\x1f\n" +
 	"\vlast_number\x18\r \x01(\x05R\n" +
-	"lastNumber\"b\n" +
+	"lastNumber\x12\x16\n" +
+	"\x06intake\x18\x19 \x03(\x05R\x06intake\"b\n" +
 	"\x0eDoubtfulPoints\x12\x12\n" +
 	"\x04keys\x18\x01 \x01(\fR\x04keys\x12\x1a\n" +
 	"\bclusters\x18\x02 \x01(\fR\bclusters\x12 \n" +
