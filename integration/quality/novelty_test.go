@@ -68,7 +68,7 @@ func TestBackgroundGetsNoCluster(t *testing.T) {
 	}
 	later := predict(t, left, newSample(2).randomDirections(100).rows)
 	if shareOf(later.GetClusters(), unlabelled) < 0.95 || shareOf(later.GetNovelties(), novel) < 0.99 {
-		t.Errorf("the model labels new background: %v", later)
+		t.Errorf("the model labels new background: %v", later.GetClusters())
 	}
 	for _, options := range []*concordv1.ClusterOptions{{Noise: "assign"}, {K: topics}} {
 		assigned := cluster(t, s.rows, options)
@@ -85,12 +85,20 @@ func TestCleanDataLeavesNoItemOut(t *testing.T) {
 	for _, noise := range []float64{0.5, 0.5, 0.5, 2, 2} {
 		loose.topic(200, noise, loose.direction())
 	}
+	noisier := newSample(6)
+	for range 3 {
+		centre := noisier.direction()
+		for _, spread := range []float64{0.05, 0.1} {
+			noisier.blob(20, spread, centre...)
+		}
+	}
 	tailed := newSample(2)
 	for _, centre := range []float64{0, 30, 60} {
 		tailed.part(500, func() []float64 { return tailed.around(1/math.Sqrt(tailed.r.Float64()), centre, 0, 0) })
 	}
 	for name, s := range map[string]*sample{
 		"loose topics":    loose,
+		"noisier members": noisier,
 		"long tails":      tailed,
 		"a broad cluster": newSample(3).blob(500, 0.2, -12, 0).blob(500, 2, 0, 0).blob(500, 0.2, 12, 0),
 		"a ring":          newSample(4).blob(500, 0.05, -1, 0).blob(500, 0.05, 1, 0).ring(300, 8, 0.1),
@@ -121,5 +129,32 @@ func TestNoveltyIsCalibratedOnItemsThatWereNotFitted(t *testing.T) {
 		if found, doubted := shareOf(unknown.GetNovelties(), novel), shareOf(unknown.GetConfidences(), low); found < 0.9 || doubted < 0.9 {
 			t.Errorf("%d items of a topic: %.3f of the foreign ones are novel, and %.3f have a low confidence", each, found, doubted)
 		}
+	}
+}
+
+func TestClustersThatTheSampleMissesAreFound(t *testing.T) {
+	long(t)
+	const common, rare = 60_000, 40
+	narrow, origin := newSample(1), make([]float64, 8)
+	for _, n := range []int{common / 2, common / 2, rare, rare} {
+		narrow.blob(n, 1, narrow.around(6, origin...)...)
+	}
+	wide := newSample(2)
+	for _, n := range slices.Concat(slices.Repeat([]int{1500}, 12), []int{rare, rare}) {
+		wide.topic(n, 0.8, wide.direction())
+	}
+	for name, s := range map[string]*sample{"narrow": narrow, "wide": wide} {
+		result := cluster(t, s.rows, &concordv1.ClusterOptions{Sample: 2000})
+		sizes := result.Summary.GetCluster().GetSizes()
+		if len(sizes) != int(s.parts) || !slices.Equal(sizes[len(sizes)-2:], []int32{rare, rare}) || s.ari(result) < 0.999 {
+			t.Errorf("%s: sizes %v, ARI %.4f, because %q", name, sizes, s.ari(result), result.Summary.GetCluster().GetReasons())
+		}
+	}
+	tailed := newSample(3)
+	for _, centre := range []float64{0, 40} {
+		tailed.part(common/2, func() []float64 { return tailed.around(math.Pow(tailed.r.Float64(), -0.3), centre, 0) })
+	}
+	if summary := cluster(t, tailed.rows, &concordv1.ClusterOptions{Sample: 2000}).Summary.GetCluster(); summary.GetK() != 2 {
+		t.Errorf("long tails: sizes %v, because %q", summary.GetSizes(), summary.GetReasons())
 	}
 }

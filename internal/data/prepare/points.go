@@ -27,6 +27,13 @@ func (p *Points) Reorder(order []int32) Points {
 	return picked
 }
 
+// Append adds other points of the same width.
+func (p *Points) Append(other Points) {
+	p.Dense = matrix.Dense[float32]{Rows: p.Rows + other.Rows, Cols: other.Cols, Data: append(p.Data, other.Data...)}
+	p.Weights, p.Keys = append(p.Weights, other.Weights...), append(p.Keys, other.Keys...)
+	p.Residuals = append(p.Residuals, other.Residuals...)
+}
+
 // prepareRows takes n usable rows through the whole recipe, on all cores. They have no weights.
 func prepareRows(ctx context.Context, b *Binding, n int, row func(i int) rowRef) (Points, error) {
 	const spanRows = 96

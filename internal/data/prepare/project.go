@@ -108,7 +108,7 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 		limit, steps = min(max(f.options.Clusters, usualComponents), manyComponents), 3
 	}
 	found, err := cloud.Components(ctx, limit, steps, random.New(seed, "pca", 0))
-	if err == nil && asked == 0 && f.options.Clusters == 0 && !f.recipe.countsOnly() && found.AboveNoise() >= limit && found.Explained(limit) < 0.5 {
+	if err == nil && asked == 0 && f.options.Clusters == 0 && !f.recipe.countsOnly() && hidesClusters(found, rows) {
 		found, err = cloud.Components(ctx, manyComponents, steps, random.New(seed, "pca", 1))
 	}
 	faint := err == nil && asked == 0 && hasManyWeakComponents(found)
@@ -130,6 +130,17 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	f.report.stepf("projected %d features on %s, with %.0f%% of the variance; --pca off keeps them all",
 		rows.Cols, fault.Counted(keep, "principal component"), math.Min(100, 100*found.Explained(keep)))
 	return nil
+}
+
+// hidesClusters reports whether the components that were found leave much of the variance out, though they all stand
+// above the noise. With many rows for each feature, it is enough that they sink into it without a gap.
+func hidesClusters(found pca.Components, rows matrix.Dense[float32]) bool {
+	const rowsPerFeature = 20
+	all, explained := found.AboveNoise() >= usualComponents, found.Explained(usualComponents)
+	if rows.Rows >= rowsPerFeature*rows.Cols {
+		return explained < 0.6 && (all || hasManyWeakComponents(found))
+	}
+	return explained < 0.5 && all
 }
 
 // hasManyWeakComponents reports whether over minComponents eigenvalues exceed the noise, and the last of them is under

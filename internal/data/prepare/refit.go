@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/data/dataset"
-	"github.com/concord/concord/internal/num/matrix"
 )
 
 // Draft returns a recipe that only chooses a table's columns, and no points. It
@@ -57,9 +56,7 @@ func Apply(ctx context.Context, source *dataset.Source, o Options, recipe *Recip
 
 // Reproject is Apply with the recipe's projection fitted afresh, so that it shows what is new in the table.
 func Reproject(ctx context.Context, source *dataset.Source, o Options, earlier *Recipe, seed uint64) (*Fitted, error) {
-	recipe := *earlier
-	recipe.Origin, recipe.Basis, recipe.Residuals, recipe.Sphere = slices.Clone(earlier.Origin), matrix.Dense[float32]{}, false, false
-	return applyRecipe(ctx, source, o, &recipe, seed, true)
+	return applyRecipe(ctx, source, o, earlier.Unprojected(), seed, true)
 }
 
 func applyRecipe(ctx context.Context, source *dataset.Source, o Options, recipe *Recipe, seed uint64, project bool) (*Fitted, error) {

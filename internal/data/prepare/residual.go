@@ -1,6 +1,10 @@
 package prepare
 
-import "github.com/concord/concord/internal/num/matrix"
+import (
+	"slices"
+
+	"github.com/concord/concord/internal/num/matrix"
+)
 
 // NewResiduals returns room for the residuals of n rows, or nil if the recipe has none.
 func (r *Recipe) NewResiduals(n int) []float32 {
@@ -34,4 +38,11 @@ func asIfHeldOut(residuals []float32, leverage float64) {
 	for i := range residuals {
 		residuals[i] /= kept * kept
 	}
+}
+
+// Unprojected returns a copy of the recipe that ends before the projection.
+func (r *Recipe) Unprojected() *Recipe {
+	whole := *r
+	whole.Origin, whole.Basis, whole.Residuals, whole.Sphere = slices.Clone(r.Origin), matrix.Dense[float32]{}, false, false
+	return &whole
 }

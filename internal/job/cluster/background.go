@@ -59,9 +59,9 @@ func findBackground(ctx context.Context, t *plan.Task, _ plan.None) (int, error)
 		return 0, err
 	}
 	distances := trainedRuns{runs: runs}.heldOut((*nodev1.Partition).GetDistances, nil)
-	aside, kept := background.Find(points.Dense, points.Residuals, distances, t.Spec().GetSeed())
-	if o := t.Spec().GetCluster(); len(aside) == 0 || len(kept) < int(max(o.GetK(), o.GetBaseK().GetHigh())) {
-		return 0, nil
+	aside, kept, err := background.Find(ctx, points.Dense, points.Residuals, distances, t.Spec().GetSeed())
+	if o := t.Spec().GetCluster(); err != nil || len(aside) == 0 || len(kept) < int(max(o.GetK(), o.GetBaseK().GetHigh())) {
+		return 0, err
 	}
 	if err := input.WritePoints(ctx, t, blobBackground, points.Reorder(aside)); err != nil {
 		return 0, err

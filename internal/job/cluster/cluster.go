@@ -24,6 +24,9 @@ type clusterPlan struct {
 	fitted   consensusNote
 	blobs    plan.Inputs
 	summary  *concordv1.ClusterSummary
+	// unfitted is the summary before a fit was described in it, and refitted says that a second fit has replaced that one.
+	unfitted *concordv1.ClusterSummary
+	refitted bool
 }
 
 func planCluster(p *plan.Planner) (*nodev1.Outcome, error) {
@@ -59,12 +62,17 @@ func (c *clusterPlan) prepare() (err error) {
 }
 
 func (c *clusterPlan) label() error {
-	blocks := blockTasks(c.Planner, stepLabel, c.blobs.Only(plan.BlobRecipe, ensemble.BlobFit, plan.OutputModel))
+	blocks := blockTasks(c.Planner, stepLabel, c.secondLook(), c.blobs.Only(plan.BlobRecipe, ensemble.BlobFit, plan.OutputModel))
 	labelled, err := plan.Run(c.Planner, "label", blocks...)
 	if err != nil {
 		return err
 	}
 	all := total(labelled.Notes)
+	if found, err := c.refitWithRare(all.Unexplained, labelled.Blobs); err != nil {
+		return err
+	} else if found {
+		return c.label()
+	}
 	numbers, sizes := all.Numbers()
 	var steady []int32
 	if c.fitted.Succession != nil {

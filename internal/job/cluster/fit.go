@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/concord/concord/internal/job/ensemble"
 	"github.com/concord/concord/internal/job/input"
 	"github.com/concord/concord/internal/job/plan"
@@ -37,7 +39,7 @@ func (c *clusterPlan) fit() error {
 		runCost:   func(baseK choose.Range) float64 { return runOperations(c.prepared, baseK) },
 		consensus: stepConsensus,
 		inputs:    []string{input.BlobPoints, plan.BlobRecipe, BlobPartitions, blobPrevious},
-		sifts:     c.options.GetK() != 1,
+		sifts:     c.options.GetK() != 1 && !c.refitted,
 		spreads:   c.prepared.Points > spreadPoints,
 	})
 }
@@ -54,7 +56,7 @@ func (c *clusterPlan) fitWith(f fitting) error {
 	}
 	affordable := int(min(runsBudget/f.runCost(baseK), maxAutoRuns))
 	runs := cmp.Or(int(c.options.GetRuns()), max(minRuns, min(firstRuns, affordable/10*10)))
-	arguments := consensusArguments{choose.Options{Method: method.Name, Nulls: nullsOf(c.options), Agreement: true, Levels: true}, int(c.options.GetK())}
+	arguments := consensusArguments{choose.Options{Method: method.Name, Nulls: nullsOf(c.options), Agreement: true, Levels: true, KeepValleys: c.refitted}, int(c.options.GetK())}
 	var notes []runsNote
 	for done := 0; ; done, runs = runs, 2*runs {
 		var memory int64
@@ -92,6 +94,7 @@ func (c *clusterPlan) fitWith(f fitting) error {
 		settled := found.GetAgreement() >= goodAgreement || found.GetStructure() == choose.None || found.GetMethod() == choose.Communities
 		if settled || c.options.GetRuns() > 0 || 2*runs > affordable {
 			c.blobs.Add(made)
+			c.unfitted = proto.CloneOf(c.summary)
 			c.describeRuns(notes, baseK)
 			c.describeFit()
 			return nil

@@ -22,15 +22,16 @@ const (
 
 type labelNote struct {
 	numbering.Tally
-	Finest   numbering.Tally // of the finest level
-	Outliers int
-	Noise    int // the outliers that got no cluster
-	Filled   int // missing cells
+	Finest      numbering.Tally // of the finest level
+	Unexplained int             // the rows that were kept for a second look
+	Outliers    int
+	Noise       int // the outliers that got no cluster
+	Filled      int // missing cells
 }
 
 // blockTasks runs a step on each block of the main dataset. A block is large
 // enough to be worth loading the inputs for.
-func blockTasks[Note any](p *plan.Planner, step plan.Step[plan.None, Note], blobs plan.Inputs) []plan.Call[Note] {
+func blockTasks[Arguments, Note any](p *plan.Planner, step plan.Step[Arguments, Note], a Arguments, blobs plan.Inputs) []plan.Call[Note] {
 	const minBytes = 4 << 20
 	stored, loaded := p.Work.GetDatasets()[plan.Main], plan.TotalSize(blobs[plan.OutputModel])
 	var tasks []plan.Call[Note]
@@ -42,7 +43,7 @@ func blockTasks[Note any](p *plan.Planner, step plan.Step[plan.None, Note], blob
 			size, first = size+chunks[0].GetBlob().GetSize(), first+int64(chunks[0].GetRows())
 			block.Chunks, chunks = append(block.Chunks, chunks[0]), chunks[1:]
 		}
-		tasks = append(tasks, step.Call(plan.None{}, plan.Needs{
+		tasks = append(tasks, step.Call(a, plan.Needs{
 			Datasets: map[string]*nodev1.StoredDataset{plan.Main: block},
 			Inputs:   blobs,
 			Memory:   32<<20 + 3*loaded + 64*(first-block.GetFirstRow()),
@@ -53,14 +54,20 @@ func blockTasks[Note any](p *plan.Planner, step plan.Step[plan.None, Note], blob
 
 var stepLabel = plan.NewStep("label", labelBlock)
 
-func labelBlock(ctx context.Context, t *plan.Task, _ plan.None) (labelNote, error) {
+func labelBlock(ctx context.Context, t *plan.Task, a secondLook) (labelNote, error) {
 	l, err := ensemble.NewLabeller(ctx, t)
 	if err != nil {
 		return labelNote{}, err
 	}
 	all := &concordv1.Labels{Clusters: make([]int32, 0, l.Source.Rows()), Confidences: make([]float32, 0, l.Source.Rows())}
 	block := &nodev1.LabelBlock{All: all, Outliers: &concordv1.Labels{}}
-	note, err := labelChunks(ctx, l, func(ids []string, labels model.Labels) error {
+	var worst unexplained
+	limit := a.limit(l.Source.Rows())
+	note, err := labelChunks(ctx, l, func(chunk ensemble.MatchedChunk, labels model.Labels) error {
+		ids := chunk.IDs
+		if err := worst.gather(l, chunk, labels, limit); err != nil {
+			return err
+		}
 		appendOutliers(block.Outliers, l, ids, labels, l.Source.Starts[0]+len(all.Clusters))
 		all.Ids, all.Clusters, all.Confidences = append(all.Ids, ids...), append(all.Clusters, labels.Clusters...), append(all.Confidences, labels.Confidences...)
 		if wantsLevels(t.Spec()) {
@@ -68,6 +75,9 @@ func labelBlock(ctx context.Context, t *plan.Task, _ plan.None) (labelNote, erro
 		}
 		return nil
 	})
+	if worst.keep(limit); err == nil && worst.Points.Rows > 0 {
+		note.Unexplained, err = worst.Points.Rows, t.Write(ctx, blobUnexplained, worst)
+	}
 	if err != nil {
 		return note, err
 	}
@@ -101,6 +111,7 @@ func total(notes []labelNote) (all labelNote) {
 		all.Append(note.Tally)
 		all.Finest.Append(note.Finest)
 		all.Outliers += note.Outliers
+		all.Unexplained += note.Unexplained
 		all.Noise += note.Noise
 	}
 	return all
@@ -146,7 +157,7 @@ func numberBlock(ctx context.Context, t *plan.Task, a numberArguments) (plan.Non
 }
 
 // labelChunks labels the task's block, chunk by chunk.
-func labelChunks(ctx context.Context, l *ensemble.Labeller, visit func(ids []string, labels model.Labels) error) (note labelNote, err error) {
+func labelChunks(ctx context.Context, l *ensemble.Labeller, visit func(chunk ensemble.MatchedChunk, labels model.Labels) error) (note labelNote, err error) {
 	err = l.EachMatched(ctx, func(chunk ensemble.MatchedChunk, firstRow int) error {
 		labels, err := l.Label(ctx, chunk)
 		if err != nil {
@@ -163,7 +174,7 @@ func labelChunks(ctx context.Context, l *ensemble.Labeller, visit func(ids []str
 				note.Noise++
 			}
 		}
-		return visit(chunk.IDs, labels)
+		return visit(chunk, labels)
 	})
 	return note, err
 }

@@ -57,7 +57,7 @@ func planPredict(p *plan.Planner) (*nodev1.Outcome, error) {
 		}
 		summary.Warnings = warnings
 	}
-	tasks := blockTasks(p, stepPredict, inputs)
+	tasks := blockTasks(p, stepPredict, plan.None{}, inputs)
 	for i := range tasks {
 		tasks[i].Interactive = isInteractive(p)
 	}
@@ -89,9 +89,9 @@ func predictBlock(ctx context.Context, t *plan.Task, _ plan.None) (note predictN
 	}
 	m := l.Adapted
 	note.Numbers, note.Absent, note.Warnings = m.Numbers, len(m.Absent), absenceWarnings(m, "the model")
-	note.labelNote, err = labelChunks(ctx, l, func(ids []string, labels model.Labels) error {
+	note.labelNote, err = labelChunks(ctx, l, func(chunk ensemble.MatchedChunk, labels model.Labels) error {
 		return t.WriteLabels(ctx, plan.OutputLabels, &concordv1.Labels{
-			Ids: ids, Clusters: numbering.Apply(m.Numbers, labels.Clusters), Confidences: labels.Confidences, Novelties: labels.Novelties,
+			Ids: chunk.IDs, Clusters: numbering.Apply(m.Numbers, labels.Clusters), Confidences: labels.Confidences, Novelties: labels.Novelties,
 		})
 	})
 	return note, err

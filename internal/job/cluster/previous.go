@@ -44,13 +44,15 @@ func (c *clusterPlan) recall() error {
 	}
 	inputs := c.blobs.Only(input.BlobPoints, plan.BlobRecipe)
 	inputs[plan.OutputModel] = c.Work.GetModel()
-	tasks := blockTasks(c.Planner, stepRecall, inputs)
+	tasks := blockTasks(c.Planner, stepRecall, plan.None{}, inputs)
 	for i := range tasks {
 		tasks[i].Memory += plan.TotalSize(inputs[input.BlobPoints]) + 64*int64(c.prepared.Points)
 	}
 	recalled, err := plan.Run(c.Planner, "previous", tasks...)
 	c.blobs.Add(recalled.Blobs)
-	c.summary.Warnings = append(c.summary.Warnings, recalled.Notes[0]...)
+	if !c.refitted {
+		c.summary.Warnings = append(c.summary.Warnings, recalled.Notes[0]...)
+	}
 	return err
 }
 

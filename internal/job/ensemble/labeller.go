@@ -13,6 +13,7 @@ import (
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/method/model"
 	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
@@ -22,13 +23,14 @@ const BlobFit = "fit"
 // Labeller labels a dataset's chunks: a fitted point as the consensus did, and
 // any other by the model, which is loaded only then.
 type Labeller struct {
-	Source  *dataset.Source
-	binding *prepare.Binding
-	Width   int // of a prepared row
-	Model   func() (*wire.StoredModel, error)
-	Adapted *Adapted // the model, if the task has no fit
-	Fit     *nodev1.Fit
-	Fitted  map[uint64]int32 // by key
+	Source      *dataset.Source
+	binding     *prepare.Binding
+	unprojected func() (*prepare.Binding, error)
+	Width       int // of a prepared row
+	Model       func() (*wire.StoredModel, error)
+	Adapted     *Adapted // the model, if the task has no fit
+	Fit         *nodev1.Fit
+	Fitted      map[uint64]int32 // by key
 }
 
 func NewLabeller(ctx context.Context, t *plan.Task) (l *Labeller, err error) {
@@ -48,6 +50,7 @@ func NewLabeller(ctx context.Context, t *plan.Task) (l *Labeller, err error) {
 		return nil, err
 	}
 	l.Width = recipe.Width()
+	l.unprojected = sync.OnceValues(func() (*prepare.Binding, error) { return recipe.Unprojected().Bind(l.Source.Schema) })
 	l.binding, err = recipe.Bind(l.Source.Schema)
 	return l, err
 }
@@ -152,6 +155,21 @@ func (l *Labeller) MatchRows(chunk *dataset.Chunk, firstRow int) (m MatchedChunk
 		}
 	}
 	return m, nil
+}
+
+// Unprojected prepares some usable rows of a chunk up to the projection.
+func (l *Labeller) Unprojected(chunk MatchedChunk, rows []int32) (matrix.Dense[float32], error) {
+	binding, err := l.unprojected()
+	if err != nil {
+		return matrix.Dense[float32]{}, err
+	}
+	places := make([]int, len(rows))
+	for i, row := range rows {
+		places[i] = int(row)
+	}
+	width, _ := l.Source.Schema.Widths()
+	block, err := binding.Prepare(chunk.Stored.Select(width, places), 0)
+	return block.Dense, err
 }
 
 // Label gives a row that is not usable the cluster -1.

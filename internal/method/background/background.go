@@ -1,13 +1,16 @@
 // Package background finds the points that belong to no cluster: a diffuse population in which the clusters lie.
-// It sets apart no tail, no sparse cluster and no ring, so clean data has none. docs/methods/novelty.md has the method.
+// It sets apart no tail, no sparse cluster and no ring, so clean data has none. docs/methods/models.md has the method.
 package background
 
 import (
 	"cmp"
+	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/concord/concord/internal/core/random"
+	"github.com/concord/concord/internal/method/neighbour"
 	"github.com/concord/concord/internal/num/matrix"
 )
 
@@ -27,7 +30,7 @@ const (
 // Find takes points with their residuals, which may be nil, and their held-out distances to the nearest centroid.
 // The background is the points past the highest antimode of those distances at which they surround the others
 // and are formless. Both lists ascend, and both are nil without background.
-func Find(points matrix.Dense[float32], residuals, distances []float32, seed uint64) (aside, kept []int32) {
+func Find(ctx context.Context, points matrix.Dense[float32], residuals, distances []float32, seed uint64) (aside, kept []int32, err error) {
 	for _, cut := range antimodes(distances) {
 		aside, kept = aside[:0], kept[:0]
 		for i, distance := range distances {
@@ -40,12 +43,49 @@ func Find(points matrix.Dense[float32], residuals, distances []float32, seed uin
 		if len(aside) < minWindow {
 			continue
 		}
-		sparse, dense := newCloud(points, residuals, aside), newCloud(points, residuals, kept)
-		if sparse.surrounds(dense) && sparse.formless(random.New(seed, "background", 0)) {
-			return aside, kept
+		if !newCloud(points, residuals, aside).surrounds(newCloud(points, residuals, kept)) {
+			continue
+		}
+		if ok, err := formless(ctx, points, aside, random.New(seed, "background", 0)); ok || err != nil {
+			return aside, kept, err
 		}
 	}
-	return nil, nil
+	return nil, nil, nil
+}
+
+// formless reports whether few of some rows are closer to their nearest neighbours than they are once each feature is
+// shuffled, which undoes clusters, curves and shells. A tenth of them would pass the first decile of the shuffled ones.
+func formless(ctx context.Context, points matrix.Dense[float32], rows []int32, r *rand.Rand) (bool, error) {
+	const maxRows, maxClose = 2000, 0.2
+	sample := points.Select(rows[:min(len(rows), maxRows)]) // in a row, so that a small cluster keeps its members
+	shuffled := matrix.New[float32](sample.Rows, sample.Cols)
+	for j := range shuffled.Cols {
+		for i, from := range r.Perm(shuffled.Rows) {
+			shuffled.Row(i)[j] = sample.Row(from)[j]
+		}
+	}
+	gaps, err := neighbourGaps(ctx, sample)
+	if err != nil {
+		return false, err
+	}
+	byChance, err := neighbourGaps(ctx, shuffled)
+	if err != nil {
+		return false, err
+	}
+	closer, _ := slices.BinarySearch(gaps, byChance[len(gaps)/10])
+	n := float64(len(gaps))
+	return float64(closer) <= maxClose*n+math.Sqrt(n), nil
+}
+
+// neighbourGaps returns the squared distance of each row to its nearest, in ascending order.
+func neighbourGaps(ctx context.Context, x matrix.Dense[float32]) ([]float64, error) {
+	nearest, err := neighbour.Nearest(ctx, x, 1)
+	gaps := make([]float64, x.Rows)
+	for i, j := range nearest.Data {
+		gaps[i] = matrix.SquaredDistance(x.Row(i), x.Row(int(j)))
+	}
+	slices.Sort(gaps)
+	return gaps, err
 }
 
 // antimodes returns the low points in the density of the logarithms of the values, highest first. The density is that of

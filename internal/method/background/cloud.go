@@ -2,7 +2,6 @@ package background
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/concord/concord/internal/num/matrix"
@@ -64,7 +63,35 @@ func (c cloud) surrounds(dense cloud) bool {
 	// Random directions lie around the origin of unit vectors, even if all the clusters are on one side.
 	concentric := math.Abs(reach-1) <= sameSphere
 	within := reach <= 1+max(sameSphere, 2*c.variation)
-	return within && (amid || covers || concentric)
+	return within && (amid || covers || concentric) && !c.follows(dense)
+}
+
+// follows reports whether c's points are only noisier members of the dense points' clusters, as shallow samples are.
+// In many features noise points nowhere, so a member's largest dot product with a dense point stays that of any other member.
+func (c cloud) follows(dense cloud) bool {
+	const (
+		maxVariation = 0.2 // as in 50 Gaussian features; in fewer, any point lies towards some cluster
+		minAlignment = 0.6
+	)
+	return c.variation < maxVariation && c.alignment(dense) >= minAlignment*dense.alignment(dense)
+}
+
+// alignment is the mean, over c's points, of the largest dot product with another point of dense, all less its mean.
+func (c cloud) alignment(dense cloud) (mean float64) {
+	point := make([]float64, c.sample.Cols)
+	for i := range c.sample.Rows {
+		for j, x := range c.sample.Row(i) {
+			point[j] = x + (c.mean[j] - dense.mean[j])
+		}
+		largest := math.Inf(-1)
+		for other := range dense.sample.Rows {
+			if other != i { // which is the point itself if the clouds are the same
+				largest = max(largest, matrix.Dot(point, dense.sample.Row(other)))
+			}
+		}
+		mean += largest / float64(c.sample.Rows)
+	}
+	return mean
 }
 
 // along returns the variance of the points' dot products with a vector.
@@ -86,32 +113,4 @@ func (c cloud) dimension() float64 {
 		}
 	}
 	return c.variance * c.variance * n * (n - 1) / (2 * squares)
-}
-
-// formless reports whether the points are hardly closer to their nearest neighbours than
-// they are once each feature is shuffled, which undoes clusters, curves and shells.
-func (c cloud) formless(r *rand.Rand) bool {
-	const minRatio = 0.8
-	shuffled := matrix.New[float64](c.sample.Rows, c.sample.Cols)
-	for j := range shuffled.Cols {
-		for i, from := range r.Perm(shuffled.Rows) {
-			shuffled.Row(i)[j] = c.sample.Row(from)[j]
-		}
-	}
-	return neighbourDistance(c.sample) >= minRatio*neighbourDistance(shuffled)
-}
-
-// neighbourDistance sums the distance of each row to its nearest.
-func neighbourDistance(x matrix.Dense[float64]) (sum float64) {
-	least := slices.Repeat([]float64{math.Inf(1)}, x.Rows)
-	for i := range x.Rows {
-		for j := range i {
-			squared := matrix.SquaredDistance(x.Row(i), x.Row(j))
-			least[i], least[j] = min(least[i], squared), min(least[j], squared)
-		}
-	}
-	for _, squared := range least {
-		sum += math.Sqrt(squared)
-	}
-	return sum
 }

@@ -2,6 +2,7 @@ package choose
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/method/consensus"
 )
@@ -27,6 +28,9 @@ func (d *decision) byCommunities(ctx context.Context, candidate []int32) ([]int3
 		d.Borders, candidate = 1, make([]int32, len(candidate))
 	}
 	tree, ranked, err := rankCuts(ctx, d.problem, d.parts.Partitions, d.scorer, candidate, d.Borders)
+	if d.options.KeepValleys {
+		ranked = slices.DeleteFunc(ranked, func(level Level) bool { return level.K < d.Borders })
+	}
 	if len(ranked) == 0 {
 		return nil, err
 	}

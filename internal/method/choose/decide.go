@@ -41,6 +41,8 @@ type Options struct {
 	Nulls int
 	// Agreement and Levels ask for those parts of the verdict.
 	Agreement, Levels bool
+	// KeepValleys chooses no level that joins groups with a clear valley between them.
+	KeepValleys bool
 }
 
 // Verdict is a consensus, and how it was chosen.

@@ -50,6 +50,12 @@ func Calibrate(remoteness []float32) (c Calibration, outliers float32) {
 // Novelty is remoteness / Fence.
 func (c Calibration) Novelty(remoteness float32) float32 { return remoteness / c.Fence }
 
+// Reach is about how far from the model a point of novelty 1 lies: the fence times the median radius of the first run.
+func (m *Model) Reach() float32 {
+	radii := slices.Sorted(slices.Values(m.Runs[0].Radii))
+	return m.Fence * radii[len(radii)/2]
+}
+
 // nearFence reports whether a point is at least three quarters of the way from the median to the fence.
 func (c Calibration) nearFence(remoteness float32) bool {
 	return (remoteness-c.Median)/(c.Fence-c.Median) > 0.75

@@ -1,0 +1,79 @@
+// Package rare finds the small clusters that a sample has missed, among the items that its model explains worst.
+package rare
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/concord/concord/internal/method/neighbour"
+	"github.com/concord/concord/internal/num/hierarchy"
+	"github.com/concord/concord/internal/num/matrix"
+)
+
+const (
+	// MinSize is the fewest items of a group, and maxKept the most that are returned of one.
+	MinSize, maxKept = 20, 100
+	// neighbours is the k of the mutual nearest-neighbour graph.
+	neighbours = 10
+	// maxRadius is the largest radius of a group, as a share of its distance from the model, unless a known cluster may be as wide.
+	maxRadius = 0.6
+	// A group is isolated if the ball of margin times its radius holds at most maxCrowd times its items.
+	margin, maxCrowd = 1.2, 1.6
+)
+
+// Find takes the items that lie furthest from a model, their distances from it, and its Reach. It returns some items of
+// each group among them, and the number of groups. A group is a connected component of their mutual
+// nearest-neighbour graph that is compact, isolated, and no mere tip of a known cluster's tail.
+func Find(ctx context.Context, items matrix.Dense[float32], distances []float32, reach float32) (members []int32, groups int, err error) {
+	if items.Rows < MinSize {
+		return nil, 0, nil
+	}
+	nearest, err := neighbour.Nearest(ctx, items, neighbours)
+	if err != nil {
+		return nil, 0, err
+	}
+	forest := hierarchy.NewForest(items.Rows)
+	for i := range items.Rows {
+		for _, j := range nearest.Row(i) {
+			if slices.Contains(nearest.Row(int(j)), int32(i)) {
+				forest[forest.Root(i)] = int32(forest.Root(int(j)))
+			}
+		}
+	}
+	components := make([][]int32, items.Rows)
+	for i := range items.Rows {
+		components[forest.Root(i)] = append(components[forest.Root(i)], int32(i))
+	}
+	for _, component := range components {
+		if len(component) >= MinSize && standsApart(items, distances, reach, component) {
+			members = append(members, component[:min(len(component), maxKept)]...)
+			groups++
+		}
+	}
+	return members, groups, nil
+}
+
+func standsApart(items matrix.Dense[float32], distances []float32, reach float32, group []int32) bool {
+	own := slices.Sorted(slices.Values(matrix.Pick(distances, group)))
+	low, median, high := own[len(own)/10], own[len(own)/2], own[len(own)*9/10]
+	if low-slices.Min(distances) < (high-low)/4 { // a tail is densest where it was cut off
+		return false
+	}
+	centre := make([]float32, items.Cols)
+	for _, i := range group {
+		for j, x := range items.Row(int(i)) {
+			centre[j] += x / float32(len(group))
+		}
+	}
+	lengths := make([]float64, items.Rows)
+	for i := range lengths {
+		lengths[i] = math.Sqrt(matrix.SquaredDistance(items.Row(i), centre))
+	}
+	radii := slices.SortedFunc(slices.Values(matrix.Pick(lengths, group)), cmp.Compare)
+	edge := margin * radii[len(radii)*9/10]
+	inside := slices.DeleteFunc(lengths, func(length float64) bool { return length > edge })
+	compact := radii[len(radii)/2] <= float64(max(maxRadius*median, reach))
+	return compact && float64(len(inside)) <= maxCrowd*float64(len(group))
+}
