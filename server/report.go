@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
@@ -16,14 +17,10 @@ import (
 // reportOutput is not stored: it is drawn from the output "view" when it is read.
 const reportOutput = "report"
 
-// sendReport sends a job's report, whose size is bounded like that of its view, as one chunk.
+const reportChunkBytes = 64 << 10
+
+// sendReport sends a job's report, whose size is bounded like that of its view. A download that resumes draws it again.
 func (s jobService) sendReport(request *concordv1.ReadResultRequest, stream concordv1.JobService_ReadResultServer) error {
-	switch first := request.GetFirstChunk(); {
-	case first == 1: // a download that broke after its only chunk
-		return nil
-	case first != 0:
-		return fault.Invalidf("first_chunk is %d, and the report has 1 chunk", first)
-	}
 	job, view, err := s.readView(stream.Context(), request.GetJob(), func() error { return stream.Send(&concordv1.ReadResultResponse{}) })
 	if err != nil {
 		return err
@@ -36,7 +33,17 @@ func (s jobService) sendReport(request *concordv1.ReadResultRequest, stream conc
 	if err := drawn.WriteHTML(&page); err != nil {
 		return err
 	}
-	return stream.Send(&concordv1.ReadResultResponse{Chunk: &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Data{Data: page.Bytes()}}})
+	pieces, first := slices.Collect(slices.Chunk(page.Bytes(), reportChunkBytes)), int(request.GetFirstChunk())
+	if first < 0 || first > len(pieces) {
+		return fault.Invalidf("first_chunk is %d, and the report has %d chunks", first, len(pieces))
+	}
+	for _, piece := range pieces[first:] {
+		chunk := &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Data{Data: piece}}
+		if err := stream.Send(&concordv1.ReadResultResponse{Chunk: chunk}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readView returns a job and the bytes of its view, and calls beat while it waits for memory.

@@ -31,6 +31,16 @@ def test_a_job_outlives_its_client_and_predicts_by_its_id(server, remote, plants
     assert stored(remote) == []
 
 
+def test_a_broken_download_of_the_report_resumes(server, link, remote):
+    job = remote.submit(concord.cluster, blobs(300)[0], report=True)
+    whole = remote.result(job).outputs["report"]
+    first = link(len(whole))  # the other outputs come before it, so this breaks near its end
+    with concord.Client([first.address, server[0]], token=server[1]) as client:
+        assert client.result(job).outputs["report"] == whole
+    assert first.broken and len(whole) > 3 * 2**16
+    remote.delete(job)
+
+
 def test_a_dataset_serves_many_jobs(remote, plants):
     dataset = remote.upload(plants)
     np.testing.assert_array_equal(concord.kmeans(dataset, 3, client=remote).labels, concord.kmeans(plants, 3).labels)

@@ -1179,7 +1179,7 @@ type ReadResultRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Job   string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	// Default: the main output. A job that has the output "view" can also be asked for
-	// "report", the HTML page that is drawn from it, which comes as one chunk.
+	// "report", the HTML page that is drawn from it.
 	Output string `protobuf:"bytes,2,opt,name=output,proto3" json:"output,omitempty"`
 	// How many chunks to skip: where a broken download resumes.
 	FirstChunk    int32 `protobuf:"varint,3,opt,name=first_chunk,json=firstChunk,proto3" json:"first_chunk,omitempty"`

@@ -83,12 +83,14 @@ class Table:
 
     def _fitting(self, low: int, high: int, ids: bool) -> Iterator[tuple[int, Rows]]:
         rows = Rows(count=high - low)
-        _pack(self.numbers[low:high], rows)
         for column in self.texts:
             rows.texts.add().cells.extend(column[low:high].tolist())
         if ids:
-            rows.ids.extend(map(str, self.ids[low:high]))
-        if (size := rows.ByteSize()) <= _MESSAGE_BYTES:
+            names = self.ids[low:high]
+            rows.ids.extend(map(str, names.tolist() if hasattr(names, "tolist") else names))
+        size = rows.ByteSize()  # before the numbers are in, for it encodes the whole message
+        size += _pack(self.numbers[low:high], rows)
+        if size <= _MESSAGE_BYTES:
             yield low, rows
         elif rows.count == 1:
             raise InvalidInput(
@@ -213,12 +215,12 @@ def _precision(dtype: Any) -> "np.dtype[Any]":
     return np.dtype("<f4" if np.can_cast(dtype, np.float32) else "<f8")
 
 
-def _pack(block: Any, rows: Rows) -> None:
-    """Put a block's numbers into the message."""
+def _pack(block: Any, rows: Rows) -> int:
+    """Put a block's numbers into the message, and return how many bytes they take."""
     if not _is_sparse(block):
         numbers = np.asarray(block, _precision(block.dtype))
         setattr(rows, f"float{8 * numbers.itemsize}s", numbers.tobytes())
-        return
+        return numbers.nbytes
     block = block.tocsr()
     if not block.has_canonical_format:
         block = block.copy()
@@ -228,3 +230,4 @@ def _pack(block: Any, rows: Rows) -> None:
     rows.sparse.starts = block.indptr.astype("<u4").tobytes()
     rows.sparse.columns = block.indices.astype("<u4").tobytes()
     rows.sparse.values = block.data.astype("<f4").tobytes()
+    return 4 * len(block.indptr) + 8 * len(block.data)

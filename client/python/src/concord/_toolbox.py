@@ -130,7 +130,7 @@ def run(
     with showing(progress) as job.progress:
         result = compute(connection, job)
     for output in result.outputs.values():
-        if isinstance(output, Labels):
+        if isinstance(output, Labels) and len(output.labels) == data.count:  # further tables may bring more items
             output.index = data.ids
     return warned(result)
 
