@@ -187,7 +187,7 @@ func (j *jobCommand) open(ctx context.Context, in input, bar *progressBar) (clie
 	if err != nil || in.reading != &j.reading || len(p.GetColumns()) == 0 || j.spec.GetView() || j.spec.GetInspect() != nil {
 		return whole, err
 	}
-	named, err := prepare.NamedColumns(whole.Schema(), prepare.Options{Columns: p.GetColumns(), Categorical: p.GetCategorical(), Drop: p.GetDrop(), Weights: p.GetWeights()})
+	named, err := prepare.NamedColumns(whole.Schema(), prepare.Options{Columns: p.GetColumns(), Categorical: p.GetCategorical(), Drop: p.GetDrop(), Weights: p.GetWeights(), Batch: p.GetBatch()})
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,7 @@ func (r *readingFlags) openModel(name string) (file []byte, id string, err error
 		for _, column := range slices.Concat(model.GetRecipe().GetNumbers(), model.GetRecipe().GetCategories()) {
 			r.Needed = append(r.Needed, column.GetName())
 		}
+		r.Needed = append(r.Needed, model.GetRecipe().GetBatches().GetColumn().GetName())
 	}
 	return file, "", nil
 }

@@ -34,6 +34,7 @@ func (r *readingFlags) registerPreparation(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&p.Drop, "drop", nil, "leave out these `COLUMNS`")
 	flags.StringSliceVar(&p.Categorical, "categorical", nil, "use these `COLUMNS` as categories")
 	flags.StringVar(&p.Weights, "weights", "", "the `COLUMN` that holds each item's weight")
+	flags.StringVar(&p.Batch, "batch", "", "remove the differences between the batches that this `COLUMN` names (cluster and stability)")
 	choiceFlag(flags, &p.Missing, "missing", "the `RULE` for missing values", "fill", "drop", "error", "pairwise")
 	choiceFlag(flags, &p.Normalize, "normalize", "`HOW` to normalise each row", "auto", "counts", "log", "terms", "none")
 	flags.Var(count{&p.TopVariable}, "top-variable", "keep only the `N` features of largest variance")
@@ -85,7 +86,10 @@ func (r *readingFlags) open(paths []string) (*table.Table, error) {
 		// A word is no fault in a column that is not used as numbers.
 		options.Text = slices.Concat(options.Text, p.GetDrop(), p.GetCategorical())
 		options.Used = p.GetColumns()
-		options.Needed = slices.Concat(options.Needed, p.GetCategorical(), []string{p.GetWeights()})
+		options.Needed = slices.Concat(options.Needed, p.GetCategorical(), []string{p.GetWeights(), p.GetBatch()})
+		if p.GetBatch() != "" {
+			options.Text = append(options.Text, p.GetBatch())
+		}
 	}
 	t, err := table.Open(paths, options)
 	if err == nil { // what the table has left out, the job would not find

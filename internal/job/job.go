@@ -56,6 +56,9 @@ func Check(work *nodev1.Work) error {
 	if work.GetDatasets()[plan.Main] == nil {
 		return fault.Invalidf("the job has no data")
 	}
+	if spec := work.GetSpec(); spec.GetPreparation().GetBatch() != "" && !k.Ensemble && spec.GetInspect() == nil && spec.GetPredict() == nil {
+		return fault.Invalidf("--batch is for cluster and stability; --drop leaves the column out")
+	}
 	return k.Check(work)
 }
 

@@ -67,6 +67,11 @@ func (r *Recipe) Restrict(ctx context.Context, schema *dataset.Schema) (Restrict
 	if r.Basis.Rows > 0 && len(x.Absent) > 0 {
 		err = x.restrictBasis(ctx)
 	}
+	if r.Batches != nil && len(x.Absent) > 0 && err == nil {
+		batches := *r.Batches
+		batches.Anchors, batches.Shifts = x.Move(batches.Anchors), x.Move(batches.Shifts)
+		x.Batches = &batches
+	}
 	return x, err
 }
 

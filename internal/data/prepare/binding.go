@@ -21,6 +21,7 @@ type Binding struct {
 	numbers, places []int32
 	inOrder         bool // the recipe's Numbers are the table's numeric columns
 	categories      []boundCategory
+	batches         boundBatches
 	codes           [][]float64 // those of each numeric cell; nil if none has any
 	// keptPlaces maps the recipe's Numbers to their places among those kept, or -1.
 	keptPlaces []int32
@@ -47,7 +48,7 @@ func (r *Recipe) Bind(schema *dataset.Schema) (*Binding, error) {
 		return nil, fault.Invalidf("the data lacks %s that the model needs: %s; it has %s",
 			fault.Counted(len(absent), "column"), Listed(absent), Listed(labels(schema)))
 	}
-	b := &Binding{recipe: r}
+	b := &Binding{batches: r.bindBatches(schema), recipe: r}
 	b.width, _ = schema.Widths()
 	places := schema.Slots()
 	for _, column := range r.Numbers {
@@ -148,12 +149,14 @@ func describe(c Column) string {
 }
 
 // level returns the value of category c in a row, empty if it is missing.
-func (b *Binding) level(r rowRef, c int) string {
-	category := b.categories[c]
-	if category.text {
-		return r.chunk.Texts[category.slot][r.row]
+func (b *Binding) level(r rowRef, c int) string { return b.categories[c].value(r, b.width) }
+
+// value returns the category's cell in a row that has so many numbers.
+func (c *boundCategory) value(r rowRef, width int) string {
+	if c.text {
+		return r.chunk.Texts[c.slot][r.row]
 	}
-	return formatLevel(r.chunk.Number(b.width, r.row, category.slot))
+	return formatLevel(r.chunk.Number(width, r.row, c.slot))
 }
 
 func formatLevel(v float64) string {

@@ -23,7 +23,7 @@ func (b *Binding) rowChecker() *rowChecker {
 
 // checkRows is screen for each row of a chunk, whose first is item first.
 func (s *rowChecker) checkRows(keys []uint64, chunk *dataset.Chunk, first int) (unusable []int32, missing int, err error) {
-	if chunk.Sparse == nil && len(s.categories) == 0 && !s.recipe.countsOnly() {
+	if chunk.Sparse == nil && len(s.categories) == 0 && s.recipe.Batches == nil && !s.recipe.countsOnly() {
 		if hashRows(keys, chunk.Float32, s.salts) && hashRows(keys, chunk.Float64, s.salts) {
 			return nil, 0, nil
 		}
@@ -51,6 +51,9 @@ func (s *rowChecker) checkRow(r rowRef) (key uint64, missing int, usable bool, e
 		} else {
 			key += fold(hashText(level), salt(-1-c))
 		}
+	}
+	if s.recipe.Batches != nil {
+		key += hashText(s.batchName(r))
 	}
 	usable = true
 	if missing > 0 {

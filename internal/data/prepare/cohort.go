@@ -68,6 +68,7 @@ func (c *Cohort) add(t *transformer, chunk *dataset.Chunk, firstRow int, metric 
 // the fitted points. It does so before the steps that are not linear. Categories stay as they are.
 func (r *Recipe) Centered(c Cohort, fitted []float32) *Recipe {
 	centered := *r
+	centered.Batches = nil // the cohort is one batch, and this is its correction
 	centered.Centers = slices.Clone(r.Centers)
 	if r.Factors == nil {
 		centered.Centers, centered.Factors = make([]float64, r.measured()), slices.Repeat([]float64{1}, r.measured())

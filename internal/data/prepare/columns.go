@@ -18,6 +18,7 @@ const (
 	Feature    Role = "feature"
 	Category   Role = "category"
 	Weight     Role = "weight"
+	Batch      Role = "batch"
 	Annotation Role = "annotation"
 )
 
@@ -137,6 +138,16 @@ func namedUses(schema *dataset.Schema, o Options) ([]Use, error) {
 				uses[i].Role = Category
 			}
 		}
+	}
+	if o.Batch != "" {
+		i, err := BatchColumn(schema, o.Batch)
+		if err != nil {
+			return nil, err
+		}
+		if uses[i].Role == Weight {
+			return nil, fault.Invalidf("--batch and --weights name the same column, %q", o.Batch)
+		}
+		uses[i] = Use{Role: Batch}
 	}
 	return uses, nil
 }

@@ -110,6 +110,8 @@ func newFitter(ctx context.Context, source *dataset.Source, o Options, textToo b
 		case use.Role == Weight:
 			f.weights = &column
 			f.report.stepf("weighted the items by %.60s", column.Label())
+		case use.Role == Batch:
+			f.recipe.Batches = &Batches{Column: column}
 		case use.Reason != "" && len(o.Columns) == 0:
 			annotations = append(annotations, column.Label()+" ("+use.Reason+")")
 		}
@@ -166,6 +168,9 @@ func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
 	f.reportGaps()
 	s := f.sample.first(RecipeRows)
 	f.fitLevels(s)
+	if err := f.findBatches(s); err != nil {
+		return err
+	}
 	if err := f.fitNormalization(ctx, s); err != nil {
 		return err
 	}
@@ -175,7 +180,10 @@ func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
 	if err := f.fitScale(ctx, s); err != nil {
 		return err
 	}
-	return f.fitProjection(ctx, s, seed)
+	if err := f.fitProjection(ctx, s, seed); err != nil {
+		return err
+	}
+	return f.fitBatches(ctx, s)
 }
 
 func (f *fitter) drawSample(ctx context.Context) error {

@@ -43,6 +43,7 @@ type Options struct {
 	Drop        []string
 	Categorical []string
 	Weights     string
+	Batch       string
 	Missing     string
 	Scale       string
 	PCA         string

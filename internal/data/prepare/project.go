@@ -105,7 +105,7 @@ func (f *fitter) reduce(ctx context.Context, rows matrix.Dense[float32], weights
 	}
 	limit, steps := asked, 7
 	if asked == 0 {
-		limit, steps = min(max(f.options.Clusters, usualComponents), manyComponents), 3
+		limit, steps = min(max(f.options.Clusters, usualComponents)+f.recipe.batchAxes(), manyComponents), 3
 	}
 	found, err := cloud.Components(ctx, limit, steps, random.New(seed, "pca", 0))
 	if err == nil && asked == 0 && f.options.Clusters == 0 && !f.recipe.countsOnly() && hidesClusters(found, rows) {

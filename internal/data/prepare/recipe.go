@@ -41,6 +41,8 @@ type Recipe struct {
 	// Residuals says that each row's squared distance from the span of the Basis is kept. Models before format 3 lack it.
 	Residuals bool
 	Sphere    bool // x ← x / ‖x‖, and the residual becomes its share of the row's squared length
+
+	Batches *Batches // x ← x − the shift of its batch at x
 }
 
 // Column is a column that a recipe reads.
@@ -133,7 +135,7 @@ func (r *Recipe) Check() error {
 		noneOr(r.TermWeights, len(r.Numbers)) && noneOr(r.Shares, len(r.Numbers)) && (r.LogUnit > 0 || r.LogUnit == 0 && r.TermWeights == nil) && r.Bound >= 0 &&
 		r.Longitude >= 0 && r.Longitude <= n && (r.Donors == nil || n > 0 && len(r.Donors)%n == 0 && len(r.DonorFactors) == n) &&
 		len(r.Origin) == width && r.Unit > 0 && r.Depth >= 0 && len(r.Basis.Data) == r.Basis.Rows*width
-	if !fits {
+	if !fits || !r.Batches.sound(r) {
 		return fault.Invalidf("the model's preparation is damaged")
 	}
 	return Options{Missing: r.Missing, Metric: r.Metric}.Check()

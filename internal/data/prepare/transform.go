@@ -20,8 +20,9 @@ type Block struct {
 	matrix.Dense[float32]
 	Residuals []float32 // the squared length of what the projection leaves out; nil without one
 	Keys      []uint64  // equal for rows that are the same point
-	Usable    []bool    // a row that is not has zeros and no key
+	Usable    []bool    // a row that is not has no point and no key
 	Filled    int       // missing cells in the usable rows
+	Unbatched int       // rows of no batch that the recipe knows
 }
 
 // Prepare applies the recipe to a chunk whose first row is firstRow of its
@@ -35,6 +36,7 @@ func (b *Binding) PrepareNew(chunk *dataset.Chunk, firstRow int, known map[uint6
 	block := Block{Dense: matrix.New[float32](chunk.Rows, b.recipe.Width()), Keys: make([]uint64, chunk.Rows), Usable: make([]bool, chunk.Rows)}
 	block.Residuals = b.recipe.NewResiduals(chunk.Rows)
 	chunk = b.withGaps(chunk)
+	block.Unbatched = b.unbatched(chunk)
 	t := b.transformer()
 	t.complete = len(b.categories) == 0 && !b.recipe.countsOnly() && allFinite(chunk)
 	t.known = known
@@ -101,7 +103,9 @@ func (b *Binding) transformer() *transformer {
 func (t *transformer) prepare(dst matrix.Dense[float32], residuals []float32, keys []uint64, next func(i int) (rowRef, bool, error)) error {
 	const batchRows = 96
 	recipe := t.recipe
-	projected, costly := recipe.Basis.Rows > 0, recipe.Basis.Rows > manyComponents
+	corrected := recipe.Batches.fitted()
+	projected, costly := recipe.Basis.Rows > 0, recipe.Basis.Rows > manyComponents && !corrected
+	var batchOf [batchRows]int32
 	isNew := func(key uint64) bool { _, known := t.known[key]; return !known }
 	if projected && t.wide.Rows < min(dst.Rows, batchRows) {
 		t.wide = matrix.New[float32](min(dst.Rows, batchRows), len(t.values))
@@ -122,6 +126,9 @@ func (t *transformer) prepare(dst matrix.Dense[float32], residuals []float32, ke
 				return err
 			case usable:
 				narrow(wide.Row(i), t.values, recipe.Origin, recipe.Unit)
+				if corrected {
+					batchOf[i] = t.batchOf(r)
+				}
 			default:
 				clear(wide.Row(i))
 			}
@@ -138,6 +145,9 @@ func (t *transformer) prepare(dst matrix.Dense[float32], residuals []float32, ke
 			if recipe.Sphere {
 				normalizeRows(batch)
 			}
+		}
+		if corrected {
+			t.batches.corrector().Correct(batch, batchOf[:])
 		}
 		if !costly {
 			hashRows(keys, batch.Data, t.pointSalts[:batch.Cols])

@@ -37,8 +37,26 @@ func (m moments) variance(total float64) float64 {
 	return (m.squares - m.sum*m.sum/m.weight + mean*mean*m.weight*max(total-m.weight, 0)/total) / total
 }
 
-// topVariable returns, ascending, the n Numbers of largest variance after normalising.
+// topVariable returns, ascending, the n Numbers of largest variance after normalising. With batches, it is the
+// variance within them.
 func topVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, error) {
+	parts := []sample{s}
+	if b.recipe.Batches != nil {
+		_, parts = b.byBatch(s)
+	}
+	order, variances := matrix.Count(len(b.numbers)), make([]float64, len(b.numbers))
+	for _, part := range parts {
+		if err := addVariances(ctx, variances, b, part, matrix.Sum(part.weights)/matrix.Sum(s.weights)); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(variances[b], variances[a]), cmp.Compare(a, b)) })
+	slices.Sort(order[:n])
+	return order[:n], nil
+}
+
+// addVariances adds a share of each Number's variance in a sample to dst.
+func addVariances(ctx context.Context, dst []float64, b *Binding, s sample, share float64) error {
 	const batchRows = 512
 	columns := make([]moments, len(b.numbers))
 	batch := make([][]entry, batchRows)
@@ -54,7 +72,7 @@ func topVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, err
 			}
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for i, entries := range batch[:len(rows)] {
 			total += s.weights[lo+i]
@@ -63,11 +81,8 @@ func topVariable(ctx context.Context, b *Binding, s sample, n int) ([]int32, err
 			}
 		}
 	}
-	order, variances := matrix.Count(len(columns)), make([]float64, len(columns))
-	for j := range order {
-		variances[j] = columns[j].variance(total)
+	for j := range dst {
+		dst[j] += float64(share * columns[j].variance(total))
 	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(variances[b], variances[a]), cmp.Compare(a, b)) })
-	slices.Sort(order[:n])
-	return order[:n], nil
+	return nil
 }

@@ -27,6 +27,7 @@ type labelNote struct {
 	Outliers    int
 	Noise       int // the outliers that got no cluster
 	Filled      int // missing cells
+	Unbatched   int // rows of no batch that the model knows
 }
 
 // blockTasks runs a step on each block of the main dataset. A block is large
@@ -166,6 +167,7 @@ func labelChunks(ctx context.Context, l *ensemble.Labeller, visit func(chunk ens
 		note.Append(numbering.Count(labels.Clusters, firstRow))
 		note.Finest.Append(numbering.Count(labels.Finer, firstRow))
 		note.Filled += chunk.Filled
+		note.Unbatched += chunk.Unbatched
 		for i, cluster := range labels.Clusters {
 			if isOutlier(l, labels, i) {
 				note.Outliers++

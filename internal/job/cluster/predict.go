@@ -69,13 +69,19 @@ func planPredict(p *plan.Planner) (*nodev1.Outcome, error) {
 	summary.K, summary.Sizes = int32(len(first.Numbers)), make([]int32, slices.Max(first.Numbers))
 	summary.Absent, summary.Warnings = int32(first.Absent), append(summary.Warnings, first.Warnings...)
 	summary.Unlabelled = summary.GetItems()
+	unbatched := 0
 	for _, note := range predicted.Notes {
+		unbatched += note.Unbatched
 		summary.Filled += int32(note.Filled)
 		summary.Outliers += int32(note.Outliers)
 		for cluster, size := range note.Sizes {
 			summary.Sizes[note.Numbers[cluster]-1] += int32(size)
 			summary.Unlabelled -= int32(size)
 		}
+	}
+	if unbatched > 0 {
+		summary.Warnings = append(summary.Warnings, "the model does not know the batch of "+fault.Counted(unbatched, "item")+
+			"; each was corrected as the known batch that it lies nearest to, so what is peculiar to a new batch remains")
 	}
 	return plan.Outcome(&concordv1.Summary{Kind: &concordv1.Summary_Predict{Predict: summary}}, predicted.Blobs, plan.OutputLabels), nil
 }

@@ -14,6 +14,8 @@ type Kind struct {
 	Check func(work *nodev1.Work) error
 	// Roles names the datasets that it may have beside Main.
 	Roles []string
+	// Ensemble says that it takes batches, and several tables about the same items.
+	Ensemble bool
 	// Plan is replayed from the top after each round, so it is quick and reads
 	// nothing but the planner.
 	Plan func(p *Planner) (*nodev1.Outcome, error)

@@ -63,7 +63,7 @@ func (p *Planner) FitMemory(stored *nodev1.StoredDataset, rows int64, whole bool
 		kept = width
 	}
 	fitted := min(rows*width, max(prepare.ProjectionCells, minFitted*width))
-	return batchMemory(rows, width) + 8*fitted + 24*(components+kernel.Lanes)*width + 16*min(rows, specimens)*width + 12*rows*kept
+	return o.BatchMemory(rows, kept) + batchMemory(rows, width) + 8*fitted + 24*(components+kernel.Lanes)*width + 16*min(rows, specimens)*width + 12*rows*kept
 }
 
 // TableMemory is for what categories and a projection add to a table that a job holds whole, at so many bytes a cell.

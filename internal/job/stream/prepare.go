@@ -115,7 +115,7 @@ func (f *fold) fitRecipe(ctx context.Context, previous *prepare.Recipe, rebuild 
 	const enough = 50
 	source, options, seed := f.sample.Source(f.schema, 0), Preparation(f.stream.GetOptions()), f.Spec().GetSeed()
 	borrowed := f.stream.GetOptions().GetModel() != ""
-	if rebuild && borrowed && previous.Basis.Rows > 0 {
+	if rebuild && borrowed && previous.Basis.Rows > 0 && previous.Batches == nil { // whose shifts lie along those axes
 		return prepare.Reproject(ctx, source, options, previous, seed)
 	}
 	if !rebuild || borrowed {

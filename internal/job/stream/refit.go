@@ -72,6 +72,8 @@ func Check(o *concordv1.StreamOptions) error {
 		return fault.Invalidf("a stream that starts from a model takes no metric, and no options that choose or prepare columns: the model has its own")
 	case !o.GetClusterings() && int(o.GetK()) > held:
 		return fault.Invalidf("k = %d exceeds the %d items that the window and the sample leave to train on", o.GetK(), held)
+	case preparation.Batch != "":
+		return fault.Invalidf("a stream cannot learn to correct batches; --batch is for cluster and stability")
 	case preparation.Input != "" && preparation.Input != "observations":
 		return fault.Invalidf("a stream takes observations, not %s", preparation.Input)
 	}

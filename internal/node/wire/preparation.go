@@ -3,6 +3,7 @@ package wire
 import (
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/data/prepare"
+	"github.com/concord/concord/internal/num/batch"
 	"github.com/concord/concord/internal/num/matrix"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -11,7 +12,7 @@ import (
 // DecodePreparation returns the options that a message, which may be nil, gives.
 func DecodePreparation(m *concordv1.Preparation) prepare.Options {
 	return prepare.Options{
-		Input: m.GetInput(), Columns: m.GetColumns(), Drop: m.GetDrop(), Categorical: m.GetCategorical(), Weights: m.GetWeights(),
+		Input: m.GetInput(), Columns: m.GetColumns(), Drop: m.GetDrop(), Categorical: m.GetCategorical(), Weights: m.GetWeights(), Batch: m.GetBatch(),
 		Missing: m.GetMissing(), Scale: m.GetScale(), PCA: m.GetPca(), Normalize: m.GetNormalize(), TopVariable: int(m.GetTopVariable()),
 	}
 }
@@ -28,7 +29,7 @@ func EncodeRecipe(r *prepare.Recipe) *nodev1.Recipe {
 		Missing: r.Missing, Depth: r.Depth, Kept: r.Kept, Fills: r.Fills, Centers: r.Centers, Factors: r.Factors,
 		Aside: encodeColumns(r.Aside), LogUnit: r.LogUnit, TermWeights: r.TermWeights, Bound: r.Bound, Sphere: r.Sphere, Residuals: r.Residuals, Cofactors: r.Cofactors,
 		Longitude: int32(r.Longitude), Seam: r.Seam, Donors: r.Donors, DonorFactors: r.DonorFactors, Shares: r.Shares,
-		Metric: r.Metric, Origin: r.Origin, Unit: r.Unit, Basis: packed.Bytes(r.Basis.Data),
+		Metric: r.Metric, Origin: r.Origin, Unit: r.Unit, Basis: packed.Bytes(r.Basis.Data), Batches: encodeBatches(r.Batches),
 	}
 }
 
@@ -45,7 +46,32 @@ func DecodeRecipe(m *nodev1.Recipe) (*prepare.Recipe, error) {
 	if cells := packed.Values[float32](m.GetBasis()); len(cells) > 0 && len(r.Origin) > 0 {
 		r.Basis = matrix.Dense[float32]{Rows: len(cells) / len(r.Origin), Cols: len(r.Origin), Data: cells}
 	}
+	r.Batches = decodeBatches(m.GetBatches(), r.Width())
 	return r, r.Check()
+}
+
+func encodeBatches(b *prepare.Batches) *nodev1.RecipeBatches {
+	if b == nil {
+		return nil
+	}
+	return &nodev1.RecipeBatches{
+		Column: encodeColumns([]prepare.Column{b.Column})[0], Starts: b.Starts,
+		Anchors: packed.Bytes(b.Anchors.Data), Shifts: packed.Bytes(b.Shifts.Data), Variance: b.Variance,
+	}
+}
+
+func decodeBatches(m *nodev1.RecipeBatches, width int) *prepare.Batches {
+	if m == nil {
+		return nil
+	}
+	rows := func(data []byte) matrix.Dense[float32] {
+		cells := packed.Values[float32](data)
+		return matrix.Dense[float32]{Rows: len(cells) / max(1, width), Cols: width, Data: cells}
+	}
+	return &prepare.Batches{
+		Column:     decodeColumns([]*nodev1.RecipeColumn{m.GetColumn()})[0],
+		Correction: batch.Correction{Starts: m.GetStarts(), Anchors: rows(m.GetAnchors()), Shifts: rows(m.GetShifts()), Variance: m.GetVariance()},
+	}
 }
 
 func encodeColumns(columns []prepare.Column) []*nodev1.RecipeColumn {

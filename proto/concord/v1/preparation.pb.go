@@ -53,7 +53,10 @@ type Preparation struct {
 	// Keep only this many numeric features, those of largest variance. 0 keeps
 	// all, but 2,000 of normalised counts and 5,000 of intensities, of terms or of a
 	// table that is nearly all zeros, if they are then projected.
-	TopVariable   int32 `protobuf:"varint,10,opt,name=top_variable,json=topVariable,proto3" json:"top_variable,omitempty"`
+	TopVariable int32 `protobuf:"varint,10,opt,name=top_variable,json=topVariable,proto3" json:"top_variable,omitempty"`
+	// The column, of text or numbers, that names each item's batch. It is no feature, and the
+	// differences between the batches are removed. For cluster, stability and inspect jobs.
+	Batch         string `protobuf:"bytes,70,opt,name=batch,proto3" json:"batch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -158,6 +161,13 @@ func (x *Preparation) GetTopVariable() int32 {
 	return 0
 }
 
+func (x *Preparation) GetBatch() string {
+	if x != nil {
+		return x.Batch
+	}
+	return ""
+}
+
 // What was done to the data.
 type PreparationSummary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -236,7 +246,7 @@ var File_concord_v1_preparation_proto protoreflect.FileDescriptor
 const file_concord_v1_preparation_proto_rawDesc = "" +
 	"\n" +
 	"\x1cconcord/v1/preparation.proto\x12\n" +
-	"concord.v1\"\x90\x02\n" +
+	"concord.v1\"\xa6\x02\n" +
 	"\vPreparation\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\tR\x05input\x12\x18\n" +
 	"\acolumns\x18\x02 \x03(\tR\acolumns\x12\x12\n" +
@@ -248,7 +258,8 @@ const file_concord_v1_preparation_proto_rawDesc = "" +
 	"\x03pca\x18\b \x01(\tR\x03pca\x12\x1c\n" +
 	"\tnormalize\x18\t \x01(\tR\tnormalize\x12!\n" +
 	"\ftop_variable\x18\n" +
-	" \x01(\x05R\vtopVariable\"|\n" +
+	" \x01(\x05R\vtopVariable\x12\x14\n" +
+	"\x05batch\x18F \x01(\tR\x05batch\"|\n" +
 	"\x12PreparationSummary\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x12\x18\n" +

@@ -36,6 +36,7 @@ class Upload(TypedDict, total=False):
 class Preparation(Upload, total=False):
     input: str | None
     weights: Column | PerItem | None
+    batch: Column | PerItem | None
     missing: str | None
     normalize: str | None
     top_variable: int | None

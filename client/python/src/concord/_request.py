@@ -24,13 +24,14 @@ def table_of(data: Any, options: Mapping[str, Any] | None = None, *, labels: boo
         return data._table()
     options = options or {}
     used, dropped, categorical = (_listed(options.get(name)) for name in _COLUMN_LISTS)
+    batch = options.get("batch")
 
     def parse(request: ParseColumnsRequest) -> Any:
         return servers_of(options.get("client")).call("DatasetService/ParseColumns", request)
 
-    typing = Typing(parse, used, dropped + categorical, labels)
+    typing = Typing(parse, used, dropped + categorical + ([] if np.ndim(batch) else _listed(batch)), labels)
     if hasattr(type(data), "var_names"):
-        return anndata_table(data)
+        return with_obs(anndata_table(data), data, batch)
     if hasattr(type(data), "to_pandas"):  # Polars, Arrow
         data = data.to_pandas()
     if not hasattr(data, "iloc"):
@@ -74,6 +75,23 @@ def with_weights(table: Table, weights: Any) -> tuple[Table, str]:
     return table, _column(-1, table)
 
 
+def with_batches(table: Table, batches: Any, name: str = "batch") -> tuple[Table, str]:
+    """Return a table with the items' batches as its last column, and the server's name for that."""
+    values = np.asarray(batches, object)
+    gaps = np.asarray(batches.isna()) if hasattr(batches, "isna") else (values != values) | np.equal(values, None)  # type: ignore[call-overload]  # noqa: PLR0124 - NaN
+    table = table.with_column(name, np.where(gaps, "", values.astype(str)))
+    return table, _column(-1, table)
+
+
+def with_obs(table: Table, adata: Any, batch: Any) -> Table:
+    """Add the column of an AnnData's obs that `batch` names, if it does."""
+    if not isinstance(batch, str) or batch not in adata.obs:
+        return table
+    table, _ = with_batches(table, adata.obs[batch], batch)
+    table.schema.columns[-1].name = batch
+    return table
+
+
 def _set(message: Any, field: Any, value: Any) -> None:
     current = getattr(message, field.name)
     if hasattr(current, "extend"):
@@ -104,9 +122,9 @@ def _span(value: Any) -> tuple[int, int]:
 def _preparation_value(name: str, value: Any, table: Table | None) -> Any:
     if name in _COLUMN_LISTS:
         return [_column(reference, table) for reference in _listed(value)]
-    if name == "weights":
+    if name in ("weights", "batch"):
         if np.ndim(value):
-            raise InvalidInput("a stream's weights must name a column of the data, and not be the weights themselves")
+            raise InvalidInput(f"a stream's {name} must name a column of the data, and not be the values themselves")
         return _column(value, table)
     if name == "pca":
         return "off" if value is False else str(value)

@@ -16,7 +16,7 @@ from concord._errors import InvalidInput, warn
 from concord._jobs import Job, compute, submit
 from concord._keywords import with_keywords
 from concord._progress import showing
-from concord._request import fill, table_of, with_weights
+from concord._request import fill, table_of, with_batches, with_weights
 from concord._result import Labels, Result
 from concord._table import Table, check_every_pair
 from concord.v1.spec_pb2 import JobSpec
@@ -121,7 +121,9 @@ def run(
         spec.model, model = model, b""
     describes = spec.view or bool(options.get("markers"))  # the report and the exemplars show ids and text
     if spec.preparation.columns and kind != "inspect" and not describes:
-        measured = measured.withholding_text([*spec.preparation.columns, *spec.preparation.categorical])
+        measured = measured.withholding_text(
+            [*spec.preparation.columns, *spec.preparation.categorical, *filter(None, [spec.preparation.batch])]
+        )
     data, tables = (data, {**tables, "features": measured}) if "features" in tables else (measured, tables)
     may_be_genes = kind in ("cluster", "stability", "inspect") and data.count <= _MAX_GENES
     job = Job(spec, data, tables, model, ids or describes or detach or may_be_genes)
@@ -138,7 +140,7 @@ def run(
 def _fill_spec(
     spec: JobSpec, kind: str, options: Mapping[str, Any], cut: Mapping[str, Any] | None, measured: Table
 ) -> Table:
-    """Set the options, and return the table that is measured, with a column for weights that were given as values."""
+    """Set the options, and return the table that is measured, with columns for batches and weights that were given as values."""
     options, own = dict(options), getattr(spec, kind)
     own.SetInParent()
     options["view"] = options.pop("report", None)
@@ -146,10 +148,15 @@ def _fill_spec(
     if cut:
         fill(cut, [own.cut])
     weights = options.pop("weights") if np.ndim(options.get("weights", 0)) else None
+    batches = options.pop("batch") if np.ndim(options.get("batch", 0)) else None
     homes = [own, own.resampling, spec.preparation] if hasattr(own, "resampling") else [own, spec.preparation]
     fill(options, homes, measured)
     if spec.preparation.input == "distances":
         check_every_pair(measured)
+    if batches is not None:
+        measured, name = with_batches(measured, batches)
+        if kind != "predict":  # whose model knows the column
+            spec.preparation.batch = name
     if weights is not None:
         measured, spec.preparation.weights = with_weights(measured, weights)
     return measured

@@ -11,7 +11,7 @@ from typing_extensions import Unpack
 from concord import _keywords as keywords
 from concord._errors import InvalidInput
 from concord._keywords import with_keywords
-from concord._request import table_of
+from concord._request import table_of, with_obs
 from concord._result import Result
 from concord._table import Table, anndata_table
 from concord._toolbox import run
@@ -55,6 +55,7 @@ def cluster(
     else:
         table = _representation(adata, str(use_rep), layer, n_pcs, options)
         asked |= {name: asked.get(name) or "none" for name in ("scale", "normalize")}
+    table = with_obs(table, adata, options.get("batch"))
     result = run("cluster", table, asked)
     adata = adata.copy() if copy else adata
     params = {"k": k, "layer": layer, "use_rep": use_rep, "n_pcs": n_pcs, "random_state": random_state, **options}

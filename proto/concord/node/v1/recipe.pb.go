@@ -68,6 +68,8 @@ type Recipe struct {
 	Residuals bool `protobuf:"varint,25,opt,name=residuals,proto3" json:"residuals,omitempty"`
 	// The projected row is scaled to length 1.
 	Sphere bool `protobuf:"varint,20,opt,name=sphere,proto3" json:"sphere,omitempty"`
+	// The row is moved by the shift of its batch.
+	Batches *RecipeBatches `protobuf:"bytes,31,opt,name=batches,proto3" json:"batches,omitempty"`
 	// The header of the fitted table's id column, if it had one.
 	IdName string `protobuf:"bytes,14,opt,name=id_name,json=idName,proto3" json:"id_name,omitempty"`
 	// With depth or term_weights: each of the numbers' mean share of a row's counts, or of
@@ -275,6 +277,13 @@ func (x *Recipe) GetSphere() bool {
 	return false
 }
 
+func (x *Recipe) GetBatches() *RecipeBatches {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
 func (x *Recipe) GetIdName() string {
 	if x != nil {
 		return x.IdName
@@ -287,6 +296,87 @@ func (x *Recipe) GetShares() []float32 {
 		return x.Shares
 	}
 	return nil
+}
+
+// x becomes x - the mean of the shifts at its batch's anchors, each weighted by
+// exp(-squared distance / (2 * variance)).
+type RecipeBatches struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its levels are the batches.
+	Column *RecipeColumn `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	// Batch b owns the anchors from starts[b] to starts[b + 1] - 1.
+	Starts []int32 `protobuf:"varint,2,rep,packed,name=starts,proto3" json:"starts,omitempty"`
+	// Rows, one after another, as little-endian float32s.
+	Anchors       []byte  `protobuf:"bytes,3,opt,name=anchors,proto3" json:"anchors,omitempty"`
+	Shifts        []byte  `protobuf:"bytes,4,opt,name=shifts,proto3" json:"shifts,omitempty"`
+	Variance      float64 `protobuf:"fixed64,5,opt,name=variance,proto3" json:"variance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecipeBatches) Reset() {
+	*x = RecipeBatches{}
+	mi := &file_concord_node_v1_recipe_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecipeBatches) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecipeBatches) ProtoMessage() {}
+
+func (x *RecipeBatches) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_node_v1_recipe_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecipeBatches.ProtoReflect.Descriptor instead.
+func (*RecipeBatches) Descriptor() ([]byte, []int) {
+	return file_concord_node_v1_recipe_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *RecipeBatches) GetColumn() *RecipeColumn {
+	if x != nil {
+		return x.Column
+	}
+	return nil
+}
+
+func (x *RecipeBatches) GetStarts() []int32 {
+	if x != nil {
+		return x.Starts
+	}
+	return nil
+}
+
+func (x *RecipeBatches) GetAnchors() []byte {
+	if x != nil {
+		return x.Anchors
+	}
+	return nil
+}
+
+func (x *RecipeBatches) GetShifts() []byte {
+	if x != nil {
+		return x.Shifts
+	}
+	return nil
+}
+
+func (x *RecipeBatches) GetVariance() float64 {
+	if x != nil {
+		return x.Variance
+	}
+	return 0
 }
 
 type RecipeColumn struct {
@@ -307,7 +397,7 @@ type RecipeColumn struct {
 
 func (x *RecipeColumn) Reset() {
 	*x = RecipeColumn{}
-	mi := &file_concord_node_v1_recipe_proto_msgTypes[1]
+	mi := &file_concord_node_v1_recipe_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -319,7 +409,7 @@ func (x *RecipeColumn) String() string {
 func (*RecipeColumn) ProtoMessage() {}
 
 func (x *RecipeColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_node_v1_recipe_proto_msgTypes[1]
+	mi := &file_concord_node_v1_recipe_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -332,7 +422,7 @@ func (x *RecipeColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecipeColumn.ProtoReflect.Descriptor instead.
 func (*RecipeColumn) Descriptor() ([]byte, []int) {
-	return file_concord_node_v1_recipe_proto_rawDescGZIP(), []int{1}
+	return file_concord_node_v1_recipe_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *RecipeColumn) GetName() string {
@@ -374,7 +464,7 @@ var File_concord_node_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\n" +
-	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\x8a\x06\n" +
+	"\x1cconcord/node/v1/recipe.proto\x12\x0fconcord.node.v1\"\xc4\x06\n" +
 	"\x06Recipe\x12#\n" +
 	"\rtable_columns\x18\x01 \x01(\x05R\ftableColumns\x127\n" +
 	"\anumbers\x18\x02 \x03(\v2\x1d.concord.node.v1.RecipeColumnR\anumbers\x12=\n" +
@@ -402,9 +492,16 @@ const file_concord_node_v1_recipe_proto_rawDesc = "" +
 	"\x04unit\x18\f \x01(\x01R\x04unit\x12\x14\n" +
 	"\x05basis\x18\r \x01(\fR\x05basis\x12\x1c\n" +
 	"\tresiduals\x18\x19 \x01(\bR\tresiduals\x12\x16\n" +
-	"\x06sphere\x18\x14 \x01(\bR\x06sphere\x12\x17\n" +
+	"\x06sphere\x18\x14 \x01(\bR\x06sphere\x128\n" +
+	"\abatches\x18\x1f \x01(\v2\x1e.concord.node.v1.RecipeBatchesR\abatches\x12\x17\n" +
 	"\aid_name\x18\x0e \x01(\tR\x06idName\x12\x16\n" +
-	"\x06shares\x18\x1a \x03(\x02R\x06shares\"~\n" +
+	"\x06shares\x18\x1a \x03(\x02R\x06shares\"\xac\x01\n" +
+	"\rRecipeBatches\x125\n" +
+	"\x06column\x18\x01 \x01(\v2\x1d.concord.node.v1.RecipeColumnR\x06column\x12\x16\n" +
+	"\x06starts\x18\x02 \x03(\x05R\x06starts\x12\x18\n" +
+	"\aanchors\x18\x03 \x01(\fR\aanchors\x12\x16\n" +
+	"\x06shifts\x18\x04 \x01(\fR\x06shifts\x12\x1a\n" +
+	"\bvariance\x18\x05 \x01(\x01R\bvariance\"~\n" +
 	"\fRecipeColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05index\x18\x02 \x01(\x05R\x05index\x12\x16\n" +
@@ -424,20 +521,23 @@ func file_concord_node_v1_recipe_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_recipe_proto_rawDescData
 }
 
-var file_concord_node_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_concord_node_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_concord_node_v1_recipe_proto_goTypes = []any{
-	(*Recipe)(nil),       // 0: concord.node.v1.Recipe
-	(*RecipeColumn)(nil), // 1: concord.node.v1.RecipeColumn
+	(*Recipe)(nil),        // 0: concord.node.v1.Recipe
+	(*RecipeBatches)(nil), // 1: concord.node.v1.RecipeBatches
+	(*RecipeColumn)(nil),  // 2: concord.node.v1.RecipeColumn
 }
 var file_concord_node_v1_recipe_proto_depIdxs = []int32{
-	1, // 0: concord.node.v1.Recipe.numbers:type_name -> concord.node.v1.RecipeColumn
-	1, // 1: concord.node.v1.Recipe.categories:type_name -> concord.node.v1.RecipeColumn
-	1, // 2: concord.node.v1.Recipe.aside:type_name -> concord.node.v1.RecipeColumn
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	2, // 0: concord.node.v1.Recipe.numbers:type_name -> concord.node.v1.RecipeColumn
+	2, // 1: concord.node.v1.Recipe.categories:type_name -> concord.node.v1.RecipeColumn
+	2, // 2: concord.node.v1.Recipe.aside:type_name -> concord.node.v1.RecipeColumn
+	1, // 3: concord.node.v1.Recipe.batches:type_name -> concord.node.v1.RecipeBatches
+	2, // 4: concord.node.v1.RecipeBatches.column:type_name -> concord.node.v1.RecipeColumn
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_recipe_proto_init() }
@@ -451,7 +551,7 @@ func file_concord_node_v1_recipe_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_recipe_proto_rawDesc), len(file_concord_node_v1_recipe_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

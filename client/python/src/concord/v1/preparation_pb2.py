@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63oncord/v1/preparation.proto\x12\nconcord.v1\"\x90\x02\n\x0bPreparation\x12\x14\n\x05input\x18\x01 \x01(\tR\x05input\x12\x18\n\x07\x63olumns\x18\x02 \x03(\tR\x07\x63olumns\x12\x12\n\x04\x64rop\x18\x03 \x03(\tR\x04\x64rop\x12 \n\x0b\x63\x61tegorical\x18\x04 \x03(\tR\x0b\x63\x61tegorical\x12\x18\n\x07weights\x18\x05 \x01(\tR\x07weights\x12\x18\n\x07missing\x18\x06 \x01(\tR\x07missing\x12\x14\n\x05scale\x18\x07 \x01(\tR\x05scale\x12\x10\n\x03pca\x18\x08 \x01(\tR\x03pca\x12\x1c\n\tnormalize\x18\t \x01(\tR\tnormalize\x12!\n\x0ctop_variable\x18\n \x01(\x05R\x0btopVariable\"|\n\x12PreparationSummary\x12\x14\n\x05steps\x18\x01 \x03(\tR\x05steps\x12\x1a\n\x08warnings\x18\x02 \x03(\tR\x08warnings\x12\x18\n\x07missing\x18\x03 \x01(\x05R\x07missing\x12\x1a\n\x08unusable\x18\x04 \x01(\x05R\x08unusableB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63oncord/v1/preparation.proto\x12\nconcord.v1\"\xa6\x02\n\x0bPreparation\x12\x14\n\x05input\x18\x01 \x01(\tR\x05input\x12\x18\n\x07\x63olumns\x18\x02 \x03(\tR\x07\x63olumns\x12\x12\n\x04\x64rop\x18\x03 \x03(\tR\x04\x64rop\x12 \n\x0b\x63\x61tegorical\x18\x04 \x03(\tR\x0b\x63\x61tegorical\x12\x18\n\x07weights\x18\x05 \x01(\tR\x07weights\x12\x18\n\x07missing\x18\x06 \x01(\tR\x07missing\x12\x14\n\x05scale\x18\x07 \x01(\tR\x05scale\x12\x10\n\x03pca\x18\x08 \x01(\tR\x03pca\x12\x1c\n\tnormalize\x18\t \x01(\tR\tnormalize\x12!\n\x0ctop_variable\x18\n \x01(\x05R\x0btopVariable\x12\x14\n\x05\x62\x61tch\x18\x46 \x01(\tR\x05\x62\x61tch\"|\n\x12PreparationSummary\x12\x14\n\x05steps\x18\x01 \x03(\tR\x05steps\x12\x1a\n\x08warnings\x18\x02 \x03(\tR\x08warnings\x12\x18\n\x07missing\x18\x03 \x01(\x05R\x07missing\x12\x1a\n\x08unusable\x18\x04 \x01(\x05R\x08unusableB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'concord.v1.preparation_pb2', globals())
@@ -22,7 +22,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'Z6github.com/concord/concord/proto/concord/v1;concordv1'
   _PREPARATION._serialized_start=45
-  _PREPARATION._serialized_end=317
-  _PREPARATIONSUMMARY._serialized_start=319
-  _PREPARATIONSUMMARY._serialized_end=443
+  _PREPARATION._serialized_end=339
+  _PREPARATIONSUMMARY._serialized_start=341
+  _PREPARATIONSUMMARY._serialized_end=465
 # @@protoc_insertion_point(module_scope)

@@ -6,7 +6,8 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Optional as _Op
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Preparation(_message.Message):
-    __slots__ = ["categorical", "columns", "drop", "input", "missing", "normalize", "pca", "scale", "top_variable", "weights"]
+    __slots__ = ["batch", "categorical", "columns", "drop", "input", "missing", "normalize", "pca", "scale", "top_variable", "weights"]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
     CATEGORICAL_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     DROP_FIELD_NUMBER: _ClassVar[int]
@@ -17,6 +18,7 @@ class Preparation(_message.Message):
     SCALE_FIELD_NUMBER: _ClassVar[int]
     TOP_VARIABLE_FIELD_NUMBER: _ClassVar[int]
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    batch: str
     categorical: _containers.RepeatedScalarFieldContainer[str]
     columns: _containers.RepeatedScalarFieldContainer[str]
     drop: _containers.RepeatedScalarFieldContainer[str]
@@ -27,7 +29,7 @@ class Preparation(_message.Message):
     scale: str
     top_variable: int
     weights: str
-    def __init__(self, input: _Optional[str] = ..., columns: _Optional[_Iterable[str]] = ..., drop: _Optional[_Iterable[str]] = ..., categorical: _Optional[_Iterable[str]] = ..., weights: _Optional[str] = ..., missing: _Optional[str] = ..., scale: _Optional[str] = ..., pca: _Optional[str] = ..., normalize: _Optional[str] = ..., top_variable: _Optional[int] = ...) -> None: ...
+    def __init__(self, input: _Optional[str] = ..., columns: _Optional[_Iterable[str]] = ..., drop: _Optional[_Iterable[str]] = ..., categorical: _Optional[_Iterable[str]] = ..., weights: _Optional[str] = ..., missing: _Optional[str] = ..., scale: _Optional[str] = ..., pca: _Optional[str] = ..., normalize: _Optional[str] = ..., top_variable: _Optional[int] = ..., batch: _Optional[str] = ...) -> None: ...
 
 class PreparationSummary(_message.Message):
     __slots__ = ["missing", "steps", "unusable", "warnings"]
