@@ -40,6 +40,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		flags.Var(optionalCount{&options.Nulls}, "nulls", "test against `N` references that have no clusters; 0 turns the test off (default: 16)")
 		options.Resampling = resamplingFlags(flags)
 		validateFlag(flags, &options.Validate)
+		j.withFlag()
 		j.delivery.report.register(flags)
 		j.seedFlag()
 		j.before = func([]string) error {

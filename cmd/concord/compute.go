@@ -38,6 +38,7 @@ type jobCommand struct {
 
 	data   input            // by default, the arguments under the reading flags
 	others map[string]input // further datasets, by role
+	with   []string         // more tables about the same items
 	model  string           // the path of a model file, or the id of a server's job or model
 
 	reading    readingFlags
@@ -127,7 +128,7 @@ func (j *jobCommand) submit(ctx context.Context, c *client.Client, request clien
 // check refuses, before any work, arguments that contradict each other.
 func (j *jobCommand) check() error {
 	stored := j.spec.GetDataset() != ""
-	inputs := append(slices.Clone(j.data.paths), modelPath(j.model), j.reading.Annotations)
+	inputs := append(slices.Concat(j.data.paths, j.with), modelPath(j.model), j.reading.Annotations)
 	for _, other := range j.others {
 		inputs = append(inputs, other.paths...)
 	}
@@ -142,7 +143,7 @@ func (j *jobCommand) check() error {
 	if err := refuseTogether(j.Flags(), "detach", "'concord jobs result' takes it", "out", "output", "json"); err != nil {
 		return err
 	}
-	if err := refuseTogether(j.Flags(), "dataset", "the files were read by 'concord datasets upload', which takes it", flagNames((*readingFlags).registerSyntax)...); err != nil && len(j.others) == 0 {
+	if err := refuseTogether(j.Flags(), "dataset", "the files were read by 'concord datasets upload', which takes it", flagNames((*readingFlags).registerSyntax)...); err != nil && len(j.others)+len(j.with) == 0 {
 		return err
 	}
 	if j.spec.GetCluster() != nil && j.model != "" {
@@ -177,7 +178,8 @@ func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request cli
 			return request, err
 		}
 	}
-	return request, nil
+	err = j.openWith(ctx, &request, bar)
+	return request, err
 }
 
 // open returns a table without the columns that --columns leaves out, unless a report or an inspection shows them.

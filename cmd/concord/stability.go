@@ -35,6 +35,7 @@ and a model for 'concord predict'.`,
 		oddsFlag(j, stability.ItemOdds, "draw the items in proportion to the numbers in this `FILE`")
 		oddsFlag(j, stability.FeatureOdds, "with --feature-fraction, draw the features in proportion to the numbers in this `FILE`")
 		flags.BoolVar(&o.Npy, "npy", false, "with --out, write the matrices in NumPy's format even for 500 items or fewer")
+		j.withFlag()
 		j.delivery.report.register(flags)
 		j.seedFlag()
 		j.before = func([]string) error {

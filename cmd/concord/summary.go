@@ -57,6 +57,11 @@ func describe(to io.Writer, summary *concordv1.Summary) {
 	if d, ok := kind.(described); ok {
 		lines = slices.Concat(lines, clusterLines(d), associationLines(d))
 	}
+	if joined, ok := kind.(interface {
+		GetTables() *concordv1.TablesSummary
+	}); ok {
+		lines = append(lines, splitLines(joined.GetTables())...)
+	}
 	if scored, ok := kind.(interface{ GetValidation() *concordv1.Validation }); ok && scored.GetValidation() != nil {
 		lines = append(lines, strings.Join(facts(scored.GetValidation().ProtoReflect()), ", "))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/job/stability"
 	"github.com/concord/concord/internal/job/stream"
+	"github.com/concord/concord/internal/job/tables"
 	"github.com/concord/concord/internal/job/toolbox"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
@@ -23,9 +24,9 @@ import (
 
 // kinds has each kind of job, under the name of its field in JobSpec.
 var kinds = map[string]plan.Kind{
-	"cluster":   cluster.Kind,
+	"cluster":   tables.Around(cluster.Kind),
 	"predict":   cluster.Predict,
-	"stability": stability.Kind,
+	"stability": tables.Around(stability.Kind),
 	"combine":   combine.Kind,
 	"inspect":   toolbox.Inspect,
 	"kmeans":    toolbox.Kmeans,
@@ -68,9 +69,16 @@ func CheckRoles(spec *concordv1.JobSpec, roles iter.Seq[string]) error {
 	if err != nil {
 		return err
 	}
+	taken := k.Roles
+	if k.Ensemble {
+		taken = append(slices.Clip(taken), tables.RolePrefix+"NAME")
+	}
 	for _, role := range slices.Sorted(roles) {
+		if name, more := strings.CutPrefix(role, tables.RolePrefix); k.Ensemble && more && name != "" {
+			continue
+		}
 		if !slices.Contains(k.Roles, role) {
-			return fault.Invalidf("this kind of job takes no further dataset %.60q; it takes %s", role, cmp.Or(strings.Join(k.Roles, ", "), "none"))
+			return fault.Invalidf("this kind of job takes no further dataset %.60q; it takes %s", role, cmp.Or(strings.Join(taken, ", "), "none"))
 		}
 	}
 	return nil

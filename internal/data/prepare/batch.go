@@ -40,6 +40,22 @@ func BatchColumn(schema *dataset.Schema, reference string) (int, error) {
 	return found[0], nil
 }
 
+// BatchNames returns each row's cell in a column, as the name of a batch.
+func BatchNames(ctx context.Context, source *dataset.Source, column int) (names []string, err error) {
+	width, _ := source.Schema.Widths()
+	cells := boundCategory{text: source.Schema.Columns[column].Text, slot: source.Schema.Slots()[column]}
+	for i := range source.Chunks() {
+		chunk, err := source.Chunk(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		for row := range chunk.Rows {
+			names = append(names, cells.value(rowRef{chunk: chunk, row: row}, width))
+		}
+	}
+	return names, nil
+}
+
 // boundBatches is the batch column of one table.
 type boundBatches struct {
 	column    *boundCategory // nil if the table lacks it

@@ -13,7 +13,7 @@ import (
 )
 
 // Kind is the cluster job.
-var Kind = plan.Kind{Check: checkCluster, Plan: planCluster, Ensemble: true}
+var Kind = plan.Kind{Check: checkCluster, Plan: planCluster}
 
 // clusterPlan is prepare → runs → consensus → label blocks. Each stage adds to
 // the blobs and to the summary.

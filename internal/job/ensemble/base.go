@@ -60,8 +60,6 @@ func (b Base) Check(work *nodev1.Work, k int) error {
 	switch metric := b.Metric.Canonical(); {
 	case b.linkage != "" && !b.Linkage:
 		return fault.Invalidf("--linkage belongs to --base hclust, but the base is %s", b.Name)
-	case b.Distances && work.GetSpec().GetPreparation().GetBatch() != "":
-		return fault.Invalidf("--batch needs --base kmeans")
 	case !b.Distances && !observations:
 		return fault.Invalidf("K-means needs observations; --base hclust and --base pam take %s", work.GetSpec().GetPreparation().GetInput())
 	case !b.Distances && metric != prepare.Euclidean && metric != prepare.Cosine && metric != prepare.Correlation:

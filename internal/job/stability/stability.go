@@ -22,7 +22,7 @@ import (
 const blobRuns = "runs"
 
 // Kind is the stability job.
-var Kind = plan.Kind{Check: checkStability, Plan: planStability, Ensemble: true, Roles: []string{ItemOdds, FeatureOdds}}
+var Kind = plan.Kind{Check: checkStability, Plan: planStability, Roles: []string{ItemOdds, FeatureOdds}}
 
 // stabilityPlan is space → runs → an analysis of each k → trials → choice.
 type stabilityPlan struct {

@@ -274,7 +274,9 @@ type ClusterSummary struct {
 	// The annotations, lowest p-value first.
 	Associations []*Association `protobuf:"bytes,62,rep,name=associations,proto3" json:"associations,omitempty"`
 	// How many items the output "markers" was measured on, if on a sample.
-	MarkerSample  *int32 `protobuf:"varint,63,opt,name=marker_sample,json=markerSample,proto3,oneof" json:"marker_sample,omitempty"`
+	MarkerSample *int32 `protobuf:"varint,63,opt,name=marker_sample,json=markerSample,proto3,oneof" json:"marker_sample,omitempty"`
+	// Set if the job had several tables.
+	Tables        *TablesSummary `protobuf:"bytes,70,opt,name=tables,proto3" json:"tables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -496,6 +498,13 @@ func (x *ClusterSummary) GetMarkerSample() int32 {
 		return *x.MarkerSample
 	}
 	return 0
+}
+
+func (x *ClusterSummary) GetTables() *TablesSummary {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
 }
 
 type ClusterEvent struct {
@@ -913,7 +922,7 @@ var File_concord_v1_cluster_proto protoreflect.FileDescriptor
 const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"\x18concord/v1/cluster.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\"\xec\x03\n" +
+	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x16concord/v1/score.proto\x1a\x17concord/v1/tables.proto\"\xec\x03\n" +
 	"\x0eClusterOptions\x12\f\n" +
 	"\x01k\x18\x01 \x01(\x05R\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12(\n" +
@@ -936,7 +945,7 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\bvalidate\x18# \x01(\bR\bvalidate\x12\x18\n" +
 	"\alinkage\x18( \x01(\tR\alinkage\x12\f\n" +
 	"\x01p\x18) \x01(\x01R\x01pB\b\n" +
-	"\x06_nulls\"\xaf\b\n" +
+	"\x06_nulls\"\xe2\b\n" +
 	"\x0eClusterSummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -969,7 +978,8 @@ const file_concord_v1_cluster_proto_rawDesc = "" +
 	"\x06traits\x18$ \x03(\v2\x11.concord.v1.TraitR\x06traits\x12;\n" +
 	"\fdescriptions\x18= \x03(\v2\x17.concord.v1.DescriptionR\fdescriptions\x12;\n" +
 	"\fassociations\x18> \x03(\v2\x17.concord.v1.AssociationR\fassociations\x12(\n" +
-	"\rmarker_sample\x18? \x01(\x05H\x02R\fmarkerSample\x88\x01\x01B\f\n" +
+	"\rmarker_sample\x18? \x01(\x05H\x02R\fmarkerSample\x88\x01\x01\x121\n" +
+	"\x06tables\x18F \x01(\v2\x19.concord.v1.TablesSummaryR\x06tablesB\f\n" +
 	"\n" +
 	"_agreementB\n" +
 	"\n" +
@@ -1041,6 +1051,7 @@ var file_concord_v1_cluster_proto_goTypes = []any{
 	(*Trait)(nil),              // 12: concord.v1.Trait
 	(*Description)(nil),        // 13: concord.v1.Description
 	(*Association)(nil),        // 14: concord.v1.Association
+	(*TablesSummary)(nil),      // 15: concord.v1.TablesSummary
 }
 var file_concord_v1_cluster_proto_depIdxs = []int32{
 	8,  // 0: concord.v1.ClusterOptions.base_k:type_name -> concord.v1.Range
@@ -1055,12 +1066,13 @@ var file_concord_v1_cluster_proto_depIdxs = []int32{
 	12, // 9: concord.v1.ClusterSummary.traits:type_name -> concord.v1.Trait
 	13, // 10: concord.v1.ClusterSummary.descriptions:type_name -> concord.v1.Description
 	14, // 11: concord.v1.ClusterSummary.associations:type_name -> concord.v1.Association
-	8,  // 12: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	15, // 12: concord.v1.ClusterSummary.tables:type_name -> concord.v1.TablesSummary
+	8,  // 13: concord.v1.MethodCandidate.base_k:type_name -> concord.v1.Range
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_cluster_proto_init() }
@@ -1072,6 +1084,7 @@ func file_concord_v1_cluster_proto_init() {
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_resampling_proto_init()
 	file_concord_v1_score_proto_init()
+	file_concord_v1_tables_proto_init()
 	file_concord_v1_cluster_proto_msgTypes[0].OneofWrappers = []any{}
 	file_concord_v1_cluster_proto_msgTypes[1].OneofWrappers = []any{}
 	file_concord_v1_cluster_proto_msgTypes[3].OneofWrappers = []any{}

@@ -203,10 +203,12 @@ type StabilitySummary struct {
 	// Reasons to doubt the result, in plain words.
 	Warnings []string `protobuf:"bytes,14,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// As in a ClusterSummary, for the chosen k.
-	Traits        []*Trait       `protobuf:"bytes,60,rep,name=traits,proto3" json:"traits,omitempty"`
-	Descriptions  []*Description `protobuf:"bytes,61,rep,name=descriptions,proto3" json:"descriptions,omitempty"`
-	Associations  []*Association `protobuf:"bytes,62,rep,name=associations,proto3" json:"associations,omitempty"`
-	MarkerSample  *int32         `protobuf:"varint,63,opt,name=marker_sample,json=markerSample,proto3,oneof" json:"marker_sample,omitempty"`
+	Traits       []*Trait       `protobuf:"bytes,60,rep,name=traits,proto3" json:"traits,omitempty"`
+	Descriptions []*Description `protobuf:"bytes,61,rep,name=descriptions,proto3" json:"descriptions,omitempty"`
+	Associations []*Association `protobuf:"bytes,62,rep,name=associations,proto3" json:"associations,omitempty"`
+	MarkerSample *int32         `protobuf:"varint,63,opt,name=marker_sample,json=markerSample,proto3,oneof" json:"marker_sample,omitempty"`
+	// Set if the job had several tables.
+	Tables        *TablesSummary `protobuf:"bytes,70,opt,name=tables,proto3" json:"tables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -372,6 +374,13 @@ func (x *StabilitySummary) GetMarkerSample() int32 {
 		return *x.MarkerSample
 	}
 	return 0
+}
+
+func (x *StabilitySummary) GetTables() *TablesSummary {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
 }
 
 type StabilityOfK struct {
@@ -548,7 +557,7 @@ var File_concord_v1_stability_proto protoreflect.FileDescriptor
 const file_concord_v1_stability_proto_rawDesc = "" +
 	"\n" +
 	"\x1aconcord/v1/stability.proto\x12\n" +
-	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\"\xf6\x02\n" +
+	"concord.v1\x1a\x1cconcord/v1/description.proto\x1a\x1cconcord/v1/preparation.proto\x1a\x1bconcord/v1/resampling.proto\x1a\x17concord/v1/tables.proto\"\xf6\x02\n" +
 	"\x10StabilityOptions\x12\x1f\n" +
 	"\x01k\x18\x01 \x01(\v2\x11.concord.v1.RangeR\x01k\x12\x12\n" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12\x16\n" +
@@ -565,7 +574,7 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"\x05model\x18K \x01(\bH\x01R\x05model\x88\x01\x01\x12\x10\n" +
 	"\x03npy\x188 \x01(\bR\x03npyB\b\n" +
 	"\x06_nullsB\b\n" +
-	"\x06_model\"\xc6\x05\n" +
+	"\x06_model\"\xf9\x05\n" +
 	"\x10StabilitySummary\x12\x14\n" +
 	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x1a\n" +
 	"\bfeatures\x18\x02 \x01(\x05R\bfeatures\x12\f\n" +
@@ -586,7 +595,8 @@ const file_concord_v1_stability_proto_rawDesc = "" +
 	"\x06traits\x18< \x03(\v2\x11.concord.v1.TraitR\x06traits\x12;\n" +
 	"\fdescriptions\x18= \x03(\v2\x17.concord.v1.DescriptionR\fdescriptions\x12;\n" +
 	"\fassociations\x18> \x03(\v2\x17.concord.v1.AssociationR\fassociations\x12(\n" +
-	"\rmarker_sample\x18? \x01(\x05H\x01R\fmarkerSample\x88\x01\x01B\n" +
+	"\rmarker_sample\x18? \x01(\x05H\x01R\fmarkerSample\x88\x01\x01\x121\n" +
+	"\x06tables\x18F \x01(\v2\x19.concord.v1.TablesSummaryR\x06tablesB\n" +
 	"\n" +
 	"\b_p_valueB\x10\n" +
 	"\x0e_marker_sample\"\x98\x02\n" +
@@ -633,21 +643,23 @@ var file_concord_v1_stability_proto_goTypes = []any{
 	(*Trait)(nil),              // 7: concord.v1.Trait
 	(*Description)(nil),        // 8: concord.v1.Description
 	(*Association)(nil),        // 9: concord.v1.Association
+	(*TablesSummary)(nil),      // 10: concord.v1.TablesSummary
 }
 var file_concord_v1_stability_proto_depIdxs = []int32{
-	4, // 0: concord.v1.StabilityOptions.k:type_name -> concord.v1.Range
-	5, // 1: concord.v1.StabilityOptions.resampling:type_name -> concord.v1.Resampling
-	2, // 2: concord.v1.StabilitySummary.by_k:type_name -> concord.v1.StabilityOfK
-	6, // 3: concord.v1.StabilitySummary.preparation:type_name -> concord.v1.PreparationSummary
-	7, // 4: concord.v1.StabilitySummary.traits:type_name -> concord.v1.Trait
-	8, // 5: concord.v1.StabilitySummary.descriptions:type_name -> concord.v1.Description
-	9, // 6: concord.v1.StabilitySummary.associations:type_name -> concord.v1.Association
-	3, // 7: concord.v1.StabilityOfK.clusters:type_name -> concord.v1.ClusterConsensus
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4,  // 0: concord.v1.StabilityOptions.k:type_name -> concord.v1.Range
+	5,  // 1: concord.v1.StabilityOptions.resampling:type_name -> concord.v1.Resampling
+	2,  // 2: concord.v1.StabilitySummary.by_k:type_name -> concord.v1.StabilityOfK
+	6,  // 3: concord.v1.StabilitySummary.preparation:type_name -> concord.v1.PreparationSummary
+	7,  // 4: concord.v1.StabilitySummary.traits:type_name -> concord.v1.Trait
+	8,  // 5: concord.v1.StabilitySummary.descriptions:type_name -> concord.v1.Description
+	9,  // 6: concord.v1.StabilitySummary.associations:type_name -> concord.v1.Association
+	10, // 7: concord.v1.StabilitySummary.tables:type_name -> concord.v1.TablesSummary
+	3,  // 8: concord.v1.StabilityOfK.clusters:type_name -> concord.v1.ClusterConsensus
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_stability_proto_init() }
@@ -658,6 +670,7 @@ func file_concord_v1_stability_proto_init() {
 	file_concord_v1_description_proto_init()
 	file_concord_v1_preparation_proto_init()
 	file_concord_v1_resampling_proto_init()
+	file_concord_v1_tables_proto_init()
 	file_concord_v1_stability_proto_msgTypes[0].OneofWrappers = []any{}
 	file_concord_v1_stability_proto_msgTypes[1].OneofWrappers = []any{}
 	file_concord_v1_stability_proto_msgTypes[2].OneofWrappers = []any{}

@@ -2,6 +2,7 @@ from concord.v1 import description_pb2 as _description_pb2
 from concord.v1 import preparation_pb2 as _preparation_pb2
 from concord.v1 import resampling_pb2 as _resampling_pb2
 from concord.v1 import score_pb2 as _score_pb2
+from concord.v1 import tables_pb2 as _tables_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -60,7 +61,7 @@ class ClusterOptions(_message.Message):
     def __init__(self, k: _Optional[int] = ..., runs: _Optional[int] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., iters: _Optional[int] = ..., method: _Optional[str] = ..., min_size: _Optional[int] = ..., sample: _Optional[int] = ..., exact: bool = ..., matrix: bool = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., metric: _Optional[str] = ..., nulls: _Optional[int] = ..., levels: bool = ..., noise: _Optional[str] = ..., markers: bool = ..., validate: bool = ..., linkage: _Optional[str] = ..., p: _Optional[float] = ...) -> None: ...
 
 class ClusterSummary(_message.Message):
-    __slots__ = ["agreement", "approximate", "associations", "base_k", "candidates", "descriptions", "events", "features", "items", "k", "k_candidates", "kernel", "levels", "marker_sample", "mean_sq_error", "method", "noise", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "traits", "validation", "warnings"]
+    __slots__ = ["agreement", "approximate", "associations", "base_k", "candidates", "descriptions", "events", "features", "items", "k", "k_candidates", "kernel", "levels", "marker_sample", "mean_sq_error", "method", "noise", "outliers", "p_value", "preparation", "reasons", "runs", "sizes", "structure", "tables", "traits", "validation", "warnings"]
     AGREEMENT_FIELD_NUMBER: _ClassVar[int]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     ASSOCIATIONS_FIELD_NUMBER: _ClassVar[int]
@@ -85,6 +86,7 @@ class ClusterSummary(_message.Message):
     RUNS_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
     STRUCTURE_FIELD_NUMBER: _ClassVar[int]
+    TABLES_FIELD_NUMBER: _ClassVar[int]
     TRAITS_FIELD_NUMBER: _ClassVar[int]
     VALIDATION_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
@@ -112,10 +114,11 @@ class ClusterSummary(_message.Message):
     runs: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
     structure: str
+    tables: _tables_pb2.TablesSummary
     traits: _containers.RepeatedCompositeFieldContainer[_description_pb2.Trait]
     validation: _score_pb2.Validation
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., events: _Optional[_Iterable[_Union[ClusterEvent, _Mapping]]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., noise: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[_description_pb2.Trait, _Mapping]]] = ..., descriptions: _Optional[_Iterable[_Union[_description_pb2.Description, _Mapping]]] = ..., associations: _Optional[_Iterable[_Union[_description_pb2.Association, _Mapping]]] = ..., marker_sample: _Optional[int] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., method: _Optional[str] = ..., runs: _Optional[int] = ..., approximate: bool = ..., mean_sq_error: _Optional[float] = ..., kernel: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., events: _Optional[_Iterable[_Union[ClusterEvent, _Mapping]]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., validation: _Optional[_Union[_score_pb2.Validation, _Mapping]] = ..., base_k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., outliers: _Optional[int] = ..., noise: _Optional[int] = ..., agreement: _Optional[float] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[MethodCandidate, _Mapping]]] = ..., k_candidates: _Optional[_Iterable[_Union[CountCandidate, _Mapping]]] = ..., reasons: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[_description_pb2.Trait, _Mapping]]] = ..., descriptions: _Optional[_Iterable[_Union[_description_pb2.Description, _Mapping]]] = ..., associations: _Optional[_Iterable[_Union[_description_pb2.Association, _Mapping]]] = ..., marker_sample: _Optional[int] = ..., tables: _Optional[_Union[_tables_pb2.TablesSummary, _Mapping]] = ...) -> None: ...
 
 class CountCandidate(_message.Message):
     __slots__ = ["k", "score"]

@@ -1,6 +1,7 @@
 from concord.v1 import description_pb2 as _description_pb2
 from concord.v1 import preparation_pb2 as _preparation_pb2
 from concord.v1 import resampling_pb2 as _resampling_pb2
+from concord.v1 import tables_pb2 as _tables_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -67,7 +68,7 @@ class StabilityOptions(_message.Message):
     def __init__(self, k: _Optional[_Union[_resampling_pb2.Range, _Mapping]] = ..., runs: _Optional[int] = ..., metric: _Optional[str] = ..., linkage: _Optional[str] = ..., resampling: _Optional[_Union[_resampling_pb2.Resampling, _Mapping]] = ..., nulls: _Optional[int] = ..., matrices: bool = ..., markers: bool = ..., p: _Optional[float] = ..., final_linkage: _Optional[str] = ..., model: bool = ..., npy: bool = ...) -> None: ...
 
 class StabilitySummary(_message.Message):
-    __slots__ = ["approximate", "associations", "base", "by_k", "descriptions", "features", "items", "k", "marker_sample", "metric", "nulls", "p_value", "pairs_never_together", "preparation", "runs", "sizes", "structure", "traits", "warnings"]
+    __slots__ = ["approximate", "associations", "base", "by_k", "descriptions", "features", "items", "k", "marker_sample", "metric", "nulls", "p_value", "pairs_never_together", "preparation", "runs", "sizes", "structure", "tables", "traits", "warnings"]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     ASSOCIATIONS_FIELD_NUMBER: _ClassVar[int]
     BASE_FIELD_NUMBER: _ClassVar[int]
@@ -85,6 +86,7 @@ class StabilitySummary(_message.Message):
     RUNS_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
     STRUCTURE_FIELD_NUMBER: _ClassVar[int]
+    TABLES_FIELD_NUMBER: _ClassVar[int]
     TRAITS_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     approximate: bool
@@ -104,6 +106,7 @@ class StabilitySummary(_message.Message):
     runs: int
     sizes: _containers.RepeatedScalarFieldContainer[int]
     structure: str
+    tables: _tables_pb2.TablesSummary
     traits: _containers.RepeatedCompositeFieldContainer[_description_pb2.Trait]
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., by_k: _Optional[_Iterable[_Union[StabilityOfK, _Mapping]]] = ..., runs: _Optional[int] = ..., nulls: _Optional[int] = ..., base: _Optional[str] = ..., metric: _Optional[str] = ..., approximate: bool = ..., pairs_never_together: _Optional[float] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[_description_pb2.Trait, _Mapping]]] = ..., descriptions: _Optional[_Iterable[_Union[_description_pb2.Description, _Mapping]]] = ..., associations: _Optional[_Iterable[_Union[_description_pb2.Association, _Mapping]]] = ..., marker_sample: _Optional[int] = ...) -> None: ...
+    def __init__(self, items: _Optional[int] = ..., features: _Optional[int] = ..., k: _Optional[int] = ..., p_value: _Optional[float] = ..., structure: _Optional[str] = ..., by_k: _Optional[_Iterable[_Union[StabilityOfK, _Mapping]]] = ..., runs: _Optional[int] = ..., nulls: _Optional[int] = ..., base: _Optional[str] = ..., metric: _Optional[str] = ..., approximate: bool = ..., pairs_never_together: _Optional[float] = ..., sizes: _Optional[_Iterable[int]] = ..., preparation: _Optional[_Union[_preparation_pb2.PreparationSummary, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., traits: _Optional[_Iterable[_Union[_description_pb2.Trait, _Mapping]]] = ..., descriptions: _Optional[_Iterable[_Union[_description_pb2.Description, _Mapping]]] = ..., associations: _Optional[_Iterable[_Union[_description_pb2.Association, _Mapping]]] = ..., marker_sample: _Optional[int] = ..., tables: _Optional[_Union[_tables_pb2.TablesSummary, _Mapping]] = ...) -> None: ...
