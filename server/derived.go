@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"time"
 
 	"github.com/concord/concord/coordinator"
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -31,7 +31,7 @@ type derivedRead struct {
 
 // run calls beat while it waits for memory.
 func (r *derivedRead) run(ctx context.Context, beat func() error) error {
-	memory := r.GetMemory() + int64(runtime.GOMAXPROCS(0))*r.GetThreadMemory()
+	memory := r.GetMemory() + int64(parallel.Cores())*r.GetThreadMemory()
 	beatIfFree := func() error {
 		if r.sending != nil { // the reader has that to read first
 			return nil

@@ -8,13 +8,13 @@ import (
 	"context"
 	"log/slog"
 	"math"
-	"runtime"
 	"sync"
 
 	"google.golang.org/grpc"
 
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/schedule"
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/node/blob"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -59,7 +59,7 @@ func newNode(config Config) *node {
 	}
 	worker.GuardHeap()
 	memory, cache := worker.Budget(config.Memory)
-	threads := runtime.GOMAXPROCS(0)
+	threads := parallel.Cores()
 	n := &node{config: config, cache: blob.NewCache(cache), processors: &worker.Processors{Cores: threads, Slots: math.MaxInt}}
 	n.uploads.each, n.downloads.each = max(memory/8, 2*maxMessageBytes), memory/4
 	n.capacity = schedule.Capacity{Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}

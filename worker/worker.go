@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/status"
 
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
@@ -85,7 +85,7 @@ func newWorker(config Config) *worker {
 		config.Execute = job.Execute
 	}
 	host, _ := os.Hostname() // the name is only for people
-	slots := cmp.Or(config.Slots, runtime.GOMAXPROCS(0))
+	slots := cmp.Or(config.Slots, parallel.Cores())
 	GuardHeap()
 	tasks, cache := Budget(config.Memory)
 	return &worker{

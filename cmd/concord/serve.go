@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/node/certs"
 	"github.com/concord/concord/internal/node/store"
 	"github.com/concord/concord/server"
@@ -68,6 +69,7 @@ beyond loopback, give --certs (see 'concord certs').
 		if temporary {
 			return serveTemporary(command.Context(), config)
 		}
+		parallel.SpareThreads()
 		if certificates != "" {
 			if config.TLS, err = certs.Load(certificates); err != nil {
 				return err

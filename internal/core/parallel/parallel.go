@@ -5,7 +5,6 @@ package parallel
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -64,7 +63,7 @@ func With(ctx context.Context, n int, start func() func(i int) error) error {
 			}
 		}
 	}
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+	for range min(n, Cores()) - 1 {
 		group.Go(work)
 	}
 	work()

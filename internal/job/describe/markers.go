@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime"
 
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/job/plan"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
@@ -83,7 +83,7 @@ func planMarkers(p *plan.Planner, shape markerShape, featured []int32, inputs pl
 		ranks = append(ranks, stepRank.Call(rankArguments{shape.Counts - stripe.Lo, batches}, plan.Needs{
 			Inputs: plan.Inputs{blobSample: inputs[blobSample], blobWeights: gathered.Blobs[blobWeights], blobBlocks: blocks},
 			Memory: fixed + plan.TotalSize(blocks) + perFigures*int64(shape.Clusters*(stripe.Hi-stripe.Lo)),
-			Extra:  perItem * int64(runtime.GOMAXPROCS(0)*(shape.Items+shape.Clusters)),
+			Extra:  perItem * int64(parallel.Cores()*(shape.Items+shape.Clusters)),
 		}))
 	}
 	ranked, err := plan.Run(p, stage, ranks...)

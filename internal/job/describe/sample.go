@@ -3,9 +3,9 @@ package describe
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/prepare"
 	"github.com/concord/concord/internal/job/input"
@@ -138,7 +138,7 @@ func readingMemory(stored *nodev1.StoredDataset) int64 {
 	for _, chunk := range stored.GetChunks() {
 		longest = max(longest, chunk.GetBlob().GetSize()+16*int64(chunk.GetRows())*int64(1+stored.GetTextColumns()))
 	}
-	return 4 * longest * int64(min(runtime.GOMAXPROCS(0), len(stored.GetChunks())))
+	return 4 * longest * int64(min(parallel.Cores(), len(stored.GetChunks())))
 }
 
 // bytesPerValue is for a value other than zero in FeatureRows, and again in a Block.

@@ -2,8 +2,8 @@ package plan
 
 import (
 	"cmp"
-	"runtime"
 
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/data/prepare"
 	"github.com/concord/concord/internal/node/wire"
 	"github.com/concord/concord/internal/num/distance"
@@ -49,7 +49,7 @@ func (p *Planner) ExpandedWidth(stored *nodev1.StoredDataset) int64 {
 // batchMemory is for the dense rows that each thread takes through a recipe at a time.
 func batchMemory(rows, width int64) int64 {
 	const batchRows = 96
-	return int64(runtime.GOMAXPROCS(0)) * width * (16 + 4*min(rows, batchRows))
+	return int64(parallel.Cores()) * width * (16 + 4*min(rows, batchRows))
 }
 
 // FitMemory is for fitting a recipe and preparing so many rows with it: the rows that components

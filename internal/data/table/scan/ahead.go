@@ -3,9 +3,9 @@ package scan
 import (
 	"io"
 	"io/fs"
-	"runtime"
 	"sync"
 
+	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/data/dataset"
 )
 
@@ -22,7 +22,7 @@ func ReadAhead[T any](t *Table, split func() (func() (T, error), error)) func() 
 		value T
 		err   error
 	}
-	queue := make(chan chan outcome, 2*runtime.GOMAXPROCS(0))
+	queue := make(chan chan outcome, 2*parallel.Cores())
 	closed := make(chan struct{})
 	t.Closers = append(t.Closers, func() error { close(closed); return nil })
 	go func() {
