@@ -119,3 +119,13 @@ func TestThePageOfASampleStaysUnderFiveMegabytes(t *testing.T) {
 func jobOf(v *concordv1.View) Job {
 	return Job{Command: func(...string) string { return "" }, Spec: &concordv1.JobSpec{}, Summary: &concordv1.ClusterSummary{}, View: v}
 }
+
+func TestEachSplitNamesTheTablesThatSupportIt(t *testing.T) {
+	got := splits(&concordv1.TablesSummary{
+		Tables: []*concordv1.JoinedTable{{Name: "data"}, {Name: "protein"}},
+		Splits: []*concordv1.Split{{Left: []int32{1, 3}, Right: []int32{2}, Separations: []float64{0.12, 8.8}, SupportedBy: []string{"protein"}}},
+	})
+	if want := "[[1, 3 against 2, in data 0.1 no] [1, 3 against 2, in protein 8.8 yes]]"; fmt.Sprint(got.Rows) != want {
+		t.Errorf("got %v", got.Rows)
+	}
+}

@@ -46,7 +46,25 @@ func (r *Report) Tables() []*table {
 			return []string{c.GetMethod(), optional(&c.Anmi)}
 		}, "Method", "Mean NMI with the clusterings"))
 	}
+	if s, ok := r.Summary.(interface {
+		GetTables() *concordv1.TablesSummary
+	}); ok {
+		tables = append(tables, splits(s.GetTables()))
+	}
 	return slices.DeleteFunc(tables, func(t *table) bool { return t == nil })
+}
+
+// splits has a row for each branching of the clusters and each of the tables that were joined.
+func splits(s *concordv1.TablesSummary) *table {
+	var rows [][]string
+	for _, split := range s.GetSplits() {
+		sides := strings.Join(each(split.GetLeft(), clusterName), ", ") + " against " + strings.Join(each(split.GetRight(), clusterName), ", ")
+		for i, joined := range s.GetTables() {
+			supports := protoreflect.ValueOfBool(slices.Contains(split.GetSupportedBy(), joined.GetName()))
+			rows = append(rows, []string{sides + ", in " + joined.GetName(), fmt.Sprintf("%.1f", split.GetSeparations()[i]), cell(supports)})
+		}
+	}
+	return tableOf("Which table supports each split", rows, slices.Clone, "Clusters", "Standard deviations apart", "Supported")
 }
 
 func optional(v *float64) string {
