@@ -68,6 +68,7 @@ def test_a_cell_without_a_cluster_has_no_category():
         ({"use_rep": "X_umap"}, r"no 'X_umap' in obsm, which has \['X_pca'\]"),
         ({"use_rep": "X_pca", "layer": "counts"}, "not both"),
         ({"use_rep": "X_pca", "n_pcs": 5}, "has 4 columns"),
+        ({"batch_key": "donor"}, "no 'donor' in obs"),
         ({"n_pcs": 2}, "goes with use_rep"),
     ],
 )

@@ -27,6 +27,7 @@ def cluster(
     layer: str | None = None,
     use_rep: str | None = None,
     n_pcs: int | None = None,
+    batch_key: str | None = None,
     key_added: str = "concord",
     map: bool = True,
     report: str | os.PathLike[str] | None = None,
@@ -37,7 +38,8 @@ def cluster(
     """Cluster the cells of an AnnData, and annotate it or, with copy=True, return an annotated copy.
 
     It clusters X, which may hold raw counts; or a `layer`; or the first `n_pcs` columns of `obsm[use_rep]`, which are not
-    scaled again. `report` names an HTML file to write. The other options are those of `concord.cluster`.
+    scaled again. The differences between the batches in `obs[batch_key]` are taken out.
+    `report` names an HTML file to write. The other options are those of `concord.cluster`.
 
     With the default `key_added`, it sets:
         obs["concord"]: the clusters, as the categories "0", "1", …; missing for a cell that has none.
@@ -49,6 +51,11 @@ def cluster(
     """
     if not hasattr(type(adata), "var_names"):
         raise TypeError(f"tl.cluster takes an AnnData, and concord.cluster a {type(adata).__name__}")
+    if batch_key is not None:
+        if options.get("batch") is not None:
+            raise InvalidInput("give either batch_key or batch, and not both")
+        _check_key(adata, "obs", batch_key)
+        options["batch"] = batch_key
     asked = {"k": k, "seed": random_state, "levels": True, "map": map, "report": report is not None, **options}
     if use_rep in (None, "X"):
         table = _expression(adata, layer, n_pcs)
