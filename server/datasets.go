@@ -95,7 +95,7 @@ func storeSchema(ctx context.Context, writer *blob.Writer, schema *concordv1.Sch
 	}
 	numbers, texts := wire.DecodeSchema(schema).Widths()
 	stored, err := storeMessage(ctx, writer, schema)
-	return &nodev1.StoredDataset{Schema: stored, NumberColumns: int32(numbers), TextColumns: int32(texts)}, err
+	return &nodev1.StoredDataset{Schema: stored, NumberColumns: int32(numbers), TextColumns: int32(texts), TextIds: schema.GetTextIds()}, err
 }
 
 func storeRows(ctx context.Context, writer *blob.Writer, shape *nodev1.StoredDataset, first int32, rows *concordv1.Rows) (*nodev1.StoredChunk, error) {

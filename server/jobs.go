@@ -10,6 +10,7 @@ import (
 	"github.com/concord/concord/coordinator"
 	"github.com/concord/concord/coordinator/state"
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
@@ -32,7 +33,7 @@ func presentListedJob(v coordinator.View, record *nodev1.Record) *concordv1.Job 
 	j := record.GetJob()
 	job := &concordv1.Job{
 		Id: record.GetId(), DisplayName: record.GetDisplayName(), Owner: record.GetOwner(), CreateTime: record.GetCreateTime(),
-		State: j.GetState(), Progress: v.Progress(record.GetId()), EndTime: j.GetEndTime(), Failure: j.GetFailure(),
+		State: j.GetState(), Progress: v.Progress(record.GetId()), EndTime: j.GetEndTime(), Failure: j.GetFailure(), TextIds: j.GetTextIds(),
 	}
 	spec := j.GetWork().GetSpec().ProtoReflect()
 	if kind := spec.WhichOneof(spec.Descriptor().Oneofs().ByName("kind")); kind != nil {
@@ -87,6 +88,7 @@ func (s jobService) CreateJob(ctx context.Context, request *concordv1.CreateJobR
 		return nil, err
 	}
 	record.Body = &nodev1.Record_Job{Job: state.NewJob(proto.CloneOf(request.GetSpec()), s.build)}
+	record.GetJob().TextIds = trial.GetWork().GetDatasets()[plan.Main].GetTextIds()
 	job, err := commit(ctx, command, presentJob)
 	return &concordv1.CreateJobResponse{Job: job}, err
 }

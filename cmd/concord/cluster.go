@@ -36,7 +36,7 @@ item, in input order. Rows are items; several files make one table; - is standar
 		flags.Var(count{&options.MinSize}, "min-size", "smaller branches are no clusters, and join one by vote (default: chosen)")
 		flags.Var(count{&options.Sample}, "sample", "the most distinct items to fit on (default: chosen)")
 		flags.BoolVar(&options.Exact, "exact", false, "insist on the exact tree of every item")
-		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the co-association of every pair to this `FILE` (CSV or .npy)")
+		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the co-association of every pair to this `FILE` (CSV, .parquet or .npy)")
 		flags.Var(optionalCount{&options.Nulls}, "nulls", "test against `N` references that have no clusters; 0 turns the test off (default: 16)")
 		options.Resampling = resamplingFlags(flags)
 		validateFlag(flags, &options.Validate)

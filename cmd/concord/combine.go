@@ -28,7 +28,7 @@ for each item, in input order.`,
 		flags.Var(optionalNumber{&options.Balance}, "balance", "with cspa, hgpa and mcla, a part may be 1 + F times the mean size (default: 0.05)")
 		flags.Var(count{&options.MinSize}, "min-size", "smaller branches of a tree are no clusters, and join one by vote (default: chosen)")
 		flags.Var(count{&options.Sample}, "sample", "the most distinct rows to fit on (default: 20000)")
-		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the consensus of every pair to this `FILE` (CSV or .npy)")
+		j.delivery.outputFlag(flags, "matrix", &options.Matrix, "write the consensus of every pair to this `FILE` (CSV, .parquet or .npy)")
 		j.delivery.report.register(flags)
 		j.seedFlag()
 		j.reading.Labels, j.reading.KeepNumbers, j.reading.coded = true, true, true

@@ -31,7 +31,7 @@ type delivery struct {
 
 func (d *delivery) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&d.json, "json", false, "print the summary as JSON instead of the result")
-	flags.StringVarP(&d.file, "output", "o", "", "write the result to this `FILE` (CSV, or NumPy's format if it ends in .npy)")
+	flags.StringVarP(&d.file, "output", "o", "", "write the result to this `FILE` (CSV, unless it ends in .parquet or .npy)")
 	flags.StringVar(&d.directory, "out", "", "write every result and the summary into this `DIR`, in place of an earlier result")
 }
 
@@ -104,8 +104,15 @@ func (d *delivery) deliver(ctx context.Context, c outputReader, job *concordv1.J
 	// download writes an output in the format that suits path.
 	download := func(name, path string) func(io.Writer) error {
 		return func(to io.Writer) error {
+			read := func(handle func(*concordv1.ResultChunk) error) error { return c.Read(ctx, job.GetId(), name, handle) }
 			encoder := output.NewEncoder(to, path)
-			if err := c.Read(ctx, job.GetId(), name, func(chunk *concordv1.ResultChunk) error { return encoder.Encode(ctx, chunk) }); err != nil {
+			if table, ok := encoder.(*output.Parquet); ok && !job.GetTextIds() {
+				var err error
+				if table.IDs, err = output.FindIDType(read); err != nil {
+					return err
+				}
+			}
+			if err := read(func(chunk *concordv1.ResultChunk) error { return encoder.Encode(ctx, chunk) }); err != nil {
 				return err
 			}
 			noteGuarded(encoder, name)
@@ -148,6 +155,8 @@ func (d *delivery) deliver(ctx context.Context, c outputReader, job *concordv1.J
 	result := func(to io.Writer) error { return d.showSummary(to, job.GetSummary()) }
 	if len(names) > 0 {
 		result = download(names[0], d.file)
+	} else if output.IsParquet(d.file) {
+		return output.ErrNoTable
 	}
 	if d.file != "" || !d.json && d.directory == "" {
 		if err := writeTo(d.file, result); err != nil {

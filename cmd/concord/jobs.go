@@ -80,7 +80,7 @@ func resultCommand() *cobra.Command {
 	var d delivery
 	d.register(command.Flags())
 	d.report.register(command.Flags())
-	d.outputFlag(command.Flags(), "matrix", nil, "write the job's matrix, if it made one, to this `FILE` (CSV or .npy)")
+	d.outputFlag(command.Flags(), "matrix", nil, "write the job's matrix, if it made one, to this `FILE` (CSV, .parquet or .npy)")
 	return remoteCommand(command, func(ctx context.Context, c *client.Client, args []string) error {
 		if err := d.check(credentialFiles(command.Flags())); err != nil {
 			return err

@@ -44,7 +44,7 @@ is not scaled, filled or projected unless you ask.`,
 		flags.Float64Var(&o.MergeBelow, "merge-below", 0, "merge clusters whose centroids are nearer than this `DISTANCE`")
 		flags.Float64Var(&o.MinSize, "min-size", 0, "dissolve a cluster of fewer than `N` items")
 		flags.Float64Var(&o.OutlierDistance, "outlier-distance", 0, "give no cluster to items farther than this `DISTANCE` from every centroid")
-		j.delivery.outputFlag(flags, "centroids", nil, "write the centroids to this `FILE` (CSV or .npy)")
+		j.delivery.outputFlag(flags, "centroids", nil, "write the centroids to this `FILE` (CSV, .parquet or .npy)")
 		validateFlag(flags, &o.Validate)
 		j.seedFlag()
 	})

@@ -72,7 +72,7 @@ func (j *jobCommand) predictOnServer(ctx context.Context, c *client.Client, bar 
 		return j.submit(ctx, c, request, bar)
 	}
 	bar.clear()
-	return j.deliverLabels(ctx, result.Summary, heldLabels{result.Labels})
+	return j.deliverLabels(ctx, result.Summary, heldLabels{result.Labels}, request.Data)
 }
 
 func (j *jobCommand) predictByStream(ctx context.Context, c *client.Client, model *concordv1.GetModelResponse, bar *progressBar) error {
@@ -97,7 +97,7 @@ func (j *jobCommand) predictByStream(ctx context.Context, c *client.Client, mode
 		return err
 	}
 	bar.clear()
-	return j.deliverLabels(ctx, &concordv1.Summary{Kind: &concordv1.Summary_Predict{Predict: summary}}, all)
+	return j.deliverLabels(ctx, &concordv1.Summary{Kind: &concordv1.Summary_Predict{Predict: summary}}, all, table)
 }
 
 func countLabels(summary *concordv1.PredictSummary, labels *concordv1.Labels) {
@@ -117,8 +117,8 @@ func countLabels(summary *concordv1.PredictSummary, labels *concordv1.Labels) {
 	}
 }
 
-func (j *jobCommand) deliverLabels(ctx context.Context, summary *concordv1.Summary, labels heldLabels) error {
-	return j.delivery.deliver(ctx, labels, &concordv1.Job{Summary: summary, Outputs: []*concordv1.OutputInfo{{Name: "labels"}}})
+func (j *jobCommand) deliverLabels(ctx context.Context, summary *concordv1.Summary, labels heldLabels, data client.Table) error {
+	return j.delivery.deliver(ctx, labels, &concordv1.Job{Summary: summary, TextIds: data.Schema().TextIDs, Outputs: []*concordv1.OutputInfo{{Name: "labels"}}})
 }
 
 // heldLabels is the one output of a prediction, in memory.

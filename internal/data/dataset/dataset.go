@@ -11,6 +11,7 @@ type Schema struct {
 	Columns    []Column // in the file's order, without the id column
 	IDName     string   // the id column's header, if it had one
 	IDPosition int      // where the id column stood, from 1; 0 if it was no column
+	TextIDs    bool     // the ids are text even if they all read as integers
 	Holds      string   // what the file format says the table holds, if it does
 }
 

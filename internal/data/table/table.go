@@ -5,6 +5,7 @@ package table
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table/reshape"
@@ -31,6 +32,9 @@ func Open(paths []string, options Options) (*Table, error) {
 
 // finish applies the options that do not depend on the format.
 func finish(t *scan.Table, options Options) error {
+	if t.Schema.IDName != "" && slices.Contains(options.Text, t.Schema.IDName) {
+		t.Schema.TextIDs = true
+	}
 	if options.Labels && !options.KeepNumbers {
 		reshape.NumbersToText(t)
 	}

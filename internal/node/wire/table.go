@@ -10,7 +10,7 @@ import (
 
 // EncodeSchema returns the message for a schema.
 func EncodeSchema(s *dataset.Schema) *concordv1.Schema {
-	m := &concordv1.Schema{IdName: s.IDName, IdPosition: int32(s.IDPosition), Holds: s.Holds}
+	m := &concordv1.Schema{IdName: s.IDName, IdPosition: int32(s.IDPosition), TextIds: s.TextIDs, Holds: s.Holds}
 	for _, c := range s.Columns {
 		m.Columns = append(m.Columns, &concordv1.Column{Name: c.Name, Text: c.Text, Annotation: c.Annotation, Number: int32(c.Number)})
 	}
@@ -19,7 +19,7 @@ func EncodeSchema(s *dataset.Schema) *concordv1.Schema {
 
 // DecodeSchema is the inverse of EncodeSchema.
 func DecodeSchema(m *concordv1.Schema) *dataset.Schema {
-	s := &dataset.Schema{IDName: m.GetIdName(), IDPosition: int(m.GetIdPosition()), Holds: m.GetHolds()}
+	s := &dataset.Schema{IDName: m.GetIdName(), IDPosition: int(m.GetIdPosition()), TextIDs: m.GetTextIds(), Holds: m.GetHolds()}
 	for _, c := range m.GetColumns() {
 		s.Columns = append(s.Columns, dataset.Column{Name: c.GetName(), Text: c.GetText(), Annotation: c.GetAnnotation(), Number: int(c.GetNumber())})
 	}

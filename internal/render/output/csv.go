@@ -1,4 +1,4 @@
-// Package output writes the results of jobs: as CSV or .npy, into files and
+// Package output writes the results of jobs: as CSV, Parquet or .npy, into files and
 // directories that are never left half written.
 package output
 

@@ -20,14 +20,20 @@ func NewEncoder(to io.Writer, path string) Encoder {
 	if strings.EqualFold(filepath.Ext(path), ".npy") {
 		return &NPY{To: to}
 	}
+	if IsParquet(path) {
+		return &Parquet{To: to}
+	}
 	return &CSV{To: to}
 }
+
+// IsParquet reports whether a file's name asks for Parquet.
+func IsParquet(path string) bool { return strings.EqualFold(filepath.Ext(path), ".parquet") }
 
 // CheckFormat refuses a name that promises a format which NewEncoder would not write.
 func CheckFormat(path string) error {
 	switch extension := strings.ToLower(filepath.Ext(path)); extension {
-	case ".bz2", ".gz", ".h5ad", ".npz", ".parquet", ".tsv", ".xls", ".xlsx", ".xz", ".zip", ".zst":
-		return fault.Invalidf("cannot write %s: tables are written as .csv or .npy, not as %s", path, extension)
+	case ".bz2", ".gz", ".h5ad", ".npz", ".tsv", ".xls", ".xlsx", ".xz", ".zip", ".zst":
+		return fault.Invalidf("cannot write %s: tables are written as .csv, .parquet or .npy, not as %s", path, extension)
 	default:
 		return nil
 	}

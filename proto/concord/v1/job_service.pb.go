@@ -96,7 +96,9 @@ type Job struct {
 	// Once it has succeeded. The first is the main result. Left out of lists.
 	Outputs []*OutputInfo `protobuf:"bytes,11,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	// Once it has failed.
-	Failure       *Failure `protobuf:"bytes,12,opt,name=failure,proto3" json:"failure,omitempty"`
+	Failure *Failure `protobuf:"bytes,12,opt,name=failure,proto3" json:"failure,omitempty"`
+	// As in the schema of its data.
+	TextIds       bool `protobuf:"varint,70,opt,name=text_ids,json=textIds,proto3" json:"text_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -213,6 +215,13 @@ func (x *Job) GetFailure() *Failure {
 		return x.Failure
 	}
 	return nil
+}
+
+func (x *Job) GetTextIds() bool {
+	if x != nil {
+		return x.TextIds
+	}
+	return false
 }
 
 // How far a job has come. It works in rounds of tasks.
@@ -1288,7 +1297,7 @@ var File_concord_v1_job_service_proto protoreflect.FileDescriptor
 const file_concord_v1_job_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1cconcord/v1/job_service.proto\x12\n" +
-	"concord.v1\x1a\x17concord/v1/result.proto\x1a\x15concord/v1/spec.proto\x1a\x16concord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xed\x03\n" +
+	"concord.v1\x1a\x17concord/v1/result.proto\x1a\x15concord/v1/spec.proto\x1a\x16concord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x04\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12\x14\n" +
@@ -1303,7 +1312,8 @@ const file_concord_v1_job_service_proto_rawDesc = "" +
 	"\asummary\x18\n" +
 	" \x01(\v2\x13.concord.v1.SummaryR\asummary\x120\n" +
 	"\aoutputs\x18\v \x03(\v2\x16.concord.v1.OutputInfoR\aoutputs\x12-\n" +
-	"\afailure\x18\f \x01(\v2\x13.concord.v1.FailureR\afailure\"\x85\x01\n" +
+	"\afailure\x18\f \x01(\v2\x13.concord.v1.FailureR\afailure\x12\x19\n" +
+	"\btext_ids\x18F \x01(\bR\atextIds\"\x85\x01\n" +
 	"\bProgress\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x05R\x05round\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\tR\x05stage\x12\x1d\n" +

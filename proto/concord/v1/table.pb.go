@@ -86,7 +86,9 @@ type Schema struct {
 	IdPosition int32 `protobuf:"varint,3,opt,name=id_position,json=idPosition,proto3" json:"id_position,omitempty"`
 	// What the file format says the table holds: "observations", "distances",
 	// "similarities" or "counts". Empty if the format does not say.
-	Holds         string `protobuf:"bytes,4,opt,name=holds,proto3" json:"holds,omitempty"`
+	Holds string `protobuf:"bytes,4,opt,name=holds,proto3" json:"holds,omitempty"`
+	// Whether the ids are text even if they all read as integers.
+	TextIds       bool `protobuf:"varint,70,opt,name=text_ids,json=textIds,proto3" json:"text_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +149,13 @@ func (x *Schema) GetHolds() string {
 		return x.Holds
 	}
 	return ""
+}
+
+func (x *Schema) GetTextIds() bool {
+	if x != nil {
+		return x.TextIds
+	}
+	return false
 }
 
 type Column struct {
@@ -438,13 +447,14 @@ const file_concord_v1_table_proto_rawDesc = "" +
 	"concord.v1\"Y\n" +
 	"\x05Table\x12*\n" +
 	"\x06schema\x18\x01 \x01(\v2\x12.concord.v1.SchemaR\x06schema\x12$\n" +
-	"\x04rows\x18\x02 \x01(\v2\x10.concord.v1.RowsR\x04rows\"\x86\x01\n" +
+	"\x04rows\x18\x02 \x01(\v2\x10.concord.v1.RowsR\x04rows\"\xa1\x01\n" +
 	"\x06Schema\x12,\n" +
 	"\acolumns\x18\x01 \x03(\v2\x12.concord.v1.ColumnR\acolumns\x12\x17\n" +
 	"\aid_name\x18\x02 \x01(\tR\x06idName\x12\x1f\n" +
 	"\vid_position\x18\x03 \x01(\x05R\n" +
 	"idPosition\x12\x14\n" +
-	"\x05holds\x18\x04 \x01(\tR\x05holds\"h\n" +
+	"\x05holds\x18\x04 \x01(\tR\x05holds\x12\x19\n" +
+	"\btext_ids\x18F \x01(\bR\atextIds\"h\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\bR\x04text\x12\x1e\n" +

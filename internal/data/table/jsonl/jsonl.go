@@ -38,6 +38,7 @@ type jsonField struct {
 	name   string
 	length int // of a vector, and otherwise 0
 	cells  string
+	quoted bool // one of the first records has a string here
 }
 
 type jsonTable struct {
@@ -136,6 +137,9 @@ func readJSON(t *scan.Table, in *scan.Input, options scan.Options) error {
 	}
 	err = delimited.ReadLines(t, text, options)
 	t.Description = "JSON records"
+	if err == nil && t.Schema.IDPosition > 0 {
+		t.Schema.TextIDs = slices.ContainsFunc(j.fields, func(f jsonField) bool { return f.quoted && f.name == t.Schema.IDName })
+	}
 	if options.SkipBadRows {
 		t.Next = sieve.interleave(t.Next)
 	}
@@ -265,6 +269,7 @@ func (j *jsonTable) store(name string, value gjson.Result, learning bool, depth 
 		return fault.Invalidf("row %d has %s in %s, but earlier rows have %d", j.records, fault.Counted(max(1, length), "value"), scan.Quoted(name), max(1, j.fields[i].length))
 	}
 	j.fields[i].cells = cells
+	j.fields[i].quoted = j.fields[i].quoted || learning && value.Type == gjson.String
 	return scan.CheckColumns(len(j.fields))
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/concord/concord/internal/data/table/scan"
 )
 
+const unnamedIndex = "__index_level_0__"
+
 // pandasIndex is the index of the DataFrame that a file was saved from.
 type pandasIndex struct {
 	name    string
@@ -23,10 +25,9 @@ type pandasIndex struct {
 // readPandasIndex reads index_columns in a file's metadata. It returns the zero value if the
 // index only numbers the rows, or if the metadata describes a table that the file is no longer.
 func readPandasIndex(file *parquet.File, names []string) pandasIndex {
-	const unnamed = "__index_level_0__"
 	metadata, described := file.Lookup("pandas")
-	if !described && slices.Contains(names, unnamed) {
-		return pandasIndex{name: unnamed, columns: []string{unnamed}}
+	if !described && slices.Contains(names, unnamedIndex) {
+		return pandasIndex{name: unnamedIndex, columns: []string{unnamedIndex}}
 	}
 	var index pandasIndex
 	for _, level := range gjson.Get(metadata, "index_columns").Array() {
@@ -54,6 +55,19 @@ func (x pandasIndex) namesItems(names []string, options scan.Options) bool {
 		return options.ID == x.name
 	default:
 		return !options.HasUsualID(names) || options.UsualID == x.name
+	}
+}
+
+// namesUnnamedItems reports whether a range without a name gives the ids, where no column does.
+// pandas' default of 0, 1, 2, … only numbers the rows, and does so anew in each shard.
+func (x pandasIndex) namesUnnamedItems(options scan.Options) bool {
+	switch {
+	case x.step == 0 || x.name != "" || options.ID != "" || options.Batch:
+		return false
+	case options.FirstShard != nil:
+		return options.FirstShard.IDName == unnamedIndex
+	default:
+		return x.start != 0 || x.step != 1
 	}
 }
 

@@ -46,6 +46,9 @@ func readParquet(t *scan.Table, in *scan.Input, options scan.Options) (err error
 		names, roles = append(names, l.name), append(roles, l.role)
 	}
 	index := readPandasIndex(file, names)
+	if options.FirstShard != nil && index.namesUnnamedItems(options) {
+		index.name = unnamedIndex
+	}
 	indexed := index.namesItems(names, options)
 	switch {
 	case indexed && len(index.columns) == 1:
@@ -58,6 +61,9 @@ func readParquet(t *scan.Table, in *scan.Input, options scan.Options) (err error
 		if id, err = scan.ChooseID(names, roles, true, func(j int) []string { return p.leaves[j].sample }, options); err != nil {
 			return err
 		}
+	}
+	if id < 0 && !indexed && index.namesUnnamedItems(options) {
+		indexed, index.name = true, unnamedIndex
 	}
 	for _, l := range p.leaves {
 		l.inIndex = len(names) > 1 && slices.Contains(index.columns, l.name) && (indexed || options.ID != "none")
@@ -138,6 +144,7 @@ func (p *parquetTable) schema(id int) (*dataset.Schema, error) {
 			if l.length > 0 {
 				return nil, fault.Invalidf("--id: the column %s holds vectors", scan.Quoted(l.name))
 			}
+			s.TextIDs = l.number == nil
 			l.role, s.IDName, s.IDPosition = scan.IdRole, l.name, len(s.Columns)+1
 			continue
 		}

@@ -130,6 +130,7 @@ func TestPandasIndexNamesTheItems(t *testing.T) {
 		{"a column", indexed(`"user"`), "x week / 70: 1.5 1 / 30: 2.5 1"},
 		{"two levels", indexed(`"user", "week"`), "x user week / 70_1: 1.5 '70' '1' / 30_1: 2.5 '30' '1'"},
 		{"a named range", indexed(named), "x user week / 10: 1.5 70 1 / 15: 2.5 30 1"},
+		{"the range of a slice", indexed(`{"kind": "range", "name": null, "start": 100, "stop": 102, "step": 1}`), "x user week / 100: 1.5 70 1 / 101: 2.5 30 1"},
 		{"row numbers", indexed(`{"kind": "range", "name": null, "start": 0, "stop": 2, "step": 1}`), plain},
 		{"the range of a longer table", indexed(`{"kind": "range", "name": "n", "start": 0, "stop": 9, "step": 1}`), plain},
 	})

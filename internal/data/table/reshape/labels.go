@@ -12,7 +12,7 @@ func NumbersToText(t *scan.Table) {
 	if width == 0 {
 		return
 	}
-	t.Schema = &dataset.Schema{IDName: old.IDName, IDPosition: old.IDPosition}
+	t.Schema = &dataset.Schema{IDName: old.IDName, IDPosition: old.IDPosition, TextIDs: old.TextIDs}
 	for _, column := range old.Columns {
 		column.Text = true
 		t.Schema.Columns = append(t.Schema.Columns, column)

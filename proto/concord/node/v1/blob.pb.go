@@ -137,6 +137,8 @@ type StoredDataset struct {
 	FirstRow      int64 `protobuf:"varint,3,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
 	NumberColumns int32 `protobuf:"varint,4,opt,name=number_columns,json=numberColumns,proto3" json:"number_columns,omitempty"`
 	TextColumns   int32 `protobuf:"varint,5,opt,name=text_columns,json=textColumns,proto3" json:"text_columns,omitempty"`
+	// As in the schema.
+	TextIds       bool `protobuf:"varint,70,opt,name=text_ids,json=textIds,proto3" json:"text_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -204,6 +206,13 @@ func (x *StoredDataset) GetTextColumns() int32 {
 		return x.TextColumns
 	}
 	return 0
+}
+
+func (x *StoredDataset) GetTextIds() bool {
+	if x != nil {
+		return x.TextIds
+	}
+	return false
 }
 
 type StoredChunk struct {
@@ -278,13 +287,14 @@ const file_concord_node_v1_blob_proto_rawDesc = "" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x1a\n" +
 	"\bchecksum\x18\x03 \x01(\aR\bchecksum\"4\n" +
 	"\x05Blobs\x12+\n" +
-	"\x05blobs\x18\x01 \x03(\v2\x15.concord.node.v1.BlobR\x05blobs\"\xdb\x01\n" +
+	"\x05blobs\x18\x01 \x03(\v2\x15.concord.node.v1.BlobR\x05blobs\"\xf6\x01\n" +
 	"\rStoredDataset\x12-\n" +
 	"\x06schema\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x06schema\x124\n" +
 	"\x06chunks\x18\x02 \x03(\v2\x1c.concord.node.v1.StoredChunkR\x06chunks\x12\x1b\n" +
 	"\tfirst_row\x18\x03 \x01(\x03R\bfirstRow\x12%\n" +
 	"\x0enumber_columns\x18\x04 \x01(\x05R\rnumberColumns\x12!\n" +
-	"\ftext_columns\x18\x05 \x01(\x05R\vtextColumns\"j\n" +
+	"\ftext_columns\x18\x05 \x01(\x05R\vtextColumns\x12\x19\n" +
+	"\btext_ids\x18F \x01(\bR\atextIds\"j\n" +
 	"\vStoredChunk\x12)\n" +
 	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\x12\x12\n" +
 	"\x04rows\x18\x02 \x01(\x05R\x04rows\x12\x1c\n" +

@@ -461,10 +461,12 @@ type JobRecord struct {
 	Build  string         `protobuf:"bytes,4,opt,name=build,proto3" json:"build,omitempty"`
 	Rounds []*RoundRecord `protobuf:"bytes,5,rep,name=rounds,proto3" json:"rounds,omitempty"`
 	// Counts the times that finished work was discarded.
-	Setbacks      int32                  `protobuf:"varint,6,opt,name=setbacks,proto3" json:"setbacks,omitempty"`
-	Outcome       *Outcome               `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	Failure       *v1.Failure            `protobuf:"bytes,8,opt,name=failure,proto3" json:"failure,omitempty"`
-	EndTime       *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	Setbacks int32                  `protobuf:"varint,6,opt,name=setbacks,proto3" json:"setbacks,omitempty"`
+	Outcome  *Outcome               `protobuf:"bytes,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Failure  *v1.Failure            `protobuf:"bytes,8,opt,name=failure,proto3" json:"failure,omitempty"`
+	EndTime  *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// As in the schema of its data.
+	TextIds       bool `protobuf:"varint,70,opt,name=text_ids,json=textIds,proto3" json:"text_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -560,6 +562,13 @@ func (x *JobRecord) GetEndTime() *timestamppb.Timestamp {
 		return x.EndTime
 	}
 	return nil
+}
+
+func (x *JobRecord) GetTextIds() bool {
+	if x != nil {
+		return x.TextIds
+	}
+	return false
 }
 
 type RoundRecord struct {
@@ -774,7 +783,7 @@ const file_concord_node_v1_state_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.concord.node.v1.StoredChunkR\x05value:\x028\x01B\n" +
 	"\n" +
-	"\b_has_ids\"\xf8\x03\n" +
+	"\b_has_ids\"\x93\x04\n" +
 	"\tJobRecord\x12)\n" +
 	"\x04work\x18\x01 \x01(\v2\x15.concord.node.v1.WorkR\x04work\x12Q\n" +
 	"\rdataset_names\x18\x02 \x03(\v2,.concord.node.v1.JobRecord.DatasetNamesEntryR\fdatasetNames\x12*\n" +
@@ -784,7 +793,8 @@ const file_concord_node_v1_state_proto_rawDesc = "" +
 	"\bsetbacks\x18\x06 \x01(\x05R\bsetbacks\x122\n" +
 	"\aoutcome\x18\a \x01(\v2\x18.concord.node.v1.OutcomeR\aoutcome\x12-\n" +
 	"\afailure\x18\b \x01(\v2\x13.concord.v1.FailureR\afailure\x125\n" +
-	"\bend_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x1a?\n" +
+	"\bend_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x19\n" +
+	"\btext_ids\x18F \x01(\bR\atextIds\x1a?\n" +
 	"\x11DatasetNamesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x01\n" +

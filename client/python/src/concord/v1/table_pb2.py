@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63oncord/v1/table.proto\x12\nconcord.v1\"Y\n\x05Table\x12*\n\x06schema\x18\x01 \x01(\x0b\x32\x12.concord.v1.SchemaR\x06schema\x12$\n\x04rows\x18\x02 \x01(\x0b\x32\x10.concord.v1.RowsR\x04rows\"\x86\x01\n\x06Schema\x12,\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x12.concord.v1.ColumnR\x07\x63olumns\x12\x17\n\x07id_name\x18\x02 \x01(\tR\x06idName\x12\x1f\n\x0bid_position\x18\x03 \x01(\x05R\nidPosition\x12\x14\n\x05holds\x18\x04 \x01(\tR\x05holds\"h\n\x06\x43olumn\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04text\x18\x02 \x01(\x08R\x04text\x12\x1e\n\nannotation\x18\x03 \x01(\x08R\nannotation\x12\x16\n\x06number\x18\x04 \x01(\x05R\x06number\"\xdb\x01\n\x04Rows\x12\x14\n\x05\x63ount\x18\x01 \x01(\x05R\x05\x63ount\x12\x10\n\x03ids\x18\x02 \x03(\tR\x03ids\x12\x16\n\x06values\x18\x03 \x03(\x01R\x06values\x12\x1a\n\x08\x66loat32s\x18\x04 \x01(\x0cR\x08\x66loat32s\x12\x1a\n\x08\x66loat64s\x18\x05 \x01(\x0cR\x08\x66loat64s\x12.\n\x06sparse\x18\x06 \x01(\x0b\x32\x16.concord.v1.SparseRowsR\x06sparse\x12+\n\x05texts\x18\x07 \x03(\x0b\x32\x15.concord.v1.TextCellsR\x05texts\"V\n\nSparseRows\x12\x16\n\x06starts\x18\x01 \x01(\x0cR\x06starts\x12\x18\n\x07\x63olumns\x18\x02 \x01(\x0cR\x07\x63olumns\x12\x16\n\x06values\x18\x03 \x01(\x0cR\x06values\"!\n\tTextCells\x12\x14\n\x05\x63\x65lls\x18\x01 \x03(\tR\x05\x63\x65llsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63oncord/v1/table.proto\x12\nconcord.v1\"Y\n\x05Table\x12*\n\x06schema\x18\x01 \x01(\x0b\x32\x12.concord.v1.SchemaR\x06schema\x12$\n\x04rows\x18\x02 \x01(\x0b\x32\x10.concord.v1.RowsR\x04rows\"\xa1\x01\n\x06Schema\x12,\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x12.concord.v1.ColumnR\x07\x63olumns\x12\x17\n\x07id_name\x18\x02 \x01(\tR\x06idName\x12\x1f\n\x0bid_position\x18\x03 \x01(\x05R\nidPosition\x12\x14\n\x05holds\x18\x04 \x01(\tR\x05holds\x12\x19\n\x08text_ids\x18\x46 \x01(\x08R\x07textIds\"h\n\x06\x43olumn\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04text\x18\x02 \x01(\x08R\x04text\x12\x1e\n\nannotation\x18\x03 \x01(\x08R\nannotation\x12\x16\n\x06number\x18\x04 \x01(\x05R\x06number\"\xdb\x01\n\x04Rows\x12\x14\n\x05\x63ount\x18\x01 \x01(\x05R\x05\x63ount\x12\x10\n\x03ids\x18\x02 \x03(\tR\x03ids\x12\x16\n\x06values\x18\x03 \x03(\x01R\x06values\x12\x1a\n\x08\x66loat32s\x18\x04 \x01(\x0cR\x08\x66loat32s\x12\x1a\n\x08\x66loat64s\x18\x05 \x01(\x0cR\x08\x66loat64s\x12.\n\x06sparse\x18\x06 \x01(\x0b\x32\x16.concord.v1.SparseRowsR\x06sparse\x12+\n\x05texts\x18\x07 \x03(\x0b\x32\x15.concord.v1.TextCellsR\x05texts\"V\n\nSparseRows\x12\x16\n\x06starts\x18\x01 \x01(\x0cR\x06starts\x12\x18\n\x07\x63olumns\x18\x02 \x01(\x0cR\x07\x63olumns\x12\x16\n\x06values\x18\x03 \x01(\x0cR\x06values\"!\n\tTextCells\x12\x14\n\x05\x63\x65lls\x18\x01 \x03(\tR\x05\x63\x65llsB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'concord.v1.table_pb2', globals())
@@ -24,13 +24,13 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _TABLE._serialized_start=38
   _TABLE._serialized_end=127
   _SCHEMA._serialized_start=130
-  _SCHEMA._serialized_end=264
-  _COLUMN._serialized_start=266
-  _COLUMN._serialized_end=370
-  _ROWS._serialized_start=373
-  _ROWS._serialized_end=592
-  _SPARSEROWS._serialized_start=594
-  _SPARSEROWS._serialized_end=680
-  _TEXTCELLS._serialized_start=682
-  _TEXTCELLS._serialized_end=715
+  _SCHEMA._serialized_end=291
+  _COLUMN._serialized_start=293
+  _COLUMN._serialized_end=397
+  _ROWS._serialized_start=400
+  _ROWS._serialized_end=619
+  _SPARSEROWS._serialized_start=621
+  _SPARSEROWS._serialized_end=707
+  _TEXTCELLS._serialized_start=709
+  _TEXTCELLS._serialized_end=742
 # @@protoc_insertion_point(module_scope)

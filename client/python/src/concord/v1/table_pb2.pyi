@@ -36,16 +36,18 @@ class Rows(_message.Message):
     def __init__(self, count: _Optional[int] = ..., ids: _Optional[_Iterable[str]] = ..., values: _Optional[_Iterable[float]] = ..., float32s: _Optional[bytes] = ..., float64s: _Optional[bytes] = ..., sparse: _Optional[_Union[SparseRows, _Mapping]] = ..., texts: _Optional[_Iterable[_Union[TextCells, _Mapping]]] = ...) -> None: ...
 
 class Schema(_message.Message):
-    __slots__ = ["columns", "holds", "id_name", "id_position"]
+    __slots__ = ["columns", "holds", "id_name", "id_position", "text_ids"]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     HOLDS_FIELD_NUMBER: _ClassVar[int]
     ID_NAME_FIELD_NUMBER: _ClassVar[int]
     ID_POSITION_FIELD_NUMBER: _ClassVar[int]
+    TEXT_IDS_FIELD_NUMBER: _ClassVar[int]
     columns: _containers.RepeatedCompositeFieldContainer[Column]
     holds: str
     id_name: str
     id_position: int
-    def __init__(self, columns: _Optional[_Iterable[_Union[Column, _Mapping]]] = ..., id_name: _Optional[str] = ..., id_position: _Optional[int] = ..., holds: _Optional[str] = ...) -> None: ...
+    text_ids: bool
+    def __init__(self, columns: _Optional[_Iterable[_Union[Column, _Mapping]]] = ..., id_name: _Optional[str] = ..., id_position: _Optional[int] = ..., holds: _Optional[str] = ..., text_ids: bool = ...) -> None: ...
 
 class SparseRows(_message.Message):
     __slots__ = ["columns", "starts", "values"]
