@@ -8,6 +8,7 @@ import (
 
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/node/store"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -74,9 +75,13 @@ func flagNames(register func(*readingFlags, *pflag.FlagSet)) (names []string) {
 
 func (r *readingFlags) preparation() *concordv1.Preparation { return &r.prepare }
 
+// userObjects is where s3:// paths lead.
+var userObjects = store.NewObjects()
+
 // open reads the start of the files, which make one table.
 func (r *readingFlags) open(paths []string) (*table.Table, error) {
 	options, p := r.Options, &r.prepare
+	options.S3 = userObjects
 	options.Vector = options.Vector || p.GetInput() == dataset.Distances || p.GetInput() == dataset.Similarities
 	options.Distances = p.GetInput() == dataset.Distances
 	if !r.coded { // whose files each have other columns

@@ -13,7 +13,7 @@ import (
 // annotate appends the columns of another file, as text. Rows are matched by
 // id, or by place if no column of that file holds any of the table's ids.
 func annotate(t *scan.Table, options Options) error {
-	sheet, err := Open([]string{options.Annotations}, Options{Labels: true, ID: "none", Stdin: options.Stdin, Missing: options.Missing})
+	sheet, err := Open([]string{options.Annotations}, Options{Labels: true, ID: "none", Stdin: options.Stdin, S3: options.S3, Missing: options.Missing})
 	if err != nil {
 		return err
 	}

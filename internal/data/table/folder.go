@@ -14,15 +14,15 @@ import (
 	"github.com/concord/concord/internal/data/table/scan"
 )
 
-// Files lists the files that opening each of some paths may read. It passes over
+// Files lists the local files that opening each of some paths may read. It passes over
 // those that cannot be listed, which Open refuses.
 func Files(paths []string) []string {
 	var files []string
 	for _, path := range paths {
-		shards, _ := listShards([]string{path})
+		shards, _ := listShards([]string{path}, Options{})
 		for _, shard := range shards {
 			files = append(files, shard)
-			if barcodes, features := market.NameFiles(shard); barcodes != "" {
+			if barcodes, features, _ := market.NameFiles(shard, Options{}); barcodes != "" {
 				files = append(files, barcodes, features)
 			}
 		}
@@ -31,14 +31,10 @@ func Files(paths []string) []string {
 }
 
 // listShards replaces each folder by the tables in it.
-func listShards(paths []string) ([]string, error) {
+func listShards(paths []string, options Options) ([]string, error) {
 	var files []string
 	for _, path := range paths {
-		if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		inside, err := listFolder(path)
+		inside, err := listPath(path, options.StorageOf(path))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -50,26 +46,40 @@ func listShards(paths []string) ([]string, error) {
 	return files, nil
 }
 
-// listFolder finds the files of a folder's main format. It
-// leaves out what Spark and others put beside them, such as _SUCCESS.
-func listFolder(folder string) ([]string, error) {
-	if err := checkUnversioned(folder); err != nil {
+func listPath(path string, storage scan.Storage) ([]string, error) {
+	if scan.InS3(path) {
+		if found, err := storage.IsFile(path); found || err != nil {
+			return []string{path}, err
+		}
+	} else if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
+		return []string{path}, nil
+	}
+	return listFolder(path, storage)
+}
+
+// collect adds a folder's files, without what Spark and others put beside them, such as _SUCCESS.
+func collect(byExtension map[string][]string, folder string, storage scan.Storage) error {
+	names, err := storage.List(folder)
+	for i := 0; i < len(names) && err == nil; i++ {
+		name, isFolder := strings.CutSuffix(names[i], "/")
+		switch path := scan.Join(folder, name); {
+		case strings.ContainsAny(names[i][:1], "._"):
+		case !isFolder:
+			byExtension[scan.Extension(path)] = append(byExtension[scan.Extension(path)], path)
+		case strings.Contains(name, "="): // only partitions, named key=value, are part of the table
+			err = collect(byExtension, path, storage)
+		}
+	}
+	return err
+}
+
+// listFolder finds the files of a folder's main format.
+func listFolder(folder string, storage scan.Storage) ([]string, error) {
+	if err := checkUnversioned(folder, storage); err != nil {
 		return nil, err
 	}
 	byExtension := map[string][]string{}
-	err := filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {
-		hidden := err == nil && filepath.Clean(path) != filepath.Clean(folder) && strings.ContainsAny(entry.Name()[:1], "._")
-		switch {
-		case err != nil:
-			return scan.PathError(err)
-		case entry.IsDir() && filepath.Clean(path) != filepath.Clean(folder) && (hidden || !strings.Contains(entry.Name(), "=")):
-			return filepath.SkipDir // only partitions, named key=value, are part of the table
-		case !entry.IsDir() && !hidden:
-			byExtension[scan.Extension(path)] = append(byExtension[scan.Extension(path)], path)
-		}
-		return nil
-	})
-	if err != nil {
+	if err := collect(byExtension, folder, storage); err != nil {
 		return nil, err
 	}
 	if main := slices.DeleteFunc(slices.Clone(byExtension[".mtx"]), func(path string) bool {
@@ -113,33 +123,30 @@ func padNumbers(name string) string {
 }
 
 // checkUnversioned refuses a table, or a partition of one, whose log says which of its files are current.
-func checkUnversioned(folder string) error {
-	root, err := filepath.Abs(folder)
-	if err != nil {
-		return err
+func checkUnversioned(root string, storage scan.Storage) (err error) {
+	if !scan.InS3(root) {
+		if root, err = filepath.Abs(root); err != nil {
+			return err
+		}
 	}
-	for strings.Contains(filepath.Base(root), "=") {
-		root = filepath.Dir(root)
+	for strings.Contains(filepath.Base(root), "=") && root != scan.Parent(root) {
+		root = scan.Parent(root)
 	}
-	holds := func(name string) bool {
-		_, err := os.Stat(filepath.Join(root, name))
-		return err == nil
+	names, _ := storage.List(root) // the user may have access to a partition alone
+	isIceberg := func(root string) bool {
+		names, _ := storage.List(scan.Join(root, "metadata")) // most folders have none
+		return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".metadata.json") })
 	}
 	var format string
 	switch {
-	case holds("_delta_log"):
+	case slices.Contains(names, "_delta_log/"):
 		format = "a Delta Lake"
-	case holds(".hoodie"):
+	case slices.Contains(names, ".hoodie/"):
 		format = "a Hudi"
-	case isIceberg(root), filepath.Base(root) == "data" && isIceberg(filepath.Dir(root)):
+	case isIceberg(root), filepath.Base(root) == "data" && isIceberg(scan.Parent(root)):
 		format = "an Iceberg"
 	default:
 		return nil
 	}
 	return fault.Invalidf("this is %s table, whose files also hold rows that were deleted or replaced; export its current rows as plain Parquet", format)
-}
-
-func isIceberg(root string) bool {
-	entries, _ := os.ReadDir(filepath.Join(root, "metadata")) // most folders have none
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".metadata.json") })
 }

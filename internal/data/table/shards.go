@@ -13,7 +13,7 @@ import (
 
 // openShards opens files with the same columns as one table, each when its turn comes.
 func openShards(paths []string, options Options) (*scan.Table, error) {
-	files, err := listShards(paths)
+	files, err := listShards(paths, options)
 	if err != nil {
 		return nil, err
 	}

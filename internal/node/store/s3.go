@@ -19,13 +19,37 @@ import (
 
 // S3 keeps each blob as an object under a prefix.
 type S3 struct {
-	client         *minio.Client
+	*s3Connection
 	bucket, prefix string
 }
 
-// OpenS3 opens a bucket that exists. The endpoint, the region and the credentials
-// come from AWS's usual variables and files, or else from the machine's role.
+// OpenS3 opens a bucket that exists.
 func OpenS3(ctx context.Context, bucket, prefix string) (*S3, error) {
+	c, err := connectS3(ctx)
+	if err != nil {
+		return nil, err
+	}
+	exists, err := c.client.BucketExists(ctx, bucket)
+	if err != nil {
+		return nil, fmt.Errorf("open the bucket %q at %s: %w", bucket, c.endpoint.Host, c.explainAnonymous(err))
+	}
+	if !exists {
+		return nil, fault.Invalidf("there is no bucket %q at %s", bucket, c.endpoint.Host)
+	}
+	if prefix = strings.Trim(prefix, "/"); prefix != "" {
+		prefix += "/"
+	}
+	return &S3{s3Connection: c, bucket: bucket, prefix: prefix}, nil
+}
+
+type s3Connection struct {
+	client    *minio.Client
+	endpoint  *url.URL
+	anonymous bool
+}
+
+// connectS3 takes the endpoint, the region and the credentials from AWS's usual variables and files.
+func connectS3(ctx context.Context) (*s3Connection, error) {
 	address := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com")
 	endpoint, err := url.Parse(address)
 	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
@@ -39,20 +63,14 @@ func OpenS3(ctx context.Context, bucket, prefix string) (*S3, error) {
 	if err != nil {
 		return nil, fault.Invalidf("the S3 endpoint %q: %w", address, err)
 	}
-	exists, err := client.BucketExists(ctx, bucket)
-	if err != nil && keys == nil {
-		err = fmt.Errorf("no credentials were found, and without any: %w", err)
+	return &s3Connection{client: client, endpoint: endpoint, anonymous: keys == nil}, nil
+}
+
+func (c *s3Connection) explainAnonymous(err error) error {
+	if c.anonymous {
+		return fmt.Errorf("no credentials were found (AWS_EC2_METADATA_DISABLED=false uses the machine's role), and without any: %w", err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("open the bucket %q at %s: %w", bucket, endpoint.Host, err)
-	}
-	if !exists {
-		return nil, fault.Invalidf("there is no bucket %q at %s", bucket, endpoint.Host)
-	}
-	if prefix = strings.Trim(prefix, "/"); prefix != "" {
-		prefix += "/"
-	}
-	return &S3{client: client, bucket: bucket, prefix: prefix}, nil
+	return err
 }
 
 func newClient(endpoint *url.URL, keys *credentials.Credentials) (*minio.Client, error) {

@@ -27,7 +27,7 @@ func findCredentials(ctx context.Context) (*credentials.Credentials, error) {
 		{"the environment", fromEnvironment},
 		{"the AWS profile", fromProfile},
 		{"the pod's role", fromPod},
-		{"the machine's role (AWS_EC2_METADATA_DISABLED=true skips it)", fromMachine},
+		{"the machine's role", fromMachine},
 	} {
 		found, err := source.open(ctx)
 		if err == nil {
@@ -88,14 +88,16 @@ func fromPod(ctx context.Context) (*credentials.Credentials, error) {
 	return found, err
 }
 
-// fromMachine takes a metadata service that does not answer, or knows no role, to be absent.
+// fromMachine calls the metadata service only if a variable asks for that; left to itself, minio's provider would
+// call 169.254.169.254. A service that does not answer, or knows no role, is absent.
 func fromMachine(ctx context.Context) (*credentials.Credentials, error) {
-	if strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "true") {
+	disabled, endpoint := strings.ToLower(os.Getenv("AWS_EC2_METADATA_DISABLED")), os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT")
+	if disabled == "true" || disabled != "false" && endpoint == "" {
 		return nil, errAbsent
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	found, err := retrieve(ctx, &credentials.IAM{Endpoint: strings.TrimSuffix(os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT"), "/")})
+	found, err := retrieve(ctx, &credentials.IAM{Endpoint: strings.TrimSuffix(endpoint, "/")})
 	if _, silent := errors.AsType[net.Error](err); silent || err != nil && strings.HasPrefix(err.Error(), "404") {
 		return nil, errAbsent
 	}

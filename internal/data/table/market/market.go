@@ -35,13 +35,17 @@ func readMatrixMarket(t *scan.Table, in *scan.Input, options scan.Options) error
 	}
 	var rowNames, columnNames []dataset.Column
 	t.Description, t.Schema = "Matrix Market", &dataset.Schema{}
-	if barcodes, genes := NameFiles(in.Path); barcodes != "" {
+	barcodes, genes, err := NameFiles(in.Path, options)
+	if err != nil {
+		return err
+	}
+	if barcodes != "" {
 		t.Description, t.FeaturesInRows = "a 10x Genomics matrix", true
-		if columnNames, err = readNames(barcodes, m.cols); err != nil {
+		if columnNames, err = readNames(barcodes, m.cols, options); err != nil {
 			return err
 		}
 		if genes != "" {
-			if rowNames, err = readNames(genes, m.rows); err != nil {
+			if rowNames, err = readNames(genes, m.rows, options); err != nil {
 				return err
 			}
 		}

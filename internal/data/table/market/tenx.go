@@ -1,11 +1,9 @@
 package market
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,36 +13,42 @@ import (
 	"github.com/concord/concord/internal/data/table/scan"
 )
 
-// sibling returns the file that is named like a matrix, but with name for "matrix.mtx", or "".
-func sibling(matrix, name string) string {
+// sibling returns the file that is named like a matrix, but with the first of names that is there for "matrix.mtx", or "".
+func sibling(storage scan.Storage, matrix string, names ...string) (string, error) {
 	folder, base := filepath.Split(matrix)
 	prefix, _, _ := strings.Cut(base, "matrix.mtx")
-	for _, candidate := range []string{prefix + name, prefix + name + ".gz", name, name + ".gz"} {
-		if _, err := os.Stat(folder + candidate); err == nil && matrix != "-" {
-			return folder + candidate
+	for _, name := range names {
+		for _, candidate := range []string{prefix + name, prefix + name + ".gz", name, name + ".gz"} {
+			if found, err := storage.IsFile(folder + candidate); found || err != nil {
+				return folder + candidate, err
+			}
 		}
 	}
-	return ""
+	return "", nil
 }
 
 // NameFiles returns the files of barcodes and of features beside a matrix, with "" for one that is not there.
-func NameFiles(matrix string) (barcodes, features string) {
-	barcodes = sibling(matrix, "barcodes.tsv")
-	if barcodes == "" {
-		return "", ""
+func NameFiles(matrix string, options scan.Options) (barcodes, features string, err error) {
+	if matrix == "-" {
+		return "", "", nil
 	}
-	return barcodes, cmp.Or(sibling(matrix, "features.tsv"), sibling(matrix, "genes.tsv"))
+	storage := options.StorageOf(matrix)
+	if barcodes, err = sibling(storage, matrix, "barcodes.tsv"); barcodes == "" || err != nil {
+		return "", "", err
+	}
+	features, err = sibling(storage, matrix, "features.tsv", "genes.tsv")
+	return barcodes, features, err
 }
 
 // readNames reads barcodes, or features as id, symbol and kind. Beside gene expression, other kinds are annotations.
-func readNames(path string, want int) (names []dataset.Column, err error) {
+func readNames(path string, want int, options scan.Options) (names []dataset.Column, err error) {
 	t := &scan.Table{}
 	defer func() {
 		if err = errors.Join(err, t.Close()); err != nil {
 			err = fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}
 	}()
-	in, err := t.OpenInput(path, scan.Options{})
+	in, err := t.OpenInput(path, scan.Options{S3: options.S3})
 	if err != nil {
 		return nil, err
 	}

@@ -29,27 +29,31 @@ type Input struct {
 	Path string
 	File *os.File // nil unless the bytes are those of a regular file
 	Size int64    // of file
+
+	table *Table
 }
 
 const PeekBytes = 4096
 
 // OpenInput opens a path, or standard input for "-". The table closes it.
 func (t *Table) OpenInput(path string, options Options) (*Input, error) {
-	in := &Input{Path: path}
+	in := &Input{Path: path, table: t}
 	source := options.Stdin
 	if source == nil {
 		source = os.Stdin
 	}
 	if path != "-" {
-		file, err := os.Open(path)
+		opened, err := options.StorageOf(path).Open(path)
 		if err != nil {
-			return nil, PathError(err)
+			return nil, err
 		}
-		t.Closers = append(t.Closers, file.Close)
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			in.File, in.Size = file, info.Size()
+		t.Closers = append(t.Closers, opened.Close)
+		if file, ok := opened.(*os.File); ok {
+			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+				in.File, in.Size = file, info.Size()
+			}
 		}
-		source = file
+		source = opened
 	}
 	packed := &CountingReader{Reader: source}
 	in.Reader = bufio.NewReaderSize(packed, PeekBytes)
@@ -120,8 +124,25 @@ func (in *Input) Whole() (io.ReaderAt, int64, error) {
 	if in.File != nil {
 		return in.File, in.Size, nil
 	}
+	if InS3(in.Path) {
+		return in.spool()
+	}
 	data, err := io.ReadAll(in)
 	return bytes.NewReader(data), int64(len(data)), err
+}
+
+// spool copies the input, which may be larger than memory, into a temporary file.
+func (in *Input) spool() (io.ReaderAt, int64, error) {
+	file, err := os.CreateTemp("", "concord-")
+	if err != nil {
+		return nil, 0, err
+	}
+	if os.Remove(file.Name()) != nil { // Windows keeps a file while it is open
+		in.table.Closers = append(in.table.Closers, func() error { return os.Remove(file.Name()) })
+	}
+	in.table.Closers = append(in.table.Closers, file.Close)
+	size, err := io.Copy(file, in)
+	return file, size, err
 }
 
 // Extension returns a path's suffix, in lower case and without that of its compression.

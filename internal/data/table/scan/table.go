@@ -51,6 +51,8 @@ type Options struct {
 	SkipBadRows bool
 	// Stdin is read for the path "-". Nil is os.Stdin.
 	Stdin io.Reader
+	// S3 is read for paths that begin with s3://. Without it they are paths on the disk like any other.
+	S3 Storage
 
 	FirstShard *dataset.Schema // the first shard's, which later shards follow
 	Bare       bool            // the text has no titles, units, totals or remarks: every row under the header is an item
