@@ -29,11 +29,15 @@ concord_combine <- function(x, k = NULL, ..., id = NULL, matrix = FALSE, seed = 
   run_job("combine", data, list(k = k, ..., seed = seed), scratch, details, out, matrix)
 }
 
-concord_predict <- function(model, x, ..., transpose = FALSE, id = NULL, assay = NULL, center = FALSE, out = NULL) {
+concord_predict <- function(model, x, ..., transpose = FALSE, id = NULL, assay = NULL, annotations = NULL,
+                            batch = NULL, center = FALSE, out = NULL) {
   scratch <- local_scratch()
   if (is.null(model)) refuse("model must be a result, or the path of one")
-  if (is.data.frame(x) && !transpose) id <- id %||% earlier_id(attr(model, "layout"), names(x))
-  data <- stage_data(x, scratch, transpose, id, assay)
+  layout <- attr(model, "layout")
+  if (is.data.frame(x) && !transpose) id <- id %||% earlier_id(layout, names(x))
+  if (!is.null(batch)) batch <- structure(as.factor(batch), column = layout$batch)
+  data <- stage_data(x, scratch, transpose, id, assay, annotations, batch)
+  data$options$batch <- NULL # the model names the column
   data$paths <- c(stage_model(model, file.path(scratch, "model")), data$paths)
   run_job("predict", data, list(..., center = center), scratch, TRUE, out)
 }

@@ -39,7 +39,8 @@ concord_stability(x, k = NULL, ..., transpose = FALSE, id = NULL, assay = NULL,
     a container's own description of its samples, and \code{FALSE} leaves that out.}
   \item{batch}{The name of a column of \code{x} or of the annotations, or a vector with each item's batch.
     Differences between batches then make no clusters.}
-  \item{with}{Another table about the same items, or a list of them, joined by id. \code{transpose} applies to each.}
+  \item{with}{Another table about the same items, or a named list of them, joined by id. Each lies the way in which it
+    has the ids of \code{x}. The result also has the items that only they have, and no model.}
   \item{previous}{An earlier result, or the path of its model. The clusters that it had keep their numbers, so the
     numbers may have gaps.}
   \item{noise}{\code{"leave"} gives items of the background the cluster \code{NA}, and \code{"assign"} the nearest one.
