@@ -97,7 +97,7 @@ func (c comparison) run(b *bench) {
 	}
 	if c.request != "" && !c.commandOnly {
 		args := append([]string{strconv.Itoa(times), c.fields}, b.withInputs(workload, c.request)...)
-		judge("Go", b.outcome(b.caller(), args...), best.Seconds, 0.01)
+		judge("Go", b.outcome(b.program("caller"), args...), best.Seconds, 0.01)
 	}
 	if c.python != "" && !c.commandOnly {
 		judge("Python", b.evaluate(cmp.Or(os.Getenv("CONCORD_CLIENT_PYTHON"), b.python), workload, c.python, times, ""), best.Seconds, 0.01)
@@ -193,15 +193,6 @@ func (b *bench) input(workload, name string) string {
 	path := filepath.Join(b.scratch, workload+"-"+name+".npy")
 	if _, err := os.Stat(path); err != nil {
 		b.evaluate(b.python, workload, map[string]string{"d": "pdist(x)", "z": "random_tree(x)", "guess": "noisy(labels)"}[name], 1, path)
-	}
-	return path
-}
-
-// caller returns the path of the program that times a call from Go.
-func (b *bench) caller() string {
-	path := filepath.Join(b.scratch, "caller")
-	if _, err := os.Stat(path); err != nil {
-		b.execute("go", "build", "-o", path, "./bench/caller")
 	}
 	return path
 }

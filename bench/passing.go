@@ -9,14 +9,15 @@ import (
 )
 
 func init() {
-	for _, c := range []clustering{{"blobs1m", 10}, {"rings10m", 3}} {
-		register("scale/passing/"+c.workload, func(b *bench) { benchPassing(b, c) })
+	for _, workload := range []string{"blobs1m", "rings10m", "fashion70k"} {
+		register("scale/passing/"+workload, func(b *bench) { benchPassing(b, "cluster", b.data(workload)) })
 	}
+	register("scale/passing/kmeans", func(b *bench) { benchPassing(b, "kmeans", b.data("blobs1m"), "-k", "200") })
 }
 
 // benchPassing sets the processor time of a coordinator's whole process beside a worker's.
 // Besides the serial tasks it has the upload, the store, the blobs that it passes on and the result.
-func benchPassing(b *bench, c clustering) {
+func benchPassing(b *bench, job ...string) {
 	b.check(os.Setenv("CONCORD_TOKEN", rand.Text()))
 	defer os.Unsetenv("CONCORD_TOKEN")
 	address, data := b.freeAddresses(1)[0], filepath.Join(b.scratch, rand.Text())
@@ -34,7 +35,7 @@ func benchPassing(b *bench, c clustering) {
 	defer stopCoordinator()
 	stopWorker := start("worker", "--server", address)
 	defer stopWorker()
-	ours := b.concord(c.args(b, "--server", address)...)
+	ours := b.concord(append(job, "--server", address)...)
 	coordinator, worker, runs := stopCoordinator(), stopWorker(), float64(max(1, b.times))
 	b.report(cost{ours.seconds, coordinator.peakMiB}, "", cost{}, "the coordinator takes %.2f s of processor time a job and the worker %.2f s: %.1f%%",
 		coordinator.seconds/runs, worker.seconds/runs, 100*coordinator.seconds/(coordinator.seconds+worker.seconds))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,15 @@ func (b *bench) execute(program string, args ...string) process {
 		b.check(fmt.Errorf("%s: %w\n%s", command, err, &stderr))
 	}
 	return process{cost{time.Since(start).Seconds(), peakMiB(command.ProcessState)}, stdout.Name()}
+}
+
+// program builds one of the programs in this directory, and returns its path.
+func (b *bench) program(name string) string {
+	path := filepath.Join(b.scratch, name)
+	if _, err := os.Stat(path); err != nil {
+		b.execute("go", "build", "-o", path, "./bench/"+name)
+	}
+	return path
 }
 
 // concord times the command: the median of its times, with the highest peak.

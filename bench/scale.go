@@ -39,6 +39,15 @@ func init() {
 	for _, c := range []clustering{{"blobs100k", 10}, {"topics-100000", 1000}, {"counts-100000", 10}} {
 		register("scale/markers/"+c.workload, func(b *bench) { benchMarkers(b, c) })
 	}
+	for _, workload := range []string{"fashion70k", "blobs1m", "rings10m"} {
+		register("scale/replay/"+workload, func(b *bench) { benchReplay(b, workload) })
+	}
+	register("scale/long", func(b *bench) {
+		ours := b.execute(b.binary, "cluster", b.data("long-100000000"))
+		b.check(os.Remove(ours.stdout))
+		b.report(ours.cost, "", cost{}, "100 million items of 16 features")
+		b.expect(ours.peakMiB <= 1024, "%.0f MiB is over 1 GiB", ours.peakMiB)
+	})
 	register("scale/matrix", func(b *bench) {
 		const wholeMiB = 4.0 * 20000 * 20000 / (1 << 20)
 		file := filepath.Join(b.scratch, "matrix.npy")
@@ -63,6 +72,14 @@ func benchMarkers(b *bench, c clustering) {
 	without, with := b.concord(c.args(b)...), b.concord(c.args(b, "--out", directory)...)
 	b.report(with.cost, "", cost{}, "%.2f× the time without --out", with.seconds/without.seconds)
 	b.expect(with.seconds < 1.5*without.seconds, "--out adds over half")
+}
+
+// benchReplay simulates the default job on many workers, from the processor time of each of its tasks.
+func benchReplay(b *bench, workload string) {
+	const workers = 32
+	var replayed struct{ One, Many float64 }
+	b.execute(b.program("replay"), strconv.Itoa(workers), `{"cluster": {}}`, b.data(workload)).decode(b, &replayed)
+	b.report(cost{seconds: replayed.Many}, "", cost{}, "simulated on %d one-thread workers: %.1f× as fast as its %.2f s of tasks on one", workers, replayed.One/replayed.Many, replayed.One)
 }
 
 // benchSerialShare runs a job on a server with one thread, so that its tasks' times add up.

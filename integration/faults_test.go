@@ -81,11 +81,18 @@ func (n *coordinator) progress() *concordv1.Progress {
 	return response.GetJobs()[0].GetProgress()
 }
 
-// interrupt runs the command against the cluster, and calls harm once some of its runs
-// are done and several are not. Until then the workers go in short steps, so
+// interrupt is interruptWhen once some of the runs are done and several are not.
+func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordinator)) {
+	c.interruptWhen(args, want, harm, func(p *concordv1.Progress) bool {
+		return p.GetStage() == "runs" && p.GetTasksDone() > 0 && p.GetTasks()-p.GetTasksDone() > 3
+	})
+}
+
+// interruptWhen runs the command against the cluster, and calls harm once
+// the job's progress is due. Until then the workers go in short steps, so
 // that no machine is too fast for it; if a loaded one misses the moment, it runs it again.
 // Every output, harmed or not, must be want.
-func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordinator)) {
+func (c *cluster) interruptWhen(args []string, want []byte, harm func(leader *coordinator), due func(*concordv1.Progress) bool) {
 	leader := c.awaitHealth()
 	var got []byte
 	ended := make(chan error, 1)
@@ -105,7 +112,7 @@ func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordi
 	}
 	start()
 	var seen *concordv1.Progress
-	eventually(c.tb, "the runs are under way", func() bool {
+	eventually(c.tb, "the harm is due", func() bool {
 		if len(ended) > 0 {
 			compare(<-ended)
 			start()
@@ -114,7 +121,7 @@ func (c *cluster) interrupt(args []string, want []byte, harm func(leader *coordi
 		time.Sleep(10 * time.Millisecond)
 		c.signalWorkers(syscall.SIGSTOP)
 		seen = leader.progress()
-		return seen.GetStage() == "runs" && seen.GetTasksDone() > 0 && seen.GetTasks()-seen.GetTasksDone() > 3
+		return due(seen)
 	})
 	c.tb.Logf("harm after %d of %d tasks", seen.GetTasksDone(), seen.GetTasks())
 	c.signalWorkers(syscall.SIGCONT)
@@ -159,6 +166,34 @@ func TestClientGetsTheEmbeddedBytesThroughAFault(t *testing.T) {
 			leader.stop()
 		})
 	})
+}
+
+func TestEveryStageSurvivesTheLossOfItsOnlyWorker(t *testing.T) {
+	if testing.Short() {
+		t.Skip("only drives other processes")
+	}
+	table := writeTable(t, 5200, 12) // enough items for workers to share the consensus
+	clustering := []string{"cluster", table, "--runs", "20"}
+	for _, step := range []struct {
+		name, stage string
+		tasks       int32
+		args        []string
+	}{
+		{"preparing", "prepare", 1, clustering},
+		{"selecting", "consensus", 1, clustering},
+		{"the halves", "consensus", 3, clustering},
+		{"kmeans", "kmeans", 1, []string{"kmeans", table, "-k", "200"}},
+	} {
+		t.Run(step.name, func(t *testing.T) {
+			t.Parallel()
+			want, err := output(concord(t, step.args...))
+			check(t, err)
+			c := startCluster(t, layout{coordinators: 1, workers: 1})
+			c.interruptWhen(step.args, want, func(leader *coordinator) { killWorker.inflict(c, leader)() }, func(p *concordv1.Progress) bool {
+				return p.GetStage() == step.stage && p.GetTasks() == step.tasks && p.GetWaiting() == ""
+			})
+		})
+	}
 }
 
 func TestClusterOnS3SurvivesItsLeaderAndFreesTheSpace(t *testing.T) {

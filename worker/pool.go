@@ -25,6 +25,7 @@ type Pool struct {
 	Blobs      blob.Keeper
 	Cache      *blob.Cache
 	Processors *Processors
+	Remote     bool // the store is across a network
 	// Send passes a message to the leader. It is called from the tasks' goroutines.
 	Send func(*nodev1.AttendRequest)
 
@@ -52,6 +53,7 @@ func (p *Pool) Handle(ctx context.Context, order *nodev1.AttendResponse) {
 func (p *Pool) run(ctx context.Context, a *nodev1.Assignment) *nodev1.Result {
 	behind := newWriteBehind(ctx, p.Blobs)
 	blobs := &taskBlobs{Writer: blob.Writer{Keeper: behind, Scope: a.GetScope()}, task: a.GetTask(), cache: p.Cache}
+	blobs.keepsChunks = p.Remote && dataSize(a.GetTask()) <= p.Cache.Size()/2
 	output, processor, err := p.execute(ctx, blobs, a)
 	if err == nil {
 		p.Send(&nodev1.AttendRequest{Event: &nodev1.AttendRequest_Computed{Computed: a.GetLease()}})
@@ -76,43 +78,56 @@ func (p *Pool) execute(ctx context.Context, blobs plan.Blobs, a *nodev1.Assignme
 	return output, p.Processors.leave(t), err
 }
 
+func dataSize(task *nodev1.Task) (bytes int64) {
+	for _, stored := range task.GetWork().GetDatasets() {
+		bytes += plan.StoredSize(stored)
+	}
+	return bytes
+}
+
 // taskBlobs is the plan.Blobs of one task.
 type taskBlobs struct {
 	blob.Writer
-	task    *nodev1.Task
-	cache   *blob.Cache
-	damaged atomic.Pointer[nodev1.Blob]
+	task        *nodev1.Task
+	cache       *blob.Cache
+	keepsChunks bool
+	damaged     atomic.Pointer[nodev1.Blob]
 }
 
-func (t *taskBlobs) Get(ctx context.Context, b *nodev1.Blob) (data []byte, err error) {
+// Get caches what other tasks are likely to read too. Next to the store, a dataset's
+// chunks are not worth that, and would only push the rest out of the cache.
+func (t *taskBlobs) Get(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
+	if t.task.GetSerial() || t.task.GetInteractive() || t.isChunk(b) && !t.keepsChunks {
+		return t.GetOnce(ctx, b)
+	}
+	return t.get(b, func() ([]byte, error) { return t.cache.Read(ctx, t.Keeper, b) })
+}
+
+// GetOnce implements plan.Uncached.
+func (t *taskBlobs) GetOnce(ctx context.Context, b *nodev1.Blob) ([]byte, error) {
+	return t.get(b, func() ([]byte, error) { return t.Keeper.Read(ctx, b) })
+}
+
+func (t *taskBlobs) get(b *nodev1.Blob, read func() ([]byte, error)) ([]byte, error) {
 	if !t.cache.Has(b) {
 		if err := memory.Expect(b.GetSize()); err != nil {
 			return nil, err
 		}
 	}
-	if t.shared(b) {
-		data, err = t.cache.Read(ctx, t.Keeper, b)
-	} else {
-		data, err = t.Keeper.Read(ctx, b)
-	}
+	data, err := read()
 	if failure.Damaged.Is(err) {
 		t.damaged.Store(b)
 	}
 	return data, err
 }
 
-// shared reports whether other tasks are likely to read a blob too. A dataset's
-// chunks pass once, and would only push those out of the cache.
-func (t *taskBlobs) shared(b *nodev1.Blob) bool {
-	if t.task.GetSerial() || t.task.GetInteractive() {
-		return false
-	}
+func (t *taskBlobs) isChunk(b *nodev1.Blob) bool {
 	for _, stored := range t.task.GetWork().GetDatasets() {
 		if slices.ContainsFunc(stored.GetChunks(), func(c *nodev1.StoredChunk) bool { return c.GetBlob().GetName() == b.GetName() }) {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // Load implements plan.Cache.

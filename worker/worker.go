@@ -102,7 +102,7 @@ func (w *worker) attend(stop context.Context, l *link) error {
 	defer cancel()
 	defer l.close()
 	messages := make(chan *nodev1.AttendRequest)
-	pool := &Pool{Execute: w.Execute, Processors: w.processors, Blobs: remoteBlobs{l.client}, Cache: w.cache, Send: func(message *nodev1.AttendRequest) {
+	pool := &Pool{Execute: w.Execute, Processors: w.processors, Blobs: remoteBlobs{l.client}, Cache: w.cache, Remote: true, Send: func(message *nodev1.AttendRequest) {
 		select {
 		case messages <- message:
 		case <-ctx.Done():

@@ -75,19 +75,35 @@ def save_topics(rng: Rng, n: int, folder: Path) -> Any:
     return y
 
 
+def save_long(rng: Rng, n: int, path: Path) -> Any:
+    """Save ten Gaussian clusters in 16 features, a million items at a time."""
+    groups, features = 10, 16
+    centres = rng.normal(0, 1.6, (groups, features)).astype(np.float32)
+    y = rng.integers(0, groups, n, np.uint8)
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (n, features)})
+        for own in np.array_split(y, max(1, n // 1_000_000)):
+            (centres[own] + rng.standard_normal((len(own), features), np.float32)).tofile(file)
+    return y
+
+
 def main() -> None:
     out, rng = Path(sys.argv[1], sys.argv[3]), np.random.default_rng(int(sys.argv[2]))
     shape, items = sys.argv[3].split("-")
     shapes: list[Callable[[Rng, int], Labelled]] = [wide, tall, heavy, many, noise, copies, counts]
     if shape == "topics":
         y = save_topics(rng, int(items), out)
+    elif shape == "long":
+        y = save_long(rng, int(items), out.with_suffix(".npy"))
     else:
         x, y = {make.__name__: make for make in shapes}[shape](rng, int(items))
         if sparse.issparse(x):
             io.mmwrite(out.with_suffix(".mtx"), x)
         else:
             np.save(out.with_suffix(".npy"), x.astype(np.float32))
-    np.savetxt(out.with_suffix(".labels"), y, fmt="%d")
+    with out.with_suffix(".labels").open("w") as file:
+        for own in np.array_split(y, max(1, len(y) // 1_000_000)):
+            file.write("\n".join(map(str, own.astype(int).tolist())) + "\n")
 
 
 if __name__ == "__main__":

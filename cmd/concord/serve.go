@@ -46,7 +46,7 @@ beyond loopback, give --certs (see 'concord certs').
 	flags.BoolVar(&config.Join, "join", false, "only join the cluster of --peers, and never found one")
 	flags.StringVar(&location, "store", "", "the `PLACE` for data that all coordinators share: a directory or s3://BUCKET/PREFIX (default: in --data)")
 	registerCerts(flags, &certificates)
-	flags.BoolVar(&config.NoWorker, "no-worker", false, "leave the runs to 'concord worker' processes")
+	flags.BoolVar(&config.NoWorker, "no-worker", false, "leave the jobs to 'concord worker' processes")
 	flags.StringVar(&config.Metrics, "metrics", "", "serve /metrics and /healthz over HTTP at this `HOST:PORT`")
 	flags.Var(byteCount{&config.Limits.DatasetBytes}, "max-dataset", "refuse a dataset larger than this (default: 256GiB)")
 	flags.Var(byteCount{&config.Limits.ModelBytes}, "max-model", "refuse an uploaded model larger than this (default: 2GiB)")

@@ -18,7 +18,7 @@ coordinators:
   serviceAccountName: ""
   storage: 8Gi # for the raft log
   storageClassName: ""
-  # A job's tree is built on the leader, within its memory limit.
+  # The last step of a consensus runs on the leader, within its memory limit.
   resources:
     requests: { cpu: 2, memory: 8Gi }
     limits: { memory: 8Gi }

@@ -147,6 +147,16 @@ type Source struct {
 	Starts []int
 	// Chunk loads chunk i, which the caller must not change.
 	Chunk func(ctx context.Context, i int) (*Chunk, error)
+	// Spill, if set, keeps bytes outside memory for work on a long table. It may be called from several goroutines.
+	Spill func(ctx context.Context, data []byte) (load func(context.Context) ([]byte, error), err error)
+}
+
+// Span returns chunks lo to hi-1, whose rows keep their numbers.
+func (s *Source) Span(lo, hi int) *Source {
+	span := *s
+	span.Starts = s.Starts[lo : hi+1]
+	span.Chunk = func(ctx context.Context, i int) (*Chunk, error) { return s.Chunk(ctx, lo+i) }
+	return &span
 }
 
 // Source returns the chunk as a table of its own, whose rows count from first.

@@ -67,6 +67,7 @@ type fitter struct {
 	recipe   *Recipe
 	binding  *Binding
 	keyIndex *keyIndex
+	spilled  *spilledIndex // in its place, for a long table
 	sample   sample
 	report   Report
 
@@ -187,12 +188,16 @@ func (f *fitter) fit(ctx context.Context, limit int, seed uint64) error {
 }
 
 func (f *fitter) drawSample(ctx context.Context) error {
-	if f.keyIndex == nil {
+	if f.keyIndex == nil && f.spilled == nil {
 		if err := f.count(ctx); err != nil {
 			return err
 		}
 	}
-	drawn, distinct, err := f.keyIndex.draw(ctx, f.draws+1, f.seed) // the last only sets the others' weights
+	draw := f.keyIndex.draw
+	if f.spilled != nil {
+		draw = f.spilled.draw
+	}
+	drawn, distinct, err := draw(ctx, f.draws+1, f.seed) // the last only sets the others' weights
 	if err != nil {
 		return err
 	}
@@ -207,21 +212,41 @@ func (f *fitter) drawSample(ctx context.Context) error {
 
 func (f *fitter) releaseIndex() {
 	if !f.keepIndex {
-		f.keyIndex = nil
+		f.keyIndex, f.spilled = nil, nil
 	}
 }
 
 // count checks and hashes every row, and records how many are usable.
 func (f *fitter) count(ctx context.Context) error {
-	c, err := indexRows(ctx, f.source, f.binding, f.weights)
+	c, err := f.index(ctx)
 	if err != nil {
 		return err
 	}
 	if c.usable == 0 {
+		f.keyIndex, f.spilled = nil, nil
 		return fault.Invalidf("every row has %s: %s", f.whyUnusable(), f.shape())
 	}
-	f.keyIndex, f.report.Usable, f.report.Missing = c, c.usable, c.missing
+	f.report.Usable, f.report.Missing = c.usable, c.missing
 	return nil
+}
+
+// index makes the index of the keys, outside memory if the table is long.
+func (f *fitter) index(ctx context.Context) (rowCounts, error) {
+	rows := f.source.Rows()
+	if rows > maxIndexedRows && f.source.Spill != nil && !f.keepIndex {
+		spilled, err := spillRows(ctx, f.source, f.binding, f.weights, segmentRows(rows))
+		if err != nil {
+			return rowCounts{}, err
+		}
+		f.spilled = spilled
+		return spilled.rowCounts, nil
+	}
+	index, err := indexRows(ctx, f.source, f.binding, f.weights, bucketBitsFor(rows))
+	if err != nil {
+		return rowCounts{}, err
+	}
+	f.keyIndex = index
+	return index.rowCounts, nil
 }
 
 func (f *fitter) whyUnusable() string {

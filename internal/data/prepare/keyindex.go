@@ -16,9 +16,20 @@ import (
 // keyIndex holds the hash (key) of every usable row, partitioned into buckets by the leading bits, so that each bucket
 // can be searched for duplicates within the processor's cache.
 type keyIndex struct {
-	bucketBits      int
-	chunks          []chunkKeys
-	usable, missing int
+	rowCounts
+	bucketBits int
+	chunks     []chunkKeys
+}
+
+// rowCounts is how many rows are usable, and how many cells are missing.
+type rowCounts struct{ usable, missing int }
+
+const maxBucketBits = 10
+
+// bucketBitsFor makes buckets that fit in the cache.
+func bucketBitsFor(rows int) int {
+	const bucketRows = 1 << 14
+	return min(bits.Len(uint(rows/bucketRows)), maxBucketBits)
 }
 
 // chunkKeys is a chunk's share of a keyIndex. Bucket b is entries starts[b] to
@@ -33,9 +44,8 @@ type chunkKeys struct {
 }
 
 // indexRows checks and hashes every row. weights is the column that holds them, or nil.
-func indexRows(ctx context.Context, source *dataset.Source, b *Binding, weights *Column) (*keyIndex, error) {
-	const bucketRows, maxBucketBits = 1 << 14, 10
-	c := &keyIndex{bucketBits: min(bits.Len(uint(source.Rows()/bucketRows)), maxBucketBits), chunks: make([]chunkKeys, source.Chunks()), usable: source.Rows()}
+func indexRows(ctx context.Context, source *dataset.Source, b *Binding, weights *Column, bucketBits int) (*keyIndex, error) {
+	c := &keyIndex{rowCounts: rowCounts{usable: source.Rows()}, bucketBits: bucketBits, chunks: make([]chunkKeys, source.Chunks())}
 	allKeys, allRows := memory.Make[uint64](source.Rows()), memory.Make[int32](source.Rows())
 	err := parallel.With(ctx, source.Chunks(), func() func(int) error {
 		s := b.rowChecker()

@@ -101,7 +101,7 @@ func (f *fitter) resample(ctx context.Context) error {
 	if err := f.bind(); err != nil {
 		return err
 	}
-	f.keyIndex = nil
+	f.keyIndex, f.spilled = nil, nil
 	if err := f.drawSample(ctx); err != nil {
 		return err
 	}

@@ -41,11 +41,16 @@ func (s sample) within(cells, width, minRows int) sample {
 
 // draw returns the n distinct rows of highest priority, and how many distinct rows there are.
 func (c *keyIndex) draw(ctx context.Context, n int, seed uint64) ([]distinctRow, int, error) {
+	return c.drawAbove(ctx, n, 0, seed)
+}
+
+// drawAbove is draw among the rows whose priority reaches a floor.
+func (c *keyIndex) drawAbove(ctx context.Context, n int, floor float64, seed uint64) ([]distinctRow, int, error) {
 	seedHash := random.New(seed, "sample", 0).Uint64()
 	tops := make(chan *topRows, 1<<c.bucketBits)
 	err := parallel.With(ctx, 1<<c.bucketBits, func() func(int) error {
 		var m merger
-		top := &topRows{size: n}
+		top := &topRows{size: n, floor: floor}
 		tops <- top
 		return func(bucket int) error {
 			distinct := m.merge(c, bucket)
@@ -66,13 +71,18 @@ func (c *keyIndex) draw(ctx context.Context, n int, seed uint64) ([]distinctRow,
 		all.rows, all.seen = append(all.rows, top.rows...), all.seen+top.seen
 	}
 	all.prune()
-	slices.SortFunc(all.rows, func(a, b distinctRow) int {
+	return highest(all.rows, n), all.seen, err
+}
+
+// highest sorts rows by falling priority, and returns the first n.
+func highest(rows []distinctRow, n int) []distinctRow {
+	slices.SortFunc(rows, func(a, b distinctRow) int {
 		if a.priority != b.priority {
 			return cmp.Compare(b.priority, a.priority)
 		}
 		return cmp.Compare(a.key, b.key)
 	})
-	return all.rows[:min(n, len(all.rows))], all.seen, err
+	return rows[:min(n, len(rows))]
 }
 
 // topRows keeps at least the size rows of highest priority among those offered.

@@ -141,7 +141,7 @@ var stepNumber = plan.NewStep("number", numberBlock)
 // numberBlock writes a block's labels and outliers. The first also completes the model.
 func numberBlock(ctx context.Context, t *plan.Task, a numberArguments) (plan.None, error) {
 	var block nodev1.LabelBlock
-	if err := t.Read(ctx, t.Input(blobBlock)[0], &block); err != nil {
+	if err := t.ReadOnce(ctx, t.Input(blobBlock)[0], &block); err != nil {
 		return plan.None{}, err
 	}
 	if err := writeLevels(ctx, t, block.GetAll().GetIds(), block.GetFinest(), a.Levels); err != nil {

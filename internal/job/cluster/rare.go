@@ -142,7 +142,7 @@ func addRareGroups(ctx context.Context, t *plan.Task, _ plan.None) (rareNote, er
 	var worst unexplained
 	for _, blob := range t.Input(blobUnexplained) {
 		var more unexplained
-		if err := t.Read(ctx, blob, &more); err != nil {
+		if err := t.ReadOnce(ctx, blob, &more); err != nil {
 			return rareNote{}, err
 		}
 		worst.add(more, maxUnexplained)

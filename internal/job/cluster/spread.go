@@ -8,11 +8,12 @@ import (
 	"github.com/concord/concord/internal/method/choose"
 )
 
-// On many points, most of the consensus is left to the workers: the parts
-// before the coordinator's decision, and the agreement after it.
+// On many points, most of the consensus is left to the workers. They make the parts, and select the clusters
+// from those. While the coordinator counts the runs' votes, they repeat the choice on two halves of the runs.
 const (
-	blobParts = "parts"
-	// spreadPoints is where that work outweighs two more rounds.
+	blobParts  = "parts"
+	blobHalves = "halves"
+	// spreadPoints is where that work outweighs three more rounds.
 	spreadPoints = 5000
 )
 
@@ -32,16 +33,30 @@ func (c *clusterPlan) spreadConsensus(whole plan.Needs, a consensusArguments) (c
 	if err != nil {
 		return consensusNote{}, nil, err
 	}
-	a.Agreement = false
-	whole.Inputs.Add(prepared.Blobs)
-	note, made, err := plan.RunSerial(c.Planner, "consensus", stepConsensus.Call(a, whole))
+	whole.Inputs.Add(plan.Inputs{blobParts: prepared.Blobs[blobParts][:1]})
+	selecting := plan.Needs{Inputs: c.blobs.Only(input.BlobPoints, BlobPartitions), Memory: whole.Memory, Extra: whole.Extra}
+	selecting.Inputs.Add(prepared.Blobs)
+	choice, selected, err := plan.RunOne(c.Planner, "consensus", stepSelect.Call(a, selecting))
 	if err != nil {
-		return note, nil, err
+		return consensusNote{}, nil, err
 	}
+
+	a.Agreement = false
+	whole.Inputs.Add(selected)
 	part.Inputs[blobParts] = prepared.Blobs[blobParts][:1]
-	agreed, err := plan.Run(c.Planner, "consensus", stepAgreement.Call(note.Choice, part))
-	note.Found.Agreement = agreed.Notes[0]
-	return note, made, err
+	done, err := plan.Run(c.Planner, "consensus",
+		plan.Beside[consensusNote](stepHalf.Call(halfArguments{choice, 0}, part)),
+		plan.Beside[consensusNote](stepHalf.Call(halfArguments{choice, 1}, part)),
+		stepConsensus.Call(a, whole).OnCoordinator())
+	if err != nil {
+		return consensusNote{}, nil, err
+	}
+	note, compared := done.Notes[2], plan.Inputs{input.BlobPoints: c.blobs[input.BlobPoints], blobHalves: done.Blobs[blobHalves]}
+	delete(done.Blobs, blobHalves)
+	note.Found.Agreement, _, err = plan.RunOne(c.Planner, "consensus", stepAgreement.Call(plan.None{}, plan.Needs{
+		Inputs: compared, Memory: 8<<20 + plan.TotalSize(compared[input.BlobPoints]) + 64*int64(c.prepared.Points),
+	}))
+	return note, done.Blobs, err
 }
 
 var stepPart = plan.NewStep("part", makePart)
@@ -71,16 +86,59 @@ func readParts(ctx context.Context, t *plan.Task) (*choose.Parts, error) {
 	return parts, nil
 }
 
-var stepAgreement = plan.NewStep("agreement", measureAgreement)
+var stepSelect = plan.NewStep("select", selectClusters)
 
-func measureAgreement(ctx context.Context, t *plan.Task, choice choose.Choice) (*float64, error) {
+func selectClusters(ctx context.Context, t *plan.Task, a consensusArguments) (choose.Choice, error) {
 	points, runs, err := labelledPoints(ctx, t)
 	if err != nil {
-		return nil, err
+		return choose.Choice{}, err
 	}
 	parts, err := readParts(ctx, t)
 	if err != nil {
+		return choose.Choice{}, err
+	}
+	selection, err := choose.Select(ctx, problem(t, points.Dense, runs, a.K), runs.Complete, a.Options, parts)
+	if err != nil {
+		return choose.Choice{}, err
+	}
+	return selection.Choice, t.Write(ctx, blobParts, choose.Parts{Selection: selection})
+}
+
+type halfArguments struct {
+	choose.Choice
+	Index int
+}
+
+var stepHalf = plan.NewStep("half", repeatOnHalf)
+
+func repeatOnHalf(ctx context.Context, t *plan.Task, a halfArguments) (plan.None, error) {
+	points, runs, err := labelledPoints(ctx, t)
+	if err != nil {
+		return plan.None{}, err
+	}
+	parts, err := readParts(ctx, t)
+	if err != nil {
+		return plan.None{}, err
+	}
+	labels, err := a.Repeat(ctx, problem(t, points.Dense, runs, a.K), parts.Partitions, a.Index)
+	if err != nil {
+		return plan.None{}, err
+	}
+	return plan.None{}, t.Write(ctx, blobHalves, labels)
+}
+
+var stepAgreement = plan.NewStep("agreement", measureAgreement)
+
+func measureAgreement(ctx context.Context, t *plan.Task, _ plan.None) (*float64, error) {
+	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
+	if err != nil {
 		return nil, err
 	}
-	return choice.Agree(ctx, problem(t, points.Dense, runs, choice.K), parts.Partitions)
+	var halves [2][]int32
+	for i, blob := range t.Input(blobHalves) {
+		if err := t.Read(ctx, blob, &halves[i]); err != nil {
+			return nil, err
+		}
+	}
+	return choose.Compare(halves, points.Weights), nil
 }

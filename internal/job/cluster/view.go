@@ -30,7 +30,7 @@ func (c *clusterPlan) view() error {
 		step = stepDirectView
 	}
 	a := viewArguments{c.summary.GetK(), ensemble.MarkerNames(c.summary.GetDescriptions())}
-	_, blobs, err := plan.RunSerial(c.Planner, "describe", step.Call(a, plan.Needs{
+	_, blobs, err := plan.RunOne(c.Planner, "describe", step.Call(a, plan.Needs{
 		Datasets: c.MainData(),
 		Inputs:   c.blobs.Only(plan.OutputLabels, outputLevels, plan.BlobRecipe, ensemble.BlobRows, ensemble.BlobFit, BlobPartitions, plan.OutputModel),
 		Memory:   ensemble.PictureMemory(c.prepared.Items, len(c.summary.GetLevels())) + 3*plan.TotalSize(c.blobs[plan.OutputModel]) + 3*plan.TotalSize(c.blobs[BlobPartitions]),

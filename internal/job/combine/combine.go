@@ -67,7 +67,7 @@ func MethodOf(o *concordv1.CombineOptions) (*consensus.Method, error) {
 
 func planCombine(p *plan.Planner) (*nodev1.Outcome, error) {
 	o, stored := p.Work.GetSpec().GetCombine(), p.Work.GetDatasets()[plan.Main]
-	note, blobs, err := plan.RunSerial(p, "combine", stepCombine.Call(plan.None{}, plan.Needs{
+	note, blobs, err := plan.RunOne(p, "combine", stepCombine.Call(plan.None{}, plan.Needs{
 		Datasets: p.MainData(),
 		Memory:   combineMemory(p.Work),
 		Extra:    ExtraMemory(int64(min(plan.RowCount(stored), sampleOf(o))), int64(plan.ColumnCount(stored)), o.GetK()),

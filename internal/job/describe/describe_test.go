@@ -75,7 +75,7 @@ func describeLabels(t *testing.T, values []float64, width int, clusters []int32)
 			return nil, err
 		}
 		blobs[plan.OutputLabels] = []*nodev1.Blob{labelled}
-		d.Found, err = Plan(p, Clustering{K: len(largest(clusters, len(clusters))), Width: prepared.Width, Blobs: blobs}, true)
+		d.Found, err = Plan(p, Clustering{K: len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(clusters))), func(c int32) bool { return c == 0 })), Width: prepared.Width, Blobs: blobs}, true)
 		return plan.Outcome(nil, blobs, OutputMarkers, OutputExemplars), err
 	}}
 	spec := &concordv1.JobSpec{Preparation: &concordv1.Preparation{Normalize: "none", Scale: "none", Pca: "off"}}

@@ -40,9 +40,12 @@ func divide(n int, parts int64) []span {
 	return spans
 }
 
-func writeMarkerSample(ctx context.Context, t *plan.Task, data table, clusters []int32, n int) (markerShape, error) {
+func writeMarkerSample(ctx context.Context, t *plan.Task, data table, labels labelling, n int) (markerShape, error) {
 	names, counts := data.recipe.Features(true)
-	s := drawSample(clusters, largest(clusters, max(1, maxMarkerRows/len(names))), n)
+	s, _, err := labels.draw(ctx, labels.largest(max(1, maxMarkerRows/len(names))), n)
+	if err != nil {
+		return markerShape{}, err
+	}
 	return markerShape{len(s.Rows), len(names), counts, len(s.Numbers), isPartial(s.StandsFor)}, t.Write(ctx, blobSample, s)
 }
 

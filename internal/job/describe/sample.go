@@ -1,7 +1,6 @@
 package describe
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -23,30 +22,8 @@ type sample struct {
 	StandsFor []float64
 }
 
-// drawSample takes about n of the items, whose clusters are given by their numbers.
-func drawSample(clusters, described []int32, n int) sample {
-	groups := groupsOf(clusters, described)
-	s := sample{Numbers: described}
-	s.Rows, s.StandsFor = marker.Draw(groups, len(described), n)
-	s.Groups = matrix.Pick(groups, s.Rows)
-	return s
-}
-
 // isPartial reports whether some items were not drawn.
 func isPartial(standsFor []float64) bool { return slices.Max(standsFor) > 1 }
-
-// largest returns the numbers of the n largest clusters, ascending. The numbers may have gaps.
-func largest(clusters []int32, n int) []int32 {
-	sizes := make([]int, slices.Max(clusters)+1)
-	for _, cluster := range clusters {
-		sizes[cluster]++
-	}
-	numbers := slices.DeleteFunc(matrix.Count(len(sizes)), func(number int32) bool { return number == 0 || sizes[number] == 0 })
-	slices.SortStableFunc(numbers, func(a, b int32) int { return cmp.Compare(sizes[b], sizes[a]) })
-	numbers = numbers[:min(len(numbers), n)]
-	slices.Sort(numbers)
-	return numbers
-}
 
 // groupsOf returns the place of each item's cluster among those described.
 // Any other cluster is one past the last, and no cluster is −1.

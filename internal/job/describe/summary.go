@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/concord/concord/internal/data/dataset"
-	"github.com/concord/concord/internal/job/ensemble"
 	"github.com/concord/concord/internal/job/plan"
 	"github.com/concord/concord/internal/method/marker"
 	"github.com/concord/concord/internal/num/matrix"
@@ -39,7 +38,6 @@ func pointItems(width, clusters int) int {
 
 func summaryNeeds(p *plan.Planner, c Clustering, a summaryArguments, inputs plan.Inputs) plan.Needs {
 	const (
-		perRow        = 16 // its cluster, confidence and two groups
 		perCell       = 24 // of an annotation, apart from its text
 		perFigures    = 64
 		perByteOfText = 24 // if every word is new
@@ -50,7 +48,7 @@ func summaryNeeds(p *plan.Planner, c Clustering, a summaryArguments, inputs plan
 	text := items * min(rowBytes(stored), texts*maxTextBytes)
 	values := max(traitCells, valuesOf(stored, min(rows, traitItems(features, k))))
 	needs := plan.Needs{Datasets: p.MainData(), Inputs: inputs}
-	needs.Memory = 16<<20 + perRow*int64(rows)
+	needs.Memory = 16<<20 + 4*plan.ChunkBytes
 	if a.MarkerItems > 0 {
 		needs.Memory += 8 * int64(c.Width) * int64(min(rows, pointItems(c.Width, c.K)))
 	}
@@ -72,11 +70,11 @@ func summarize(ctx context.Context, t *plan.Task, a summaryArguments) (note summ
 	if err != nil {
 		return note, err
 	}
-	clusters, confidences, err := ensemble.ReadLabels(ctx, t, plan.OutputLabels, data.Rows())
+	labels, err := openLabels(ctx, t)
 	if err != nil {
 		return note, err
 	}
-	s, err := newStudy(ctx, data, clusters, a)
+	s, err := newStudy(ctx, data, labels, a)
 	if err != nil {
 		return note, err
 	}
@@ -86,10 +84,10 @@ func summarize(ctx context.Context, t *plan.Task, a summaryArguments) (note summ
 	note.Found.Associations = s.associations()
 	words, examples := s.words(), map[int32][]*concordv1.Exemplar{}
 	if a.MarkerItems > 0 {
-		if examples, err = s.writeExemplars(ctx, t, matrix.Pick(confidences, s.Rows)); err != nil {
+		if examples, err = s.writeExemplars(ctx, t, s.labels.GetConfidences()); err != nil {
 			return note, err
 		}
-		if note.Markers, err = writeMarkerSample(ctx, t, data, clusters, a.MarkerItems); err != nil {
+		if note.Markers, err = writeMarkerSample(ctx, t, data, labels, a.MarkerItems); err != nil {
 			return note, err
 		}
 	}
@@ -105,8 +103,9 @@ func summarize(ctx context.Context, t *plan.Task, a summaryArguments) (note summ
 type study struct {
 	sample
 	data           table
-	weights        []float64 // the items' own, times how many they stand for
-	featured       []int32   // the numbers of the clusters that the summary describes
+	labels         *concordv1.Labels // of the sample
+	weights        []float64         // the items' own, times how many they stand for
+	featured       []int32           // the numbers of the clusters that the summary describes
 	featuredGroups []int32
 	ids            annotation
 	annotations    []annotation
@@ -138,15 +137,17 @@ func (s subsample) weighed(weights []float64) marker.Items {
 	return items
 }
 
-func newStudy(ctx context.Context, data table, clusters []int32, a summaryArguments) (*study, error) {
-	s := &study{data: data, featured: largest(clusters, summaryClusters)}
+func newStudy(ctx context.Context, data table, labels labelling, a summaryArguments) (_ *study, err error) {
+	s := &study{data: data, featured: labels.largest(summaryClusters)}
 	described := s.featured
 	if a.MarkerItems > 0 {
-		described = largest(clusters, len(clusters))
+		described = labels.largest(len(labels.sizes))
 	}
-	s.sample = drawSample(clusters, described, a.Items)
+	if s.sample, s.labels, err = labels.draw(ctx, described, a.Items); err != nil {
+		return nil, err
+	}
 	s.weights = slices.Clone(s.StandsFor)
-	s.featuredGroups = groupsOf(matrix.Pick(clusters, s.Rows), s.featured)
+	s.featuredGroups = groupsOf(s.labels.GetClusters(), s.featured)
 	s.ids, s.annotations = annotation{texts: make([]string, len(s.Rows))}, data.annotations(len(s.Rows))
 
 	s.forTraits = newSubsample(s.featuredGroups, len(s.featured), traitItems(len(data.recipe.Origin), len(s.featured)))

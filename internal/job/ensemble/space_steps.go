@@ -35,7 +35,7 @@ func PlanSpace(p *plan.Planner, b Base, r Resampling, k int, admit func(items in
 			return note, nil, err
 		}
 		needs.Inputs, needs.Memory = blobs, 32<<20+2*plan.TotalSize(blobs[input.BlobPoints])+128*int64(note.Items)
-		_, located, err := plan.RunSerial(p, "prepare", stepPointSpace.Call(a, needs))
+		_, located, err := plan.RunOne(p, "prepare", stepPointSpace.Call(a, needs))
 		blobs.Add(located)
 		return note, blobs, err
 	}
@@ -54,7 +54,7 @@ func PlanSpace(p *plan.Planner, b Base, r Resampling, k int, admit func(items in
 		return input.Prepared{}, nil, err
 	}
 	needs.Memory, needs.Extra = shape.Memory+plan.MatrixBytes(shape.Items), shape.Extra
-	return plan.RunSerial(p, "prepare", stepSpace.Call(a, needs))
+	return plan.RunOne(p, "prepare", stepSpace.Call(a, needs))
 }
 
 var stepSpace = plan.NewStep("space", locateByPairs)

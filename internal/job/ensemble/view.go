@@ -85,14 +85,22 @@ func writeMap(ctx context.Context, t *plan.Task, source *dataset.Source, points 
 // ReadLabels returns the clusters and confidences of an input that holds the labels of n items.
 func ReadLabels(ctx context.Context, t *plan.Task, name string, n int) (clusters []int32, confidences []float32, err error) {
 	clusters, confidences = make([]int32, 0, n), make([]float32, 0, n)
+	err = EachLabels(ctx, t, name, func(chunk *concordv1.Labels) {
+		clusters, confidences = append(clusters, chunk.GetClusters()...), append(confidences, chunk.GetConfidences()...)
+	})
+	return clusters, confidences, err
+}
+
+// EachLabels visits, in order, the chunks of an input that holds labels.
+func EachLabels(ctx context.Context, t *plan.Task, name string, visit func(*concordv1.Labels)) error {
 	for _, blob := range t.Input(name) {
 		var chunk concordv1.ResultChunk
-		if err := t.Read(ctx, blob, &chunk); err != nil {
-			return nil, nil, err
+		if err := t.ReadOnce(ctx, blob, &chunk); err != nil {
+			return err
 		}
-		clusters, confidences = append(clusters, chunk.GetLabels().GetClusters()...), append(confidences, chunk.GetLabels().GetConfidences()...)
+		visit(chunk.GetLabels())
 	}
-	return clusters, confidences, nil
+	return nil
 }
 
 // MarkerNames lists the best markers of the clusters described: each one's first, then each one's second, and so on.

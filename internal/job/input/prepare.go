@@ -80,21 +80,27 @@ func (n Prepared) Summary() *concordv1.PreparationSummary { return wire.EncodeRe
 // PlanPrepare runs stepPrepare on the main dataset.
 func PlanPrepare(p *plan.Planner, arguments PrepareArguments) (Prepared, plan.Inputs, error) {
 	stored := p.Work.GetDatasets()[plan.Main]
-	return plan.RunSerial(p, "prepare", stepPrepare.Call(arguments, plan.Needs{
+	return plan.RunOne(p, "prepare", stepPrepare.Call(arguments, plan.Needs{
 		Datasets: p.MainData(),
-		Memory:   PrepareMemory(stored, arguments.Limit),
+		Memory:   sampleMemory(stored, arguments.Limit) + bytesPerKey*int64(prepare.IndexedRows(plan.RowCount(stored))),
 		Extra:    p.FitMemory(stored, int64(min(plan.RowCount(stored), max(arguments.Limit, prepare.RecipeRows))), arguments.KeepFeatures),
 	}))
 }
 
-// PrepareMemory counts a key for each row, three copies of the sample, and the
-// dense rows that components are found from, or that are rotated.
+const bytesPerKey = 20
+
+// PrepareMemory counts a key for each row, and the sample.
 func PrepareMemory(stored *nodev1.StoredDataset, limit int) int64 {
-	const bytesPerKey, fixed = 20, 16 << 20
+	return bytesPerKey*int64(plan.RowCount(stored)) + sampleMemory(stored, limit)
+}
+
+// sampleMemory counts three copies of the sample, and the dense rows that components are found from, or that are rotated.
+func sampleMemory(stored *nodev1.StoredDataset, limit int) int64 {
+	const fixed = 16 << 20
 	rows, size := int64(plan.RowCount(stored)), plan.StoredSize(stored)
 	sampled := min(rows, int64(max(limit, prepare.RecipeRows)))
 	dense := min(sampled*int64(stored.GetNumberColumns()), prepare.ProjectionCells)
-	return fixed + bytesPerKey*rows + 3*(size/max(rows, 1)+1)*sampled + 8*dense
+	return fixed + 3*(size/max(rows, 1)+1)*sampled + 8*dense
 }
 
 var stepPrepare = plan.NewStep("prepare", prepareData)

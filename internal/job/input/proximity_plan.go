@@ -50,7 +50,7 @@ func PlanProximities(p *plan.Planner, role string) (proximityShape, error) {
 	rows, numbers, holds := plan.RowCount(stored), int(stored.GetNumberColumns()), p.Work.GetSpec().GetPreparation().GetInput()
 	if _, err := distance.ItemsOfShape(rows, numbers); holds == "" && err == nil {
 		call := stepHolds.Call(role, plan.Needs{Datasets: map[string]*nodev1.StoredDataset{role: {Schema: stored.GetSchema()}}})
-		if holds, _, err = plan.RunSerial(p, "prepare", call); err != nil {
+		if holds, _, err = plan.RunOne(p, "prepare", call); err != nil {
 			return proximityShape{}, err
 		}
 	}

@@ -70,11 +70,15 @@ func Run[Note any](p *Planner, stage string, calls ...Call[Note]) (results[Note]
 	return r, nil
 }
 
-// RunSerial is runRound for a single task that the whole job waits on.
-func RunSerial[Note any](p *Planner, stage string, call Call[Note]) (Note, Inputs, error) {
-	call.serial = true
+// RunOne is Run for a round of one task.
+func RunOne[Note any](p *Planner, stage string, call Call[Note]) (Note, Inputs, error) {
 	r, err := Run(p, stage, call)
 	return r.Notes[0], r.Blobs, err
+}
+
+// RunSerial is RunOne on the coordinator.
+func RunSerial[Note any](p *Planner, stage string, call Call[Note]) (Note, Inputs, error) {
+	return RunOne(p, stage, call.OnCoordinator())
 }
 
 func await[Note any](p *Planner, stage string, calls []Call[Note]) error {

@@ -36,7 +36,13 @@ func (t *Task) Source(ctx context.Context, role string) (*dataset.Source, error)
 		rows, err := wire.UnmarshalRows(data, int(chunk.GetPrecision()), chunk.GetRows())
 		return wire.DecodeRows(rows), err
 	}
-	return &dataset.Source{Schema: wire.DecodeSchema(&schema), Starts: starts, Chunk: load}, nil
+	return &dataset.Source{Schema: wire.DecodeSchema(&schema), Starts: starts, Chunk: load, Spill: t.spill}, nil
+}
+
+// spill writes a blob that no output names, so it becomes garbage when the task ends.
+func (t *Task) spill(ctx context.Context, data []byte) (func(context.Context) ([]byte, error), error) {
+	blob, err := t.Blobs.Put(ctx, data)
+	return func(ctx context.Context) ([]byte, error) { return t.GetOnce(ctx, blob) }, err
 }
 
 // RowCount returns the number of rows in a stored dataset.

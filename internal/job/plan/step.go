@@ -48,6 +48,15 @@ func (s Step[Arguments, Note]) Call(arguments Arguments, needs Needs) Call[Note]
 	return Call[Note]{Needs: needs, step: s.name, arguments: arguments}
 }
 
+// OnCoordinator returns the call as one that the coordinator runs itself: that is for the consensus of what many tasks have made.
+func (c Call[Note]) OnCoordinator() Call[Note] {
+	c.serial = true
+	return c
+}
+
+// Beside lets a call without a note share a round with calls whose note is a struct. Its own stays zero.
+func Beside[Note any](c Call[None]) Call[Note] { return Call[Note](c) }
+
 // Execute runs one task.
 func Execute(ctx context.Context, blobs Blobs, spec *nodev1.Task) (*nodev1.TaskOutput, error) {
 	run, ok := steps[spec.GetStep()]

@@ -26,7 +26,24 @@ func (t *Task) Input(name string) []*nodev1.Blob { return t.GetInputs()[name].Ge
 
 // Read decodes one blob into what value points to.
 func (t *Task) Read(ctx context.Context, blob *nodev1.Blob, value any) error {
-	data, err := t.Blobs.Get(ctx, blob)
+	return read(ctx, t.Blobs.Get, blob, value)
+}
+
+// ReadOnce is Read for a blob that is not worth caching.
+func (t *Task) ReadOnce(ctx context.Context, blob *nodev1.Blob, value any) error {
+	return read(ctx, t.GetOnce, blob, value)
+}
+
+// GetOnce returns the bytes of a blob that is not worth caching.
+func (t *Task) GetOnce(ctx context.Context, blob *nodev1.Blob) ([]byte, error) {
+	if blobs, ok := t.Blobs.(Uncached); ok {
+		return blobs.GetOnce(ctx, blob)
+	}
+	return t.Blobs.Get(ctx, blob)
+}
+
+func read(ctx context.Context, get func(context.Context, *nodev1.Blob) ([]byte, error), blob *nodev1.Blob, value any) error {
+	data, err := get(ctx, blob)
 	if err != nil {
 		return err
 	}
@@ -63,6 +80,11 @@ func (t *Task) WriteBytes(ctx context.Context, name string, data []byte) error {
 type Blobs interface {
 	Get(ctx context.Context, blob *nodev1.Blob) ([]byte, error)
 	Put(ctx context.Context, data []byte) (*nodev1.Blob, error)
+}
+
+// Uncached is what Blobs offer as well if their Get caches.
+type Uncached interface {
+	GetOnce(ctx context.Context, blob *nodev1.Blob) ([]byte, error)
 }
 
 // Cache is what some Blobs offer as well: it keeps a value that was decoded from blobs for later tasks.

@@ -41,7 +41,7 @@ func (s *stabilityPlan) placeOdds() error {
 		}
 		inputs := s.blobs.Only(ensemble.BlobRows, ensemble.BlobFeatures)
 		memory := 16<<20 + 16*(plan.StoredSize(datasets[role])+plan.TotalSize(inputs[ensemble.BlobRows]))
-		_, blobs, err := plan.RunSerial(s.Planner, "prepare", stepOdds.Call(role, plan.Needs{Datasets: datasets, Inputs: inputs, Memory: memory}))
+		_, blobs, err := plan.RunOne(s.Planner, "prepare", stepOdds.Call(role, plan.Needs{Datasets: datasets, Inputs: inputs, Memory: memory}))
 		if err != nil {
 			return err
 		}

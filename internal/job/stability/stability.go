@@ -160,7 +160,7 @@ func (s *stabilityPlan) choose() error {
 	if k := int(s.summary.GetK()); k > 1 {
 		blobs[plan.OutputLabels] = s.blobs[ofK(plan.OutputLabels, k)]
 	}
-	_, chosen, err := plan.RunSerial(s.Planner, "label", stepChoose.Call(plan.None{}, plan.Needs{Inputs: blobs, Memory: 16<<20 + 16*plan.TotalSize(blobs[ensemble.BlobRows])}))
+	_, chosen, err := plan.RunOne(s.Planner, "label", stepChoose.Call(plan.None{}, plan.Needs{Inputs: blobs, Memory: 16<<20 + 16*plan.TotalSize(blobs[ensemble.BlobRows])}))
 	s.blobs.Add(chosen)
 	return err
 }

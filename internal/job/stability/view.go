@@ -39,7 +39,7 @@ func (s *stabilityPlan) view() error {
 		names = append(names, ofK(plan.OutputLabels, k), ofK(blobRuns, k))
 		memory += 2 * plan.TotalSize(s.blobs[ofK(blobRuns, k)])
 	}
-	_, blobs, err := plan.RunSerial(s.Planner, "describe", stepView.Call(a, plan.Needs{Datasets: s.MainData(), Inputs: s.blobs.Only(names...), Memory: memory}))
+	_, blobs, err := plan.RunOne(s.Planner, "describe", stepView.Call(a, plan.Needs{Datasets: s.MainData(), Inputs: s.blobs.Only(names...), Memory: memory}))
 	s.blobs.Add(blobs)
 	return err
 }

@@ -33,7 +33,7 @@ func (s *tablesPlan) compare(r result) (compareNote, error) {
 	inputs := s.inputs(blobPoints, blobRows)
 	inputs[blobPools], inputs[plan.OutputLabels] = s.blobs[blobPools], r.output(plan.OutputLabels).GetChunks()
 	needs := plan.Needs{Datasets: s.MainData(), Inputs: inputs, Memory: 32<<20 + sizeOf(inputs) + bytesPerID*int64(s.joined.Items) + 32<<10*int64(a.Width)}
-	note, blobs, err := plan.RunSerial(s.Planner, "describe", stepCompare.Call(a, needs))
+	note, blobs, err := plan.RunOne(s.Planner, "describe", stepCompare.Call(a, needs))
 	if err != nil {
 		return note, err
 	}

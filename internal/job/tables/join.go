@@ -52,7 +52,7 @@ func (s *tablesPlan) join() error {
 	inputs, point := s.inputs(blobPoints, blobItems, plan.BlobRecipe), 4*int64(s.width())
 	needs := plan.Needs{Datasets: s.MainData(), Inputs: inputs, Memory: 48<<20 + sizeOf(inputs) + bytesPerID*rows + point*most}
 	needs.Extra = point*(3*rows-most) + 4*int64(len(s.roles))*rows
-	note, blobs, err := plan.RunSerial(s.Planner, "prepare", stepJoin.Call(s.roles, needs))
+	note, blobs, err := plan.RunOne(s.Planner, "prepare", stepJoin.Call(s.roles, needs))
 	s.joined = note
 	s.blobs.Add(blobs)
 	return err

@@ -163,7 +163,7 @@ func withBatches(ctx context.Context, t *plan.Task, source *dataset.Source, name
 func withText(source *dataset.Source, name string, cells []string) *dataset.Source {
 	schema := *source.Schema
 	schema.Columns = append(slices.Clip(schema.Columns), dataset.Column{Name: name, Text: true})
-	return &dataset.Source{Schema: &schema, Starts: source.Starts, Chunk: func(ctx context.Context, i int) (*dataset.Chunk, error) {
+	return &dataset.Source{Schema: &schema, Starts: source.Starts, Spill: source.Spill, Chunk: func(ctx context.Context, i int) (*dataset.Chunk, error) {
 		chunk, err := source.Chunk(ctx, i)
 		if err != nil {
 			return nil, err

@@ -17,7 +17,7 @@ var Inspect = plan.Kind{Check: input.CheckPreparation, Plan: planInspect}
 
 func planInspect(p *plan.Planner) (*nodev1.Outcome, error) {
 	stored := p.Work.GetDatasets()[plan.Main]
-	summary, _, err := plan.RunSerial(p, "inspect", stepInspect.Call(plan.None{}, plan.Needs{
+	summary, _, err := plan.RunOne(p, "inspect", stepInspect.Call(plan.None{}, plan.Needs{
 		Datasets: p.Work.GetDatasets(),
 		Memory:   input.PrepareMemory(stored, 0),
 		Extra:    p.FitMemory(stored, int64(min(plan.RowCount(stored), prepare.RecipeRows)), false),

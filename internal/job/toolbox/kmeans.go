@@ -47,7 +47,7 @@ func planKmeans(p *plan.Planner) (*nodev1.Outcome, error) {
 		return planMedoids(p)
 	}
 	call := stepKmeans.Call(plan.None{}, plan.Needs{Datasets: p.Work.GetDatasets(), Memory: kmeansMemory(p.Work), Extra: kmeansExtra(p)})
-	note, blobs, err := plan.RunSerial(p, "kmeans", call)
+	note, blobs, err := plan.RunOne(p, "kmeans", call)
 	if err != nil {
 		return nil, err
 	}

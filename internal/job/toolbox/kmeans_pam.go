@@ -35,7 +35,7 @@ func planMedoids(p *plan.Planner) (*nodev1.Outcome, error) {
 		return nil, fault.TooLargef("PAM measures every pair, and %d items are over its limit of %d; K-means has none", shape.Items, maxMedoidItems)
 	}
 	k := min(int(p.Work.GetSpec().GetKmeans().GetK()), shape.Items)
-	note, blobs, err := plan.RunSerial(p, updatePAM, stepMedoids.Call(plan.None{}, plan.Needs{
+	note, blobs, err := plan.RunOne(p, updatePAM, stepMedoids.Call(plan.None{}, plan.Needs{
 		Datasets: p.Work.GetDatasets(),
 		Memory:   shape.Memory + pam.Memory(shape.Items, k),
 		Extra:    shape.Extra,

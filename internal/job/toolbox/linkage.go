@@ -95,7 +95,7 @@ func planLinkage(p *plan.Planner) (*nodev1.Outcome, error) {
 		}
 		shape.Memory += more
 	}
-	summary, blobs, err := plan.RunSerial(p, "linkage", stepLinkage.Call(plan.None{}, plan.Needs{Datasets: p.Work.GetDatasets(), Memory: shape.Memory, Extra: shape.Extra}))
+	summary, blobs, err := plan.RunOne(p, "linkage", stepLinkage.Call(plan.None{}, plan.Needs{Datasets: p.Work.GetDatasets(), Memory: shape.Memory, Extra: shape.Extra}))
 	if err != nil {
 		return nil, err
 	}

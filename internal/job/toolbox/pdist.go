@@ -36,7 +36,7 @@ func planPdist(p *plan.Planner) (*nodev1.Outcome, error) {
 	// Every read opens the data and measures it again, so only small data is kept in place of its distances.
 	const maxCells, maxFeatures = 1 << 23, 512
 	derived := shape.Features > 0 && shape.Features <= maxFeatures && shape.Items*shape.Features <= maxCells
-	summary, blobs, err := plan.RunSerial(p, "distances", stepPdist.Call(derived, plan.Needs{Datasets: p.Work.GetDatasets(), Memory: shape.Memory, Extra: shape.Extra}))
+	summary, blobs, err := plan.RunOne(p, "distances", stepPdist.Call(derived, plan.Needs{Datasets: p.Work.GetDatasets(), Memory: shape.Memory, Extra: shape.Extra}))
 	if err != nil {
 		return nil, err
 	}

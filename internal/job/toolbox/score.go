@@ -62,7 +62,7 @@ func planScore(p *plan.Planner) (*nodev1.Outcome, error) {
 			needs.Memory += shape.Memory // a copy in the order of the clusters
 		}
 	}
-	note, _, err := plan.RunSerial(p, "score", stepScore.Call(plan.None{}, needs))
+	note, _, err := plan.RunOne(p, "score", stepScore.Call(plan.None{}, needs))
 	if err != nil {
 		return nil, err
 	}

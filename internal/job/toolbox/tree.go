@@ -74,7 +74,7 @@ func planTree(p *plan.Planner) (*nodev1.Outcome, error) {
 		}
 		memory += more
 	}
-	summary, blobs, err := plan.RunSerial(p, "tree", stepTree.Call(plan.None{}, plan.Needs{Datasets: p.Work.GetDatasets(), Memory: memory, Extra: extra}))
+	summary, blobs, err := plan.RunOne(p, "tree", stepTree.Call(plan.None{}, plan.Needs{Datasets: p.Work.GetDatasets(), Memory: memory, Extra: extra}))
 	if err != nil {
 		return nil, err
 	}

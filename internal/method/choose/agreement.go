@@ -26,13 +26,26 @@ type Choice struct {
 // Agree repeats the choice on two halves of the runs and of the partitions, and returns the ARI of the
 // results, or nil if there is only one run. Where k was not given, each half chooses its own.
 func (c Choice) Agree(ctx context.Context, p consensus.Problem, all *Partitions) (*float64, error) {
+	p.K = c.K
+	return agreement(ctx, p, c.repeater(ctx, p, all))
+}
+
+// Repeat returns the clusters of half i, which is 0 or 1. Two of them and Compare are Agree in pieces.
+func (c Choice) Repeat(ctx context.Context, p consensus.Problem, all *Partitions, i int) ([]int32, error) {
+	p.K = c.K
+	return repeatOnHalf(p, i, c.repeater(ctx, p, all))
+}
+
+// repeater returns the clusters that half i of the runs gives.
+type repeater func(half consensus.Problem, runs []int, i int) ([]int32, error)
+
+func (c Choice) repeater(ctx context.Context, p consensus.Problem, all *Partitions) repeater {
 	var j *scorer
 	c.ByCuts = c.ByCuts && c.Asked == 0
 	if c.ByCuts {
 		j = newScorer(all)
 	}
-	p.K = c.K
-	return agreement(ctx, p, func(half consensus.Problem, _ []int, i int) ([]int32, error) {
+	return func(half consensus.Problem, _ []int, i int) ([]int32, error) {
 		if c.Asked > 0 && c.Method == Communities {
 			if labels, err := cutAt(ctx, p, all.half(i), c.K); labels != nil || err != nil {
 				return labels, err
@@ -48,7 +61,7 @@ func (c Choice) Agree(ctx context.Context, p consensus.Problem, all *Partitions)
 			return labels, err
 		}
 		return tree.labels(ranked[0].K), nil
-	})
+	}
 }
 
 // repeatCandidate returns the clusters that the best candidate makes of some runs, and their number.
@@ -77,28 +90,42 @@ func (c Choice) repeatCandidate(ctx context.Context, p consensus.Problem) (label
 	return f.partition(f.scales[0], k, c.Candidate), k, nil
 }
 
-// agreement returns the ARI between the results of two halves of the runs. It assigns the runs to the halves
-// alternately, in order of their numbers of clusters, so that both span every scale.
-func agreement(ctx context.Context, p consensus.Problem, repeat func(half consensus.Problem, runs []int, i int) ([]int32, error)) (*float64, error) {
-	if p.Runs() < 2 {
-		return nil, nil
-	}
-	if p.K == 1 {
-		return new(1.0), nil
-	}
-	var halves [2][]int
-	for rank, run := range p.ByClusters() {
-		halves[rank%2] = append(halves[rank%2], run)
-	}
-	var labels [2][]int32
-	err := parallel.Try(ctx, 2, func(i int) (err error) {
-		half := p
-		half.Ensemble = p.Select(halves[i])
-		labels[i], err = repeat(half, halves[i], i)
+// agreement returns the ARI between the results of two halves of the runs.
+func agreement(ctx context.Context, p consensus.Problem, repeat repeater) (*float64, error) {
+	var halves [2][]int32
+	err := parallel.Try(ctx, len(halves), func(i int) (err error) {
+		halves[i], err = repeatOnHalf(p, i, repeat)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return new(score.ARI(labels[0], labels[1], p.Weights)), nil
+	return Compare(halves, p.Weights), nil
+}
+
+// repeatOnHalf assigns the runs to the halves alternately, in order of their numbers
+// of clusters, so that both span every scale. It returns nil if there is only one run.
+func repeatOnHalf(p consensus.Problem, i int, repeat repeater) ([]int32, error) {
+	if p.Runs() < 2 {
+		return nil, nil
+	}
+	if p.K == 1 {
+		return make([]int32, p.Items()), nil
+	}
+	var runs []int
+	for rank, run := range p.ByClusters() {
+		if rank%2 == i {
+			runs = append(runs, run)
+		}
+	}
+	p.Ensemble = p.Select(runs)
+	return repeat(p, runs, i)
+}
+
+// Compare returns the agreement of two halves' clusters, or nil if they have none.
+func Compare(halves [2][]int32, weights []float64) *float64 {
+	if halves[0] == nil {
+		return nil
+	}
+	return new(score.ARI(halves[0], halves[1], weights))
 }

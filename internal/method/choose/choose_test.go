@@ -57,10 +57,18 @@ func TestADecisionInPartsIsTheWholeOne(t *testing.T) {
 		}
 	}
 	options.Agreement = false
-	got, err := Decide(t.Context(), p, p.Ensemble, options, made)
-	if err == nil {
-		got.Agreement, err = got.Agree(t.Context(), p, made.Partitions)
+	selection, err := Select(t.Context(), p, p.Ensemble, options, made)
+	if err != nil {
+		t.Fatal(err)
 	}
+	var halves [2][]int32
+	for i := range halves {
+		if halves[i], err = selection.Repeat(t.Context(), p, made.Partitions, i); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := Decide(t.Context(), p, p.Ensemble, options, &Parts{Partitions: made.Partitions, Selection: selection})
+	got.Agreement = Compare(halves, p.Weights)
 	if err != nil || *want.Agreement == 1 || !reflect.DeepEqual(got, want) {
 		t.Errorf("the verdicts differ, or the halves agree wholly (%v): %v", *want.Agreement, err)
 	}

@@ -69,9 +69,7 @@ type Verdict struct {
 // Decide combines p, which has points, and chooses K if that is 0. Voters is p's
 // ensemble, or the same with its gaps filled. It adds the parts that are missing.
 func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble, o Options, parts *Parts) (*Verdict, error) {
-	d := &decision{problem: p, options: o, parts: parts}
-	d.problem.Ensemble = voters
-	d.Choice = Choice{Method: o.Method, K: p.K, Asked: p.K}
+	d := newDecision(p, voters, o, parts)
 	if IsOwn(o.Method) {
 		return &d.Verdict, d.byOwnMethod(ctx)
 	}
@@ -84,6 +82,13 @@ type decision struct {
 	options Options
 	parts   *Parts
 	scorer  *scorer // made with the first use of the partitions
+}
+
+func newDecision(p consensus.Problem, voters *consensus.Ensemble, o Options, parts *Parts) *decision {
+	d := &decision{problem: p, options: o, parts: parts}
+	d.problem.Ensemble = voters
+	d.Choice = Choice{Method: o.Method, K: p.K, Asked: p.K}
+	return d
 }
 
 // test grades the structure, and counts the groups between valleys. Those are K unless it was asked for.
@@ -115,35 +120,16 @@ func (d *decision) test(ctx context.Context) error {
 func (d *decision) structureless() bool { return d.Structure != nil && d.Structure.Grade == None }
 
 func (d *decision) byOwnMethod(ctx context.Context) (err error) {
-	if d.Method == Auto || d.Method == Communities {
-		err = d.test(ctx)
-	} else if _, err = d.chooseK(ctx); d.ByCuts {
-		d.Asked = d.K // the method takes only the number from the communities, as if it had been given
+	s := d.parts.Selection
+	if s == nil {
+		if s, err = d.selectClusters(ctx); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	candidateSet := newCandidateSet(d.problem, d.parts.scaleTrees()...)
-	if d.Candidates, err = candidateSet.candidates(ctx, d.K, d.Counts[0].K, d.options.Method); err != nil {
-		return err
-	}
-	winner, err := candidateSet.completed(ctx, d.Candidates[0], d.K, d.options.Leaves)
-	if err != nil {
-		return err
-	}
-	d.Method, d.Candidate, d.Scale = winner.Method, winner.Method, winner.scale.Scale
-	labels, err := d.byCommunities(ctx, winner.labels)
-	if err != nil {
-		return err
-	}
-	if labels != nil {
-		d.Method, d.K, winner.labels = Communities, int(slices.Max(labels))+1, labels
-	}
-
-	d.Runs = candidateSet.voters(winner, d.K)
-	p, tree := d.problem, winner.scale.ScaleTree
+	d.Choice, d.Runs, d.Candidates, d.Counts, d.Structure = s.Choice, s.Runs, s.Candidates, s.Counts, s.Structure
+	p := d.problem
 	p.K, p.Ensemble = d.K, p.Select(d.Runs)
-	d.Result = p.Conclude(consensus.Partition{Labels: winner.labels, Tree: tree.Tree}, consensus.Groups{Of: tree.Of, Exact: tree.Exact})
+	d.Result = p.Conclude(consensus.Partition{Labels: s.Labels, Tree: s.Tree}, consensus.Groups{Of: s.Of, Exact: s.Exact})
 	if err := d.findLevels(ctx, p.Ensemble); err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ type Parts struct {
 	Partitions     *Partitions
 	Trees          [len(scales)]ScaleTree
 	Clusterability *Clusterability
+	// Selection is made from the others, and is none of the PartCount.
+	Selection *Selection
 }
 
 // PartCount is the number of parts. The first is the Partitions.
@@ -40,6 +42,7 @@ func (parts *Parts) Make(ctx context.Context, p consensus.Problem, o Options, i 
 // Add takes over the parts that another has made.
 func (parts *Parts) Add(other Parts) {
 	parts.Partitions = cmp.Or(other.Partitions, parts.Partitions)
+	parts.Selection = cmp.Or(other.Selection, parts.Selection)
 	parts.Clusterability = cmp.Or(other.Clusterability, parts.Clusterability)
 	for i, tree := range other.Trees {
 		if tree.Of != nil {

@@ -4,9 +4,6 @@ package marker
 
 import (
 	"slices"
-	"sort"
-
-	"github.com/concord/concord/internal/core/random"
 )
 
 // Items is the rows that are measured.
@@ -47,40 +44,4 @@ func (items Items) forTests() Items {
 		}
 	}
 	return items
-}
-
-// Draw takes at most n items, but one at least of each of the groups 0 to k. It takes equally many of
-// each, and all of one that has fewer. It returns their places, ascending, and how many items each
-// stands for. An item of a negative group is never drawn.
-func Draw(groups []int32, k, n int) (places []int32, standsFor []float64) {
-	sizes := make([]int, k+1)
-	for _, group := range groups {
-		if group >= 0 {
-			sizes[group]++
-		}
-	}
-	quota := max(1, sort.Search(n, func(below int) bool {
-		total := 0
-		for _, size := range sizes {
-			total += min(size, below+1)
-		}
-		return total > n
-	}))
-	left, wanted := slices.Clone(sizes), make([]int, k+1)
-	for group, size := range sizes {
-		wanted[group] = min(size, quota)
-	}
-	for place, group := range groups { // Knuth's selection sampling
-		if group < 0 {
-			continue
-		}
-		chance := random.Mix(uint64(place)) >> 32
-		if chance*uint64(left[group])>>32 < uint64(wanted[group]) {
-			places = append(places, int32(place))
-			standsFor = append(standsFor, max(1, float64(sizes[group])/float64(quota)))
-			wanted[group]--
-		}
-		left[group]--
-	}
-	return places, standsFor
 }

@@ -73,6 +73,9 @@ func (c *Cache) Pass(ctx context.Context, from Keeper, blob *nodev1.Blob) ([]byt
 	return c.Read(ctx, from, blob)
 }
 
+// Size returns the most bytes that the cache holds.
+func (c *Cache) Size() int64 { return c.size }
+
 // Has reports whether a blob is cached, or on its way.
 func (c *Cache) Has(blob *nodev1.Blob) bool {
 	c.mutex.Lock()

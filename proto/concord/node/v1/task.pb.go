@@ -109,7 +109,7 @@ type Task struct {
 	// The bytes that it may need beyond those, depending on cells that the plan has
 	// not seen. They are set aside too, as far as the worker has them.
 	ExtraMemory int64 `protobuf:"varint,7,opt,name=extra_memory,json=extraMemory,proto3" json:"extra_memory,omitempty"`
-	// Whether the job waits on this task alone. Such a task runs in the
+	// Whether it makes the consensus of other tasks. Such a task runs in the
 	// coordinator's own slot, next to the store, and uses every core.
 	Serial bool `protobuf:"varint,6,opt,name=serial,proto3" json:"serial,omitempty"`
 	// Whether it is short and somebody waits for it, as for a small prediction. Such a task runs on the
