@@ -132,6 +132,20 @@ func TestNoveltyIsCalibratedOnItemsThatWereNotFitted(t *testing.T) {
 	}
 }
 
+func TestAModelOfFewWideItemsTellsAllItsClustersApart(t *testing.T) {
+	fitted, held := newSample(1), newSample(2)
+	for range 8 {
+		centre := fitted.direction()
+		fitted.topic(8, 0.5, centre)
+		held.topic(20, 0.5, centre)
+	}
+	result := cluster(t, fitted.rows, &concordv1.ClusterOptions{})
+	labels := predict(t, result, held.rows)
+	if ari := score.ARI(held.truth, labels.GetClusters(), nil); ari < 0.99 || shareOf(labels.GetConfidences(), low) > 0.05 {
+		t.Errorf("k = %d: ARI %.3f, confidences %.2f", result.Summary.GetCluster().GetK(), ari, labels.GetConfidences())
+	}
+}
+
 func TestClustersThatTheSampleMissesAreFound(t *testing.T) {
 	long(t)
 	const common, rare = 60_000, 40

@@ -22,6 +22,8 @@ import (
 type consensusArguments struct {
 	choose.Options
 	K int // 0 chooses it
+	// Population is that of the runs if more may be made to vote for the result, and otherwise 0.
+	Population int
 }
 
 type consensusNote struct {
@@ -97,6 +99,18 @@ func buildConsensus(ctx context.Context, t *plan.Task, a consensusArguments) (co
 	verdict, note, err := decide(ctx, t, a, points.Dense, points.Keys, runs)
 	if err != nil {
 		return note, err
+	}
+	if k := verdict.Votes.K; a.Population > 0 && slices.Max(runs.Complete.Clusters) < min(2*k, points.Rows/2) {
+		// A few items of many features get coarse runs. Those cannot tell so many clusters apart, so finer ones vote.
+		const voters = 50
+		high := min(2*k, max(k, points.Rows/2))
+		first := len(runs.runs)
+		finer, _, err := train(ctx, t, points, RunsArguments{First: first, Count: voters, BaseK: choose.Range{Low: k, High: high}, Population: a.Population})
+		if err != nil {
+			return note, err
+		}
+		runs.runs = append(runs.runs, finer...)
+		verdict.Revote(consensus.Problem{Ensemble: ensembleOf(finer, points.Weights), Points: points.Dense, K: k}, first)
 	}
 	return note, writeFit(ctx, t, points, verdict, runs)
 }

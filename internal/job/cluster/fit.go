@@ -38,7 +38,7 @@ func (c *clusterPlan) fit() error {
 		runTasks:  func(a RunsArguments) []plan.Call[runsNote] { return RunTasks(c.prepared, c.blobs, a) },
 		runCost:   func(baseK choose.Range) float64 { return runOperations(c.prepared, baseK) },
 		consensus: stepConsensus,
-		inputs:    []string{input.BlobPoints, plan.BlobRecipe, BlobPartitions, blobPrevious},
+		inputs:    []string{input.BlobPoints, plan.BlobRecipe, BlobPartitions, blobPrevious, blobBackground},
 		sifts:     c.options.GetK() != 1 && !c.refitted,
 		spreads:   c.prepared.Points > spreadPoints,
 	})
@@ -56,7 +56,10 @@ func (c *clusterPlan) fitWith(f fitting) error {
 	}
 	affordable := int(min(runsBudget/f.runCost(baseK), maxAutoRuns))
 	runs := cmp.Or(int(c.options.GetRuns()), max(minRuns, min(firstRuns, affordable/10*10)))
-	arguments := consensusArguments{choose.Options{Method: method.Name, Nulls: nullsOf(c.options), Agreement: true, Levels: true, KeepValleys: c.refitted}, int(c.options.GetK())}
+	arguments := consensusArguments{Options: choose.Options{Method: method.Name, Nulls: nullsOf(c.options), Agreement: true, Levels: true, KeepValleys: c.refitted}, K: int(c.options.GetK())}
+	if arguments.K == 0 && c.options.GetBaseK() == nil && choose.IsOwn(method.Name) {
+		arguments.Population = c.prepared.Population()
+	}
 	var notes []runsNote
 	for done := 0; ; done, runs = runs, 2*runs {
 		var memory int64

@@ -27,11 +27,7 @@ func ReadRuns(ctx context.Context, t *plan.Task, weights []float64, only ...int3
 		return trainedRuns{}, err
 	}
 	runs = picked(runs, only)
-	complete, columns := &consensus.Ensemble{Weights: weights}, make([][]uint16, len(runs))
-	for r, run := range runs {
-		columns[r], complete.Clusters = packed.Values[uint16](run.GetLabels()), append(complete.Clusters, int(run.GetClusters()))
-	}
-	complete.Labels = consensus.Transpose(columns)
+	complete := ensembleOf(runs, weights)
 	rule := resamplingOf(t.Spec().GetCluster()).Unsampled
 	if rule == ensemble.UnsampledAssign {
 		return trainedRuns{complete, complete, runs}, nil
@@ -44,6 +40,16 @@ func ReadRuns(ctx context.Context, t *plan.Task, weights []float64, only ...int3
 		}
 	}
 	return trainedRuns{&counted, complete, runs}, nil
+}
+
+func ensembleOf(runs []*nodev1.Partition, weights []float64) *consensus.Ensemble {
+	e, columns := &consensus.Ensemble{Weights: weights}, make([][]uint16, len(runs))
+	for r, run := range runs {
+		columns[r] = packed.Values[uint16](run.GetLabels())
+		e.Clusters = append(e.Clusters, int(run.GetClusters()))
+	}
+	e.Labels = consensus.Transpose(columns)
+	return e
 }
 
 func readPartitions(ctx context.Context, t *plan.Task) (runs []*nodev1.Partition, err error) {

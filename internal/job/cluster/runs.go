@@ -65,15 +65,21 @@ func RunTasks(prepared input.Prepared, blobs plan.Inputs, runs RunsArguments) []
 var stepRuns = plan.NewStep("runs", trainRuns)
 
 func trainRuns(ctx context.Context, t *plan.Task, a RunsArguments) (runsNote, error) {
-	note := runsNote{Kernel: kernel.Name()}
 	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {
-		return note, err
+		return runsNote{}, err
 	}
+	_, note, err := train(ctx, t, points, a)
+	return note, err
+}
+
+// train makes some runs, and writes their labels and their part of the model.
+func train(ctx context.Context, t *plan.Task, points *prepare.Points, a RunsArguments) (_ []*nodev1.Partition, note runsNote, err error) {
+	note.Kernel = kernel.Name()
 	var background *prepare.Points
 	if len(t.Input(blobBackground)) > 0 {
 		if background, err = input.ReadPoints(ctx, t, blobBackground); err != nil {
-			return note, err
+			return nil, note, err
 		}
 	}
 	options := t.Spec().GetCluster()
@@ -85,7 +91,7 @@ func trainRuns(ctx context.Context, t *plan.Task, a RunsArguments) (runsNote, er
 		draw, features := resampling.Draw(population, points.Cols, source)
 		trained, err := trainer.Train(ctx, draw, features, a.BaseK.At(run), source)
 		if err != nil {
-			return note, err
+			return nil, note, err
 		}
 		partition := &nodev1.Partition{
 			Clusters: int32(trained.Centroids.Rows), Labels: packed.Bytes(trained.Labels),
@@ -101,9 +107,9 @@ func trainRuns(ctx context.Context, t *plan.Task, a RunsArguments) (runsNote, er
 		note.Errors = append(note.Errors, weightedMean(trained.Errors, points.Weights))
 	}
 	if err := t.Write(ctx, BlobPartitions, partitions); err != nil {
-		return note, err
+		return nil, note, err
 	}
-	return note, ensemble.WriteModelPart(ctx, t, plan.OutputModel, part)
+	return partitions.GetRuns(), note, ensemble.WriteModelPart(ctx, t, plan.OutputModel, part)
 }
 
 func weightedMean(values []float32, weights []float64) float64 {

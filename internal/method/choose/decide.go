@@ -76,6 +76,18 @@ func Decide(ctx context.Context, p consensus.Problem, voters *consensus.Ensemble
 	return &d.Verdict, d.byName(ctx, p)
 }
 
+// Revote keeps the clusters and the levels, and takes their votes and confidences from the runs of p, which count from first.
+func (v *Verdict) Revote(p consensus.Problem, first int) {
+	v.Result = p.Conclude(consensus.Partition{Labels: v.Labels, Tree: v.Tree}, v.Groups)
+	v.Runs = make([]int, p.Runs())
+	for run := range v.Runs {
+		v.Runs[run] = first + run
+	}
+	if v.Finer != nil {
+		v.Finer.Votes = consensus.NewVotes(p.Members(), p.Weights, v.Finest, v.Finer.Votes.K)
+	}
+}
+
 type decision struct {
 	Verdict
 	problem consensus.Problem // without gaps
