@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/concord/concord/internal/node/signed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -23,6 +24,7 @@ type Client struct {
 	Admin    concordv1.AdminServiceClient
 
 	servers *failover
+	route   signed.Route // to an S3 store
 }
 
 // Connect returns a client of the servers in options. It connects at the first call.
@@ -32,6 +34,7 @@ func Connect(options Options) (*Client, error) {
 		return nil, err
 	}
 	c := New(connections...)
+	c.route.NoProxy = options.NoProxy
 	if options.Patience > 0 {
 		c.servers.patience = options.Patience
 	}
@@ -53,6 +56,7 @@ func New(connections ...grpc.ClientConnInterface) *Client {
 
 // Close closes the connections.
 func (c *Client) Close() error {
+	c.route.Close()
 	var err error
 	for _, connection := range c.servers.connections {
 		if closer, ok := connection.(io.Closer); ok {

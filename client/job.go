@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/signed"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -104,20 +106,41 @@ func (c *Client) Wait(ctx context.Context, id string, progress func(*concordv1.P
 // Read hands over the chunks of one of a job's outputs, in order and each once.
 // The empty name means the main output.
 func (c *Client) Read(ctx context.Context, id, output string, handle func(*concordv1.ResultChunk) error) error {
-	var next int32
+	request := &concordv1.ReadResultRequest{Job: id, Output: output, SignedUrls: c.route.Open()}
 	return c.servers.retry(ctx, func(ctx context.Context, a *attempt) error {
-		request := &concordv1.ReadResultRequest{Job: id, Output: output, FirstChunk: next}
-		stream, err := concordv1.NewJobServiceClient(a.connection).ReadResult(ctx, request)
-		if err != nil {
-			return err
-		}
-		return each(a, stream, func(response *concordv1.ReadResultResponse) error {
-			if response.GetChunk() == nil { // a heartbeat
-				return nil
+		for {
+			if err := c.readRest(ctx, a, request, handle); !errors.Is(err, errReadAgain) {
+				return err
 			}
-			next++
-			return handle(response.GetChunk())
-		})
+		}
+	})
+}
+
+// readRest keeps request ready to ask for the chunks that it has not handed over.
+func (c *Client) readRest(ctx context.Context, a *attempt, request *concordv1.ReadResultRequest, handle func(*concordv1.ResultChunk) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	asked, first := time.Now(), request.GetFirstChunk()
+	stream, err := concordv1.NewJobServiceClient(a.connection).ReadResult(ctx, proto.CloneOf(request))
+	if err != nil {
+		return err
+	}
+	return each(a, stream, func(response *concordv1.ReadResultResponse) (err error) {
+		chunk := response.GetChunk()
+		if url := response.GetUrl(); url != nil {
+			if request.GetFirstChunk() > first && time.Since(asked) > signed.Lifetime/2 { // all were signed at the start
+				return errReadAgain
+			}
+			if chunk, err = c.fetchChunk(ctx, url); err != nil {
+				request.SignedUrls = false
+				return errReadAgain
+			}
+		}
+		if chunk == nil { // a heartbeat
+			return nil
+		}
+		request.FirstChunk++
+		return handle(chunk)
 	})
 }
 

@@ -34,7 +34,7 @@ func (c *Client) Upload(ctx context.Context, name string, table Table) (*concord
 		return nil, err
 	}
 	id := created.GetDataset().GetId()
-	rows, err := c.appendTable(ctx, id, table)
+	rows, err := c.appendTable(ctx, upload{id, table.Schema(), created.GetSignsRows()}, table)
 	var finished *concordv1.FinishDatasetResponse
 	if err == nil {
 		finished, err = c.Datasets.FinishDataset(ctx, &concordv1.FinishDatasetRequest{Dataset: id, Rows: int32(rows)})
@@ -48,7 +48,7 @@ func (c *Client) Upload(ctx context.Context, name string, table Table) (*concord
 
 // appendTable sends every chunk. Of several errors it returns the one in the
 // earliest rows, so that a bad file always gets the same message.
-func (c *Client) appendTable(ctx context.Context, id string, table Table) (rows int, err error) {
+func (c *Client) appendTable(ctx context.Context, to upload, table Table) (rows int, err error) {
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(chunksInFlight)
 	var outcomes []*error
@@ -63,7 +63,7 @@ func (c *Client) appendTable(ctx context.Context, id string, table Table) (rows 
 		}
 		first := rows
 		rows += chunk.Rows
-		group.Go(func() error { err = c.appendChunk(ctx, id, first, chunk); return err })
+		group.Go(func() error { err = c.appendChunk(ctx, to, first, chunk); return err })
 	}
 	_ = group.Wait() // its error is among the outcomes
 	for _, outcome := range outcomes {
@@ -75,23 +75,26 @@ func (c *Client) appendTable(ctx context.Context, id string, table Table) (rows 
 }
 
 // appendChunk sends a chunk, in halves if one message cannot hold it.
-func (c *Client) appendChunk(ctx context.Context, id string, first int, chunk *Chunk) error {
+func (c *Client) appendChunk(ctx context.Context, to upload, first int, chunk *Chunk) error {
 	rows := wire.EncodeRows(chunk)
 	size := proto.Size(rows)
 	switch {
 	case chunk.Rows == 0:
 		return nil
 	case size <= messageBytes:
-		_, err := c.Datasets.AppendRows(ctx, &concordv1.AppendRowsRequest{Dataset: id, FirstRow: int32(first), Rows: rows})
+		if appended, err := c.appendSigned(ctx, to, first, rows); appended || err != nil {
+			return err
+		}
+		_, err := c.Datasets.AppendRows(ctx, &concordv1.AppendRowsRequest{Dataset: to.id, FirstRow: int32(first), Rows: rows})
 		return err
 	case chunk.Rows == 1:
 		return fault.Invalidf("row %d takes %d bytes, and the limit is %d", first+1, size, messageBytes)
 	}
 	half := chunk.Rows / 2
-	if err := c.appendChunk(ctx, id, first, chunk.Slice(0, half)); err != nil {
+	if err := c.appendChunk(ctx, to, first, chunk.Slice(0, half)); err != nil {
 		return err
 	}
-	return c.appendChunk(ctx, id, first+half, chunk.Slice(half, chunk.Rows))
+	return c.appendChunk(ctx, to, first+half, chunk.Slice(half, chunk.Rows))
 }
 
 // UploadModel stores the contents of a model file for any number of jobs.

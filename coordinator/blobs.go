@@ -25,6 +25,12 @@ const (
 // Blobs returns the cluster's blobs, and those of the calls in progress.
 func (l *Leader) Blobs() blob.Keeper { return leaderBlobs{l} }
 
+// InStore reports whether a blob lies in the cluster's store, as those of calls do not.
+func InStore(b *nodev1.Blob) bool { return !callKind.Has(blob.Space(b.GetName())) }
+
+// Sweep has garbage looked for soon.
+func (l *Leader) Sweep() { l.freed.raise() }
+
 type leaderBlobs struct{ leader *Leader }
 
 func (v leaderBlobs) storeOf(b *nodev1.Blob) (store.Store, error) {

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/job/cluster"
@@ -20,10 +21,12 @@ type Config struct {
 	Peers     []string // the cluster's coordinators, itself included
 	Join      bool     // never found a cluster, only join the one that Peers are in
 	// Store is shared by all coordinators. Default: the directory "store" in Data.
-	Store    store.Store
-	NoWorker bool   // run serial tasks only
-	Memory   int64  // bytes; default: the machine's or container's
-	Metrics  string // where to serve /metrics and /healthz over HTTP; default: nowhere
+	Store store.Store
+	// NoSignedURLs keeps workers and clients from reaching an S3 store themselves.
+	NoSignedURLs bool
+	NoWorker     bool   // run serial tasks only
+	Memory       int64  // bytes; default: the machine's or container's
+	Metrics      string // where to serve /metrics and /healthz over HTTP; default: nowhere
 	// Token is the admin token. Default: the one in, or a new one put in, the file admin.token in Data.
 	Token string
 	// TLS holds its certificate and, as RootCAs, the cluster's authority. Without it only loopback is allowed.
@@ -33,6 +36,8 @@ type Config struct {
 	// Listening, if set, is told the address once the port is open.
 	Listening func(address string)
 	Engine    Engine
+
+	uploadWait time.Duration // tests shorten it
 }
 
 func (c *Config) check() error {

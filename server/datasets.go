@@ -42,7 +42,7 @@ func (s datasetService) CreateDataset(ctx context.Context, request *concordv1.Cr
 	}
 	record.Body = &nodev1.Record_Dataset{Dataset: &nodev1.DatasetRecord{Stored: stored}}
 	dataset, err := commit(ctx, command, presentDataset)
-	return &concordv1.CreateDatasetResponse{Dataset: dataset}, err
+	return &concordv1.CreateDatasetResponse{Dataset: dataset, SignsRows: s.signer.guarded.Load()}, err
 }
 
 func (s datasetService) AppendRows(ctx context.Context, request *concordv1.AppendRowsRequest) (*concordv1.AppendRowsResponse, error) {
@@ -55,6 +55,9 @@ func (s datasetService) AppendRows(ctx context.Context, request *concordv1.Appen
 	})
 	if err = cmp.Or(err, s.checkQuota(c, "")); err != nil {
 		return nil, err
+	}
+	if request.GetUploaded() != nil {
+		return &concordv1.AppendRowsResponse{}, s.appendUploaded(ctx, shape, request)
 	}
 	writer, done := c.Upload()
 	defer done()

@@ -177,7 +177,13 @@ func (s jobService) ReadResult(request *concordv1.ReadResultRequest, stream conc
 	if first < 0 || first > chunks {
 		return fault.Invalidf("first_chunk is %d, and the output has %d chunks", first, chunks)
 	}
-	err = s.sendChunks(ctx, output, int(first), func(chunk *concordv1.ResultChunk) error {
+	next := int(first)
+	if request.GetSignedUrls() {
+		if next, err = s.sendSigned(ctx, output, next, stream.Send); err != nil {
+			return err
+		}
+	}
+	err = s.sendChunks(ctx, output, next, func(chunk *concordv1.ResultChunk) error {
 		return stream.Send(&concordv1.ReadResultResponse{Chunk: chunk})
 	}, func() error { return stream.Send(&concordv1.ReadResultResponse{}) })
 	if failure.Damaged.Is(err) {

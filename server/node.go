@@ -48,6 +48,11 @@ type node struct {
 	downloads   allowances
 	hubs        hubs
 	joining     sync.Mutex // is held to add a member, and to raise the format
+
+	signer        signer
+	signedUploads sync.Map // of *openUpload, by uploadKey
+	openUploads   counter
+	grants        sync.Map // the *grants of each worker's stream, as keys
 }
 
 // newNode fills in the defaults. The node has no coordinator until open.
@@ -63,6 +68,7 @@ func newNode(config Config) *node {
 	n := &node{config: config, cache: blob.NewCache(cache), processors: &worker.Processors{Cores: threads, Slots: math.MaxInt}}
 	n.uploads.each, n.downloads.each = max(memory/8, 2*maxMessageBytes), memory/4
 	n.capacity = schedule.Capacity{Slots: threads, SerialSlots: max(threads, minSerialSlots), Memory: memory}
+	n.signer.store = signingStore(config)
 	if config.NoWorker {
 		n.capacity.Slots = 0
 	}
@@ -82,6 +88,7 @@ func (n *node) lead(leader *coordinator.Leader) {
 	n.joinOwnWorker(leader)
 	if n.peers != nil {
 		go n.raiseFormat(leader)
+		go n.tryStore(leader)
 	}
 }
 

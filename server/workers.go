@@ -44,7 +44,7 @@ func (s workerService) Attend(stream nodev1.WorkerService_AttendServer) error {
 // listen takes a worker from its welcome to its leaving.
 func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, stream nodev1.WorkerService_AttendServer, silence *time.Timer) error {
 	c := callOf(ctx)
-	if err := stream.Send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Welcome{Welcome: &nodev1.Welcome{Relayed: c.relayed}}}); err != nil {
+	if err := stream.Send(&nodev1.AttendResponse{Order: &nodev1.AttendResponse_Welcome{Welcome: &nodev1.Welcome{Relayed: c.relayed, SignsUrls: s.signer.store != nil}}}); err != nil {
 		return err
 	}
 	first, err := stream.Recv()
@@ -61,8 +61,10 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 		Name: hello.GetName(), Build: hello.GetBuild(), Waiting: hello.GetBuild() != s.build, Slots: int(hello.GetSlots()), Memory: hello.GetMemory(), Remote: true,
 	}
 	var w *schedule.Worker
+	leases := s.openGrants(ctx)
 	c.Peek(func(v coordinator.View) {
 		w = v.Scheduler().Join(capacity, func(order *nodev1.AttendResponse) {
+			leases.add(order.GetAssignment())
 			select {
 			case orders <- order:
 			default:
@@ -82,6 +84,7 @@ func (s workerService) listen(ctx context.Context, end context.CancelCauseFunc, 
 			return err
 		}
 		silence.Reset(workerSilence)
+		leases.end(message.GetResult())
 		c.Peek(func(v coordinator.View) { v.Scheduler().Receive(w, message) })
 	}
 }
@@ -113,6 +116,11 @@ func sendOrders(ctx context.Context, stream nodev1.WorkerService_AttendServer, o
 // ReadBlob goes through the cache, so that any number of workers who want one blob cost two copies of it.
 func (s workerService) ReadBlob(request *nodev1.ReadBlobRequest, stream nodev1.WorkerService_ReadBlobServer) error {
 	ctx := stream.Context()
+	if request.GetSignedUrl() && s.mayRead(ctx, request.GetBlob()) {
+		if url := s.signer.get(ctx, request.GetBlob()); url != nil {
+			return stream.Send(&nodev1.ReadBlobResponse{Url: url})
+		}
+	}
 	data, err := s.cache.Pass(ctx, callOf(ctx).Blobs(), request.GetBlob())
 	if err != nil {
 		return err

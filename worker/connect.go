@@ -28,6 +28,7 @@ type link struct {
 	nodev1.WorkerService_AttendClient
 	client nodev1.WorkerServiceClient
 	close  context.CancelFunc
+	signs  bool // the leader may give signed URLs
 }
 
 // connect calls every coordinator at once, so that a dead one costs no time, and
@@ -94,7 +95,7 @@ func (w *worker) call(ctx context.Context, client nodev1.WorkerServiceClient) (*
 	if !keep() {
 		return nil, errors.New("no welcome came in time")
 	}
-	return &link{stream, client, closeStream}, nil
+	return &link{stream, client, closeStream, first.GetWelcome().GetSignsUrls()}, nil
 }
 
 // refused reports whether calling again would be of no use.

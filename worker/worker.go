@@ -17,6 +17,7 @@ import (
 	"github.com/concord/concord/internal/job"
 	"github.com/concord/concord/internal/node/blob"
 	"github.com/concord/concord/internal/node/failure"
+	"github.com/concord/concord/internal/node/signed"
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
@@ -41,6 +42,7 @@ type worker struct {
 	Config
 	hello      *nodev1.Hello
 	cache      *blob.Cache
+	route      *signed.Route
 	processors *Processors // on which tasks wait that were sent ahead, or by the next leader
 }
 
@@ -51,6 +53,7 @@ func Run(ctx context.Context, config Config) error {
 		return errors.New("a worker needs the address of a coordinator")
 	}
 	w := newWorker(config)
+	defer w.route.Close()
 	for waiting := false; ctx.Err() == nil; {
 		l, err := w.connect(ctx)
 		if err == nil {
@@ -92,6 +95,7 @@ func newWorker(config Config) *worker {
 		Config:     config,
 		hello:      &nodev1.Hello{Name: cmp.Or(config.Name, fmt.Sprintf("%s/%d", host, os.Getpid())), Build: Build(), Slots: int32(slots), Memory: tasks},
 		cache:      blob.NewCache(cache),
+		route:      &signed.Route{Logger: config.Logger},
 		processors: &Processors{Cores: slots, Slots: slots},
 	}
 }
@@ -102,7 +106,7 @@ func (w *worker) attend(stop context.Context, l *link) error {
 	defer cancel()
 	defer l.close()
 	messages := make(chan *nodev1.AttendRequest)
-	pool := &Pool{Execute: w.Execute, Processors: w.processors, Blobs: remoteBlobs{l.client}, Cache: w.cache, Remote: true, Send: func(message *nodev1.AttendRequest) {
+	pool := &Pool{Execute: w.Execute, Processors: w.processors, Blobs: remoteBlobs{l.client, w.route, l.signs}, Cache: w.cache, Remote: true, Send: func(message *nodev1.AttendRequest) {
 		select {
 		case messages <- message:
 		case <-ctx.Done():

@@ -45,6 +45,7 @@ beyond loopback, give --certs (see 'concord certs').
 	flags.StringSliceVar(&config.Peers, "peers", nil, "every coordinator of the cluster, itself included, as `HOST:PORT,...`")
 	flags.BoolVar(&config.Join, "join", false, "only join the cluster of --peers, and never found one")
 	flags.StringVar(&location, "store", "", "the `PLACE` for data that all coordinators share: a directory or s3://BUCKET/PREFIX (default: in --data)")
+	flags.BoolVar(&config.NoSignedURLs, "no-signed-urls", false, "pass all data through the leader, and give nobody URLs to an S3 store")
 	registerCerts(flags, &certificates)
 	flags.BoolVar(&config.NoWorker, "no-worker", false, "leave the jobs to 'concord worker' processes")
 	flags.StringVar(&config.Metrics, "metrics", "", "serve /metrics and /healthz over HTTP at this `HOST:PORT`")

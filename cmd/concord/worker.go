@@ -11,7 +11,7 @@ func workerCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "worker",
 		Short: "Work on a cluster's jobs",
-		Long: `Dials the coordinators and runs their tasks. It needs no open port and no access to
+		Long: `Dials the coordinators and runs their tasks. It needs no open port and no credentials for
 the store. On SIGTERM or Ctrl-C it finishes the tasks that it holds; a second ends it at once.`,
 		Example: `  concord worker --server localhost:7400 --token-file concord-data/admin.token
   concord worker --server node1:7400,node2:7400,node3:7400 --certs certs/worker`,

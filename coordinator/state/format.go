@@ -16,6 +16,9 @@ const (
 	Format      = TriesFormat
 )
 
+// UncheckedFormat is the first whose readers check the chunks that clients store by signed URLs.
+const UncheckedFormat = 2
+
 // formats has the format that brought each change, by its field in Command or StreamChange.
 var formats = map[protoreflect.Name]int32{
 	"create": 1, "delete": 1, "import": 1, "append_chunk": 1, "finish_dataset": 1,
@@ -44,6 +47,8 @@ func FormatOf(command *nodev1.Command) int32 {
 		return FirstFormat
 	case field == nil || formats[field.Name()] == 0:
 		return Format + 1
+	case command.GetAppendChunk().GetChunk().GetUnchecked() != nil:
+		return UncheckedFormat
 	default:
 		return max(formats[field.Name()], command.GetRaiseFormat())
 	}

@@ -33,8 +33,11 @@ func (t *Task) Source(ctx context.Context, role string) (*dataset.Source, error)
 		if err != nil {
 			return nil, err
 		}
-		rows, err := wire.UnmarshalRows(data, int(chunk.GetPrecision()), chunk.GetRows())
-		return wire.DecodeRows(rows), err
+		rows, err := wire.OpenChunk(data, chunk, starts[i], stored, &schema)
+		if err != nil {
+			return nil, err
+		}
+		return wire.DecodeRows(rows), nil
 	}
 	return &dataset.Source{Schema: wire.DecodeSchema(&schema), Starts: starts, Chunk: load, Spill: t.spill}, nil
 }

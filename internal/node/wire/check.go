@@ -2,7 +2,6 @@ package wire
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/data/dataset"
@@ -47,13 +46,8 @@ func CheckRows(m *concordv1.Rows, first, numbers, texts int, schema func() *conc
 // CheckShape is the part of CheckRows that lets DecodeRows trust a message.
 func CheckShape(m *concordv1.Rows, first, numbers, texts int) error {
 	count := int(m.GetCount())
-	switch {
-	case count <= 0:
-		return fault.Invalidf("the count of rows is %d, and must be at least 1", count)
-	case first < 0:
-		return fault.Invalidf("the first row is %d, and must be at least 0", first)
-	case first+count > math.MaxInt32:
-		return fault.TooLargef("a dataset has at most %d rows", math.MaxInt32)
+	if err := checkRange(first, count); err != nil {
+		return err
 	}
 	if err := checkFields(m, numbers, texts); err != nil {
 		return fault.Invalidf("rows %d to %d: %w", first+1, first+count, err)

@@ -188,8 +188,10 @@ func (x *CreateDatasetRequest) GetSchema() *Schema {
 }
 
 type CreateDatasetResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Dataset       *Dataset               `protobuf:"bytes,1,opt,name=dataset,proto3" json:"dataset,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Dataset *Dataset               `protobuf:"bytes,1,opt,name=dataset,proto3" json:"dataset,omitempty"`
+	// Whether SignRows is worth calling.
+	SignsRows     bool `protobuf:"varint,2,opt,name=signs_rows,json=signsRows,proto3" json:"signs_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -231,13 +233,22 @@ func (x *CreateDatasetResponse) GetDataset() *Dataset {
 	return nil
 }
 
+func (x *CreateDatasetResponse) GetSignsRows() bool {
+	if x != nil {
+		return x.SignsRows
+	}
+	return false
+}
+
 type AppendRowsRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Dataset string                 `protobuf:"bytes,1,opt,name=dataset,proto3" json:"dataset,omitempty"`
 	// How many rows of the dataset come before these.
 	FirstRow int32 `protobuf:"varint,2,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
 	// Best about 1 to 3 MiB. Either every chunk has ids or none has.
-	Rows          *Rows `protobuf:"bytes,3,opt,name=rows,proto3" json:"rows,omitempty"`
+	Rows *Rows `protobuf:"bytes,3,opt,name=rows,proto3" json:"rows,omitempty"`
+	// In place of rows.
+	Uploaded      *UploadedRows `protobuf:"bytes,4,opt,name=uploaded,proto3" json:"uploaded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -293,6 +304,208 @@ func (x *AppendRowsRequest) GetRows() *Rows {
 	return nil
 }
 
+func (x *AppendRowsRequest) GetUploaded() *UploadedRows {
+	if x != nil {
+		return x.Uploaded
+	}
+	return nil
+}
+
+// Describes the bytes of a chunk: a serialised Rows message or, if it would hold
+// nothing but its count and float32s or float64s, those packed numbers alone.
+type SignRowsRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Dataset string                 `protobuf:"bytes,1,opt,name=dataset,proto3" json:"dataset,omitempty"`
+	// From 64 KiB to 32 MiB.
+	Size          int64  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	Crc32C        uint32 `protobuf:"fixed32,3,opt,name=crc32c,proto3" json:"crc32c,omitempty"`
+	Md5           []byte `protobuf:"bytes,4,opt,name=md5,proto3" json:"md5,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignRowsRequest) Reset() {
+	*x = SignRowsRequest{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignRowsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignRowsRequest) ProtoMessage() {}
+
+func (x *SignRowsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignRowsRequest.ProtoReflect.Descriptor instead.
+func (*SignRowsRequest) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *SignRowsRequest) GetDataset() string {
+	if x != nil {
+		return x.Dataset
+	}
+	return ""
+}
+
+func (x *SignRowsRequest) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *SignRowsRequest) GetCrc32C() uint32 {
+	if x != nil {
+		return x.Crc32C
+	}
+	return 0
+}
+
+func (x *SignRowsRequest) GetMd5() []byte {
+	if x != nil {
+		return x.Md5
+	}
+	return nil
+}
+
+type SignRowsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent if the rows are to be sent to the server.
+	Url *SignedUrl `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// Names the upload to one AppendRows, within two minutes.
+	Upload        string `protobuf:"bytes,2,opt,name=upload,proto3" json:"upload,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignRowsResponse) Reset() {
+	*x = SignRowsResponse{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignRowsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignRowsResponse) ProtoMessage() {}
+
+func (x *SignRowsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignRowsResponse.ProtoReflect.Descriptor instead.
+func (*SignRowsResponse) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SignRowsResponse) GetUrl() *SignedUrl {
+	if x != nil {
+		return x.Url
+	}
+	return nil
+}
+
+func (x *SignRowsResponse) GetUpload() string {
+	if x != nil {
+		return x.Upload
+	}
+	return ""
+}
+
+// A chunk that has been PUT. If it is not as described, jobs on the dataset fail.
+type UploadedRows struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Upload string                 `protobuf:"bytes,1,opt,name=upload,proto3" json:"upload,omitempty"`
+	Count  int32                  `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	// The bytes of each packed number, 4 or 8; 0 for a Rows message.
+	Precision     int32 `protobuf:"varint,3,opt,name=precision,proto3" json:"precision,omitempty"`
+	HasIds        bool  `protobuf:"varint,4,opt,name=has_ids,json=hasIds,proto3" json:"has_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UploadedRows) Reset() {
+	*x = UploadedRows{}
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UploadedRows) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UploadedRows) ProtoMessage() {}
+
+func (x *UploadedRows) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UploadedRows.ProtoReflect.Descriptor instead.
+func (*UploadedRows) Descriptor() ([]byte, []int) {
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *UploadedRows) GetUpload() string {
+	if x != nil {
+		return x.Upload
+	}
+	return ""
+}
+
+func (x *UploadedRows) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *UploadedRows) GetPrecision() int32 {
+	if x != nil {
+		return x.Precision
+	}
+	return 0
+}
+
+func (x *UploadedRows) GetHasIds() bool {
+	if x != nil {
+		return x.HasIds
+	}
+	return false
+}
+
 type AppendRowsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -301,7 +514,7 @@ type AppendRowsResponse struct {
 
 func (x *AppendRowsResponse) Reset() {
 	*x = AppendRowsResponse{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[4]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -313,7 +526,7 @@ func (x *AppendRowsResponse) String() string {
 func (*AppendRowsResponse) ProtoMessage() {}
 
 func (x *AppendRowsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[4]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -326,7 +539,7 @@ func (x *AppendRowsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AppendRowsResponse.ProtoReflect.Descriptor instead.
 func (*AppendRowsResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{4}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{7}
 }
 
 type FinishDatasetRequest struct {
@@ -340,7 +553,7 @@ type FinishDatasetRequest struct {
 
 func (x *FinishDatasetRequest) Reset() {
 	*x = FinishDatasetRequest{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[5]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -352,7 +565,7 @@ func (x *FinishDatasetRequest) String() string {
 func (*FinishDatasetRequest) ProtoMessage() {}
 
 func (x *FinishDatasetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[5]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -365,7 +578,7 @@ func (x *FinishDatasetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FinishDatasetRequest.ProtoReflect.Descriptor instead.
 func (*FinishDatasetRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{5}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *FinishDatasetRequest) GetDataset() string {
@@ -391,7 +604,7 @@ type FinishDatasetResponse struct {
 
 func (x *FinishDatasetResponse) Reset() {
 	*x = FinishDatasetResponse{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[6]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -403,7 +616,7 @@ func (x *FinishDatasetResponse) String() string {
 func (*FinishDatasetResponse) ProtoMessage() {}
 
 func (x *FinishDatasetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[6]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -416,7 +629,7 @@ func (x *FinishDatasetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FinishDatasetResponse.ProtoReflect.Descriptor instead.
 func (*FinishDatasetResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{6}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FinishDatasetResponse) GetDataset() *Dataset {
@@ -435,7 +648,7 @@ type GetDatasetRequest struct {
 
 func (x *GetDatasetRequest) Reset() {
 	*x = GetDatasetRequest{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[7]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -447,7 +660,7 @@ func (x *GetDatasetRequest) String() string {
 func (*GetDatasetRequest) ProtoMessage() {}
 
 func (x *GetDatasetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[7]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -460,7 +673,7 @@ func (x *GetDatasetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDatasetRequest.ProtoReflect.Descriptor instead.
 func (*GetDatasetRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{7}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetDatasetRequest) GetDataset() string {
@@ -479,7 +692,7 @@ type GetDatasetResponse struct {
 
 func (x *GetDatasetResponse) Reset() {
 	*x = GetDatasetResponse{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[8]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +704,7 @@ func (x *GetDatasetResponse) String() string {
 func (*GetDatasetResponse) ProtoMessage() {}
 
 func (x *GetDatasetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[8]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +717,7 @@ func (x *GetDatasetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDatasetResponse.ProtoReflect.Descriptor instead.
 func (*GetDatasetResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{8}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetDatasetResponse) GetDataset() *Dataset {
@@ -525,7 +738,7 @@ type ListDatasetsRequest struct {
 
 func (x *ListDatasetsRequest) Reset() {
 	*x = ListDatasetsRequest{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[9]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -537,7 +750,7 @@ func (x *ListDatasetsRequest) String() string {
 func (*ListDatasetsRequest) ProtoMessage() {}
 
 func (x *ListDatasetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[9]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -550,7 +763,7 @@ func (x *ListDatasetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDatasetsRequest.ProtoReflect.Descriptor instead.
 func (*ListDatasetsRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{9}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListDatasetsRequest) GetPageSize() int32 {
@@ -579,7 +792,7 @@ type ListDatasetsResponse struct {
 
 func (x *ListDatasetsResponse) Reset() {
 	*x = ListDatasetsResponse{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[10]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -591,7 +804,7 @@ func (x *ListDatasetsResponse) String() string {
 func (*ListDatasetsResponse) ProtoMessage() {}
 
 func (x *ListDatasetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[10]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -604,7 +817,7 @@ func (x *ListDatasetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDatasetsResponse.ProtoReflect.Descriptor instead.
 func (*ListDatasetsResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{10}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListDatasetsResponse) GetDatasets() []*Dataset {
@@ -632,7 +845,7 @@ type DeleteDatasetRequest struct {
 
 func (x *DeleteDatasetRequest) Reset() {
 	*x = DeleteDatasetRequest{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[11]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -644,7 +857,7 @@ func (x *DeleteDatasetRequest) String() string {
 func (*DeleteDatasetRequest) ProtoMessage() {}
 
 func (x *DeleteDatasetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[11]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -657,7 +870,7 @@ func (x *DeleteDatasetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteDatasetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteDatasetRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{11}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DeleteDatasetRequest) GetDataset() string {
@@ -682,7 +895,7 @@ type DeleteDatasetResponse struct {
 
 func (x *DeleteDatasetResponse) Reset() {
 	*x = DeleteDatasetResponse{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[12]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -694,7 +907,7 @@ func (x *DeleteDatasetResponse) String() string {
 func (*DeleteDatasetResponse) ProtoMessage() {}
 
 func (x *DeleteDatasetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[12]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -707,7 +920,7 @@ func (x *DeleteDatasetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteDatasetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteDatasetResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{12}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{15}
 }
 
 type ParseColumnsRequest struct {
@@ -720,7 +933,7 @@ type ParseColumnsRequest struct {
 
 func (x *ParseColumnsRequest) Reset() {
 	*x = ParseColumnsRequest{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[13]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -732,7 +945,7 @@ func (x *ParseColumnsRequest) String() string {
 func (*ParseColumnsRequest) ProtoMessage() {}
 
 func (x *ParseColumnsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[13]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -745,7 +958,7 @@ func (x *ParseColumnsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ParseColumnsRequest.ProtoReflect.Descriptor instead.
 func (*ParseColumnsRequest) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{13}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ParseColumnsRequest) GetColumns() []*UnparsedColumn {
@@ -773,7 +986,7 @@ type UnparsedColumn struct {
 
 func (x *UnparsedColumn) Reset() {
 	*x = UnparsedColumn{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[14]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -785,7 +998,7 @@ func (x *UnparsedColumn) String() string {
 func (*UnparsedColumn) ProtoMessage() {}
 
 func (x *UnparsedColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[14]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -798,7 +1011,7 @@ func (x *UnparsedColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnparsedColumn.ProtoReflect.Descriptor instead.
 func (*UnparsedColumn) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{14}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *UnparsedColumn) GetName() string {
@@ -848,7 +1061,7 @@ type NumberForm struct {
 
 func (x *NumberForm) Reset() {
 	*x = NumberForm{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[15]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +1073,7 @@ func (x *NumberForm) String() string {
 func (*NumberForm) ProtoMessage() {}
 
 func (x *NumberForm) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[15]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +1086,7 @@ func (x *NumberForm) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NumberForm.ProtoReflect.Descriptor instead.
 func (*NumberForm) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{15}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *NumberForm) GetDecimalComma() bool {
@@ -902,7 +1115,7 @@ type ParseColumnsResponse struct {
 
 func (x *ParseColumnsResponse) Reset() {
 	*x = ParseColumnsResponse{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[16]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -914,7 +1127,7 @@ func (x *ParseColumnsResponse) String() string {
 func (*ParseColumnsResponse) ProtoMessage() {}
 
 func (x *ParseColumnsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[16]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -927,7 +1140,7 @@ func (x *ParseColumnsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ParseColumnsResponse.ProtoReflect.Descriptor instead.
 func (*ParseColumnsResponse) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{16}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ParseColumnsResponse) GetColumns() []*ParsedColumn {
@@ -960,7 +1173,7 @@ type ParsedColumn struct {
 
 func (x *ParsedColumn) Reset() {
 	*x = ParsedColumn{}
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[17]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1185,7 @@ func (x *ParsedColumn) String() string {
 func (*ParsedColumn) ProtoMessage() {}
 
 func (x *ParsedColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_concord_v1_dataset_service_proto_msgTypes[17]
+	mi := &file_concord_v1_dataset_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1198,7 @@ func (x *ParsedColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ParsedColumn.ProtoReflect.Descriptor instead.
 func (*ParsedColumn) Descriptor() ([]byte, []int) {
-	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{17}
+	return file_concord_v1_dataset_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ParsedColumn) GetForm() *NumberForm {
@@ -1021,7 +1234,7 @@ var File_concord_v1_dataset_service_proto protoreflect.FileDescriptor
 const file_concord_v1_dataset_service_proto_rawDesc = "" +
 	"\n" +
 	" concord/v1/dataset_service.proto\x12\n" +
-	"concord.v1\x1a\x16concord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x01\n" +
+	"concord.v1\x1a\x1bconcord/v1/signed_url.proto\x1a\x16concord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x01\n" +
 	"\aDataset\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12\x14\n" +
@@ -1037,13 +1250,29 @@ const file_concord_v1_dataset_service_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12*\n" +
-	"\x06schema\x18\x03 \x01(\v2\x12.concord.v1.SchemaR\x06schema\"F\n" +
+	"\x06schema\x18\x03 \x01(\v2\x12.concord.v1.SchemaR\x06schema\"e\n" +
 	"\x15CreateDatasetResponse\x12-\n" +
-	"\adataset\x18\x01 \x01(\v2\x13.concord.v1.DatasetR\adataset\"p\n" +
+	"\adataset\x18\x01 \x01(\v2\x13.concord.v1.DatasetR\adataset\x12\x1d\n" +
+	"\n" +
+	"signs_rows\x18\x02 \x01(\bR\tsignsRows\"\xa6\x01\n" +
 	"\x11AppendRowsRequest\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12\x1b\n" +
 	"\tfirst_row\x18\x02 \x01(\x05R\bfirstRow\x12$\n" +
-	"\x04rows\x18\x03 \x01(\v2\x10.concord.v1.RowsR\x04rows\"\x14\n" +
+	"\x04rows\x18\x03 \x01(\v2\x10.concord.v1.RowsR\x04rows\x124\n" +
+	"\buploaded\x18\x04 \x01(\v2\x18.concord.v1.UploadedRowsR\buploaded\"i\n" +
+	"\x0fSignRowsRequest\x12\x18\n" +
+	"\adataset\x18\x01 \x01(\tR\adataset\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x16\n" +
+	"\x06crc32c\x18\x03 \x01(\aR\x06crc32c\x12\x10\n" +
+	"\x03md5\x18\x04 \x01(\fR\x03md5\"S\n" +
+	"\x10SignRowsResponse\x12'\n" +
+	"\x03url\x18\x01 \x01(\v2\x15.concord.v1.SignedUrlR\x03url\x12\x16\n" +
+	"\x06upload\x18\x02 \x01(\tR\x06upload\"s\n" +
+	"\fUploadedRows\x12\x16\n" +
+	"\x06upload\x18\x01 \x01(\tR\x06upload\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x05R\x05count\x12\x1c\n" +
+	"\tprecision\x18\x03 \x01(\x05R\tprecision\x12\x17\n" +
+	"\ahas_ids\x18\x04 \x01(\bR\x06hasIds\"\x14\n" +
 	"\x12AppendRowsResponse\"D\n" +
 	"\x14FinishDatasetRequest\x12\x18\n" +
 	"\adataset\x18\x01 \x01(\tR\adataset\x12\x12\n" +
@@ -1086,11 +1315,12 @@ const file_concord_v1_dataset_service_proto_rawDesc = "" +
 	"\x04gaps\x18\x02 \x03(\x05R\x04gaps\x12\x1a\n" +
 	"\bfloat64s\x18\x03 \x01(\fR\bfloat64s\x12\x19\n" +
 	"\x05stray\x18\x04 \x01(\x05H\x00R\x05stray\x88\x01\x01B\b\n" +
-	"\x06_stray2\xd2\x04\n" +
+	"\x06_stray2\x99\x05\n" +
 	"\x0eDatasetService\x12T\n" +
 	"\rCreateDataset\x12 .concord.v1.CreateDatasetRequest\x1a!.concord.v1.CreateDatasetResponse\x12K\n" +
 	"\n" +
-	"AppendRows\x12\x1d.concord.v1.AppendRowsRequest\x1a\x1e.concord.v1.AppendRowsResponse\x12T\n" +
+	"AppendRows\x12\x1d.concord.v1.AppendRowsRequest\x1a\x1e.concord.v1.AppendRowsResponse\x12E\n" +
+	"\bSignRows\x12\x1b.concord.v1.SignRowsRequest\x1a\x1c.concord.v1.SignRowsResponse\x12T\n" +
 	"\rFinishDataset\x12 .concord.v1.FinishDatasetRequest\x1a!.concord.v1.FinishDatasetResponse\x12K\n" +
 	"\n" +
 	"GetDataset\x12\x1d.concord.v1.GetDatasetRequest\x1a\x1e.concord.v1.GetDatasetResponse\x12Q\n" +
@@ -1110,61 +1340,69 @@ func file_concord_v1_dataset_service_proto_rawDescGZIP() []byte {
 	return file_concord_v1_dataset_service_proto_rawDescData
 }
 
-var file_concord_v1_dataset_service_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_concord_v1_dataset_service_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_concord_v1_dataset_service_proto_goTypes = []any{
 	(*Dataset)(nil),               // 0: concord.v1.Dataset
 	(*CreateDatasetRequest)(nil),  // 1: concord.v1.CreateDatasetRequest
 	(*CreateDatasetResponse)(nil), // 2: concord.v1.CreateDatasetResponse
 	(*AppendRowsRequest)(nil),     // 3: concord.v1.AppendRowsRequest
-	(*AppendRowsResponse)(nil),    // 4: concord.v1.AppendRowsResponse
-	(*FinishDatasetRequest)(nil),  // 5: concord.v1.FinishDatasetRequest
-	(*FinishDatasetResponse)(nil), // 6: concord.v1.FinishDatasetResponse
-	(*GetDatasetRequest)(nil),     // 7: concord.v1.GetDatasetRequest
-	(*GetDatasetResponse)(nil),    // 8: concord.v1.GetDatasetResponse
-	(*ListDatasetsRequest)(nil),   // 9: concord.v1.ListDatasetsRequest
-	(*ListDatasetsResponse)(nil),  // 10: concord.v1.ListDatasetsResponse
-	(*DeleteDatasetRequest)(nil),  // 11: concord.v1.DeleteDatasetRequest
-	(*DeleteDatasetResponse)(nil), // 12: concord.v1.DeleteDatasetResponse
-	(*ParseColumnsRequest)(nil),   // 13: concord.v1.ParseColumnsRequest
-	(*UnparsedColumn)(nil),        // 14: concord.v1.UnparsedColumn
-	(*NumberForm)(nil),            // 15: concord.v1.NumberForm
-	(*ParseColumnsResponse)(nil),  // 16: concord.v1.ParseColumnsResponse
-	(*ParsedColumn)(nil),          // 17: concord.v1.ParsedColumn
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(*Schema)(nil),                // 19: concord.v1.Schema
-	(*Rows)(nil),                  // 20: concord.v1.Rows
+	(*SignRowsRequest)(nil),       // 4: concord.v1.SignRowsRequest
+	(*SignRowsResponse)(nil),      // 5: concord.v1.SignRowsResponse
+	(*UploadedRows)(nil),          // 6: concord.v1.UploadedRows
+	(*AppendRowsResponse)(nil),    // 7: concord.v1.AppendRowsResponse
+	(*FinishDatasetRequest)(nil),  // 8: concord.v1.FinishDatasetRequest
+	(*FinishDatasetResponse)(nil), // 9: concord.v1.FinishDatasetResponse
+	(*GetDatasetRequest)(nil),     // 10: concord.v1.GetDatasetRequest
+	(*GetDatasetResponse)(nil),    // 11: concord.v1.GetDatasetResponse
+	(*ListDatasetsRequest)(nil),   // 12: concord.v1.ListDatasetsRequest
+	(*ListDatasetsResponse)(nil),  // 13: concord.v1.ListDatasetsResponse
+	(*DeleteDatasetRequest)(nil),  // 14: concord.v1.DeleteDatasetRequest
+	(*DeleteDatasetResponse)(nil), // 15: concord.v1.DeleteDatasetResponse
+	(*ParseColumnsRequest)(nil),   // 16: concord.v1.ParseColumnsRequest
+	(*UnparsedColumn)(nil),        // 17: concord.v1.UnparsedColumn
+	(*NumberForm)(nil),            // 18: concord.v1.NumberForm
+	(*ParseColumnsResponse)(nil),  // 19: concord.v1.ParseColumnsResponse
+	(*ParsedColumn)(nil),          // 20: concord.v1.ParsedColumn
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*Schema)(nil),                // 22: concord.v1.Schema
+	(*Rows)(nil),                  // 23: concord.v1.Rows
+	(*SignedUrl)(nil),             // 24: concord.v1.SignedUrl
 }
 var file_concord_v1_dataset_service_proto_depIdxs = []int32{
-	18, // 0: concord.v1.Dataset.create_time:type_name -> google.protobuf.Timestamp
-	19, // 1: concord.v1.CreateDatasetRequest.schema:type_name -> concord.v1.Schema
+	21, // 0: concord.v1.Dataset.create_time:type_name -> google.protobuf.Timestamp
+	22, // 1: concord.v1.CreateDatasetRequest.schema:type_name -> concord.v1.Schema
 	0,  // 2: concord.v1.CreateDatasetResponse.dataset:type_name -> concord.v1.Dataset
-	20, // 3: concord.v1.AppendRowsRequest.rows:type_name -> concord.v1.Rows
-	0,  // 4: concord.v1.FinishDatasetResponse.dataset:type_name -> concord.v1.Dataset
-	0,  // 5: concord.v1.GetDatasetResponse.dataset:type_name -> concord.v1.Dataset
-	0,  // 6: concord.v1.ListDatasetsResponse.datasets:type_name -> concord.v1.Dataset
-	14, // 7: concord.v1.ParseColumnsRequest.columns:type_name -> concord.v1.UnparsedColumn
-	15, // 8: concord.v1.UnparsedColumn.form:type_name -> concord.v1.NumberForm
-	17, // 9: concord.v1.ParseColumnsResponse.columns:type_name -> concord.v1.ParsedColumn
-	15, // 10: concord.v1.ParsedColumn.form:type_name -> concord.v1.NumberForm
-	1,  // 11: concord.v1.DatasetService.CreateDataset:input_type -> concord.v1.CreateDatasetRequest
-	3,  // 12: concord.v1.DatasetService.AppendRows:input_type -> concord.v1.AppendRowsRequest
-	5,  // 13: concord.v1.DatasetService.FinishDataset:input_type -> concord.v1.FinishDatasetRequest
-	7,  // 14: concord.v1.DatasetService.GetDataset:input_type -> concord.v1.GetDatasetRequest
-	9,  // 15: concord.v1.DatasetService.ListDatasets:input_type -> concord.v1.ListDatasetsRequest
-	11, // 16: concord.v1.DatasetService.DeleteDataset:input_type -> concord.v1.DeleteDatasetRequest
-	13, // 17: concord.v1.DatasetService.ParseColumns:input_type -> concord.v1.ParseColumnsRequest
-	2,  // 18: concord.v1.DatasetService.CreateDataset:output_type -> concord.v1.CreateDatasetResponse
-	4,  // 19: concord.v1.DatasetService.AppendRows:output_type -> concord.v1.AppendRowsResponse
-	6,  // 20: concord.v1.DatasetService.FinishDataset:output_type -> concord.v1.FinishDatasetResponse
-	8,  // 21: concord.v1.DatasetService.GetDataset:output_type -> concord.v1.GetDatasetResponse
-	10, // 22: concord.v1.DatasetService.ListDatasets:output_type -> concord.v1.ListDatasetsResponse
-	12, // 23: concord.v1.DatasetService.DeleteDataset:output_type -> concord.v1.DeleteDatasetResponse
-	16, // 24: concord.v1.DatasetService.ParseColumns:output_type -> concord.v1.ParseColumnsResponse
-	18, // [18:25] is the sub-list for method output_type
-	11, // [11:18] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	23, // 3: concord.v1.AppendRowsRequest.rows:type_name -> concord.v1.Rows
+	6,  // 4: concord.v1.AppendRowsRequest.uploaded:type_name -> concord.v1.UploadedRows
+	24, // 5: concord.v1.SignRowsResponse.url:type_name -> concord.v1.SignedUrl
+	0,  // 6: concord.v1.FinishDatasetResponse.dataset:type_name -> concord.v1.Dataset
+	0,  // 7: concord.v1.GetDatasetResponse.dataset:type_name -> concord.v1.Dataset
+	0,  // 8: concord.v1.ListDatasetsResponse.datasets:type_name -> concord.v1.Dataset
+	17, // 9: concord.v1.ParseColumnsRequest.columns:type_name -> concord.v1.UnparsedColumn
+	18, // 10: concord.v1.UnparsedColumn.form:type_name -> concord.v1.NumberForm
+	20, // 11: concord.v1.ParseColumnsResponse.columns:type_name -> concord.v1.ParsedColumn
+	18, // 12: concord.v1.ParsedColumn.form:type_name -> concord.v1.NumberForm
+	1,  // 13: concord.v1.DatasetService.CreateDataset:input_type -> concord.v1.CreateDatasetRequest
+	3,  // 14: concord.v1.DatasetService.AppendRows:input_type -> concord.v1.AppendRowsRequest
+	4,  // 15: concord.v1.DatasetService.SignRows:input_type -> concord.v1.SignRowsRequest
+	8,  // 16: concord.v1.DatasetService.FinishDataset:input_type -> concord.v1.FinishDatasetRequest
+	10, // 17: concord.v1.DatasetService.GetDataset:input_type -> concord.v1.GetDatasetRequest
+	12, // 18: concord.v1.DatasetService.ListDatasets:input_type -> concord.v1.ListDatasetsRequest
+	14, // 19: concord.v1.DatasetService.DeleteDataset:input_type -> concord.v1.DeleteDatasetRequest
+	16, // 20: concord.v1.DatasetService.ParseColumns:input_type -> concord.v1.ParseColumnsRequest
+	2,  // 21: concord.v1.DatasetService.CreateDataset:output_type -> concord.v1.CreateDatasetResponse
+	7,  // 22: concord.v1.DatasetService.AppendRows:output_type -> concord.v1.AppendRowsResponse
+	5,  // 23: concord.v1.DatasetService.SignRows:output_type -> concord.v1.SignRowsResponse
+	9,  // 24: concord.v1.DatasetService.FinishDataset:output_type -> concord.v1.FinishDatasetResponse
+	11, // 25: concord.v1.DatasetService.GetDataset:output_type -> concord.v1.GetDatasetResponse
+	13, // 26: concord.v1.DatasetService.ListDatasets:output_type -> concord.v1.ListDatasetsResponse
+	15, // 27: concord.v1.DatasetService.DeleteDataset:output_type -> concord.v1.DeleteDatasetResponse
+	19, // 28: concord.v1.DatasetService.ParseColumns:output_type -> concord.v1.ParseColumnsResponse
+	21, // [21:29] is the sub-list for method output_type
+	13, // [13:21] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_dataset_service_proto_init() }
@@ -1172,15 +1410,16 @@ func file_concord_v1_dataset_service_proto_init() {
 	if File_concord_v1_dataset_service_proto != nil {
 		return
 	}
+	file_concord_v1_signed_url_proto_init()
 	file_concord_v1_table_proto_init()
-	file_concord_v1_dataset_service_proto_msgTypes[17].OneofWrappers = []any{}
+	file_concord_v1_dataset_service_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_v1_dataset_service_proto_rawDesc), len(file_concord_v1_dataset_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

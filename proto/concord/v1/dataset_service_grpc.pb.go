@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	DatasetService_CreateDataset_FullMethodName = "/concord.v1.DatasetService/CreateDataset"
 	DatasetService_AppendRows_FullMethodName    = "/concord.v1.DatasetService/AppendRows"
+	DatasetService_SignRows_FullMethodName      = "/concord.v1.DatasetService/SignRows"
 	DatasetService_FinishDataset_FullMethodName = "/concord.v1.DatasetService/FinishDataset"
 	DatasetService_GetDataset_FullMethodName    = "/concord.v1.DatasetService/GetDataset"
 	DatasetService_ListDatasets_FullMethodName  = "/concord.v1.DatasetService/ListDatasets"
@@ -39,6 +40,9 @@ type DatasetServiceClient interface {
 	// Stores one chunk durably. Chunks may be sent at once and in any order; the
 	// same chunk sent again counts once.
 	AppendRows(ctx context.Context, in *AppendRowsRequest, opts ...grpc.CallOption) (*AppendRowsResponse, error)
+	// Gives a URL by which to PUT one chunk straight into an S3 store. AppendRows
+	// then names that upload. If any step fails, send the rows themselves.
+	SignRows(ctx context.Context, in *SignRowsRequest, opts ...grpc.CallOption) (*SignRowsResponse, error)
 	// Ends the upload, if the chunks leave no gap.
 	FinishDataset(ctx context.Context, in *FinishDatasetRequest, opts ...grpc.CallOption) (*FinishDatasetResponse, error)
 	GetDataset(ctx context.Context, in *GetDatasetRequest, opts ...grpc.CallOption) (*GetDatasetResponse, error)
@@ -72,6 +76,16 @@ func (c *datasetServiceClient) AppendRows(ctx context.Context, in *AppendRowsReq
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AppendRowsResponse)
 	err := c.cc.Invoke(ctx, DatasetService_AppendRows_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *datasetServiceClient) SignRows(ctx context.Context, in *SignRowsRequest, opts ...grpc.CallOption) (*SignRowsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SignRowsResponse)
+	err := c.cc.Invoke(ctx, DatasetService_SignRows_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +153,9 @@ type DatasetServiceServer interface {
 	// Stores one chunk durably. Chunks may be sent at once and in any order; the
 	// same chunk sent again counts once.
 	AppendRows(context.Context, *AppendRowsRequest) (*AppendRowsResponse, error)
+	// Gives a URL by which to PUT one chunk straight into an S3 store. AppendRows
+	// then names that upload. If any step fails, send the rows themselves.
+	SignRows(context.Context, *SignRowsRequest) (*SignRowsResponse, error)
 	// Ends the upload, if the chunks leave no gap.
 	FinishDataset(context.Context, *FinishDatasetRequest) (*FinishDatasetResponse, error)
 	GetDataset(context.Context, *GetDatasetRequest) (*GetDatasetResponse, error)
@@ -163,6 +180,9 @@ func (UnimplementedDatasetServiceServer) CreateDataset(context.Context, *CreateD
 }
 func (UnimplementedDatasetServiceServer) AppendRows(context.Context, *AppendRowsRequest) (*AppendRowsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AppendRows not implemented")
+}
+func (UnimplementedDatasetServiceServer) SignRows(context.Context, *SignRowsRequest) (*SignRowsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SignRows not implemented")
 }
 func (UnimplementedDatasetServiceServer) FinishDataset(context.Context, *FinishDatasetRequest) (*FinishDatasetResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FinishDataset not implemented")
@@ -232,6 +252,24 @@ func _DatasetService_AppendRows_Handler(srv interface{}, ctx context.Context, de
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(DatasetServiceServer).AppendRows(ctx, req.(*AppendRowsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DatasetService_SignRows_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SignRowsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DatasetServiceServer).SignRows(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DatasetService_SignRows_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DatasetServiceServer).SignRows(ctx, req.(*SignRowsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -340,6 +378,10 @@ var DatasetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AppendRows",
 			Handler:    _DatasetService_AppendRows_Handler,
+		},
+		{
+			MethodName: "SignRows",
+			Handler:    _DatasetService_SignRows_Handler,
 		},
 		{
 			MethodName: "FinishDataset",

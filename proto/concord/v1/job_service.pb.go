@@ -1191,7 +1191,9 @@ type ReadResultRequest struct {
 	// "report", the HTML page that is drawn from it.
 	Output string `protobuf:"bytes,2,opt,name=output,proto3" json:"output,omitempty"`
 	// How many chunks to skip: where a broken download resumes.
-	FirstChunk    int32 `protobuf:"varint,3,opt,name=first_chunk,json=firstChunk,proto3" json:"first_chunk,omitempty"`
+	FirstChunk int32 `protobuf:"varint,3,opt,name=first_chunk,json=firstChunk,proto3" json:"first_chunk,omitempty"`
+	// Allows the server to send URLs in place of large chunks.
+	SignedUrls    bool `protobuf:"varint,70,opt,name=signed_urls,json=signedUrls,proto3" json:"signed_urls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1247,10 +1249,19 @@ func (x *ReadResultRequest) GetFirstChunk() int32 {
 	return 0
 }
 
+func (x *ReadResultRequest) GetSignedUrls() bool {
+	if x != nil {
+		return x.SignedUrls
+	}
+	return false
+}
+
 type ReadResultResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent in a heartbeat, sent while the read waits for the server's memory.
-	Chunk         *ResultChunk `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	Chunk *ResultChunk `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	// In place of a chunk: where to GET it, serialised.
+	Url           *SignedUrl `protobuf:"bytes,70,opt,name=url,proto3" json:"url,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1292,12 +1303,19 @@ func (x *ReadResultResponse) GetChunk() *ResultChunk {
 	return nil
 }
 
+func (x *ReadResultResponse) GetUrl() *SignedUrl {
+	if x != nil {
+		return x.Url
+	}
+	return nil
+}
+
 var File_concord_v1_job_service_proto protoreflect.FileDescriptor
 
 const file_concord_v1_job_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1cconcord/v1/job_service.proto\x12\n" +
-	"concord.v1\x1a\x17concord/v1/result.proto\x1a\x15concord/v1/spec.proto\x1a\x16concord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x04\n" +
+	"concord.v1\x1a\x17concord/v1/result.proto\x1a\x1bconcord/v1/signed_url.proto\x1a\x15concord/v1/spec.proto\x1a\x16concord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x04\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12\x14\n" +
@@ -1377,14 +1395,17 @@ const file_concord_v1_job_service_proto_rawDesc = "" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\"\x13\n" +
-	"\x11DeleteJobResponse\"^\n" +
+	"\x11DeleteJobResponse\"\x7f\n" +
 	"\x11ReadResultRequest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x16\n" +
 	"\x06output\x18\x02 \x01(\tR\x06output\x12\x1f\n" +
 	"\vfirst_chunk\x18\x03 \x01(\x05R\n" +
-	"firstChunk\"C\n" +
+	"firstChunk\x12\x1f\n" +
+	"\vsigned_urls\x18F \x01(\bR\n" +
+	"signedUrls\"l\n" +
 	"\x12ReadResultResponse\x12-\n" +
-	"\x05chunk\x18\x01 \x01(\v2\x17.concord.v1.ResultChunkR\x05chunk*\x84\x01\n" +
+	"\x05chunk\x18\x01 \x01(\v2\x17.concord.v1.ResultChunkR\x05chunk\x12'\n" +
+	"\x03url\x18F \x01(\v2\x15.concord.v1.SignedUrlR\x03url*\x84\x01\n" +
 	"\bJobState\x12\x19\n" +
 	"\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11JOB_STATE_RUNNING\x10\x01\x12\x17\n" +
@@ -1445,6 +1466,7 @@ var file_concord_v1_job_service_proto_goTypes = []any{
 	(*Summary)(nil),               // 24: concord.v1.Summary
 	(*Table)(nil),                 // 25: concord.v1.Table
 	(*ResultChunk)(nil),           // 26: concord.v1.ResultChunk
+	(*SignedUrl)(nil),             // 27: concord.v1.SignedUrl
 }
 var file_concord_v1_job_service_proto_depIdxs = []int32{
 	22, // 0: concord.v1.Job.spec:type_name -> concord.v1.JobSpec
@@ -1468,28 +1490,29 @@ var file_concord_v1_job_service_proto_depIdxs = []int32{
 	1,  // 18: concord.v1.WatchJobResponse.job:type_name -> concord.v1.Job
 	1,  // 19: concord.v1.CancelJobResponse.job:type_name -> concord.v1.Job
 	26, // 20: concord.v1.ReadResultResponse.chunk:type_name -> concord.v1.ResultChunk
-	25, // 21: concord.v1.RunRequest.OtherTablesEntry.value:type_name -> concord.v1.Table
-	5,  // 22: concord.v1.JobService.Run:input_type -> concord.v1.RunRequest
-	7,  // 23: concord.v1.JobService.CreateJob:input_type -> concord.v1.CreateJobRequest
-	9,  // 24: concord.v1.JobService.GetJob:input_type -> concord.v1.GetJobRequest
-	11, // 25: concord.v1.JobService.ListJobs:input_type -> concord.v1.ListJobsRequest
-	13, // 26: concord.v1.JobService.WatchJob:input_type -> concord.v1.WatchJobRequest
-	15, // 27: concord.v1.JobService.CancelJob:input_type -> concord.v1.CancelJobRequest
-	17, // 28: concord.v1.JobService.DeleteJob:input_type -> concord.v1.DeleteJobRequest
-	19, // 29: concord.v1.JobService.ReadResult:input_type -> concord.v1.ReadResultRequest
-	6,  // 30: concord.v1.JobService.Run:output_type -> concord.v1.RunResponse
-	8,  // 31: concord.v1.JobService.CreateJob:output_type -> concord.v1.CreateJobResponse
-	10, // 32: concord.v1.JobService.GetJob:output_type -> concord.v1.GetJobResponse
-	12, // 33: concord.v1.JobService.ListJobs:output_type -> concord.v1.ListJobsResponse
-	14, // 34: concord.v1.JobService.WatchJob:output_type -> concord.v1.WatchJobResponse
-	16, // 35: concord.v1.JobService.CancelJob:output_type -> concord.v1.CancelJobResponse
-	18, // 36: concord.v1.JobService.DeleteJob:output_type -> concord.v1.DeleteJobResponse
-	20, // 37: concord.v1.JobService.ReadResult:output_type -> concord.v1.ReadResultResponse
-	30, // [30:38] is the sub-list for method output_type
-	22, // [22:30] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	27, // 21: concord.v1.ReadResultResponse.url:type_name -> concord.v1.SignedUrl
+	25, // 22: concord.v1.RunRequest.OtherTablesEntry.value:type_name -> concord.v1.Table
+	5,  // 23: concord.v1.JobService.Run:input_type -> concord.v1.RunRequest
+	7,  // 24: concord.v1.JobService.CreateJob:input_type -> concord.v1.CreateJobRequest
+	9,  // 25: concord.v1.JobService.GetJob:input_type -> concord.v1.GetJobRequest
+	11, // 26: concord.v1.JobService.ListJobs:input_type -> concord.v1.ListJobsRequest
+	13, // 27: concord.v1.JobService.WatchJob:input_type -> concord.v1.WatchJobRequest
+	15, // 28: concord.v1.JobService.CancelJob:input_type -> concord.v1.CancelJobRequest
+	17, // 29: concord.v1.JobService.DeleteJob:input_type -> concord.v1.DeleteJobRequest
+	19, // 30: concord.v1.JobService.ReadResult:input_type -> concord.v1.ReadResultRequest
+	6,  // 31: concord.v1.JobService.Run:output_type -> concord.v1.RunResponse
+	8,  // 32: concord.v1.JobService.CreateJob:output_type -> concord.v1.CreateJobResponse
+	10, // 33: concord.v1.JobService.GetJob:output_type -> concord.v1.GetJobResponse
+	12, // 34: concord.v1.JobService.ListJobs:output_type -> concord.v1.ListJobsResponse
+	14, // 35: concord.v1.JobService.WatchJob:output_type -> concord.v1.WatchJobResponse
+	16, // 36: concord.v1.JobService.CancelJob:output_type -> concord.v1.CancelJobResponse
+	18, // 37: concord.v1.JobService.DeleteJob:output_type -> concord.v1.DeleteJobResponse
+	20, // 38: concord.v1.JobService.ReadResult:output_type -> concord.v1.ReadResultResponse
+	31, // [31:39] is the sub-list for method output_type
+	23, // [23:31] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_concord_v1_job_service_proto_init() }
@@ -1498,6 +1521,7 @@ func file_concord_v1_job_service_proto_init() {
 		return
 	}
 	file_concord_v1_result_proto_init()
+	file_concord_v1_signed_url_proto_init()
 	file_concord_v1_spec_proto_init()
 	file_concord_v1_table_proto_init()
 	file_concord_v1_job_service_proto_msgTypes[5].OneofWrappers = []any{

@@ -221,7 +221,9 @@ type StoredChunk struct {
 	Blob *Blob `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
 	Rows int32 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
 	// The bytes of each number, 4 or 8, in a chunk that has nothing else.
-	Precision     int32 `protobuf:"varint,3,opt,name=precision,proto3" json:"precision,omitempty"`
+	Precision int32 `protobuf:"varint,3,opt,name=precision,proto3" json:"precision,omitempty"`
+	// Set if a client stored the blob by a signed URL. Whoever reads it must check it.
+	Unchecked     *Unchecked `protobuf:"bytes,70,opt,name=unchecked,proto3" json:"unchecked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -277,6 +279,58 @@ func (x *StoredChunk) GetPrecision() int32 {
 	return 0
 }
 
+func (x *StoredChunk) GetUnchecked() *Unchecked {
+	if x != nil {
+		return x.Unchecked
+	}
+	return nil
+}
+
+// What a client has said of a chunk, beside its rows and precision.
+type Unchecked struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	HasIds        bool                   `protobuf:"varint,1,opt,name=has_ids,json=hasIds,proto3" json:"has_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Unchecked) Reset() {
+	*x = Unchecked{}
+	mi := &file_concord_node_v1_blob_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Unchecked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Unchecked) ProtoMessage() {}
+
+func (x *Unchecked) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_node_v1_blob_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Unchecked.ProtoReflect.Descriptor instead.
+func (*Unchecked) Descriptor() ([]byte, []int) {
+	return file_concord_node_v1_blob_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Unchecked) GetHasIds() bool {
+	if x != nil {
+		return x.HasIds
+	}
+	return false
+}
+
 var File_concord_node_v1_blob_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_blob_proto_rawDesc = "" +
@@ -294,11 +348,14 @@ const file_concord_node_v1_blob_proto_rawDesc = "" +
 	"\tfirst_row\x18\x03 \x01(\x03R\bfirstRow\x12%\n" +
 	"\x0enumber_columns\x18\x04 \x01(\x05R\rnumberColumns\x12!\n" +
 	"\ftext_columns\x18\x05 \x01(\x05R\vtextColumns\x12\x19\n" +
-	"\btext_ids\x18F \x01(\bR\atextIds\"j\n" +
+	"\btext_ids\x18F \x01(\bR\atextIds\"\xa4\x01\n" +
 	"\vStoredChunk\x12)\n" +
 	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\x12\x12\n" +
 	"\x04rows\x18\x02 \x01(\x05R\x04rows\x12\x1c\n" +
-	"\tprecision\x18\x03 \x01(\x05R\tprecisionB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\tprecision\x18\x03 \x01(\x05R\tprecision\x128\n" +
+	"\tunchecked\x18F \x01(\v2\x1a.concord.node.v1.UncheckedR\tunchecked\"$\n" +
+	"\tUnchecked\x12\x17\n" +
+	"\ahas_ids\x18\x01 \x01(\bR\x06hasIdsB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_blob_proto_rawDescOnce sync.Once
@@ -312,23 +369,25 @@ func file_concord_node_v1_blob_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_blob_proto_rawDescData
 }
 
-var file_concord_node_v1_blob_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_concord_node_v1_blob_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_concord_node_v1_blob_proto_goTypes = []any{
 	(*Blob)(nil),          // 0: concord.node.v1.Blob
 	(*Blobs)(nil),         // 1: concord.node.v1.Blobs
 	(*StoredDataset)(nil), // 2: concord.node.v1.StoredDataset
 	(*StoredChunk)(nil),   // 3: concord.node.v1.StoredChunk
+	(*Unchecked)(nil),     // 4: concord.node.v1.Unchecked
 }
 var file_concord_node_v1_blob_proto_depIdxs = []int32{
 	0, // 0: concord.node.v1.Blobs.blobs:type_name -> concord.node.v1.Blob
 	0, // 1: concord.node.v1.StoredDataset.schema:type_name -> concord.node.v1.Blob
 	3, // 2: concord.node.v1.StoredDataset.chunks:type_name -> concord.node.v1.StoredChunk
 	0, // 3: concord.node.v1.StoredChunk.blob:type_name -> concord.node.v1.Blob
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	4, // 4: concord.node.v1.StoredChunk.unchecked:type_name -> concord.node.v1.Unchecked
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_blob_proto_init() }
@@ -342,7 +401,7 @@ func file_concord_node_v1_blob_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_blob_proto_rawDesc), len(file_concord_node_v1_blob_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -257,7 +257,9 @@ func (*AttendResponse_Dismiss) isAttendResponse_Order() {}
 type Welcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Whether the stream passes through another coordinator.
-	Relayed       bool `protobuf:"varint,1,opt,name=relayed,proto3" json:"relayed,omitempty"`
+	Relayed bool `protobuf:"varint,1,opt,name=relayed,proto3" json:"relayed,omitempty"`
+	// Whether signed URLs are worth asking for.
+	SignsUrls     bool `protobuf:"varint,70,opt,name=signs_urls,json=signsUrls,proto3" json:"signs_urls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -295,6 +297,13 @@ func (*Welcome) Descriptor() ([]byte, []int) {
 func (x *Welcome) GetRelayed() bool {
 	if x != nil {
 		return x.Relayed
+	}
+	return false
+}
+
+func (x *Welcome) GetSignsUrls() bool {
+	if x != nil {
+		return x.SignsUrls
 	}
 	return false
 }
@@ -537,8 +546,10 @@ func (x *Result) GetProcessorNanoseconds() int64 {
 }
 
 type ReadBlobRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Blob          *Blob                  `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Blob  *Blob                  `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
+	// Allows a URL in place of the data.
+	SignedUrl     bool `protobuf:"varint,70,opt,name=signed_url,json=signedUrl,proto3" json:"signed_url,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -580,9 +591,17 @@ func (x *ReadBlobRequest) GetBlob() *Blob {
 	return nil
 }
 
+func (x *ReadBlobRequest) GetSignedUrl() bool {
+	if x != nil {
+		return x.SignedUrl
+	}
+	return false
+}
+
 type ReadBlobResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Url           *v1.SignedUrl          `protobuf:"bytes,70,opt,name=url,proto3" json:"url,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -620,6 +639,13 @@ func (*ReadBlobResponse) Descriptor() ([]byte, []int) {
 func (x *ReadBlobResponse) GetData() []byte {
 	if x != nil {
 		return x.Data
+	}
+	return nil
+}
+
+func (x *ReadBlobResponse) GetUrl() *v1.SignedUrl {
+	if x != nil {
+		return x.Url
 	}
 	return nil
 }
@@ -714,11 +740,108 @@ func (*WriteBlobResponse) Descriptor() ([]byte, []int) {
 	return file_concord_node_v1_worker_service_proto_rawDescGZIP(), []int{9}
 }
 
+type SignBlobRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Blob          *Blob                  `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
+	Md5           []byte                 `protobuf:"bytes,2,opt,name=md5,proto3" json:"md5,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignBlobRequest) Reset() {
+	*x = SignBlobRequest{}
+	mi := &file_concord_node_v1_worker_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignBlobRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignBlobRequest) ProtoMessage() {}
+
+func (x *SignBlobRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_node_v1_worker_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignBlobRequest.ProtoReflect.Descriptor instead.
+func (*SignBlobRequest) Descriptor() ([]byte, []int) {
+	return file_concord_node_v1_worker_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *SignBlobRequest) GetBlob() *Blob {
+	if x != nil {
+		return x.Blob
+	}
+	return nil
+}
+
+func (x *SignBlobRequest) GetMd5() []byte {
+	if x != nil {
+		return x.Md5
+	}
+	return nil
+}
+
+type SignBlobResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent if the blob is to be sent with WriteBlob.
+	Url           *v1.SignedUrl `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignBlobResponse) Reset() {
+	*x = SignBlobResponse{}
+	mi := &file_concord_node_v1_worker_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignBlobResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignBlobResponse) ProtoMessage() {}
+
+func (x *SignBlobResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_concord_node_v1_worker_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignBlobResponse.ProtoReflect.Descriptor instead.
+func (*SignBlobResponse) Descriptor() ([]byte, []int) {
+	return file_concord_node_v1_worker_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *SignBlobResponse) GetUrl() *v1.SignedUrl {
+	if x != nil {
+		return x.Url
+	}
+	return nil
+}
+
 var File_concord_node_v1_worker_service_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"\n" +
-	"$concord/node/v1/worker_service.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\"\xb1\x01\n" +
+	"$concord/node/v1/worker_service.proto\x12\x0fconcord.node.v1\x1a\x1aconcord/node/v1/blob.proto\x1a\x1aconcord/node/v1/task.proto\x1a\x1cconcord/v1/job_service.proto\x1a\x1bconcord/v1/signed_url.proto\"\xb1\x01\n" +
 	"\rAttendRequest\x12.\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.concord.node.v1.HelloH\x00R\x05hello\x121\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.concord.node.v1.ResultH\x00R\x06result\x12\x16\n" +
@@ -732,9 +855,11 @@ const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"assignment\x12\x18\n" +
 	"\x06cancel\x18\x03 \x01(\x04H\x00R\x06cancel\x12\x1a\n" +
 	"\adismiss\x18\x04 \x01(\bH\x00R\adismissB\a\n" +
-	"\x05order\"#\n" +
+	"\x05order\"B\n" +
 	"\aWelcome\x12\x18\n" +
-	"\arelayed\x18\x01 \x01(\bR\arelayed\"_\n" +
+	"\arelayed\x18\x01 \x01(\bR\arelayed\x12\x1d\n" +
+	"\n" +
+	"signs_urls\x18F \x01(\bR\tsignsUrls\"_\n" +
 	"\x05Hello\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05build\x18\x02 \x01(\tR\x05build\x12\x14\n" +
@@ -754,19 +879,28 @@ const file_concord_node_v1_worker_service_proto_rawDesc = "" +
 	"\x06lacked\x18\x05 \x01(\x03H\x00R\x06lacked\x88\x01\x01\x12\x18\n" +
 	"\acrowded\x18\x06 \x01(\bR\acrowded\x123\n" +
 	"\x15processor_nanoseconds\x18\a \x01(\x03R\x14processorNanosecondsB\t\n" +
-	"\a_lacked\"<\n" +
+	"\a_lacked\"[\n" +
 	"\x0fReadBlobRequest\x12)\n" +
-	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\"&\n" +
+	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\x12\x1d\n" +
+	"\n" +
+	"signed_url\x18F \x01(\bR\tsignedUrl\"O\n" +
 	"\x10ReadBlobResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"Q\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12'\n" +
+	"\x03url\x18F \x01(\v2\x15.concord.v1.SignedUrlR\x03url\"Q\n" +
 	"\x10WriteBlobRequest\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12)\n" +
 	"\x04blob\x18\x02 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\"\x13\n" +
-	"\x11WriteBlobResponse2\x87\x02\n" +
+	"\x11WriteBlobResponse\"N\n" +
+	"\x0fSignBlobRequest\x12)\n" +
+	"\x04blob\x18\x01 \x01(\v2\x15.concord.node.v1.BlobR\x04blob\x12\x10\n" +
+	"\x03md5\x18\x02 \x01(\fR\x03md5\";\n" +
+	"\x10SignBlobResponse\x12'\n" +
+	"\x03url\x18\x01 \x01(\v2\x15.concord.v1.SignedUrlR\x03url2\xd8\x02\n" +
 	"\rWorkerService\x12M\n" +
 	"\x06Attend\x12\x1e.concord.node.v1.AttendRequest\x1a\x1f.concord.node.v1.AttendResponse(\x010\x01\x12Q\n" +
 	"\bReadBlob\x12 .concord.node.v1.ReadBlobRequest\x1a!.concord.node.v1.ReadBlobResponse0\x01\x12T\n" +
-	"\tWriteBlob\x12!.concord.node.v1.WriteBlobRequest\x1a\".concord.node.v1.WriteBlobResponse(\x01B:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
+	"\tWriteBlob\x12!.concord.node.v1.WriteBlobRequest\x1a\".concord.node.v1.WriteBlobResponse(\x01\x12O\n" +
+	"\bSignBlob\x12 .concord.node.v1.SignBlobRequest\x1a!.concord.node.v1.SignBlobResponseB:Z8github.com/concord/concord/proto/concord/node/v1;nodev1b\x06proto3"
 
 var (
 	file_concord_node_v1_worker_service_proto_rawDescOnce sync.Once
@@ -780,7 +914,7 @@ func file_concord_node_v1_worker_service_proto_rawDescGZIP() []byte {
 	return file_concord_node_v1_worker_service_proto_rawDescData
 }
 
-var file_concord_node_v1_worker_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_concord_node_v1_worker_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_concord_node_v1_worker_service_proto_goTypes = []any{
 	(*AttendRequest)(nil),     // 0: concord.node.v1.AttendRequest
 	(*AttendResponse)(nil),    // 1: concord.node.v1.AttendResponse
@@ -792,32 +926,40 @@ var file_concord_node_v1_worker_service_proto_goTypes = []any{
 	(*ReadBlobResponse)(nil),  // 7: concord.node.v1.ReadBlobResponse
 	(*WriteBlobRequest)(nil),  // 8: concord.node.v1.WriteBlobRequest
 	(*WriteBlobResponse)(nil), // 9: concord.node.v1.WriteBlobResponse
-	(*Task)(nil),              // 10: concord.node.v1.Task
-	(*TaskOutput)(nil),        // 11: concord.node.v1.TaskOutput
-	(*v1.Failure)(nil),        // 12: concord.v1.Failure
-	(*Blob)(nil),              // 13: concord.node.v1.Blob
+	(*SignBlobRequest)(nil),   // 10: concord.node.v1.SignBlobRequest
+	(*SignBlobResponse)(nil),  // 11: concord.node.v1.SignBlobResponse
+	(*Task)(nil),              // 12: concord.node.v1.Task
+	(*TaskOutput)(nil),        // 13: concord.node.v1.TaskOutput
+	(*v1.Failure)(nil),        // 14: concord.v1.Failure
+	(*Blob)(nil),              // 15: concord.node.v1.Blob
+	(*v1.SignedUrl)(nil),      // 16: concord.v1.SignedUrl
 }
 var file_concord_node_v1_worker_service_proto_depIdxs = []int32{
 	3,  // 0: concord.node.v1.AttendRequest.hello:type_name -> concord.node.v1.Hello
 	5,  // 1: concord.node.v1.AttendRequest.result:type_name -> concord.node.v1.Result
 	2,  // 2: concord.node.v1.AttendResponse.welcome:type_name -> concord.node.v1.Welcome
 	4,  // 3: concord.node.v1.AttendResponse.assignment:type_name -> concord.node.v1.Assignment
-	10, // 4: concord.node.v1.Assignment.task:type_name -> concord.node.v1.Task
-	11, // 5: concord.node.v1.Result.output:type_name -> concord.node.v1.TaskOutput
-	12, // 6: concord.node.v1.Result.failure:type_name -> concord.v1.Failure
-	13, // 7: concord.node.v1.ReadBlobRequest.blob:type_name -> concord.node.v1.Blob
-	13, // 8: concord.node.v1.WriteBlobRequest.blob:type_name -> concord.node.v1.Blob
-	0,  // 9: concord.node.v1.WorkerService.Attend:input_type -> concord.node.v1.AttendRequest
-	6,  // 10: concord.node.v1.WorkerService.ReadBlob:input_type -> concord.node.v1.ReadBlobRequest
-	8,  // 11: concord.node.v1.WorkerService.WriteBlob:input_type -> concord.node.v1.WriteBlobRequest
-	1,  // 12: concord.node.v1.WorkerService.Attend:output_type -> concord.node.v1.AttendResponse
-	7,  // 13: concord.node.v1.WorkerService.ReadBlob:output_type -> concord.node.v1.ReadBlobResponse
-	9,  // 14: concord.node.v1.WorkerService.WriteBlob:output_type -> concord.node.v1.WriteBlobResponse
-	12, // [12:15] is the sub-list for method output_type
-	9,  // [9:12] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	12, // 4: concord.node.v1.Assignment.task:type_name -> concord.node.v1.Task
+	13, // 5: concord.node.v1.Result.output:type_name -> concord.node.v1.TaskOutput
+	14, // 6: concord.node.v1.Result.failure:type_name -> concord.v1.Failure
+	15, // 7: concord.node.v1.ReadBlobRequest.blob:type_name -> concord.node.v1.Blob
+	16, // 8: concord.node.v1.ReadBlobResponse.url:type_name -> concord.v1.SignedUrl
+	15, // 9: concord.node.v1.WriteBlobRequest.blob:type_name -> concord.node.v1.Blob
+	15, // 10: concord.node.v1.SignBlobRequest.blob:type_name -> concord.node.v1.Blob
+	16, // 11: concord.node.v1.SignBlobResponse.url:type_name -> concord.v1.SignedUrl
+	0,  // 12: concord.node.v1.WorkerService.Attend:input_type -> concord.node.v1.AttendRequest
+	6,  // 13: concord.node.v1.WorkerService.ReadBlob:input_type -> concord.node.v1.ReadBlobRequest
+	8,  // 14: concord.node.v1.WorkerService.WriteBlob:input_type -> concord.node.v1.WriteBlobRequest
+	10, // 15: concord.node.v1.WorkerService.SignBlob:input_type -> concord.node.v1.SignBlobRequest
+	1,  // 16: concord.node.v1.WorkerService.Attend:output_type -> concord.node.v1.AttendResponse
+	7,  // 17: concord.node.v1.WorkerService.ReadBlob:output_type -> concord.node.v1.ReadBlobResponse
+	9,  // 18: concord.node.v1.WorkerService.WriteBlob:output_type -> concord.node.v1.WriteBlobResponse
+	11, // 19: concord.node.v1.WorkerService.SignBlob:output_type -> concord.node.v1.SignBlobResponse
+	16, // [16:20] is the sub-list for method output_type
+	12, // [12:16] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_concord_node_v1_worker_service_proto_init() }
@@ -846,7 +988,7 @@ func file_concord_node_v1_worker_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_concord_node_v1_worker_service_proto_rawDesc), len(file_concord_node_v1_worker_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

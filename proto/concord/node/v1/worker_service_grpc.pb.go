@@ -22,6 +22,7 @@ const (
 	WorkerService_Attend_FullMethodName    = "/concord.node.v1.WorkerService/Attend"
 	WorkerService_ReadBlob_FullMethodName  = "/concord.node.v1.WorkerService/ReadBlob"
 	WorkerService_WriteBlob_FullMethodName = "/concord.node.v1.WorkerService/WriteBlob"
+	WorkerService_SignBlob_FullMethodName  = "/concord.node.v1.WorkerService/SignBlob"
 )
 
 // WorkerServiceClient is the client API for WorkerService service.
@@ -37,6 +38,8 @@ type WorkerServiceClient interface {
 	// Ends with DATA_LOSS if the store's copy is missing or damaged.
 	ReadBlob(ctx context.Context, in *ReadBlobRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadBlobResponse], error)
 	WriteBlob(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[WriteBlobRequest, WriteBlobResponse], error)
+	// Gives a URL by which to write a blob of one of the caller's tasks.
+	SignBlob(ctx context.Context, in *SignBlobRequest, opts ...grpc.CallOption) (*SignBlobResponse, error)
 }
 
 type workerServiceClient struct {
@@ -92,6 +95,16 @@ func (c *workerServiceClient) WriteBlob(ctx context.Context, opts ...grpc.CallOp
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type WorkerService_WriteBlobClient = grpc.ClientStreamingClient[WriteBlobRequest, WriteBlobResponse]
 
+func (c *workerServiceClient) SignBlob(ctx context.Context, in *SignBlobRequest, opts ...grpc.CallOption) (*SignBlobResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SignBlobResponse)
+	err := c.cc.Invoke(ctx, WorkerService_SignBlob_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // WorkerServiceServer is the server API for WorkerService service.
 // All implementations must embed UnimplementedWorkerServiceServer
 // for forward compatibility.
@@ -105,6 +118,8 @@ type WorkerServiceServer interface {
 	// Ends with DATA_LOSS if the store's copy is missing or damaged.
 	ReadBlob(*ReadBlobRequest, grpc.ServerStreamingServer[ReadBlobResponse]) error
 	WriteBlob(grpc.ClientStreamingServer[WriteBlobRequest, WriteBlobResponse]) error
+	// Gives a URL by which to write a blob of one of the caller's tasks.
+	SignBlob(context.Context, *SignBlobRequest) (*SignBlobResponse, error)
 	mustEmbedUnimplementedWorkerServiceServer()
 }
 
@@ -123,6 +138,9 @@ func (UnimplementedWorkerServiceServer) ReadBlob(*ReadBlobRequest, grpc.ServerSt
 }
 func (UnimplementedWorkerServiceServer) WriteBlob(grpc.ClientStreamingServer[WriteBlobRequest, WriteBlobResponse]) error {
 	return status.Error(codes.Unimplemented, "method WriteBlob not implemented")
+}
+func (UnimplementedWorkerServiceServer) SignBlob(context.Context, *SignBlobRequest) (*SignBlobResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SignBlob not implemented")
 }
 func (UnimplementedWorkerServiceServer) mustEmbedUnimplementedWorkerServiceServer() {}
 func (UnimplementedWorkerServiceServer) testEmbeddedByValue()                       {}
@@ -170,13 +188,36 @@ func _WorkerService_WriteBlob_Handler(srv interface{}, stream grpc.ServerStream)
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type WorkerService_WriteBlobServer = grpc.ClientStreamingServer[WriteBlobRequest, WriteBlobResponse]
 
+func _WorkerService_SignBlob_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SignBlobRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(WorkerServiceServer).SignBlob(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: WorkerService_SignBlob_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(WorkerServiceServer).SignBlob(ctx, req.(*SignBlobRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // WorkerService_ServiceDesc is the grpc.ServiceDesc for WorkerService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var WorkerService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "concord.node.v1.WorkerService",
 	HandlerType: (*WorkerServiceServer)(nil),
-	Methods:     []grpc.MethodDesc{},
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "SignBlob",
+			Handler:    _WorkerService_SignBlob_Handler,
+		},
+	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "Attend",

@@ -11,11 +11,12 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from concord.v1 import signed_url_pb2 as concord_dot_v1_dot_signed__url__pb2
 from concord.v1 import table_pb2 as concord_dot_v1_dot_table__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n concord/v1/dataset_service.proto\x12\nconcord.v1\x1a\x16\x63oncord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x01\n\x07\x44\x61taset\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12;\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x1a\n\x08\x66inished\x18\x05 \x01(\x08R\x08\x66inished\x12\x12\n\x04rows\x18\x06 \x01(\x05R\x04rows\x12\x18\n\x07\x63olumns\x18\x07 \x01(\x05R\x07\x63olumns\x12\x1d\n\nsize_bytes\x18\x08 \x01(\x03R\tsizeBytes\"\x84\x01\n\x14\x43reateDatasetRequest\x12\x1d\n\nrequest_id\x18\x01 \x01(\tR\trequestId\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12*\n\x06schema\x18\x03 \x01(\x0b\x32\x12.concord.v1.SchemaR\x06schema\"F\n\x15\x43reateDatasetResponse\x12-\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x13.concord.v1.DatasetR\x07\x64\x61taset\"p\n\x11\x41ppendRowsRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\x12\x1b\n\tfirst_row\x18\x02 \x01(\x05R\x08\x66irstRow\x12$\n\x04rows\x18\x03 \x01(\x0b\x32\x10.concord.v1.RowsR\x04rows\"\x14\n\x12\x41ppendRowsResponse\"D\n\x14\x46inishDatasetRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\x12\x12\n\x04rows\x18\x02 \x01(\x05R\x04rows\"F\n\x15\x46inishDatasetResponse\x12-\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x13.concord.v1.DatasetR\x07\x64\x61taset\"-\n\x11GetDatasetRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\"C\n\x12GetDatasetResponse\x12-\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x13.concord.v1.DatasetR\x07\x64\x61taset\"Q\n\x13ListDatasetsRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"o\n\x14ListDatasetsResponse\x12/\n\x08\x64\x61tasets\x18\x01 \x03(\x0b\x32\x13.concord.v1.DatasetR\x08\x64\x61tasets\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"O\n\x14\x44\x65leteDatasetRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\"\x17\n\x15\x44\x65leteDatasetResponse\"K\n\x13ParseColumnsRequest\x12\x34\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x1a.concord.v1.UnparsedColumnR\x07\x63olumns\"\x92\x01\n\x0eUnparsedColumn\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n\x06number\x18\x02 \x01(\x05R\x06number\x12\x14\n\x05\x63\x65lls\x18\x03 \x03(\tR\x05\x63\x65lls\x12\x12\n\x04used\x18\x04 \x01(\x08R\x04used\x12*\n\x04\x66orm\x18\x05 \x01(\x0b\x32\x16.concord.v1.NumberFormR\x04\x66orm\"V\n\nNumberForm\x12#\n\rdecimal_comma\x18\x01 \x01(\x08R\x0c\x64\x65\x63imalComma\x12#\n\rvector_length\x18\x02 \x01(\x05R\x0cvectorLength\"d\n\x14ParseColumnsResponse\x12\x32\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x18.concord.v1.ParsedColumnR\x07\x63olumns\x12\x18\n\x07missing\x18\x02 \x03(\tR\x07missing\"\x8f\x01\n\x0cParsedColumn\x12*\n\x04\x66orm\x18\x01 \x01(\x0b\x32\x16.concord.v1.NumberFormR\x04\x66orm\x12\x12\n\x04gaps\x18\x02 \x03(\x05R\x04gaps\x12\x1a\n\x08\x66loat64s\x18\x03 \x01(\x0cR\x08\x66loat64s\x12\x19\n\x05stray\x18\x04 \x01(\x05H\x00R\x05stray\x88\x01\x01\x42\x08\n\x06_stray2\xd2\x04\n\x0e\x44\x61tasetService\x12T\n\rCreateDataset\x12 .concord.v1.CreateDatasetRequest\x1a!.concord.v1.CreateDatasetResponse\x12K\n\nAppendRows\x12\x1d.concord.v1.AppendRowsRequest\x1a\x1e.concord.v1.AppendRowsResponse\x12T\n\rFinishDataset\x12 .concord.v1.FinishDatasetRequest\x1a!.concord.v1.FinishDatasetResponse\x12K\n\nGetDataset\x12\x1d.concord.v1.GetDatasetRequest\x1a\x1e.concord.v1.GetDatasetResponse\x12Q\n\x0cListDatasets\x12\x1f.concord.v1.ListDatasetsRequest\x1a .concord.v1.ListDatasetsResponse\x12T\n\rDeleteDataset\x12 .concord.v1.DeleteDatasetRequest\x1a!.concord.v1.DeleteDatasetResponse\x12Q\n\x0cParseColumns\x12\x1f.concord.v1.ParseColumnsRequest\x1a .concord.v1.ParseColumnsResponseB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n concord/v1/dataset_service.proto\x12\nconcord.v1\x1a\x1b\x63oncord/v1/signed_url.proto\x1a\x16\x63oncord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x01\n\x07\x44\x61taset\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12;\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x1a\n\x08\x66inished\x18\x05 \x01(\x08R\x08\x66inished\x12\x12\n\x04rows\x18\x06 \x01(\x05R\x04rows\x12\x18\n\x07\x63olumns\x18\x07 \x01(\x05R\x07\x63olumns\x12\x1d\n\nsize_bytes\x18\x08 \x01(\x03R\tsizeBytes\"\x84\x01\n\x14\x43reateDatasetRequest\x12\x1d\n\nrequest_id\x18\x01 \x01(\tR\trequestId\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12*\n\x06schema\x18\x03 \x01(\x0b\x32\x12.concord.v1.SchemaR\x06schema\"e\n\x15\x43reateDatasetResponse\x12-\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x13.concord.v1.DatasetR\x07\x64\x61taset\x12\x1d\n\nsigns_rows\x18\x02 \x01(\x08R\tsignsRows\"\xa6\x01\n\x11\x41ppendRowsRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\x12\x1b\n\tfirst_row\x18\x02 \x01(\x05R\x08\x66irstRow\x12$\n\x04rows\x18\x03 \x01(\x0b\x32\x10.concord.v1.RowsR\x04rows\x12\x34\n\x08uploaded\x18\x04 \x01(\x0b\x32\x18.concord.v1.UploadedRowsR\x08uploaded\"i\n\x0fSignRowsRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\x12\x12\n\x04size\x18\x02 \x01(\x03R\x04size\x12\x16\n\x06\x63rc32c\x18\x03 \x01(\x07R\x06\x63rc32c\x12\x10\n\x03md5\x18\x04 \x01(\x0cR\x03md5\"S\n\x10SignRowsResponse\x12\'\n\x03url\x18\x01 \x01(\x0b\x32\x15.concord.v1.SignedUrlR\x03url\x12\x16\n\x06upload\x18\x02 \x01(\tR\x06upload\"s\n\x0cUploadedRows\x12\x16\n\x06upload\x18\x01 \x01(\tR\x06upload\x12\x14\n\x05\x63ount\x18\x02 \x01(\x05R\x05\x63ount\x12\x1c\n\tprecision\x18\x03 \x01(\x05R\tprecision\x12\x17\n\x07has_ids\x18\x04 \x01(\x08R\x06hasIds\"\x14\n\x12\x41ppendRowsResponse\"D\n\x14\x46inishDatasetRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\x12\x12\n\x04rows\x18\x02 \x01(\x05R\x04rows\"F\n\x15\x46inishDatasetResponse\x12-\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x13.concord.v1.DatasetR\x07\x64\x61taset\"-\n\x11GetDatasetRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\"C\n\x12GetDatasetResponse\x12-\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x13.concord.v1.DatasetR\x07\x64\x61taset\"Q\n\x13ListDatasetsRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"o\n\x14ListDatasetsResponse\x12/\n\x08\x64\x61tasets\x18\x01 \x03(\x0b\x32\x13.concord.v1.DatasetR\x08\x64\x61tasets\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"O\n\x14\x44\x65leteDatasetRequest\x12\x18\n\x07\x64\x61taset\x18\x01 \x01(\tR\x07\x64\x61taset\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\"\x17\n\x15\x44\x65leteDatasetResponse\"K\n\x13ParseColumnsRequest\x12\x34\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x1a.concord.v1.UnparsedColumnR\x07\x63olumns\"\x92\x01\n\x0eUnparsedColumn\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n\x06number\x18\x02 \x01(\x05R\x06number\x12\x14\n\x05\x63\x65lls\x18\x03 \x03(\tR\x05\x63\x65lls\x12\x12\n\x04used\x18\x04 \x01(\x08R\x04used\x12*\n\x04\x66orm\x18\x05 \x01(\x0b\x32\x16.concord.v1.NumberFormR\x04\x66orm\"V\n\nNumberForm\x12#\n\rdecimal_comma\x18\x01 \x01(\x08R\x0c\x64\x65\x63imalComma\x12#\n\rvector_length\x18\x02 \x01(\x05R\x0cvectorLength\"d\n\x14ParseColumnsResponse\x12\x32\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x18.concord.v1.ParsedColumnR\x07\x63olumns\x12\x18\n\x07missing\x18\x02 \x03(\tR\x07missing\"\x8f\x01\n\x0cParsedColumn\x12*\n\x04\x66orm\x18\x01 \x01(\x0b\x32\x16.concord.v1.NumberFormR\x04\x66orm\x12\x12\n\x04gaps\x18\x02 \x03(\x05R\x04gaps\x12\x1a\n\x08\x66loat64s\x18\x03 \x01(\x0cR\x08\x66loat64s\x12\x19\n\x05stray\x18\x04 \x01(\x05H\x00R\x05stray\x88\x01\x01\x42\x08\n\x06_stray2\x99\x05\n\x0e\x44\x61tasetService\x12T\n\rCreateDataset\x12 .concord.v1.CreateDatasetRequest\x1a!.concord.v1.CreateDatasetResponse\x12K\n\nAppendRows\x12\x1d.concord.v1.AppendRowsRequest\x1a\x1e.concord.v1.AppendRowsResponse\x12\x45\n\x08SignRows\x12\x1b.concord.v1.SignRowsRequest\x1a\x1c.concord.v1.SignRowsResponse\x12T\n\rFinishDataset\x12 .concord.v1.FinishDatasetRequest\x1a!.concord.v1.FinishDatasetResponse\x12K\n\nGetDataset\x12\x1d.concord.v1.GetDatasetRequest\x1a\x1e.concord.v1.GetDatasetResponse\x12Q\n\x0cListDatasets\x12\x1f.concord.v1.ListDatasetsRequest\x1a .concord.v1.ListDatasetsResponse\x12T\n\rDeleteDataset\x12 .concord.v1.DeleteDatasetRequest\x1a!.concord.v1.DeleteDatasetResponse\x12Q\n\x0cParseColumns\x12\x1f.concord.v1.ParseColumnsRequest\x1a .concord.v1.ParseColumnsResponseB8Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'concord.v1.dataset_service_pb2', globals())
@@ -23,42 +24,48 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'Z6github.com/concord/concord/proto/concord/v1;concordv1'
-  _DATASET._serialized_start=106
-  _DATASET._serialized_end=354
-  _CREATEDATASETREQUEST._serialized_start=357
-  _CREATEDATASETREQUEST._serialized_end=489
-  _CREATEDATASETRESPONSE._serialized_start=491
-  _CREATEDATASETRESPONSE._serialized_end=561
-  _APPENDROWSREQUEST._serialized_start=563
-  _APPENDROWSREQUEST._serialized_end=675
-  _APPENDROWSRESPONSE._serialized_start=677
-  _APPENDROWSRESPONSE._serialized_end=697
-  _FINISHDATASETREQUEST._serialized_start=699
-  _FINISHDATASETREQUEST._serialized_end=767
-  _FINISHDATASETRESPONSE._serialized_start=769
-  _FINISHDATASETRESPONSE._serialized_end=839
-  _GETDATASETREQUEST._serialized_start=841
-  _GETDATASETREQUEST._serialized_end=886
-  _GETDATASETRESPONSE._serialized_start=888
-  _GETDATASETRESPONSE._serialized_end=955
-  _LISTDATASETSREQUEST._serialized_start=957
-  _LISTDATASETSREQUEST._serialized_end=1038
-  _LISTDATASETSRESPONSE._serialized_start=1040
-  _LISTDATASETSRESPONSE._serialized_end=1151
-  _DELETEDATASETREQUEST._serialized_start=1153
-  _DELETEDATASETREQUEST._serialized_end=1232
-  _DELETEDATASETRESPONSE._serialized_start=1234
-  _DELETEDATASETRESPONSE._serialized_end=1257
-  _PARSECOLUMNSREQUEST._serialized_start=1259
-  _PARSECOLUMNSREQUEST._serialized_end=1334
-  _UNPARSEDCOLUMN._serialized_start=1337
-  _UNPARSEDCOLUMN._serialized_end=1483
-  _NUMBERFORM._serialized_start=1485
-  _NUMBERFORM._serialized_end=1571
-  _PARSECOLUMNSRESPONSE._serialized_start=1573
-  _PARSECOLUMNSRESPONSE._serialized_end=1673
-  _PARSEDCOLUMN._serialized_start=1676
-  _PARSEDCOLUMN._serialized_end=1819
-  _DATASETSERVICE._serialized_start=1822
-  _DATASETSERVICE._serialized_end=2416
+  _DATASET._serialized_start=135
+  _DATASET._serialized_end=383
+  _CREATEDATASETREQUEST._serialized_start=386
+  _CREATEDATASETREQUEST._serialized_end=518
+  _CREATEDATASETRESPONSE._serialized_start=520
+  _CREATEDATASETRESPONSE._serialized_end=621
+  _APPENDROWSREQUEST._serialized_start=624
+  _APPENDROWSREQUEST._serialized_end=790
+  _SIGNROWSREQUEST._serialized_start=792
+  _SIGNROWSREQUEST._serialized_end=897
+  _SIGNROWSRESPONSE._serialized_start=899
+  _SIGNROWSRESPONSE._serialized_end=982
+  _UPLOADEDROWS._serialized_start=984
+  _UPLOADEDROWS._serialized_end=1099
+  _APPENDROWSRESPONSE._serialized_start=1101
+  _APPENDROWSRESPONSE._serialized_end=1121
+  _FINISHDATASETREQUEST._serialized_start=1123
+  _FINISHDATASETREQUEST._serialized_end=1191
+  _FINISHDATASETRESPONSE._serialized_start=1193
+  _FINISHDATASETRESPONSE._serialized_end=1263
+  _GETDATASETREQUEST._serialized_start=1265
+  _GETDATASETREQUEST._serialized_end=1310
+  _GETDATASETRESPONSE._serialized_start=1312
+  _GETDATASETRESPONSE._serialized_end=1379
+  _LISTDATASETSREQUEST._serialized_start=1381
+  _LISTDATASETSREQUEST._serialized_end=1462
+  _LISTDATASETSRESPONSE._serialized_start=1464
+  _LISTDATASETSRESPONSE._serialized_end=1575
+  _DELETEDATASETREQUEST._serialized_start=1577
+  _DELETEDATASETREQUEST._serialized_end=1656
+  _DELETEDATASETRESPONSE._serialized_start=1658
+  _DELETEDATASETRESPONSE._serialized_end=1681
+  _PARSECOLUMNSREQUEST._serialized_start=1683
+  _PARSECOLUMNSREQUEST._serialized_end=1758
+  _UNPARSEDCOLUMN._serialized_start=1761
+  _UNPARSEDCOLUMN._serialized_end=1907
+  _NUMBERFORM._serialized_start=1909
+  _NUMBERFORM._serialized_end=1995
+  _PARSECOLUMNSRESPONSE._serialized_start=1997
+  _PARSECOLUMNSRESPONSE._serialized_end=2097
+  _PARSEDCOLUMN._serialized_start=2100
+  _PARSEDCOLUMN._serialized_end=2243
+  _DATASETSERVICE._serialized_start=2246
+  _DATASETSERVICE._serialized_end=2911
 # @@protoc_insertion_point(module_scope)

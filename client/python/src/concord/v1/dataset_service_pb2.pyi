@@ -1,3 +1,4 @@
+from concord.v1 import signed_url_pb2 as _signed_url_pb2
 from concord.v1 import table_pb2 as _table_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -8,14 +9,16 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AppendRowsRequest(_message.Message):
-    __slots__ = ["dataset", "first_row", "rows"]
+    __slots__ = ["dataset", "first_row", "rows", "uploaded"]
     DATASET_FIELD_NUMBER: _ClassVar[int]
     FIRST_ROW_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
+    UPLOADED_FIELD_NUMBER: _ClassVar[int]
     dataset: str
     first_row: int
     rows: _table_pb2.Rows
-    def __init__(self, dataset: _Optional[str] = ..., first_row: _Optional[int] = ..., rows: _Optional[_Union[_table_pb2.Rows, _Mapping]] = ...) -> None: ...
+    uploaded: UploadedRows
+    def __init__(self, dataset: _Optional[str] = ..., first_row: _Optional[int] = ..., rows: _Optional[_Union[_table_pb2.Rows, _Mapping]] = ..., uploaded: _Optional[_Union[UploadedRows, _Mapping]] = ...) -> None: ...
 
 class AppendRowsResponse(_message.Message):
     __slots__ = []
@@ -32,10 +35,12 @@ class CreateDatasetRequest(_message.Message):
     def __init__(self, request_id: _Optional[str] = ..., display_name: _Optional[str] = ..., schema: _Optional[_Union[_table_pb2.Schema, _Mapping]] = ...) -> None: ...
 
 class CreateDatasetResponse(_message.Message):
-    __slots__ = ["dataset"]
+    __slots__ = ["dataset", "signs_rows"]
     DATASET_FIELD_NUMBER: _ClassVar[int]
+    SIGNS_ROWS_FIELD_NUMBER: _ClassVar[int]
     dataset: Dataset
-    def __init__(self, dataset: _Optional[_Union[Dataset, _Mapping]] = ...) -> None: ...
+    signs_rows: bool
+    def __init__(self, dataset: _Optional[_Union[Dataset, _Mapping]] = ..., signs_rows: bool = ...) -> None: ...
 
 class Dataset(_message.Message):
     __slots__ = ["columns", "create_time", "display_name", "finished", "id", "owner", "rows", "size_bytes"]
@@ -145,6 +150,26 @@ class ParsedColumn(_message.Message):
     stray: int
     def __init__(self, form: _Optional[_Union[NumberForm, _Mapping]] = ..., gaps: _Optional[_Iterable[int]] = ..., float64s: _Optional[bytes] = ..., stray: _Optional[int] = ...) -> None: ...
 
+class SignRowsRequest(_message.Message):
+    __slots__ = ["crc32c", "dataset", "md5", "size"]
+    CRC32C_FIELD_NUMBER: _ClassVar[int]
+    DATASET_FIELD_NUMBER: _ClassVar[int]
+    MD5_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    crc32c: int
+    dataset: str
+    md5: bytes
+    size: int
+    def __init__(self, dataset: _Optional[str] = ..., size: _Optional[int] = ..., crc32c: _Optional[int] = ..., md5: _Optional[bytes] = ...) -> None: ...
+
+class SignRowsResponse(_message.Message):
+    __slots__ = ["upload", "url"]
+    UPLOAD_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    upload: str
+    url: _signed_url_pb2.SignedUrl
+    def __init__(self, url: _Optional[_Union[_signed_url_pb2.SignedUrl, _Mapping]] = ..., upload: _Optional[str] = ...) -> None: ...
+
 class UnparsedColumn(_message.Message):
     __slots__ = ["cells", "form", "name", "number", "used"]
     CELLS_FIELD_NUMBER: _ClassVar[int]
@@ -158,3 +183,15 @@ class UnparsedColumn(_message.Message):
     number: int
     used: bool
     def __init__(self, name: _Optional[str] = ..., number: _Optional[int] = ..., cells: _Optional[_Iterable[str]] = ..., used: bool = ..., form: _Optional[_Union[NumberForm, _Mapping]] = ...) -> None: ...
+
+class UploadedRows(_message.Message):
+    __slots__ = ["count", "has_ids", "precision", "upload"]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    HAS_IDS_FIELD_NUMBER: _ClassVar[int]
+    PRECISION_FIELD_NUMBER: _ClassVar[int]
+    UPLOAD_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    has_ids: bool
+    precision: int
+    upload: str
+    def __init__(self, upload: _Optional[str] = ..., count: _Optional[int] = ..., precision: _Optional[int] = ..., has_ids: bool = ...) -> None: ...

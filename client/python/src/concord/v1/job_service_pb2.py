@@ -12,12 +12,13 @@ _sym_db = _symbol_database.Default()
 
 
 from concord.v1 import result_pb2 as concord_dot_v1_dot_result__pb2
+from concord.v1 import signed_url_pb2 as concord_dot_v1_dot_signed__url__pb2
 from concord.v1 import spec_pb2 as concord_dot_v1_dot_spec__pb2
 from concord.v1 import table_pb2 as concord_dot_v1_dot_table__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63oncord/v1/job_service.proto\x12\nconcord.v1\x1a\x17\x63oncord/v1/result.proto\x1a\x15\x63oncord/v1/spec.proto\x1a\x16\x63oncord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x04\n\x03Job\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12\'\n\x04spec\x18\x04 \x01(\x0b\x32\x13.concord.v1.JobSpecR\x04spec\x12\x12\n\x04kind\x18\x05 \x01(\tR\x04kind\x12*\n\x05state\x18\x06 \x01(\x0e\x32\x14.concord.v1.JobStateR\x05state\x12\x30\n\x08progress\x18\x07 \x01(\x0b\x32\x14.concord.v1.ProgressR\x08progress\x12;\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x35\n\x08\x65nd_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12-\n\x07summary\x18\n \x01(\x0b\x32\x13.concord.v1.SummaryR\x07summary\x12\x30\n\x07outputs\x18\x0b \x03(\x0b\x32\x16.concord.v1.OutputInfoR\x07outputs\x12-\n\x07\x66\x61ilure\x18\x0c \x01(\x0b\x32\x13.concord.v1.FailureR\x07\x66\x61ilure\x12\x19\n\x08text_ids\x18\x46 \x01(\x08R\x07textIds\"\x85\x01\n\x08Progress\x12\x14\n\x05round\x18\x01 \x01(\x05R\x05round\x12\x14\n\x05stage\x18\x02 \x01(\tR\x05stage\x12\x1d\n\ntasks_done\x18\x03 \x01(\x05R\ttasksDone\x12\x14\n\x05tasks\x18\x04 \x01(\x05R\x05tasks\x12\x18\n\x07waiting\x18\x05 \x01(\tR\x07waiting\"W\n\nOutputInfo\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n\x06\x63hunks\x18\x02 \x01(\x05R\x06\x63hunks\x12\x1d\n\nsize_bytes\x18\x03 \x01(\x03R\tsizeBytes\"O\n\x07\x46\x61ilure\x12\x12\n\x04\x63ode\x18\x01 \x01(\x05R\x04\x63ode\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n\x07message\x18\x03 \x01(\tR\x07message\"\xad\x02\n\nRunRequest\x12\'\n\x04spec\x18\x01 \x01(\x0b\x32\x13.concord.v1.JobSpecR\x04spec\x12\'\n\x05table\x18\x02 \x01(\x0b\x32\x11.concord.v1.TableR\x05table\x12J\n\x0cother_tables\x18\x03 \x03(\x0b\x32\'.concord.v1.RunRequest.OtherTablesEntryR\x0botherTables\x12\x18\n\x07outputs\x18\x04 \x03(\tR\x07outputs\x12\x14\n\x05model\x18\x05 \x01(\x0cR\x05model\x1aQ\n\x10OtherTablesEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\'\n\x05value\x18\x02 \x01(\x0b\x32\x11.concord.v1.TableR\x05value:\x02\x38\x01\"\xc4\x01\n\x0bRunResponse\x12\x32\n\x08progress\x18\x01 \x01(\x0b\x32\x14.concord.v1.ProgressH\x00R\x08progress\x12/\n\x07summary\x18\x02 \x01(\x0b\x32\x13.concord.v1.SummaryH\x00R\x07summary\x12/\n\x05\x63hunk\x18\x03 \x01(\x0b\x32\x17.concord.v1.ResultChunkH\x00R\x05\x63hunk\x12\x16\n\x06output\x18\x04 \x01(\tR\x06outputB\x07\n\x05\x65vent\"}\n\x10\x43reateJobRequest\x12\x1d\n\nrequest_id\x18\x01 \x01(\tR\trequestId\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\'\n\x04spec\x18\x03 \x01(\x0b\x32\x13.concord.v1.JobSpecR\x04spec\"6\n\x11\x43reateJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"!\n\rGetJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\"3\n\x0eGetJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"M\n\x0fListJobsRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"_\n\x10ListJobsResponse\x12#\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.concord.v1.JobR\x04jobs\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"#\n\x0fWatchJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\"5\n\x10WatchJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"$\n\x10\x43\x61ncelJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\"6\n\x11\x43\x61ncelJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"C\n\x10\x44\x65leteJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\"\x13\n\x11\x44\x65leteJobResponse\"^\n\x11ReadResultRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\x12\x16\n\x06output\x18\x02 \x01(\tR\x06output\x12\x1f\n\x0b\x66irst_chunk\x18\x03 \x01(\x05R\nfirstChunk\"C\n\x12ReadResultResponse\x12-\n\x05\x63hunk\x18\x01 \x01(\x0b\x32\x17.concord.v1.ResultChunkR\x05\x63hunk*\x84\x01\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_RUNNING\x10\x01\x12\x17\n\x13JOB_STATE_SUCCEEDED\x10\x02\x12\x14\n\x10JOB_STATE_FAILED\x10\x03\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x04\x32\xc4\x04\n\nJobService\x12\x38\n\x03Run\x12\x16.concord.v1.RunRequest\x1a\x17.concord.v1.RunResponse0\x01\x12H\n\tCreateJob\x12\x1c.concord.v1.CreateJobRequest\x1a\x1d.concord.v1.CreateJobResponse\x12?\n\x06GetJob\x12\x19.concord.v1.GetJobRequest\x1a\x1a.concord.v1.GetJobResponse\x12\x45\n\x08ListJobs\x12\x1b.concord.v1.ListJobsRequest\x1a\x1c.concord.v1.ListJobsResponse\x12G\n\x08WatchJob\x12\x1b.concord.v1.WatchJobRequest\x1a\x1c.concord.v1.WatchJobResponse0\x01\x12H\n\tCancelJob\x12\x1c.concord.v1.CancelJobRequest\x1a\x1d.concord.v1.CancelJobResponse\x12H\n\tDeleteJob\x12\x1c.concord.v1.DeleteJobRequest\x1a\x1d.concord.v1.DeleteJobResponse\x12M\n\nReadResult\x12\x1d.concord.v1.ReadResultRequest\x1a\x1e.concord.v1.ReadResultResponse0\x01\x42\x38Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63oncord/v1/job_service.proto\x12\nconcord.v1\x1a\x17\x63oncord/v1/result.proto\x1a\x1b\x63oncord/v1/signed_url.proto\x1a\x15\x63oncord/v1/spec.proto\x1a\x16\x63oncord/v1/table.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x04\n\x03Job\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12\'\n\x04spec\x18\x04 \x01(\x0b\x32\x13.concord.v1.JobSpecR\x04spec\x12\x12\n\x04kind\x18\x05 \x01(\tR\x04kind\x12*\n\x05state\x18\x06 \x01(\x0e\x32\x14.concord.v1.JobStateR\x05state\x12\x30\n\x08progress\x18\x07 \x01(\x0b\x32\x14.concord.v1.ProgressR\x08progress\x12;\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x35\n\x08\x65nd_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12-\n\x07summary\x18\n \x01(\x0b\x32\x13.concord.v1.SummaryR\x07summary\x12\x30\n\x07outputs\x18\x0b \x03(\x0b\x32\x16.concord.v1.OutputInfoR\x07outputs\x12-\n\x07\x66\x61ilure\x18\x0c \x01(\x0b\x32\x13.concord.v1.FailureR\x07\x66\x61ilure\x12\x19\n\x08text_ids\x18\x46 \x01(\x08R\x07textIds\"\x85\x01\n\x08Progress\x12\x14\n\x05round\x18\x01 \x01(\x05R\x05round\x12\x14\n\x05stage\x18\x02 \x01(\tR\x05stage\x12\x1d\n\ntasks_done\x18\x03 \x01(\x05R\ttasksDone\x12\x14\n\x05tasks\x18\x04 \x01(\x05R\x05tasks\x12\x18\n\x07waiting\x18\x05 \x01(\tR\x07waiting\"W\n\nOutputInfo\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n\x06\x63hunks\x18\x02 \x01(\x05R\x06\x63hunks\x12\x1d\n\nsize_bytes\x18\x03 \x01(\x03R\tsizeBytes\"O\n\x07\x46\x61ilure\x12\x12\n\x04\x63ode\x18\x01 \x01(\x05R\x04\x63ode\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n\x07message\x18\x03 \x01(\tR\x07message\"\xad\x02\n\nRunRequest\x12\'\n\x04spec\x18\x01 \x01(\x0b\x32\x13.concord.v1.JobSpecR\x04spec\x12\'\n\x05table\x18\x02 \x01(\x0b\x32\x11.concord.v1.TableR\x05table\x12J\n\x0cother_tables\x18\x03 \x03(\x0b\x32\'.concord.v1.RunRequest.OtherTablesEntryR\x0botherTables\x12\x18\n\x07outputs\x18\x04 \x03(\tR\x07outputs\x12\x14\n\x05model\x18\x05 \x01(\x0cR\x05model\x1aQ\n\x10OtherTablesEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\'\n\x05value\x18\x02 \x01(\x0b\x32\x11.concord.v1.TableR\x05value:\x02\x38\x01\"\xc4\x01\n\x0bRunResponse\x12\x32\n\x08progress\x18\x01 \x01(\x0b\x32\x14.concord.v1.ProgressH\x00R\x08progress\x12/\n\x07summary\x18\x02 \x01(\x0b\x32\x13.concord.v1.SummaryH\x00R\x07summary\x12/\n\x05\x63hunk\x18\x03 \x01(\x0b\x32\x17.concord.v1.ResultChunkH\x00R\x05\x63hunk\x12\x16\n\x06output\x18\x04 \x01(\tR\x06outputB\x07\n\x05\x65vent\"}\n\x10\x43reateJobRequest\x12\x1d\n\nrequest_id\x18\x01 \x01(\tR\trequestId\x12!\n\x0c\x64isplay_name\x18\x02 \x01(\tR\x0b\x64isplayName\x12\'\n\x04spec\x18\x03 \x01(\x0b\x32\x13.concord.v1.JobSpecR\x04spec\"6\n\x11\x43reateJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"!\n\rGetJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\"3\n\x0eGetJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"M\n\x0fListJobsRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"_\n\x10ListJobsResponse\x12#\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.concord.v1.JobR\x04jobs\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"#\n\x0fWatchJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\"5\n\x10WatchJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"$\n\x10\x43\x61ncelJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\"6\n\x11\x43\x61ncelJobResponse\x12!\n\x03job\x18\x01 \x01(\x0b\x32\x0f.concord.v1.JobR\x03job\"C\n\x10\x44\x65leteJobRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\"\x13\n\x11\x44\x65leteJobResponse\"\x7f\n\x11ReadResultRequest\x12\x10\n\x03job\x18\x01 \x01(\tR\x03job\x12\x16\n\x06output\x18\x02 \x01(\tR\x06output\x12\x1f\n\x0b\x66irst_chunk\x18\x03 \x01(\x05R\nfirstChunk\x12\x1f\n\x0bsigned_urls\x18\x46 \x01(\x08R\nsignedUrls\"l\n\x12ReadResultResponse\x12-\n\x05\x63hunk\x18\x01 \x01(\x0b\x32\x17.concord.v1.ResultChunkR\x05\x63hunk\x12\'\n\x03url\x18\x46 \x01(\x0b\x32\x15.concord.v1.SignedUrlR\x03url*\x84\x01\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_RUNNING\x10\x01\x12\x17\n\x13JOB_STATE_SUCCEEDED\x10\x02\x12\x14\n\x10JOB_STATE_FAILED\x10\x03\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x04\x32\xc4\x04\n\nJobService\x12\x38\n\x03Run\x12\x16.concord.v1.RunRequest\x1a\x17.concord.v1.RunResponse0\x01\x12H\n\tCreateJob\x12\x1c.concord.v1.CreateJobRequest\x1a\x1d.concord.v1.CreateJobResponse\x12?\n\x06GetJob\x12\x19.concord.v1.GetJobRequest\x1a\x1a.concord.v1.GetJobResponse\x12\x45\n\x08ListJobs\x12\x1b.concord.v1.ListJobsRequest\x1a\x1c.concord.v1.ListJobsResponse\x12G\n\x08WatchJob\x12\x1b.concord.v1.WatchJobRequest\x1a\x1c.concord.v1.WatchJobResponse0\x01\x12H\n\tCancelJob\x12\x1c.concord.v1.CancelJobRequest\x1a\x1d.concord.v1.CancelJobResponse\x12H\n\tDeleteJob\x12\x1c.concord.v1.DeleteJobRequest\x1a\x1d.concord.v1.DeleteJobResponse\x12M\n\nReadResult\x12\x1d.concord.v1.ReadResultRequest\x1a\x1e.concord.v1.ReadResultResponse0\x01\x42\x38Z6github.com/concord/concord/proto/concord/v1;concordv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'concord.v1.job_service_pb2', globals())
@@ -27,50 +28,50 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'Z6github.com/concord/concord/proto/concord/v1;concordv1'
   _RUNREQUEST_OTHERTABLESENTRY._options = None
   _RUNREQUEST_OTHERTABLESENTRY._serialized_options = b'8\001'
-  _JOBSTATE._serialized_start=2370
-  _JOBSTATE._serialized_end=2502
-  _JOB._serialized_start=150
-  _JOB._serialized_end=670
-  _PROGRESS._serialized_start=673
-  _PROGRESS._serialized_end=806
-  _OUTPUTINFO._serialized_start=808
-  _OUTPUTINFO._serialized_end=895
-  _FAILURE._serialized_start=897
-  _FAILURE._serialized_end=976
-  _RUNREQUEST._serialized_start=979
-  _RUNREQUEST._serialized_end=1280
-  _RUNREQUEST_OTHERTABLESENTRY._serialized_start=1199
-  _RUNREQUEST_OTHERTABLESENTRY._serialized_end=1280
-  _RUNRESPONSE._serialized_start=1283
-  _RUNRESPONSE._serialized_end=1479
-  _CREATEJOBREQUEST._serialized_start=1481
-  _CREATEJOBREQUEST._serialized_end=1606
-  _CREATEJOBRESPONSE._serialized_start=1608
-  _CREATEJOBRESPONSE._serialized_end=1662
-  _GETJOBREQUEST._serialized_start=1664
-  _GETJOBREQUEST._serialized_end=1697
-  _GETJOBRESPONSE._serialized_start=1699
-  _GETJOBRESPONSE._serialized_end=1750
-  _LISTJOBSREQUEST._serialized_start=1752
-  _LISTJOBSREQUEST._serialized_end=1829
-  _LISTJOBSRESPONSE._serialized_start=1831
-  _LISTJOBSRESPONSE._serialized_end=1926
-  _WATCHJOBREQUEST._serialized_start=1928
-  _WATCHJOBREQUEST._serialized_end=1963
-  _WATCHJOBRESPONSE._serialized_start=1965
-  _WATCHJOBRESPONSE._serialized_end=2018
-  _CANCELJOBREQUEST._serialized_start=2020
-  _CANCELJOBREQUEST._serialized_end=2056
-  _CANCELJOBRESPONSE._serialized_start=2058
-  _CANCELJOBRESPONSE._serialized_end=2112
-  _DELETEJOBREQUEST._serialized_start=2114
-  _DELETEJOBREQUEST._serialized_end=2181
-  _DELETEJOBRESPONSE._serialized_start=2183
-  _DELETEJOBRESPONSE._serialized_end=2202
-  _READRESULTREQUEST._serialized_start=2204
-  _READRESULTREQUEST._serialized_end=2298
-  _READRESULTRESPONSE._serialized_start=2300
-  _READRESULTRESPONSE._serialized_end=2367
-  _JOBSERVICE._serialized_start=2505
-  _JOBSERVICE._serialized_end=3085
+  _JOBSTATE._serialized_start=2473
+  _JOBSTATE._serialized_end=2605
+  _JOB._serialized_start=179
+  _JOB._serialized_end=699
+  _PROGRESS._serialized_start=702
+  _PROGRESS._serialized_end=835
+  _OUTPUTINFO._serialized_start=837
+  _OUTPUTINFO._serialized_end=924
+  _FAILURE._serialized_start=926
+  _FAILURE._serialized_end=1005
+  _RUNREQUEST._serialized_start=1008
+  _RUNREQUEST._serialized_end=1309
+  _RUNREQUEST_OTHERTABLESENTRY._serialized_start=1228
+  _RUNREQUEST_OTHERTABLESENTRY._serialized_end=1309
+  _RUNRESPONSE._serialized_start=1312
+  _RUNRESPONSE._serialized_end=1508
+  _CREATEJOBREQUEST._serialized_start=1510
+  _CREATEJOBREQUEST._serialized_end=1635
+  _CREATEJOBRESPONSE._serialized_start=1637
+  _CREATEJOBRESPONSE._serialized_end=1691
+  _GETJOBREQUEST._serialized_start=1693
+  _GETJOBREQUEST._serialized_end=1726
+  _GETJOBRESPONSE._serialized_start=1728
+  _GETJOBRESPONSE._serialized_end=1779
+  _LISTJOBSREQUEST._serialized_start=1781
+  _LISTJOBSREQUEST._serialized_end=1858
+  _LISTJOBSRESPONSE._serialized_start=1860
+  _LISTJOBSRESPONSE._serialized_end=1955
+  _WATCHJOBREQUEST._serialized_start=1957
+  _WATCHJOBREQUEST._serialized_end=1992
+  _WATCHJOBRESPONSE._serialized_start=1994
+  _WATCHJOBRESPONSE._serialized_end=2047
+  _CANCELJOBREQUEST._serialized_start=2049
+  _CANCELJOBREQUEST._serialized_end=2085
+  _CANCELJOBRESPONSE._serialized_start=2087
+  _CANCELJOBRESPONSE._serialized_end=2141
+  _DELETEJOBREQUEST._serialized_start=2143
+  _DELETEJOBREQUEST._serialized_end=2210
+  _DELETEJOBRESPONSE._serialized_start=2212
+  _DELETEJOBRESPONSE._serialized_end=2231
+  _READRESULTREQUEST._serialized_start=2233
+  _READRESULTREQUEST._serialized_end=2360
+  _READRESULTRESPONSE._serialized_start=2362
+  _READRESULTRESPONSE._serialized_end=2470
+  _JOBSERVICE._serialized_start=2608
+  _JOBSERVICE._serialized_end=3188
 # @@protoc_insertion_point(module_scope)

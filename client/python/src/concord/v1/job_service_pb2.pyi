@@ -1,4 +1,5 @@
 from concord.v1 import result_pb2 as _result_pb2
+from concord.v1 import signed_url_pb2 as _signed_url_pb2
 from concord.v1 import spec_pb2 as _spec_pb2
 from concord.v1 import table_pb2 as _table_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -148,20 +149,24 @@ class Progress(_message.Message):
     def __init__(self, round: _Optional[int] = ..., stage: _Optional[str] = ..., tasks_done: _Optional[int] = ..., tasks: _Optional[int] = ..., waiting: _Optional[str] = ...) -> None: ...
 
 class ReadResultRequest(_message.Message):
-    __slots__ = ["first_chunk", "job", "output"]
+    __slots__ = ["first_chunk", "job", "output", "signed_urls"]
     FIRST_CHUNK_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_URLS_FIELD_NUMBER: _ClassVar[int]
     first_chunk: int
     job: str
     output: str
-    def __init__(self, job: _Optional[str] = ..., output: _Optional[str] = ..., first_chunk: _Optional[int] = ...) -> None: ...
+    signed_urls: bool
+    def __init__(self, job: _Optional[str] = ..., output: _Optional[str] = ..., first_chunk: _Optional[int] = ..., signed_urls: bool = ...) -> None: ...
 
 class ReadResultResponse(_message.Message):
-    __slots__ = ["chunk"]
+    __slots__ = ["chunk", "url"]
     CHUNK_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
     chunk: _result_pb2.ResultChunk
-    def __init__(self, chunk: _Optional[_Union[_result_pb2.ResultChunk, _Mapping]] = ...) -> None: ...
+    url: _signed_url_pb2.SignedUrl
+    def __init__(self, chunk: _Optional[_Union[_result_pb2.ResultChunk, _Mapping]] = ..., url: _Optional[_Union[_signed_url_pb2.SignedUrl, _Mapping]] = ...) -> None: ...
 
 class RunRequest(_message.Message):
     __slots__ = ["model", "other_tables", "outputs", "spec", "table"]
