@@ -124,6 +124,9 @@ func watchS3(t *testing.T) func(*testing.T) *watchedS3 {
 			if w.logged("X-Amz") || w.logged(os.Getenv("AWS_ACCESS_KEY_ID")) || w.logged(os.Getenv("AWS_SECRET_ACCESS_KEY")) {
 				t.Error("a log holds a URL or a key")
 			}
+			if t.Failed() {
+				t.Log(w.log.String())
+			}
 		})
 		return w
 	}

@@ -70,19 +70,19 @@ func (s *signer) signPut(ctx context.Context, b *nodev1.Blob, md5 []byte) (*conc
 
 // tryStore allows signed uploads once the store has shown that it enforces their terms, as not all that speak S3 do.
 func (n *node) tryStore(leader *coordinator.Leader) {
-	const again = time.Minute
-	ctx := leader.Context()
+	ctx, logged := leader.Context(), ""
 	for tries := 0; n.signer.store != nil && !n.signer.guarded.Load() && ctx.Err() == nil; tries++ {
 		err := n.signer.tryUploads(leader)
 		if n.signer.guarded.Store(err == nil); err == nil {
 			n.config.Logger.Info("the store takes uploads by signed URL")
 			return
 		}
-		if tries == 0 && ctx.Err() == nil {
+		if err.Error() != logged && ctx.Err() == nil {
+			logged = err.Error()
 			n.config.Logger.Warn("uploads go through the leader, and not by signed URL", "cause", err)
 		}
 		select {
-		case <-time.After(again):
+		case <-time.After(time.Second << min(tries, 10)):
 		case <-ctx.Done():
 		}
 	}
