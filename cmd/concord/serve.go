@@ -13,6 +13,7 @@ import (
 	"github.com/concord/concord/internal/node/certs"
 	"github.com/concord/concord/internal/node/store"
 	"github.com/concord/concord/server"
+	"github.com/concord/concord/worker"
 )
 
 func serveCommand() *cobra.Command {
@@ -71,6 +72,9 @@ beyond loopback, give --certs (see 'concord certs').
 			return serveTemporary(command.Context(), config)
 		}
 		parallel.SpareThreads()
+		if config.NoWorker {
+			worker.CollectSeldom()
+		}
 		if certificates != "" {
 			if config.TLS, err = certs.Load(certificates); err != nil {
 				return err
