@@ -9,9 +9,7 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"log"
 	"os"
 	"runtime"
 	"slices"
@@ -25,19 +23,21 @@ import (
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/client/embedded"
 	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/data/table/scan"
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
 func main() {
-	times, fields, spec := must(strconv.Atoi(os.Args[1])), strings.Fields(os.Args[2]), new(concordv1.JobSpec)
-	check(protojson.Unmarshal([]byte(os.Args[3]), spec))
+	times, fields, spec := must.Get(strconv.Atoi(os.Args[1])), strings.Fields(os.Args[2]), new(concordv1.JobSpec)
+	must.Do(protojson.Unmarshal([]byte(os.Args[3]), spec))
 	tables := map[string]loaded{}
 	for _, argument := range os.Args[4:] {
 		role, path, _ := strings.Cut(argument, "=")
 		tables[role] = load(path)
 	}
-	c, seconds := must(embedded.Start()), []float64(nil)
+	c, seconds := must.Get(embedded.Start()), []float64(nil)
 	var report struct {
 		Seconds float64
 		Sample  []float64
@@ -53,7 +53,7 @@ func main() {
 			}
 		}
 		start := time.Now()
-		result := must(c.Compute(context.Background(), request))
+		result := must.Get(c.Compute(context.Background(), request))
 		seconds = append(seconds, time.Since(start).Seconds())
 		values := valuesOf(result, fields)
 		report.Sample, report.Step = nil, len(values)/1000|1
@@ -64,7 +64,7 @@ func main() {
 	}
 	slices.Sort(seconds)
 	report.Seconds = seconds[(len(seconds)-1)/2]
-	check(json.NewEncoder(os.Stdout).Encode(report))
+	must.Do(json.NewEncoder(os.Stdout).Encode(report))
 }
 
 // valuesOf returns the fields of the summary, or else the main output as the command's .npy holds it.
@@ -72,7 +72,7 @@ func valuesOf(result *client.Result, fields []string) (values []float64) {
 	summary := result.Summary.ProtoReflect()
 	summary = summary.Get(summary.WhichOneof(summary.Descriptor().Oneofs().ByName("kind"))).Message()
 	for _, field := range fields {
-		values = append(values, must(strconv.ParseFloat(summary.Get(summary.Descriptor().Fields().ByName(protoreflect.Name(field))).String(), 64)))
+		values = append(values, must.Get(strconv.ParseFloat(summary.Get(summary.Descriptor().Fields().ByName(protoreflect.Name(field))).String(), 64)))
 	}
 	switch m := result.Merges; {
 	case len(fields) > 0:
@@ -97,16 +97,14 @@ type loaded struct {
 }
 
 func load(path string) loaded {
-	file := must(table.Open([]string{path}, table.Options{}))
+	file := must.Get(table.Open([]string{path}, table.Options{}))
 	defer file.Close()
 	l := loaded{schema: file.Schema()}
-	for {
-		chunk, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			return l
-		}
-		l.chunks = append(l.chunks, must(chunk, err))
-	}
+	must.Do(scan.Each(file.Next, func(chunk *client.Chunk) error {
+		l.chunks = append(l.chunks, chunk)
+		return nil
+	}))
+	return l
 }
 
 func (l *loaded) Schema() *client.Schema { return l.schema }
@@ -117,15 +115,4 @@ func (l *loaded) Next() (chunk *client.Chunk, err error) {
 	}
 	chunk, l.chunks = l.chunks[0], l.chunks[1:]
 	return chunk, nil
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/concord/concord/internal/data/table/scan"
 	"github.com/concord/concord/internal/data/table/tabletest"
 	"github.com/concord/concord/internal/node/wire"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // Blocks are cut inside no quoted cell, and come back in order.
@@ -85,25 +86,23 @@ func TestChunksFitInMessages(t *testing.T) {
 	tabletest.Check(t, table.Options{}, []tabletest.Example{{"too wide", strings.Repeat("0,", scan.MaxColumns+9) + "0\n", "!the limit is 500000"}})
 }
 
-func compressed(t *testing.T, kind, text string) string {
-	t.Helper()
+func compressed(kind, text string) string {
 	var buffer bytes.Buffer
 	var writer io.WriteCloser = gzip.NewWriter(&buffer)
 	if kind == "zstd" {
 		writer, _ = zstd.NewWriter(&buffer)
 	}
-	if _, err := io.WriteString(writer, text); errors.Join(err, writer.Close()) != nil {
-		t.Fatal(err)
-	}
+	must.Get(io.WriteString(writer, text))
+	must.Do(writer.Close())
 	return buffer.String()
 }
 
 func TestCompression(t *testing.T) {
 	for _, kind := range []string{"gzip", "zstd"} {
-		data := compressed(t, kind, "x,y\n1,2\n")
+		data := compressed(kind, "x,y\n1,2\n")
 		tabletest.Check(t, table.Options{}, []tabletest.Example{
 			{kind, data, "x y / 1 2"},
-			{kind + " in two parts", data + compressed(t, kind, "3,4\n"), "x y / 1 2 / 3 4"},
+			{kind + " in two parts", data + compressed(kind, "3,4\n"), "x y / 1 2 / 3 4"},
 			{kind + " cut short", data[:len(data)-5], "!damaged or cut short"},
 		})
 	}
@@ -115,11 +114,10 @@ func TestBombsAreRefused(t *testing.T) {
 	}
 	var workbook bytes.Buffer
 	archive := zip.NewWriter(&workbook)
-	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: 1 << 30}); errors.Join(err, archive.Close()) != nil {
-		t.Fatal(err)
-	}
+	must.Get(archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: 1 << 30}))
+	must.Do(archive.Close())
 	for name, bomb := range map[string]string{
-		"zstd":     strings.Repeat(compressed(t, "zstd", strings.Repeat("1", 4<<20)), 1000),
+		"zstd":     strings.Repeat(compressed("zstd", strings.Repeat("1", 4<<20)), 1000),
 		"JSON":     `{"v":[` + strings.Repeat("0,", 9999) + "0]}\n" + strings.Repeat("{}\n", 2000),
 		"workbook": workbook.String(),
 	} {

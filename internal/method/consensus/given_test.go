@@ -11,6 +11,7 @@ import (
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
 	"github.com/concord/concord/internal/num/score"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func givenOf(t *testing.T, runs matrix.Dense[uint16]) *Given {
@@ -21,11 +22,7 @@ func givenOf(t *testing.T, runs matrix.Dense[uint16]) *Given {
 			clusters[run] = max(clusters[run], int(label+1))
 		}
 	}
-	g, err := NewGiven(t.Context(), runs, clusters)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return g
+	return must.Get(NewGiven(t.Context(), runs, clusters))
 }
 
 // spelled reads clusterings such as "112?", with a digit for each item.
@@ -62,10 +59,7 @@ func noisyCopies(r *rand.Rand, n, runs, k, pieces int, noise, gaps float64) (lab
 // combineItems returns each item's cluster, numbered as users see it.
 func combineItems(t *testing.T, g *Given, k, limit int, method Method) ([]int32, *Combined) {
 	t.Helper()
-	c, err := g.Combine(t.Context(), Problem{K: k}, method, limit)
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := must.Get(g.Combine(t.Context(), Problem{K: k}, method, limit))
 	labels := slices.Clone(g.Of)
 	for i, row := range g.Of {
 		if row != Aside {
@@ -186,10 +180,7 @@ func TestEveryMethodSurvivesAnyEnsemble(t *testing.T) {
 func TestAutoKeepsTheHighestAverageNMI(t *testing.T) {
 	runs, _ := noisyCopies(rand.New(rand.NewPCG(4, 4)), 90, 5, 3, 1, 0.6, 0.2)
 	g := givenOf(t, runs)
-	auto, err := g.Auto(t.Context(), Problem{K: 3}, 90)
-	if err != nil {
-		t.Fatal(err)
-	}
+	auto := must.Get(g.Auto(t.Context(), Problem{K: 3}, 90))
 	best, highest := "", 0.0
 	for m, method := range Methods() {
 		labels, _ := combineItems(t, g, 3, 90, method)
@@ -225,10 +216,7 @@ func TestCohesion(t *testing.T) {
 	} {
 		g := givenOf(t, spelled(clusterings))
 		_, c := combineItems(t, g, 2, 100, Methods()[0])
-		cohesion, err := g.Cohesion(t.Context(), c)
-		if err != nil {
-			t.Fatal(err)
-		}
+		cohesion := must.Get(g.Cohesion(t.Context(), c))
 		got := []float64{math.NaN(), cohesion.Consensus[c.Labels[g.Of[len(g.Of)-1]]], cohesion.Unseen}
 		if g.Of[0] != Aside {
 			got[0] = cohesion.Consensus[c.Labels[g.Of[0]]]

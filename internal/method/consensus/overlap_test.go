@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/concord/concord/internal/method/partition"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func ensembleOf(clusterings string, clusters ...int) *Ensemble {
@@ -19,10 +20,7 @@ func ensembleOf(clusterings string, clusters ...int) *Ensemble {
 }
 
 func TestReliabilityFallsWithEntropy(t *testing.T) {
-	got, err := clusterIndices(t.Context(), ensembleOf("000011 0011?1", 2, 2))
-	if err != nil {
-		t.Fatal(err)
-	}
+	got := must.Get(clusterIndices(t.Context(), ensembleOf("000011 0011?1", 2, 2)))
 	for base, bits := range []float64{1, 0, 0, math.Log2(3) - 2./3} {
 		if want := math.Exp(-bits / (0.4 * 2)); math.Abs(got[base]-want) > 1e-12 {
 			t.Errorf("base cluster %d weighs %v, want %v", base, got[base], want)
@@ -32,9 +30,7 @@ func TestReliabilityFallsWithEntropy(t *testing.T) {
 
 func TestMetaGraphHoldsJaccardIndices(t *testing.T) {
 	graph, vertexOf, err := metaGraph(t.Context(), ensembleOf("00022 0011?", 3, 2))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(err)
 	want := []partition.Link{{To: 2, Weight: 2. / 3}, {To: 3, Weight: 1. / 4}}
 	if !slices.Equal(vertexOf, []int32{0, -1, 1, 2, 3}) || !slices.Equal(graph.Edges.Of(0), want) {
 		t.Errorf("vertices %v, edges %v", vertexOf, graph.Edges)
@@ -44,9 +40,7 @@ func TestMetaGraphHoldsJaccardIndices(t *testing.T) {
 func TestAThinnedMetaGraphStaysSymmetric(t *testing.T) {
 	runs, _ := noisyCopies(rand.New(rand.NewPCG(5, 5)), 400, 60, 10, 5, 0.1, 0.1)
 	graph, _, err := metaGraph(t.Context(), givenOf(t, runs).Ensemble)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(err)
 	n := len(graph.Weights)
 	mirrored := graph.Edges.Transposed(n)
 	if sorted := mirrored.Transposed(n); len(sorted.Links) == 0 || !slices.Equal(sorted.Links, mirrored.Links) {

@@ -9,6 +9,7 @@ import (
 	"github.com/concord/concord/internal/num/hierarchy"
 	"github.com/concord/concord/internal/num/hierarchy/hierarchytest"
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // tiedEnsemble has few runs, so that its co-associations are full of ties, and
@@ -72,11 +73,8 @@ func TestEveryMergeJoinsAClosestPair(t *testing.T) {
 			points = matrix.Dense[float32]{}
 		}
 		for _, method := range []*hierarchy.Method{hierarchy.Average, hierarchy.Single, hierarchy.Complete, hierarchy.Ward} {
-			tree, err := Link(t.Context(), e, points, method)
-			if err == nil {
-				err = hierarchytest.Replay(tree, plainDistances(e, nil), method, e.Weights, 1e-5)
-			}
-			if err != nil {
+			tree := must.Get(Link(t.Context(), e, points, method))
+			if err := hierarchytest.Replay(tree, plainDistances(e, nil), method, e.Weights, 1e-5); err != nil {
 				t.Fatalf("trial %d, %s: %v", trial, method.Name, err)
 			}
 		}
@@ -92,11 +90,8 @@ func TestWeightedMergesJoinAClosestPair(t *testing.T) {
 		for base := range weights {
 			weights[base] = float64(1+r.IntN(4)) / 4
 		}
-		tree, err := LinkWeighted(t.Context(), e, points, weights)
-		if err == nil {
-			err = hierarchytest.Replay(tree, plainDistances(e, weights), hierarchy.Average, e.Weights, 1e-5)
-		}
-		if err != nil {
+		tree := must.Get(LinkWeighted(t.Context(), e, points, weights))
+		if err := hierarchytest.Replay(tree, plainDistances(e, weights), hierarchy.Average, e.Weights, 1e-5); err != nil {
 			t.Fatalf("trial %d: %v", trial, err)
 		}
 	}
@@ -127,10 +122,7 @@ func TestCombineGivesExactlyK(t *testing.T) {
 			if method.Linkage == nil {
 				continue
 			}
-			result, err := Combine(t.Context(), p, method, 20+r.IntN(80), e)
-			if err != nil {
-				t.Fatal(err)
-			}
+			result := must.Get(Combine(t.Context(), p, method, 20+r.IntN(80), e))
 			if used := slices.Compact(slices.Sorted(slices.Values(result.Labels))); len(used) != p.K || used[0] != 0 {
 				t.Fatalf("trial %d, %s: clusters %v, want %d of them", trial, method.Name, used, p.K)
 			}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // chains cuts each of several separate chains of items at random places, once a run.
@@ -58,10 +59,7 @@ func TestEmbedAgreesWithADenseSolver(t *testing.T) {
 		{150, 3, 2, 1 << 30, 5}, {200, 2, 10, 5, 30}, {120, 40, 3, 3, 4},
 	} {
 		g := chains(r, c.n, c.parts, c.runs, c.length)
-		got, err := Embed(t.Context(), g, c.k, 1)
-		if err != nil {
-			t.Fatal(err)
-		}
+		got := must.Get(Embed(t.Context(), g, c.k, 1))
 		var exact mat.EigenSym
 		s := symmetricForm(g)
 		exact.Factorize(s, false)
@@ -91,10 +89,7 @@ func TestThreadsDoNotChangeTheEmbedding(t *testing.T) {
 	var results [2]Embedding
 	for i, threads := range []int{1, 5} {
 		runtime.GOMAXPROCS(threads)
-		var err error
-		if results[i], err = Embed(t.Context(), g, 4, 1); err != nil {
-			t.Fatal(err)
-		}
+		results[i] = must.Get(Embed(t.Context(), g, 4, 1))
 	}
 	if !slices.Equal(results[0].Vectors.Data, results[1].Vectors.Data) {
 		t.Error("one thread and five disagree")

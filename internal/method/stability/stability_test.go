@@ -12,6 +12,7 @@ import (
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/hierarchy"
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func gaussian(r *rand.Rand, n, features int) matrix.Dense[float64] {
@@ -36,18 +37,11 @@ func studyOf(name string, ks ...int) Study {
 	return Study{Algorithm: algorithm, Ks: ks, Scheme: resample.Subsample, Fraction: 0.8, FeatureFraction: 1, Pairwise: true}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestAreasAreExact(t *testing.T) {
 	ones := []float64{1, 1, 1, 1}
 	var areas []float64
 	for k, labels := range [][]uint16{{0, 0, 1, 1}, {0, 0, 1, 2}} {
-		d := must(MeasurePairs(t.Context(), Study{}.Ensemble(k+2, ones, labels, labels, labels), ones, func(int, []float64) {}))
+		d := must.Get(MeasurePairs(t.Context(), Study{}.Ensemble(k+2, ones, labels, labels, labels), ones, func(int, []float64) {}))
 		if areas = append(areas, d.Area); d.PAC() != 0 {
 			t.Errorf("PAC %g", d.PAC())
 		}
@@ -87,8 +81,8 @@ func TestAnalysisMatchesTheDefinitions(t *testing.T) {
 			items.Copies[i] = float64(1 + r.IntN(4)/3)
 			rows = append(rows, slices.Repeat([]int{i}, int(items.Copies[i]))...)
 		}
-		e := study.Ensemble(k, items.Weights, must(study.Run(t.Context(), items, 0, 3+r.IntN(20)))[0])
-		a := must(study.Analyse(t.Context(), e, items, k))
+		e := study.Ensemble(k, items.Weights, must.Get(study.Run(t.Context(), items, 0, 3+r.IntN(20)))[0])
+		a := must.Get(study.Analyse(t.Context(), e, items, k))
 
 		var pairs, ambiguous, never, total float64
 		within, among := make([]float64, k), make([]float64, k)
@@ -149,9 +143,9 @@ func TestASampleOfTheItemsGivesMuchTheSame(t *testing.T) {
 			if most > 0 && (len(places) != most || !slices.Contains(places, 7)) {
 				t.Fatalf("%d items are fitted, or not the heavy one", len(places))
 			}
-			e := study.Ensemble(3, fitted.Weights, must(study.Run(t.Context(), fitted, 0, 30))[0])
-			analyses[i] = must(study.Analyse(t.Context(), e, items, 3))
-			if labels := must(study.LabelsOf(t.Context(), e, items, []int32{0, 1, 3}, matrix.Count(e.Runs()))); most > 0 && (!slices.Equal(labels.Row(0), labels.Row(2)) || slices.Equal(labels.Row(0), labels.Row(1))) {
+			e := study.Ensemble(3, fitted.Weights, must.Get(study.Run(t.Context(), fitted, 0, 30))[0])
+			analyses[i] = must.Get(study.Analyse(t.Context(), e, items, 3))
+			if labels := must.Get(study.LabelsOf(t.Context(), e, items, []int32{0, 1, 3}, matrix.Count(e.Runs()))); most > 0 && (!slices.Equal(labels.Row(0), labels.Row(2)) || slices.Equal(labels.Row(0), labels.Row(1))) {
 				t.Errorf("trial %d: the runs label items 0, 1 and 3 as %v", trial, labels.Data)
 			}
 		}
@@ -191,9 +185,9 @@ func TestAReferenceKeepsMeanAndCovariance(t *testing.T) {
 
 func TestDistancesMixAsTheirCoordinatesWould(t *testing.T) {
 	x := gaussian(rand.New(rand.NewPCG(5, 6)), 30, 4)
-	got := rotatedDistances(must(distance.Condensed(t.Context(), x, distance.Metric{})), rand.New(rand.NewPCG(1, 1)))
+	got := rotatedDistances(must.Get(distance.Condensed(t.Context(), x, distance.Metric{})), rand.New(rand.NewPCG(1, 1)))
 	rotate(x, rand.New(rand.NewPCG(rand.New(rand.NewPCG(1, 1)).Uint64(), 0)))
-	for i, want := range must(distance.Condensed(t.Context(), x, distance.Metric{})).Cells {
+	for i, want := range must.Get(distance.Condensed(t.Context(), x, distance.Metric{})).Cells {
 		near(t, "a distance", got.Cells[i], want)
 	}
 }
@@ -217,7 +211,7 @@ func TestAReferenceKeepsCategoriesAndGaps(t *testing.T) {
 func judge(t *testing.T, study Study, items base.Items) Verdict {
 	trials := make([]Trial, 26)
 	for i := range trials {
-		trials[i] = must(study.Trial(t.Context(), items, 15, i))
+		trials[i] = must.Get(study.Trial(t.Context(), items, 15, i))
 	}
 	return Judge(trials, study.Ks, int(matrix.Sum(items.Copies)))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // halves takes 600 points in pieces of 10 consecutive ones, and returns the
@@ -19,10 +20,7 @@ func halves(t *testing.T, features int, draw func(i int, row []float32)) (l *Den
 		of[i] = int32(i / 10)
 		draw(i, points.Row(i))
 	}
-	l, err := NewDensity(t.Context(), points, numbering.Group(of, 60))
-	if err != nil {
-		t.Fatal(err)
-	}
+	l = must.Get(NewDensity(t.Context(), points, numbering.Group(of, 60)))
 	a, b = l.Region(0), l.Region(30)
 	for piece := 1; piece < 30; piece++ {
 		a, b = l.Join(a, l.Region(piece)), l.Join(b, l.Region(30+piece))
@@ -104,10 +102,7 @@ func TestHeightsAreThePlainCounts(t *testing.T) {
 			points.Row(i)[j] = float32(r.IntN(6) + i/200*j)
 		}
 	}
-	l, err := NewDensity(t.Context(), points, numbering.Group(of, len(of)/8))
-	if err != nil {
-		t.Fatal(err)
-	}
+	l := must.Get(NewDensity(t.Context(), points, numbering.Group(of, len(of)/8)))
 	check := func(got counts, between link) {
 		place, all := make([]float32, points.Cols), l.newCounter()
 		for j := range place {

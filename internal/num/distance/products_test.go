@@ -12,11 +12,7 @@ func differences(x matrix.Dense[float64]) Matrix[float64] {
 	d := NewMatrix[float64](x.Rows)
 	for i := range x.Rows {
 		for j := range i {
-			sum := 0.0
-			for f, v := range x.Row(i) {
-				sum += (v - x.Data[j*x.Cols+f]) * (v - x.Data[j*x.Cols+f])
-			}
-			d.Cells[d.Index(j, i)] = math.Sqrt(sum)
+			d.Cells[d.Index(j, i)] = math.Sqrt(matrix.SquaredDistance(x.Row(i), x.Row(j)))
 		}
 	}
 	return d

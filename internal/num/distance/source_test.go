@@ -6,14 +6,12 @@ import (
 	"testing"
 
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func TestScanVisitsEachCellOfABlockOnce(t *testing.T) {
 	x := randomRows(3, TileCols+37, 1)
-	points, err := Measure(t.Context(), x, Metric{Name: "cityblock"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	points := must.Get(Measure(t.Context(), x, Metric{Name: "cityblock"}))
 	stored := condensed(t, x, Metric{Name: "cityblock"})
 	for _, source := range []Source{points, stored, borrowed(stored.rows())} {
 		for _, block := range [][2]Span{{{0, 1}, {0, x.Rows}}, {{1001, x.Rows}, {5, 1030}}, {{3, 70}, {1059, x.Rows}}, {{9, 9}, {0, 9}}} {

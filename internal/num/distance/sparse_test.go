@@ -3,6 +3,7 @@ package distance
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/concord/concord/internal/num/kernel"
@@ -34,10 +35,8 @@ func TestSparseRowsHaveTheDistancesOfDenseOnes(t *testing.T) {
 	copy(x.Row(270), x.Row(8))
 	copy(x.Row(271), x.Row(8))
 	x.Row(271)[x.Cols-1] = 1e-7 // which ‖u‖² + ‖v‖² − 2u·v would lose
-	backwards := make([]int32, x.Rows)
-	for i := range backwards {
-		backwards[i] = int32(x.Rows - 1 - i)
-	}
+	backwards := matrix.Count(x.Rows)
+	slices.Reverse(backwards)
 	for name, dense := range map[string]rule{
 		"sqeuclidean": folded(kernel.SquaredDifference), "cosine": after(byRow(direction), folded(kernel.SquaredDifference)),
 	} {

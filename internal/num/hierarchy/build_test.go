@@ -13,6 +13,7 @@ import (
 	"github.com/concord/concord/internal/num/hierarchy"
 	"github.com/concord/concord/internal/num/hierarchy/hierarchytest"
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // large is past the sizes at which Build leaves the plain matrix.
@@ -20,7 +21,7 @@ const large = 2100
 
 func build(t *testing.T, x matrix.Dense[float64], method *hierarchy.Method) hierarchy.Tree {
 	t.Helper()
-	return must(hierarchy.Build(t.Context(), must(distance.Measure(t.Context(), x, distance.Metric{})), method, nil))
+	return must.Get(hierarchy.Build(t.Context(), must.Get(distance.Measure(t.Context(), x, distance.Metric{})), method, nil))
 }
 
 func TestBuildJoinsClosestPairs(t *testing.T) {
@@ -40,8 +41,8 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 				t.Skip("it is long")
 			}
 			rng := rand.New(rand.NewPCG(7, uint64(c.features)))
-			points := must(distance.Measure(t.Context(), randomRows(rng, large, c.features, c.levels), distance.Metric{}))
-			d := must(distance.Condense(t.Context(), points))
+			points := must.Get(distance.Measure(t.Context(), randomRows(rng, large, c.features, c.levels), distance.Metric{}))
+			d := must.Get(distance.Condense(t.Context(), points))
 			var weights []float64
 			for c.heaviest > 0 && len(weights) < large {
 				weights = append(weights, float64(1+rng.IntN(c.heaviest)))
@@ -55,7 +56,7 @@ func TestBuildJoinsClosestPairs(t *testing.T) {
 				if c.stored != nil {
 					source = converted[float64](d)
 				}
-				tree := must(hierarchy.Build(t.Context(), source, method, weights))
+				tree := must.Get(hierarchy.Build(t.Context(), source, method, weights))
 				if err := hierarchytest.Replay(tree, d, method, weights, 1e-9); err != nil {
 					t.Errorf("%s: %v", method.Name, err)
 				}
@@ -72,7 +73,7 @@ func TestBuildIgnoresTheNumberOfThreads(t *testing.T) {
 		for _, method := range []*hierarchy.Method{hierarchy.Single, hierarchy.Average, hierarchy.Ward, hierarchy.Median} {
 			all = append(all, build(t, x, method)...)
 		}
-		return append(all, must(hierarchy.Build(t.Context(), must(distance.Condensed(t.Context(), x, distance.Metric{})), hierarchy.Average, nil))...)
+		return append(all, must.Get(hierarchy.Build(t.Context(), must.Get(distance.Condensed(t.Context(), x, distance.Metric{})), hierarchy.Average, nil))...)
 	}
 	if !slices.Equal(trees(1), trees(5)) {
 		t.Error("one thread and five give different trees")
@@ -100,7 +101,7 @@ func TestEqualItemsMergeAtZero(t *testing.T) {
 }
 
 func TestBuildStopsWhenCancelled(t *testing.T) {
-	points := must(distance.Measure(t.Context(), randomRows(rand.New(rand.NewPCG(1, 2)), large, 2, 1000), distance.Metric{}))
+	points := must.Get(distance.Measure(t.Context(), randomRows(rand.New(rand.NewPCG(1, 2)), large, 2, 1000), distance.Metric{}))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, method := range hierarchy.Methods() {

@@ -1,18 +1,14 @@
 package hierarchy_test
 
 import (
-	"math"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 func assertClose(t *testing.T, name string, got, want []float64, tolerance float64) {
 	t.Helper()
-	if len(got) != len(want) {
-		t.Fatalf("%s: got %d values, want %d", name, len(got), len(want))
-	}
-	for i := range got {
-		if !(math.Abs(got[i]-want[i]) <= tolerance*max(1, math.Abs(want[i]))) {
-			t.Fatalf("%s: value %d is %v, want %v", name, i, got[i], want[i])
-		}
+	if !floats.EqualApprox(got, want, tolerance) {
+		t.Fatalf("%s: got %v, want %v", name, got, want)
 	}
 }

@@ -9,14 +9,8 @@ import (
 	"github.com/concord/concord/internal/num/hierarchy"
 	"github.com/concord/concord/internal/num/hierarchy/hierarchytest"
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // randomRows has features drawn from 0 to levels-1: the fewer levels, the more ties.
 func randomRows(rng *rand.Rand, n, features, levels int) matrix.Dense[float64] {
@@ -42,17 +36,17 @@ func TestLinkJoinsClosestPairs(t *testing.T) {
 	for seed := range uint64(60) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		n := 1 + rng.IntN(70)
-		d := must(distance.Condensed(t.Context(), randomRows(rng, n, 1+rng.IntN(4), []int{1, 2, 4, 1000}[seed%4]), distance.Metric{}))
+		d := must.Get(distance.Condensed(t.Context(), randomRows(rng, n, 1+rng.IntN(4), []int{1, 2, 4, 1000}[seed%4]), distance.Metric{}))
 		var weights []float64
 		for range n * int(seed%3%2) {
 			weights = append(weights, float64(1+rng.IntN(5)))
 		}
 		for _, method := range methods {
-			wide := must(hierarchy.Link(t.Context(), converted[float64](d), method, weights))
+			wide := must.Get(hierarchy.Link(t.Context(), converted[float64](d), method, weights))
 			if err := hierarchytest.Replay(wide, d, method, weights, 1e-9); err != nil {
 				t.Fatalf("seed %d, %s: %v", seed, method.Name, err)
 			}
-			narrow := must(hierarchy.Link(t.Context(), converted[float32](d), method, weights))
+			narrow := must.Get(hierarchy.Link(t.Context(), converted[float32](d), method, weights))
 			if err := hierarchytest.Replay(narrow, d, method, weights, 1e-4); err != nil {
 				t.Fatalf("seed %d, %s, float32: %v", seed, method.Name, err)
 			}
@@ -61,12 +55,12 @@ func TestLinkJoinsClosestPairs(t *testing.T) {
 }
 
 func TestReplayNoticesAWrongTree(t *testing.T) {
-	d := must(distance.Condensed(t.Context(), randomRows(rand.New(rand.NewPCG(1, 1)), 20, 3, 1000), distance.Metric{}))
-	good := must(hierarchy.Link(t.Context(), converted[float64](d), hierarchy.Average, nil))
+	d := must.Get(distance.Condensed(t.Context(), randomRows(rand.New(rand.NewPCG(1, 1)), 20, 3, 1000), distance.Metric{}))
+	good := must.Get(hierarchy.Link(t.Context(), converted[float64](d), hierarchy.Average, nil))
 	taller := slices.Clone(good)
 	taller[5].Height *= 1.001
 	for name, tree := range map[string]hierarchy.Tree{
-		"another method": must(hierarchy.Link(t.Context(), converted[float64](d), hierarchy.Single, nil)),
+		"another method": must.Get(hierarchy.Link(t.Context(), converted[float64](d), hierarchy.Single, nil)),
 		"a wrong height": taller,
 	} {
 		if hierarchytest.Replay(tree, d, hierarchy.Average, nil, 1e-9) == nil {
@@ -79,8 +73,8 @@ func TestAWeightCountsAsCopies(t *testing.T) {
 	x := randomRows(rand.New(rand.NewPCG(2, 1)), 6, 2, 1000)
 	copies := x.Select([]int32{0, 0, 0, 1, 2, 2, 3, 4, 4, 4, 4, 5})
 	for _, method := range hierarchy.Methods() {
-		weighted := must(hierarchy.Link(t.Context(), must(distance.Condensed(t.Context(), x, distance.Metric{})), method, []float64{3, 1, 2, 1, 4, 1}))
-		copied := must(hierarchy.Link(t.Context(), must(distance.Condensed(t.Context(), copies, distance.Metric{})), method, nil))
+		weighted := must.Get(hierarchy.Link(t.Context(), must.Get(distance.Condensed(t.Context(), x, distance.Metric{})), method, []float64{3, 1, 2, 1, 4, 1}))
+		copied := must.Get(hierarchy.Link(t.Context(), must.Get(distance.Condensed(t.Context(), copies, distance.Metric{})), method, nil))
 		assertClose(t, method.Name, weighted.Heights(), copied[6:].Heights(), 1e-9)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/hierarchy"
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func TestEveryCutHasKBranches(t *testing.T) {
@@ -48,7 +49,7 @@ func TestOptimalOrderBeatsEverySwap(t *testing.T) {
 	for seed := range uint64(40) {
 		rng := rand.New(rand.NewPCG(seed, 4))
 		x := randomRows(rng, 2+rng.IntN(10), 3, []int{3, 1000}[seed%2])
-		d, tree := must(distance.Condensed(t.Context(), x, distance.Metric{})), build(t, x, hierarchy.Methods()[seed%7])
+		d, tree := must.Get(distance.Condensed(t.Context(), x, distance.Metric{})), build(t, x, hierarchy.Methods()[seed%7])
 		least := math.Inf(1)
 		for swaps := range 1 << len(tree) {
 			swapped := slices.Clone(tree)
@@ -59,7 +60,7 @@ func TestOptimalOrderBeatsEverySwap(t *testing.T) {
 			}
 			least = min(least, pathLength(d, swapped.Order()))
 		}
-		ordered := must(tree.OptimalOrder(t.Context(), d))
+		ordered := must.Get(tree.OptimalOrder(t.Context(), d))
 		assertClose(t, "the path", []float64{pathLength(d, ordered.Order())}, []float64{least}, 1e-12)
 		for i, m := range ordered {
 			if m.Left, m.Right = min(m.Left, m.Right), max(m.Left, m.Right); m != tree[i] {
@@ -135,8 +136,8 @@ func plainSplit(d distance.Matrix[float64], rest []int32) (splinter []int32) {
 }
 
 func TestDivideSplitsEachNodeByTheBook(t *testing.T) {
-	d := must(distance.Condensed(t.Context(), randomRows(rand.New(rand.NewPCG(5, 5)), 60, 3, 1<<30), distance.Metric{}))
-	tree := must(hierarchy.Divide(t.Context(), d))
+	d := must.Get(distance.Condensed(t.Context(), randomRows(rand.New(rand.NewPCG(5, 5)), 60, 3, 1<<30), distance.Metric{}))
+	tree := must.Get(hierarchy.Divide(t.Context(), d))
 	leaves := func(node int) []int32 {
 		return slices.Sorted(slices.Values(tree.Order()[tree.Starts()[node]:][:tree.Size(node)]))
 	}

@@ -30,10 +30,7 @@ func BenchmarkKernels(b *testing.B) {
 
 		var best [Lanes]float32
 		var labels [Lanes]int32
-		candidates := make([]int32, rows)
-		for i := range candidates {
-			candidates[i] = int32(i)
-		}
+		candidates := matrix.Count(rows)
 		measure(b, fmt.Sprint("Nearest/", features), terms, func() {
 			for i := range tiles.Len() {
 				tiles.Nearest(i, centroids, candidates, &best, &labels, dst.Data)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // dataOf takes rows that all differ.
@@ -26,10 +27,7 @@ func rowOf(data Data, i int) []float64 {
 func mustFit(t *testing.T, data Data, o Options) (result *Result, labels []int32) {
 	t.Helper()
 	o.Restarts, o.Stop.Steps = max(o.Restarts, 1), max(o.Stop.Steps, 1)
-	result, err := Fit(t.Context(), data, o)
-	if err != nil {
-		t.Fatal(err)
-	}
+	result = must.Get(Fit(t.Context(), data, o))
 	labels, _ = numbering.All(result.Labels)
 	return result, labels
 }
@@ -106,10 +104,7 @@ func TestStepByItemIsPlainMacQueen(t *testing.T) {
 	want := slices.Clone(s.Labels())
 	for range 3 {
 		for i := range want {
-			c, err := measure(t.Context(), x.Stream(), nil, want, 9)
-			if err != nil {
-				t.Fatal(err)
-			}
+			c := must.Get(measure(t.Context(), x.Stream(), nil, want, 9))
 			if c.Masses[want[i]] > 1 {
 				want[i], _ = nearestRow(c.Centroids, x.Row(i))
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/concord/concord/internal/num/kernel"
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // clumps returns points around a few centres; on a grid they are full of ties and copies.
@@ -28,10 +29,7 @@ func clumps(r *rand.Rand, n, features int, grid bool) matrix.Dense[float32] {
 
 func arranged(t *testing.T, points matrix.Dense[float32]) matrix.Dense[float32] {
 	t.Helper()
-	order, err := Arrange(t.Context(), points)
-	if err != nil {
-		t.Fatal(err)
-	}
+	order := must.Get(Arrange(t.Context(), points))
 	if !slices.Equal(slices.Sorted(slices.Values(order)), matrix.Count(points.Rows)) {
 		t.Fatal("Arrange lost or repeated a row")
 	}
@@ -89,9 +87,7 @@ func TestEmptyClustersAreRepaired(t *testing.T) {
 	var s Solver
 	s.Load(matrix.Dense[float32]{Rows: 5, Cols: 1, Data: []float32{0, 1, 10, 11, 30}}, nil, nil)
 	s.Start(matrix.Dense[float32]{Rows: 3, Cols: 1, Data: []float32{0, 1000, 2000}})
-	if err := s.Refine(t.Context(), 20); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(s.Refine(t.Context(), 20))
 	if got := s.Centroids().Data; !slices.Equal(got, []float32{0.5, 30, 10.5}) {
 		t.Errorf("centroids %v, want 0.5 30 10.5", got)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // tableOf takes its first rows for the sample.
@@ -24,15 +25,6 @@ func tableOf(x matrix.Dense[float64], weights []float64, sampled int, sparse boo
 		t.Sparse = append(t.Sparse, row)
 	}
 	return t
-}
-
-func mustSweep(t *testing.T, table Table, o Options) *Result {
-	t.Helper()
-	result, err := Sweep(t.Context(), table, o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
 }
 
 // topics returns rows that are mostly zeros, of which row i has topic i mod k.
@@ -67,7 +59,7 @@ func TestSweepsAreLloydsSteps(t *testing.T) {
 		if trial%3 == 1 {
 			table.Singles = matrix.Convert[float32](x).Stream()
 		}
-		got := mustSweep(t, table, o)
+		got := must.Get(Sweep(t.Context(), table, o))
 		if !slices.Equal(got.Labels, want.Labels) || got.Steps != want.Steps || got.Stopped != want.Stopped {
 			t.Fatalf("trial %d: other labels, after %d steps and %d", trial, got.Steps, want.Steps)
 		}
@@ -88,7 +80,7 @@ func TestSweepsFindTopicsOnAnyThreads(t *testing.T) {
 		var results [2]*Result
 		for i := range results {
 			runtime.GOMAXPROCS(1 + 2*i)
-			results[i] = mustSweep(t, tableOf(x, nil, 200, sparse), Options{K: 6, Init: InitMerge, Restarts: 1, Stop: toTheEnd})
+			results[i] = must.Get(Sweep(t.Context(), tableOf(x, nil, 200, sparse), Options{K: 6, Init: InitMerge, Restarts: 1, Stop: toTheEnd}))
 		}
 		labels, _ := numbering.All(results[0].Labels)
 		if !slices.Equal(labels, slices.Repeat([]int32{1, 2, 3, 4, 5, 6}, 200)) {
@@ -104,7 +96,7 @@ func TestSweepsFillEmptyClusters(t *testing.T) {
 	x := matrix.Dense[float64]{Rows: 7, Cols: 1, Data: []float64{1, 2, 11, 12, 31, 31, 32}}
 	for _, sparse := range []bool{false, true} {
 		start := matrix.Dense[float64]{Rows: 3, Cols: 1, Data: []float64{5, 500, 600}}
-		result := mustSweep(t, tableOf(x, []float64{1, 1, 1, 1, 1, 1, 0}, 4, sparse), Options{K: 3, Centroids: start, Stop: Stop{Steps: 100, Tolerance: 0.01}})
+		result := must.Get(Sweep(t.Context(), tableOf(x, []float64{1, 1, 1, 1, 1, 1, 0}, 4, sparse), Options{K: 3, Centroids: start, Stop: Stop{Steps: 100, Tolerance: 0.01}}))
 		if labels, _ := numbering.All(result.Labels); !slices.Equal(labels, []int32{2, 2, 3, 3, 1, 1, 1}) {
 			t.Errorf("sparse %v: labels %v", sparse, labels)
 		}
@@ -119,7 +111,7 @@ func TestASmallFarClusterSurvivesSampling(t *testing.T) {
 	}
 	for _, far := range []float64{1e3, 1e15, 1e100} {
 		copy(x.Data[x.Rows-3:], []float64{far, far + 1, far + 2})
-		result := mustSweep(t, tableOf(x, nil, 500, false), Options{K: 3, Init: InitMerge, Restarts: 1, Stop: toTheEnd})
+		result := must.Get(Sweep(t.Context(), tableOf(x, nil, 500, false), Options{K: 3, Init: InitMerge, Restarts: 1, Stop: toTheEnd}))
 		if labels, _ := numbering.All(result.Labels); !slices.Equal(labels[x.Rows-5:], []int32{2, 1, 3, 3, 3}) || result.Rounded {
 			t.Errorf("%g: the last labels are %v, with centroids %v", far, labels[x.Rows-5:], result.Centroids.Data)
 		}

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/concord/concord/internal/num/matrix"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func TestComponentsAgreeWithTheFullDecomposition(t *testing.T) {
@@ -33,10 +34,7 @@ func TestComponentsAgreeWithTheFullDecomposition(t *testing.T) {
 		exact.VectorsTo(&axes)
 		variances := exact.VarsTo(nil)
 
-		cloud, err := NewCloud(t.Context(), rows, weights, false)
-		if err != nil {
-			t.Fatal(err)
-		}
+		cloud := must.Get(NewCloud(t.Context(), rows, weights, false))
 		found, err := cloud.Components(t.Context(), wanted, 3, r)
 		if err != nil || found.Axes.Rows != wanted {
 			t.Fatal(found.Axes.Rows, err)
@@ -55,10 +53,7 @@ func TestRefiningGoesOnWithTheSameSteps(t *testing.T) {
 	for i := range rows.Data {
 		rows.Data[i] = float32(r.NormFloat64())
 	}
-	cloud, err := NewCloud(t.Context(), rows, slices.Repeat([]float64{1}, rows.Rows), false)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cloud := must.Get(NewCloud(t.Context(), rows, slices.Repeat([]float64{1}, rows.Rows), false))
 	rough, _ := cloud.Components(t.Context(), 5, 1, rand.New(rand.NewPCG(7, 8)))
 	want, _ := cloud.Components(t.Context(), 5, 4, rand.New(rand.NewPCG(7, 8)))
 	if got, err := cloud.Refine(t.Context(), rough, 3); err != nil || !slices.Equal(got.Axes.Data, want.Axes.Data) || got.Explained(5) <= rough.Explained(5) {
@@ -77,10 +72,7 @@ func TestSpanOfDependentRows(t *testing.T) {
 			}
 		}
 	}
-	basis, err := Span(t.Context(), matrix.Dense[float32]{Rows: n, Cols: d, Data: slices.Clone(rows.Data)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	basis := must.Get(Span(t.Context(), matrix.Dense[float32]{Rows: n, Cols: d, Data: slices.Clone(rows.Data)}))
 	for a := range basis.Rows {
 		for b := range a + 1 {
 			want := float64(1 - min(a-b, 1))
@@ -102,11 +94,7 @@ func TestSpanOfDependentRows(t *testing.T) {
 }
 
 func widened(values []float32) []float64 {
-	wide := make([]float64, len(values))
-	for i, v := range values {
-		wide[i] = float64(v)
-	}
-	return wide
+	return matrix.Convert[float64](matrix.Dense[float32]{Rows: 1, Cols: len(values), Data: values}).Data
 }
 
 func TestLongRowsHaveTheSameGram(t *testing.T) {

@@ -1,9 +1,10 @@
 package score
 
 import (
-	"math"
 	"math/rand/v2"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 func randomLabels(r *rand.Rand, n, k int) []int32 {
@@ -18,11 +19,8 @@ func agreements(t *Table) [4]float64 { return [4]float64{t.ARI(), t.NMI(), t.AMI
 
 func checkClose(t *testing.T, name string, got, want []float64) {
 	t.Helper()
-	for i := range want {
-		if !(math.Abs(got[i]-want[i]) <= 1e-7*max(1, math.Abs(want[i]))) { // scikit-learn keeps half the digits of a small distance
-			t.Errorf("%s: got %v, want %v", name, got, want)
-			return
-		}
+	if !floats.EqualApprox(got, want, 1e-7) { // scikit-learn keeps half the digits of a small distance
+		t.Errorf("%s: got %v, want %v", name, got, want)
 	}
 }
 

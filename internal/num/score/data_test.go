@@ -3,7 +3,6 @@ package score
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"os/exec"
@@ -13,6 +12,7 @@ import (
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/testenv"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // randomPoints lie a little way along the first axis for each step in their label.
@@ -30,22 +30,10 @@ func randomPoints(r *rand.Rand, labels []int32, features int) matrix.Dense[float
 // indices returns the silhouette, Calinski-Harabasz, Davies-Bouldin and the squared error.
 func indices(t *testing.T, x matrix.Dense[float64], c Clustering) []float64 {
 	t.Helper()
-	points, err := distance.Measure(t.Context(), x, distance.Metric{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	silhouette, err := Silhouette(t.Context(), points, c)
-	if err != nil {
-		t.Fatal(err)
-	}
-	scatter, err := NewScatter(t.Context(), x.Stream(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
-	daviesBouldin, err := scatter.DaviesBouldin(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	points := must.Get(distance.Measure(t.Context(), x, distance.Metric{}))
+	silhouette := must.Get(Silhouette(t.Context(), points, c))
+	scatter := must.Get(NewScatter(t.Context(), x.Stream(), c))
+	daviesBouldin := must.Get(scatter.DaviesBouldin(t.Context()))
 	return []float64{silhouette, scatter.CalinskiHarabasz(), daviesBouldin, scatter.SquaredError()}
 }
 
@@ -80,7 +68,7 @@ func TestSilhouetteAgreesWithItsDefinition(t *testing.T) {
 				want += (b - a) / max(a, b) / float64(c.n)
 			}
 		}
-		checkClose(t, "silhouette", indices(t, x, Clustering{Labels: labels}), []float64{want})
+		checkClose(t, "silhouette", indices(t, x, Clustering{Labels: labels})[:1], []float64{want})
 	}
 }
 
@@ -137,21 +125,12 @@ func TestScoresAgreeWithScikitLearn(t *testing.T) {
 		x, agreement := randomPoints(r, a, 1+r.IntN(9)), agreements(Cross(a, b, nil))
 		inputs, ours = append(inputs, input{a, b, x.Data}), append(ours, append(agreement[:], indices(t, x, Clustering{Labels: a})...))
 	}
-	text, err := json.Marshal(inputs)
-	if err != nil {
-		t.Fatal(err)
-	}
 	command := exec.CommandContext(t.Context(), python, "-c", scikitLearn)
-	command.Stdin = bytes.NewReader(text)
-	if text, err = command.Output(); err != nil {
-		t.Fatal(err)
-	}
-	answers := json.NewDecoder(bytes.NewReader(text))
+	command.Stdin = bytes.NewReader(must.Get(json.Marshal(inputs)))
+	answers := json.NewDecoder(bytes.NewReader(must.Get(command.Output())))
 	for _, got := range ours {
 		var want []float64
-		if err := answers.Decode(&want); err != nil {
-			t.Fatal(err)
-		}
+		must.Do(answers.Decode(&want))
 		checkClose(t, "ARI, NMI, AMI, accuracy, silhouette, CH, DB, SSE", got, want)
 	}
 }
@@ -167,21 +146,14 @@ func TestTheSilhouettesShortcutsAgreeWithItsSweep(t *testing.T) {
 	for i := 93; i < x.Rows; i++ { // two clusters in one place
 		copy(x.Row(i), x.Row(92))
 	}
-	points, err := distance.Measure(t.Context(), x, distance.Metric{Name: "sqeuclidean"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	stored, err := distance.Condense(t.Context(), points)
+	points := must.Get(distance.Measure(t.Context(), x, distance.Metric{Name: "sqeuclidean"}))
+	stored := must.Get(distance.Condense(t.Context(), points))
 	members := c.members()
 	want := newPairSums(members, c.Weights)
-	if err := errors.Join(err, want.sweep(t.Context(), distance.Select(points, members.Items))); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(want.sweep(t.Context(), distance.Select(points, members.Items)))
 	for name, source := range map[string]distance.Source{"centroids": points, "matrix": stored} {
 		got := newPairSums(members, c.Weights)
-		if err := got.measure(t.Context(), source, members.Items); err != nil {
-			t.Fatal(err)
-		}
+		must.Do(got.measure(t.Context(), source, members.Items))
 		checkClose(t, name, append(got.own, got.nearest...), append(want.own, want.nearest...))
 		if last := len(got.own) - 1; got.own[last] != 0 || got.nearest[last] != 0 {
 			t.Errorf("from %s, copies are %v and %v apart", name, got.own[last], got.nearest[last])

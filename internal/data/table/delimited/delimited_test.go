@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/table"
 	"github.com/concord/concord/internal/data/table/delimited"
 	"github.com/concord/concord/internal/data/table/scan"
 	"github.com/concord/concord/internal/data/table/tabletest"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func TestSavedAndTypedText(t *testing.T) {
@@ -215,18 +215,10 @@ func TestDecimalCommasBesideMuchText(t *testing.T) {
 }
 
 func TestVectorsThatCannotBeSpread(t *testing.T) {
-	for want, text := range map[string]string{
-		"nearly all vectors are missing": "x,v\n1,[" + strings.Repeat("1 ", 10_000) + "]\n" + strings.Repeat("2,\n", 5000),
-		`item 9001, column 2 ("v")`:      "x,v\n" + strings.Repeat("1,[1 2 3]\n", 9000) + "1,[1 2]\n",
-	} {
-		opened, err := table.Open([]string{"-"}, table.Options{Stdin: strings.NewReader(text)})
-		if err == nil {
-			_, err = table.ReadAll(opened)
-		}
-		if !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
+	tabletest.Check(t, table.Options{}, []tabletest.Example{
+		{"missing", "x,v\n1,[" + strings.Repeat("1 ", 10_000) + "]\n" + strings.Repeat("2,\n", 5000), "!nearly all vectors are missing"},
+		{"short", "x,v\n" + strings.Repeat("1,[1 2 3]\n", 9000) + "1,[1 2]\n", `!item 9001, column 2 ("v")`},
+	})
 }
 
 func TestRemarksUnderATable(t *testing.T) {
@@ -254,10 +246,7 @@ func TestWhatIsPassedOverOrRepeatedIsNoted(t *testing.T) {
 		fmt.Fprintf(&long, "r%d,%d\n", row, row)
 	}
 	rows := strings.Count(long.String(), "\n")
-	opened, err := table.Open([]string{tabletest.Folder(t, "1.csv", "id,x\nr7,1\nr8,2\n", "2.csv", "id,x\n"+long.String()+"\nThese\nremarks\nlie\nacross\ntwo\nblocks\n")}, table.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	opened := must.Get(table.Open([]string{tabletest.Folder(t, "1.csv", "id,x\nr7,1\nr8,2\n", "2.csv", "id,x\n"+long.String()+"\nThese\nremarks\nlie\nacross\ntwo\nblocks\n")}, table.Options{}))
 	defer opened.Close()
 	want := []string{
 		fmt.Sprintf("passed over the remarks under the table, from row %d on", rows+3),
@@ -275,13 +264,8 @@ func TestDoubtfulColumnsAreNoted(t *testing.T) {
 		"x;y\n1;2\n# a; b\n#3;4\n5;6\n":     "passed over 1 row commented out with #",
 		"x,day\n1,3 May 2020\n2,4 May 2020": "",
 	} {
-		opened, err := table.Open([]string{"-"}, table.Options{Stdin: strings.NewReader(text)})
-		if err == nil {
-			_, err = table.ReadAll(opened)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		opened := must.Get(table.Open([]string{"-"}, table.Options{Stdin: strings.NewReader(text)}))
+		must.Get(table.ReadAll(opened))
 		if notes := strings.Join(opened.Notes()[1:], ""); !strings.HasPrefix(notes, want) || want == "" && notes != "" {
 			t.Errorf("%q has the notes %q, want %q", text, notes, want)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // arrivals gives one task to each Read, and fails the test if asked for more than has arrived.
@@ -36,10 +37,7 @@ func TestLiveRowsComeAsTheyArrive(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			pipe := &arrivals{t, pieces[0]}
-			opened, err := table.Open([]string{"-"}, table.Options{Live: true, Stdin: pipe})
-			if err != nil {
-				t.Fatal(err)
-			}
+			opened := must.Get(table.Open([]string{"-"}, table.Options{Live: true, Stdin: pipe}))
 			for i := range pieces {
 				if i > 0 {
 					pipe.pieces = pieces[i]
@@ -53,10 +51,7 @@ func TestLiveRowsComeAsTheyArrive(t *testing.T) {
 }
 
 func TestLiveRowsBeforeABadOneAreKept(t *testing.T) {
-	opened, err := table.Open([]string{"-"}, table.Options{Live: true, Stdin: &arrivals{t, []string{"id,x,y\na,1,2\nb,3,4\nc,5,oops\n"}}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	opened := must.Get(table.Open([]string{"-"}, table.Options{Live: true, Stdin: &arrivals{t, []string{"id,x,y\na,1,2\nb,3,4\nc,5,oops\n"}}}))
 	if c, err := opened.Next(); err != nil || fmt.Sprint(c.IDs, c.Float64) != "[a b] [1 2 3 4]" {
 		t.Errorf("got %v, %v", c, err)
 	}
@@ -76,10 +71,7 @@ func TestLiveRowsComeInBatchesAroundBadOnes(t *testing.T) {
 		"JSON":                         {[]string{"[1,2]\n[3,4]\n[5]\n[6,7]\n", "[8,\n"}, true, []string{"[1 2 3 4]", "bad [5]", "[6 7]", "bad [8,"}},
 		"JSON that stops at a bad row": {[]string{"[1,2]\n[3,4]\n[5]\n[6,7]\n"}, false, []string{"[1 2 3 4]", "refused"}},
 	} {
-		opened, err := table.Open([]string{"-"}, table.Options{Live: true, SkipBadRows: c.skip, Stdin: &arrivals{t, c.pieces}})
-		if err != nil {
-			t.Fatal(err)
-		}
+		opened := must.Get(table.Open([]string{"-"}, table.Options{Live: true, SkipBadRows: c.skip, Stdin: &arrivals{t, c.pieces}}))
 		for _, want := range c.want {
 			chunk, err := opened.Next()
 			got := fmt.Sprint(err)

@@ -9,6 +9,7 @@ import (
 	"github.com/concord/concord/internal/data/table"
 	"github.com/concord/concord/internal/data/table/npy"
 	"github.com/concord/concord/internal/data/table/tabletest"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 func TestArrayTypes(t *testing.T) {
@@ -53,10 +54,7 @@ func TestArrayShapes(t *testing.T) {
 
 func TestSinglePrecisionIsKept(t *testing.T) {
 	for _, transpose := range []bool{false, true} {
-		opened, err := table.Open([]string{"-"}, table.Options{Transpose: transpose, Stdin: strings.NewReader(tabletest.NPY("<f4", "False", "(1, 2)", []float32{0.1, 0.2}))})
-		if err != nil {
-			t.Fatal(err)
-		}
+		opened := must.Get(table.Open([]string{"-"}, table.Options{Transpose: transpose, Stdin: strings.NewReader(tabletest.NPY("<f4", "False", "(1, 2)", []float32{0.1, 0.2}))}))
 		if c, err := opened.Next(); err != nil || len(c.Float32) != 2 || c.Float32[1] != 0.2 {
 			t.Errorf("got %v, %v", c, err)
 		}

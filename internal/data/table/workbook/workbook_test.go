@@ -11,14 +11,15 @@ import (
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/table"
 	"github.com/concord/concord/internal/data/table/tabletest"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // studyBook saves a cover sheet and then a table, whose last mass is given.
 func studyBook(t *testing.T, mass any) string {
 	t.Helper()
 	book := excelize.NewFile()
-	_, err := book.NewSheet("Data")
-	err = errors.Join(err, book.SetCellValue("Sheet1", "A1", "About this study"))
+	must.Get(book.NewSheet("Data"))
+	must.Do(book.SetCellValue("Sheet1", "A1", "About this study"))
 	day := time.Date(2024, 3, 9, 0, 0, 0, 0, time.UTC)
 	for i, row := range [][]any{
 		{"Results"},
@@ -29,17 +30,13 @@ func studyBook(t *testing.T, mass any) string {
 		{},
 		{1006, mass, day, true, "NA"},
 	} {
-		err = errors.Join(err, book.SetSheetRow("Data", "B"+strconv.Itoa(i+1), &row))
+		must.Do(book.SetSheetRow("Data", "B"+strconv.Itoa(i+1), &row))
 	}
 	for column, format := range map[string]string{"B": "00000", "C": "0.0", "D": "dd/mm/yyyy"} {
-		style, styleErr := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
-		err = errors.Join(err, styleErr, book.SetCellStyle("Data", column+"4", column+"7", style))
+		style := must.Get(book.NewStyle(&excelize.Style{CustomNumFmt: &format}))
+		must.Do(book.SetCellStyle("Data", column+"4", column+"7", style))
 	}
-	buffer, saveErr := book.WriteToBuffer()
-	if err := errors.Join(err, saveErr); err != nil {
-		t.Fatal(err)
-	}
-	return tabletest.File(t, "book.xlsx", buffer.String())
+	return tabletest.File(t, "book.xlsx", must.Get(book.WriteToBuffer()).String())
 }
 
 func TestWorkbook(t *testing.T) {
@@ -52,18 +49,13 @@ func TestWorkbook(t *testing.T) {
 func sheet(t *testing.T, rows [][]any, change func(*excelize.File) error) string {
 	t.Helper()
 	book := excelize.NewFile()
-	var err error
 	for i, row := range rows {
-		err = errors.Join(err, book.SetSheetRow("Sheet1", "A"+strconv.Itoa(i+1), &row))
+		must.Do(book.SetSheetRow("Sheet1", "A"+strconv.Itoa(i+1), &row))
 	}
 	if change != nil {
-		err = errors.Join(err, change(book))
+		must.Do(change(book))
 	}
-	buffer, saveErr := book.WriteToBuffer()
-	if err := errors.Join(err, saveErr); err != nil {
-		t.Fatal(err)
-	}
-	return tabletest.File(t, "book.xlsx", buffer.String())
+	return tabletest.File(t, "book.xlsx", must.Get(book.WriteToBuffer()).String())
 }
 
 func TestAStoredNumberIsNotParsedAgain(t *testing.T) {
