@@ -28,7 +28,7 @@ func TestFoldMatchesReference(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		for term := SquaredDifference; term <= Product; term++ {
 			for _, features := range []int{1, 2, 7, 33} {
-				const count, groups, stride = 2*FoldQueries + 3, 10, 10*FoldItems + 5
+				const count, groups, stride = 11, 10, 10*FoldItems + 5 // two blocks of four queries, and three over
 				queries := awkwardFloats(rng, count*features, term == CappedDifference)
 				items := awkwardFloats(rng, groups*FoldItems*features, term == CappedDifference)
 				queries[0], items[0], items[1] = math.MaxFloat64, -math.MaxFloat64, math.SmallestNonzeroFloat64

@@ -15,11 +15,8 @@ const (
 	Product                        // u·v, by a fused multiply-add
 )
 
-// Fold reads items in groups of FoldItems, and is quickest for queries in multiples of FoldQueries.
-const (
-	FoldQueries = 4
-	FoldItems   = 8
-)
+// FoldItems is the number of items in a group. Fold is quickest for queries in multiples of four.
+const FoldItems = 8
 
 // Fold compares queries, which lie row by row, with whole groups of items, which
 // lie feature by feature within a group. It sets dst[q·stride + i] to the sum of

@@ -75,12 +75,6 @@ func nearestAVX2(best *float32, labels *int32, closest *float32, tile *float32, 
 func nearestAVX512(best *float32, labels *int32, closest *float32, tile *float32, features int, centroids *float32, candidates *int32, count int)
 
 //go:noescape
-func peakAVX2(rounds int)
-
-//go:noescape
-func peakAVX512(rounds int)
-
-//go:noescape
 func productsAVX2(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
 
 //go:noescape

@@ -3550,88 +3550,6 @@ done197:
 	VZEROUPPER
 	RET
 
-// func peakAVX2(rounds int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·peakAVX2(SB), NOSPLIT, $0-8
-	MOVQ  rounds+0(FP), AX
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	VPXOR Y10, Y10, Y10
-	VPXOR Y11, Y11, Y11
-	VPXOR Y12, Y12, Y12
-	CMPQ  AX, $0x00000001
-	JL    done200
-
-loop199:
-	VFMADD231PS Y0, Y0, Y1
-	VFMADD231PS Y0, Y0, Y2
-	VFMADD231PS Y0, Y0, Y3
-	VFMADD231PS Y0, Y0, Y4
-	VFMADD231PS Y0, Y0, Y5
-	VFMADD231PS Y0, Y0, Y6
-	VFMADD231PS Y0, Y0, Y7
-	VFMADD231PS Y0, Y0, Y8
-	VFMADD231PS Y0, Y0, Y9
-	VFMADD231PS Y0, Y0, Y10
-	VFMADD231PS Y0, Y0, Y11
-	VFMADD231PS Y0, Y0, Y12
-	SUBQ        $0x00000001, AX
-	CMPQ        AX, $0x00000001
-	JGE         loop199
-
-done200:
-	VZEROUPPER
-	RET
-
-// func peakAVX512(rounds int)
-// Requires: AVX, AVX512F
-TEXT ·peakAVX512(SB), NOSPLIT, $0-8
-	MOVQ   rounds+0(FP), AX
-	VPXORD Z0, Z0, Z0
-	VPXORD Z1, Z1, Z1
-	VPXORD Z2, Z2, Z2
-	VPXORD Z3, Z3, Z3
-	VPXORD Z4, Z4, Z4
-	VPXORD Z5, Z5, Z5
-	VPXORD Z6, Z6, Z6
-	VPXORD Z7, Z7, Z7
-	VPXORD Z8, Z8, Z8
-	VPXORD Z9, Z9, Z9
-	VPXORD Z10, Z10, Z10
-	VPXORD Z11, Z11, Z11
-	VPXORD Z12, Z12, Z12
-	CMPQ   AX, $0x00000001
-	JL     done202
-
-loop201:
-	VFMADD231PS Z0, Z0, Z1
-	VFMADD231PS Z0, Z0, Z2
-	VFMADD231PS Z0, Z0, Z3
-	VFMADD231PS Z0, Z0, Z4
-	VFMADD231PS Z0, Z0, Z5
-	VFMADD231PS Z0, Z0, Z6
-	VFMADD231PS Z0, Z0, Z7
-	VFMADD231PS Z0, Z0, Z8
-	VFMADD231PS Z0, Z0, Z9
-	VFMADD231PS Z0, Z0, Z10
-	VFMADD231PS Z0, Z0, Z11
-	VFMADD231PS Z0, Z0, Z12
-	SUBQ        $0x00000001, AX
-	CMPQ        AX, $0x00000001
-	JGE         loop201
-
-done202:
-	VZEROUPPER
-	RET
-
 // func productsAVX2(dst *float32, stride int, tile *float32, features int, rows *float32, count int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·productsAVX2(SB), NOSPLIT, $0-48
@@ -3646,9 +3564,9 @@ TEXT ·productsAVX2(SB), NOSPLIT, $0-48
 	IMUL3Q $0x20, BX, R8
 	ADDQ   DX, R8
 	CMPQ   DI, $0x00000002
-	JL     done204
+	JL     done200
 
-loop203:
+loop199:
 	MOVQ  SI, R9
 	ADDQ  BX, SI
 	MOVQ  SI, R10
@@ -3664,7 +3582,7 @@ loop203:
 	MOVQ  DX, R11
 	XORQ  R12, R12
 
-feature205:
+feature201:
 	VBROADCASTSS (R9)(R12*1), Y8
 	VBROADCASTSS (R10)(R12*1), Y9
 	VMOVUPS      (R11), Y10
@@ -3683,7 +3601,7 @@ feature205:
 	ADDQ         $0x00000080, R11
 	ADDQ         $0x04, R12
 	CMPQ         R12, BX
-	JL           feature205
+	JL           feature201
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -3698,13 +3616,13 @@ feature205:
 	ADDQ         BX, R8
 	SUBQ         $0x00000002, DI
 	CMPQ         DI, $0x00000002
-	JGE          loop203
+	JGE          loop199
 
-done204:
+done200:
 	CMPQ DI, $0x00000001
-	JL   done207
+	JL   done203
 
-loop206:
+loop202:
 	MOVQ  SI, R9
 	ADDQ  BX, SI
 	VPXOR Y0, Y0, Y0
@@ -3714,7 +3632,7 @@ loop206:
 	MOVQ  DX, R10
 	XORQ  R11, R11
 
-feature208:
+feature204:
 	VBROADCASTSS (R9)(R11*1), Y4
 	VMOVUPS      (R10), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -3728,7 +3646,7 @@ feature208:
 	ADDQ         $0x00000080, R10
 	ADDQ         $0x04, R11
 	CMPQ         R11, BX
-	JL           feature208
+	JL           feature204
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -3737,9 +3655,9 @@ feature208:
 	ADDQ         BX, R8
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop206
+	JGE          loop202
 
-done207:
+done203:
 	VZEROUPPER
 	RET
 
@@ -3757,9 +3675,9 @@ TEXT ·productsAVX512(SB), NOSPLIT, $0-48
 	IMUL3Q $0x20, BX, R8
 	ADDQ   DX, R8
 	CMPQ   DI, $0x00000004
-	JL     done210
+	JL     done206
 
-loop209:
+loop205:
 	MOVQ   SI, R9
 	ADDQ   BX, SI
 	MOVQ   SI, R10
@@ -3779,7 +3697,7 @@ loop209:
 	MOVQ   DX, R13
 	XORQ   R14, R14
 
-feature211:
+feature207:
 	VBROADCASTSS (R9)(R14*1), Z8
 	VBROADCASTSS (R10)(R14*1), Z9
 	VBROADCASTSS (R11)(R14*1), Z10
@@ -3798,7 +3716,7 @@ feature211:
 	ADDQ         $0x00000080, R13
 	ADDQ         $0x04, R14
 	CMPQ         R14, BX
-	JL           feature211
+	JL           feature207
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
@@ -3817,13 +3735,13 @@ feature211:
 	ADDQ         BX, R8
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop209
+	JGE          loop205
 
-done210:
+done206:
 	CMPQ DI, $0x00000001
-	JL   done213
+	JL   done209
 
-loop212:
+loop208:
 	MOVQ   SI, R9
 	ADDQ   BX, SI
 	VPXORD Z13, Z13, Z13
@@ -3831,7 +3749,7 @@ loop212:
 	MOVQ   DX, R10
 	XORQ   R11, R11
 
-feature214:
+feature210:
 	VBROADCASTSS (R9)(R11*1), Z0
 	VMOVUPS      (R10), Z1
 	VFMADD231PS  Z1, Z0, Z13
@@ -3841,16 +3759,16 @@ feature214:
 	ADDQ         $0x00000080, R10
 	ADDQ         $0x04, R11
 	CMPQ         R11, BX
-	JL           feature214
+	JL           feature210
 	VMOVUPS      Z13, (AX)
 	VMOVUPS      Z14, 64(AX)
 	ADDQ         CX, AX
 	ADDQ         BX, R8
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop212
+	JGE          loop208
 
-done213:
+done209:
 	VZEROUPPER
 	RET
 
@@ -3862,9 +3780,9 @@ TEXT ·raiseAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done216
+	JL           done212
 
-loop215:
+loop211:
 	VMOVUPS (AX), Y1
 	VMOVUPS (CX), Y2
 	VMAXPD  Y1, Y2, Y1
@@ -3889,9 +3807,9 @@ loop215:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop215
+	JGE     loop211
 
-done216:
+done212:
 	VZEROUPPER
 	RET
 
@@ -3903,9 +3821,9 @@ TEXT ·raiseAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done218
+	JL           done214
 
-loop217:
+loop213:
 	VMOVUPS (AX), Z1
 	VMOVUPS (CX), Z2
 	VMAXPD  Z1, Z2, Z1
@@ -3920,9 +3838,9 @@ loop217:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop217
+	JGE     loop213
 
-done218:
+done214:
 	VZEROUPPER
 	RET
 
@@ -3934,9 +3852,9 @@ TEXT ·relaxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done220
+	JL           done216
 
-loop219:
+loop215:
 	VMOVUPS (AX), Y1
 	VMOVUPS (CX), Y2
 	VADDPD  Y0, Y2, Y2
@@ -3961,9 +3879,9 @@ loop219:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop219
+	JGE     loop215
 
-done220:
+done216:
 	VZEROUPPER
 	RET
 
@@ -3975,9 +3893,9 @@ TEXT ·relaxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done222
+	JL           done218
 
-loop221:
+loop217:
 	VMOVUPS (AX), Z1
 	VMOVUPS (CX), Z2
 	VADDPD  Z0, Z2, Z2
@@ -3992,9 +3910,9 @@ loop221:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop221
+	JGE     loop217
 
-done222:
+done218:
 	VZEROUPPER
 	RET
 
@@ -4006,9 +3924,9 @@ TEXT ·rootsAVX2(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Y0
 	CMPQ         DX, $0x00000001
-	JL           done224
+	JL           done220
 
-loop223:
+loop219:
 	VMOVUPS (AX), Y0
 	VMOVUPS (CX), Y0
 	VSQRTPD Y0, Y0
@@ -4029,9 +3947,9 @@ loop223:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop223
+	JGE     loop219
 
-done224:
+done220:
 	VZEROUPPER
 	RET
 
@@ -4043,9 +3961,9 @@ TEXT ·rootsAVX512(SB), NOSPLIT, $0-32
 	MOVQ         runs+16(FP), DX
 	VBROADCASTSD scalar+24(FP), Z0
 	CMPQ         DX, $0x00000001
-	JL           done226
+	JL           done222
 
-loop225:
+loop221:
 	VMOVUPS (AX), Z0
 	VMOVUPS (CX), Z0
 	VSQRTPD Z0, Z0
@@ -4058,9 +3976,9 @@ loop225:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop225
+	JGE     loop221
 
-done226:
+done222:
 	VZEROUPPER
 	RET
 
@@ -4080,9 +3998,9 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-40
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
 	CMPQ  BX, $0x00000004
-	JL    done228
+	JL    done224
 
-loop227:
+loop223:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -4102,13 +4020,13 @@ loop227:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop227
+	JGE    loop223
 
-done228:
+done224:
 	CMPQ BX, $0x00000001
-	JL   done230
+	JL   done226
 
-loop229:
+loop225:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Y0, Y0
@@ -4116,9 +4034,9 @@ loop229:
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop229
+	JGE    loop225
 
-done230:
+done226:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Y8
 	VADDPS       Y2, Y0, Y0
@@ -4146,9 +4064,9 @@ TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-40
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	CMPQ   BX, $0x00000004
-	JL     done232
+	JL     done228
 
-loop231:
+loop227:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
@@ -4164,22 +4082,22 @@ loop231:
 	ADDQ   $0x10, DX
 	SUBQ   $0x00000004, BX
 	CMPQ   BX, $0x00000004
-	JGE    loop231
+	JGE    loop227
 
-done232:
+done228:
 	CMPQ BX, $0x00000001
-	JL   done234
+	JL   done230
 
-loop233:
+loop229:
 	MOVL   (DX), SI
 	SHLQ   $0x06, SI
 	VADDPS (CX)(SI*1), Z0, Z0
 	ADDQ   $0x04, DX
 	SUBQ   $0x00000001, BX
 	CMPQ   BX, $0x00000001
-	JGE    loop233
+	JGE    loop229
 
-done234:
+done230:
 	MOVQ         scale+32(FP), CX
 	VBROADCASTSS (CX), Z4
 	VADDPS       Z1, Z0, Z0
@@ -4200,9 +4118,9 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Y0
 	CMPQ         BX, $0x00000001
-	JL           done236
+	JL           done232
 
-loop235:
+loop231:
 	XORQ      SI, SI
 	VADDPS    (DX), Y0, Y1
 	VMOVUPS   (CX), Y2
@@ -4234,9 +4152,9 @@ loop235:
 	ADDQ      $0x00000080, DX
 	SUBQ      $0x00000001, BX
 	CMPQ      BX, $0x00000001
-	JGE       loop235
+	JGE       loop231
 
-done236:
+done232:
 	VZEROUPPER
 	RET
 
@@ -4250,9 +4168,9 @@ TEXT ·withinAVX512(SB), NOSPLIT, $0-40
 	MOVQ         limit+24(FP), SI
 	VBROADCASTSS (SI), Z0
 	CMPQ         BX, $0x00000001
-	JL           done238
+	JL           done234
 
-loop237:
+loop233:
 	XORQ    SI, SI
 	VADDPS  (DX), Z0, Z1
 	VMOVUPS (CX), Z2
@@ -4272,8 +4190,8 @@ loop237:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     loop237
+	JGE     loop233
 
-done238:
+done234:
 	VZEROUPPER
 	RET

@@ -1,9 +1,7 @@
 package score
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/concord/concord/internal/num/matrix"
 )
@@ -54,19 +52,4 @@ func NewProfile(x matrix.Dense[float64], c Clustering, k int) Profile {
 		}
 	}
 	return p
-}
-
-// StandingOut returns the n features that are furthest from their means in a cluster, furthest first.
-func (p Profile) StandingOut(cluster, n int) []int {
-	scores := p.Scores.Row(cluster)
-	var features []int
-	for j, score := range scores {
-		at, _ := slices.BinarySearchFunc(features, j, func(other, _ int) int {
-			return cmp.Or(cmp.Compare(math.Abs(score), math.Abs(scores[other])), -1)
-		})
-		if at < n {
-			features = slices.Insert(features[:min(len(features), n-1)], at, j)
-		}
-	}
-	return features
 }

@@ -16,8 +16,8 @@ func TestProfile(t *testing.T) {
 		0, 0, 0,
 	}}
 	p := NewProfile(x, Clustering{Labels: []int32{0, 1, 2, -1}, Weights: []float64{2, 1, 1, 1}}, 2)
-	got := fmt.Sprintf("%.0f %v %v %v", p.Means.Data, p.Scores.Data, p.StandingOut(0, 2), p.StandingOut(1, 5))
-	if want := "[7 NaN 1000000001 7 1 1000000003] [0 0 -1 0 -1 1] [2 0] [1 2 0]"; got != want {
+	got := fmt.Sprintf("%.0f %v", p.Means.Data, p.Scores.Data)
+	if want := "[7 NaN 1000000001 7 1 1000000003] [0 0 -1 0 -1 1]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
