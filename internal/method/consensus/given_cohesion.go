@@ -33,11 +33,7 @@ func (g *Given) Cohesion(ctx context.Context, c *Combined) (Cohesion, error) {
 			result.Unseen = math.NaN()
 		}
 	}
-	sizes := make([]float64, len(result.Consensus))
-	for i, label := range labels {
-		sizes[label] += weights[i]
-	}
-	for cluster, size := range sizes {
+	for cluster, size := range matrix.SumsBy(labels, weights, len(result.Consensus)) {
 		result.Consensus[cluster] /= size * (size - 1)
 	}
 	all, labelled := float64(len(g.Of)), matrix.Sum(g.Weights)

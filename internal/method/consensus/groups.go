@@ -3,6 +3,7 @@ package consensus
 import (
 	"slices"
 
+	"github.com/concord/concord/internal/core/memory"
 	"github.com/concord/concord/internal/core/random"
 	"github.com/concord/concord/internal/num/hierarchy"
 	"github.com/concord/concord/internal/num/matrix"
@@ -79,13 +80,10 @@ func (e *Ensemble) groupBy(runs []int) (of []int32, count int) {
 
 // majorityLabels finds each group's majority labels by Boyer and Moore's vote.
 func (e *Ensemble) majorityLabels(of []int32, count int) *Ensemble {
-	r := &Ensemble{Labels: matrix.New[uint16](count, e.Runs()), Clusters: e.Clusters, Weights: make([]float64, count), Pairwise: e.Pairwise}
+	gaps := matrix.Dense[uint16]{Rows: count, Cols: e.Runs(), Data: memory.Filled[uint16](count, e.Runs(), Missing)}
+	r := &Ensemble{Labels: gaps, Clusters: e.Clusters, Weights: matrix.SumsBy(of, e.Weights, count), Pairwise: e.Pairwise}
 	leads := matrix.New[int32](count, e.Runs())
-	for i := range r.Labels.Data {
-		r.Labels.Data[i] = Missing
-	}
 	for i, g := range of {
-		r.Weights[g] += e.Weights[i]
 		labels, lead := r.Labels.Row(int(g)), leads.Row(int(g))
 		for run, label := range e.Labels.Row(i) {
 			switch {

@@ -52,12 +52,9 @@ func (p Problem) largeComponents() (kept []int32, count int) {
 			yield(hierarchy.Edge{A: firsts[base], B: item})
 		})
 	})
-	floor, totals := p.MinSize, make([]float64, len(roots))
+	floor, totals := p.MinSize, matrix.SumsBy(of, p.Weights, len(roots))
 	if floor == 0 {
 		floor = min(p.Floor(), minItems*slices.Min(p.Weights))
-	}
-	for i, component := range of {
-		totals[component] += p.Weights[i]
 	}
 	for i, component := range of {
 		if totals[component] >= floor {
@@ -119,9 +116,7 @@ func bestKMeans(ctx context.Context, points matrix.Dense[float32], weights []flo
 		solver.Seed(k, random.New(seed, "spectral start", start))
 		err := solver.Refine(ctx, steps)
 		labels[start] = solver.Labels()
-		for i, square := range solver.Errors() {
-			errors[start] += float64(weights[i] * float64(square))
-		}
+		errors[start] = solver.SquaredError()
 		return err
 	})
 	return labels[slices.Index(errors, slices.Min(errors))], err

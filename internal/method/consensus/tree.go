@@ -68,10 +68,7 @@ func Edges(tree hierarchy.Tree) []hierarchy.Edge {
 func joinComponents(ctx context.Context, edges []hierarchy.Edge, points matrix.Dense[float32], weights []float64) (hierarchy.Tree, error) {
 	of, firsts := components(len(weights), slices.Values(edges))
 	if points.Rows == 0 {
-		totals := make([]float64, len(firsts))
-		for i, component := range of {
-			totals[component] += weights[i]
-		}
+		totals := matrix.SumsBy(of, weights, len(firsts))
 		slices.SortStableFunc(firsts, func(a, b int) int { return cmp.Compare(totals[of[a]], totals[of[b]]) })
 		for _, first := range firsts[1:] {
 			edges = append(edges, hierarchy.Edge{A: firsts[0], B: first, Height: 1})

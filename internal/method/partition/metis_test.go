@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/concord/concord/internal/testenv"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // metisSplit runs gpmetis on a graph with whole edge weights and unit vertices.
@@ -24,24 +25,15 @@ func metisSplit(t *testing.T, g *Graph, o Options) []int32 {
 		}
 		text = append(text, '\n')
 	}
-	if err := os.WriteFile(path, text, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(os.WriteFile(path, text, 0o600))
 	balance := fmt.Sprintf("-ufactor=%.0f", 1000*o.Imbalance)
 	if out, err := exec.CommandContext(t.Context(), program, balance, path, strconv.Itoa(o.K)).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	text, err := os.ReadFile(fmt.Sprintf("%s.part.%d", path, o.K))
-	if err != nil {
-		t.Fatal(err)
-	}
+	text = must.Get(os.ReadFile(fmt.Sprintf("%s.part.%d", path, o.K)))
 	var parts []int32
 	for line := range strings.FieldsSeq(string(text)) {
-		part, err := strconv.Atoi(line)
-		if err != nil {
-			t.Fatal(err)
-		}
-		parts = append(parts, int32(part))
+		parts = append(parts, int32(must.Get(strconv.Atoi(line))))
 	}
 	return parts
 }
@@ -57,7 +49,7 @@ func TestCutIsWithinFivePercentOfMetis(t *testing.T) {
 		g := cliques(n, nets)
 		theirs := g.track(metisSplit(t, g, o), o.K).cut()
 		for _, network := range []Network{g, NewHypergraph(ones(n), nets, Pairs)} {
-			if ours := g.track(mustSplit(t, network, o), o.K).cut(); ours > 1.05*theirs {
+			if ours := g.track(must.Get(Split(t.Context(), network, o)), o.K).cut(); ours > 1.05*theirs {
 				t.Errorf("%+v as a %T: cut %v, and gpmetis %v", c, network, ours, theirs)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/concord/concord/internal/num/matrix"
 	"github.com/concord/concord/internal/num/numbering"
+	"github.com/concord/concord/internal/testenv/must"
 )
 
 // voronoiNets scatters points round a few centres, and makes a net of each cell
@@ -29,11 +30,7 @@ func voronoiNets(r *rand.Rand, n, dims, centres, runs, cells int) Lists {
 		for i, point := range points {
 			nearest := math.Inf(1)
 			for c, site := range sites {
-				distance := 0.0
-				for d, x := range point {
-					distance += (x - points[site][d]) * (x - points[site][d])
-				}
-				if distance < nearest {
+				if distance := matrix.SquaredDistance(point, points[site]); distance < nearest {
 					nearest, cell[i] = distance, int32(c)
 				}
 			}
@@ -56,23 +53,6 @@ func cliques(n int, nets Lists) *Graph {
 	h := NewHypergraph(ones(n), nets, Pairs)
 	h.stride, h.reach = 1, n
 	return contractToGraph(h, matrix.Count(n), ones(n))
-}
-
-func mustSplit(t *testing.T, network Network, o Options) []int32 {
-	t.Helper()
-	parts, err := Split(t.Context(), network, o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return parts
-}
-
-func loadsOf(parts []int32, weights []float64, k int) []float64 {
-	loads := make([]float64, k)
-	for v, part := range parts {
-		loads[part] += weights[v]
-	}
-	return loads
 }
 
 func TestTrackersAgreeWithTheDefinitions(t *testing.T) {
@@ -103,7 +83,7 @@ func TestTrackersAgreeWithTheDefinitions(t *testing.T) {
 		"graph": cliques(n, nets), "pairs": NewHypergraph(ones(n), nets, Pairs), "spans": NewHypergraph(ones(n), nets, Spans),
 	} {
 		parts, sums := make([]int32, 40), newSums(k)
-		track := network.contract(group, loadsOf(group, ones(n), 40)).track(parts, k)
+		track := network.contract(group, matrix.SumsBy(group, ones(n), 40)).track(parts, k)
 		for range 300 {
 			v := int32(r.IntN(len(parts)))
 			to, before := (parts[v]+1+int32(r.IntN(k-1)))%k, track.cut()
@@ -129,7 +109,7 @@ func TestPartsAreBalancedAndNoneIsEmpty(t *testing.T) {
 		nets := voronoiNets(r, n, 2, 1+r.IntN(4), r.IntN(4), 1+r.IntN(n))
 		network := []Network{cliques(n, nets), NewHypergraph(ones(n), nets, Pairs), NewHypergraph(ones(n), nets, Spans)}[trial%3]
 		o := Options{K: 1 + r.IntN(min(n, 20)), Imbalance: []float64{0, 0.05, 0.5, 100}[trial%4], Seed: uint64(trial)}
-		loads, mean := loadsOf(mustSplit(t, network, o), ones(n), o.K), float64(n)/float64(o.K)
+		loads, mean := matrix.SumsBy(must.Get(Split(t.Context(), network, o)), ones(n), o.K), float64(n)/float64(o.K)
 		if slices.Min(loads) == 0 || slices.Max(loads) > max(math.Ceil(mean), (1+o.Imbalance)*mean+1e-9) {
 			t.Errorf("trial %d, %+v: parts weigh %v", trial, o, loads)
 		}
@@ -139,7 +119,7 @@ func TestPartsAreBalancedAndNoneIsEmpty(t *testing.T) {
 func TestAHeavyVertexFillsOnePart(t *testing.T) {
 	g := cliques(41, voronoiNets(rand.New(rand.NewPCG(3, 3)), 41, 2, 1, 5, 4))
 	g.Weights[7] = 1e6
-	loads := loadsOf(mustSplit(t, g, Options{K: 3}), g.Weights, 3)
+	loads := matrix.SumsBy(must.Get(Split(t.Context(), g, Options{K: 3})), g.Weights, 3)
 	if slices.Sort(loads); !slices.Equal(loads, []float64{20, 20, 1e6}) {
 		t.Errorf("parts weigh %v", loads)
 	}
@@ -148,9 +128,9 @@ func TestAHeavyVertexFillsOnePart(t *testing.T) {
 func TestThreadsDoNotChangeTheSplit(t *testing.T) {
 	h := NewHypergraph(ones(1500), voronoiNets(rand.New(rand.NewPCG(4, 4)), 1500, 2, 4, 3, 60), Pairs)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	alone := mustSplit(t, h, Options{K: 6, Imbalance: 0.03})
+	alone := must.Get(Split(t.Context(), h, Options{K: 6, Imbalance: 0.03}))
 	runtime.GOMAXPROCS(5)
-	if !slices.Equal(alone, mustSplit(t, h, Options{K: 6, Imbalance: 0.03})) {
+	if !slices.Equal(alone, must.Get(Split(t.Context(), h, Options{K: 6, Imbalance: 0.03}))) {
 		t.Error("one thread and five disagree")
 	}
 }

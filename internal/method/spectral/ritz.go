@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/num/kernel"
 	"github.com/concord/concord/internal/num/matrix"
@@ -82,9 +84,7 @@ func (s *subspace) products(ctx context.Context) (gram, stiffness *mat.Dense, er
 	for half, m := range []*mat.Dense{gram, stiffness} {
 		cells := m.RawMatrix().Data
 		for stripe := range stripes {
-			for at, value := range sums.Row(stripe)[half*len(cells):][:len(cells)] {
-				cells[at] += value
-			}
+			floats.Add(cells, sums.Row(stripe)[half*len(cells):][:len(cells)])
 		}
 	}
 	return gram, stiffness, err
@@ -117,11 +117,6 @@ func generalizedEigen(stiffness, gram *mat.Dense) (vectors matrix.Dense[float32]
 	var columns mat.Dense
 	eigen.VectorsTo(&columns)
 	blas64.Trsm(blas.Left, blas.NoTrans, 1, root, columns.RawMatrix())
-	vectors = matrix.New[float32](width, width)
-	for j := range width {
-		for i := range width {
-			vectors.Row(j)[i] = float32(columns.At(i, j))
-		}
-	}
-	return vectors, eigen.Values(nil), nil
+	solved := matrix.Dense[float64]{Rows: width, Cols: width, Data: columns.RawMatrix().Data}
+	return matrix.Convert[float32](solved.Transposed()), eigen.Values(nil), nil
 }

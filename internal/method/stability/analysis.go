@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/method/base"
 	"github.com/concord/concord/internal/method/consensus"
@@ -132,8 +134,6 @@ func (a *Analysis) clusterConsensus(copies []float64) []float64 {
 		means[label] += float64(copies[i] * float64(a.ItemConsensus.Row(i)[label]))
 		sizes[label] += copies[i]
 	}
-	for c := range means {
-		means[c] /= sizes[c]
-	}
+	floats.Div(means, sizes)
 	return means
 }

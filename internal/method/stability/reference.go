@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/method/base"
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/matrix"
@@ -54,18 +56,13 @@ func rotate(x matrix.Dense[float64], r *rand.Rand) {
 func reflect(x matrix.Dense[float64]) {
 	root, last, sums := math.Sqrt(float64(x.Rows)), x.Row(x.Rows-1), make([]float64, x.Cols)
 	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			sums[j] += v
-		}
+		floats.Add(sums, x.Row(i))
 	}
 	for j, total := range sums {
 		sums[j], last[j] = (total/root-last[j])/(root-1), total/root
 	}
 	for i := range x.Rows - 1 {
-		row := x.Row(i)
-		for j, shift := range sums {
-			row[j] -= shift
-		}
+		floats.Sub(x.Row(i), sums)
 	}
 }
 

@@ -1,6 +1,9 @@
 package valley
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Region is a set of pieces.
 type Region struct {
@@ -16,11 +19,7 @@ type Region struct {
 
 // Region returns the region of one piece.
 func (d *Density) Region(piece int) *Region {
-	r := &Region{mass: d.masses[piece], ranked: make([]int32, radii), peaks: d.densities[piece]}
-	for i := range r.ranked {
-		r.ranked[i] = int32(piece)
-	}
-	return r
+	return &Region{mass: d.masses[piece], ranked: slices.Repeat([]int32{int32(piece)}, radii), peaks: d.densities[piece]}
 }
 
 // Size returns the number of the region's points.

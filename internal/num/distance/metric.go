@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -57,14 +58,7 @@ func rules() map[string]rule {
 }
 
 // Names returns the names of the metrics, in alphabetical order.
-func Names() []string {
-	var names []string
-	for name := range rules() {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names
-}
+func Names() []string { return slices.Sorted(maps.Keys(rules())) }
 
 // Canonical returns the metric's name as Names has it.
 func (m Metric) Canonical() string {

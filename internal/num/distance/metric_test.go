@@ -101,7 +101,7 @@ func TestEveryMetricIsSymmetricAndZeroForCopies(t *testing.T) {
 		}
 		square := matrix.New[float64](x.Rows, x.Rows)
 		NewScanner(points).Square(square.Data, Span{0, x.Rows})
-		if !slices.Equal(square.Data, transposed(square).Data) || !(slices.Min(square.Data) >= 0) {
+		if !slices.Equal(square.Data, square.Transposed().Data) || !(slices.Min(square.Data) >= 0) {
 			t.Errorf("%s is not symmetric, or is negative", name)
 		}
 		if d := square.Row(3)[44]; d != 0 && name != "russellrao" {

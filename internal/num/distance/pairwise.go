@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/num/matrix"
 )
@@ -79,27 +81,14 @@ func checkPairs(ctx context.Context, x matrix.Dense[float64], compare pairRule) 
 
 // pairEuclidean, like pairCityblock, scales its sum up to all the features.
 func pairEuclidean(u, v []float64, features float64) float64 {
-	sum := 0.0
-	for f := range u {
-		sum += float64((u[f] - v[f]) * (u[f] - v[f]))
-	}
-	return math.Sqrt(sum * features / float64(len(u)))
+	return math.Sqrt(matrix.SquaredDistance(u, v) * features / float64(len(u)))
 }
 
 func pairCityblock(u, v []float64, features float64) float64 {
-	sum := 0.0
-	for f := range u {
-		sum += math.Abs(u[f] - v[f])
-	}
-	return sum * features / float64(len(u))
+	return floats.Distance(u, v, 1) * features / float64(len(u))
 }
 
-func pairChebyshev(u, v []float64, _ float64) (largest float64) {
-	for f := range u {
-		largest = max(largest, math.Abs(u[f]-v[f]))
-	}
-	return largest
-}
+func pairChebyshev(u, v []float64, _ float64) float64 { return floats.Distance(u, v, math.Inf(1)) }
 
 // pairCanberra also takes a feature that is 0 in both rows for missing.
 func pairCanberra(u, v []float64, features float64) float64 {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/num/matrix"
@@ -79,9 +81,7 @@ func centre(values []float64) {
 		values[i] -= first
 		sum += values[i]
 	}
-	for i := range values {
-		values[i] -= sum / float64(len(values))
-	}
+	floats.AddConst(-sum/float64(len(values)), values)
 }
 
 // setLength scales a vector to the given length, unless it is zero.
@@ -99,10 +99,7 @@ func setLength(v []float64, length float64) bool {
 		v[i] /= largest // so that no square underflows, and parallel rows become equal
 		square += v[i] * v[i]
 	}
-	scale := length / math.Sqrt(square)
-	for i := range v {
-		v[i] *= scale
-	}
+	floats.Scale(length/math.Sqrt(square), v)
 	return true
 }
 
@@ -112,7 +109,7 @@ func coded(ctx context.Context, rows observations) (matrix.Dense[float64], error
 	if !slices.ContainsFunc(x.Data, func(v float64) bool { return v != math.Trunc(v) }) {
 		return x, nil
 	}
-	columns := transposed(x)
+	columns := x.Transposed()
 	err := parallel.With(ctx, columns.Rows, func() func(int) error {
 		codes := map[float64]float64{}
 		return func(f int) error {
@@ -128,17 +125,17 @@ func coded(ctx context.Context, rows observations) (matrix.Dense[float64], error
 			return nil
 		}
 	})
-	return transposed(columns), err
+	return columns.Transposed(), err
 }
 
 // standardized gives each column a sample variance of 1. A constant column becomes 0.
 func standardized(ctx context.Context, x observations) (matrix.Dense[float64], error) {
 	columns, err := standardColumns(ctx, x)
-	return transposed(columns), err
+	return columns.Transposed(), err
 }
 
 func standardColumns(ctx context.Context, x observations) (matrix.Dense[float64], error) {
-	columns := transposed(x.dense())
+	columns := x.dense().Transposed()
 	return columns, parallel.For(ctx, columns.Rows, func(f int) {
 		centre(columns.Row(f))
 		setLength(columns.Row(f), math.Sqrt(float64(x.Rows-1)))
@@ -167,18 +164,5 @@ func whitened(ctx context.Context, x observations) (none matrix.Dense[float64], 
 			}
 		})
 	}
-	return transposed(columns), err
-}
-
-func transposed(x matrix.Dense[float64]) matrix.Dense[float64] {
-	const band = 8 // rows that share a cache line of the result
-	y := matrix.New[float64](x.Cols, x.Rows)
-	for lo := 0; lo < x.Rows; lo += band {
-		for f := range x.Cols {
-			for i := lo; i < min(lo+band, x.Rows); i++ {
-				y.Data[f*x.Rows+i] = x.Data[i*x.Cols+f]
-			}
-		}
-	}
-	return y
+	return columns.Transposed(), err
 }

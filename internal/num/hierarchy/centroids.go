@@ -5,6 +5,8 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/kernel"
@@ -42,10 +44,7 @@ func newCentroids(x matrix.Dense[float64], method *Method, weights []float64) *c
 	// Means lose digits far from the origin, so move it into the data.
 	origin, row := middle(x), c.spare.Row(0)
 	for i := range x.Rows {
-		for f, v := range x.Row(i) {
-			row[f] = v - origin[f]
-		}
-		c.panel.Set(i, row)
+		c.panel.Set(i, floats.SubTo(row, x.Row(i), origin))
 		c.clusters[i], c.lanes[i], c.inverses[i] = i, i, 1/c.weights[i]
 	}
 	return c

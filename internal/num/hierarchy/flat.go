@@ -5,6 +5,7 @@ import (
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/num/matrix"
 )
 
 // Heights returns the height of each merge.
@@ -70,11 +71,7 @@ func (t Tree) CutAtMost(criterion []float64, k int) []int32 {
 		}
 		return t.CutAt(criterion, sorted[n-k-1])
 	}
-	labels := make([]int32, n)
-	for leaf := range labels {
-		labels[leaf] = int32(leaf + 1)
-	}
-	return labels
+	return matrix.Count(n + 1)[1:]
 }
 
 // Leader is the node whose leaves are exactly one cluster.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/core/packed"
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/num/distance"
@@ -140,10 +142,8 @@ func (p *pooling) add(cells, parts []float64) {
 	cells = cells[:len(parts)]
 	if p.method == Complete {
 		kernel.Raise(cells, parts)
-		return
-	}
-	for i, part := range parts {
-		cells[i] += part
+	} else {
+		floats.Add(cells, parts)
 	}
 }
 

@@ -2,6 +2,7 @@ package kmeans
 
 import (
 	"context"
+	"slices"
 
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/core/random"
@@ -28,10 +29,7 @@ func Arrange(ctx context.Context, points matrix.Dense[float32]) ([]int32, error)
 		if err != nil {
 			return nil, err
 		}
-		cells = nil
-		for _, part := range parts {
-			cells = append(cells, part...)
-		}
+		cells = slices.Concat(parts...)
 	}
 	return order, nil
 }

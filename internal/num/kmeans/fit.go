@@ -229,6 +229,6 @@ func (f *fitter) converge(ctx context.Context) (fit attempt, err error) {
 		step = (*Solver).StepByItem
 	}
 	fit.steps, fit.why, err = s.converge(ctx, step, f.Stop)
-	fit.labels, fit.centroids, fit.squaredError = slices.Clone(s.Labels()), s.Centroids(), s.squaredError()
+	fit.labels, fit.centroids, fit.squaredError = slices.Clone(s.Labels()), s.Centroids(), s.SquaredError()
 	return fit, err
 }

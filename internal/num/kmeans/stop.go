@@ -40,7 +40,7 @@ func (s *Solver) converge(ctx context.Context, step func(*Solver) bool, stop Sto
 	for before := math.Inf(1); why == "" && ctx.Err() == nil; {
 		changed, after := step(s), 0.0
 		if stop.Tolerance > 0 || stop.Target > 0 {
-			after = s.squaredError()
+			after = s.SquaredError()
 		}
 		steps++
 		why, before = stop.reason(steps, changed, before, after), after
@@ -48,7 +48,8 @@ func (s *Solver) converge(ctx context.Context, step func(*Solver) bool, stop Sto
 	return steps, why, ctx.Err()
 }
 
-func (s *Solver) squaredError() (total float64) {
+// SquaredError returns the weighted sum of the Errors.
+func (s *Solver) SquaredError() (total float64) {
 	for i, square := range s.Errors() {
 		total += float64(s.weights[i] * float64(square))
 	}

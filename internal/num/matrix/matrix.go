@@ -1,7 +1,12 @@
 // Package matrix is the dense table of numbers that the mathematics shares.
 package matrix
 
-import "github.com/concord/concord/internal/core/memory"
+import (
+	"context"
+
+	"github.com/concord/concord/internal/core/memory"
+	"github.com/concord/concord/internal/core/parallel"
+)
 
 // Dense lies row by row in Data.
 type Dense[T any] struct {
@@ -45,6 +50,24 @@ func (m Dense[T]) SelectColumns(columns []int32) Dense[T] {
 	return selected
 }
 
+// Transposed returns a copy whose rows are the columns of m. It works on all cores.
+func (m Dense[T]) Transposed() Dense[T] {
+	const band = 16 // rows whose values fill whole cache lines of the result
+	t := New[T](m.Cols, m.Rows)
+	_ = parallel.Spans(context.Background(), m.Rows, 8*band, func(first, end int) { // only a context could fail it
+		for lo := first; lo < end; lo += band {
+			hi := min(lo+band, end)
+			for j := range m.Cols {
+				to, from := t.Data[j*m.Rows+lo:j*m.Rows+hi], m.Data[lo*m.Cols+j:]
+				for i := range to {
+					to[i] = from[i*m.Cols]
+				}
+			}
+		}
+	})
+	return t
+}
+
 // Pick returns the values at the given places, in the order given.
 func Pick[T any](values []T, places []int32) []T {
 	picked := memory.Make[T](len(places))
@@ -69,6 +92,15 @@ func Sum(values []float64) (total float64) {
 		total += value
 	}
 	return total
+}
+
+// SumsBy adds up the values that have each of the labels 0 to k−1, in order.
+func SumsBy(labels []int32, values []float64, k int) []float64 {
+	sums := make([]float64, k)
+	for i, label := range labels {
+		sums[label] += values[i]
+	}
+	return sums
 }
 
 // Dot adds the products in order.

@@ -9,8 +9,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/concord/concord/internal/core/memory"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/concord/concord/internal/core/parallel"
@@ -104,7 +102,8 @@ func (c *Cloud) iterate(ctx context.Context, scores matrix.Dense[float32], n, st
 			basis, err = Span(ctx, basis)
 		}
 		if err == nil {
-			scores, err = productTransposed(ctx, c.rows, basis)
+			scores, err = product(ctx, c.rows, basis) // the larger factor first
+			scores = scores.Transposed()
 		}
 		if err != nil || basis.Rows == 0 {
 			return found, err
@@ -130,10 +129,7 @@ func principalAxes(ctx context.Context, scores matrix.Dense[float32]) (matrix.De
 	if err != nil {
 		return axes, nil, err
 	}
-	cells := memory.Table[float64](n, n) // fresh, as gonum's sums depend on alignment
-	for i, v := range gram.Data {
-		cells[i] = float64(v)
-	}
+	cells := matrix.Convert[float64](gram).Data // fresh, as gonum's sums depend on alignment
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(n, cells), true) {
 		return axes, nil, errors.New("the principal components did not converge")

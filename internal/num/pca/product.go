@@ -17,15 +17,6 @@ func product(ctx context.Context, a, b matrix.Dense[float32]) (matrix.Dense[floa
 	return dst, parallel.Spans(ctx, a.Rows, 48, func(lo, hi int) { kernel.Multiply(dst.Span(lo, hi), a.Span(lo, hi), tiles) })
 }
 
-// productTransposed returns b·aᵀ, for an a much larger than b.
-func productTransposed(ctx context.Context, a, b matrix.Dense[float32]) (matrix.Dense[float32], error) {
-	dst, err := product(ctx, a, b)
-	if err != nil {
-		return dst, err
-	}
-	return transposed(ctx, dst)
-}
-
 // gramOf returns rows·rowsᵀ. Long rows are taken a piece at a time, which stays in the cache.
 func gramOf(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
 	const long, piece, band = 8192, 1024, 3 * kernel.Lanes
@@ -87,22 +78,6 @@ func combine(ctx context.Context, dst, mix, rows matrix.Dense[float32]) error {
 				copy(dst.Row(i)[lo:hi], mixed.Row(i))
 			}
 			return nil
-		}
-	})
-}
-
-func transposed(ctx context.Context, m matrix.Dense[float32]) (matrix.Dense[float32], error) {
-	const band = 16 // values in a cache line
-	t := matrix.New[float32](m.Cols, m.Rows)
-	return t, parallel.Spans(ctx, m.Rows, 8*band, func(first, end int) {
-		for lo := first; lo < end; lo += band {
-			hi := min(lo+band, end)
-			for j := range m.Cols {
-				to, from := t.Data[j*m.Rows+lo:j*m.Rows+hi], m.Data[lo*m.Cols+j:]
-				for i := range to {
-					to[i] = from[i*m.Cols]
-				}
-			}
 		}
 	})
 }

@@ -83,9 +83,5 @@ func inverseCholesky(gram matrix.Dense[float32], shift, floor float64) (inverse 
 		}
 		kept = append(kept, i)
 	}
-	inverse = matrix.New[float32](len(kept), n)
-	for i := range inverse.Data {
-		inverse.Data[i] = float32(wide.Data[i])
-	}
-	return inverse, least
+	return matrix.Convert[float32](wide.Span(0, len(kept))), least
 }

@@ -3,6 +3,8 @@ package score
 import (
 	"context"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/num/distance"
 	"github.com/concord/concord/internal/num/kernel"
@@ -24,10 +26,7 @@ func (s *pairSums) fromCentroids(ctx context.Context, x matrix.Stream[float64]) 
 			tile := distance.Tile(cells, min(distance.TileRows, x.Rows-lo), k)
 			x.Read(moved.Span(0, tile.Rows), lo)
 			for a := range tile.Rows {
-				row := moved.Row(a)
-				for j, value := range scatter.origin {
-					row[j] -= value
-				}
+				floats.Sub(moved.Row(a), scatter.origin)
 			}
 			centroids.Fold(kernel.SquaredDifference, tile, moved.Data, 0)
 			for a := range tile.Rows {
