@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -16,7 +15,9 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/concord/concord/internal/data/dataset"
 	"github.com/concord/concord/internal/data/table"
+	"github.com/concord/concord/internal/data/table/scan"
 )
 
 func init() {
@@ -108,12 +109,7 @@ func readTable(b *bench, path string) (rows int, sum float64) {
 	b.check(err)
 	defer t.Close()
 	ones := slices.Repeat([]float32{1}, 1024)
-	for {
-		chunk, err := t.Next()
-		if errors.Is(err, io.EOF) {
-			return rows, sum
-		}
-		b.check(err)
+	b.check(scan.Each(t.Next, func(chunk *dataset.Chunk) error {
 		rows += chunk.Rows
 		sum += floats.Sum(chunk.Float64)
 		if chunk.Sparse != nil {
@@ -122,5 +118,7 @@ func readTable(b *bench, path string) (rows int, sum float64) {
 		for part := range slices.Chunk(chunk.Float32, 1024) {
 			sum += float64(blas32.Dot(blas32.Vector{N: len(part), Inc: 1, Data: part}, blas32.Vector{N: len(part), Inc: 1, Data: ones}))
 		}
-	}
+		return nil
+	}))
+	return rows, sum
 }

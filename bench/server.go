@@ -24,12 +24,7 @@ type served struct {
 	client      client.Options
 }
 
-// serve starts a server on loopback, which lasts as long as use, and returns once it leads.
-func (b *bench) serve(use func(c *client.Client)) {
-	b.serveOn(1, func(c *client.Client, _ []served) { use(c) })
-}
-
-// serveOn is serve for any number of coordinators. The client calls the leader.
+// serveOn starts coordinators on loopback, which last as long as use, and calls it once one leads. The client calls that one.
 func (b *bench) serveOn(coordinators int, use func(c *client.Client, nodes []served), environment ...string) {
 	options, directory := client.Options{Token: rand.Text()}, filepath.Join(b.scratch, rand.Text())
 	defer os.RemoveAll(directory)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/concord/concord/client"
@@ -51,7 +52,7 @@ func turnWindowOver(b *bench, name string, k int32, seed uint64) (streamed, batc
 	for _, class := range classes[window : 2*window] {
 		truth = append(truth, int32(class[0]))
 	}
-	b.serve(func(c *client.Client) {
+	b.serveOn(1, func(c *client.Client, _ []served) {
 		stream, err := c.CreateStream(b.ctx, client.StreamRequest{Name: "steady", Options: &concordv1.StreamOptions{K: k, Window: int32(window), Seed: seed}})
 		b.check(err)
 		var seen int64
@@ -86,16 +87,12 @@ func turnWindowOver(b *bench, name string, k int32, seed uint64) (streamed, batc
 }
 
 // numbers reads a small file of numbers.
-func (b *bench) numbers(path string) (rows [][]float64) {
+func (b *bench) numbers(path string) [][]float64 {
 	file, err := table.Open([]string{path}, table.Options{ID: "none"})
 	b.check(err)
 	defer file.Close()
 	chunk, err := table.ReadAll(file)
 	b.check(err)
 	width, _ := file.Schema().Widths()
-	for row := range chunk.Rows {
-		rows = append(rows, make([]float64, width))
-		chunk.Numbers(rows[row], row)
-	}
-	return rows
+	return slices.Collect(slices.Chunk(chunk.Float64, width))
 }

@@ -109,7 +109,7 @@ func locateByPairs(ctx context.Context, t *plan.Task, a spaceArguments) (note in
 	}
 	note = input.Prepared{Report: p.Table.Report, Points: len(distinct.Rows), Width: p.Table.Cols}
 	note.Distinct = note.Points
-	return note, writeSpace(ctx, t, space, distinct.Weights, ItemRows{p.Items.IDs, input.OfAllRows(distinct.Of, p.Table.Kept, p.Items.Rows)})
+	return note, writeSpace(ctx, t, space, distinct.Weights, ItemRows{p.Items.IDs, input.OfAllRows(distinct.Of, p.Table.Kept, p.Items.Rows, -1)})
 }
 
 var stepPointSpace = plan.NewStep("point space", locatePoints)

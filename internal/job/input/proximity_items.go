@@ -65,14 +65,7 @@ func (p *Proximities) IDs() []string {
 
 // Spread returns a cluster for every item of the dataset, with 0 for those left out.
 func (p *Proximities) Spread(clusters []int32) []int32 {
-	if p.Table.Kept == nil {
-		return clusters
-	}
-	all := make([]int32, p.Items.Rows)
-	for i, row := range p.Table.Kept {
-		all[row] = clusters[i]
-	}
-	return all
+	return OfAllRows(clusters, p.Table.Kept, p.Items.Rows, 0)
 }
 
 // Take returns the labels, which belong to another table's items, of those that p measures.
@@ -83,12 +76,12 @@ func (p *Proximities) Take(labels []int32, of ItemList) (taken []int32, warning 
 	return taken, warning, err
 }
 
-// OfAllRows gives -1 to the rows that were not kept. Nil keeps all.
-func OfAllRows(labels, kept []int32, rows int) []int32 {
+// OfAllRows gives the label absent to the rows that were not kept. Nil keeps all.
+func OfAllRows(labels, kept []int32, rows int, absent int32) []int32 {
 	if kept == nil {
 		return labels
 	}
-	all := slices.Repeat([]int32{-1}, rows)
+	all := slices.Repeat([]int32{absent}, rows)
 	for i, row := range kept {
 		all[row] = labels[i]
 	}

@@ -10,16 +10,11 @@ import (
 // WriteRecords appends the rows of some columns to an output, in as many chunks as they need.
 func (t *Task) WriteRecords(ctx context.Context, name string, columns []*concordv1.RecordColumn) error {
 	const bytesPerCell = 8 // at most, apart from its text
-	rows := wire.RecordRows(columns[0])
-	for lo, hi := 0, 0; lo < rows; lo = hi {
-		for size := 0; hi < rows && size < ChunkBytes; hi++ {
-			size += bytesPerCell * len(columns)
-			for _, column := range columns {
-				if texts := column.GetTexts(); texts != nil {
-					size += len(texts[hi])
-				}
-			}
-		}
+	var texts [][]string
+	for _, column := range columns {
+		texts = append(texts, column.GetTexts())
+	}
+	for lo, hi := range chunkSpans(wire.RecordRows(columns[0]), bytesPerCell*len(columns), texts...) {
 		records := &concordv1.Records{}
 		for _, c := range columns {
 			records.Columns = append(records.Columns, &concordv1.RecordColumn{

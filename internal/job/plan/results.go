@@ -28,12 +28,19 @@ const ChunkBytes = 2 << 20
 // ItemChunks divides n items, which may have ids, into spans that each fill a chunk.
 func ItemChunks(n int, ids []string) iter.Seq2[int, int] {
 	const bytesPerItem = 16 // at most, apart from its id
+	return chunkSpans(n, bytesPerItem, ids)
+}
+
+// chunkSpans divides n rows into spans that each fill a chunk. A row takes so many bytes, and
+// those of its cell in each column of text that is not absent.
+func chunkSpans(n, bytesPerRow int, texts ...[]string) iter.Seq2[int, int] {
+	texts = slices.DeleteFunc(texts, func(column []string) bool { return len(column) == 0 })
 	return func(yield func(lo, hi int) bool) {
 		for lo, hi := 0, 0; lo < n; lo = hi {
 			for size := 0; hi < n && size < ChunkBytes; hi++ {
-				size += bytesPerItem
-				if len(ids) > 0 {
-					size += len(ids[hi])
+				size += bytesPerRow
+				for _, column := range texts {
+					size += len(column[hi])
 				}
 			}
 			if !yield(lo, hi) {
@@ -146,10 +153,7 @@ func Finite(v float64) float64 {
 // WriteIDs begins an output of numbers, whose whole has the given shape, with the ids of its rows.
 func (t *Task) WriteIDs(ctx context.Context, name string, ids []string, shape ...int64) error {
 	const bytesPerID = 6 // beside its text
-	for lo, hi := 0, 0; lo < len(ids); lo = hi {
-		for size := 0; hi < len(ids) && size < ChunkBytes; hi++ {
-			size += bytesPerID + len(ids[hi])
-		}
+	for lo, hi := range chunkSpans(len(ids), bytesPerID, ids) {
 		numbers := &concordv1.Numbers{Shape: shape, Ids: ids[lo:hi]}
 		if err := t.Write(ctx, name, &concordv1.ResultChunk{Content: &concordv1.ResultChunk_Numbers{Numbers: numbers}}); err != nil {
 			return err

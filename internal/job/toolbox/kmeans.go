@@ -130,7 +130,7 @@ func partitionTable(ctx context.Context, table *prepare.Table, options kmeans.Op
 // puts their sizes and errors in the summary. It returns the clusters in their new order.
 func writePartition(ctx context.Context, t *plan.Task, items input.ItemList, kept, labels []int32, errors []float64, summary *concordv1.KmeansSummary) ([]int32, error) {
 	summary.Outliers = int32(len(labels))
-	labels = input.OfAllRows(labels, kept, items.Rows)
+	labels = input.OfAllRows(labels, kept, items.Rows, -1)
 	tally := numbering.Count(labels, 0)
 	numbers, sizes := tally.Numbers()
 	order := make([]int32, len(numbers))

@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,10 +19,7 @@ import (
 var Pdist = plan.Kind{Check: checkPdist, Plan: planPdist, Derive: derivePdist}
 
 func checkPdist(work *nodev1.Work) error {
-	if err := input.MetricOf(work.GetSpec().GetPdist()).Check(); err != nil {
-		return err
-	}
-	return input.CheckPreparation(work)
+	return cmp.Or(input.MetricOf(work.GetSpec().GetPdist()).Check(), input.CheckPreparation(work))
 }
 
 func planPdist(p *plan.Planner) (*nodev1.Outcome, error) {

@@ -39,10 +39,7 @@ func checkScore(work *nodev1.Work) error {
 	case plan.RowCount(datasets[plan.Main]) == 0:
 		return fault.Invalidf("there are no labels to score")
 	}
-	if err := input.MetricOf(o).Check(); err != nil {
-		return err
-	}
-	return wire.DecodePreparation(work.GetSpec().GetPreparation()).Check()
+	return cmp.Or(input.MetricOf(o).Check(), wire.DecodePreparation(work.GetSpec().GetPreparation()).Check())
 }
 
 func planScore(p *plan.Planner) (*nodev1.Outcome, error) {

@@ -16,17 +16,14 @@ type part struct {
 // readAroundBadRows is ReadRows for Options.SkipBadRows. A remark under the table is a bad row too.
 func readAroundBadRows(t *scan.Table, text *scan.Lines, l *Layout) {
 	t.Schema, t.Point = l.schema(), l.Point
-	split := scan.InBlocks(text, l.wholeRecords, func(block string, number int, _ bool) ([]part, error) {
+	next := scan.Sequential(scan.InBlocks(text, l.wholeRecords, func(block string, number int, _ bool) ([]part, error) {
 		return l.parseParts(block, number), nil
-	})
+	}))
 	var parts []part
 	t.Next = func() (*dataset.Chunk, error) {
 		for len(parts) == 0 {
-			parse, err := split()
-			if err == nil {
-				parts, err = parse()
-			}
-			if err != nil {
+			var err error
+			if parts, err = next(); err != nil {
 				return nil, err
 			}
 		}

@@ -59,11 +59,11 @@ func ReadAhead[T any](t *Table, split func() (func() (T, error), error)) func() 
 }
 
 // Sequential runs each task only when its result is asked for, so that it never waits for input that is not yet needed.
-func Sequential(split func() (Task, error)) func() (*dataset.Chunk, error) {
-	return func() (*dataset.Chunk, error) {
+func Sequential[T any](split func() (func() (T, error), error)) func() (T, error) {
+	return func() (none T, _ error) {
 		work, err := split()
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		return work()
 	}

@@ -12,9 +12,6 @@ import (
 // ChooseID returns the index of the id column, or -1. The function cells gives the first cells of a column. A column of
 // numbers is taken only if its header marks it as ids. A column of text is taken if its cells all differ, and it is
 // named like an id or lies before or after all the numbers.
-//
-// A column of numbers is taken only on the word of its header. A column of text
-// is taken if its cells differ, and it is named like an id or lies outside the numbers.
 func ChooseID(names []string, roles []Role, header bool, cells func(j int) []string, options Options) (int, error) {
 	first := slices.IndexFunc(roles, func(r Role) bool { return r != UnusedRole })
 	switch {
