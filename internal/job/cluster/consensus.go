@@ -40,7 +40,7 @@ type consensusNote struct {
 	Found *concordv1.ClusterSummary
 }
 
-// labelledPoints returns the inputs blobPoints and blobPartitions.
+// labelledPoints returns the inputs BlobPoints and BlobPartitions.
 func labelledPoints(ctx context.Context, t *plan.Task) (*prepare.Points, trainedRuns, error) {
 	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {

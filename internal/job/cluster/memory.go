@@ -17,6 +17,7 @@ func (c *clusterPlan) valleyMemory(maxPieces int) int64 {
 	return PieceMemory(c.prepared, maxPieces) + 4*parts*parts
 }
 
+// PieceMemory is for the pieces of the points that the search for valleys lays out in whole tiles.
 func PieceMemory(prepared input.Prepared, maxPieces int) int64 {
 	const piecesPerCluster = 4 // the runs cut one another's clusters
 	return 6 * kernel.Lanes * int64(min(prepared.Points, piecesPerCluster*maxPieces)) * int64(prepared.Width)

@@ -13,7 +13,7 @@ import (
 	nodev1 "github.com/concord/concord/proto/concord/node/v1"
 )
 
-// trainedRuns is the input blobPartitions, joined.
+// trainedRuns is the input BlobPartitions, joined.
 type trainedRuns struct {
 	// counted has gaps where a run's unsampled points do not count; complete has none.
 	counted, Complete *consensus.Ensemble

@@ -24,6 +24,7 @@ const BlobPartitions = "partitions"
 // runSeeds names the random numbers of the runs.
 const runSeeds = "runs"
 
+// RunsArguments names consecutive runs, the range of their numbers of clusters, and how many rows they draw from.
 type RunsArguments struct {
 	First, Count int
 	BaseK        choose.Range

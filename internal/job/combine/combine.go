@@ -24,6 +24,7 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
+// UsualSample is the default of --sample: the most distinct rows that a method sees.
 const UsualSample = 20_000
 
 // Kind is the combine job.
@@ -180,7 +181,7 @@ func ReadClusterings(ctx context.Context, t *plan.Task, source *dataset.Source, 
 			empty = append(empty, labels.Names[j])
 			continue
 		}
-		if filled = append(filled, int32(j)); maxlyDistinct(count, source.Rows()) {
+		if filled = append(filled, int32(j)); mostlyDistinct(count, source.Rows()) {
 			distinct = append(distinct, labels.Names[j])
 		}
 	}
@@ -197,8 +198,8 @@ func ReadClusterings(ctx context.Context, t *plan.Task, source *dataset.Source, 
 	return consensus.NewGiven(ctx, labels.Codes, labels.Counts)
 }
 
-// maxlyDistinct reports whether so many labels suggest ids or measurements.
-func maxlyDistinct(labels, rows int) bool {
+// mostlyDistinct reports whether so many labels suggest ids or measurements.
+func mostlyDistinct(labels, rows int) bool {
 	return labels == rows && rows > 2 || labels > 20 && 4*labels > 3*rows
 }
 

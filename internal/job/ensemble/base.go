@@ -44,8 +44,9 @@ type baseOptions interface {
 	GetLinkage() string
 }
 
+// BaseOf returns the base that the options name, by default K-means.
 func BaseOf(o baseOptions) Base {
-	found, _ := base.Named(cmp.Or(o.GetResampling().GetBase(), base.KMeans)) // check refuses a wrong name
+	found, _ := base.Named(cmp.Or(o.GetResampling().GetBase(), base.KMeans)) // Check refuses a wrong name
 	return Base{found, o.GetLinkage(), input.MetricOf(o)}
 }
 
@@ -70,6 +71,7 @@ func (b Base) Check(work *nodev1.Work, k int) error {
 	return nil
 }
 
+// Algorithm returns how a run clusters its draw, in at most so many steps.
 func (b Base) Algorithm(steps int) (base.Algorithm, error) {
 	linkage, err := hierarchy.MethodNamed(cmp.Or(b.linkage, hierarchy.Average.Name))
 	return base.Algorithm{Name: b.Name, Linkage: linkage, Steps: steps}, err

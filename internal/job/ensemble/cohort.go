@@ -26,7 +26,7 @@ type Adapted struct {
 
 // ReadAdapted returns the task's model, less the features that a table lacks, and centred if the task has a BlobCohort.
 func ReadAdapted(ctx context.Context, t *plan.Task, schema *dataset.Schema) (*Adapted, error) {
-	whole, err := ReadModel(ctx, t)
+	whole, err := readModel(ctx, t)
 	if err != nil {
 		return nil, err
 	}

@@ -33,10 +33,11 @@ type Labeller struct {
 	Fitted      map[uint64]int32 // by key
 }
 
+// NewLabeller opens what a task needs to label its rows. The model is read at its first use.
 func NewLabeller(ctx context.Context, t *plan.Task) (l *Labeller, err error) {
 	fit := &nodev1.Fit{} // read before the model is, if the task has one
 	l = &Labeller{Fit: fit, Model: sync.OnceValues(func() (*wire.StoredModel, error) {
-		m, err := ReadModel(ctx, t)
+		m, err := readModel(ctx, t)
 		if votes := fit.GetFinestVotes(); err == nil && votes != nil {
 			m.Finer = &model.Finer{Votes: wire.DecodeVotes(votes), Within: fit.GetFinestWithin()}
 		}
@@ -82,15 +83,16 @@ func (l *Labeller) load(ctx context.Context, t *plan.Task) (*prepare.Recipe, err
 	if err := t.Read(ctx, t.Input(BlobFit)[0], l.Fit); err != nil {
 		return nil, err
 	}
-	l.Fitted = FittedPoints(l.Fit)
+	l.Fitted = fittedPoints(l.Fit)
 	return input.ReadRecipe(ctx, t)
 }
 
-// FittedPoints returns the point of each key.
-func FittedPoints(fit *nodev1.Fit) map[uint64]int32 {
+// fittedPoints returns the point of each key.
+func fittedPoints(fit *nodev1.Fit) map[uint64]int32 {
 	return PlaceByKey(packed.Values[uint64](fit.GetKeys()))
 }
 
+// PlaceByKey returns the place of each key in keys.
 func PlaceByKey(keys []uint64) map[uint64]int32 {
 	points := make(map[uint64]int32, len(keys))
 	for point, key := range keys {
@@ -139,6 +141,7 @@ func (l *Labeller) match(ctx context.Context, i int, visit pieceVisitor) error {
 	return nil
 }
 
+// MatchRows finds the rows of a chunk that are fitted points, and prepares the others.
 func (l *Labeller) MatchRows(chunk *dataset.Chunk, firstRow int) (m MatchedChunk, err error) {
 	if m.Block, err = l.binding.PrepareNew(chunk, firstRow, l.Fitted); err != nil {
 		return m, err

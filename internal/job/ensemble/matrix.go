@@ -17,6 +17,7 @@ const (
 	OutputMatrix = "matrix"
 )
 
+// CheckMatrixItems refuses a consensus matrix that would be too large to write.
 func CheckMatrixItems(items int) error {
 	const maxItems = 100_000
 	if items > maxItems {
@@ -25,6 +26,7 @@ func CheckMatrixItems(items int) error {
 	return nil
 }
 
+// MatrixArguments names consecutive rows of a matrix.
 type MatrixArguments struct{ First, Count int }
 
 // MatrixTasks reads BlobEnsemble, and takes the ids from the labels.

@@ -20,9 +20,9 @@ func WriteModelPart(ctx context.Context, t *plan.Task, name string, part *nodev1
 	return t.WriteFile(ctx, name, data)
 }
 
-// ReadModel decodes the task's model. One that the job names by its id is likely to be
+// readModel decodes the task's model. One that the job names by its id is likely to be
 // wanted again, so it is shared with other tasks, and must not be changed.
-func ReadModel(ctx context.Context, t *plan.Task) (*wire.StoredModel, error) {
+func readModel(ctx context.Context, t *plan.Task) (*wire.StoredModel, error) {
 	if t.Spec().GetPredict() != nil && t.Spec().GetModel() != "" {
 		return SharedModel(ctx, t.Blobs, t.Input(plan.OutputModel))
 	}

@@ -40,6 +40,7 @@ func ResamplingOf(m *concordv1.Resampling, scheme resample.Scheme, unsampled str
 	return r
 }
 
+// Check refuses options that are unknown or out of range.
 func (r Resampling) Check() error {
 	if err := cmp.Or(
 		plan.CheckChoice("resample", r.Scheme, resample.Bootstrap, resample.Subsample, resample.None),

@@ -59,7 +59,7 @@ func writeSpace(ctx context.Context, t *plan.Task, space base.Space, weights []f
 	return t.WriteLabels(ctx, BlobRows, &concordv1.Labels{Ids: rows.IDs, Clusters: rows.Of})
 }
 
-// ReadItems returns the input blobSpace, which the caller must not change.
+// ReadItems returns the input BlobSpace, which the caller must not change.
 func ReadItems(ctx context.Context, t *plan.Task) (items base.Items, err error) {
 	var parts [6][]byte
 	for i, blob := range t.Input(BlobSpace) {

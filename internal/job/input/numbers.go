@@ -55,7 +55,7 @@ func chunkNumbers(chunk *dataset.Chunk, width int, slots []int) matrix.Dense[flo
 	return part
 }
 
-// ReadNumbers loads the numberTable of a dataset.
+// ReadNumbers loads the NumberTable of a dataset.
 func ReadNumbers(ctx context.Context, t *plan.Task, role string) (matrix.Dense[float64], error) {
 	source, err := t.Source(ctx, role)
 	if err != nil {

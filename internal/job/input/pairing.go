@@ -18,6 +18,7 @@ type ItemList struct {
 	IDs  []string
 }
 
+// ListItems reads the ids of source's rows. Messages call the table what.
 func ListItems(ctx context.Context, what string, source *dataset.Source) (ItemList, error) {
 	ids, err := plan.SourceIDs(ctx, source)
 	return ItemList{what, source.Rows(), ids}, err

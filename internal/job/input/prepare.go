@@ -51,6 +51,7 @@ func CheckRowsForK(work *nodev1.Work, k int) error {
 	return nil
 }
 
+// PrepareArguments says what a job wants of its points.
 type PrepareArguments struct {
 	Limit    int    // the most distinct rows to keep
 	Metric   string // "cosine" and "correlation" give rows unit length
@@ -61,6 +62,7 @@ type PrepareArguments struct {
 	Arrange bool
 }
 
+// Prepared is the note that preparation leaves: its report, and the shape of the points.
 type Prepared struct {
 	prepare.Report
 	Points int // Distinct, or the limit
@@ -75,6 +77,7 @@ func (n Prepared) CheckK(k int) error {
 	return nil
 }
 
+// Summary returns the report as a job's summary has it.
 func (n Prepared) Summary() *concordv1.PreparationSummary { return wire.EncodeReport(n.Report) }
 
 // PlanPrepare runs stepPrepare on the main dataset.
@@ -133,13 +136,14 @@ func prepareData(ctx context.Context, t *plan.Task, a PrepareArguments) (Prepare
 	return Prepared{fitted.Report, p.Rows, p.Cols}, WritePoints(ctx, t, BlobPoints, p)
 }
 
+// Preparation returns the job's options for preparing its data.
 func Preparation(t *plan.Task) prepare.Options {
 	return wire.DecodePreparation(t.Spec().GetPreparation())
 }
 
-// WriteRows stores the counts of rows and columns, the keys, the weights and the
+// writeRows stores the counts of rows and columns, the keys, the weights and the
 // cells as they lie in memory, so that reading them copies nothing.
-func WriteRows[T float32 | float64](ctx context.Context, t *plan.Task, name string, keys []uint64, weights []float64, rows matrix.Dense[T]) error {
+func writeRows[T float32 | float64](ctx context.Context, t *plan.Task, name string, keys []uint64, weights []float64, rows matrix.Dense[T]) error {
 	shape := []int64{int64(rows.Rows), int64(rows.Cols)}
 	head, cells := slices.Concat(packed.Bytes(shape), packed.Bytes(keys), packed.Bytes(weights)), packed.Bytes(rows.Data)
 	data := memory.Make[byte](len(head) + len(cells))
@@ -147,8 +151,8 @@ func WriteRows[T float32 | float64](ctx context.Context, t *plan.Task, name stri
 	return t.WriteBytes(ctx, name, data)
 }
 
-// ReadRows is the inverse of writeRows. The caller must not change what it returns.
-func ReadRows[T float32 | float64](ctx context.Context, t *plan.Task, name string) (keys []uint64, weights []float64, rows matrix.Dense[T], err error) {
+// readRows is the inverse of writeRows. The caller must not change what it returns.
+func readRows[T float32 | float64](ctx context.Context, t *plan.Task, name string) (keys []uint64, weights []float64, rows matrix.Dense[T], err error) {
 	if len(t.Input(name)) == 0 {
 		return nil, nil, rows, fmt.Errorf("step %s was given no %s", t.GetStep(), name)
 	}
@@ -164,7 +168,7 @@ func ReadRows[T float32 | float64](ctx context.Context, t *plan.Task, name strin
 
 // WritePoints writes the rows of some points, and then their residuals if they have any.
 func WritePoints(ctx context.Context, t *plan.Task, name string, p prepare.Points) error {
-	if err := WriteRows(ctx, t, name, p.Keys, p.Weights, p.Dense); err != nil || p.Residuals == nil {
+	if err := writeRows(ctx, t, name, p.Keys, p.Weights, p.Dense); err != nil || p.Residuals == nil {
 		return err
 	}
 	return t.WriteBytes(ctx, name, packed.Bytes(p.Residuals))
@@ -172,7 +176,7 @@ func WritePoints(ctx context.Context, t *plan.Task, name string, p prepare.Point
 
 // ReadPoints is the inverse of WritePoints. The caller must not change what it returns.
 func ReadPoints(ctx context.Context, t *plan.Task, name string) (*prepare.Points, error) {
-	keys, weights, rows, err := ReadRows[float32](ctx, t, name)
+	keys, weights, rows, err := readRows[float32](ctx, t, name)
 	points := &prepare.Points{Keys: keys, Weights: weights, Dense: rows}
 	if err != nil || len(t.Input(name)) == 1 {
 		return points, err
@@ -182,7 +186,7 @@ func ReadPoints(ctx context.Context, t *plan.Task, name string) (*prepare.Points
 	return points, err
 }
 
-// ReadRecipe returns the input blobRecipe.
+// ReadRecipe returns the input BlobRecipe.
 func ReadRecipe(ctx context.Context, t *plan.Task) (*prepare.Recipe, error) {
 	if len(t.Input(plan.BlobRecipe)) != 1 {
 		return nil, fmt.Errorf("step %s was given no recipe", t.GetStep())

@@ -30,6 +30,7 @@ type MetricOptions interface {
 	GetP() float64
 }
 
+// MetricOf returns the metric that a job's options name.
 func MetricOf(o MetricOptions) distance.Metric {
 	return distance.Metric{Name: o.GetMetric(), P: o.GetP()}
 }
@@ -40,7 +41,7 @@ func LoadProximities(ctx context.Context, t *plan.Task, role string, metric dist
 	return LoadProximitiesUnder(ctx, t, role, metric, prepare.Options{})
 }
 
-// LoadProximitiesUnder is proximities with other defaults for preparing observations.
+// LoadProximitiesUnder is LoadProximities with other defaults for preparing observations.
 func LoadProximitiesUnder(ctx context.Context, t *plan.Task, role string, metric distance.Metric, defaults prepare.Options) (*Proximities, error) {
 	source, err := t.Source(ctx, role)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/concord/concord/internal/core/fault"
 )
 
+// CheckChoice refuses a value that is not allowed, and lists those that are.
 func CheckChoice[T ~string](option string, value T, allowed ...T) error {
 	if slices.Contains(allowed, value) {
 		return nil
@@ -18,6 +19,7 @@ func CheckChoice[T ~string](option string, value T, allowed ...T) error {
 	return fault.Invalidf("%s %q is not one of %s", option, value, strings.Join(names, ", "))
 }
 
+// CheckShare refuses a value outside (0, 1].
 func CheckShare(option string, value float64) error {
 	if value > 0 && value <= 1 {
 		return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/concord/concord/internal/core/memory"
 )
 
-// Arguments, notes and blobs are all written by encode. A message keeps its own bytes, as
+// Arguments, notes and blobs are all written by Encode. A message keeps its own bytes, as
 // results and models outlive the job. Any other value is CBOR, and only the same build reads it.
 var (
 	// An optional field of a message inside a value keeps its zero, and users' text need not be UTF-8.
@@ -30,7 +30,7 @@ func Encode(value any) ([]byte, error) {
 	return proto.MarshalOptions{Deterministic: true, UseCachedSize: true}.Marshal(message)
 }
 
-// Decode is the inverse of encode. It takes a pointer to the value, or a message.
+// Decode is the inverse of Encode. It takes a pointer to the value, or a message.
 func Decode(data []byte, pointer any) error {
 	if value := reflect.ValueOf(pointer).Elem(); value.Type().Implements(reflect.TypeFor[proto.Message]()) {
 		value.Set(reflect.New(value.Type().Elem()))

@@ -13,11 +13,13 @@ import (
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
+// The name of a listing, and the most items that it may have.
 const (
 	OutputDistances = "distances"
 	MaxListedItems  = 100_000 // whose distances fill 40 GB
 )
 
+// CheckListable refuses more than MaxListedItems.
 func CheckListable(items int) error {
 	if items > MaxListedItems {
 		return fault.TooLargef("the distances between %d items would fill %d GB; the limit is %d items", items, MatrixBytes(items)/1e9, MaxListedItems)

@@ -75,6 +75,7 @@ func (p *Planner) TableMemory(stored *nodev1.StoredDataset, perCell int64) int64
 	return perCell*rows*added + p.FitMemory(stored, min(rows, prepare.RecipeRows), false)
 }
 
+// TotalSize returns the bytes in some blobs.
 func TotalSize(blobs []*nodev1.Blob) (size int64) {
 	for _, blob := range blobs {
 		size += blob.GetSize()

@@ -57,10 +57,12 @@ func RowCount(stored *nodev1.StoredDataset) int {
 	return rows
 }
 
+// ColumnCount returns the number of numeric and text columns in a stored dataset.
 func ColumnCount(stored *nodev1.StoredDataset) int {
 	return int(stored.GetNumberColumns() + stored.GetTextColumns())
 }
 
+// StoredSize returns the bytes in a stored dataset's chunks.
 func StoredSize(stored *nodev1.StoredDataset) (bytes int64) {
 	for _, chunk := range stored.GetChunks() {
 		bytes += chunk.GetBlob().GetSize()

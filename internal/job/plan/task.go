@@ -19,6 +19,7 @@ type Task struct {
 // None is the arguments or the note of a step that has none.
 type None struct{}
 
+// Spec returns the options of the task's job.
 func (t *Task) Spec() *concordv1.JobSpec { return t.GetWork().GetSpec() }
 
 // Input returns the blobs that the plan gave the task under a name.
@@ -62,7 +63,7 @@ func (t *Task) Write(ctx context.Context, name string, value any) error {
 	return t.WriteBytes(ctx, name, data)
 }
 
-// WriteBytes is write for bytes that are already encoded.
+// WriteBytes is Write for bytes that are already encoded.
 func (t *Task) WriteBytes(ctx context.Context, name string, data []byte) error {
 	blob, err := t.Blobs.Put(ctx, data)
 	if err != nil {

@@ -75,7 +75,7 @@ func listingOf(p *input.Proximities, t *plan.Task) plan.Listing {
 	return plan.Listing{Items: p.Len(), Square: t.Spec().GetPdist().GetSquare(), Rows: func() plan.DistanceRows { return distance.NewScanner(p.Source) }}
 }
 
-// loadPairs is proximities for a job that needs at least two items.
+// loadPairs is LoadProximities for a job that needs at least two items.
 func loadPairs(ctx context.Context, t *plan.Task, role string, metric distance.Metric) (*input.Proximities, error) {
 	p, err := input.LoadProximities(ctx, t, role, metric)
 	if err != nil {
