@@ -141,6 +141,7 @@ func (s *sample) isHeader(cells []string, below []Record) bool {
 			recurs = recurs || slices.Contains(column(below, j), cell)
 		}
 	}
+	recurs = recurs && !(s.options.Labels && s.namesDespiteRecurring(cells, below))
 	switch {
 	case words > numbers:
 		return !recurs || !s.options.Labels
@@ -154,6 +155,25 @@ func (s *sample) isHeader(cells []string, below []Record) bool {
 		return dataset.IsLabelName(cells[0]) || len(below) >= 10 && allRecur(column(below, 0))
 	}
 	return true
+}
+
+// namesDespiteRecurring recognises a header of which some names are also values, as in a column "relapse" of "relapse" and "none".
+// It names the ids, or more of its cells are foreign to a column of numbers or categories than recur in theirs.
+func (s *sample) namesDespiteRecurring(cells []string, below []Record) bool {
+	foreign, recurring := 0, 0
+	for j, cell := range cells {
+		values := column(below, j)
+		switch {
+		case s.Kind(cell) != scan.TextCell:
+		case slices.Contains(values, cell):
+			recurring++
+		case scan.IsIDName(cell) && scan.AllDistinct(values):
+			return true
+		case s.numeric[j] || allRecur(values):
+			foreign++
+		}
+	}
+	return foreign > recurring
 }
 
 // namesBesideRowNames recognises the header that R and pandas write over text: an empty corner above ids, and words.
