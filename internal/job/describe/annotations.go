@@ -26,11 +26,15 @@ type annotation struct {
 // annotations returns the columns that are neither features nor weights, text first, with room for so many items.
 func (data table) annotations(items int) []annotation {
 	used := map[int]bool{data.weights: true}
-	for _, column := range slices.Concat(data.recipe.Numbers, data.recipe.Categories) {
-		used[column.Index] = true
+	kinds := []bool{true} // the numbers of a matrix of distances are no annotations
+	if data.recipe != nil {
+		kinds = append(kinds, false)
+		for _, column := range slices.Concat(data.recipe.Numbers, data.recipe.Categories) {
+			used[column.Index] = true
+		}
 	}
 	var found []annotation
-	for _, text := range []bool{true, false} {
+	for _, text := range kinds {
 		for i, column := range data.Schema.Columns {
 			if column.Text != text || used[i] || len(found) == maxAnnotations {
 				continue

@@ -59,10 +59,11 @@ func Plan(p *plan.Planner, c Clustering, markers bool) (Found, error) {
 	if recipe, ok := c.Blobs[ensemble.BlobTableRecipe]; ok {
 		inputs[plan.BlobRecipe] = recipe
 	}
-	if c.K < 2 || inputs[plan.BlobRecipe] == nil {
+	stored, hasFeatures := p.Work.GetDatasets()[plan.Main], inputs[plan.BlobRecipe] != nil
+	if c.K < 2 || !hasFeatures && stored.GetTextColumns() == 0 {
 		return Found{}, nil
 	}
-	stored := p.Work.GetDatasets()[plan.Main]
+	markers = markers && hasFeatures
 	arguments := summaryArguments{Items: briefItems}
 	if markers {
 		arguments = summaryArguments{Items: outputItems, MarkerItems: min(outputItems, max(1000, int(maxMarkerBytes/rowBytes(stored))))}

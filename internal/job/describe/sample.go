@@ -39,7 +39,7 @@ func groupsOf(clusters, described []int32) []int32 {
 // table is the main dataset, bound to its recipe.
 type table struct {
 	*dataset.Source
-	recipe  *prepare.Recipe
+	recipe  *prepare.Recipe // nil for a matrix of distances, which has no features
 	binding *prepare.Binding
 	width   int   // numeric cells in a row
 	slots   []int // of the columns
@@ -50,11 +50,13 @@ func openTable(ctx context.Context, t *plan.Task) (data table, err error) {
 	if data.Source, err = t.Source(ctx, plan.Main); err != nil {
 		return data, err
 	}
-	if data.recipe, err = input.ReadRecipe(ctx, t); err != nil {
-		return data, err
-	}
-	if data.binding, err = data.recipe.Bind(data.Schema); err != nil {
-		return data, err
+	if len(t.Input(plan.BlobRecipe)) > 0 {
+		if data.recipe, err = input.ReadRecipe(ctx, t); err != nil {
+			return data, err
+		}
+		if data.binding, err = data.recipe.Bind(data.Schema); err != nil {
+			return data, err
+		}
 	}
 	data.width, _ = data.Schema.Widths()
 	data.slots, data.weights = data.Schema.Slots(), -1

@@ -150,8 +150,10 @@ func newStudy(ctx context.Context, data table, labels labelling, a summaryArgume
 	s.featuredGroups = groupsOf(s.labels.GetClusters(), s.featured)
 	s.ids, s.annotations = annotation{texts: make([]string, len(s.Rows))}, data.annotations(len(s.Rows))
 
-	s.forTraits = newSubsample(s.featuredGroups, len(s.featured), traitItems(len(data.recipe.Origin), len(s.featured)))
-	s.features = make(featureParts, len(s.forTraits.places))
+	if data.recipe != nil {
+		s.forTraits = newSubsample(s.featuredGroups, len(s.featured), traitItems(len(data.recipe.Origin), len(s.featured)))
+		s.features = make(featureParts, len(s.forTraits.places))
+	}
 	if a.MarkerItems > 0 {
 		s.forPoints = newSubsample(s.Groups, len(described), pointItems(data.recipe.Width(), len(described)))
 		s.points = matrix.New[float32](len(s.forPoints.places), data.recipe.Width())
@@ -187,6 +189,9 @@ func (s *study) read(part *dataset.Chunk, first int) error {
 
 // traits looks among the features that the clustering used.
 func (s *study) traits(ctx context.Context) ([]*concordv1.Trait, error) {
+	if s.data.recipe == nil {
+		return nil, nil
+	}
 	names, counts := s.data.recipe.Features(false)
 	block, depths := s.features.columns(0, len(names))
 	figures, err := marker.Compare(ctx, s.forTraits.weighed(s.weights), marker.Features{Blocks: []marker.Block{block}, Counts: counts, Depths: depths})
