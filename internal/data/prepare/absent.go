@@ -54,8 +54,12 @@ func (r *Recipe) Restrict(ctx context.Context, schema *dataset.Schema) (Restrict
 		next += int32(len(category.Levels))
 	}
 	if 2*len(x.Absent) > x.Used || len(x.Present) == 0 {
-		return x, fault.Invalidf("the data has only %d of the %d features that the model uses, and at least half are needed: it lacks %s; it has %s",
-			x.Used-len(x.Absent), x.Used, Listed(x.Absent), Listed(labels(schema)))
+		hint := ""
+		if len(x.Absent) == x.Used {
+			hint = "; if its features are the rows, add --transpose"
+		}
+		return x, fault.Invalidf("the data has only %d of the %d features that the model uses, and at least half are needed: it lacks %s; it has %s%s",
+			x.Used-len(x.Absent), x.Used, Listed(x.Absent), Listed(labels(schema)), hint)
 	}
 	x.Share = float64(len(x.Present)) / float64(r.expanded())
 

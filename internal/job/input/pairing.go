@@ -67,6 +67,8 @@ func (l ItemList) Carry(labels []int32, to ItemList) (carried []int32, warning s
 		return labels, fmt.Sprintf("%s and %s have different ids, so their rows were paired in order", l.What, to.What), nil
 	case shared == 0:
 		return nil, "", fault.Invalidf("%s and %s share no id: one starts with %q and the other with %q", l.What, to.What, l.IDs[0], to.IDs[0])
+	case shared == l.Rows:
+		return carried, fmt.Sprintf("only %d of the %d items in %s are in %s", shared, to.Rows, to.What, l.What), nil
 	default:
 		return carried, fmt.Sprintf("only %d of the %d items in %s and the %d in %s share an id", shared, l.Rows, l.What, to.Rows, to.What), nil
 	}
