@@ -43,7 +43,7 @@ const scanpyTests = "tests/test_scanpy.py"
 
 func TestWithScanpy(t *testing.T) {
 	python := needPython(t, "pytest", "scanpy")
-	t.Log(run(t, python, ".", nil, "-m", "pytest", "-q", "-p", "no:cacheprovider", scanpyTests))
+	t.Log(run(t, python, ".", []string{"NUMBA_DISABLE_JIT=1"}, "-m", "pytest", "-q", "-p", "no:cacheprovider", scanpyTests)) // compiling would take longer than the tests
 }
 
 // install builds a wheel from a copy of this folder in a checkout, and returns its name and where it is installed.

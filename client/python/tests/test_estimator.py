@@ -150,3 +150,9 @@ def test_previous_keeps_the_labels():
     assert second.summary_["events"] == [{"kind": "gone", "cluster": 1, "other": 0}]
     model = concord.stability(X, 3, nulls=0).outputs["model"]
     assert concord.predict(model, X + 50, center=True).labels.tolist() == first.labels_.tolist()
+
+
+def test_it_predicts_after_a_fit_with_batches_and_weights_as_values():
+    X, truth = blobs(180)
+    model = ConsensusClustering(3, batch=np.arange(180) // 90, drop=[0]).fit(X, sample_weight=np.ones(180))
+    assert same_partition(model.predict(X), truth)

@@ -43,6 +43,13 @@ def test_it_takes_a_layer_or_a_representation(cells):
     assert copy.uns["concord"]["params"] == {"use_rep": "X_pca", "n_pcs": 2} and "concord" not in cells.obs
 
 
+def test_batches_are_a_column_of_obs_also_for_predict(cells):
+    cells.obs["donor"] = np.arange(150) // 75
+    concord.tl.cluster(cells, 3, batch_key="donor")
+    assert "2 batches of donor" in cells.uns["concord"]["summary"]
+    assert same_partition(concord.predict(cells.uns["concord"]["model"], cells, batch="donor").labels, TRUTH)
+
+
 def test_a_second_call_leaves_nothing_of_the_first(cells):
     concord.tl.cluster(cells, 12)
     assert cells.obs["concord"].cat.categories.tolist() == [str(label) for label in range(12)]

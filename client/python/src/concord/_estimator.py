@@ -12,7 +12,7 @@ from concord import _keywords as keywords
 from concord import _toolbox
 from concord._errors import InvalidInput, NotFittedError
 from concord._keywords import with_keywords
-from concord._request import table_of, with_weights
+from concord._request import table_of, with_batches, with_weights
 from concord._result import Labels
 from concord._table import Table
 
@@ -42,7 +42,7 @@ class ConsensusClustering:
         result_: the whole Result, which gives a DataFrame, saves the report and shows itself in a notebook.
     """
 
-    _named, _weighted = True, False  # for a pickle that has neither
+    _named, _batched, _weighted = True, False, False  # for a pickle that has none
 
     @with_keywords
     def __init__(
@@ -74,7 +74,8 @@ class ConsensusClustering:
         self.map_ = result.map
         self.summary_, self.n_features_in_ = result.summary, len(table.schema.columns)
         self.model_, self.tree_, self.matrix_ = (result.outputs.get(name) for name in ("model", "tree", "matrix"))
-        self._named, self._weighted = _is_named(table), np.ndim(options["weights"]) > 0
+        self._named = _is_named(table)
+        self._batched, self._weighted = (np.ndim(options[name]) > 0 for name in ("batch", "weights"))
         vars(self).pop("feature_names_in_", None)
         if self._named and all(isinstance(name, str) for name in getattr(X, "columns", ())):
             self.feature_names_in_ = np.array([column.name for column in table.schema.columns], object)
@@ -109,8 +110,8 @@ class ConsensusClustering:
             raise InvalidInput(f"base={options['base']!r} makes no model, so it cannot label new items")
         table = _table_of(X, options)
         width, by_name = len(table.schema.columns), self._named and _is_named(table)
-        if self._weighted and not by_name and width == self.n_features_in_:
-            table, _ = with_weights(table, np.ones(table.count))  # so that the columns stand where they stood
+        if not by_name and width == self.n_features_in_:
+            table = self._as_fitted(table)
         try:
             return _toolbox.label(
                 self.model_, table, {"center": center, "client": options["client"], "progress": options["progress"]}
@@ -121,6 +122,14 @@ class ConsensusClustering:
             raise InvalidInput(
                 f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_} features as input: {error}"
             ) from None
+
+    def _as_fitted(self, table: Table) -> Table:
+        """Add the columns that batches and weights given as values had, so that columns without names can be matched."""
+        if self._batched:
+            table, _ = with_batches(table, np.full(table.count, ""))
+        if self._weighted:
+            table, _ = with_weights(table, np.ones(table.count))
+        return table
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name, default) for name, default in _DEFAULTS.items()}  # an old pickle lacks some

@@ -24,7 +24,7 @@ def table_of(data: Any, options: Mapping[str, Any] | None = None, *, labels: boo
         return data._table()
     options = options or {}
     used, dropped, categorical = (_listed(options.get(name)) for name in _COLUMN_LISTS)
-    batch = options.get("batch")
+    batch: Any = options.get("batch")
 
     def parse(request: ParseColumnsRequest) -> Any:
         return servers_of(options.get("client")).call("DatasetService/ParseColumns", request)

@@ -149,13 +149,15 @@ def _fill_spec(
         fill(cut, [own.cut])
     weights = options.pop("weights") if np.ndim(options.get("weights", 0)) else None
     batches = options.pop("batch") if np.ndim(options.get("batch", 0)) else None
+    if kind == "predict":  # whose model knows the column, which has only to be sent
+        options.pop("batch", None)
     homes = [own, own.resampling, spec.preparation] if hasattr(own, "resampling") else [own, spec.preparation]
     fill(options, homes, measured)
     if spec.preparation.input == "distances":
         check_every_pair(measured)
     if batches is not None:
         measured, name = with_batches(measured, batches)
-        if kind != "predict":  # whose model knows the column
+        if kind != "predict":
             spec.preparation.batch = name
     if weights is not None:
         measured, spec.preparation.weights = with_weights(measured, weights)
