@@ -172,3 +172,29 @@ func TestClustersThatTheSampleMissesAreFound(t *testing.T) {
 		t.Errorf("long tails: sizes %v, because %q", summary.GetSizes(), summary.GetReasons())
 	}
 }
+
+// A few tumours vary widely along some programmes of genes. Foreign ones have a new programme, which is too weak to put them far from the centroids.
+func TestNoveltyOfFewItemsSeesANewDirection(t *testing.T) {
+	s := newSample(1)
+	programmes := make([][]float64, 9)
+	for i := range programmes {
+		programmes[i] = s.direction()
+	}
+	draw := func(n int, foreign float64) (rows [][]float64) {
+		for range n {
+			row := s.around(1/math.Sqrt(topicFeatures), make([]float64, topicFeatures)...)
+			for i, strength := range append(s.around(1, make([]float64, 8)...), foreign) {
+				for j, v := range programmes[i] {
+					row[j] += strength * v
+				}
+			}
+			rows = append(rows, row)
+		}
+		return rows
+	}
+	fitted := cluster(t, draw(80, 0), &concordv1.ClusterOptions{K: 2})
+	held, foreign := predict(t, fitted, draw(300, 0)), predict(t, fitted, draw(100, 1))
+	if alarms, found := shareOf(held.GetNovelties(), novel), shareOf(foreign.GetNovelties(), novel); alarms > 0.05 || found < 0.95 {
+		t.Errorf("%.3f of the familiar items and %.3f of the foreign ones are novel", alarms, found)
+	}
+}

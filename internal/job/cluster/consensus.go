@@ -147,14 +147,19 @@ func writeFit(ctx context.Context, t *plan.Task, points *prepare.Points, result 
 	if err := t.Write(ctx, ensemble.BlobFit, fit); err != nil {
 		return err
 	}
+	var recipe nodev1.Recipe
+	if err := t.Read(ctx, t.Input(plan.BlobRecipe)[0], &recipe); err != nil {
+		return err
+	}
+	if recipe.GetResiduals() && !recipe.GetSphere() && recipe.GetBatches() == nil { // those steps move the points after the projection
+		calibration.Span = model.CalibrateSpan(points.Dense)
+	}
 	part := wire.EncodeHead(result.Votes, calibration, voters)
+	part.Recipe = &recipe
 	part.Doubtful = wire.EncodeDoubtful(model.FindDoubtful(points.Keys, model.Labels{Clusters: result.Labels, Confidences: result.Confidences, Novelties: novelties}))
 	part.Mean, part.Shares = profileOf(points, result.Labels, result.Votes.K)
 	if len(t.Input(blobPrevious)) == 0 { // else followPrevious has written them
 		part.Escapes = online.Escapes(runs.Complete, result.Labels, result.Votes.K)
-	}
-	if err := t.Read(ctx, t.Input(plan.BlobRecipe)[0], part.GetRecipe()); err != nil {
-		return err
 	}
 	return ensemble.WriteModelPart(ctx, t, plan.OutputModel, part)
 }

@@ -62,6 +62,8 @@ func (m *Adapted) restrict(x prepare.Restriction) error {
 		shrink = 1
 	}
 	m.Background *= shrink
+	m.Span.Fence *= shrink
+	m.Span.Median *= shrink
 	if m.Mean != nil {
 		m.Mean = x.Move(matrix.Dense[float32]{Rows: 1, Cols: len(m.Mean), Data: m.Mean}).Data
 	}

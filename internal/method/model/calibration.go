@@ -12,6 +12,7 @@ type Calibration struct {
 	Median float32 // that of the median point; 0 in models before format 3
 	// Background is the distance past which a point gets no cluster, or 0.
 	Background float32
+	Span       SpanLimit
 }
 
 const (

@@ -122,6 +122,9 @@ func (p *batch) decide(points matrix.Dense[float32], rows []int32, out Labels) {
 			ballot.Count(p.labels.Row(int(place))[:asked], p.offsets)
 			cluster, lead := ballot.Winner()
 			row, distance, remoteness := p.rows[i], p.distances[place]/float32(asked), p.remoteness[place]/float32(asked)
+			if p.Span.Fence > 0 && p.residuals != nil {
+				remoteness = max(remoteness, p.spanRemoteness(p.residuals[row]))
+			}
 			background := p.Background > 0 && distance > p.Background
 			if background && asked >= min(2*firstVoters, len(p.Runs)) {
 				out.Clusters[row], out.Confidences[row], out.Novelties[row] = -1, 0, p.Novelty(remoteness)

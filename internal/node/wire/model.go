@@ -35,7 +35,7 @@ func EncodeVotes(v *consensus.Votes) *nodev1.Votes {
 func EncodeHead(votes *consensus.Votes, c model.Calibration, voters []int32) *nodev1.Model {
 	return &nodev1.Model{
 		Format: ModelFormat, Recipe: &nodev1.Recipe{}, Votes: EncodeVotes(votes), Voters: voters,
-		Fence: c.Fence, Median: c.Median, Background: c.Background,
+		Fence: c.Fence, Median: c.Median, Background: c.Background, SpanFence: c.Span.Fence, SpanMedian: c.Span.Median,
 	}
 }
 
@@ -83,6 +83,9 @@ func DecodeModel(file []byte) (*StoredModel, error) {
 		return nil, err
 	}
 	calibration := model.Calibration{Fence: m.GetFence(), Median: m.GetMedian(), Background: m.GetBackground()}
+	if m.GetSpanFence() > m.GetSpanMedian() {
+		calibration.Span = model.SpanLimit{Fence: m.GetSpanFence(), Median: m.GetSpanMedian()}
+	}
 	s := &StoredModel{Model: model.Model{Votes: DecodeVotes(m.GetVotes()), Calibration: calibration}, Recipe: recipe, Numbers: m.GetNumbers()}
 	s.Voters, s.Doubtful, s.LastNumber = m.GetVoters(), decodeDoubtful(m.GetDoubtful()), m.GetLastNumber()
 	s.Mean, s.Shares, s.Escapes, s.Intake = m.GetMean(), m.GetShares(), m.GetEscapes(), m.GetIntake()

@@ -36,6 +36,9 @@ type Model struct {
 	Median float32 `protobuf:"fixed32,8,opt,name=median,proto3" json:"median,omitempty"`
 	// The mean distance to its centroids past which an item is background, and gets no cluster; 0 for no limit.
 	Background float32 `protobuf:"fixed32,9,opt,name=background,proto3" json:"background,omitempty"`
+	// The distance from the span of the fitted points that is a novelty of 1, and that of the median item; 0 if it is not judged.
+	SpanFence  float32 `protobuf:"fixed32,26,opt,name=span_fence,json=spanFence,proto3" json:"span_fence,omitempty"`
+	SpanMedian float32 `protobuf:"fixed32,27,opt,name=span_median,json=spanMedian,proto3" json:"span_median,omitempty"`
 	// The number that users see for each cluster of the votes.
 	Numbers []int32 `protobuf:"varint,6,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
 	// The runs that vote, from 0; empty for all. The others are not used.
@@ -129,6 +132,20 @@ func (x *Model) GetMedian() float32 {
 func (x *Model) GetBackground() float32 {
 	if x != nil {
 		return x.Background
+	}
+	return 0
+}
+
+func (x *Model) GetSpanFence() float32 {
+	if x != nil {
+		return x.SpanFence
+	}
+	return 0
+}
+
+func (x *Model) GetSpanMedian() float32 {
+	if x != nil {
+		return x.SpanMedian
 	}
 	return 0
 }
@@ -400,7 +417,7 @@ var File_concord_node_v1_model_proto protoreflect.FileDescriptor
 
 const file_concord_node_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xe9\x03\n" +
+	"\x1bconcord/node/v1/model.proto\x12\x0fconcord.node.v1\x1a\x1cconcord/node/v1/recipe.proto\"\xa9\x04\n" +
 	"\x05Model\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12/\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x17.concord.node.v1.RecipeR\x06recipe\x12-\n" +
@@ -410,7 +427,11 @@ const file_concord_node_v1_model_proto_rawDesc = "" +
 	"\x06median\x18\b \x01(\x02R\x06median\x12\x1e\n" +
 	"\n" +
 	"background\x18\t \x01(\x02R\n" +
-	"background\x12\x18\n" +
+	"background\x12\x1d\n" +
+	"\n" +
+	"span_fence\x18\x1a \x01(\x02R\tspanFence\x12\x1f\n" +
+	"\vspan_median\x18\x1b \x01(\x02R\n" +
+	"spanMedian\x12\x18\n" +
 	"\anumbers\x18\x06 \x03(\x05R\anumbers\x12\x16\n" +
 	"\x06voters\x18\a \x03(\x05R\x06voters\x12;\n" +
 	"\bdoubtful\x18\n" +
