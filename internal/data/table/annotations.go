@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/data/dataset"
@@ -98,10 +100,7 @@ func (j *join) chooseKey(first *dataset.Chunk, columns []dataset.Column) (int, e
 		}
 	}
 	if key < 0 {
-		if len(first.IDs) > 0 && len(columns) > 1 && scan.AllDistinct(j.cells[0]) {
-			return -1, fault.Invalidf("%s: no column holds the items' ids, such as %s; its first column starts with %s", j.name, scan.Quoted(first.IDs[0]), scan.Quoted(j.cells[0][0]))
-		}
-		return -1, nil
+		return -1, j.checkNoIDs(first.IDs, columns)
 	}
 	j.rowOf = make(map[string]int, j.rows)
 	for row, id := range j.cells[key] {
@@ -112,6 +111,29 @@ func (j *join) chooseKey(first *dataset.Chunk, columns []dataset.Column) (int, e
 		j.rowOf[id] = row
 	}
 	return key, nil
+}
+
+// checkNoIDs refuses to match by place a sheet that has ids of its own, as its rows may be in any order. Such a column has
+// distinct cells, and is the first, is named as ids are, or has the first item's id in another spelling.
+func (j *join) checkNoIDs(ids []string, columns []dataset.Column) error {
+	if len(ids) == 0 || len(columns) == 1 {
+		return nil
+	}
+	wanted := bareID(ids[0])
+	respelt := func(cell string) bool { return bareID(cell) == wanted }
+	for k, cells := range j.cells {
+		if (k == 0 || scan.IsIDName(columns[k].Name) || slices.ContainsFunc(cells, respelt)) && scan.AllDistinct(cells) {
+			return fault.Invalidf("%s: no column holds the items' ids, such as %s; its %s starts with %s",
+				j.name, scan.Quoted(ids[0]), scan.ColumnName(k, columns[k].Name), scan.Quoted(cells[0]))
+		}
+	}
+	return nil
+}
+
+// bareID drops what R and spreadsheets change in an id: case, punctuation, and a leading X or zeros.
+func bareID(id string) string {
+	words := strings.FieldsFunc(strings.ToLower(id), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.TrimLeft(strings.Join(words, ""), "x0")
 }
 
 // extend appends the annotations of the next chunk's items.
