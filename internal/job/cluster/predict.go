@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -24,6 +25,9 @@ const (
 	MaxInteractiveRows  = 100_000
 	maxInteractiveBytes = 32 << 20
 )
+
+// minForeignItems is the smallest cohort that gets a warning when most of it is novel.
+const minForeignItems = 10
 
 func checkPredict(work *nodev1.Work) error {
 	if len(work.GetModel()) == 0 {
@@ -82,6 +86,10 @@ func planPredict(p *plan.Planner) (*nodev1.Outcome, error) {
 	if unbatched > 0 {
 		summary.Warnings = append(summary.Warnings, "the model does not know the batch of "+fault.Counted(unbatched, "item")+
 			"; each was corrected as the known batch that it lies nearest to, so what is peculiar to a new batch remains")
+	}
+	if novel, items := summary.GetOutliers(), summary.GetItems(); items >= minForeignItems && 2*novel > items {
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("%d of the %d items are unlike those that the model was fitted on, so their clusters say little: "+
+			"check that the values are on the same scale, such as counts or logs; --center is for a cohort from another platform", novel, items))
 	}
 	return plan.Outcome(&concordv1.Summary{Kind: &concordv1.Summary_Predict{Predict: summary}}, predicted.Blobs, plan.OutputLabels), nil
 }
