@@ -34,8 +34,12 @@ func BatchColumn(schema *dataset.Schema, reference string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if len(found) != 1 {
-		return 0, fault.Invalidf("--batch must name one column, but %q names %d", reference, len(found))
+	if len(found) == 0 {
+		return 0, fault.Invalidf("--batch must name a column")
+	}
+	if len(found) > 1 {
+		return 0, fault.Invalidf("--batch must name one column, but %q names %d; give the number of one, such as %d",
+			reference, len(found), ColumnOf(schema, found[0]).Number)
 	}
 	return found[0], nil
 }
