@@ -35,8 +35,9 @@ func newParquetFile(to io.Writer, columns []column) *parquetFile {
 	}
 	root.fields = root.Group.Fields()
 	slices.SortFunc(root.fields, func(a, b parquet.Field) int { return places[a.Name()] - places[b.Name()] })
+	pageBytes := min(max(8<<20/len(columns), 2<<10), parquet.DefaultPageBufferSize) // each column has one page open
 	writer := parquet.NewWriter(to, parquet.NewSchema("result", root), parquet.Compression(&parquet.Snappy),
-		parquet.DefaultEncoding(&parquet.Plain), parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(4<<10)))
+		parquet.DefaultEncoding(&parquet.Plain), parquet.PageBufferSize(pageBytes), parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(4<<10)))
 	return &parquetFile{Writer: writer, groupRows: max(minGroupRows, groupCells/len(columns))}
 }
 
