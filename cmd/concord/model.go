@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +36,11 @@ func (r *readingFlags) openModel(name string) (file []byte, id string, err error
 	case err != nil && isModelID(name):
 		return nil, name, nil
 	}
-	if file, err = os.ReadFile(modelPath(name)); err != nil {
+	file, err = os.ReadFile(modelPath(name))
+	if _, absent := os.Stat(filepath.Join(filepath.Dir(modelPath(name)), "summary.json")); errors.Is(err, fs.ErrNotExist) && absent == nil && filepath.Base(modelPath(name)) == "model.pb" {
+		return nil, "", fault.Invalidf("the model: %w; a job writes none with --with, or with a --base other than kmeans", err)
+	}
+	if err != nil {
 		return nil, "", fault.Invalidf("the model: %w", err)
 	}
 	var model nodev1.Model

@@ -50,8 +50,16 @@ func (w work) try(ctx context.Context, c *client.Client, patience time.Duration)
 	}
 }
 
-// jobOn returns a job on a table, whose main output is read.
+// jobOn returns a job on a table, whose main output is read. Some of those that can take a second table get one, and batches.
 func jobOn(data shape, spec *concordv1.JobSpec) work {
+	if (spec.GetCluster() != nil || spec.GetStability() != nil) && data.seed%4 == 0 {
+		if data.texts > 1 {
+			spec.Preparation.Batch = "text0"
+		}
+		return work{fmt.Sprint(spec, " on two of ", data), func(ctx context.Context, c *client.Client) error {
+			return runJob(ctx, c, client.Request{Spec: spec, Data: data.open(), Others: map[string]client.Table{"with:copy": data.open()}})
+		}}
+	}
 	return work{fmt.Sprint(spec, " on ", data), func(ctx context.Context, c *client.Client) error {
 		return runJob(ctx, c, client.Request{Spec: spec, Data: data.open()})
 	}}

@@ -10,9 +10,9 @@ from google.protobuf.descriptor import FieldDescriptor as Field
 
 # For each kind of job, its keywords that are no field of its options: further tables, and the job's own switches.
 BESIDE_OPTIONS = {
-    "cluster": {"previous"},
+    "cluster": {"previous", "with_tables"},
     "predict": {"model"},
-    "stability": set(),
+    "stability": {"with_tables"},
     "combine": {"clusterings"},
     "kmeans": {"start", "centroids"},
     "score": {"labels", "truth"},

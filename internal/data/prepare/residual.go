@@ -44,5 +44,6 @@ func asIfHeldOut(residuals []float32, leverage float64) {
 func (r *Recipe) Unprojected() *Recipe {
 	whole := *r
 	whole.Origin, whole.Basis, whole.Residuals, whole.Sphere = slices.Clone(r.Origin), matrix.Dense[float32]{}, false, false
+	whole.Batches = nil // whose shifts lie along the axes
 	return &whole
 }

@@ -3,7 +3,9 @@ package tables
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/concord/concord/internal/core/fault"
 	"github.com/concord/concord/internal/core/packed"
@@ -140,8 +142,11 @@ func settleIncomplete(tables []fusion.Table, items input.ItemList, missing strin
 		incomplete++
 		switch cmp.Or(missing, prepare.Fill) {
 		case prepare.Refuse:
-			return 0, fault.Invalidf("%s has no usable row for item %d %.60q: --missing fill places it by the other tables, and --missing drop leaves it out",
-				tables[lacking].Name, item+1, plan.Span(items.IDs, item, item+1))
+			name := strconv.Itoa(item + 1)
+			if items.IDs != nil {
+				name += fmt.Sprintf(" (%.60q)", items.IDs[item])
+			}
+			return 0, fault.Invalidf("%s has no usable row for item %s: --missing fill places it by the other tables, and --missing drop leaves it out", tables[lacking].Name, name)
 		case prepare.Drop:
 			for _, table := range tables {
 				table.Rows[item] = -1

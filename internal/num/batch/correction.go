@@ -102,6 +102,6 @@ func addScaled[D, S float32 | float64](dst []D, factor D, src []S) {
 		return
 	}
 	for j, v := range src[:len(dst)] {
-		dst[j] += D(factor * D(v))
+		dst[j] += D(factor * D(v)) //nolint:unconvert // the conversion rounds, and so forbids fusing
 	}
 }

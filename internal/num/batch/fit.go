@@ -27,7 +27,7 @@ type fitter struct {
 	given, moved []matrix.Dense[float32]
 	own          []mixture
 	anchors      []matrix.Dense[float32]
-	large        []int32 // the batches that show clusters, largest first; all, if none does
+	large        []int32 // the batches that are registered: those of several components first, and then by size
 	random       *rand.Rand
 }
 
@@ -42,9 +42,11 @@ func Fit(ctx context.Context, batches []matrix.Dense[float32], seed uint64) (*Co
 		f.own, f.anchors = append(f.own, own), append(f.anchors, anchors)
 	}
 	f.large = matrix.Count(len(batches))
-	slices.SortStableFunc(f.large, func(a, b int32) int { return cmp.Compare(batches[b].Rows, batches[a].Rows) })
-	if batches[f.large[0]].Rows >= minRegistered {
-		f.large = slices.DeleteFunc(f.large, func(b int32) bool { return batches[b].Rows < minRegistered })
+	slices.SortStableFunc(f.large, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(min(2, len(f.own[b].sizes)), min(2, len(f.own[a].sizes))), cmp.Compare(batches[b].Rows, batches[a].Rows))
+	})
+	if large := slices.DeleteFunc(slices.Clone(f.large), func(b int32) bool { return batches[b].Rows < minRegistered }); len(large) > 0 {
+		f.large = large
 	}
 	joint, err := f.start(ctx)
 	for round := 1; err == nil; round++ {
@@ -80,7 +82,7 @@ func (f *fitter) registerAll(ctx context.Context) (err error) {
 	const growth = 1.1
 	reference := f.own[f.large[0]]
 	fitted := f.given[f.large[0]].Rows
-	points := fitted
+	points, earlier := fitted, history{}
 	for n := 1; n < len(f.large); n++ {
 		if float64(points) > growth*float64(fitted) {
 			if reference, err = f.mixtureOf(ctx, f.large[:n], referencePoints/float64(points)); err != nil {
@@ -89,7 +91,7 @@ func (f *fitter) registerAll(ctx context.Context) (err error) {
 			fitted = points
 		}
 		b := f.large[n]
-		move(f.moved[b], f.own[b].memberships(f.given[b]), register(f.own[b], reference))
+		move(f.moved[b], f.own[b].memberships(f.given[b]), earlier.register(f.own[b], reference))
 		points += f.given[b].Rows
 	}
 	return nil

@@ -177,6 +177,26 @@ func (m mixture) noise() float64 { return matrix.Sum(m.variances) }
 // variance returns Σv² / Σv, which is that along the directions in which the components are wide.
 func (m mixture) variance() float64 { return matrix.Dot(m.variances, m.variances) / m.noise() }
 
+// sizable leaves out the components that are only a few stray points. The largest stays.
+func (m mixture) sizable() mixture {
+	const minPoints, minShare = 3, 0.015
+	least := min(slices.Max(m.sizes), max(minPoints, minShare*matrix.Sum(m.sizes)))
+	kept := slices.DeleteFunc(matrix.Count(len(m.sizes)), func(k int32) bool { return m.sizes[k] < least })
+	m.means, m.sizes = m.means.Select(kept), matrix.Pick(m.sizes, kept)
+	return m
+}
+
+// spread returns the mean squared distance between two components, or 0 for one.
+func (m mixture) spread() (mean float64) {
+	k := len(m.sizes)
+	for i := range k {
+		for j := range i {
+			mean += matrix.SquaredDistance(m.means.Row(i), m.means.Row(j)) / float64(k*(k-1)/2)
+		}
+	}
+	return mean
+}
+
 // memberships returns the probability that each point belongs to each component. The components'
 // shares are estimated from these points alone, by a few steps of expectation-maximisation.
 func (m mixture) memberships(points matrix.Dense[float32]) matrix.Dense[float32] {

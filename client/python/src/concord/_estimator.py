@@ -107,7 +107,8 @@ class ConsensusClustering:
             raise _not_fitted("this ConsensusClustering is not fitted yet: call fit first")
         options = self.get_params()
         if self.model_ is None:
-            raise InvalidInput(f"base={options['base']!r} makes no model, so it cannot label new items")
+            cause = "with_tables" if options["with_tables"] else f"base={options['base']!r}"
+            raise InvalidInput(f"{cause} makes no model, so it cannot label new items")
         table = _table_of(X, options)
         width, by_name = len(table.schema.columns), self._named and _is_named(table)
         if not by_name and width == self.n_features_in_:

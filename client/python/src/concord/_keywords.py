@@ -6,7 +6,7 @@ A new option is one line here. Type checkers read it through Unpack, and `with_k
 import difflib
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, TypeVar, get_args
 
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Column = str | int  # a name, or a position from 0
 PerItem = Sequence[Any] | NDArray[Any]  # the values themselves, in the order of the items
+Tables = Mapping[str, Any] | list[Any] | tuple[Any, ...]  # more data about the same items, by name or by number
 Span = int | tuple[int, int] | range  # a pair includes both ends
 OnProgress = Callable[[Progress], object] | None
 
@@ -78,6 +79,7 @@ class Clustering(Metric, Resampling, Preparation, Call, total=False):
     sample: int | None
     exact: bool | None
     markers: bool | None
+    with_tables: Tables | None
     matrix: bool | None
     validate: bool | None
     linkage: str | None
@@ -103,6 +105,7 @@ class Stability(Drawn, Metric, Resampling, Job, total=False):
     matrices: bool | None
     npy: bool | None
     model: bool | None
+    with_tables: Tables | None
     markers: bool | None
 
 

@@ -111,11 +111,13 @@ def run(
 ) -> Result:
     """Run a job of any kind, and pass on its warnings. With the option `detach`, the result has only the job's id."""
     options, spec = dict(options), JobSpec()
+    more = _further_tables(options.pop("with_tables", None), options)
     connection = connection_of(options.pop("client", None))
     progress, detach = options.pop("progress", None), options.pop("detach", False)
     if (previous := options.pop("previous", None)) is not None:
         model = previous if isinstance(previous, str) else checked_model(previous)
     tables = {role: table for role, table in (others or {}).items() if table is not None}
+    tables, ids = tables | more, ids or bool(more)
     measured = _fill_spec(spec, kind, options, cut, tables.get("features", data))
     if isinstance(model, str):
         spec.model, model = model, b""
@@ -133,8 +135,24 @@ def run(
         result = compute(connection, job)
     for output in result.outputs.values():
         if isinstance(output, Labels) and len(output.labels) == data.count:  # further tables may bring more items
-            output.index = data.ids
+            output.index = _index_of(output, data)
     return warned(result)
+
+
+def _further_tables(given: Any, options: Mapping[str, Any]) -> dict[str, Table]:
+    """Give each table of `with_tables` its role. Those of a list are numbered from 2, after the data."""
+    if given is None:
+        return {}
+    if isinstance(given, list | tuple):
+        given = {f"table {number:02}": data for number, data in enumerate(given, 2)}
+    if not isinstance(given, Mapping):
+        raise InvalidInput('with_tables must be a dict or a list of tables, such as {"methylation": frame}')
+    return {f"with:{name}": table_of(data, {"client": options.get("client")}) for name, data in given.items()}
+
+
+def _index_of(labels: Labels, data: Table) -> Any:
+    """Return the data's own index, unless further tables have added items."""
+    return data.ids if len(labels.labels) == data.count else None
 
 
 def _fill_spec(

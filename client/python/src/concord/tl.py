@@ -64,6 +64,8 @@ def cluster(
         asked |= {name: asked.get(name) or "none" for name in ("scale", "normalize")}
     table = with_obs(table, adata, options.get("batch"))
     result = run("cluster", table, asked)
+    if len(result.labels) > table.count:
+        raise InvalidInput("with_tables has cells that the AnnData lacks: leave them out, or use concord.cluster")
     adata = adata.copy() if copy else adata
     params = {"k": k, "layer": layer, "use_rep": use_rep, "n_pcs": n_pcs, "random_state": random_state, **options}
     _annotate(adata, key_added, result, params)
