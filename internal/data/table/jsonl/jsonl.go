@@ -45,6 +45,7 @@ type jsonTable struct {
 	fields   []jsonField
 	byName   map[string]int
 	records  int
+	objects  bool              // some record is an object, and so all must be
 	newField func(name string) // see scan.Options
 }
 
@@ -222,7 +223,20 @@ func (j *jsonTable) read(record string, learning bool) error {
 	for i := range j.fields {
 		j.fields[i].cells = ""
 	}
-	return j.store("", gjson.Parse(record), learning, 0)
+	value := gjson.Parse(record)
+	j.objects = j.objects || value.IsObject()
+	switch {
+	case j.objects && !value.IsObject():
+		return fault.Invalidf("row %d is not a JSON object, as other rows are: %s", j.records, scan.Quoted(record))
+	case isEmpty(value): // which shows no field
+		return nil
+	}
+	return j.store("", value, learning, 0)
+}
+
+// isEmpty recognises null and [].
+func isEmpty(value gjson.Result) bool {
+	return value.Type == gjson.Null || value.IsArray() && strings.TrimSpace(value.Raw[1:]) == "]"
 }
 
 // maxJSONDepth is how deep objects are flattened; deeper ones are text.
@@ -242,7 +256,7 @@ func (j *jsonTable) store(name string, value gjson.Result, learning bool, depth 
 			return err == nil
 		})
 		return err
-	case value.IsArray() && strings.TrimSpace(cells[1:]) == "]", value.Type == gjson.Null:
+	case isEmpty(value):
 		cells = ""
 	case value.IsArray() && !strings.ContainsAny(cells[1:], `"[{`):
 		cells, length = strings.ReplaceAll(cells[1:len(cells)-1], "\n", ""), strings.Count(cells, ",")+1
