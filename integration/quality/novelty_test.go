@@ -79,6 +79,23 @@ func TestBackgroundGetsNoCluster(t *testing.T) {
 	}
 }
 
+// The embeddings of a language model share a direction, so random ones lie around another mean than theirs.
+func TestBackgroundBesideTopicsThatShareADirection(t *testing.T) {
+	long(t)
+	for _, size := range []struct{ each, random int }{{50, 40}, {60, 75}, {200, 100}} {
+		s := newSample(1)
+		shared := s.direction()
+		for range 8 {
+			s.topic(size.each, 0.5, unit(s.around(1/math.Sqrt(topicFeatures), shared...)))
+		}
+		topical := len(s.rows)
+		clusters := cluster(t, s.randomDirections(size.random).rows, &concordv1.ClusterOptions{}).Labels.GetClusters()
+		if own, others := shareOf(clusters[topical:], unlabelled), shareOf(clusters[:topical], unlabelled); own < 0.95 || others > 0.01 {
+			t.Errorf("%v: %.3f of the background and %.3f of the topics have no cluster", size, own, others)
+		}
+	}
+}
+
 func TestCleanDataLeavesNoItemOut(t *testing.T) {
 	long(t)
 	loose := newSample(1)

@@ -46,7 +46,7 @@ func (f *fitter) finish(ctx context.Context, limit int) (*Fitted, error) {
 	if err != nil {
 		return nil, err
 	}
-	asIfHeldOut(points.Residuals, f.leverage)
+	f.report.ResidualFactor = asIfHeldOut(points.Residuals, f.leverage)
 	if leaders := nearCopies(points.Dense, max(minCopyGroups, f.options.Clusters)); leaders != nil {
 		all := points.Rows
 		points = points.mergeInto(leaders, keys)

@@ -15,8 +15,10 @@ type Report struct {
 	Distinct int // usable rows of positive weight that differ
 	Features int // columns used
 	Missing  int // feature cells without a value
-	Steps    []string
-	Warnings []string
+	// ResidualFactor is what the points' residuals were multiplied by, to be those of new rows; 0 if they were not.
+	ResidualFactor float32
+	Steps          []string
+	Warnings       []string
 }
 
 func (r *Report) stepf(format string, args ...any) {

@@ -31,13 +31,14 @@ func (r *Recipe) measureResiduals(dst []float32, rows, projected matrix.Dense[fl
 }
 
 // asIfHeldOut raises the residuals of rows that the axes were fitted to, which lie closer to them than new rows do.
-// As in the PRESS statistic (Allen 1974), each is divided by (1 − h)², here with the mean leverage h.
-func asIfHeldOut(residuals []float32, leverage float64) {
+// As in the PRESS statistic (Allen 1974), each is divided by (1 − h)², here with the mean leverage h. It returns 1 / (1 − h)².
+func asIfHeldOut(residuals []float32, leverage float64) float32 {
 	const maxLeverage = 0.5 // near 1 the axes span the rows, and no residual is left to raise
 	kept := float32(1 - min(leverage, maxLeverage))
 	for i := range residuals {
 		residuals[i] /= kept * kept
 	}
+	return 1 / (kept * kept)
 }
 
 // Unprojected returns a copy of the recipe that ends before the projection.

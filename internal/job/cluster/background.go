@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/concord/concord/internal/job/input"
 	"github.com/concord/concord/internal/job/plan"
@@ -31,7 +32,7 @@ func (c *clusterPlan) setBackgroundAside(runs plan.Inputs) (found bool, err erro
 		return false, nil
 	}
 	inputs := plan.Inputs{input.BlobPoints: c.blobs[input.BlobPoints], BlobPartitions: runs[BlobPartitions]}
-	sifted, err := plan.Run(c.Planner, "runs", stepBackground.Call(plan.None{}, plan.Needs{
+	sifted, err := plan.Run(c.Planner, "runs", stepBackground.Call(max(1, c.prepared.ResidualFactor), plan.Needs{
 		Inputs: inputs, Memory: 8<<20 + 3*plan.TotalSize(inputs[input.BlobPoints]) + 3*plan.TotalSize(inputs[BlobPartitions]),
 	}))
 	if err != nil || sifted.Notes[0] == 0 {
@@ -49,7 +50,7 @@ func (c *clusterPlan) setBackgroundAside(runs plan.Inputs) (found bool, err erro
 var stepBackground = plan.NewStep("background", findBackground)
 
 // findBackground returns how many points are background. If any are, it writes them and the others apart.
-func findBackground(ctx context.Context, t *plan.Task, _ plan.None) (int, error) {
+func findBackground(ctx context.Context, t *plan.Task, residualFactor float32) (int, error) {
 	points, err := input.ReadPoints(ctx, t, input.BlobPoints)
 	if err != nil {
 		return 0, err
@@ -59,7 +60,11 @@ func findBackground(ctx context.Context, t *plan.Task, _ plan.None) (int, error)
 		return 0, err
 	}
 	distances := trainedRuns{runs: runs}.heldOut((*nodev1.Partition).GetDistances, nil)
-	aside, kept, err := background.Find(ctx, points.Dense, points.Residuals, distances, t.Spec().GetSeed())
+	residuals := slices.Clone(points.Residuals)
+	for i := range residuals {
+		residuals[i] /= residualFactor // the shape of the data needs the points' true lengths
+	}
+	aside, kept, err := background.Find(ctx, points.Dense, residuals, distances, t.Spec().GetSeed())
 	if o := t.Spec().GetCluster(); err != nil || len(aside) == 0 || len(kept) < int(max(o.GetK(), o.GetBaseK().GetHigh())) {
 		return 0, err
 	}

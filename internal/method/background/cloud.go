@@ -56,32 +56,41 @@ func (c cloud) surrounds(dense cloud) bool {
 	}
 	squaredOffset := matrix.SumOfSquares(offset)
 	// The reach is the dense points' mean squared distance from c's mean, over that of c's own.
-	reach := (squaredOffset + dense.variance + dense.residual) / (c.variance + c.residual)
+	// By chance, that mean lies nearer to c's points than their true centre does, and further from the others.
+	stray := c.variance / (c.count - 1)
+	reach := (squaredOffset + dense.variance + dense.residual - stray) / (c.variance + c.residual + stray)
 	// The mean of p + 1 clusters strays from the middle by a pth of their variance, and c's own by 1/count of its.
 	amid := squaredOffset <= 3*dense.variance/(dense.dimension()+1)+2*c.variance/c.count
 	covers := squaredOffset*squaredOffset <= maxOffset*maxOffset*c.along(offset)
 	// Random directions lie around the origin of unit vectors, even if all the clusters are on one side.
 	concentric := math.Abs(reach-1) <= sameSphere
 	within := reach <= 1+max(sameSphere, 2*c.variation)
-	return within && (amid || covers || concentric) && !c.follows(dense)
+	centre := dense.mean
+	if concentric { // from anywhere else, all of c would seem to point the same way
+		centre = c.mean
+	}
+	return within && (amid || covers || concentric) && !c.follows(dense, centre)
 }
 
 // follows reports whether c's points are only noisier members of the dense points' clusters, as shallow samples are.
 // In many features noise points nowhere, so a member's largest dot product with a dense point stays that of any other member.
-func (c cloud) follows(dense cloud) bool {
+func (c cloud) follows(dense cloud, centre []float64) bool {
 	const (
 		maxVariation = 0.2 // as in 50 Gaussian features; in fewer, any point lies towards some cluster
 		minAlignment = 0.6
 	)
-	return c.variation < maxVariation && c.alignment(dense) >= minAlignment*dense.alignment(dense)
+	return c.variation < maxVariation && c.alignment(dense, centre) >= minAlignment*dense.alignment(dense, centre)
 }
 
-// alignment is the mean, over c's points, of the largest dot product with another point of dense, all less its mean.
-func (c cloud) alignment(dense cloud) (mean float64) {
-	point := make([]float64, c.sample.Cols)
+// alignment is the mean, over c's points, of the largest dot product with another point of dense, both less the centre.
+func (c cloud) alignment(dense cloud, centre []float64) (mean float64) {
+	point, shift := make([]float64, c.sample.Cols), slices.Clone(dense.mean)
+	for j := range shift {
+		shift[j] -= centre[j]
+	}
 	for i := range c.sample.Rows {
 		for j, x := range c.sample.Row(i) {
-			point[j] = x + (c.mean[j] - dense.mean[j])
+			point[j] = x + (c.mean[j] - centre[j])
 		}
 		largest := math.Inf(-1)
 		for other := range dense.sample.Rows {
@@ -89,7 +98,7 @@ func (c cloud) alignment(dense cloud) (mean float64) {
 				largest = max(largest, matrix.Dot(point, dense.sample.Row(other)))
 			}
 		}
-		mean += largest / float64(c.sample.Rows)
+		mean += (largest + matrix.Dot(point, shift)) / float64(c.sample.Rows)
 	}
 	return mean
 }
