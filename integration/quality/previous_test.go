@@ -61,6 +61,37 @@ func TestPreviousNoticesWhatHasChanged(t *testing.T) {
 	}
 }
 
+// The topics' items vary so much in their spread that few of the new ones pass the fence.
+func TestPreviousNoticesATopicWhoseItemsAreSeldomNovel(t *testing.T) {
+	long(t)
+	topics := func(seed uint64, sizes ...int) *sample {
+		s := newSample(seed)
+		for axis, n := range sizes {
+			centre := along(axis, 12)
+			if axis == 2 {
+				centre = along(1, 12)
+				centre[2] = 6.5
+			}
+			s.part(n, func() []float64 {
+				if axis == 0 && s.r.IntN(8) == 0 {
+					return s.around(1.7, centre...)
+				}
+				return s.around(1, centre...)
+			})
+		}
+		return s
+	}
+	yesterday, s := cluster(t, topics(1, 200, 100).rows, &concordv1.ClusterOptions{}), topics(2, 200, 100, 150)
+	if share := shareOf(predict(t, yesterday, s.rows[300:]).GetNovelties(), novel); share > 0.2 {
+		t.Fatalf("%.2f of the new topic is novel, so this tests nothing", share)
+	}
+	today := following(t, yesterday, s.rows)
+	kept := shareOf(today.Labels.GetClusters()[200:300], func(number int32) bool { return number == 2 })
+	if events := eventsOf(today); kept < 0.95 || !slices.Equal(events, []string{"born 3 0"}) {
+		t.Errorf("%.2f of cluster 2 kept its number; the events are %q", kept, events)
+	}
+}
+
 // These clusters overlap so much that any border is partly chance.
 func TestPreviousKeepsBordersAndPredictRepeatsThem(t *testing.T) {
 	long(t)

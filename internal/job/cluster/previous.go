@@ -131,6 +131,7 @@ func (r *recaller) add(ctx context.Context, chunk ensemble.MatchedChunk, firstRo
 		_, known := r.model.Doubtful.Find(prepared.Keys[row])
 		novel := !known && (labels.Novelties[row] > 1 || labels.Clusters[row] < 0)
 		b.Keys, b.Old, b.Novel = append(b.Keys, chunk.Keys[row]), append(b.Old, labels.Clusters[row]), append(b.Novel, novel)
+		b.Remote = append(b.Remote, novel || !known && r.model.IsRemote(labels.Novelties[row]))
 	}
 	b.Runs.Rows, b.Runs.Data = len(b.Keys), append(b.Runs.Data, r.compared.BaseLabels(prepared.Dense, rows).Data...)
 	return nil
@@ -147,11 +148,12 @@ func readPrevious(ctx context.Context, t *plan.Task, keys []uint64) (all online.
 		if i == len(t.Input(blobPrevious))-1 {
 			all = block.Previous
 			all.Old, all.Novel = slices.Repeat([]int32{-1}, len(keys)), slices.Repeat([]bool{true}, len(keys))
+			all.Remote = make([]bool, len(keys))
 			all.Runs = matrix.New[uint16](len(keys), block.Runs.Cols)
 		}
 		for row, key := range block.Keys {
 			if point, fitted := points[key]; fitted {
-				all.Old[point], all.Novel[point] = block.Old[row], block.Novel[row]
+				all.Old[point], all.Novel[point], all.Remote[point] = block.Old[row], block.Novel[row], block.Remote[row]
 				copy(all.Runs.Row(int(point)), block.Runs.Row(row))
 			}
 		}

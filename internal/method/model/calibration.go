@@ -15,6 +15,11 @@ type Calibration struct {
 	Span       SpanLimit
 }
 
+// IsRemote reports whether a novelty lies over halfway from the median point's to 1.
+func (c Calibration) IsRemote(novelty float32) bool {
+	return c.Median > 0 && 2*novelty > 1+c.Median/c.Fence
+}
+
 const (
 	// outlierSteps is how far past the median an outlier lies, in steps from the median to the ninth decile.
 	outlierSteps = 6

@@ -14,6 +14,8 @@ import (
 const (
 	// A group of items is new if this share of them, and at least so many, are novel.
 	novelShare, minNovel = 0.25, 5
+	// So is a fresh cluster if this share of its items, and at least so many, are remote.
+	remoteShare, minRemote = 0.6, 10
 	// A border with less mixing is a gap, or is clear.
 	gapMixing, clearMixing = 0.005, 0.05
 	// A cluster has vanished once it has under this share of the items that it had.
@@ -38,6 +40,8 @@ type Previous struct {
 
 	Old   []int32 // each item's cluster, or -1
 	Novel []bool
+	// Remote marks the items that lie over halfway from the median item to the fence of novelty.
+	Remote []bool
 	// Runs has the items' labels in its RunsToCompare, which have so many Clusters.
 	Runs     matrix.Dense[uint16]
 	Clusters []int
@@ -57,6 +61,7 @@ type Revision struct {
 // Revise keeps the previous clusters, and takes over from a fresh cut of the problem only what the data shows to have
 // changed. Adopt makes a verdict of labels, as Verdict.Adopt does.
 func (p Previous) Revise(problem consensus.Problem, fresh *choose.Verdict, adopt func([]int32) (*choose.Verdict, error)) (Revision, error) {
+	p.Novel = p.withRemoteClusters(fresh)
 	e := newEditor(p, problem, fresh)
 	e.addClusters()
 	e.addNovelParts()
@@ -76,6 +81,31 @@ func (p Previous) Revise(problem consensus.Problem, fresh *choose.Verdict, adopt
 	r.Succession = e.succeed(r.Labels, r.Votes.K)
 	e.handOn(&r)
 	return r, nil
+}
+
+// withRemoteClusters returns Novel with the remote items of the fresh clusters that are mostly remote. Few items of a new
+// topic near an old one are novel on their own, and the topic would otherwise join the old one or take its number.
+// An old cluster with few items in the other fresh clusters has moved or split, and its items stay familiar.
+func (p Previous) withRemoteClusters(fresh *choose.Verdict) []bool {
+	members := numbering.Group(fresh.Labels, fresh.Votes.K)
+	var candidates []int32
+	stayed := make([]int, len(p.IDs))
+	for c := range fresh.Votes.K {
+		items := members.Of(c)
+		remote := slices.DeleteFunc(slices.Clone(items), func(item int32) bool { return !p.Remote[item] })
+		if float64(len(remote)) >= max(minRemote, remoteShare*float64(len(items))) {
+			candidates = append(candidates, remote...)
+			continue
+		}
+		for old, n := range numbering.Count(matrix.Pick(p.Old, items), 0).Sizes {
+			stayed[old] += int(n)
+		}
+	}
+	novel := slices.Clone(p.Novel)
+	for _, item := range candidates {
+		novel[item] = novel[item] || stayed[p.Old[item]] >= minRemote
+	}
+	return novel
 }
 
 // structureChanged reports whether the test clearly contradicts k clusters.
