@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/concord/concord/internal/render/report"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -17,27 +18,36 @@ type described interface {
 	GetAssociations() []*concordv1.Association
 }
 
-// clusterLines describes each cluster by its words or else, if the clusters are few, by its traits.
+// clusterLines describes each cluster by its traits, if the clusters are few, and by its words.
+// Words take the place of features that are only numbered.
 func clusterLines(summary described) []string {
 	const fewClusters = 10
-	phrases := map[int32][]string{}
-	if summary.GetK() <= fewClusters {
-		for _, trait := range summary.GetTraits() {
-			side := "high "
-			if trait.GetScore() < 0 {
-				side = "low "
-			}
-			phrases[trait.GetCluster()] = append(phrases[trait.GetCluster()], side+trait.GetFeature())
+	words, traits := map[int32]string{}, map[int32][]string{}
+	for _, description := range summary.GetDescriptions() {
+		if len(description.GetWords()) > 0 {
+			words[description.GetCluster()] = strings.Join(description.GetWords(), ", ")
 		}
 	}
-	for _, description := range summary.GetDescriptions() {
-		if words := description.GetWords(); len(words) > 0 {
-			phrases[description.GetCluster()] = words
+	for _, trait := range summary.GetTraits() {
+		if summary.GetK() > fewClusters || words[trait.GetCluster()] != "" && report.IsNumbered(trait.GetFeature()) {
+			continue
+		}
+		side := "high "
+		if trait.GetScore() < 0 {
+			side = "low "
+		}
+		traits[trait.GetCluster()] = append(traits[trait.GetCluster()], side+trait.GetFeature())
+	}
+	phrases := maps.Clone(words)
+	for cluster, named := range traits {
+		phrases[cluster] = strings.Join(named, ", ")
+		if words[cluster] != "" {
+			phrases[cluster] += "; words: " + words[cluster]
 		}
 	}
 	var lines []string
 	for _, cluster := range slices.Sorted(maps.Keys(phrases)) {
-		lines = append(lines, fmt.Sprintf("cluster %d: %s", cluster, strings.Join(phrases[cluster], ", ")))
+		lines = append(lines, fmt.Sprintf("cluster %d: %s", cluster, phrases[cluster]))
 	}
 	return lines
 }

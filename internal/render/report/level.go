@@ -111,11 +111,14 @@ func (l *level) Has(column string) bool {
 	})
 }
 
+// IsNumbered reports whether a feature's name ends in a digit, as those of an embedding do. Words say more than such names.
+func IsNumbered(feature string) bool { return strings.TrimRight(feature, "0123456789") != feature }
+
 // name sums a cluster up in a word or two, for the map. Features that have only numbers say nothing there.
 func (row clusterRow) name() string {
 	const maxLength = 22
 	words, prefix := row.Words, ""
-	if len(words) == 0 {
+	if len(words) == 0 || len(row.High) > 0 && !IsNumbered(row.High[0]) {
 		prefix = "high "
 		words = slices.DeleteFunc(slices.Clone(row.High), func(name string) bool { return strings.HasPrefix(name, "column ") })
 	}
