@@ -20,6 +20,12 @@ def test_a_job_outlives_its_client_and_predicts_by_its_id(server, remote, plants
     assert result.job == job and b"<title>" in result.outputs["report"]
     np.testing.assert_array_equal(remote.predict(job, plants.tail()).labels, here.labels[-5:])
 
+    stream = concord.Stream("from-a-job", model=job, client=remote)
+    np.testing.assert_array_equal(stream.send(plants).labels, here.labels)
+    stream.delete()
+    with pytest.raises(concord.InvalidInput, match="read_bytes"):
+        remote.predict("result/model.pb", plants)
+
     assert remote.dataset(dataset.id) == dataset
     pd.testing.assert_series_equal(
         remote.predict(job, remote.dataset(dataset.id)).to_frame()["cluster"],

@@ -22,7 +22,7 @@ from concord._request import fill, table_of
 from concord._result import Labels, labels_of
 from concord._servers import request_id
 from concord._table import Table
-from concord._toolbox import checked_model
+from concord._toolbox import model_or_id
 from concord.v1 import stream_service_pb2 as streams
 from concord.v1.dataset_service_pb2 import ParseColumnsRequest
 from concord.v1.model_service_pb2 import PredictRequest
@@ -40,7 +40,7 @@ class Stream:
 
     A stream of that name is reused unless it differs in an option that is given. The options are those of
     `concord stream`: window, sample, runs, method, metric, seed, clusterings and the preparation's. `model` starts it
-    from a fitted model's bytes. A cluster keeps its label for life: its id in the API and the command, less 1.
+    from a model's bytes or a job's id. A cluster keeps its label for life: its id in the API and the command, less 1.
 
     To feed it from a queue, name this `producer` and give `send` a sequence number. With `rejects`, bad rows are
     appended to that file as JSON Lines and get the label -1, and the others go on.
@@ -52,7 +52,7 @@ class Stream:
         name: str,
         k: int | None = None,
         *,
-        model: bytes | None = None,
+        model: bytes | str | None = None,
         client: Client | None = None,
         producer: str | None = None,
         rejects: str | os.PathLike[str] | None = None,
@@ -67,7 +67,10 @@ class Stream:
         fill({"k": k, **options}, [create.options, create.options.preparation])
         with contextlib.ExitStack() as uploads:
             if model is not None:
-                create.options.model = uploads.enter_context(uploaded_model(self._servers, checked_model(model)))
+                model = model_or_id(model)
+                if isinstance(model, bytes):
+                    model = uploads.enter_context(uploaded_model(self._servers, model))
+                create.options.model = model
             self._created = self._servers.call("StreamService/CreateStream", create).stream
         self._id = self._created.id
         self._producer, self._sequence, self._sending = producer or request_id(), itertools.count(1), threading.Lock()

@@ -3,6 +3,8 @@
 Options have the names of the command's flags, with _ for -. Every function also takes `client`, `seed` and `progress`.
 """
 
+import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -37,9 +39,7 @@ def predict(model: bytes | str, data: Any, **options: Unpack[keywords.Predict]) 
 
 
 def label(model: bytes | str, table: Table, options: Mapping[str, Any]) -> Labels:
-    labels: Labels = run(
-        "predict", table, options, model=model if isinstance(model, str) else checked_model(model)
-    ).outputs["labels"]
+    labels: Labels = run("predict", table, options, model=model_or_id(model)).outputs["labels"]
     return labels
 
 
@@ -91,7 +91,12 @@ def optional_table(data: Any, options: Mapping[str, Any] | None = None, *, label
     return None if data is None else table_of(data, options, labels=labels)
 
 
-def checked_model(model: Any) -> bytes:
+def model_or_id(model: Any) -> bytes | str:
+    """Return the bytes of a model, or the id of a server's job or model."""
+    if isinstance(model, str) and re.fullmatch(r"(job|model|stream)-\w+", model):
+        return model
+    if isinstance(model, str | os.PathLike):
+        raise InvalidInput(f"{model!r:.80} is no id of a job or a model; for a file, give Path(…).read_bytes()")
     if isinstance(model, np.ndarray) and model.dtype == np.uint8:  # as an AnnData holds it
         model = model.tobytes()
     if not isinstance(model, bytes) or not model:
@@ -115,7 +120,7 @@ def run(
     connection = connection_of(options.pop("client", None))
     progress, detach = options.pop("progress", None), options.pop("detach", False)
     if (previous := options.pop("previous", None)) is not None:
-        model = previous if isinstance(previous, str) else checked_model(previous)
+        model = model_or_id(previous)
     tables = {role: table for role, table in (others or {}).items() if table is not None}
     tables, ids = tables | more, ids or bool(more)
     measured = _fill_spec(spec, kind, options, cut, tables.get("features", data))
