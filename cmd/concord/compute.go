@@ -153,6 +153,9 @@ func (j *jobCommand) check() error {
 }
 
 func (j *jobCommand) connect() (*client.Client, error) {
+	if err := j.connection.checkModel(j.model); err != nil {
+		return nil, err
+	}
 	if j.connection.server != "" || j.detach || j.spec.GetDataset() != "" {
 		return j.connection.connect()
 	}

@@ -27,6 +27,14 @@ func isModelID(name string) bool {
 	return filepath.Ext(name) == "" && (strings.HasPrefix(name, "job-") || strings.HasPrefix(name, "model-"))
 }
 
+// checkModel refuses the id of a job or model if there is no server to have it.
+func (c *connectionFlags) checkModel(name string) error {
+	if _, err := os.Stat(name); err != nil && isModelID(name) && c.server == "" {
+		return fault.Invalidf("the model %q is no file; if it is on a server, give --server HOST:PORT or set CONCORD_SERVER", name)
+	}
+	return nil
+}
+
 // openModel returns the bytes of a model file, or else the id of a server's job or
 // model. The data's ids are then sought where the model's items had them.
 func (r *readingFlags) openModel(name string) (file []byte, id string, err error) {

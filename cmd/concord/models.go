@@ -9,6 +9,7 @@ import (
 
 	"github.com/concord/concord/client"
 	"github.com/concord/concord/internal/core/fault"
+	"github.com/concord/concord/internal/node/wire"
 	concordv1 "github.com/concord/concord/proto/concord/v1"
 )
 
@@ -44,6 +45,9 @@ func uploadModel(ctx context.Context, c *client.Client, path string) error {
 	file, err := os.ReadFile(modelPath(path))
 	if err != nil {
 		return fault.Invalidf("the model: %w", err)
+	}
+	if _, err := wire.DecodeModel(file); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	model, err := c.UploadModel(ctx, path, file)
 	if err == nil {

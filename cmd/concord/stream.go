@@ -69,7 +69,6 @@ On a server the stream lasts, and a later command carries on with it.`,
 	var threads int32
 	s.register(command.Flags())
 	s.queue.register(command.Flags())
-	command.MarkFlagsRequiredTogether("producer", "sequence")
 	s.reading.register(command.Flags())
 	threadsFlag(command.Flags(), &threads)
 	connection.register(command.Flags())
@@ -77,6 +76,12 @@ On a server the stream lasts, and a later command carries on with it.`,
 		limitThreads(threads)
 		if command.Flags().Changed("producer") && s.queue.Producer == "" {
 			return fault.Invalidf("--producer needs a name")
+		}
+		if command.Flags().Changed("producer") != command.Flags().Changed("sequence") {
+			return fault.Invalidf("--producer and --sequence go together: the sender's name, and the number of its first row, such as 0")
+		}
+		if err := connection.checkModel(s.model); err != nil {
+			return err
 		}
 		connect := connection.connect
 		if connection.server == "" {

@@ -65,8 +65,14 @@ func (s *State) FindModel(viewer, id string) ([]*nodev1.Blob, error) {
 
 // FindOutput returns one of a job's outputs; the main one if name is empty.
 func FindOutput(record *nodev1.Record, name string) (*nodev1.Output, error) {
-	if record.GetJob().GetState() != concordv1.JobState_JOB_STATE_SUCCEEDED {
-		return nil, failure.WrongState.Errorf("%s has no result: it is running, has failed or was cancelled", Describe(record))
+	switch record.GetJob().GetState() {
+	case concordv1.JobState_JOB_STATE_SUCCEEDED:
+	case concordv1.JobState_JOB_STATE_FAILED:
+		return nil, failure.WrongState.Errorf("%s has no result: it has failed", Describe(record))
+	case concordv1.JobState_JOB_STATE_CANCELLED:
+		return nil, failure.WrongState.Errorf("%s has no result: it was cancelled", Describe(record))
+	default:
+		return nil, failure.WrongState.Errorf("%s has no result yet: it has not finished", Describe(record))
 	}
 	var names []string
 	for _, output := range record.GetJob().GetOutcome().GetOutputs() {
