@@ -81,6 +81,7 @@ def race_table(items: int, features: int) -> None:
     frame = pd.DataFrame(x, [f"item{i}" for i in range(items)]).add_prefix("feature")
     np.save("x.npy", x)
     np.save("weighted.npy", np.c_[x, weights])
+    np.save("half.npy", x[:, ::2])
     model = concord.cluster(x[:20_000], 8).model
     with open("model.pb", "wb") as file:
         file.write(model or b"")
@@ -88,6 +89,8 @@ def race_table(items: int, features: int) -> None:
     race(f"cluster with k, {size}", "cluster x.npy -k 8", concord.cluster, x, 8)
     race(f"DataFrame, {size}", "cluster x.npy", concord.cluster, frame)
     race(f"weights, {size}", f"cluster weighted.npy --weights {features + 1}", concord.cluster, x, weights=weights)
+    race(f"batch, {size}", f"cluster weighted.npy --batch {features + 1}", concord.cluster, x, batch=weights)
+    race(f"with, {size}", "cluster x.npy --with half.npy", concord.cluster, x, with_tables=[x[:, ::2]])
     race(f"markers, map and report, {size}", "cluster x.npy --out out", everything, x)
     race(f"upload and submit, {size}", "cluster x.npy", detached, x)
     race(f"previous, {size}", "cluster x.npy --previous model.pb", concord.cluster, x, previous=model)
