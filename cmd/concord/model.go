@@ -43,6 +43,8 @@ func (r *readingFlags) openModel(name string) (file []byte, id string, err error
 		return nil, "", nil
 	case err != nil && isModelID(name):
 		return nil, name, nil
+	case err != nil && strings.Contains(name, "://"):
+		return nil, "", fault.Invalidf("the model %s must be on this machine's disk: download it first", name)
 	}
 	file, err = os.ReadFile(modelPath(name))
 	if _, absent := os.Stat(filepath.Join(filepath.Dir(modelPath(name)), "summary.json")); errors.Is(err, fs.ErrNotExist) && absent == nil && filepath.Base(modelPath(name)) == "model.pb" {

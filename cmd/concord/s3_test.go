@@ -55,6 +55,7 @@ func TestDataInS3ReadsAsOnDisk(t *testing.T) {
 	}
 	refused("s3://", "names no bucket")
 	refused("s3://"+bucket+"/part", "no such object or prefix")
+	refused("s3://"+bucket+"/*.csv", "a * is not expanded")
 	refused("s3://"+bucket+"/delta/m=1", "Delta Lake")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "a-wrong-secret")
 	refused("s3://"+bucket+"/one file.csv", "Access Denied")

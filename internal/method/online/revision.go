@@ -98,7 +98,7 @@ func (p Previous) withRemoteClusters(fresh *choose.Verdict) []bool {
 			continue
 		}
 		for old, n := range numbering.Count(matrix.Pick(p.Old, items), 0).Sizes {
-			stayed[old] += int(n)
+			stayed[old] += n
 		}
 	}
 	novel := slices.Clone(p.Novel)

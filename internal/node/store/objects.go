@@ -62,6 +62,9 @@ func (o *Objects) List(folder string) (names []string, err error) {
 			names = append(names, name)
 		}
 	}
+	if len(names) == 0 && strings.Contains(prefix, "*") {
+		return nil, fault.Invalidf("a * is not expanded in S3: name the prefix that holds the objects, or each of them")
+	}
 	if len(names) == 0 {
 		return nil, fault.Invalidf("there is no such object or prefix at %s, or it is empty", c.endpoint.Host)
 	}

@@ -72,6 +72,9 @@ func StatInput(path string) (fs.FileInfo, error) {
 }
 
 func checkWritable(dir, path string) error {
+	if strings.Contains(path, "://") { // s3://bucket/out would become the folder "s3:"
+		return fault.Invalidf("cannot write %s: results go to this machine's disk, from which you can copy them there", path)
+	}
 	probe, err := os.CreateTemp(dir, partialPrefix)
 	if err != nil {
 		return fault.Invalidf("cannot write %s: %w", path, errors.Unwrap(err))

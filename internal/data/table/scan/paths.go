@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/concord/concord/internal/core/fault"
 )
 
 // Storage is where paths lead.
@@ -51,6 +53,9 @@ type disk struct{}
 
 func (disk) Open(path string) (io.ReadCloser, error) {
 	file, err := os.Open(path)
+	if err != nil && strings.Contains(path, "://") {
+		return nil, fault.Invalidf("the only kind of address that can be read is s3://BUCKET/KEY; download any other first")
+	}
 	if err != nil {
 		return nil, PathError(err)
 	}
