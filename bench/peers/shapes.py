@@ -61,6 +61,28 @@ def counts(rng: Rng, n: int) -> Labelled:
     return sparse.csr_array((np.ones(len(cell), np.int32), (cell, gene)), (n, genes)), y
 
 
+def zipf(rng: Rng, n: int) -> Labelled:
+    """Unit vectors of 384 features in 200 topics, the i-th with a share of 1/i. The noise is as long as a centre."""
+    shares = 1 / np.arange(1, 201)
+    y = rng.choice(len(shares), n, p=shares / shares.sum())
+    x = rng.standard_normal((len(shares), 384), np.float32)[y] + rng.standard_normal((n, 384), np.float32)
+    return x / np.linalg.norm(x, axis=1, keepdims=True), y
+
+
+def junk(rng: Rng, n: int) -> Labelled:
+    """Unit vectors of 384 features in 40 topics, and 15% in random directions, which are the last group."""
+    centres = np.vstack([rng.standard_normal((40, 384), np.float32), np.zeros(384, np.float32)])
+    y = np.where(rng.random(n) < 0.15, 40, rng.integers(0, 40, n))
+    x = centres[y] + rng.standard_normal((n, 384), np.float32)
+    return x / np.linalg.norm(x, axis=1, keepdims=True), y
+
+
+def rare(rng: Rng, n: int) -> Labelled:
+    """Ten large groups in 16 features, and three of 100 items."""
+    y = rng.permutation(np.concatenate([rng.integers(0, 10, n - 300), np.repeat([10, 11, 12], 100)]))
+    return rng.normal(0, 3, (13, 16))[y] + rng.normal(size=(n, 16)), y
+
+
 def save_topics(rng: Rng, n: int, folder: Path) -> Any:
     """Save unit vectors of 768 features in four files: 1,000 topics, the i-th with a share of 1/i, in 30 fields."""
     folder.mkdir()
@@ -90,7 +112,7 @@ def save_long(rng: Rng, n: int, path: Path) -> Any:
 def main() -> None:
     out, rng = Path(sys.argv[1], sys.argv[3]), np.random.default_rng(int(sys.argv[2]))
     shape, items = sys.argv[3].split("-")
-    shapes: list[Callable[[Rng, int], Labelled]] = [wide, tall, heavy, many, noise, copies, counts]
+    shapes: list[Callable[[Rng, int], Labelled]] = [wide, tall, heavy, many, noise, copies, counts, zipf, junk, rare]
     if shape == "topics":
         y = save_topics(rng, int(items), out)
     elif shape == "long":
