@@ -32,8 +32,10 @@ and a model for 'concord predict'.`,
 		o.Resampling = resamplingFlags(flags)
 		baseFlags(flags, &o.Metric, &o.P, &o.Linkage)
 		choiceFlag(flags, &o.FinalLinkage, "final-linkage", "the `METHOD` of the consensus tree (default: average)", hierarchy.MethodNames()...)
-		oddsFlag(j, stability.ItemOdds, "draw the items in proportion to the numbers in this `FILE`")
-		oddsFlag(j, stability.FeatureOdds, "with --feature-fraction, draw the features in proportion to the numbers in this `FILE`")
+		odds := map[string]*string{
+			stability.ItemOdds:    flags.String(stability.ItemOdds, "", "draw the items in proportion to the numbers in this `FILE`"),
+			stability.FeatureOdds: flags.String(stability.FeatureOdds, "", "with --feature-fraction, draw the features in proportion to the numbers in this `FILE`"),
+		}
 		flags.BoolVar(&o.Npy, "npy", false, "with --out, write the matrices in NumPy's format even for 500 items or fewer")
 		j.withFlag()
 		j.delivery.report.register(flags)
@@ -42,15 +44,13 @@ and a model for 'concord predict'.`,
 			o.Model = new(j.delivery.directory != "" || j.detach)
 			o.Matrices = j.delivery.directory != ""
 			o.Markers = j.delivery.directory != "" || j.detach
+			for role, path := range odds {
+				if *path != "" {
+					j.others[role] = input{paths: []string{*path}, reading: &readingFlags{Options: table.Options{Vector: true}}}
+				}
+			}
 			return nil
 		}
-	})
-}
-
-func oddsFlag(j *jobCommand, role, usage string) {
-	j.Flags().Func(role, usage, func(path string) error {
-		j.others[role] = input{paths: []string{path}, reading: &readingFlags{Options: table.Options{Vector: true}}}
-		return nil
 	})
 }
 

@@ -11,13 +11,11 @@ import (
 // first. Its leader raises it once every member can read a newer one, and it never falls.
 // A new format of a stored blob, such as a model, needs a new format here too: see yieldToOlder in package server.
 const (
-	FirstFormat = 1
-	TriesFormat = 2 // adds CountTries, and models of format 2
-	Format      = TriesFormat
+	FirstFormat     = 1
+	TriesFormat     = 2 // adds CountTries, and models of format 2
+	UncheckedFormat = 3 // adds the chunks that clients store by signed URLs, which their readers check, and models of format 3
+	Format          = UncheckedFormat
 )
-
-// UncheckedFormat is the first whose readers check the chunks that clients store by signed URLs.
-const UncheckedFormat = 2
 
 // formats has the format that brought each change, by its field in Command or StreamChange.
 var formats = map[protoreflect.Name]int32{

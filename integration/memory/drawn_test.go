@@ -50,16 +50,21 @@ func (w work) try(ctx context.Context, c *client.Client, patience time.Duration)
 	}
 }
 
-// jobOn returns a job on a table, whose main output is read. Some of those that can take a second table get one, and batches.
-func jobOn(data shape, spec *concordv1.JobSpec) work {
-	if (spec.GetCluster() != nil || spec.GetStability() != nil) && data.seed%4 == 0 {
-		if data.texts > 1 {
-			spec.Preparation.Batch = "text0"
-		}
-		return work{fmt.Sprint(spec, " on two of ", data), func(ctx context.Context, c *client.Client) error {
-			return runJob(ctx, c, client.Request{Spec: spec, Data: data.open(), Others: map[string]client.Table{"with:copy": data.open()}})
-		}}
+// sometimesOnTwo is jobOn, but gives one job in four a second table, and batches if it has text.
+func sometimesOnTwo(data shape, spec *concordv1.JobSpec) work {
+	if data.seed%4 != 0 {
+		return jobOn(data, spec)
 	}
+	if data.texts > 1 {
+		spec.Preparation.Batch = "text0"
+	}
+	return work{fmt.Sprint(spec, " on two of ", data), func(ctx context.Context, c *client.Client) error {
+		return runJob(ctx, c, client.Request{Spec: spec, Data: data.open(), Others: map[string]client.Table{"with:copy": data.open()}})
+	}}
+}
+
+// jobOn returns a job on a table, whose main output is read.
+func jobOn(data shape, spec *concordv1.JobSpec) work {
 	return work{fmt.Sprint(spec, " on ", data), func(ctx context.Context, c *client.Client) error {
 		return runJob(ctx, c, client.Request{Spec: spec, Data: data.open()})
 	}}
@@ -206,7 +211,7 @@ func (d dice) cluster() work {
 		Resampling: d.resampling(), Matrix: s.rows < 3000 && d.sometimes(), Validate: d.sometimes(), Metric: mostly(d, "", "cosine"),
 		Markers: s.rows%2 == 0,
 	}
-	return jobOn(s, &concordv1.JobSpec{Preparation: d.preparation(s), View: d.sometimes(), Kind: &concordv1.JobSpec_Cluster{Cluster: o}})
+	return sometimesOnTwo(s, &concordv1.JobSpec{Preparation: d.preparation(s), View: d.sometimes(), Kind: &concordv1.JobSpec_Cluster{Cluster: o}})
 }
 
 func (d dice) stability() work {
@@ -216,7 +221,7 @@ func (d dice) stability() work {
 		K: &concordv1.Range{Low: max(2, high-2), High: high}, Runs: int32(oneOf(d, 4, 4, d.size(10, 1000))), Nulls: new(int32(oneOf(d, 0, 0, 5))),
 		Resampling: d.resampling(), Matrices: d.sometimes(), Markers: s.rows%2 == 0,
 	}
-	return jobOn(s, &concordv1.JobSpec{Preparation: d.preparation(s), View: d.sometimes(), Kind: &concordv1.JobSpec_Stability{Stability: o}})
+	return sometimesOnTwo(s, &concordv1.JobSpec{Preparation: d.preparation(s), View: d.sometimes(), Kind: &concordv1.JobSpec_Stability{Stability: o}})
 }
 
 func (d dice) clusterings() shape {
