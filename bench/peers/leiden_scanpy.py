@@ -20,7 +20,7 @@ def leiden(x: np.ndarray) -> np.ndarray:
         scanpy.pp.pca(cells, 50)
     scanpy.pp.neighbors(cells)
     scanpy.tl.leiden(cells, flavor="igraph", n_iterations=2, directed=False)
-    return np.asarray(cells.obs.leiden.astype(int))
+    return np.asarray(cells.obs["leiden"], dtype=int)
 
 
 data = np.load(sys.argv[1]).astype(np.float32)

@@ -54,6 +54,9 @@ func TestASteadyStreamKeepsItsIDsAndMatchesABatchJob(t *testing.T) {
 }
 
 func TestEventsComeWithinAWindowAndOtherClustersKeepTheirIDs(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too long under the race detector")
+	}
 	inBubble(t, func(t *testing.T) {
 		const window = 640
 		s, r := newStream(t, &concordv1.StreamOptions{Window: window, Runs: 24}), seeded()
@@ -113,6 +116,9 @@ func TestAStreamStartsFromAJobsModel(t *testing.T) {
 }
 
 func TestTopicsOutsideABorrowedProjectionAreBorn(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too long under the race detector")
+	}
 	inBubble(t, func(t *testing.T) {
 		// Topic i lies along axis i, so the job's components know nothing of the later ones.
 		r := seeded()

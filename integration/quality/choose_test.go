@@ -11,7 +11,6 @@ import (
 )
 
 func TestShapesAreFoundWithoutK(t *testing.T) {
-	long(t)
 	wide := newSample(4)
 	for range 3 {
 		wide.blob(30, 1, wide.around(0.35, make([]float64, 500)...)...)
@@ -69,7 +68,6 @@ func TestAFewItemsArePartedOnlyByWideGaps(t *testing.T) {
 
 // Along a line, no route leads round a chance gap.
 func TestALineHasNoClusters(t *testing.T) {
-	long(t)
 	const lines = 30
 	split := 0
 	for seed := range uint64(lines) {
@@ -85,7 +83,6 @@ func TestALineHasNoClusters(t *testing.T) {
 
 // K-means cuts it into layers, and a search for neighbours among pieces stays within those.
 func TestALongBoxInManyFeaturesHasNoClusters(t *testing.T) {
-	long(t)
 	s := newSample(1).scatter(6000, 60, 1)
 	for _, row := range s.rows {
 		row[0] *= 3
@@ -107,7 +104,6 @@ func TestRunsDoubleWhileTheHalvesDisagree(t *testing.T) {
 }
 
 func TestARareClusterIsKeptAndOutliersGetNone(t *testing.T) {
-	long(t)
 	s, origin := newSample(7), make([]float64, 8)
 	for range 3 {
 		s.blob(16500, 1, s.around(4, origin...)...)
@@ -127,7 +123,6 @@ func TestARareClusterIsKeptAndOutliersGetNone(t *testing.T) {
 }
 
 func TestZipfSizes(t *testing.T) {
-	long(t)
 	s := newSample(8)
 	for rank := 1; rank <= 100; rank++ {
 		s.blob(2000/rank, 1, s.around(8, make([]float64, 10)...)...)
@@ -140,7 +135,6 @@ func TestZipfSizes(t *testing.T) {
 }
 
 func TestSmallClustersSurviveTheProjectionWithoutK(t *testing.T) {
-	long(t)
 	s := newSample(10)
 	for rank := 1; rank <= 50; rank++ {
 		s.blob(1500/rank, 1.5, s.around(1, make([]float64, 128)...)...)
@@ -174,7 +168,6 @@ func TestATinyModelKnowsWhatIsFar(t *testing.T) {
 }
 
 func TestManyCloseClustersLeaveTheLargeOnesWhole(t *testing.T) {
-	long(t)
 	s := newSample(9)
 	for rank := 1; rank <= 60; rank++ {
 		s.blob(600/rank, 1, s.around(1.5, make([]float64, 24)...)...)

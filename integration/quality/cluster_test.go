@@ -88,7 +88,6 @@ func TestOneWildCellChangesNothingElse(t *testing.T) {
 }
 
 func TestOneRunOnHalfTheItemsLabelsThemAll(t *testing.T) {
-	long(t)
 	s := threeBlobs(2000)
 	for _, rule := range []string{"assign", "skip", "zero"} {
 		resampling := &concordv1.Resampling{Resample: "subsample", Fraction: new(0.5), Unsampled: rule}
@@ -123,7 +122,6 @@ func TestShufflingChangesNoCluster(t *testing.T) {
 }
 
 func TestLargeDataIsSampledAndGrouped(t *testing.T) {
-	long(t)
 	s := newSample(5).ring(12000, 1, 0.1).ring(12000, 3, 0.1)
 	for name, options := range map[string]*concordv1.ClusterOptions{
 		"sampled": {K: 2, Runs: 30},

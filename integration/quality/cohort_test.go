@@ -57,7 +57,6 @@ func (s *sample) withGenes(keep func(gene int) bool) client.Table {
 }
 
 func TestModelsLabelOtherCohorts(t *testing.T) {
-	long(t)
 	all, fourFifths := func(int) bool { return true }, func(gene int) bool { return gene%5 > 0 }
 	stability := stabilitySpec(&concordv1.StabilityOptions{K: &concordv1.Range{Low: 2, High: 4}, Nulls: new(int32(0)), Runs: 20})
 	unprojected := clusterSpec()

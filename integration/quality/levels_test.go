@@ -40,7 +40,6 @@ func levelsOf(t *testing.T, result *client.Result) map[int32][]int32 {
 }
 
 func TestLevelsShowTypesAndTheirLineages(t *testing.T) {
-	long(t)
 	s := newSample(1)
 	for range 3 {
 		lineage := s.around(4, make([]float64, 12)...)
@@ -82,7 +81,6 @@ func TestEveryResultIsOneOfItsLevels(t *testing.T) {
 }
 
 func TestClassesThatTouchAreFoundWhateverTheSeed(t *testing.T) {
-	long(t)
 	s := touching(2, 200, 2.9)
 	for seed := range uint64(3) {
 		spec := clusterSpec()

@@ -50,7 +50,6 @@ func novel(novelty float32) bool    { return novelty > 1 }
 func low(confidence float32) bool   { return confidence < 0.5 }
 
 func TestBackgroundGetsNoCluster(t *testing.T) {
-	long(t)
 	const topics, each = 10, 200
 	s := newSample(1)
 	for range topics {
@@ -81,7 +80,6 @@ func TestBackgroundGetsNoCluster(t *testing.T) {
 
 // The embeddings of a language model share a direction, so random ones lie around another mean than theirs.
 func TestBackgroundBesideTopicsThatShareADirection(t *testing.T) {
-	long(t)
 	for _, size := range []struct{ each, random int }{{50, 40}, {60, 75}, {200, 100}} {
 		s := newSample(1)
 		shared := s.direction()
@@ -97,7 +95,6 @@ func TestBackgroundBesideTopicsThatShareADirection(t *testing.T) {
 }
 
 func TestCleanDataLeavesNoItemOut(t *testing.T) {
-	long(t)
 	loose := newSample(1)
 	for _, noise := range []float64{0.5, 0.5, 0.5, 2, 2} {
 		loose.topic(200, noise, loose.direction())
@@ -129,7 +126,6 @@ func TestCleanDataLeavesNoItemOut(t *testing.T) {
 
 // What is new lies outside the components that the model keeps, however few items it saw.
 func TestNoveltyIsCalibratedOnItemsThatWereNotFitted(t *testing.T) {
-	long(t)
 	for _, each := range []int{15, 100, 500} {
 		fitted, held, foreign := newSample(1), newSample(2), newSample(3)
 		for range 4 {
@@ -164,7 +160,6 @@ func TestAModelOfFewWideItemsTellsAllItsClustersApart(t *testing.T) {
 }
 
 func TestClustersThatTheSampleMissesAreFound(t *testing.T) {
-	long(t)
 	const common, rare = 60_000, 40
 	narrow, origin := newSample(1), make([]float64, 8)
 	for _, n := range []int{common / 2, common / 2, rare, rare} {

@@ -31,7 +31,6 @@ func along(axis int, length float64) []float64 {
 }
 
 func TestPreviousNoticesWhatHasChanged(t *testing.T) {
-	long(t)
 	// Sizes fall, so the blob on axis i is cluster i + 1.
 	firstTwo := func(seed uint64) *sample {
 		return newSample(seed).blob(140, 1, along(0, 6)...).blob(120, 1, along(1, 6)...)
@@ -63,7 +62,6 @@ func TestPreviousNoticesWhatHasChanged(t *testing.T) {
 
 // The topics' items vary so much in their spread that few of the new ones pass the fence.
 func TestPreviousNoticesATopicWhoseItemsAreSeldomNovel(t *testing.T) {
-	long(t)
 	topics := func(seed uint64, sizes ...int) *sample {
 		s := newSample(seed)
 		for axis, n := range sizes {
@@ -94,7 +92,6 @@ func TestPreviousNoticesATopicWhoseItemsAreSeldomNovel(t *testing.T) {
 
 // These clusters overlap so much that any border is partly chance.
 func TestPreviousKeepsBordersAndPredictRepeatsThem(t *testing.T) {
-	long(t)
 	s := newSample(1)
 	for axis := range 6 {
 		s.blob(100, 1, along(axis, 2.7)...)
@@ -114,7 +111,6 @@ func TestPreviousKeepsBordersAndPredictRepeatsThem(t *testing.T) {
 
 // Without the previous model, the job would divide this data more finely.
 func TestPreviousKeepsItsKWhileNothingIsNew(t *testing.T) {
-	long(t)
 	s := newSample(1)
 	for axis := range 8 {
 		s.blob(50, 1, along(axis, 9)...)
@@ -126,7 +122,6 @@ func TestPreviousKeepsItsKWhileNothingIsNew(t *testing.T) {
 }
 
 func TestPreviousNoticesATopicThatGrowsSlowly(t *testing.T) {
-	long(t)
 	s := newSample(1).blob(150, 1, along(0, 8)...).blob(120, 1, along(1, 8)...)
 	result := cluster(t, s.rows, &concordv1.ClusterOptions{})
 	for range 8 {

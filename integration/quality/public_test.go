@@ -27,7 +27,6 @@ func command(t *testing.T, arguments ...string) (v verdict) {
 }
 
 func TestWineHasThreeCultivarsWhateverTheSeed(t *testing.T) {
-	long(t)
 	wine := testenv.Data(t, "field", "tables", "wine.csv.gz")
 	for seed := range 10 {
 		if v := command(t, "cluster", wine, "--seed", strconv.Itoa(seed)); v.K != 3 || v.Agreement < 0.8 {
@@ -37,7 +36,6 @@ func TestWineHasThreeCultivarsWhateverTheSeed(t *testing.T) {
 }
 
 func TestGolubHasFewSubtypesWhateverTheRange(t *testing.T) {
-	long(t)
 	golub := testenv.Data(t, "real", "golub.csv.gz")
 	for _, ks := range []string{"2:6", "2:10", "2:15"} {
 		if v := command(t, "stability", golub, "-k", ks); v.K < 2 || v.K > 4 {

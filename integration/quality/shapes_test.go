@@ -97,6 +97,9 @@ func (s *sample) ari(result *client.Result) float64 {
 
 func compute(t *testing.T, request client.Request) *client.Result {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("judges only the clusters, which the race detector would stretch to minutes")
+	}
 	c, err := embedded.Start()
 	if err != nil {
 		t.Fatal(err)
@@ -113,12 +116,4 @@ func cluster(t *testing.T, rows [][]float64, options *concordv1.ClusterOptions) 
 	t.Helper()
 	spec := &concordv1.JobSpec{Kind: &concordv1.JobSpec_Cluster{Cluster: options}, Preparation: &concordv1.Preparation{Scale: "none"}}
 	return compute(t, client.Request{Spec: spec, Data: client.Rows(rows)})
-}
-
-// long skips a test that the race detector would stretch to a minute.
-func long(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("too long for -short")
-	}
 }

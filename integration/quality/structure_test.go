@@ -52,7 +52,6 @@ func stabilitySpec(o *concordv1.StabilityOptions) *concordv1.JobSpec {
 }
 
 func TestOnePeakedDataHasNoClusters(t *testing.T) {
-	long(t)
 	var pValues []float64
 	for kind, transform := range onePeaked {
 		split := 0
@@ -87,7 +86,6 @@ func TestOnePeakedDataHasNoClusters(t *testing.T) {
 }
 
 func TestACommonFactorOfManyFeaturesIsSeldomSplit(t *testing.T) {
-	long(t)
 	const sets = 20
 	split := 0
 	for seed := range uint64(sets) {
@@ -134,7 +132,6 @@ func touching(seed uint64, each int, offset float64) *sample {
 }
 
 func TestBothCommandsGiveTheSameGrade(t *testing.T) {
-	long(t)
 	for want, s := range map[string]*sample{
 		"separated":   threeBlobs(60),
 		"overlapping": touching(1, 100, 2.6),

@@ -151,7 +151,6 @@ func islands(seed uint64) *namedTable {
 }
 
 func TestTablesAsPeopleBringThem(t *testing.T) {
-	long(t)
 	oneOf := func(n *namedTable, values ...float64) func(int) float64 {
 		return func(int) float64 { return values[n.r.IntN(len(values))] }
 	}
