@@ -144,6 +144,17 @@ func TestSmallClustersSurviveTheProjectionWithoutK(t *testing.T) {
 	}
 }
 
+func TestTheSmallestOfManyTopicsAreToldApart(t *testing.T) {
+	const topics = 200
+	s := newSample(11)
+	for rank := 1; rank <= topics; rank++ {
+		s.topic(3400/rank, 1.2, s.direction())
+	}
+	if k := cluster(t, s.rows, &concordv1.ClusterOptions{}).Summary.GetCluster().GetK(); k < topics-2 || k > topics {
+		t.Errorf("k is %d, want %d", k, topics)
+	}
+}
+
 func TestPredict(t *testing.T) {
 	s := threeBlobs(100)
 	fitted := cluster(t, s.rows, &concordv1.ClusterOptions{K: 3})

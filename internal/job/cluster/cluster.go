@@ -68,7 +68,7 @@ func (c *clusterPlan) label() error {
 		return err
 	}
 	all := total(labelled.Notes)
-	if found, err := c.refitWithRare(all.Unexplained, labelled.Blobs); err != nil {
+	if found, err := c.refitWithRare(all, labelled.Blobs); err != nil {
 		return err
 	} else if found {
 		return c.label()

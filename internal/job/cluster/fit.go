@@ -17,11 +17,18 @@ import (
 
 // Unless they are given, the runs double until the two halves agree.
 const (
-	firstRuns, minRuns, maxAutoRuns = 100, 20, 400
-	goodAgreement                   = 0.9
-	// runsBudget, in runOperations, makes large jobs start lower and stop sooner.
-	runsBudget = 1e11
+	minRuns, fewRuns, usualRuns, maxAutoRuns = 20, 50, 100, 400
+	goodAgreement                            = 0.9
+	// In runOperations, the first round may cost firstBudget unless that leaves it under fewRuns, and all rounds runsBudget.
+	firstBudget, runsBudget = 2e10, 1e11
 )
+
+// plannedRuns returns the runs of the first round, and the most that may be made, for the cost of one.
+func plannedRuns(cost float64) (first, most int) {
+	most = int(min(runsBudget/cost, maxAutoRuns))
+	first = int(min(max(firstBudget/cost, fewRuns), usualRuns))
+	return max(minRuns, min(first, most)/10*10), most
+}
 
 // fitting is what differs between a job that makes a model and one that does not.
 type fitting struct {
@@ -54,8 +61,8 @@ func (c *clusterPlan) fitWith(f fitting) error {
 	if err != nil {
 		return err
 	}
-	affordable := int(min(runsBudget/f.runCost(baseK), maxAutoRuns))
-	runs := cmp.Or(int(c.options.GetRuns()), max(minRuns, min(firstRuns, affordable/10*10)))
+	first, affordable := plannedRuns(f.runCost(baseK))
+	runs := cmp.Or(int(c.options.GetRuns()), first)
 	arguments := consensusArguments{Options: choose.Options{Method: method.Name, Nulls: nullsOf(c.options), Agreement: true, Levels: true, KeepValleys: c.refitted}, K: int(c.options.GetK())}
 	if arguments.K == 0 && c.options.GetBaseK() == nil && choose.IsOwn(method.Name) {
 		arguments.Population = c.prepared.Population()

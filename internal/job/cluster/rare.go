@@ -46,10 +46,10 @@ func (s secondLook) limit(rows int) int {
 
 // unexplained is some novel rows that were not fitted.
 type unexplained struct {
-	Points    prepare.Points
-	Whole     matrix.Dense[float32] // the points before projection; empty without one
-	Distances []float32             // from the model
-	Reach     float32               // the model's
+	Points prepare.Points
+	Whole  matrix.Dense[float32] // the points before projection; empty without one
+	Fits   []rare.Fit
+	Reach  float32 // the model's
 }
 
 // gather adds the novel rows of a chunk, and keeps at least the limit that lie furthest out.
@@ -73,7 +73,7 @@ func (u *unexplained) gather(l *ensemble.Labeller, chunk ensemble.MatchedChunk, 
 	all := prepare.Points{Dense: chunk.Dense, Keys: chunk.Keys, Residuals: chunk.Residuals, Weights: make([]float64, chunk.Rows)}
 	more := unexplained{Points: all.Reorder(rows), Reach: m.Reach()}
 	for _, row := range rows {
-		more.Distances = append(more.Distances, more.Reach*labels.Novelties[row])
+		more.Fits = append(more.Fits, rare.Fit{Distance: more.Reach * labels.Novelties[row], Cluster: labels.Clusters[row], Confidence: labels.Confidences[row]})
 	}
 	if chunk.Residuals != nil {
 		more.Whole, err = l.Unprojected(chunk, rows)
@@ -85,7 +85,7 @@ func (u *unexplained) gather(l *ensemble.Labeller, chunk ensemble.MatchedChunk, 
 func (u *unexplained) add(more unexplained, limit int) {
 	u.Points.Append(more.Points)
 	u.Whole = matrix.Dense[float32]{Rows: u.Whole.Rows + more.Whole.Rows, Cols: more.Whole.Cols, Data: append(u.Whole.Data, more.Whole.Data...)}
-	u.Distances, u.Reach = append(u.Distances, more.Distances...), more.Reach
+	u.Fits, u.Reach = append(u.Fits, more.Fits...), more.Reach
 	if u.Points.Rows > 2*limit {
 		u.keep(limit)
 	}
@@ -95,24 +95,25 @@ func (u *unexplained) add(more unexplained, limit int) {
 func (u *unexplained) keep(limit int) {
 	keys, rows := u.Points.Keys, matrix.Count(u.Points.Rows)
 	byKey := func(a, b int32) int { return cmp.Compare(keys[a], keys[b]) }
-	slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(u.Distances[b], u.Distances[a]), byKey(a, b)) })
+	slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(u.Fits[b].Distance, u.Fits[a].Distance), byKey(a, b)) })
 	rows = slices.CompactFunc(rows, func(a, b int32) bool { return keys[a] == keys[b] })
 	rows = rows[:min(len(rows), limit)]
 	slices.SortFunc(rows, byKey)
-	u.Points, u.Distances = u.Points.Reorder(rows), matrix.Pick(u.Distances, rows)
+	u.Points, u.Fits = u.Points.Reorder(rows), matrix.Pick(u.Fits, rows)
 	if u.Whole.Rows > 0 {
 		u.Whole = u.Whole.Select(rows)
 	}
 }
 
-// refitWithRare looks for groups among so many unexplained rows. If it finds any, it fits the job again with them.
-func (c *clusterPlan) refitWithRare(rows int, labelled plan.Inputs) (found bool, err error) {
+// refitWithRare looks for groups among the unexplained rows. If it finds a new one, it fits the job again with them.
+func (c *clusterPlan) refitWithRare(all labelNote, labelled plan.Inputs) (found bool, err error) {
+	rows := all.Unexplained
 	if rows < rare.MinSize {
 		return false, nil
 	}
 	inputs := plan.Inputs{input.BlobPoints: c.blobs[input.BlobPoints], blobUnexplained: labelled[blobUnexplained]}
 	perRow := plan.TotalSize(inputs[blobUnexplained]) / int64(rows)
-	looked, err := plan.Run(c.Planner, "label", stepRare.Call(plan.None{}, plan.Needs{
+	looked, err := plan.Run(c.Planner, "label", stepRare.Call(all.Sizes, plan.Needs{
 		Inputs: inputs, Memory: 16<<20 + 5*plan.TotalSize(inputs[input.BlobPoints]) + 8*perRow*int64(min(rows, maxUnexplained)),
 	}))
 	if err != nil || looked.Notes[0].Groups == 0 {
@@ -136,8 +137,8 @@ type rareNote struct{ Groups, Points int }
 
 var stepRare = plan.NewStep("rare", addRareGroups)
 
-// addRareGroups writes the points with those of the groups that it finds, if there are any.
-func addRareGroups(ctx context.Context, t *plan.Task, _ plan.None) (rareNote, error) {
+// addRareGroups writes the points with those of the groups that it finds, if there are any. Sizes are the clusters'.
+func addRareGroups(ctx context.Context, t *plan.Task, sizes []int) (rareNote, error) {
 	const maxOperations = 4e9 // of comparing every two rows
 	var worst unexplained
 	for _, blob := range t.Input(blobUnexplained) {
@@ -151,7 +152,7 @@ func addRareGroups(ctx context.Context, t *plan.Task, _ plan.None) (rareNote, er
 	if worst.Whole.Rows == 0 {
 		worst.Whole = worst.Points.Dense
 	}
-	members, groups, err := rare.Find(ctx, worst.Whole, worst.Distances, worst.Reach)
+	members, groups, err := rare.Find(ctx, worst.Whole, worst.Fits, worst.Reach, sizes)
 	if err != nil || groups == 0 {
 		return rareNote{}, err
 	}

@@ -66,6 +66,9 @@ const (
 	// From so many clusters, of which so many have valleys between them, no run has several base clusters for each.
 	// The normalised cut then favours slices of large clusters, so Mixture wins unless it trails by the allowance.
 	manyClusters, manyValleys, mixtureAllowance = 30, 10, 0.3
+	// Then a cluster of at most maxSplit points is also divided into at most maxApart groups of at least minApart,
+	// if they lie minSeparation standard deviations from one another.
+	maxSplit, maxApart, minApart, minSeparation = 600, 40, 8, 8
 	// Half of the runs, at one scale, dissent from the number of groups only if they prefer another by this much.
 	dissent = 0.7
 	// Borders are smoothed for so many rounds, after which few items still move.

@@ -51,6 +51,11 @@ func (d *decision) selectClusters(ctx context.Context) (_ *Selection, err error)
 	}
 	if labels != nil {
 		d.Method, d.K, winner.labels = Communities, int(slices.Max(labels))+1, labels
+	} else if d.mayHideSmallClusters() {
+		if d.K, err = splitApart(ctx, d.problem, winner.labels, d.K); err != nil {
+			return nil, err
+		}
+		d.Valleys, d.Counts[0].K = d.K, d.K
 	}
 
 	return &Selection{

@@ -148,7 +148,7 @@ func (p Problem) Groups(limit int) Groups {
 // On returns the same problem for groups of the items, each at its centroid.
 func (p Problem) On(groups Groups) Problem {
 	if p.Points.Rows > groups.Items() {
-		p.Points = matrix.Convert[float32](means(p.Points, p.Weights, groups.Of, groups.Items()))
+		p.Points = matrix.Convert[float32](matrix.MeansBy(p.Points, p.Weights, groups.Of, groups.Items()))
 	}
 	p.Ensemble = groups.Ensemble
 	return p

@@ -100,22 +100,6 @@ func (e *Ensemble) majorityLabels(of []int32, count int) *Ensemble {
 	return r
 }
 
-// means returns the weighted mean of each group's points, or nothing if there are no points.
-func means(points matrix.Dense[float32], weights []float64, of []int32, count int) matrix.Dense[float64] {
-	sums, totals := matrix.New[float64](count, points.Cols), make([]float64, count)
-	for i := range points.Rows {
-		row := sums.Row(int(of[i]))
-		for j, x := range points.Row(i) {
-			row[j] += float64(weights[i] * float64(x))
-		}
-		totals[of[i]] += weights[i]
-	}
-	for i := range sums.Data {
-		sums.Data[i] /= totals[i/sums.Cols]
-	}
-	return sums
-}
-
 func (e *Ensemble) ungrouped() Groups { return Groups{e, matrix.Count(e.Items()), true} }
 
 // SpreadTree turns the merges of groups into a tree of their items. Those of one

@@ -37,7 +37,7 @@ func isolatedBranches(tree hierarchy.Tree, points matrix.Dense[float32], weights
 			continue
 		}
 		members := order[starts[node]:][:tree.Size(node)]
-		centre := means(points.Select(members), matrix.Pick(weights, members), make([]int32, len(members)), 1)
+		centre := matrix.MeansBy(points.Select(members), matrix.Pick(weights, members), make([]int32, len(members)), 1)
 		kernel.SquaredDistances(distances, matrix.Convert[float32](centre), tiles())
 		isolated[node], measured[node] = outsidersNear(distances.Data, weights, members) < totals[node]/2, totals[node]
 	}

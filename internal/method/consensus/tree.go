@@ -74,7 +74,7 @@ func joinComponents(ctx context.Context, edges []hierarchy.Edge, points matrix.D
 			edges = append(edges, hierarchy.Edge{A: firsts[0], B: first, Height: 1})
 		}
 	} else if len(firsts) > 1 {
-		distances, err := distance.Condensed(ctx, means(points, weights, of, len(firsts)), distance.Metric{Name: "euclidean"})
+		distances, err := distance.Condensed(ctx, matrix.MeansBy(points, weights, of, len(firsts)), distance.Metric{Name: "euclidean"})
 		if err != nil {
 			return nil, err
 		}

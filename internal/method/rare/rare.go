@@ -23,10 +23,18 @@ const (
 	margin, maxCrowd = 1.2, 1.6
 )
 
-// Find takes the items that lie furthest from a model, their distances from it, and its Reach. It returns some items of
-// each group among them, and the number of groups. A group is a connected component of their mutual
-// nearest-neighbour graph that is compact, isolated, and no mere tip of a known cluster's tail.
-func Find(ctx context.Context, items matrix.Dense[float32], distances []float32, reach float32) (members []int32, groups int, err error) {
+// Fit is what a model makes of an item.
+type Fit struct {
+	Distance   float32
+	Cluster    int32 // negative for none
+	Confidence float32
+}
+
+// Find takes the items that lie furthest from a model, their fits, the model's Reach and the sizes of its clusters.
+// It returns some items of each group among them and the number of groups, or nothing if the model knows them all.
+// A group is a connected component of their mutual nearest-neighbour graph that is compact, isolated, and
+// no mere tip of a known cluster's tail.
+func Find(ctx context.Context, items matrix.Dense[float32], fits []Fit, reach float32, sizes []int) (members []int32, groups int, err error) {
 	if items.Rows < MinSize {
 		return nil, 0, nil
 	}
@@ -46,13 +54,38 @@ func Find(ctx context.Context, items matrix.Dense[float32], distances []float32,
 	for i := range items.Rows {
 		components[forest.Root(i)] = append(components[forest.Root(i)], int32(i))
 	}
+	distances, anyNew := make([]float32, len(fits)), false
+	for i, fit := range fits {
+		distances[i] = fit.Distance
+	}
 	for _, component := range components {
 		if len(component) >= MinSize && standsApart(items, distances, reach, component) {
 			members = append(members, component[:min(len(component), maxKept)]...)
 			groups++
+			anyNew = anyNew || !known(matrix.Pick(fits, component), sizes)
 		}
 	}
+	if !anyNew {
+		return nil, 0, nil
+	}
 	return members, groups, nil
+}
+
+// known reports whether a group already has a cluster: it is most of one, or the model is sure of a tenth of its items.
+func known(group []Fit, sizes []int) bool {
+	counts, sure := make([]int, len(sizes)), 0
+	for _, fit := range group {
+		if fit.Cluster < 0 {
+			continue
+		}
+		if counts[fit.Cluster]++; 2*counts[fit.Cluster] > max(sizes[fit.Cluster], len(group)) {
+			return true
+		}
+		if fit.Confidence > 0.5 {
+			sure++
+		}
+	}
+	return 10*sure >= len(group)
 }
 
 func standsApart(items matrix.Dense[float32], distances []float32, reach float32, group []int32) bool {

@@ -103,6 +103,22 @@ func SumsBy(labels []int32, values []float64, k int) []float64 {
 	return sums
 }
 
+// MeansBy returns the weighted mean of the rows that have each of k labels. Without weights, each row counts once.
+func MeansBy[T float32 | float64](rows Dense[T], weights []float64, labels []int32, k int) Dense[float64] {
+	sums, totals := New[float64](k, rows.Cols), make([]float64, k)
+	for i, label := range labels {
+		sum, weight := sums.Row(int(label)), WeightAt(weights, i)
+		for j, x := range rows.Row(i) {
+			sum[j] += float64(weight * float64(x))
+		}
+		totals[label] += weight
+	}
+	for i := range sums.Data {
+		sums.Data[i] /= totals[i/sums.Cols]
+	}
+	return sums
+}
+
 // Dot adds the products in order.
 func Dot(u, v []float64) (sum float64) {
 	for i, value := range u {

@@ -19,6 +19,7 @@ import (
 // Cloud is rows X, centred and weighted so that XᵀX is a multiple of their covariance.
 type Cloud struct {
 	rows      matrix.Dense[float32] // X
+	scatter   matrix.Dense[float32] // XᵀX, if steps are quicker on that
 	total     float64               // the trace of XᵀX
 	effective float64               // (Σw)² / Σw²: Kish's effective sample size
 }
@@ -64,7 +65,12 @@ func NewCloud(ctx context.Context, rows matrix.Dense[float32], weights []float64
 	if err != nil {
 		return nil, err
 	}
-	return &Cloud{rows: rows, total: matrix.Sum(lengths), effective: 1 / squares}, nil
+	c := &Cloud{rows: rows, total: matrix.Sum(lengths), effective: 1 / squares}
+	// Narrower rows are quick anyway, and for wider ones XᵀX costs more than the steps that it saves.
+	if rows.Cols > 128 && rows.Cols <= 1024 && rows.Rows >= 8*rows.Cols {
+		c.scatter, err = scatterOf(ctx, rows)
+	}
+	return c, err
 }
 
 // Components is the leading principal components of a cloud.
@@ -72,7 +78,7 @@ type Components struct {
 	Axes      matrix.Dense[float32] // orthonormal rows
 	Shares    []float64             // of the total variance, falling
 	effective float64
-	scores    matrix.Dense[float32] // along these and a few spare axes, as rows
+	images    matrix.Dense[float32] // of these and a few spare axes: see step
 }
 
 // Components returns at most n components. More steps make the last ones more exact.
@@ -82,34 +88,52 @@ func (c *Cloud) Components(ctx context.Context, n, steps int, r *rand.Rand) (Com
 		return Components{effective: c.effective}, nil
 	}
 	size := (n + spare + kernel.Lanes - 1) / kernel.Lanes * kernel.Lanes
-	scores := matrix.New[float32](min(size, c.rows.Rows, c.rows.Cols), c.rows.Rows)
-	for i := range scores.Data {
-		scores.Data[i] = r.Float32() - 0.5
+	length := c.rows.Rows
+	if c.scatter.Rows > 0 {
+		length, steps = c.rows.Cols, steps+1 // its first step only makes the random axes orthonormal
 	}
-	return c.iterate(ctx, scores, n, steps+1)
+	images := matrix.New[float32](min(size, c.rows.Rows, c.rows.Cols), length)
+	for i := range images.Data {
+		images.Data[i] = r.Float32() - 0.5
+	}
+	return c.iterate(ctx, images, n, steps+1)
 }
 
 // Refine takes more steps from where the search for some components ended.
 func (c *Cloud) Refine(ctx context.Context, from Components, steps int) (Components, error) {
-	return c.iterate(ctx, from.scores, from.Axes.Rows, steps)
+	return c.iterate(ctx, from.images, from.Axes.Rows, steps)
 }
 
-func (c *Cloud) iterate(ctx context.Context, scores matrix.Dense[float32], n, steps int) (Components, error) {
-	found, basis := Components{effective: c.effective}, matrix.New[float32](scores.Rows, c.rows.Cols)
+// step takes the images of a basis B, which are B·Xᵀ or, given the scatter, B·XᵀX. It returns
+// an orthonormal basis of B·XᵀX, and its images.
+func (c *Cloud) step(ctx context.Context, images matrix.Dense[float32]) (basis, next matrix.Dense[float32], err error) {
+	basis, factor := matrix.New[float32](images.Rows, c.rows.Cols), c.rows
+	if c.scatter.Rows > 0 {
+		copy(basis.Data, images.Data)
+		factor = c.scatter
+	} else if err = combine(ctx, basis, images, c.rows); err != nil {
+		return basis, next, err
+	}
+	if basis, err = Span(ctx, basis); err != nil {
+		return basis, next, err
+	}
+	next, err = product(ctx, factor, basis) // the larger factor first
+	return basis, next.Transposed(), err
+}
+
+func (c *Cloud) iterate(ctx context.Context, images matrix.Dense[float32], n, steps int) (_ Components, err error) {
+	found := Components{effective: c.effective}
+	var basis matrix.Dense[float32]
 	for range steps {
-		err := combine(ctx, basis, scores, c.rows)
-		if err == nil {
-			basis, err = Span(ctx, basis)
-		}
-		if err == nil {
-			scores, err = product(ctx, c.rows, basis) // the larger factor first
-			scores = scores.Transposed()
-		}
-		if err != nil || basis.Rows == 0 {
+		if basis, images, err = c.step(ctx, images); err != nil || basis.Rows == 0 {
 			return found, err
 		}
 	}
-	rotation, variances, err := principalAxes(ctx, scores)
+	right := images
+	if c.scatter.Rows > 0 {
+		right = basis
+	}
+	rotation, variances, err := principalAxes(ctx, images, right) // of B·XᵀX·Bᵀ
 	if err != nil {
 		return found, err
 	}
@@ -117,15 +141,15 @@ func (c *Cloud) iterate(ctx context.Context, scores matrix.Dense[float32], n, st
 	for _, variance := range variances[:n] {
 		found.Shares = append(found.Shares, max(variance, 0)/c.total)
 	}
-	found.Axes, found.scores = basis.Span(0, n), scores
+	found.Axes, found.images = basis.Span(0, n), images
 	return found, combine(ctx, found.Axes, rotation.Span(0, n), basis)
 }
 
-// principalAxes returns the eigenvectors, as rows, and the falling eigenvalues of S·Sᵀ.
-func principalAxes(ctx context.Context, scores matrix.Dense[float32]) (matrix.Dense[float32], []float64, error) {
-	n := scores.Rows
+// principalAxes returns the eigenvectors, as rows, and the falling eigenvalues of left·rightᵀ, which is symmetric.
+func principalAxes(ctx context.Context, left, right matrix.Dense[float32]) (matrix.Dense[float32], []float64, error) {
+	n := left.Rows
 	axes := matrix.New[float32](n, n)
-	gram, err := product(ctx, scores, scores)
+	gram, err := product(ctx, left, right)
 	if err != nil {
 		return axes, nil, err
 	}

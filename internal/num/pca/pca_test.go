@@ -15,8 +15,12 @@ import (
 )
 
 func TestComponentsAgreeWithTheFullDecomposition(t *testing.T) {
-	const n, d, wanted = 300, 80, 6
-	for _, decay := range []float64{0.9, 0.4} {
+	const wanted = 6
+	for _, c := range []struct {
+		n, d  int
+		decay float64
+	}{{300, 80, 0.9}, {300, 80, 0.4}, {1100, 130, 0.9}, {1100, 130, 0.4}} { // the tall ones use the scatter
+		n, d, decay := c.n, c.d, c.decay
 		r := rand.New(rand.NewPCG(1, 2))
 		rows, plain, weights := matrix.New[float32](n, d), mat.NewDense(n, d, nil), make([]float64, n)
 		for i := range n {
@@ -35,6 +39,9 @@ func TestComponentsAgreeWithTheFullDecomposition(t *testing.T) {
 		variances := exact.VarsTo(nil)
 
 		cloud := must.Get(NewCloud(t.Context(), rows, weights, false))
+		if tall := n > 1000; tall != (cloud.scatter.Rows > 0) {
+			t.Fatalf("%d rows have a scatter of %d", n, cloud.scatter.Rows)
+		}
 		found, err := cloud.Components(t.Context(), wanted, 3, r)
 		if err != nil || found.Axes.Rows != wanted {
 			t.Fatal(found.Axes.Rows, err)
@@ -105,5 +112,27 @@ func TestLongRowsHaveTheSameGram(t *testing.T) {
 	got, err := gramOf(t.Context(), rows)
 	if want, _ := product(t.Context(), rows, rows); err != nil || !slices.Equal(got.Data, want.Data) {
 		t.Errorf("the products differ: %v", err)
+	}
+}
+
+func TestTallRowsOfLowRankKeepAllTheirVariance(t *testing.T) {
+	const rank = 3
+	r := rand.New(rand.NewPCG(3, 4))
+	axes, rows := matrix.New[float32](rank, 140), matrix.New[float32](1200, 140)
+	for i := range axes.Data {
+		axes.Data[i] = float32(r.NormFloat64())
+	}
+	for i := range rows.Rows {
+		for a := range rank {
+			score := float32(r.NormFloat64() * math.Pow(0.05, float64(a)))
+			for j, v := range axes.Row(a) {
+				rows.Row(i)[j] += score * v
+			}
+		}
+	}
+	cloud := must.Get(NewCloud(t.Context(), rows, slices.Repeat([]float64{1}, rows.Rows), false))
+	found := must.Get(cloud.Components(t.Context(), 50, 3, r))
+	if found.Axes.Rows < rank || math.Abs(found.Explained(rank)-1) > 1e-5 || math.Abs(found.Shares[2]/found.Shares[1]/0.0025-1) > 0.5 {
+		t.Errorf("%d axes with the shares %v", found.Axes.Rows, found.Shares)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/concord/concord/internal/core/memory"
-
 	"github.com/concord/concord/internal/core/parallel"
 	"github.com/concord/concord/internal/num/kernel"
 	"github.com/concord/concord/internal/num/matrix"
@@ -17,22 +16,41 @@ func product(ctx context.Context, a, b matrix.Dense[float32]) (matrix.Dense[floa
 	return dst, parallel.Spans(ctx, a.Rows, 48, func(lo, hi int) { kernel.Multiply(dst.Span(lo, hi), a.Span(lo, hi), tiles) })
 }
 
-// gramOf returns rows·rowsᵀ. Long rows are taken a piece at a time, which stays in the cache.
+// gramOf returns rows·rowsᵀ.
 func gramOf(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
-	const long, piece, band = 8192, 1024, 3 * kernel.Lanes
+	const long, piece = 8192, 1024
 	if rows.Cols <= long {
 		return product(ctx, rows, rows)
 	}
-	n, all := rows.Rows, matrix.Count(rows.Rows)
-	gram, turns := matrix.New[float32](n, n), parallel.NewTurns((rows.Cols+piece-1)/piece)
+	return gramInPieces(ctx, rows.Rows, rows.Cols, piece, func(part matrix.Dense[float32], first int) {
+		for i := range part.Rows {
+			clear(part.Row(i)[copy(part.Row(i), rows.Row(i)[first:]):])
+		}
+	})
+}
+
+// scatterOf returns rowsᵀ·rows.
+func scatterOf(ctx context.Context, rows matrix.Dense[float32]) (matrix.Dense[float32], error) {
+	const piece = 512
+	return gramInPieces(ctx, rows.Cols, rows.Rows, piece, func(part matrix.Dense[float32], first int) {
+		columns := rows.Span(first, min(first+piece, rows.Rows)).Transposed()
+		for j := range part.Rows {
+			clear(part.Row(j)[copy(part.Row(j), columns.Row(j)):])
+		}
+	})
+}
+
+// gramInPieces returns A·Aᵀ for n rows of the given length. It takes them a piece at a time, which stays in
+// the cache: fill sets part to the columns of A from first on, and to zero past their end.
+func gramInPieces(ctx context.Context, n, length, piece int, fill func(part matrix.Dense[float32], first int)) (matrix.Dense[float32], error) {
+	const band = 3 * kernel.Lanes
+	all, gram, turns := matrix.Count(n), matrix.New[float32](n, n), parallel.NewTurns((length+piece-1)/piece)
 	err := parallel.With(ctx, len(turns)-1, func() func(int) error {
 		var tiles kernel.Tiles
 		part, products := matrix.New[float32](n, piece), memory.Table[float32](n, n)
 		return func(p int) error {
 			defer turns.End(p)
-			for i := range n {
-				clear(part.Row(i)[copy(part.Row(i), rows.Row(i)[p*piece:]):])
-			}
+			fill(part, p*piece)
 			// Band by band of columns, from the diagonal down.
 			blockAt := func(lo int) matrix.Dense[float32] {
 				width := min(band, n-lo)
