@@ -70,7 +70,7 @@ for (items in c(400, 1500)) {
     function(x) ConsensusClusterPlus(x, maxK = 6, reps = 4e5 %/% items, seed = 1, plot = "none"),
     c(
       "stability", whole[-1], "-k2:6", paste0("--runs=", 4e5 %/% items), "--base=hclust", "--metric=correlation",
-      "--nulls=0", "--seed=1", "--normalize=none", "--columns=1-2000"
+      "--nulls=0", "--seed=1", "--normalize=none", "--scale=none", "--pca=off", "--columns=1-2000"
     )
   )
 }

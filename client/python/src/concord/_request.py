@@ -77,10 +77,18 @@ def with_weights(table: Table, weights: Any) -> tuple[Table, str]:
 
 def with_batches(table: Table, batches: Any, name: str = "batch") -> tuple[Table, str]:
     """Return a table with the items' batches as its last column, and the server's name for that."""
-    values = np.asarray(batches, object)
-    gaps = np.asarray(batches.isna()) if hasattr(batches, "isna") else (values != values) | np.equal(values, None)  # type: ignore[call-overload]  # noqa: PLR0124 - NaN
-    table = table.with_column(name, np.where(gaps, "", values.astype(str)))
+    table = table.with_column(name, _batch_names(batches))
     return table, _column(-1, table)
+
+
+def _batch_names(batches: Any) -> Any:
+    """Return each item's batch as text, which is empty where it is missing."""
+    values, places = batches, slice(None)
+    if isinstance(getattr(batches, "dtype", None), np.dtype) and batches.dtype.kind in "biuf" and batches.ndim == 1:
+        values, places = np.unique(np.asarray(batches), return_inverse=True)  # type: ignore[assignment]  # few are spelled out
+    cells = np.asarray(values, object)
+    gaps = np.asarray(values.isna()) if hasattr(values, "isna") else (cells != cells) | np.equal(cells, None)  # type: ignore[call-overload]  # noqa: PLR0124 - NaN
+    return np.where(gaps, "", cells.astype(str))[places]
 
 
 def with_obs(table: Table, adata: Any, batch: Any) -> Table:
