@@ -15,6 +15,7 @@ type bench struct {
 	ctx                  context.Context
 	binary, python, work string
 	scratch              string // a directory that is removed at the end
+	store                string // of the coordinator in scale/passing
 	times                int
 	alone                bool
 

@@ -47,6 +47,7 @@ func run() error {
 	flag.IntVar(&b.times, "times", 3, "time Concord this often, and report the median")
 	flag.BoolVar(&b.alone, "alone", false, "leave out the peers, and the conditions that need them")
 	flag.StringVar(&b.work, "work", filepath.Join(cache, "concord-bench"), "the directory in which workloads are made and kept")
+	flag.StringVar(&b.store, "store", "", "the coordinator's store in scale/passing, such as s3://bucket/prefix (default: a directory)")
 	flag.StringVar(&b.binary, "concord", "", "the binary to time (default: built from this tree)")
 	flag.Parse()
 	pattern, err := regexp.Compile(flag.Arg(0))

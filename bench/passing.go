@@ -31,7 +31,11 @@ func benchPassing(b *bench, job ...string) {
 			return cost{(state.UserTime() + state.SystemTime()).Seconds(), peakMiB(state)}
 		})
 	}
-	stopCoordinator := start("serve", "--listen", address, "--data", data, "--no-worker")
+	serve := []string{"serve", "--listen", address, "--data", data, "--no-worker"}
+	if b.store != "" {
+		serve = append(serve, "--store", b.store+"/"+filepath.Base(data))
+	}
+	stopCoordinator := start(serve...)
 	defer stopCoordinator()
 	stopWorker := start("worker", "--server", address)
 	defer stopWorker()

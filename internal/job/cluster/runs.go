@@ -51,13 +51,14 @@ func RunTasks(prepared input.Prepared, blobs plan.Inputs, runs RunsArguments) []
 	const operationsPerTask, minTasks = 1e9, 4
 	each := max(1, min(int(operationsPerTask/runOperations(prepared, runs.BaseK)), runs.Count/minTasks))
 	points, high, width := int64(prepared.Points), int64(runs.BaseK.High), int64(prepared.Width)
+	padding := 3 * 4 * kernel.Lanes * width // the drawn points, the others and the centroids each fill up a last tile
 	var tasks []plan.Call[runsNote]
 	for done := 0; done < runs.Count; done += each {
 		part := runs
 		part.First, part.Count = runs.First+done, min(each, runs.Count-done)
 		tasks = append(tasks, stepRuns.Call(part, plan.Needs{
 			Inputs: blobs.Only(input.BlobPoints, blobBackground),
-			Memory: points*(12*width+high/8+64) + 8*high*width + int64(each)*(16*points+8*high*width) + 3*plan.TotalSize(blobs[blobBackground]),
+			Memory: points*(12*width+high/8+64) + padding + 8*high*width + int64(each)*(16*points+8*high*width) + 3*plan.TotalSize(blobs[blobBackground]),
 		}))
 	}
 	return tasks
