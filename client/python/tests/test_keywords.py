@@ -12,7 +12,7 @@ from google.protobuf.descriptor import FieldDescriptor as Field
 BESIDE_OPTIONS = {
     "cluster": {"previous", "with_tables"},
     "predict": {"model"},
-    "stability": {"with_tables"},
+    "stability": {"with_tables", "item_odds", "feature_odds"},
     "combine": {"clusterings"},
     "kmeans": {"start", "centroids"},
     "score": {"labels", "truth"},

@@ -17,6 +17,22 @@ def test_stability(plants):
     assert result.outputs["matrix_k3"].shape == (60, 60)
 
 
+def test_stability_takes_odds_in_order_or_by_name(tmp_path):
+    table = pd.read_csv(PLANTS, index_col=0)
+    items, features = pd.Series(np.arange(60.0), table.index), pd.Series([4.0, 0, 1, 2], table.columns)
+    items.rename("odds").to_csv(tmp_path / "items.csv")
+    features.rename("odds").to_csv(tmp_path / "features.csv", index_label="feature")
+    flags = ["-k3", "--runs=20", "--nulls=0", "--feature-fraction=0.5", "--final-linkage=ward"]
+    flags += ["--item-odds", tmp_path / "items.csv", "--feature-odds", tmp_path / "features.csv"]
+    options = {"runs": 20, "nulls": 0, "feature_fraction": 0.5, "final_linkage": "ward"}
+    for item_odds, feature_odds in (items.to_numpy(), features.tolist()), (items[::-1], features[::-1]):
+        result = concord.stability(table, 3, item_odds=item_odds, feature_odds=feature_odds, **options)
+        assert_as_command(result.labels, result.confidence, "stability", PLANTS, *flags)
+        assert result.confidence[0] == 0  # it was never drawn
+    with pytest.raises(concord.InvalidInput, match="negative or missing"):
+        concord.stability(table, 3, item_odds=-items)
+
+
 def test_a_large_consensus_matrix_is_an_array_too():
     data, truth = blobs(501)
     matrix = concord.stability(data, 3, runs=30, nulls=0, matrices=True).outputs["matrix_k3"]

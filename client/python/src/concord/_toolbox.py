@@ -44,9 +44,21 @@ def label(model: bytes | str, table: Table, options: Mapping[str, Any]) -> Label
 
 
 @with_keywords
-def stability(data: Any, k: keywords.Span | None = None, **options: Unpack[keywords.Stability]) -> Result:
-    """Choose k in a range by Monti's consensus clustering. `summary["by_k"]` holds the evidence."""
-    return run("stability", table_of(data, options), {"k": k, **options})
+def stability(
+    data: Any,
+    k: keywords.Span | None = None,
+    *,
+    item_odds: keywords.PerItem | None = None,
+    feature_odds: keywords.PerItem | None = None,
+    **options: Unpack[keywords.Stability],
+) -> Result:
+    """Choose k in a range by Monti's consensus clustering. `summary["by_k"]` holds the evidence.
+
+    Runs draw items and features in proportion to their odds, which are in order or, in a Series, go by its index.
+    """
+    reading = {"client": options.get("client")}
+    odds = {"item-odds": optional_table(item_odds, reading), "feature-odds": optional_table(feature_odds, reading)}
+    return run("stability", table_of(data, options), {"k": k, **options}, odds, ids=any(odds.values()))
 
 
 @with_keywords
