@@ -53,7 +53,8 @@ func connectS3(ctx context.Context) (*s3Connection, error) {
 	address := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com")
 	endpoint, err := url.Parse(address)
 	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		return nil, fault.Invalidf("the S3 endpoint %q must begin with https:// or http://", address)
+		// The address is not quoted, since it may have a key before the host.
+		return nil, fault.Invalidf("the S3 endpoint in AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL must be https://HOST or http://HOST, with any port and path")
 	}
 	keys, err := findCredentials(ctx)
 	if err != nil {
@@ -61,7 +62,7 @@ func connectS3(ctx context.Context) (*s3Connection, error) {
 	}
 	client, err := newClient(endpoint, keys)
 	if err != nil {
-		return nil, fault.Invalidf("the S3 endpoint %q: %w", address, err)
+		return nil, fault.Invalidf("the S3 endpoint %q: %w", endpoint.Host, err)
 	}
 	return &s3Connection{client: client, endpoint: endpoint, anonymous: keys == nil}, nil
 }

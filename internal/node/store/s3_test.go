@@ -164,3 +164,13 @@ func TestAnEndpointKeepsItsPath(t *testing.T) {
 		t.Errorf("S3 saw the paths %q", got)
 	}
 }
+
+func TestAnErrorDoesNotQuoteAKeyInTheEndpoint(t *testing.T) {
+	newStandIn(t)
+	for _, address := range []string{"id:secret@127.0.0.1:1", "http://id:secret/x@127.0.0.1:1", "http://id:secret@"} {
+		t.Setenv("AWS_ENDPOINT_URL_S3", address)
+		if _, err := connectS3(t.Context()); err == nil || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s gave the error %v", address, err)
+		}
+	}
+}
