@@ -32,6 +32,9 @@ func clusterLines(summary described) []string {
 		if summary.GetK() > fewClusters || words[trait.GetCluster()] != "" && report.IsNumbered(trait.GetFeature()) {
 			continue
 		}
+		if isImplied(trait, summary.GetTraits()) {
+			continue
+		}
 		side := "high "
 		if trait.GetScore() < 0 {
 			side = "low "
@@ -50,6 +53,14 @@ func clusterLines(summary described) []string {
 		lines = append(lines, fmt.Sprintf("cluster %d: %s", cluster, phrases[cluster]))
 	}
 	return lines
+}
+
+// isImplied reports whether a trait only repeats another, as "low sex = M" does beside "high sex = F".
+func isImplied(trait *concordv1.Trait, all []*concordv1.Trait) bool {
+	column, _, isCategory := strings.Cut(trait.GetFeature(), " = ")
+	return isCategory && trait.GetScore() < 0 && slices.ContainsFunc(all, func(other *concordv1.Trait) bool {
+		return other.GetCluster() == trait.GetCluster() && other.GetScore() > 0 && strings.HasPrefix(other.GetFeature(), column+" = ")
+	})
 }
 
 // associationLines names the few annotations that go most surely with the clusters.
