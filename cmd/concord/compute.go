@@ -168,6 +168,9 @@ func (j *jobCommand) connect() (*client.Client, error) {
 // request opens the inputs, so that a file that is missing is found before any is sent.
 func (j *jobCommand) request(ctx context.Context, bar *progressBar) (request client.Request, err error) {
 	request = client.Request{Spec: j.spec, Name: strings.Join(j.data.paths, " "), Others: map[string]client.Table{}, Progress: bar.job}
+	if stager := j.delivery.report.stager; stager != "" {
+		request.Name = "data from " + stager
+	}
 	if request.Model, j.spec.Model, err = j.reading.openModel(j.model); err != nil {
 		return request, err
 	}

@@ -23,6 +23,7 @@ type reporting struct {
 	offered bool     // by the command
 	figures []string // formats
 	words   []word   // of the command that repeats the job
+	stager  string   // the client that wrote the inputs to temporary files, whose paths would tell a reader nothing
 }
 
 // word is one word of a command, and the flag that it belongs to, if any.
@@ -45,6 +46,8 @@ func (r *reporting) command(changes ...string) string {
 func (r *reporting) register(flags *pflag.FlagSet) {
 	r.offered = true
 	flags.StringSliceVar(&r.figures, "figures", nil, "with --out, also save each figure of the report in these `FORMATS`: "+strings.Join(figure.Formats, ", "))
+	flags.StringVar(&r.stager, "staged-by", "", "the `CLIENT` that wrote the inputs to temporary files")
+	flags.Lookup("staged-by").Hidden = true
 }
 
 func (r *reporting) check(directory string) error {
@@ -86,6 +89,9 @@ func (j *jobCommand) askForReport(args []string) {
 	r := &j.delivery.report
 	j.spec.View = r.offered && (j.delivery.directory != "" || j.detach)
 	j.spec.Map, j.reading.spelled = j.spec.GetView(), j.spec.GetView()
+	if r.stager != "" {
+		return
+	}
 	add := func(flag string, texts ...string) {
 		for _, text := range texts {
 			r.words = append(r.words, word{flag, text})

@@ -54,6 +54,8 @@ run_job <- function(command, data, options, scratch, details, out, matrix = FALS
   own <- intersect(names(options), c("json", "output", "detach", "help"))
   if (length(own) > 0) refuse(own[1], " is no option in R, where the result is returned; out names a directory for it")
   options <- c(name_columns(options, data$columns), data$options)
+  staged <- any(startsWith(as.character(unlist(c(data$paths, options))), scratch), na.rm = TRUE)
+  if (staged && command != "predict") options$staged_by <- "R" # the report then shows no temporary path
   if (matrix) options$matrix <- file.path(scratch, "matrix.npy")
   if (details || !is.null(out)) {
     options$out <- path.expand(out %||% file.path(scratch, "result"))

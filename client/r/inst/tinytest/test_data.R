@@ -59,6 +59,8 @@ expect_identical(result$labels$id, colnames(odd))
 expect_identical(dimnames(result$matrix), list(colnames(odd), colnames(odd)))
 expect_equal(result$summary$features, 3)
 expect_true(file.exists(file.path(out, "report.html")))
+expect_true(grepl("data from R", result$report, fixed = TRUE))
+expect_false(grepl(file.path(tempdir(), "concord"), result$report, fixed = TRUE))
 expect_false(file.exists(marker))
 expect_null(names(quick(unname(t(d)))$cluster))
 
