@@ -220,3 +220,24 @@ func TestTheOrderOfColumnsChangesNothing(t *testing.T) {
 		t.Error("reversing the columns changed a cluster or a confidence")
 	}
 }
+
+func TestAnEmptyColumnChangesNothing(t *testing.T) {
+	sampled := func() *namedTable {
+		s := newSample(1)
+		for _, radius := range []float64{2, 6} {
+			s.part(400, func() []float64 {
+				sin, cos := math.Sincos(2 * math.Pi * s.r.Float64())
+				return s.around(0.3, radius*sin, radius*cos, radius*sin, radius*cos)
+			})
+		}
+		return named(s.blob(400, 1, 12, 0, 12, 0), "length", "width", "mass", "age")
+	}
+	clean := sampled().clusterByDefault(t)
+	empty := sampled().with("notes", func(int) float64 { return math.NaN() }).clusterByDefault(t)
+	if !slices.Equal(empty.Labels.GetConfidences(), clean.Labels.GetConfidences()) || !slices.Equal(empty.Labels.GetClusters(), clean.Labels.GetClusters()) {
+		t.Error("an empty column changed a cluster or a confidence")
+	}
+	if steps := strings.Join(empty.Summary.GetCluster().GetPreparation().GetSteps(), "\n"); !strings.Contains(steps, "notes (empty)") || strings.Contains(steps, "filled") {
+		t.Errorf("the steps are:\n%s", steps)
+	}
+}

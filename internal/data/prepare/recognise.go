@@ -3,6 +3,7 @@ package prepare
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/concord/concord/internal/core/fault"
@@ -20,6 +21,9 @@ func (f *fitter) recognise(ctx context.Context) error {
 	}
 	choosesColumns := f.options.Doubt && len(f.options.Columns) == 0
 	if choosesColumns {
+		if err := f.setAside(ctx, f.emptyColumns(), "empty"); err != nil {
+			return err
+		}
 		if err := f.setAside(ctx, f.summary.besideVector(f.recipe.Numbers), "beside a vector"); err != nil {
 			return err
 		}
@@ -31,6 +35,22 @@ func (f *fitter) recognise(ctx context.Context) error {
 		return f.setAsideUninformative(ctx)
 	}
 	return nil
+}
+
+// emptyColumns returns the Numbers that have no value in the sample. Its rows are usable, so some feature is left.
+func (f *fitter) emptyColumns() (empty []Column) {
+	if f.report.Missing < f.report.Usable {
+		return nil
+	}
+	for j, column := range f.recipe.Numbers {
+		isSet := func(r rowRef) bool {
+			return !math.IsNaN(r.chunk.Number(f.binding.width, r.row, int(f.binding.numbers[j])))
+		}
+		if !slices.ContainsFunc(f.sample.rows, isSet) {
+			empty = append(empty, column)
+		}
+	}
+	return empty
 }
 
 func (f *fitter) settleNormalization(ctx context.Context) error {

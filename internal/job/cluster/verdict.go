@@ -63,6 +63,8 @@ func (c *clusterPlan) explainCount() {
 		c.reasonf("found no two clusters of at least %d items; lower --min-size", c.options.GetMinSize())
 	case asked == 0 && c.fitted.K == 1:
 		c.reasonf("found no clusters: no clear valley divides the data; -k N divides it all the same")
+	case choice.Divided:
+		c.reasonf("chose k = %d: it divided those small groups between valleys whose parts lie as far apart as other clusters do", c.fitted.K)
 	case asked == 0 && s.GetMethod() != choose.Communities && c.fitted.K == choice.Valleys:
 		c.reasonf("chose k = %d: that many groups have valleys between them%s", c.fitted.K, c.runnersUp())
 	case asked == 0:
@@ -93,7 +95,7 @@ func (c *clusterPlan) explainMethod() {
 	if best.GetMethod() == choose.Mixture && c.options.GetMethod() != choose.Mixture {
 		why = "among many separate groups, it keeps the large ones whole"
 	}
-	c.reasonf("chose %s linkage of the runs with %d to %d clusters: %s", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), why)
+	c.reasonf("chose the method %s, on the runs with %d to %d clusters: %s", best.GetMethod(), best.GetBaseK().GetLow(), best.GetBaseK().GetHigh(), why)
 }
 
 func (c *clusterPlan) describeSizes(sizes []int32) {

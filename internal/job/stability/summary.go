@@ -79,6 +79,6 @@ func (s *stabilityPlan) warn(verdict stability.Verdict) {
 	warnIf(k > 1 && s.analyses[verdict.Best].Ambiguity > 0.5, "even at k = %d the runs often disagree, so the data may not fall into distinct groups", k)
 	warnIf(k > 1 && len(rivals) > 0, "k = %d is in a near tie with %v", k, rivals)
 	warnIf(k > 1 && tiny > 0, "clusters of only one or two items, which may be outliers: %d of the %d", tiny, k)
-	warnIf(s.summary.GetPairsNeverTogether() > 0, "%.0f pairs were never drawn together and have consensus 0; raise --runs or --fraction", s.summary.GetPairsNeverTogether())
+	warnIf(s.summary.GetPairsNeverTogether() > 0, "pairs that were never drawn together, and have consensus 0: %.0f; raise --runs or --fraction", s.summary.GetPairsNeverTogether())
 	warnIf(s.options.GetMatrices() && s.space.Items > maxPairedItems, "the consensus matrices are left out, as there are over %d items", maxPairedItems)
 }

@@ -15,6 +15,8 @@ type Choice struct {
 	Asked  int // the K of the problem
 	// Valleys is the number of groups that valleys part, if that was measured.
 	Valleys int
+	// Divided says that K is above Valleys because small clusters were divided.
+	Divided bool
 	// ByCuts says that K was chosen among the cuts of a consensus tree, which had the Borders of so many groups.
 	ByCuts  bool
 	Borders int

@@ -20,13 +20,14 @@ func (d *decision) mayHideSmallClusters() bool {
 	return chosen && d.K >= manyClusters && !lowDimensional(d.problem)
 }
 
-// splitApart divides each small one of k clusters into the groups that lie far apart in it.
-// It changes the labels, and returns the number of clusters.
+// splitApart divides each small one of k clusters into the groups that lie far apart in it, and are
+// like the other clusters. It changes the labels, and returns the number of clusters.
 func splitApart(ctx context.Context, p consensus.Problem, labels []int32, k int) (int, error) {
-	members, splits := numbering.Group(labels, k), make([][]int32, k)
+	clusters, members, splits := groupsOf(p.Points, labels, k), numbering.Group(labels, k), make([][]int32, k)
+	usual := usualShape(clusters)
 	err := parallel.Try(ctx, k, func(cluster int) (err error) {
-		if rows := members.Of(cluster); len(rows) >= 2*minApart && len(rows) <= maxSplit {
-			splits[cluster], err = groupsApart(ctx, p.Points.Select(rows))
+		if points := clusters[cluster].points; points.Rows >= 2*minApart && points.Rows <= maxSplit {
+			splits[cluster], err = usual.groupsApart(ctx, points)
 		}
 		return err
 	})
@@ -43,10 +44,47 @@ func splitApart(ctx context.Context, p consensus.Problem, labels []int32, k int)
 	return k, err
 }
 
-// groupsApart returns the finest cut of Ward's tree in which every two groups have a separation of minSeparation, or nil.
-func groupsApart(ctx context.Context, points matrix.Dense[float32]) ([]int32, error) {
-	x := matrix.Convert[float64](points)
-	d, err := distance.Condensed(ctx, x, distance.Metric{})
+// pointGroup is some points, their mean, and their root mean square distance from it.
+type pointGroup struct {
+	points matrix.Dense[float32]
+	mean   []float32
+	radius float64
+}
+
+func groupsOf(points matrix.Dense[float32], labels []int32, k int) []pointGroup {
+	members, groups := numbering.Group(labels, k), make([]pointGroup, k)
+	means := matrix.Convert[float32](matrix.MeansBy(points, nil, labels, k))
+	for g := range groups {
+		own, squares := points.Select(members.Of(g)), 0.0
+		for i := range own.Rows {
+			squares += matrix.SquaredDistance(own.Row(i), means.Row(g))
+		}
+		groups[g] = pointGroup{own, means.Row(g), math.Sqrt(squares / float64(max(1, own.Rows-1)))}
+	}
+	return groups
+}
+
+// shape is the clusters' median radius, and the median distance from the mean of one to the nearest other.
+type shape struct{ radius, spacing float64 }
+
+func usualShape(clusters []pointGroup) shape {
+	measures := matrix.New[float64](len(clusters), 2)
+	for i, cluster := range clusters {
+		nearest := math.Inf(1)
+		for j, other := range clusters {
+			if squared := matrix.SquaredDistance(cluster.mean, other.mean); j != i && squared < nearest {
+				nearest = squared
+			}
+		}
+		copy(measures.Row(i), []float64{cluster.radius, math.Sqrt(nearest)})
+	}
+	medians := matrix.Medians(measures)
+	return shape{medians[0], medians[1]}
+}
+
+// groupsApart returns the finest cut of Ward's tree in which every two groups lie apart, or nil.
+func (s shape) groupsApart(ctx context.Context, points matrix.Dense[float32]) ([]int32, error) {
+	d, err := distance.Condensed(ctx, matrix.Convert[float64](points), distance.Metric{})
 	if err != nil {
 		return nil, err
 	}
@@ -54,37 +92,23 @@ func groupsApart(ctx context.Context, points matrix.Dense[float32]) ([]int32, er
 	if err != nil {
 		return nil, err
 	}
-	for k := min(maxApart, x.Rows/minApart); k > 1; k-- {
-		labels, groups := withoutTinyGroups(x, tree.Cut(k), k)
-		if len(groups) > 1 && allApart(groups) {
+	for k := min(maxApart, points.Rows/minApart); k > 1; k-- {
+		labels, kept := s.withoutTinyGroups(points, tree.Cut(k), k)
+		if kept > 1 && s.allApart(groupsOf(points, labels, kept)) {
 			return labels, nil
 		}
 	}
 	return nil, nil
 }
 
-// pointGroup is some points and their mean.
-type pointGroup struct {
-	points matrix.Dense[float64]
-	mean   []float64
-}
-
-func groupsOf(x matrix.Dense[float64], labels []int32, k int) []pointGroup {
-	members, groups := numbering.Group(labels, k), make([]pointGroup, k)
-	means := matrix.MeansBy(x, nil, labels, k)
-	for g := range groups {
-		groups[g] = pointGroup{x.Select(members.Of(g)), means.Row(g)}
-	}
-	return groups
-}
-
-// withoutTinyGroups gives the points of each group of under minApart to the nearest mean of a larger one.
-func withoutTinyGroups(x matrix.Dense[float64], labels []int32, k int) ([]int32, []pointGroup) {
-	all, numbers := groupsOf(x, labels, k), make([]int32, k)
-	var large []pointGroup
-	for g, group := range all {
-		if numbers[g] = -1; group.points.Rows >= minApart {
-			numbers[g], large = int32(len(large)), append(large, group)
+// withoutTinyGroups gives the points of each group that is too small, or as narrow as
+// near copies are, to the nearest mean of another. It returns how many groups are left.
+func (s shape) withoutTinyGroups(points matrix.Dense[float32], labels []int32, k int) ([]int32, int) {
+	numbers := slices.Repeat([]int32{-1}, k)
+	var kept []pointGroup
+	for g, group := range groupsOf(points, labels, k) {
+		if group.points.Rows >= minApart && group.radius >= minLikeness*s.radius {
+			numbers[g], kept = int32(len(kept)), append(kept, group)
 		}
 	}
 	labels = matrix.Pick(numbers, labels)
@@ -93,19 +117,21 @@ func withoutTinyGroups(x matrix.Dense[float64], labels []int32, k int) ([]int32,
 			continue
 		}
 		least := math.Inf(1)
-		for g, group := range large {
-			if d := matrix.SquaredDistance(x.Row(i), group.mean); d < least {
+		for g, group := range kept {
+			if d := matrix.SquaredDistance(points.Row(i), group.mean); d < least {
 				labels[i], least = int32(g), d
 			}
 		}
 	}
-	return labels, groupsOf(x, labels, len(large))
+	return labels, len(kept)
 }
 
-func allApart(groups []pointGroup) bool {
+// allApart also asks for the distance that other clusters have, as the step of one discrete feature has any separation.
+func (s shape) allApart(groups []pointGroup) bool {
 	for i, a := range groups {
 		for _, b := range groups[:i] {
-			if !(separation(a, b) >= minSeparation) {
+			apart := math.Sqrt(matrix.SquaredDistance(a.mean, b.mean)) >= minLikeness*s.spacing && separation(a, b) >= minSeparation
+			if !apart {
 				return false
 			}
 		}

@@ -15,42 +15,60 @@ import (
 func TestSmallClustersAreSplitOnlyWhereGroupsLieApart(t *testing.T) {
 	const width = 100
 	r := rand.New(rand.NewPCG(1, 2))
+	around := func(centre []float32, deviation float64) []float32 {
+		point := slices.Clone(centre)
+		for j := range point {
+			point[j] += float32(deviation * r.NormFloat64())
+		}
+		return point
+	}
 	points := matrix.Dense[float32]{Cols: width}
 	var labels, want []int32
-	add := func(cluster int32, n int, length func() float64) {
-		centre, group := make([]float64, width), int32(len(slices.Compact(slices.Clone(want))))
-		for j := range centre {
-			centre[j] = r.NormFloat64()
+	var groups int32
+	// add makes a group of n points in a cluster. Each point is drawn around the group's centre, and then changed.
+	add := func(cluster int32, n int, change func(i int, centre, point []float32)) {
+		centre := around(make([]float32, width), 1)
+		for i := range n {
+			point := around(centre, 1)
+			change(i, centre, point)
+			points.Data, points.Rows = append(points.Data, point...), points.Rows+1
+			labels, want = append(labels, cluster), append(want, groups)
 		}
-		for range n {
-			along := length()
-			for _, c := range centre {
-				points.Data = append(points.Data, float32(along*c+r.NormFloat64()))
-			}
-			points.Rows, labels, want = points.Rows+1, append(labels, cluster), append(want, group)
+		groups++
+	}
+	round := func(int, []float32, []float32) {}
+	long := func(_ int, centre, point []float32) {
+		along := 2 * r.Float32()
+		for j, c := range centre {
+			point[j] += along * c
 		}
 	}
-	round := func() float64 { return 1 }
-	for _, n := range []int{10, 14, 20, 30, 60} { // five groups in one cluster
+	flagged := func(i int, _, point []float32) { point[0] = float32(7 * (i % 2)) }
+	copied := func(i int, _, point []float32) {
+		if i > 0 && i < 10 {
+			copy(point, around(points.Row(points.Rows-i), 0.1))
+		}
+	}
+	for _, n := range []int{10, 14, 20, 30, 60} {
 		add(0, n, round)
 	}
-	for i, n := range []int{16, 20, 40, 200, 16, 20, 40, 200} { // one group each, of which the last four are long
-		length := round
-		if i >= 4 {
-			length = func() float64 { return 3 * r.Float64() }
+	clusters := int32(1)
+	for _, change := range []func(int, []float32, []float32){round, long, flagged, copied} {
+		for _, n := range []int{20, 40, 200} {
+			add(clusters, n, change)
+			clusters++
 		}
-		add(int32(1+i), n, length)
 	}
-	k := must.Get(splitApart(t.Context(), consensus.Problem{Points: points}, labels, 9))
-	if ari := score.ARI(labels, want, nil); k != 13 || ari < 1-1e-9 {
-		t.Errorf("%d clusters with an ARI of %v, want 13 and 1", k, ari)
+	k := must.Get(splitApart(t.Context(), consensus.Problem{Points: points}, labels, int(clusters)))
+	if ari := score.ARI(labels, want, nil); k != int(groups) || ari < 1-1e-9 {
+		t.Errorf("%d clusters with an ARI of %v, want %d and 1", k, ari, groups)
 	}
 }
 
 func TestSeparationOfAGaussiansHalves(t *testing.T) {
-	r, x, labels := rand.New(rand.NewPCG(3, 4)), matrix.New[float64](20_000, 1), make([]int32, 20_000)
+	r, x, labels := rand.New(rand.NewPCG(3, 4)), matrix.New[float32](20_000, 1), make([]int32, 20_000)
 	for i := range x.Data {
-		if x.Data[i] = r.NormFloat64(); x.Data[i] > 0 {
+		if x.Data[i] = float32(r.NormFloat64()); x.Data[i] > 0 {
 			labels[i] = 1
 		}
 	}

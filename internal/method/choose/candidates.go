@@ -129,8 +129,19 @@ func (f *candidateSet) partition(s *scaleRuns, k int, method string) (labels []i
 	return labels
 }
 
-// lowDimensional reports whether the points have so few dimensions that density is easy to measure.
-func lowDimensional(p consensus.Problem) bool { return p.Points.Cols <= fewDimensions }
+// lowDimensional reports whether the points vary in so few dimensions that density is easy to measure.
+func lowDimensional(p consensus.Problem) bool {
+	varying := 0
+	for j := 0; j < p.Points.Cols && varying <= fewDimensions; j++ {
+		for i := range p.Points.Rows {
+			if p.Points.Row(i)[j] != p.Points.Row(0)[j] {
+				varying++
+				break
+			}
+		}
+	}
+	return varying <= fewDimensions
+}
 
 // quality is minus the mean log of the normalised cut on the three finer bands. A Valley candidate gains
 // valleyBonus · log(the evidence of its last split / that of the next), taken between 0 and 1.

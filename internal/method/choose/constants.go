@@ -67,8 +67,8 @@ const (
 	// The normalised cut then favours slices of large clusters, so Mixture wins unless it trails by the allowance.
 	manyClusters, manyValleys, mixtureAllowance = 30, 10, 0.3
 	// Then a cluster of at most maxSplit points is also divided into at most maxApart groups of at least minApart,
-	// if they lie minSeparation standard deviations from one another.
-	maxSplit, maxApart, minApart, minSeparation = 600, 40, 8, 8
+	// if they lie minSeparation standard deviations from one another, and have minLikeness of the clusters' usual radius and spacing.
+	maxSplit, maxApart, minApart, minSeparation, minLikeness = 600, 40, 8, 8, 0.7
 	// Half of the runs, at one scale, dissent from the number of groups only if they prefer another by this much.
 	dissent = 0.7
 	// Borders are smoothed for so many rounds, after which few items still move.

@@ -55,7 +55,7 @@ func (d *decision) selectClusters(ctx context.Context) (_ *Selection, err error)
 		if d.K, err = splitApart(ctx, d.problem, winner.labels, d.K); err != nil {
 			return nil, err
 		}
-		d.Valleys, d.Counts[0].K = d.K, d.K
+		d.Divided = d.K > d.Valleys
 	}
 
 	return &Selection{
