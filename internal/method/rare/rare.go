@@ -90,8 +90,7 @@ func known(group []Fit, sizes []int) bool {
 
 func standsApart(items matrix.Dense[float32], distances []float32, reach float32, group []int32) bool {
 	own := slices.Sorted(slices.Values(matrix.Pick(distances, group)))
-	low, median, high := own[len(own)/10], own[len(own)/2], own[len(own)*9/10]
-	if low-slices.Min(distances) < (high-low)/4 { // a tail is densest where it was cut off
+	if isTail(own, slices.Min(distances)) {
 		return false
 	}
 	centre := make([]float32, items.Cols)
@@ -107,6 +106,15 @@ func standsApart(items matrix.Dense[float32], distances []float32, reach float32
 	radii := slices.SortedFunc(slices.Values(matrix.Pick(lengths, group)), cmp.Compare)
 	edge := margin * radii[len(radii)*9/10]
 	inside := slices.DeleteFunc(lengths, func(length float64) bool { return length > edge })
-	compact := radii[len(radii)/2] <= float64(max(maxRadius*median, reach))
+	compact := radii[len(radii)/2] <= float64(max(maxRadius*own[len(own)/2], reach))
 	return compact && float64(len(inside)) <= maxCrowd*float64(len(group))
+}
+
+// isTail takes a group's ascending distances from the model, and the least that was kept. A tail is densest
+// where it was cut off: it crowds at that distance, or it begins near it and thins out away from it.
+func isTail(own []float32, cutoff float32) bool {
+	least, low, median, high, most := own[0], own[len(own)/10], own[len(own)/2], own[len(own)*9/10], own[len(own)-1]
+	crowds := low-cutoff < (high-low)/3
+	thins := least-cutoff < (most-least)/2 && median-least < (most-median)/2
+	return crowds || thins
 }

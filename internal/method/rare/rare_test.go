@@ -1,6 +1,7 @@
 package rare
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -32,6 +33,35 @@ func TestOnlyAGroupThatTheModelLacksIsReturned(t *testing.T) {
 		members, groups, err := Find(t.Context(), items, fits, 1, []int{5000, 60})
 		if err != nil || groups != c.groups || len(members) != size*c.groups {
 			t.Errorf("%s: %d groups with %d items, want %d groups (%v)", name, groups, len(members), c.groups, err)
+		}
+	}
+}
+
+func TestATailIsToldFromAClusterByItsDistances(t *testing.T) {
+	const cutoff = 10
+	quantiles := func(inverse func(p float64) float64) (own []float32) {
+		for i := range 40 {
+			own = append(own, float32(inverse((float64(i)+0.5)/40)))
+		}
+		return own
+	}
+	pareto := func(from float64) []float32 {
+		return quantiles(func(p float64) float64 { return from * math.Pow(1-p, -0.2) })
+	}
+	normal := func(mean float64) []float32 {
+		return quantiles(func(p float64) float64 { return mean + math.Sqrt2*math.Erfinv(2*p-1) })
+	}
+	for name, c := range map[string]struct {
+		own  []float32
+		want bool
+	}{
+		"a tail from the cutoff":  {pareto(cutoff), true},
+		"a tail from further out": {pareto(15), true},
+		"a cluster close by":      {normal(13), false},
+		"a skewed cluster afar":   {quantiles(func(p float64) float64 { return 30 - math.Log(1-p) }), false},
+	} {
+		if got := isTail(c.own, cutoff); got != c.want {
+			t.Errorf("%s: isTail is %v", name, got)
 		}
 	}
 }
